@@ -1,0 +1,1 @@
+//! Scrumline's use cases.

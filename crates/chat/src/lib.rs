@@ -1,0 +1,1 @@
+//! Scrumline's reports, rendered for and posted to chat services.

@@ -1,0 +1,1 @@
+//! Scrumline's vocabulary and pure rules.

@@ -1,0 +1,1 @@
+//! Scrumline's reader of Jira Cloud, Data Center and CSV exports.

@@ -1,0 +1,1 @@
+//! Stand-ins for the services that Scrumline talks to, for its tests and benchmarks.

@@ -1,0 +1,1 @@
+//! Scrumline's record of the work, on SQLite or PostgreSQL.
