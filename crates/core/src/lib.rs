@@ -1,1 +1,42 @@
-//! Scrumline's vocabulary and pure rules.
+//! Scrumline's vocabulary and pure rules. Nothing here reads a file, the network or the clock.
+
+mod actor;
+pub mod blocker;
+mod calendar;
+mod dossier;
+mod error;
+mod event;
+mod history;
+mod item;
+mod key;
+mod link;
+pub mod message;
+mod points;
+mod priority;
+mod project;
+mod rank;
+mod snapshot;
+mod sprint;
+pub mod standup;
+mod state;
+pub mod text;
+
+pub use actor::{Actor, ActorKind};
+pub use calendar::{Calendar, WorkingTime};
+pub use dossier::{Comment, Dossier};
+pub use error::{Error, ErrorKind, Result};
+pub use event::{Change, Event};
+pub use history::{History, Milestones};
+pub use item::{Item, ItemType, Level, Visibility};
+pub use key::{Key, ProjectKey};
+pub use link::{Link, Relation};
+pub use points::Points;
+pub use priority::{Priority, Urgency};
+pub use project::{Origin, Project};
+pub use rank::Rank;
+pub use snapshot::Snapshot;
+pub use sprint::{Sprint, SprintId, SprintState};
+pub use state::{Category, State};
+
+/// Marks everything that Scrumline says in other people's tools.
+pub const AGENT_TAG: &str = "[AI-AGENT]";

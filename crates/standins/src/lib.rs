@@ -1,1 +1,3 @@
 //! Stand-ins for the services that Scrumline talks to, for its tests and benchmarks.
+
+pub mod database;

@@ -1,1 +1,16 @@
 //! Scrumline's record of the work, on SQLite or PostgreSQL.
+//!
+//! Each module holds the statements of one capability, written once above the seam in `db`.
+//! Functions take a [`Reader`] or a [`Writer`], so a caller decides what shares a transaction.
+
+mod comments;
+mod db;
+pub mod dossiers;
+mod events;
+pub mod facts;
+pub mod items;
+mod migrate;
+pub mod projects;
+pub mod sprints;
+
+pub use db::{Reader, Store, Writer};

@@ -1,0 +1,44 @@
+use serde::{Deserialize, Serialize};
+
+/// Whoever made a change or holds an item.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Actor {
+    pub name: String,
+    pub kind: ActorKind,
+    /// The Jira account id or user name, since display names are not unique.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ActorKind {
+    Person,
+    Agent,
+    /// Scrumline's own rules, and Jira's bots.
+    System,
+}
+
+impl Actor {
+    pub fn person(name: impl Into<String>) -> Self {
+        Self { name: name.into(), kind: ActorKind::Person, account: None }
+    }
+
+    pub fn agent(name: impl Into<String>) -> Self {
+        Self { kind: ActorKind::Agent, ..Self::person(name) }
+    }
+
+    pub fn system() -> Self {
+        Self { kind: ActorKind::System, ..Self::person("scrumline") }
+    }
+}
+
+impl ActorKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::Agent => "agent",
+            Self::System => "system",
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! When work counts as blocked or silent.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::message::Line;
+use crate::text::{self, Words};
+use crate::{Calendar, Category, History, Item, Key, Link, Relation, Snapshot, State, Visibility, WorkingTime};
+
+/// The `[blockers]` settings. Hours are counted on working days only.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BlockerRules {
+    /// Whether Jira's flag blocks.
+    pub flag: bool,
+    pub labels: Vec<String>,
+    /// A state blocks if its name holds one of these as whole words.
+    pub states: Vec<String>,
+    /// Links that block started work while the other item is unfinished.
+    pub links: Vec<Relation>,
+    pub quiet_hours: u32,
+    pub stale_hours: u32,
+    pub critical_hours: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Blocker {
+    pub severity: Severity,
+    pub cause: Cause,
+    pub since: Timestamp,
+    pub lasted: WorkingTime,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Stale,
+    Critical,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Cause {
+    /// These unfinished items block it. Never empty.
+    Waiting(Vec<Key>),
+    Flagged,
+    InState(String),
+    Labelled(String),
+    Silent,
+}
+
+const BLOCKED_STATES: [&str; 16] = [
+    "blocked",
+    "impediment",
+    "impeded",
+    "bloqueado",
+    "bloqueada",
+    "impedimento",
+    "impedido",
+    "bloqué",
+    "bloquée",
+    "blockiert",
+    "hindernis",
+    "geblokkeerd",
+    "bloccato",
+    "заблокировано",
+    "已阻塞",
+    "ブロック中",
+];
+const NEGATIONS: [&str; 4] = ["not", "no", "non", "nicht"];
+
+impl Default for BlockerRules {
+    fn default() -> Self {
+        Self {
+            flag: true,
+            labels: vec!["blocked".to_owned()],
+            states: BLOCKED_STATES.map(str::to_owned).into(),
+            links: vec![Relation::BlockedBy],
+            quiet_hours: 24,
+            stale_hours: 48,
+            critical_hours: 72,
+        }
+    }
+}
+
+impl BlockerRules {
+    /// Why an item is a blocker, if it is one. What someone declared comes before mere silence.
+    pub fn blocker(&self, history: &History, snapshot: &Snapshot, calendar: &Calendar) -> Option<Blocker> {
+        if let Some((cause, since)) = self.declared(history, snapshot) {
+            return Some(Blocker {
+                severity: Severity::Critical,
+                cause,
+                since,
+                lasted: calendar.working_time(since, snapshot.at),
+            });
+        }
+        let since = silent_since(history, snapshot)?;
+        let lasted = calendar.working_time(since, snapshot.at);
+        let thresholds = [(self.critical_hours, Severity::Critical), (self.stale_hours, Severity::Stale)];
+        let (_, severity) = thresholds.into_iter().find(|(hours, _)| lasted >= WorkingTime::from_hours(*hours))?;
+        Some(Blocker { severity, cause: Cause::Silent, since, lasted })
+    }
+
+    /// The unfinished items that `item` is linked to as blocked by.
+    pub fn waiting_on<'a>(&self, item: &'a Item, snapshot: &Snapshot) -> impl Iterator<Item = &'a Link> {
+        self.blocking_links(item).filter(|link| match snapshot.get(&link.key) {
+            Some(other) => other.item.visibility != Visibility::Gone && other.item.category().is_open(),
+            None => link.state.as_ref().is_some_and(|state| state.category.is_open()),
+        })
+    }
+
+    /// The links of a blocking kind, whether or not the other item is finished.
+    pub fn blocking_links<'a>(&self, item: &'a Item) -> impl Iterator<Item = &'a Link> {
+        let blocks =
+            |link: &&Link| self.links.iter().any(|kind| text::same_name(kind.as_str(), link.relation.as_str()));
+        item.links.iter().filter(blocks)
+    }
+
+    pub fn is_blocked_state(&self, state: &State) -> bool {
+        let words = Words::of(&state.name);
+        let is_negated = |phrase: &str| NEGATIONS.iter().any(|not| words.contain(&format!("{not} {phrase}")));
+        self.states.iter().any(|phrase| words.contain(phrase) && !is_negated(phrase))
+    }
+
+    pub fn blocking_label<'a>(&self, item: &'a Item) -> Option<&'a String> {
+        item.labels.iter().find(|label| self.labels.iter().any(|blocking| text::same_name(blocking, label)))
+    }
+
+    /// The most telling of the causes that someone declared, and since when it has held.
+    fn declared(&self, history: &History, snapshot: &Snapshot) -> Option<(Cause, Timestamp)> {
+        let item = &history.item;
+        if item.category().is_finished() {
+            return None;
+        }
+        if item.category() == Category::InProgress {
+            let waiting: Vec<Key> = self.waiting_on(item, snapshot).map(|link| link.key.clone()).collect();
+            if !waiting.is_empty() {
+                let is_waiting = |item: &Item| {
+                    item.category() == Category::InProgress
+                        && self.blocking_links(item).any(|link| waiting.contains(&link.key))
+                };
+                return history.since(is_waiting).map(|since| (Cause::Waiting(waiting), since));
+            }
+        }
+        let flagged = || Some((Cause::Flagged, history.since(|item| self.flag && item.flagged)?));
+        let in_state = || {
+            history
+                .since(|item| self.is_blocked_state(&item.state))
+                .map(|since| (Cause::InState(item.state.name.clone()), since))
+        };
+        let labelled = || {
+            Some((
+                Cause::Labelled(self.blocking_label(item)?.clone()),
+                history.since(|item| self.blocking_label(item).is_some())?,
+            ))
+        };
+        flagged().or_else(in_state).or_else(labelled)
+    }
+}
+
+/// Since when started work has shown no activity. Time before it started is not silence.
+pub fn silent_since(history: &History, snapshot: &Snapshot) -> Option<Timestamp> {
+    let is_started = history.item.category() == Category::InProgress;
+    is_started.then(|| snapshot.last_activity(history).max(history.milestones().category_since))
+}
+
+impl Blocker {
+    /// Why, and for how long: "flagged for 3d".
+    pub fn why(&self) -> Line {
+        let cause = match &self.cause {
+            Cause::Waiting(keys) => {
+                let more = if keys.len() > 1 { format!(" and {} more", keys.len() - 1) } else { String::new() };
+                Line::new().words("waiting on ").key(&keys[0]).words(more)
+            }
+            Cause::Flagged => Line::new().words("flagged"),
+            Cause::InState(state) => Line::new().words("in state ").text(state, 30),
+            Cause::Labelled(label) => Line::new().words("labelled ").text(label, 30),
+            Cause::Silent => Line::new().words("no activity"),
+        };
+        cause.words(format!(" for {}", self.lasted))
+    }
+}

@@ -1,0 +1,28 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Actor, History};
+
+/// An item with its history and its long text: what a sync or an import brings in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dossier {
+    pub history: History,
+    /// What its source calls it. Jira's id outlives a change of key.
+    pub source_id: Option<String>,
+    pub description: String,
+    /// Oldest first.
+    pub comments: Vec<Comment>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Comment {
+    pub at: Timestamp,
+    pub author: Actor,
+    pub text: String,
+}
+
+impl From<History> for Dossier {
+    fn from(history: History) -> Self {
+        Self { history, source_id: None, description: String::new(), comments: Vec::new() }
+    }
+}

@@ -1,0 +1,181 @@
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::{Actor, ActorKind, Item, ItemType, Key, Link, Points, Priority, Relation, SprintId, State, Visibility};
+
+/// Who changed what on an item, and when.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    pub at: Timestamp,
+    pub actor: Actor,
+    pub change: Change,
+}
+
+/// The serialised form is stored and exported: add variants, but rename nothing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Created,
+    State {
+        from: State,
+        to: State,
+    },
+    Assignee {
+        from: Option<Actor>,
+        to: Option<Actor>,
+    },
+    Title {
+        from: String,
+        to: String,
+    },
+    Type {
+        from: ItemType,
+        to: ItemType,
+    },
+    Priority {
+        from: Option<Priority>,
+        to: Option<Priority>,
+    },
+    Points {
+        from: Option<Points>,
+        to: Option<Points>,
+    },
+    Parent {
+        from: Option<Key>,
+        to: Option<Key>,
+    },
+    Due {
+        from: Option<Date>,
+        to: Option<Date>,
+    },
+    Labels {
+        from: Vec<String>,
+        to: Vec<String>,
+    },
+    Releases {
+        from: Vec<String>,
+        to: Vec<String>,
+    },
+    Sprints {
+        from: Vec<SprintId>,
+        to: Vec<SprintId>,
+    },
+    Flagged,
+    Unflagged,
+    Linked {
+        relation: Relation,
+        key: Key,
+    },
+    Unlinked {
+        relation: Relation,
+        key: Key,
+    },
+    Ranked,
+    /// `ours` marks a comment by Scrumline or on its account, which is no sign of work.
+    Commented {
+        ours: bool,
+    },
+    /// A field whose values we do not track, such as the description or a work log.
+    Edited {
+        field: String,
+    },
+    Visibility {
+        from: Visibility,
+        to: Visibility,
+    },
+}
+
+impl Event {
+    /// Whether this shows that someone is working on the item.
+    pub fn is_activity(&self) -> bool {
+        let is_housekeeping = matches!(
+            self.change,
+            Change::Ranked | Change::Sprints { .. } | Change::Commented { ours: true } | Change::Visibility { .. }
+        );
+        !is_housekeeping && self.actor.kind != ActorKind::System
+    }
+}
+
+impl Change {
+    /// The variant's serialised name, which the store can filter by.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::State { .. } => "state",
+            Self::Assignee { .. } => "assignee",
+            Self::Title { .. } => "title",
+            Self::Type { .. } => "type",
+            Self::Priority { .. } => "priority",
+            Self::Points { .. } => "points",
+            Self::Parent { .. } => "parent",
+            Self::Due { .. } => "due",
+            Self::Labels { .. } => "labels",
+            Self::Releases { .. } => "releases",
+            Self::Sprints { .. } => "sprints",
+            Self::Flagged => "flagged",
+            Self::Unflagged => "unflagged",
+            Self::Linked { .. } => "linked",
+            Self::Unlinked { .. } => "unlinked",
+            Self::Ranked => "ranked",
+            Self::Commented { .. } => "commented",
+            Self::Edited { .. } => "edited",
+            Self::Visibility { .. } => "visibility",
+        }
+    }
+
+    /// The changes that turn `old` into `new`.
+    pub fn between(old: &Item, new: &Item) -> Vec<Self> {
+        let mut changes = Vec::new();
+        macro_rules! compare {
+            ($($field:ident => $variant:ident),*) => {$(
+                if old.$field != new.$field {
+                    changes.push(Self::$variant { from: old.$field.clone(), to: new.$field.clone() });
+                }
+            )*};
+        }
+        compare!(title => Title, item_type => Type, assignee => Assignee, state => State, priority => Priority, points => Points);
+        compare!(parent => Parent, due => Due, labels => Labels, releases => Releases, sprints => Sprints, visibility => Visibility);
+        if old.flagged != new.flagged {
+            changes.push(if new.flagged { Self::Flagged } else { Self::Unflagged });
+        }
+        if old.rank != new.rank {
+            changes.push(Self::Ranked);
+        }
+        if old.links != new.links {
+            changes.extend(links_only_in(old, new).map(|(relation, key)| Self::Unlinked { relation, key }));
+            changes.extend(links_only_in(new, old).map(|(relation, key)| Self::Linked { relation, key }));
+        }
+        changes
+    }
+
+    /// Puts `item` back as it was before this change. Rank and visibility stay as they are now.
+    pub fn undo(&self, item: &mut Item) {
+        match self {
+            Self::State { from, .. } => item.state.clone_from(from),
+            Self::Assignee { from, .. } => item.assignee.clone_from(from),
+            Self::Title { from, .. } => item.title.clone_from(from),
+            Self::Type { from, .. } => item.item_type.clone_from(from),
+            Self::Priority { from, .. } => item.priority.clone_from(from),
+            Self::Points { from, .. } => item.points = *from,
+            Self::Parent { from, .. } => item.parent.clone_from(from),
+            Self::Due { from, .. } => item.due = *from,
+            Self::Labels { from, .. } => item.labels.clone_from(from),
+            Self::Releases { from, .. } => item.releases.clone_from(from),
+            Self::Sprints { from, .. } => item.sprints.clone_from(from),
+            Self::Flagged => item.flagged = false,
+            Self::Unflagged => item.flagged = true,
+            Self::Linked { relation, key } => item.links.retain(|link| !link.is(relation, key)),
+            Self::Unlinked { relation, key } => item.links.push(Link::new(relation.clone(), key.clone())),
+            Self::Created | Self::Ranked | Self::Commented { .. } | Self::Edited { .. } | Self::Visibility { .. } => {}
+        }
+    }
+}
+
+fn links_only_in<'a>(item: &'a Item, other: &'a Item) -> impl Iterator<Item = (Relation, Key)> + 'a {
+    let others: HashSet<_> = other.links.iter().map(|link| (&link.relation, &link.key)).collect();
+    let only = item.links.iter().filter(move |link| !others.contains(&(&link.relation, &link.key)));
+    only.map(|link| (link.relation.clone(), link.key.clone()))
+}

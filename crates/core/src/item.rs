@@ -1,0 +1,117 @@
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::{Actor, Category, Key, Link, Points, Priority, Rank, Relation, SprintId, State, Urgency};
+
+/// A piece of work: everything that rules and lists look at. Its long text is in its [`Dossier`](crate::Dossier).
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    pub key: Key,
+    pub item_type: ItemType,
+    pub title: String,
+    pub state: State,
+    pub priority: Option<Priority>,
+    pub points: Option<Points>,
+    pub rank: Rank,
+    pub assignee: Option<Actor>,
+    pub parent: Option<Key>,
+    pub labels: Vec<String>,
+    pub due: Option<Date>,
+    /// Names of the releases that it is meant for.
+    pub releases: Vec<String>,
+    /// As in Jira, a closed sprint stays listed, so several mean that the item was carried over.
+    pub sprints: Vec<SprintId>,
+    pub links: Vec<Link>,
+    pub flagged: bool,
+    pub visibility: Visibility,
+    pub created: Timestamp,
+    /// The last change of any kind. Weak proof of work: see [`Event::is_activity`](crate::Event::is_activity).
+    pub updated: Timestamp,
+}
+
+/// A type's name is the team's; rules look at its level.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ItemType {
+    pub name: String,
+    pub level: Level,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    /// Groups other work: an Epic or a Feature.
+    Epic,
+    Standard,
+    /// A part of its parent: in the parent's sprints, and inside its estimate.
+    Subtask,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Visibility {
+    Visible,
+    /// Has a security level in Jira, so its text is not kept.
+    Restricted,
+    /// Deleted, moved away or forbidden at its source. Kept without its text and left out of reports.
+    Gone,
+}
+
+impl Item {
+    /// An ordinary item with nothing optional set.
+    pub fn new(key: Key, title: impl Into<String>, state: State, created: Timestamp) -> Self {
+        Self {
+            rank: Rank::nth(key.number() as usize),
+            key,
+            item_type: ItemType::new("Task", Level::Standard),
+            title: title.into(),
+            state,
+            priority: None,
+            points: None,
+            assignee: None,
+            parent: None,
+            labels: Vec::new(),
+            due: None,
+            releases: Vec::new(),
+            sprints: Vec::new(),
+            links: Vec::new(),
+            flagged: false,
+            visibility: Visibility::Visible,
+            created,
+            updated: created,
+        }
+    }
+
+    pub fn category(&self) -> Category {
+        self.state.category
+    }
+
+    pub fn urgency(&self) -> Urgency {
+        self.priority.as_ref().map_or(Urgency::Medium, |priority| priority.urgency)
+    }
+
+    /// The item that this one is a part of, if it is a sub-task.
+    pub fn part_of(&self) -> Option<&Key> {
+        self.parent.as_ref().filter(|_| self.item_type.level == Level::Subtask)
+    }
+
+    /// The items that it is linked to as blocked by, finished or not.
+    pub fn blockers(&self) -> impl Iterator<Item = &Key> {
+        self.links.iter().filter(|link| link.relation == Relation::BlockedBy).map(|link| &link.key)
+    }
+
+    /// The title, or why there is none.
+    pub fn shown_title(&self) -> &str {
+        match self.visibility {
+            Visibility::Restricted if self.title.is_empty() => "(restricted)",
+            Visibility::Gone if self.title.is_empty() => "(no longer visible)",
+            _ => &self.title,
+        }
+    }
+}
+
+impl ItemType {
+    pub fn new(name: impl Into<String>, level: Level) -> Self {
+        Self { name: name.into(), level }
+    }
+}

@@ -1,0 +1,71 @@
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use crate::{History, Item, Key, Sprint, SprintId, SprintState, Visibility};
+
+/// Some of a project's record, as it was known at one instant. Rules read nothing else.
+#[derive(Debug, Clone)]
+pub struct Snapshot {
+    pub at: Timestamp,
+    pub sprints: Vec<Sprint>,
+    histories: Vec<History>,
+    places: HashMap<Key, usize>,
+    /// The places of each item's sub-tasks.
+    parts: HashMap<Key, Vec<usize>>,
+}
+
+impl Snapshot {
+    /// The record as it stands. An item given twice is kept once.
+    pub fn new(at: Timestamp, sprints: Vec<Sprint>, mut histories: Vec<History>) -> Self {
+        histories.sort_by(|a, b| (&a.item.rank, &a.item.key).cmp(&(&b.item.rank, &b.item.key)));
+        histories.dedup_by(|a, b| a.item.key == b.item.key);
+        let mut places = HashMap::with_capacity(histories.len());
+        let mut parts: HashMap<Key, Vec<usize>> = HashMap::new();
+        for (place, History { item, .. }) in histories.iter().enumerate() {
+            places.insert(item.key.clone(), place);
+            if let Some(whole) = item.part_of() {
+                parts.entry(whole.clone()).or_default().push(place);
+            }
+        }
+        Self { at, sprints, histories, places, parts }
+    }
+
+    /// The record as it was at an earlier time, with nothing that happened later.
+    pub fn rewound(self, time: Timestamp) -> Self {
+        let sprints = self.sprints.into_iter().map(|sprint| sprint.rewound(time)).collect();
+        Self::new(time, sprints, self.histories.into_iter().filter_map(|history| history.rewound(time)).collect())
+    }
+
+    /// Finds items that are gone from their source too.
+    pub fn get(&self, key: &Key) -> Option<&History> {
+        self.places.get(key).map(|place| &self.histories[*place])
+    }
+
+    /// In rank order, without items that are gone from their source.
+    pub fn histories(&self) -> impl Iterator<Item = &History> + Clone {
+        self.histories.iter().filter(|history| history.item.visibility != Visibility::Gone)
+    }
+
+    pub fn running_sprints(&self) -> impl Iterator<Item = &Sprint> {
+        self.sprints.iter().filter(|sprint| sprint.state == SprintState::Active)
+    }
+
+    /// What a sprint holds, sub-tasks included, in rank order.
+    pub fn in_sprint(&self, sprint: SprintId) -> impl Iterator<Item = &History> + Clone {
+        // Jira records a move between sprints on the parent alone.
+        self.histories()
+            .filter(move |history| self.whole_of(&history.item).unwrap_or(&history.item).sprints.contains(&sprint))
+    }
+
+    /// The item that `item` is a sub-task of, if we hold it.
+    pub fn whole_of(&self, item: &Item) -> Option<&Item> {
+        self.get(item.part_of()?).map(|history| &history.item)
+    }
+
+    /// The last sign of work on an item or its sub-tasks.
+    pub fn last_activity(&self, history: &History) -> Timestamp {
+        let parts = self.parts.get(&history.item.key).into_iter().flatten();
+        parts.map(|place| self.histories[*place].last_activity()).fold(history.last_activity(), Timestamp::max)
+    }
+}

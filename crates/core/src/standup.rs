@@ -1,0 +1,122 @@
+//! The daily standup: what is moving, what is stuck, what was finished, and what to ask of whom.
+
+mod actions;
+mod health;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+
+pub use self::actions::Action;
+pub use self::health::{Call, Health};
+use crate::blocker::{self, Blocker, BlockerRules, Cause};
+use crate::{Calendar, Category, History, Item, Level, Snapshot, Sprint, WorkingTime};
+
+/// What the team's standups are judged by.
+#[derive(Debug, Clone, Copy)]
+pub struct Team<'a> {
+    pub calendar: &'a Calendar,
+    pub rules: &'a BlockerRules,
+}
+
+/// Each open item is in exactly one list. Lists put the most serious first.
+#[derive(Debug, Clone)]
+pub struct Standup {
+    /// `None` for a Kanban board.
+    pub sprint: Option<Sprint>,
+    pub at: Timestamp,
+    /// Work finished after this is news.
+    pub since: Timestamp,
+    pub health: Health,
+    pub in_progress: Vec<Moving>,
+    pub blockers: Vec<Blocked>,
+    pub done: Vec<Item>,
+    pub removed: Vec<Item>,
+    pub not_started: Vec<Item>,
+    pub actions: Vec<Action>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Moving {
+    pub item: Item,
+    pub silent: WorkingTime,
+    /// Silent for long enough to ask whether it is still active.
+    pub is_quiet: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Blocked {
+    pub item: Item,
+    pub blocker: Blocker,
+}
+
+/// Where the news of a team's first report begins.
+pub fn start_of_previous_working_day(calendar: &Calendar, at: Timestamp) -> Timestamp {
+    calendar.start_of(calendar.previous_working_day(calendar.date(at)))
+}
+
+impl Standup {
+    /// The report for one sprint or, with none, for all started and just-finished work.
+    pub fn of(snapshot: &Snapshot, sprint: Option<&Sprint>, since: Timestamp, team: Team) -> Self {
+        let work: Vec<&History> = match sprint {
+            Some(sprint) => snapshot.in_sprint(sprint.id).collect(),
+            None => snapshot.histories().filter(|history| is_on_kanban_board(&history.item)).collect(),
+        };
+        let (mut in_progress, mut blockers) = (Vec::new(), Vec::new());
+        let (mut done, mut removed, mut not_started) = (Vec::new(), Vec::new(), Vec::new());
+        for history in work {
+            let item = history.item.clone();
+            if let Some(finished) = history.milestones().finished {
+                if finished > since {
+                    if item.category() == Category::Done { done.push(item) } else { removed.push(item) }
+                }
+            } else if let Some(blocker) = team.rules.blocker(history, snapshot, team.calendar) {
+                blockers.push(Blocked { item, blocker });
+            } else if let Some(silent_since) = blocker::silent_since(history, snapshot) {
+                let silent = team.calendar.working_time(silent_since, snapshot.at);
+                in_progress.push(Moving {
+                    item,
+                    silent,
+                    is_quiet: silent >= WorkingTime::from_hours(team.rules.quiet_hours),
+                });
+            } else if snapshot.whole_of(&item).is_none() {
+                // An unstarted sub-task is already counted in its parent.
+                not_started.push(item);
+            }
+        }
+        in_progress.sort_by_key(|moving| Reverse(moving.silent));
+        blockers.sort_by_key(|Blocked { item, blocker }| {
+            (Reverse(blocker.severity), blocker.cause == Cause::Silent, item.urgency(), blocker.since)
+        });
+        let health = match sprint {
+            Some(sprint) => Health::of_sprint(snapshot, sprint, &blockers, team.calendar),
+            None => Health::of_flow(in_progress.len(), &blockers),
+        };
+        let actions = actions::for_work(&blockers, &in_progress, &not_started);
+        Self {
+            sprint: sprint.cloned(),
+            at: snapshot.at,
+            since,
+            health,
+            in_progress,
+            blockers,
+            done,
+            removed,
+            not_started,
+            actions,
+        }
+    }
+
+    /// How many items the report speaks of.
+    pub fn tickets(&self) -> usize {
+        self.in_progress.len() + self.blockers.len() + self.done.len() + self.removed.len() + self.not_started.len()
+    }
+}
+
+/// An Epic is started for months, and its silence means nothing.
+fn is_on_kanban_board(item: &Item) -> bool {
+    item.category() != Category::Proposed && item.item_type.level != Level::Epic
+}

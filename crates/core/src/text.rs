@@ -1,0 +1,82 @@
+//! Small rules for putting other people's text into our sentences.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+/// Drops what a terminal would obey or a reader would be misled by, keeping newlines and tabs.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_hidden = |c: char| (c.is_control() && !matches!(c, '\n' | '\t')) || reorders_text(c);
+    if text.contains(is_hidden) { text.replace(is_hidden, "").into() } else { text.into() }
+}
+
+fn reorders_text(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text on one line, with single spaces and no control characters.
+pub fn one_line(text: &str) -> String {
+    let words = text.split_whitespace().map(printable);
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// One line of at most `most` characters, ending in `…` if it was cut.
+pub fn shorten(text: &str, most: usize) -> String {
+    let line = one_line(text);
+    if line.chars().count() <= most {
+        return line;
+    }
+    let kept: String = line.chars().take(most.saturating_sub(1)).collect();
+    format!("{}…", kept.trim_end())
+}
+
+/// What a user gave, fit to repeat in an error message.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", shorten(text, 80))
+}
+
+/// `1 day`, `3 days`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a, b, c`.
+pub fn list<T: Display>(things: impl IntoIterator<Item = T>) -> String {
+    things.into_iter().map(|thing| thing.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether two names differ only in letter case or surrounding space, in any script.
+pub fn same_name(a: &str, b: &str) -> bool {
+    let (a, b) = (a.trim().chars(), b.trim().chars());
+    a.flat_map(char::to_lowercase).eq(b.flat_map(char::to_lowercase))
+}
+
+/// A name, prepared for finding whole words in it whatever their case or punctuation.
+pub struct Words(String);
+
+impl Words {
+    pub fn of(name: &str) -> Self {
+        let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        Self(format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase()))
+    }
+
+    pub fn contain(&self, phrase: &str) -> bool {
+        self.0.contains(&Self::of(phrase).0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terminal_commands_and_line_breaks_do_not_survive() {
+        assert_eq!(one_line("a\x1b[2J\r\n b\u{202e}c \x07"), "a[2J bc");
+        assert_eq!(printable("a\r\n\tb\x00"), "a\n\tb");
+    }
+
+    #[test]
+    fn shortening_counts_characters() {
+        assert_eq!(shorten("ééé ééé", 5), "ééé…");
+        assert_eq!(shorten("ééé", 3), "ééé");
+    }
+}

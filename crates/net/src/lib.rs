@@ -1,0 +1,79 @@
+//! How Scrumline connects to other machines: one TLS set-up and one rule for plain connections.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use reqwest::blocking::ClientBuilder;
+use reqwest::redirect::Policy;
+use rustls_platform_verifier::BuilderVerifierExt;
+use scrumline_core::{Error, Result};
+use url::Url;
+
+/// Trusts this machine's certificate store, since company servers use private authorities.
+pub fn tls() -> Result<rustls::ClientConfig> {
+    #[expect(deprecated, reason = "the post-quantum provider would double the C code to build")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let config = rustls::ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .and_then(BuilderVerifierExt::with_platform_verifier)
+        .map_err(|error| {
+            Error::failed("tls", format!("Cannot set up TLS: {error}")).hint("Install this system's CA certificates")
+        })?;
+    Ok(config.with_no_client_auth())
+}
+
+/// A client for the service at `url`. It follows no redirects, which could carry a secret
+/// elsewhere, and honours the proxy variables except for loopback.
+pub fn http_client(url: &Url) -> Result<ClientBuilder> {
+    let client = ClientBuilder::new()
+        .tls_backend_preconfigured(tls()?)
+        .redirect(Policy::none())
+        .connect_timeout(Duration::from_secs(10))
+        .user_agent(concat!("scrumline/", env!("CARGO_PKG_VERSION")));
+    Ok(if url.host_str().is_some_and(is_loopback) { client.no_proxy() } else { client })
+}
+
+/// Reads the address in `variable`, to which secrets will be sent. Errors never repeat it.
+pub fn secure_url(variable: &str, address: &str) -> Result<Url> {
+    let bad = |problem: &str| {
+        Error::invalid("bad_url", format!("{variable} {problem}"))
+            .hint("Give the whole address, starting with https://")
+    };
+    let url = Url::parse(address.trim()).map_err(|error| bad(&format!("is not a web address: {error}")))?;
+    match url.scheme() {
+        "https" => Ok(url),
+        "http" if url.host_str().is_some_and(is_loopback) => Ok(url),
+        "http" => Err(bad("uses plain http, which would show its secret to the network")),
+        _ => Err(bad("is not a web address")),
+    }
+}
+
+pub fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+}
+
+/// Why a request failed, without its address, which may hold a secret.
+pub fn cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let root = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
+    if error.is_timeout() { "timed out".to_owned() } else { root.map(ToString::to_string).unwrap_or_default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::secure_url;
+
+    #[test]
+    fn plain_http_is_for_loopback_only() {
+        for good in ["https://jira.example.com/jira", "http://localhost:8080", "http://127.0.0.1:1", "http://[::1]/x"] {
+            assert!(secure_url("URL", good).is_ok(), "{good}");
+        }
+        for bad in
+            ["http://example.com/secret", "http://localhost.example.com/secret", "example.com/secret", "file:///secret"]
+        {
+            assert!(!secure_url("URL", bad).unwrap_err().to_string().contains("example.com"), "{bad}");
+        }
+    }
+}

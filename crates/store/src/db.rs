@@ -1,0 +1,204 @@
+//! The seam between our SQL and the two databases: query, execute, and two kinds of transaction.
+//!
+//! Statements number their parameters `$1`, `$2`, …; columns are 64-bit integers or text.
+
+mod postgres;
+mod sqlite;
+mod value;
+
+use std::ops::Deref;
+use std::path::Path;
+
+use scrumline_core::Result;
+use secrecy::SecretString;
+
+use self::postgres::Postgres;
+use self::sqlite::Sqlite;
+pub(crate) use self::value::{Json, Param, Row, ToParam, params, placeholders};
+use crate::migrate;
+
+/// An open, up-to-date database.
+pub struct Store(Writer);
+
+/// A transaction that sees one moment of the record.
+pub struct Reader(Backend);
+
+/// A transaction that is the store's only writer while it lasts.
+pub struct Writer(Reader);
+
+enum Backend {
+    Sqlite(Sqlite),
+    Postgres(Box<Postgres>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+/// Evaluates the same expression for whichever database is behind a reader.
+macro_rules! either {
+    ($reader:expr, $db:ident => $call:expr) => {
+        match &$reader.0 {
+            Backend::Sqlite($db) => $call,
+            Backend::Postgres($db) => $call,
+        }
+    };
+}
+
+impl Store {
+    /// Opens the SQLite file, creating it if need be.
+    pub fn open(file: &Path) -> Result<Self> {
+        Self::migrated(Backend::Sqlite(Sqlite::open(file)?))
+    }
+
+    /// Connects to PostgreSQL. Call this, and use the store, only outside an async runtime.
+    pub fn connect(url: &SecretString) -> Result<Self> {
+        Self::migrated(Backend::Postgres(Box::new(Postgres::connect(url)?)))
+    }
+
+    pub fn read<T>(&mut self, work: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
+        let reader = &self.0.0;
+        let transaction = Transaction(Some(reader));
+        either!(reader, db => db.begin_read())?;
+        transaction.commit(work(reader)?)
+    }
+
+    /// Commits durably if `work` succeeds, and changes nothing if it fails.
+    /// Other writers wait meanwhile, so `work` must not call the network.
+    pub fn write<T>(&mut self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        let reader = &self.0.0;
+        let _turn = match &reader.0 {
+            Backend::Sqlite(db) => Some(db.wait_for_turn()?),
+            Backend::Postgres(_) => None,
+        };
+        let transaction = Transaction(Some(reader));
+        either!(reader, db => db.begin_write())?;
+        transaction.commit(work(&self.0)?)
+    }
+
+    fn migrated(backend: Backend) -> Result<Self> {
+        let mut store = Self(Writer(Reader(backend)));
+        if !migrate::is_current(&store.0)? {
+            store.write(migrate::run)?;
+        }
+        Ok(store)
+    }
+}
+
+/// Rolls back unless committed, also when the work panics.
+struct Transaction<'a>(Option<&'a Reader>);
+
+impl Transaction<'_> {
+    fn commit<T>(mut self, outcome: T) -> Result<T> {
+        if let Some(reader) = self.0 {
+            either!(reader, db => db.run_script("COMMIT"))?;
+        }
+        self.0 = None;
+        Ok(outcome)
+    }
+}
+
+impl Drop for Transaction<'_> {
+    fn drop(&mut self) {
+        if let Some(reader) = self.0 {
+            // The error that led here matters more, and may have ended the transaction already.
+            let _ = either!(reader, db => db.run_script("ROLLBACK"));
+        }
+    }
+}
+
+impl Reader {
+    /// Visits each row. `visit` may run further statements.
+    pub(crate) fn each(
+        &self,
+        sql: &str,
+        params: &[Param],
+        mut visit: impl FnMut(&mut Row) -> Result<()>,
+    ) -> Result<()> {
+        either!(self, db => db.each(sql, params, &mut visit))
+    }
+
+    pub(crate) fn query<T>(
+        &self,
+        sql: &str,
+        params: &[Param],
+        mut map: impl FnMut(&mut Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        self.each(sql, params, |row| map(row).map(|mapped| rows.push(mapped)))?;
+        Ok(rows)
+    }
+
+    /// For a statement that gives at most one row.
+    pub(crate) fn query_one<T>(
+        &self,
+        sql: &str,
+        params: &[Param],
+        map: impl FnMut(&mut Row) -> Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.query(sql, params, map)?.pop())
+    }
+
+    /// The one number that a statement gives, with none or NULL read as 0.
+    pub(crate) fn number(&self, sql: &str, params: &[Param]) -> Result<i64> {
+        Ok(self.query_one(sql, params, |row| row.take::<Option<i64>>())?.flatten().unwrap_or(0))
+    }
+
+    pub(crate) fn dialect(&self) -> Dialect {
+        match self.0 {
+            Backend::Sqlite(_) => Dialect::Sqlite,
+            Backend::Postgres(_) => Dialect::Postgres,
+        }
+    }
+
+    /// What the database's own integrity check finds wrong.
+    pub fn faults(&self) -> Result<Vec<String>> {
+        match self.dialect() {
+            Dialect::Sqlite => {
+                let findings = self.query("PRAGMA quick_check", &[], |row| row.take::<String>())?;
+                Ok(findings.into_iter().filter(|finding| finding != "ok").collect())
+            }
+            // The server checks its own pages.
+            Dialect::Postgres => Ok(Vec::new()),
+        }
+    }
+}
+
+impl Writer {
+    /// Returns the number of rows changed.
+    pub(crate) fn execute(&self, sql: &str, params: &[Param]) -> Result<u64> {
+        either!(self.0, db => db.execute(sql, params))
+    }
+
+    /// Adds rows to `table (columns)` by the database's quickest means.
+    pub(crate) fn insert<'a, const N: usize>(
+        &self,
+        into: &str,
+        rows: impl IntoIterator<Item = [Param<'a>; N]>,
+    ) -> Result<()> {
+        let mut rows = rows.into_iter().peekable();
+        if rows.peek().is_none() {
+            return Ok(());
+        }
+        either!(self.0, db => db.insert(into, rows))
+    }
+
+    /// The next free `id` of a table. With one writer at a time, no sequence is needed.
+    pub(crate) fn next_id(&self, table: &str) -> Result<i64> {
+        Ok(self.number(&format!("SELECT MAX(id) FROM {table}"), &[])? + 1)
+    }
+
+    pub(crate) fn run_script(&self, sql: &str) -> Result<()> {
+        either!(self.0, db => db.run_script(sql))
+    }
+}
+
+impl Deref for Writer {
+    type Target = Reader;
+
+    fn deref(&self) -> &Reader {
+        &self.0
+    }
+}

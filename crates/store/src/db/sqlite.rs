@@ -1,0 +1,160 @@
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use rusqlite::types::{Assign, ValueRef};
+use rusqlite::{CachedStatement, Connection, ErrorCode, ToSql, params_from_iter};
+use scrumline_core::{Error, Result};
+
+use super::value::{Column, Columns, Param, Row, damaged, placeholders};
+
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+pub(super) struct Sqlite {
+    connection: Connection,
+    file: PathBuf,
+}
+
+impl Sqlite {
+    pub(super) fn open(file: &Path) -> Result<Self> {
+        let connection = Connection::open(file).map_err(|error| explain(file, &error))?;
+        connection.set_prepared_statement_cache_capacity(64);
+        let db = Self { connection, file: file.to_owned() };
+        db.check(db.connection.busy_timeout(LONGEST_WAIT))?;
+        // Zeroing what is deleted keeps the text of a newly forbidden issue out of the file.
+        db.run_script("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
+        let mode: String = db.check(db.connection.query_row("PRAGMA journal_mode", [], |row| row.get(0)))?;
+        if mode != "wal" {
+            // SQLite does not wait for others while it changes mode, so we take turns.
+            let _turn = db.wait_for_turn()?;
+            db.run_script("PRAGMA journal_mode = WAL")?;
+        }
+        Ok(db)
+    }
+
+    /// Writers queue on a side file, because SQLite's own polling can starve one for seconds.
+    /// The turn ends when the file is dropped.
+    pub(super) fn wait_for_turn(&self) -> Result<File> {
+        let path = self.file.with_extension("lock");
+        let cannot_lock = |error: std::io::Error| {
+            Error::failed("store_unwritable", format!("Cannot lock {}: {error}", path.display())).hint(UNWRITABLE_HINT)
+        };
+        let lock = File::options().create(true).append(true).open(&path).map_err(cannot_lock)?;
+        if lock.try_lock().is_ok() {
+            return Ok(lock);
+        }
+        // `File::lock` cannot time out, so another thread does the waiting.
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || sender.send(lock.lock().map(|()| lock)));
+        receiver.recv_timeout(LONGEST_WAIT).map_err(|_| busy())?.map_err(cannot_lock)
+    }
+
+    pub(super) fn begin_read(&self) -> Result<()> {
+        self.run_script("BEGIN")
+    }
+
+    pub(super) fn begin_write(&self) -> Result<()> {
+        self.run_script("BEGIN IMMEDIATE")
+    }
+
+    pub(super) fn run_script(&self, sql: &str) -> Result<()> {
+        self.check(self.connection.execute_batch(sql))
+    }
+
+    pub(super) fn each(
+        &self,
+        sql: &str,
+        params: &[Param],
+        visit: &mut dyn FnMut(&mut Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut statement = self.prepare(sql)?;
+        let mut rows = self.check(statement.query(params_from_iter(params)))?;
+        while let Some(row) = self.check(rows.next())? {
+            visit(&mut Row::new(row))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn execute(&self, sql: &str, params: &[Param]) -> Result<u64> {
+        Ok(self.check(self.prepare(sql)?.execute(params_from_iter(params)))? as u64)
+    }
+
+    pub(super) fn insert<'a, const N: usize>(
+        &self,
+        into: &str,
+        mut rows: impl Iterator<Item = [Param<'a>; N]>,
+    ) -> Result<()> {
+        let mut statement = self.prepare(&format!("INSERT INTO {into} VALUES ({})", placeholders(1, N)))?;
+        rows.try_for_each(|row| self.check(statement.execute(params_from_iter(&row))).map(drop))
+    }
+
+    fn prepare(&self, sql: &str) -> Result<CachedStatement<'_>> {
+        self.check(self.connection.prepare_cached(&with_numbered_parameters(sql)))
+    }
+
+    fn check<T>(&self, outcome: rusqlite::Result<T>) -> Result<T> {
+        outcome.map_err(|error| explain(&self.file, &error))
+    }
+}
+
+/// SQLite numbers `$` names by first appearance, so `$2, $1` would swap values; `?2, ?1` does not.
+fn with_numbered_parameters(sql: &str) -> String {
+    let mut in_literal = false;
+    let rewrite = |c| {
+        in_literal ^= c == '\'';
+        if c == '$' && !in_literal { '?' } else { c }
+    };
+    sql.chars().map(rewrite).collect()
+}
+
+const UNWRITABLE_HINT: &str = "Check that the folder exists and that this user may write to it";
+
+fn busy() -> Error {
+    Error::failed("store_busy", "Another process has been writing to the store for over a minute")
+        .hint("Let it finish, or stop it, and try again")
+}
+
+fn explain(file: &Path, error: &rusqlite::Error) -> Error {
+    let message = format!("The store {} failed: {error}", file.display());
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => busy(),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(format!("{}: {error}", file.display())),
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
+            Error::failed("store_disk", message).hint("Check the disk's free space and try again")
+        }
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            Error::failed("store_unwritable", message).hint(UNWRITABLE_HINT)
+        }
+        _ => Error::failed("store_failed", message).hint("Run `scrumline doctor`"),
+    }
+}
+
+impl ToSql for Param<'_> {
+    fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
+        match self {
+            Self::Integer(number) => number.to_sql(assign),
+            Self::Text(text) => text.to_sql(assign),
+        }
+    }
+}
+
+impl Columns for rusqlite::Row<'_> {
+    fn column(&self, index: usize) -> Result<Column<'_>> {
+        match self.get_ref(index).map_err(damaged)? {
+            ValueRef::Null => Ok(Column::Null),
+            ValueRef::Integer(number) => Ok(Column::Integer(number)),
+            other => other.as_str().map(Column::Text).map_err(damaged),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_numbered_parameters;
+
+    #[test]
+    fn literals_keep_their_dollars() {
+        assert_eq!(with_numbered_parameters("SELECT $2, '$1 it''s $3', $1"), "SELECT ?2, '$1 it''s $3', ?1");
+    }
+}

@@ -1,0 +1,26 @@
+//! Small things remembered about a project, such as how far a sync has got.
+
+use scrumline_core::{ProjectKey, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::db::{Json, Reader, Writer, params};
+
+/// A type of which a project has at most one value. Its name and serialised form are stored.
+pub trait Fact: Serialize + DeserializeOwned {
+    const NAME: &'static str;
+}
+
+pub fn get<F: Fact>(tx: &Reader, project: &ProjectKey) -> Result<Option<F>> {
+    tx.query_one("SELECT value FROM facts WHERE project = $1 AND name = $2", &params![project, F::NAME], |row| {
+        row.take_json()
+    })
+}
+
+pub fn put<F: Fact>(tx: &Writer, project: &ProjectKey, fact: &F) -> Result<()> {
+    tx.execute(
+        "INSERT INTO facts (project, name, value) VALUES ($1, $2, $3) ON CONFLICT (project, name) DO UPDATE SET value = $3",
+        &params![project, F::NAME, Json(fact)],
+    )
+    .map(drop)
+}

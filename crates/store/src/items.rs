@@ -1,0 +1,92 @@
+//! Reading items, with or without their events.
+
+pub(crate) mod row;
+
+use jiff::Timestamp;
+use scrumline_core::{History, Item, Key, ProjectKey, Result, SprintId, text};
+
+use self::row::{COLUMNS, ItemId};
+use crate::db::{Param, Reader, ToParam, params, placeholders};
+use crate::events;
+
+/// Well below either database's limit on parameters.
+pub(crate) const KEYS_AT_ONCE: usize = 500;
+
+/// Which items to read. Only `Keys` gives items that are gone from their source.
+#[derive(Debug, Clone, Copy)]
+pub enum Selection<'a> {
+    Keys(&'a [Key]),
+    All(&'a ProjectKey),
+    Open(&'a ProjectKey),
+    /// Started and still open, or finished after this time.
+    UnderWaySince(&'a ProjectKey, Timestamp),
+    /// In one of these sprints, now or at any time before.
+    EverInSprints(&'a ProjectKey, &'a [SprintId]),
+    ChildrenOf(&'a [Key]),
+}
+
+pub fn get(tx: &Reader, key: &Key) -> Result<Option<Item>> {
+    Ok(stored(tx, key)?.map(|(_, item)| item))
+}
+
+/// In rank order.
+pub fn load(tx: &Reader, selection: Selection) -> Result<Vec<Item>> {
+    Ok(selected(tx, selection)?.into_iter().map(|(_, item)| item).collect())
+}
+
+/// In rank order.
+pub fn histories(tx: &Reader, selection: Selection) -> Result<Vec<History>> {
+    events::attach(tx, selected(tx, selection)?)
+}
+
+pub(crate) fn stored(tx: &Reader, key: &Key) -> Result<Option<(ItemId, Item)>> {
+    Ok(select(tx, "key = $1", &params![key])?.pop())
+}
+
+pub(crate) fn selected(tx: &Reader, selection: Selection) -> Result<Vec<(ItemId, Item)>> {
+    let present =
+        |condition: &str, params: &[Param]| select(tx, &format!("visibility <> 'gone' AND {condition}"), params);
+    let mut items = match selection {
+        Selection::Keys(keys) => among(keys, |list, params| select(tx, &format!("key IN ({list})"), params))?,
+        Selection::ChildrenOf(keys) => among(keys, |list, params| present(&format!("parent IN ({list})"), params))?,
+        Selection::All(project) => present("project = $1", &params![project])?,
+        Selection::Open(project) => present("project = $1 AND finished_at IS NULL", &params![project])?,
+        Selection::UnderWaySince(project, time) => {
+            let mut items = present("project = $1 AND finished_at > $2", &params![project, time])?;
+            items
+                .extend(present("project = $1 AND finished_at IS NULL AND started_at IS NOT NULL", &params![project])?);
+            items
+        }
+        Selection::EverInSprints(_, []) => Vec::new(),
+        Selection::EverInSprints(project, sprints) => {
+            let members = format!(
+                "SELECT item_id FROM sprint_items WHERE project = $1 AND sprint_id IN ({})",
+                text::list(sprints)
+            );
+            present(&format!("id IN ({members})"), &params![project])?
+        }
+    };
+    items.sort_by(|(_, a), (_, b)| (&a.rank, &a.key).cmp(&(&b.rank, &b.key)));
+    items.dedup_by_key(|(id, _)| *id);
+    Ok(items)
+}
+
+/// The rows of `items` that meet `condition`, which may go on with an order and a limit.
+pub(crate) fn select(tx: &Reader, condition: &str, params: &[Param]) -> Result<Vec<(ItemId, Item)>> {
+    tx.query(&format!("SELECT id, {COLUMNS} FROM items WHERE {condition}"), params, |row| {
+        Ok((row.take()?, row::read(row)?))
+    })
+}
+
+/// Runs `query` over any number of values, giving it placeholders and parameters for some at a time.
+pub(crate) fn among<V: ToParam, T>(
+    values: &[V],
+    mut query: impl FnMut(&str, &[Param]) -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
+    let mut found = Vec::new();
+    for some in values.chunks(KEYS_AT_ONCE) {
+        let params: Vec<_> = some.iter().map(ToParam::to_param).collect();
+        found.extend(query(&placeholders(1, some.len()), &params)?);
+    }
+    Ok(found)
+}

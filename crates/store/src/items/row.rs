@@ -1,0 +1,103 @@
+//! An item as a row of `items`, and the rows derived from it.
+
+use scrumline_core::{History, Item, ItemType, Milestones, Priority, Result, State};
+
+use crate::db::{Json, Param, Row, ToParam, Writer, params, placeholders};
+
+/// Private to the store: everything above it names items by key.
+pub(crate) type ItemId = i64;
+
+pub(crate) const COLUMNS: &str = "key, type, level, title, state, category, priority, urgency, points, rank, assignee, parent, \
+    labels, due, releases, sprints, links, flagged, visibility, created_at, updated_at";
+const DERIVED: &str = "project, number, started_at, finished_at, state_since, source_id, id";
+const WRITTEN: usize = 28;
+
+pub(crate) fn read(row: &mut Row) -> Result<Item> {
+    Ok(Item {
+        key: row.take()?,
+        item_type: ItemType { name: row.take()?, level: row.take()? },
+        title: row.take()?,
+        state: State { name: row.take()?, category: row.take()? },
+        priority: Option::zip(row.take()?, row.take()?).map(|(name, urgency)| Priority { name, urgency }),
+        points: row.take()?,
+        rank: row.take()?,
+        assignee: row.take::<Option<Json<_>>>()?.map(|json| json.0),
+        parent: row.take()?,
+        labels: row.take_json()?,
+        due: row.take()?,
+        releases: row.take_json()?,
+        sprints: row.take_json()?,
+        links: row.take_json()?,
+        flagged: row.take()?,
+        visibility: row.take()?,
+        created: row.take()?,
+        updated: row.take()?,
+    })
+}
+
+/// What is written for one item. Of its events, those of state and of sprints must all be there.
+#[derive(Clone, Copy)]
+pub(crate) struct ItemRow<'a> {
+    pub id: ItemId,
+    pub history: &'a History,
+    pub source_id: &'a Option<String>,
+}
+
+pub(crate) fn insert(tx: &Writer, rows: &[ItemRow]) -> Result<()> {
+    tx.insert(&format!("items ({COLUMNS}, {DERIVED})"), rows.iter().map(|row| row.params()))?;
+    insert_memberships(tx, rows)
+}
+
+pub(crate) fn update(tx: &Writer, row: ItemRow) -> Result<()> {
+    let (columns, values) = (DERIVED.trim_end_matches(", id"), placeholders(1, WRITTEN - 1));
+    tx.execute(&format!("UPDATE items SET ({COLUMNS}, {columns}) = ({values}) WHERE id = ${WRITTEN}"), &row.params())?;
+    tx.execute("DELETE FROM sprint_items WHERE item_id = $1", &params![row.id])?;
+    insert_memberships(tx, &[row])
+}
+
+fn insert_memberships(tx: &Writer, rows: &[ItemRow]) -> Result<()> {
+    let memberships = rows.iter().flat_map(|row| {
+        let item = &row.history.item;
+        let member =
+            |sprint| params![row.id, item.key.project(), sprint, item.sprints.contains(&sprint)].map(Param::into_owned);
+        row.history.sprints_ever().into_iter().map(member)
+    });
+    tx.insert("sprint_items (item_id, project, sprint_id, present)", memberships)
+}
+
+impl<'a> ItemRow<'a> {
+    fn params(self) -> [Param<'a>; WRITTEN] {
+        let item = &self.history.item;
+        let Milestones { started, finished, state_since, .. } = self.history.milestones();
+        [
+            item.key.to_param(),
+            item.item_type.name.to_param(),
+            item.item_type.level.to_param(),
+            item.title.to_param(),
+            item.state.name.to_param(),
+            item.state.category.to_param(),
+            Param::of(item.priority.as_ref().map(|priority| &priority.name)),
+            Param::of(item.priority.as_ref().map(|priority| priority.urgency)),
+            item.points.to_param(),
+            item.rank.to_param(),
+            Param::of(item.assignee.as_ref().map(Json)),
+            item.parent.to_param(),
+            Param::of(Json(&item.labels)),
+            item.due.to_param(),
+            Param::of(Json(&item.releases)),
+            Param::of(Json(&item.sprints)),
+            Param::of(Json(&item.links)),
+            item.flagged.to_param(),
+            item.visibility.to_param(),
+            item.created.to_param(),
+            item.updated.to_param(),
+            Param::of(item.key.project()),
+            Param::of(item.key.number()),
+            Param::of(started),
+            Param::of(finished),
+            Param::of(state_since),
+            self.source_id.to_param(),
+            Param::of(self.id),
+        ]
+    }
+}

@@ -1,0 +1,51 @@
+//! Brings a store up to this version's schema. A released migration is never edited.
+
+use scrumline_core::{Error, Result};
+
+use crate::db::{Dialect, Reader, Writer, params};
+
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/1_record.sql")];
+
+pub(crate) fn is_current(tx: &Reader) -> Result<bool> {
+    Ok(version(tx)? == MIGRATIONS.len())
+}
+
+pub(crate) fn run(tx: &Writer) -> Result<()> {
+    // Read again under the write lock: another process may have got here first.
+    for migration in &MIGRATIONS[version(tx)?..] {
+        tx.run_script(&in_dialect(migration, tx.dialect()))?;
+    }
+    tx.execute("UPDATE schema_version SET version = $1", &params![MIGRATIONS.len()]).map(drop)
+}
+
+fn version(tx: &Reader) -> Result<usize> {
+    let find_table = match tx.dialect() {
+        Dialect::Sqlite => "SELECT COUNT(*) FROM sqlite_schema WHERE name = 'schema_version'",
+        Dialect::Postgres => {
+            "SELECT COUNT(*) FROM pg_class WHERE relname = 'schema_version' AND relnamespace = to_regnamespace(quote_ident(current_schema()))"
+        }
+    };
+    if tx.number(find_table, &[])? == 0 {
+        return Ok(0);
+    }
+    let version = tx.query_one("SELECT version FROM schema_version", &[], |row| row.take())?.unwrap_or(0);
+    if version > MIGRATIONS.len() {
+        let message =
+            format!("The store has format {version}, and this Scrumline knows only up to {}", MIGRATIONS.len());
+        return Err(Error::failed("store_too_new", message).hint("Upgrade Scrumline; the store has not been touched"));
+    }
+    Ok(version)
+}
+
+/// Migrations are written for SQLite; a line that starts with a database's name is for that one alone.
+fn in_dialect(migration: &str, dialect: Dialect) -> String {
+    match dialect {
+        Dialect::Sqlite => migration.replace("-- sqlite: ", ""),
+        Dialect::Postgres => migration
+            .replace("-- postgres: ", "")
+            .replace(" INTEGER", " BIGINT")
+            // Bytewise order, as on SQLite, whatever the database's locale.
+            .replace(" TEXT", " TEXT COLLATE \"C\"")
+            .replace(" WITHOUT ROWID", ""),
+    }
+}

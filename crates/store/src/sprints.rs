@@ -1,0 +1,34 @@
+use scrumline_core::{ProjectKey, Result, Sprint};
+
+use crate::db::{Reader, Writer, params};
+
+/// A project's sprints in the order they started; those with no start come last, by id.
+pub fn all(tx: &Reader, project: &ProjectKey) -> Result<Vec<Sprint>> {
+    tx.query(
+        "SELECT id, name, goal, state, starts_at, ends_at, closed_at FROM sprints
+         WHERE project = $1 ORDER BY starts_at NULLS LAST, id",
+        &params![project],
+        |row| {
+            Ok(Sprint {
+                id: row.take()?,
+                name: row.take()?,
+                goal: row.take()?,
+                state: row.take()?,
+                start: row.take()?,
+                end: row.take()?,
+                closed: row.take()?,
+            })
+        },
+    )
+}
+
+pub fn put(tx: &Writer, project: &ProjectKey, sprint: &Sprint) -> Result<()> {
+    tx.execute(
+        "INSERT INTO sprints (project, id, name, goal, state, starts_at, ends_at, closed_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+         ON CONFLICT (project, id) DO UPDATE
+         SET name = $3, goal = $4, state = $5, starts_at = $6, ends_at = $7, closed_at = $8",
+        &params![project, sprint.id, sprint.name, sprint.goal, sprint.state, sprint.start, sprint.end, sprint.closed],
+    )
+    .map(drop)
+}

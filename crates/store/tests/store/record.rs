@@ -1,0 +1,112 @@
+use jiff::Timestamp;
+use scrumline_core::{
+    Actor, Category, Change, Comment, Dossier, Error, Event, History, Item, Key, Link, Origin, Points, Priority,
+    Project, ProjectKey, Relation, SprintId, State,
+};
+use scrumline_store::dossiers::{self, Written};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::projects;
+
+use crate::Place;
+
+scrumline_standins::on_both_databases!(
+    a_dossier_comes_back_whole,
+    putting_again_replaces_what_differs,
+    a_sprint_remembers_items_that_left_it,
+    a_failed_write_changes_nothing,
+    a_new_store_can_be_opened_by_many_at_once,
+);
+
+fn pay() -> ProjectKey {
+    "PAY".parse().unwrap()
+}
+
+fn hour(n: i64) -> Timestamp {
+    Timestamp::from_second(1_800_000_000 + n * 3600).unwrap()
+}
+
+fn event(at: i64, change: Change) -> Event {
+    Event { at: hour(at), actor: Actor::agent("builder"), change }
+}
+
+fn dossier(number: u32) -> Dossier {
+    let item = Item {
+        priority: Some(Priority::named("Critical")),
+        points: Some(Points::try_from(0.5).unwrap()),
+        assignee: Some(Actor::person("Zoë")),
+        parent: Some(Key::new(&pay(), 900)),
+        labels: vec!["a, b".into()],
+        due: Some(jiff::civil::date(2027, 2, 1)),
+        sprints: vec![SprintId(2)],
+        links: vec![Link::new(Relation::BlockedBy, Key::new(&pay(), 901))],
+        flagged: true,
+        ..Item::new(
+            Key::new(&pay(), number),
+            "'); DROP TABLE items; -- $1",
+            State::new("Doing", Category::InProgress),
+            hour(0),
+        )
+    };
+    let events =
+        vec![event(0, Change::Created), event(1, Change::Sprints { from: vec![SprintId(1)], to: vec![SprintId(2)] })];
+    Dossier {
+        history: History { item, events },
+        source_id: Some(format!("1000{number}")),
+        description: "Line one\n\t🎉".into(),
+        comments: vec![Comment { at: hour(2), author: Actor::person("Zoë"), text: "First".into() }],
+    }
+}
+
+fn a_dossier_comes_back_whole(postgres: Option<&str>) {
+    let place = Place::new(postgres);
+    let many: Vec<_> = (1..=600).map(dossier).collect();
+    place.open().write(|tx| dossiers::put(tx, &many)).unwrap();
+    assert_eq!(place.open().read(|tx| dossiers::load(tx, Selection::All(&pay()))).unwrap(), many);
+}
+
+fn putting_again_replaces_what_differs(postgres: Option<&str>) {
+    let place = Place::new(postgres);
+    let mut store = place.open();
+    store.write(|tx| dossiers::put(tx, &[dossier(1), dossier(2)])).unwrap();
+
+    let mut changed = dossier(1);
+    changed.description.clear();
+    changed.comments[0].text = "Edited".into();
+    changed.history.events[1] = event(3, Change::Ranked);
+    changed.history.item.state = State::new("Done", Category::Done);
+    let all = [changed, dossier(2), dossier(3)];
+    assert_eq!(store.write(|tx| dossiers::put(tx, &all)).unwrap(), Written { added: 1, updated: 1, unchanged: 1 });
+    assert_eq!(store.read(|tx| dossiers::load(tx, Selection::All(&pay()))).unwrap(), all);
+    assert_eq!(store.read(|tx| items::load(tx, Selection::Open(&pay()))).unwrap().len(), 2);
+}
+
+fn a_sprint_remembers_items_that_left_it(postgres: Option<&str>) {
+    let place = Place::new(postgres);
+    let mut store = place.open();
+    store.write(|tx| dossiers::put(tx, &[dossier(1)])).unwrap();
+    let mut members =
+        |sprint| store.read(|tx| items::histories(tx, Selection::EverInSprints(&pay(), &[SprintId(sprint)]))).unwrap();
+    assert_eq!(members(1), [dossier(1).history]);
+    assert_eq!(members(3), []);
+}
+
+fn a_failed_write_changes_nothing(postgres: Option<&str>) {
+    let place = Place::new(postgres);
+    let mut store = place.open();
+    let outcome: Result<(), _> = store.write(|tx| {
+        projects::put(tx, &Project::new(pay(), Origin::Local))?;
+        Err(Error::refused("test", "Changed my mind"))
+    });
+    assert_eq!(outcome.unwrap_err().code, "test");
+    assert_eq!(store.read(projects::all).unwrap(), []);
+}
+
+fn a_new_store_can_be_opened_by_many_at_once(postgres: Option<&str>) {
+    let place = &Place::new(postgres);
+    std::thread::scope(|scope| {
+        for number in 1..=12 {
+            scope.spawn(move || place.open().write(|tx| dossiers::put(tx, &[dossier(number)])).unwrap());
+        }
+    });
+    assert_eq!(place.open().read(|tx| items::load(tx, Selection::All(&pay()))).unwrap().len(), 12);
+}
