@@ -1,3 +1,4 @@
 //! Stand-ins for the services that Scrumline talks to, for its tests and benchmarks.
 
 pub mod database;
+pub mod jira;
