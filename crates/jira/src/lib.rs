@@ -1,1 +1,29 @@
 //! Scrumline's reader of Jira Cloud, Data Center and CSV exports.
+//!
+//! A [`Client`] signs in, surveys its one project, lists issues and reads them as dossiers.
+
+mod access;
+pub mod adf;
+mod boards;
+mod client;
+mod convert;
+mod failure;
+mod fields;
+mod http;
+mod issues;
+mod parallel;
+mod search;
+mod settings;
+mod survey;
+pub mod wire;
+
+pub use access::Access;
+pub use client::{Client, Deployment, Server};
+pub use convert::privacy::withhold;
+pub use convert::{Converter, Rules};
+pub use failure::Failure;
+pub use fields::{CustomField, CustomFields};
+pub use issues::{Batch, Content, Found, Wanted};
+pub use search::{Listed, Query};
+pub use settings::Settings;
+pub use survey::{Landmarks, Release, Survey};

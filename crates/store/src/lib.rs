@@ -10,6 +10,7 @@ mod events;
 pub mod facts;
 pub mod items;
 mod migrate;
+pub mod mirror;
 pub mod projects;
 pub mod sprints;
 

@@ -1,0 +1,136 @@
+//! The project's boards and their sprints.
+
+use std::collections::BTreeMap;
+
+use scrumline_core::{Sprint, SprintId, SprintState, text};
+use serde::de::DeserializeOwned;
+
+use crate::failure::optional;
+use crate::settings::BoardChoice;
+use crate::wire::{self, Id};
+use crate::{Client, Failure, parallel};
+
+/// The most boards or sprints that Jira puts on a page.
+const PAGE: usize = 50;
+const MOST_PAGES: usize = 400;
+
+impl Client {
+    /// The boards whose sprints count. Jira also lists other teams' boards that merely show the project.
+    pub(crate) fn boards(&self) -> Result<Vec<wire::Board>, Failure> {
+        let mut boards: Vec<wire::Board> = self.pages("board", &[("projectKeyOrId", self.project.as_str())])?;
+        let Some(choice) = &self.settings.board else {
+            let is_own = |board: &wire::Board| {
+                board.location.project_key.as_ref().is_none_or(|key| key == self.project.as_str())
+            };
+            if boards.iter().any(is_own) {
+                boards.retain(is_own);
+            }
+            return Ok(boards);
+        };
+        let given = match choice {
+            BoardChoice::Id(id) => id.to_string(),
+            BoardChoice::Name(name) => name.clone(),
+        };
+        let is_chosen = |board: &wire::Board| board.id.to_string() == given || text::same_name(&board.name, &given);
+        let (chosen, others): (Vec<_>, Vec<_>) = boards.into_iter().partition(is_chosen);
+        if chosen.is_empty() {
+            let boards = others.iter().map(|board| format!("{} ({})", board.id, text::quoted(&board.name)));
+            return Err(Failure::UnknownBoard { given, boards: boards.collect() });
+        }
+        Ok(chosen)
+    }
+
+    /// The boards' sprints in order of id, or `None` if the team works without sprints.
+    ///
+    /// Years of closed sprints take several requests, so `known` ones stand in while no other has changed state.
+    pub(crate) fn sprints(&self, boards: &[wire::Board], known: &[Sprint]) -> Result<Option<Vec<Sprint>>, Failure> {
+        if known.len() >= PAGE
+            && let Some(mut sprints) = self.sprints_of(boards, &[("state", "active,future")])?
+        {
+            let (closed, open): (Vec<_>, Vec<_>) = known.iter().partition(|s| s.state == SprintState::Closed);
+            let unchanged = |old: &&Sprint| sprints.get(&old.id).is_some_and(|new| new.state == old.state);
+            if open.len() == sprints.len() && open.iter().all(unchanged) {
+                sprints.extend(closed.into_iter().map(|sprint| (sprint.id, sprint.clone())));
+                return Ok(Some(sprints.into_values().collect()));
+            }
+        }
+        let sprints = self.sprints_of(boards, &[])?;
+        // A Scrum board that was never used does not outweigh the board that the team does use.
+        let only_scrum = boards.iter().all(|board| board.kind == "scrum");
+        Ok(sprints.filter(|sprints| only_scrum || !sprints.is_empty()).map(|sprints| sprints.into_values().collect()))
+    }
+
+    /// The fields that the boards estimate in. Reading a board's configuration takes a scope of its own.
+    pub(crate) fn estimation_fields(&self, boards: &[wire::Board]) -> Result<Vec<String>, Failure> {
+        let configurations = parallel::map(&with_sprints(boards), |board| {
+            optional(self.agile::<wire::BoardConfiguration>(&format!("board/{}/configuration", board.id), &[]))
+        })?;
+        Ok(configurations.into_iter().filter_map(|board| Some(board?.estimation?.field?.field_id)).collect())
+    }
+
+    fn sprints_of(
+        &self,
+        boards: &[wire::Board],
+        query: &[(&str, &str)],
+    ) -> Result<Option<BTreeMap<SprintId, Sprint>>, Failure> {
+        let lists = parallel::map(&with_sprints(boards), |board| {
+            match self.pages::<wire::Sprint>(&format!("board/{}/sprint", board.id), query) {
+                // 400: sprints are turned off. 422: the board has no statuses.
+                Err(failure) if failure.has_status(&[400]) && board.kind != "scrum" => Ok(None),
+                Err(failure) if failure.has_status(&[422]) => Ok(None),
+                other => other.map(Some),
+            }
+        })?;
+        let has_sprints = lists.iter().any(Option::is_some);
+        let sprints = lists.into_iter().flatten().flatten().map(Sprint::from);
+        Ok(has_sprints.then(|| sprints.map(|sprint| (sprint.id, sprint)).collect()))
+    }
+
+    fn pages<T: DeserializeOwned>(&self, operation: &str, query: &[(&str, &str)]) -> Result<Vec<T>, Failure> {
+        let mut all = Vec::new();
+        for _ in 0..MOST_PAGES {
+            let (start, most) = (all.len().to_string(), PAGE.to_string());
+            let page: wire::Page<T> =
+                self.agile(operation, &[query, &[("startAt", &start), ("maxResults", &most)]].concat())?;
+            let is_empty = page.values.is_empty();
+            all.extend(page.values);
+            if is_empty || page.is_last.unwrap_or(page.total.is_some_and(|total| all.len() >= total)) {
+                return Ok(all);
+            }
+        }
+        Err(Failure::Incomplete("Jira's list of boards or sprints does not end"))
+    }
+
+    fn agile<T: DeserializeOwned>(&self, operation: &str, query: &[(&str, &str)]) -> Result<T, Failure> {
+        self.http.get(&format!("/rest/agile/1.0/{operation}"), query)?.json()
+    }
+}
+
+/// A team-managed board is `simple`, whether or not it has sprints.
+fn with_sprints(boards: &[wire::Board]) -> Vec<&wire::Board> {
+    boards.iter().filter(|board| board.kind != "kanban").collect()
+}
+
+impl From<Id> for SprintId {
+    fn from(id: Id) -> SprintId {
+        SprintId(id.0)
+    }
+}
+
+impl From<wire::Sprint> for Sprint {
+    fn from(sprint: wire::Sprint) -> Sprint {
+        Sprint {
+            id: sprint.id.into(),
+            name: sprint.name,
+            goal: sprint.goal,
+            state: match sprint.state.to_ascii_lowercase().as_str() {
+                "active" => SprintState::Active,
+                "closed" => SprintState::Closed,
+                _ => SprintState::Future,
+            },
+            start: sprint.start_date.map(|time| time.0),
+            end: sprint.end_date.map(|time| time.0),
+            closed: sprint.complete_date.map(|time| time.0),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! From Jira's issues to our items and events.
+
+mod changes;
+mod links;
+mod people;
+pub(crate) mod privacy;
+mod states;
+
+use std::collections::{BTreeMap, HashSet};
+
+use scrumline_core::{
+    AGENT_TAG, Change, Comment, Dossier, Event, History, Item, ItemType, Key, Level, Points, Priority, ProjectKey,
+    SprintId, State, Visibility,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+pub(crate) use states::declared_state;
+
+use crate::fields::{CustomField, CustomFields};
+use crate::{Settings, wire};
+
+/// All that decides how an issue is stored. When it changes, stored issues have to be read again.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rules {
+    project: ProjectKey,
+    /// The token's account.
+    account: String,
+    pub fields: CustomFields,
+    /// The project's statuses, by id.
+    statuses: BTreeMap<String, State>,
+    bots: Vec<String>,
+    removed: Vec<String>,
+    keep_restricted: bool,
+}
+
+pub struct Converter {
+    rules: Rules,
+    /// Every status of the site, by id.
+    statuses: BTreeMap<String, State>,
+    sprints: HashSet<SprintId>,
+}
+
+impl Rules {
+    pub fn new(
+        project: ProjectKey,
+        account: &str,
+        fields: CustomFields,
+        statuses: BTreeMap<String, State>,
+        settings: &Settings,
+    ) -> Rules {
+        let Settings { bots, removed, keep_restricted, .. } = settings.clone();
+        Rules { project, account: account.to_owned(), fields, statuses, bots, removed, keep_restricted }
+    }
+}
+
+impl Converter {
+    pub fn new(rules: Rules, site_statuses: &BTreeMap<String, State>, sprints: impl Iterator<Item = SprintId>) -> Self {
+        let mut statuses = site_statuses.clone();
+        statuses.extend(rules.statuses.clone());
+        Converter { rules, statuses, sprints: sprints.collect() }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// `None` if the issue's key is not a key.
+    pub fn dossier(&self, issue: &wire::Issue) -> Option<Dossier> {
+        let mut entries: Vec<&wire::History> = issue.changelog.iter().flat_map(|log| &log.histories).collect();
+        entries.sort_by_key(|entry| (entry.created, entry.id));
+        let item = self.item(issue, &entries)?;
+        let events = self.events(issue, &item, &entries);
+        let mut dossier = Dossier {
+            history: History { item, events },
+            source_id: Some(issue.id.to_string()),
+            description: issue.fields.description.as_ref().map(|text| text.0.clone()).unwrap_or_default(),
+            comments: Vec::new(),
+        };
+        self.add_comments(issue, &mut dossier);
+        if issue.fields.security.is_some() && !self.rules.keep_restricted {
+            privacy::withhold(&mut dossier, Visibility::Restricted);
+        }
+        Some(dossier)
+    }
+
+    fn item(&self, issue: &wire::Issue, entries: &[&wire::History]) -> Option<Item> {
+        let (fields, custom) = (&issue.fields, &self.rules.fields);
+        let value = |candidates| filled(candidates, issue).map(|(_, value)| value);
+        let created = fields.created.or(entries.first().map(|entry| entry.created)).unwrap_or(fields.updated);
+        let title = fields.summary.clone().unwrap_or_default();
+        let mut item = Item::new(issue.key.parse().ok()?, title, self.present_state(issue, entries), created.0);
+        item.updated = fields.updated.0;
+        item.item_type = fields.issuetype.as_ref().map_or(item.item_type, item_type);
+        item.priority = fields.priority.as_ref().map(|priority| Priority::named(&priority.name));
+        item.assignee = fields.assignee.as_ref().map(|user| self.assignee(user));
+        item.labels.clone_from(&fields.labels);
+        item.due = fields.duedate.as_deref().and_then(changes::date);
+        item.releases = fields.fix_versions.iter().map(|version| version.name.clone()).collect();
+        item.links = self.links(issue);
+        item.points = value(&custom.points).and_then(points);
+        item.flagged = value(&custom.flagged).is_some();
+        if let Some(rank) = value(&custom.rank).and_then(Value::as_str) {
+            item.rank = rank.to_owned().into();
+        }
+        let parent = fields.parent.as_ref().and_then(|parent| parent.key.as_deref());
+        item.parent =
+            parent.or(value(&custom.epic_link).and_then(Value::as_str)).and_then(|key| key.parse::<Key>().ok());
+        if let Some(sprints) = value(&custom.sprint) {
+            let ids = wire::sprint_ids(sprints, |id| self.sprints.contains(&id.into()));
+            item.sprints = ids.into_iter().map(SprintId::from).collect();
+            item.sprints.sort_unstable();
+        }
+        Some(item)
+    }
+
+    /// A restricted comment still shows that someone is at work, so its event is kept without its words.
+    fn add_comments(&self, issue: &wire::Issue, dossier: &mut Dossier) {
+        let mut comments: Vec<_> = issue.fields.comment.iter().flat_map(|page| &page.comments).collect();
+        comments.sort_by_key(|comment| (comment.created, comment.id));
+        let mut events = Vec::with_capacity(comments.len());
+        for comment in comments {
+            let (at, author) = (comment.created.0, self.author(comment.author.as_ref()));
+            let text = comment.body.as_ref().map(|body| body.0.clone()).unwrap_or_default();
+            let is_us = |account: &Option<String>| account.as_ref() == Some(&self.rules.account);
+            let was_assigned_to_us = || {
+                let then = dossier.history.item_at(at);
+                then.is_some_and(|item| item.assignee.as_ref().is_some_and(|assignee| is_us(&assignee.account)))
+            };
+            let ours = is_tagged(&text) || (is_us(&author.account) && !was_assigned_to_us());
+            events.push(Event { at, actor: author.clone(), change: Change::Commented { ours } });
+            let is_restricted = comment.visibility.is_some() || comment.jsd_public == Some(false);
+            if !is_restricted || self.rules.keep_restricted {
+                dossier.comments.push(Comment { at, author, text });
+            }
+        }
+        dossier.history.events.extend(events);
+        dossier.history.events.sort_by_key(|event| event.at);
+    }
+}
+
+/// The first of some fields in which the issue has a value.
+fn filled<'a>(candidates: &'a [CustomField], issue: &'a wire::Issue) -> Option<(&'a CustomField, &'a Value)> {
+    let values = candidates.iter().filter_map(|field| Some((field, issue.fields.custom.get(&field.id)?)));
+    values.into_iter().find(|(_, value)| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()))
+}
+
+fn points(value: &Value) -> Option<Points> {
+    value.as_f64().map_or_else(|| value.as_str()?.parse().ok(), |number| number.try_into().ok())
+}
+
+fn item_type(kind: &wire::IssueType) -> ItemType {
+    let level = match kind.hierarchy_level {
+        _ if kind.subtask == Some(true) => Level::Subtask,
+        Some(..0) => Level::Subtask,
+        Some(0) => Level::Standard,
+        Some(1..) => Level::Epic,
+        None if changes::level_by_name(&kind.name) == Level::Epic => Level::Epic,
+        None => Level::Standard,
+    };
+    ItemType::new(&kind.name, level)
+}
+
+/// Wiki markup escapes the tag's brackets and hyphen.
+fn is_tagged(text: &str) -> bool {
+    text.trim_start().chars().filter(|&c| c != '\\').take(AGENT_TAG.len()).eq(AGENT_TAG.chars())
+}

@@ -1,0 +1,121 @@
+//! A status and a resolution together make a state.
+
+use scrumline_core::text::same_name;
+use scrumline_core::{Category, Change, State};
+
+use super::Converter;
+use crate::wire;
+
+/// Resolutions, and statuses of the done category, under which nothing was delivered.
+/// In lower case, without apostrophes; Jira translates the usual ones.
+const UNDELIVERED: &str = "wont do|wont fix|wontfix|will not do|will not fix|not doing|not planned|duplicate|duplicated|\
+    cannot reproduce|cant reproduce|not reproducible|declined|rejected|cancelled|canceled|obsolete|invalid|abandoned|\
+    withdrawn|discarded|dropped|superseded|incomplete|not a bug|not a problem|works as designed|gone away|out of scope|\
+    wird nicht gemacht|wird nicht erledigt|wird nicht behoben|nicht umgesetzt|duplikat|nicht reproduzierbar|abgelehnt|\
+    abgebrochen|verworfen|storniert|no se hará|no se realizará|no se corregirá|duplicado|duplicada|no se puede reproducir|\
+    cancelado|cancelada|rechazado|rechazada|descartado|descartada|ne sera pas fait|ne sera pas traité|ne sera pas corrigé|\
+    doublon|dupliqué|impossible à reproduire|annulé|annulée|rejeté|refusé|abandonné|não será feito|não vai ser feito|\
+    não será corrigido|rejeitado|non verrà fatto|duplicato|annullato|wordt niet gedaan|duplicaat|geannuleerd|\
+    не будет выполнено|не будет исправлено|дубликат|отменено|対応しない|重複|不予处理|不会修复|重复|중복";
+
+/// Where an issue stood, as its history is walked backwards.
+#[derive(Clone)]
+pub(super) struct Standing {
+    name: String,
+    /// Unknown for a status that has since been deleted.
+    category: Option<Category>,
+    /// Whether work was delivered, once the issue is resolved.
+    delivered: Option<bool>,
+    is_first: bool,
+}
+
+/// The state that a status declares, unless its category is `undefined`.
+pub(crate) fn declared_state(status: &wire::Status) -> Option<State> {
+    let category = match status.status_category.as_ref()?.key.as_str() {
+        "new" => Category::Proposed,
+        "indeterminate" => Category::InProgress,
+        "done" => Category::Done,
+        _ => return None,
+    };
+    Some(State::new(&status.name, category))
+}
+
+impl Converter {
+    pub(super) fn present_state(&self, issue: &wire::Issue, entries: &[&wire::History]) -> State {
+        self.state(&self.present_standing(issue, entries))
+    }
+
+    pub(super) fn linked_state(&self, status: &wire::Status) -> State {
+        self.state(&self.standing_in(status))
+    }
+
+    pub(super) fn present_standing(&self, issue: &wire::Issue, entries: &[&wire::History]) -> Standing {
+        let changes = || entries.iter().flat_map(|entry| &entry.items);
+        // The field is in the account's language, and history in the site's own.
+        let recorded = changes().rfind(|change| is_resolution(change)).and_then(|change| change.to_string.as_deref());
+        let delivered = issue.fields.resolution.as_ref().map(|resolution| {
+            !self.is_undelivered(&resolution.name) && !recorded.is_some_and(|name| self.is_undelivered(name))
+        });
+        Standing { delivered, is_first: !changes().any(is_status), ..self.standing_in(&issue.fields.status) }
+    }
+
+    /// Takes `standing` back to before `entry`, and gives the change of state that the entry made.
+    pub(super) fn undo_state(
+        &self,
+        standing: &mut Standing,
+        entry: &wire::History,
+        is_first_move: bool,
+    ) -> Option<Change> {
+        let to = self.state(standing);
+        for change in entry.items.iter().rev() {
+            if is_resolution(change) {
+                standing.delivered = change.from_string.as_ref().map(|name| !self.is_undelivered(name));
+            } else if is_status(change) {
+                let name = change.from_string.as_deref().unwrap_or_default();
+                let known = change.from.as_ref().and_then(|id| self.statuses.get(id));
+                standing.name = known.map_or(name, |state| &state.name).to_owned();
+                standing.category = known.map(|state| state.category).or_else(|| self.category_by_name(name));
+                standing.is_first = is_first_move;
+            }
+        }
+        let from = self.state(standing);
+        (from != to).then_some(Change::State { from, to })
+    }
+
+    fn standing_in(&self, status: &wire::Status) -> Standing {
+        let known = declared_state(status).or_else(|| self.statuses.get(status.id.as_ref()?).cloned());
+        let delivered = status.untranslated_name.as_ref().filter(|name| self.is_undelivered(name)).map(|_| false);
+        Standing { name: status.name.clone(), category: known.map(|state| state.category), delivered, is_first: true }
+    }
+
+    fn state(&self, standing: &Standing) -> State {
+        let category = standing.category.unwrap_or(match standing.delivered {
+            Some(_) => Category::Done,
+            None if standing.is_first => Category::Proposed,
+            None => Category::InProgress,
+        });
+        let is_removed =
+            category == Category::Done && (standing.delivered == Some(false) || self.is_undelivered(&standing.name));
+        State::new(&standing.name, if is_removed { Category::Removed } else { category })
+    }
+
+    /// A deleted status often has a successor of its name. Two statuses can share a name, so they must agree.
+    fn category_by_name(&self, name: &str) -> Option<Category> {
+        let mut categories = self.statuses.values().filter(|state| same_name(&state.name, name)).map(|s| s.category);
+        categories.next().filter(|first| categories.all(|other| other == *first))
+    }
+
+    fn is_undelivered(&self, name: &str) -> bool {
+        let plain = name.trim().to_lowercase().replace(['\'', '’', '`'], "");
+        UNDELIVERED.split('|').any(|known| known == plain)
+            || self.rules.removed.iter().any(|given| same_name(given, name))
+    }
+}
+
+pub(super) fn is_status(change: &wire::ChangeItem) -> bool {
+    change.is_of("status")
+}
+
+pub(super) fn is_resolution(change: &wire::ChangeItem) -> bool {
+    change.is_of("resolution")
+}

@@ -1,0 +1,158 @@
+//! What can go wrong while talking to Jira, and how each is put to the user.
+
+use std::fmt;
+use std::time::Duration;
+
+use scrumline_core::{Error, ProjectKey, text};
+
+const AGILE_SCOPES: &str = "read:board-scope:jira-software, read:sprint:jira-software and read:project:jira";
+
+#[derive(Debug, Clone)]
+pub enum Failure {
+    NeedsEmail,
+    NotJira,
+    Tls(String),
+    Redirected,
+    Unauthorized {
+        path: String,
+    },
+    /// Any other 4xx. `said` is in the account's language, so it is only ever shown.
+    Refused {
+        path: String,
+        status: u16,
+        said: String,
+    },
+    WebPage {
+        path: String,
+    },
+    Unreadable {
+        path: String,
+        cause: String,
+    },
+    Unavailable {
+        cause: String,
+        attempts: usize,
+    },
+    Throttled {
+        wait: Duration,
+    },
+    /// A list that cannot be read to its end.
+    Incomplete(&'static str),
+    UnknownProject(ProjectKey),
+    RenamedProject {
+        old: ProjectKey,
+        new: String,
+    },
+    UnknownBoard {
+        given: String,
+        boards: Vec<String>,
+    },
+    UnknownField {
+        setting: &'static str,
+        given: String,
+    },
+}
+
+impl Failure {
+    pub(crate) fn has_status(&self, statuses: &[u16]) -> bool {
+        matches!(self, Failure::Refused { status, .. } if statuses.contains(status))
+    }
+
+    /// Jira is up and will not give this answer, so asking again is of no use.
+    pub(crate) fn is_refusal(&self) -> bool {
+        use Failure::*;
+        matches!(self, Unauthorized { .. } | Refused { .. } | Redirected | WebPage { .. } | Unreadable { .. })
+    }
+}
+
+/// For an answer that we can do without. An outage is still a failure.
+pub(crate) fn optional<T>(result: Result<T, Failure>) -> Result<Option<T>, Failure> {
+    match result {
+        Err(failure) if failure.is_refusal() => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Error {
+        let sign_on =
+            "Check JIRA_URL, with any path such as /jira; a proxy or single sign-on must let API tokens through";
+        match failure {
+            Failure::NeedsEmail => {
+                Error::invalid("jira_email_missing", "This is Jira Cloud, and JIRA_EMAIL is not set")
+                    .hint("Set JIRA_EMAIL to the address of the account that made the token")
+            }
+            Failure::NotJira => Error::failed("not_jira", "No Jira answers at JIRA_URL")
+                .hint("Set it to the site's address, like https://acme.atlassian.net or https://example.com/jira"),
+            Failure::Tls(cause) => {
+                Error::failed("jira_tls", format!("Cannot make a secure connection to Jira: {cause}"))
+                    .hint("Add the authority that signed Jira's certificate to this machine's trusted certificates")
+            }
+            Failure::Redirected => {
+                Error::failed("jira_redirected", "Jira sent the request elsewhere, perhaps to a login page")
+                    .hint(sign_on)
+            }
+            Failure::Unauthorized { path } if path.contains("/agile/") => {
+                Error::failed("jira_unauthorized", "Jira does not let this token read boards and sprints")
+                    .hint(format!("A scoped token needs {AGILE_SCOPES}"))
+            }
+            Failure::Unauthorized { .. } => Error::failed(
+                "jira_unauthorized",
+                "Jira did not accept the token: it is wrong, expired or lacks a scope",
+            )
+            .hint(
+                "Put a new token in JIRA_API_TOKEN. On Cloud, JIRA_EMAIL must be its owner's, \
+                     and a scoped token needs read:jira-work and read:jira-user",
+            ),
+            Failure::Refused { path, status, said } => {
+                let said = if said.is_empty() { said } else { format!(": {}", text::one_line(&said)) };
+                Error::failed("jira_refused", format!("Jira answered {status} to {path}{said}"))
+                    .hint("Check what the account may see in Jira, then run `scrumline doctor`")
+            }
+            Failure::WebPage { path } => {
+                Error::failed("jira_unreadable", format!("Jira answered {path} with a web page, perhaps a login page"))
+                    .hint(sign_on)
+            }
+            Failure::Unreadable { path, cause } => {
+                Error::failed("jira_unreadable", format!("Cannot read Jira's answer to {path}: {cause}"))
+                    .hint("Try again, and report this if it lasts")
+            }
+            Failure::Unavailable { cause, attempts } => {
+                let attempts = text::count(attempts, "attempt");
+                Error::failed("jira_unavailable", format!("Jira is not available after {attempts}: {cause}"))
+                    .hint("Check JIRA_URL and the network, then try again; what was already read is kept")
+            }
+            Failure::Throttled { wait } => {
+                Error::failed("jira_rate_limited", "Jira is limiting this account's requests (429)")
+                    .hint(format!("Try again in {} s; what was already read is kept", wait.as_secs().max(1)))
+            }
+            Failure::Incomplete(why) => Error::failed("jira_incomplete", format!("The read is incomplete: {why}"))
+                .hint("Try again; what was already read is kept"),
+            Failure::UnknownProject(key) => {
+                Error::invalid("unknown_project", format!("Jira has no project {key} that this account may browse"))
+                    .hint("Check the key, which is the PAY of PAY-12, and the account's Browse Projects permission")
+            }
+            Failure::RenamedProject { old, new } => {
+                let new = text::shorten(&new, 64);
+                Error::invalid("unknown_project", format!("Project {old} is now called {new} in Jira"))
+                    .hint(format!("Use --project {new}"))
+            }
+            Failure::UnknownBoard { given, boards } => {
+                Error::invalid("unknown_board", format!("The project has no board {}", text::quoted(&given)))
+                    .hint(format!("Remove [jira] board, or set it to one of: {}", text::list(boards)))
+            }
+            Failure::UnknownField { setting, given } => {
+                Error::invalid("unknown_field", format!("Jira has no field {}", text::quoted(&given)))
+                    .hint(format!("Set [jira] {setting} to a field's name, or to an id like customfield_10016"))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Error::from(self.clone()).fmt(f)
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,251 @@
+//! One request to Jira: credentials, retries, and telling a real answer from a look-alike.
+//!
+//! Only reads can be sent from here: any `GET`, and the `POST`s that [`Lookup`] lists. That is also
+//! what makes every request safe to repeat.
+
+use std::io::Read;
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+use reqwest::blocking::{Client, RequestBuilder};
+use reqwest::header::HeaderMap;
+use secrecy::ExposeSecret;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{Access, Failure, wire};
+
+pub(crate) const CONNECTIONS: usize = 8;
+const MOST_BYTES: u64 = 256 << 20;
+const MOST_ATTEMPTS: usize = 5;
+const MOST_THROTTLED_ATTEMPTS: usize = 10;
+const LONGEST_THROTTLE: Duration = Duration::from_secs(90);
+
+/// The operations that read, though they are sent as `POST`.
+#[derive(Clone, Copy)]
+pub(crate) enum Lookup {
+    CloudSearch,
+    CloudIssues,
+    CloudChangelogs,
+    DataCenterSearch,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scheme {
+    Anonymous,
+    Basic,
+    Bearer,
+}
+
+pub(crate) struct Http {
+    pub base: String,
+    pub scheme: Scheme,
+    access: Access,
+    client: Client,
+    timeout: Duration,
+    gate: Gate,
+}
+
+pub(crate) struct Answer {
+    path: String,
+    headers: HeaderMap,
+    body: Vec<u8>,
+}
+
+enum Setback {
+    Final(Failure),
+    Passing { cause: String, throttled: bool, asked_wait: Duration },
+}
+
+impl Http {
+    pub fn new(access: &Access, timeout: Duration) -> Result<Http, Failure> {
+        let builder = scrumline_net::http_client(&access.url).map_err(|error| Failure::Tls(error.message))?;
+        Ok(Http {
+            base: access.base().to_owned(),
+            scheme: if access.email.is_some() { Scheme::Basic } else { Scheme::Bearer },
+            access: access.clone(),
+            client: builder.build().map_err(|error| Failure::Tls(scrumline_net::cause(error)))?,
+            timeout,
+            gate: Gate::default(),
+        })
+    }
+
+    pub fn get(&self, path: &str, query: &[(&str, &str)]) -> Result<Answer, Failure> {
+        self.send(path, || self.client.get(format!("{}{path}", self.base)).query(query))
+    }
+
+    pub fn look_up(&self, lookup: Lookup, body: &Value) -> Result<Answer, Failure> {
+        let path = match lookup {
+            Lookup::CloudSearch => "/rest/api/3/search/jql",
+            Lookup::CloudIssues => "/rest/api/3/issue/bulkfetch",
+            Lookup::CloudChangelogs => "/rest/api/3/changelog/bulkfetch",
+            Lookup::DataCenterSearch => "/rest/api/2/search",
+        };
+        self.send(path, || self.client.post(format!("{}{path}", self.base)).json(body))
+    }
+
+    fn send(&self, path: &str, request: impl Fn() -> RequestBuilder) -> Result<Answer, Failure> {
+        let mut backoff = ExponentialBuilder::new()
+            .with_min_delay(Duration::from_millis(250))
+            .with_max_delay(Duration::from_secs(4))
+            .with_jitter()
+            .without_max_times()
+            .build();
+        // Time spent on failed attempts, and time spent waiting between them.
+        let (mut spent, mut waited) = (Duration::ZERO, Duration::ZERO);
+        let mut attempts = 0;
+        loop {
+            attempts += 1;
+            let pass = self.gate.enter();
+            let began = Instant::now();
+            let (cause, throttled, asked_wait) = match self.attempt(path, request()) {
+                Ok(answer) => return Ok(answer),
+                Err(Setback::Final(failure)) => return Err(failure),
+                Err(Setback::Passing { cause, throttled, asked_wait }) => (cause, throttled, asked_wait),
+            };
+            let wait = backoff.next().unwrap_or_default().max(asked_wait);
+            (spent, waited) = (spent + began.elapsed(), waited.saturating_add(wait));
+            let most = if throttled { MOST_THROTTLED_ATTEMPTS } else { MOST_ATTEMPTS };
+            if attempts >= most || spent >= self.timeout * 3 || waited > LONGEST_THROTTLE {
+                return Err(if throttled {
+                    Failure::Throttled { wait }
+                } else {
+                    Failure::Unavailable { cause, attempts }
+                });
+            }
+            if throttled {
+                self.gate.close_for(wait);
+            }
+            drop(pass);
+            std::thread::sleep(wait);
+        }
+    }
+
+    fn attempt(&self, path: &str, request: RequestBuilder) -> Result<Answer, Setback> {
+        let token = self.access.token.expose_secret();
+        let request = match self.scheme {
+            Scheme::Anonymous => request,
+            Scheme::Basic => request.basic_auth(self.access.email.as_deref().unwrap_or(""), Some(token)),
+            Scheme::Bearer => request.bearer_auth(token),
+        };
+        let request = request.header("accept", "application/json").timeout(self.timeout);
+        let response = request.send().map_err(|error| broken(scrumline_net::cause(error)))?;
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let mut body = Vec::new();
+        response.take(MOST_BYTES).read_to_end(&mut body).map_err(|_| broken("its answer broke off".to_owned()))?;
+        let answer = Answer { path: path.to_owned(), headers, body };
+
+        // A refused token can come with a 200 and an empty list.
+        let signed_out = self.scheme != Scheme::Anonymous
+            && (answer
+                .header("x-seraph-loginreason")
+                .is_some_and(|reason| reason.split(',').any(|r| r.trim() != "OK"))
+                || answer.header("x-ausername") == Some("anonymous"));
+        let path = path.to_owned();
+        Err(Setback::Final(match status {
+            408 | 429 | 500.. => {
+                let cause = format!("it answered {status}");
+                return Err(Setback::Passing { cause, throttled: status == 429, asked_wait: answer.asked_wait() });
+            }
+            _ if status == 401 || signed_out => Failure::Unauthorized { path },
+            _ if answer.body.len() as u64 >= MOST_BYTES => {
+                Failure::Unreadable { path, cause: format!("it is over {} MB", MOST_BYTES >> 20) }
+            }
+            200..300 => return Ok(answer),
+            300..400 => Failure::Redirected,
+            _ => {
+                let said = serde_json::from_slice(&answer.body).map(wire::Errors::into_text);
+                Failure::Refused { path, status, said: self.fit_to_show(&said.unwrap_or_default()) }
+            }
+        }))
+    }
+
+    /// A server's words may repeat the request's credentials, or hold terminal escapes.
+    fn fit_to_show(&self, said: &str) -> String {
+        let token = self.access.token.expose_secret();
+        let email = self.access.email.as_deref().unwrap_or("");
+        let basic = BASE64_STANDARD_NO_PAD.encode(format!("{email}:{token}"));
+        let said = said.replace(&basic, "…").replace(token, "…");
+        said.chars().filter(|c| !c.is_control()).take(300).collect()
+    }
+}
+
+impl Answer {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        wire::parse(&self.body).map_err(|error| {
+            let path = self.path.clone();
+            if self.body.trim_ascii_start().starts_with(b"<") {
+                return Failure::WebPage { path };
+            }
+            // The parser's own message would quote the answer, which may be restricted text.
+            let cause = format!("it is not the JSON expected, at line {}, column {}", error.line(), error.column());
+            Failure::Unreadable { path, cause }
+        })
+    }
+
+    /// The server's clock.
+    pub fn date(&self) -> Option<Timestamp> {
+        DateTimeParser::new().parse_timestamp(self.header("date")?).ok()
+    }
+
+    fn asked_wait(&self) -> Duration {
+        let Some(after) = self.header("retry-after") else { return Duration::ZERO };
+        let in_seconds = after.trim().parse().ok().and_then(|s| Duration::try_from_secs_f64(s).ok());
+        let until = || {
+            let at = DateTimeParser::new().parse_timestamp(after).ok()?;
+            at.duration_since(self.date()?).try_into().ok()
+        };
+        in_seconds.or_else(until).unwrap_or_default()
+    }
+
+    fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+}
+
+fn broken(cause: String) -> Setback {
+    if cause.contains("certificate") {
+        return Setback::Final(Failure::Tls(cause));
+    }
+    Setback::Passing { cause, throttled: false, asked_wait: Duration::ZERO }
+}
+
+/// Lets [`CONNECTIONS`] requests through at a time, and none while Jira has asked for a pause.
+#[derive(Default)]
+struct Gate {
+    inside: Mutex<usize>,
+    left: Condvar,
+    closed_until: Mutex<Option<Instant>>,
+}
+
+struct Pass<'a>(&'a Gate);
+
+impl Gate {
+    fn enter(&self) -> Pass<'_> {
+        let inside = self.inside.lock().unwrap_or_else(PoisonError::into_inner);
+        let waiting = self.left.wait_while(inside, |inside| *inside >= CONNECTIONS);
+        *waiting.unwrap_or_else(PoisonError::into_inner) += 1;
+        let closed_until = *self.closed_until.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(until) = closed_until {
+            std::thread::sleep(until.saturating_duration_since(Instant::now()));
+        }
+        Pass(self)
+    }
+
+    fn close_for(&self, wait: Duration) {
+        let mut until = self.closed_until.lock().unwrap_or_else(PoisonError::into_inner);
+        *until = (*until).max(Some(Instant::now() + wait));
+    }
+}
+
+impl Drop for Pass<'_> {
+    fn drop(&mut self) {
+        *self.0.inside.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
+        self.0.left.notify_one();
+    }
+}

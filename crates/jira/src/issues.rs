@@ -1,0 +1,251 @@
+//! Reading whole issues: their fields, and all of the history and comments that Jira cuts short.
+
+use std::collections::{BTreeMap, HashSet};
+
+use jiff::Timestamp;
+use scrumline_core::{Dossier, Key, Link, SprintId};
+use serde_json::json;
+
+use crate::convert::Converter;
+use crate::http::Lookup;
+use crate::search::{Listed, Query};
+use crate::wire::{self, Id};
+use crate::{Client, Failure, parallel};
+
+/// The most issues that Cloud's bulk read takes.
+const BATCH: usize = 100;
+const CHANGELOG_BATCH: usize = 1000;
+const SYSTEM_FIELDS: &str = "summary,description,issuetype,status,resolution,resolutiondate,priority,assignee,\
+    creator,security,duedate,created,updated,parent,subtasks,issuelinks,labels,fixVersions,comment";
+
+/// An issue to read, known by its id, its key or both.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Wanted {
+    id: Option<Id>,
+    key: Option<Key>,
+    /// The `updated` of the copy that the caller holds.
+    held: Option<Timestamp>,
+}
+
+/// What one batch of reading found.
+#[derive(Debug, Default)]
+pub struct Batch {
+    /// How many issues were asked for.
+    pub asked: usize,
+    pub issues: Vec<Found>,
+    /// Deleted, forbidden, or moved to another project: Jira does not tell the first two apart.
+    pub gone: Vec<Id>,
+}
+
+#[derive(Debug)]
+pub struct Found {
+    pub id: Id,
+    pub key: Key,
+    pub content: Content,
+    pub subtasks: Vec<Key>,
+}
+
+#[derive(Debug)]
+pub enum Content {
+    Whole(Box<Dossier>),
+    /// The held copy is current but for the states at the far ends of these links.
+    Unchanged(Vec<Link>),
+}
+
+impl Wanted {
+    pub fn new(id: Id, key: Option<Key>) -> Wanted {
+        Wanted { id: Some(id), key, held: None }
+    }
+
+    pub fn by_key(key: Key) -> Wanted {
+        Wanted { id: None, key: Some(key), held: None }
+    }
+
+    /// Spares the further requests that a long history takes, if the issue has not been updated since.
+    #[must_use]
+    pub fn held_at(self, updated: Timestamp) -> Wanted {
+        Wanted { held: Some(updated), ..self }
+    }
+
+    fn name(&self) -> String {
+        self.id.map(|id| id.to_string()).or(self.key.as_ref().map(Key::to_string)).unwrap_or_default()
+    }
+
+    fn is(&self, issue: &wire::Issue) -> bool {
+        self.id.map_or_else(|| self.key.as_ref().is_some_and(|key| key.as_str() == issue.key), |id| id == issue.id)
+    }
+}
+
+impl Client {
+    /// Hands `take` each batch as it is read, so memory does not grow with the project.
+    pub fn read<E: From<Failure>>(
+        &self,
+        converter: &Converter,
+        wanted: &[Wanted],
+        take: impl FnMut(Batch) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let batches: Vec<_> = wanted.chunks(BATCH).collect();
+        parallel::stream(&batches, |wanted| self.read_batch(converter, wanted), take)
+    }
+
+    /// Narrows `candidates` down, where that is cheaper than reading them, keeping all that ever left one of `sprints`.
+    pub fn leavers(
+        &self,
+        converter: &Converter,
+        mut candidates: Vec<Listed>,
+        sprints: &[SprintId],
+    ) -> Result<Vec<Listed>, Failure> {
+        if !self.is_cloud() || candidates.len() <= BATCH {
+            return Ok(candidates);
+        }
+        let fields: Vec<&str> = converter.rules().fields.sprint.iter().map(|field| field.id.as_str()).collect();
+        let ids: Vec<Id> = candidates.iter().map(|issue| issue.id).collect();
+        let left = parallel::map(&ids.chunks(CHANGELOG_BATCH).collect::<Vec<_>>(), |ids| {
+            let mut histories = self.changelogs(ids, &fields)?;
+            histories.retain(|_, entries| converter.names_sprint(entries, sprints));
+            Ok(histories.into_keys().collect::<Vec<_>>())
+        })?;
+        let left: HashSet<Id> = left.into_iter().flatten().collect();
+        candidates.retain(|issue| left.contains(&issue.id));
+        Ok(candidates)
+    }
+
+    fn read_batch(&self, converter: &Converter, wanted: &[Wanted]) -> Result<Batch, Failure> {
+        let fields: Vec<&str> = SYSTEM_FIELDS.split(',').chain(converter.rules().fields.ids()).collect();
+        let (mut issues, is_certain) = if self.is_cloud() {
+            self.bulk_read(wanted, &fields)?
+        } else {
+            (self.search_by_key(wanted, &fields)?, false)
+        };
+        if !is_certain {
+            let missing: Vec<_> = wanted.iter().filter(|one| !issues.iter().any(|issue| one.is(issue))).collect();
+            issues.extend(parallel::map(&missing, |one| self.read_one(one, &fields))?.into_iter().flatten());
+        }
+        issues.sort_by_key(|issue| issue.id);
+        issues.dedup_by_key(|issue| issue.id);
+        issues.retain(|issue| issue.key.parse::<Key>().is_ok_and(|key| key.is_in(&self.project)));
+        let gone = wanted.iter().filter_map(|one| one.id).filter(|id| issues.iter().all(|issue| issue.id != *id));
+        let gone = gone.collect();
+
+        let (unchanged, mut whole): (Vec<_>, Vec<_>) = issues.into_iter().partition(|issue| {
+            let is_held = wanted.iter().any(|one| one.is(issue) && one.held == Some(issue.fields.updated.0));
+            is_held && issue.fields.security.is_none() && (lacks_history(issue) || lacks_comments(issue))
+        });
+        self.complete(&mut whole)?;
+        let unchanged = unchanged.iter().filter_map(|issue| found(issue, Content::Unchanged(converter.links(issue))));
+        let whole = whole.iter().filter_map(|issue| found(issue, Content::Whole(Box::new(converter.dossier(issue)?))));
+        Ok(Batch { asked: wanted.len(), issues: unchanged.chain(whole).collect(), gone })
+    }
+
+    /// Also tells whether an issue that was left out is certainly gone.
+    fn bulk_read(&self, wanted: &[Wanted], fields: &[&str]) -> Result<(Vec<wire::Issue>, bool), Failure> {
+        let names: Vec<String> = wanted.iter().map(Wanted::name).collect();
+        let body = json!({"issueIdsOrKeys": names, "fields": fields, "expand": ["changelog"]});
+        let answer: wire::Issues<wire::Issue> = self.http.look_up(Lookup::CloudIssues, &body)?.json()?;
+        let is_certain = answer.issue_errors.is_empty() && !answer.issues.is_empty();
+        Ok((answer.issues, is_certain))
+    }
+
+    fn search_by_key(&self, wanted: &[Wanted], fields: &[&str]) -> Result<Vec<wire::Issue>, Failure> {
+        let keys: Vec<Key> = wanted.iter().filter_map(|one| one.key.clone()).collect();
+        if keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        let jql = self.jql(Query::Keys(&keys));
+        let body =
+            json!({"jql": jql, "fields": fields, "expand": ["changelog"], "maxResults": BATCH, "validateQuery": false});
+        match self.search_range(&body, 0, keys.len()) {
+            // One key that no longer exists can spoil the query. The issues are then read one by one.
+            Err(failure) if failure.has_status(&[400]) => Ok(Vec::new()),
+            other => other,
+        }
+    }
+
+    fn read_one(&self, wanted: &Wanted, fields: &[&str]) -> Result<Option<wire::Issue>, Failure> {
+        match self.get(&format!("issue/{}", wanted.name()), &[("fields", &fields.join(",")), ("expand", "changelog")]) {
+            Err(failure) if failure.has_status(&[403, 404]) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    fn complete(&self, issues: &mut [wire::Issue]) -> Result<(), Failure> {
+        let ids =
+            |lacks: fn(&wire::Issue) -> bool| issues.iter().filter(|i| lacks(i)).map(|i| i.id).collect::<Vec<_>>();
+        let (without_history, without_comments) = (ids(lacks_history), ids(lacks_comments));
+        let mut histories = match without_history[..] {
+            [] => BTreeMap::new(),
+            _ if self.is_cloud() => self.changelogs(&without_history, &[])?,
+            // A search may cut history short where a read of the one issue does not.
+            _ => BTreeMap::from_iter(parallel::map(&without_history, |&id| {
+                let issue = self.read_one(&Wanted::new(id, None), &["status", "updated"])?;
+                Ok((id, issue.and_then(|issue| issue.changelog).unwrap_or_default().histories))
+            })?),
+        };
+        let mut comments = BTreeMap::from_iter(parallel::map(&without_comments, |&id| Ok((id, self.comments(id)?)))?);
+        for issue in issues {
+            // An entry made between the two reads is newer than the fields, and waits for the next sync.
+            if let Some(more) = histories.remove(&issue.id) {
+                let known = &mut issue.changelog.get_or_insert_default().histories;
+                let newest = known.iter().map(|entry| entry.created).max().map(|at| at.max(issue.fields.updated));
+                if more.len() >= known.len() {
+                    *known = more.into_iter().filter(|entry| newest.is_none_or(|at| entry.created <= at)).collect();
+                }
+            }
+            if let Some(comments) = comments.remove(&issue.id) {
+                issue.fields.comment = Some(wire::Comments { comments, total: None });
+            }
+        }
+        Ok(())
+    }
+
+    /// Cloud's entries come oldest first across all the issues, so each one's are gathered from every page.
+    fn changelogs(&self, ids: &[Id], only_fields: &[&str]) -> Result<BTreeMap<Id, Vec<wire::History>>, Failure> {
+        let names: Vec<String> = ids.iter().map(Id::to_string).collect();
+        let mut body = json!({"issueIdsOrKeys": names, "maxResults": 10_000});
+        if !only_fields.is_empty() {
+            body["fieldIds"] = json!(only_fields);
+        }
+        let mut histories = BTreeMap::<Id, Vec<_>>::new();
+        self.follow_tokens(Lookup::CloudChangelogs, body, |page: wire::Changelogs| {
+            for log in page.issue_change_logs {
+                histories.entry(log.issue_id).or_default().extend(log.change_histories);
+            }
+            Ok(page.next_page_token)
+        })?;
+        Ok(histories)
+    }
+
+    fn comments(&self, issue: Id) -> Result<Vec<wire::Comment>, Failure> {
+        let (mut comments, mut start) = (BTreeMap::new(), 0);
+        loop {
+            let query = [("startAt", &*start.to_string()), ("maxResults", "100")];
+            let page: wire::Comments = match self.get(&format!("issue/{issue}/comment"), &query) {
+                // Deleted a moment ago, which the next sync will notice.
+                Err(failure) if failure.has_status(&[404]) => wire::Comments::default(),
+                other => other?,
+            };
+            let (before, received) = (comments.len(), page.comments.len());
+            start += received;
+            comments.extend(page.comments.into_iter().map(|comment| (comment.id, comment)));
+            if received == 0 || page.total.is_some_and(|total| start >= total) {
+                return Ok(comments.into_values().collect());
+            }
+            if comments.len() == before {
+                return Err(Failure::Incomplete("Jira keeps sending the same page of comments"));
+            }
+        }
+    }
+}
+
+fn found(issue: &wire::Issue, content: Content) -> Option<Found> {
+    let subtasks = issue.fields.subtasks.iter().filter_map(|subtask| subtask.key.as_ref()?.parse().ok());
+    Some(Found { id: issue.id, key: issue.key.parse().ok()?, content, subtasks: subtasks.collect() })
+}
+
+fn lacks_history(issue: &wire::Issue) -> bool {
+    issue.changelog.as_ref().is_none_or(|log| log.total.is_some_and(|total| total > log.histories.len()))
+}
+
+fn lacks_comments(issue: &wire::Issue) -> bool {
+    issue.fields.comment.as_ref().is_some_and(|page| page.total.is_some_and(|total| total > page.comments.len()))
+}

@@ -1,0 +1,170 @@
+//! Answers about the site, the project and its boards.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::scalars::{Id, Time, or_default, text};
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ServerInfo {
+    pub deployment_type: Option<String>,
+    pub base_url: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TenantInfo {
+    pub cloud_id: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct User {
+    pub account_id: Option<String>,
+    pub account_type: Option<String>,
+    /// Data Center's user name.
+    pub name: Option<String>,
+    /// Data Center's permanent id, which history uses.
+    pub key: Option<String>,
+    pub display_name: Option<String>,
+    pub time_zone: Option<String>,
+}
+
+impl User {
+    /// What `[people]` knows the user by.
+    pub fn id(&self) -> Option<&str> {
+        self.account_id.as_deref().or(self.name.as_deref()).or(self.key.as_deref())
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Project {
+    pub key: String,
+    /// Team-managed.
+    pub simplified: Option<bool>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub versions: Vec<Version>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Version {
+    pub name: String,
+    pub released: Option<bool>,
+    pub release_date: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Field {
+    pub id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    pub untranslated_name: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub clause_names: Vec<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub schema: FieldSchema,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct FieldSchema {
+    pub custom: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    #[serde(default, deserialize_with = "text")]
+    pub id: Option<String>,
+    pub name: String,
+    pub untranslated_name: Option<String>,
+    pub status_category: Option<StatusCategory>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct StatusCategory {
+    pub key: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct TypeStatuses {
+    pub statuses: Vec<Status>,
+}
+
+/// A page of boards or sprints.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Page<T> {
+    pub values: Vec<T>,
+    pub is_last: Option<bool>,
+    pub total: Option<usize>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Board {
+    pub id: Id,
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    /// `scrum`, `kanban` or `simple`.
+    #[serde(rename = "type", default, deserialize_with = "or_default")]
+    pub kind: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub location: BoardLocation,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BoardLocation {
+    pub project_key: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct BoardConfiguration {
+    pub estimation: Option<Estimation>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Estimation {
+    pub field: Option<EstimationField>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EstimationField {
+    pub field_id: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sprint {
+    pub id: Id,
+    pub name: String,
+    /// `future`, `active` or `closed`.
+    pub state: String,
+    #[serde(default, deserialize_with = "text")]
+    pub goal: Option<String>,
+    pub start_date: Option<Time>,
+    pub end_date: Option<Time>,
+    pub complete_date: Option<Time>,
+}
+
+/// An error's body. Every member is optional, and the words are in the account's language.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Errors {
+    error_messages: Vec<String>,
+    warning_messages: Vec<String>,
+    errors: BTreeMap<String, String>,
+    message: Option<String>,
+}
+
+impl Errors {
+    pub fn into_text(self) -> String {
+        let by_field = self.errors.into_iter().map(|(field, text)| format!("{field}: {text}"));
+        let general = self.error_messages.into_iter().chain(self.warning_messages).chain(self.message);
+        general.chain(by_field).collect::<Vec<_>>().join(" ")
+    }
+}

@@ -1,0 +1,7 @@
+//! The client against the stand-in, and against answers recorded from real sites.
+
+mod discovery;
+mod outages;
+mod reading;
+mod recordings;
+mod site;

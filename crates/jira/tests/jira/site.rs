@@ -1,0 +1,52 @@
+//! Signing in to the stand-in and reading all that it holds.
+
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+use scrumline_core::Dossier;
+use scrumline_jira::{Access, Client, Content, Failure, Query, Settings, Wanted};
+use scrumline_standins::jira::{Deployment, EMAIL, Jira, Site, TOKEN};
+
+pub fn on_both(scenario: impl Fn(Site)) {
+    for deployment in [Deployment::Cloud, Deployment::DataCenter] {
+        println!("on {deployment:?}");
+        scenario(Site::new(deployment, "PAY"));
+    }
+}
+
+/// Hours after nine o'clock on Monday, 2 November 2026.
+pub fn hour(hours: i64) -> Timestamp {
+    "2026-11-02T09:00:00Z".parse::<Timestamp>().unwrap() + SignedDuration::from_hours(hours)
+}
+
+pub fn connect_to(url: &str, settings: &Settings) -> Result<Client, Failure> {
+    Client::connect(&Access::new(url, Some(EMAIL), &TOKEN.into()).unwrap(), &"PAY".parse().unwrap(), settings, None)
+}
+
+pub fn connect(jira: &Jira) -> Client {
+    connect_to(&jira.url(), &Settings::default()).unwrap()
+}
+
+pub fn try_read(jira: &Jira, settings: &Settings) -> Result<BTreeMap<String, Dossier>, Failure> {
+    let client = connect_to(&jira.url(), settings)?;
+    let survey = client.survey(None)?;
+    let listed = client.list(&[Query::Everything])?.concat();
+    let wanted: Vec<_> = listed.into_iter().map(|issue| Wanted::new(issue.id, issue.key)).collect();
+    let mut dossiers = BTreeMap::new();
+    client.read(&survey.converter, &wanted, |batch| {
+        for found in batch.issues {
+            let Content::Whole(dossier) = found.content else { panic!("nothing was held") };
+            dossiers.insert(found.key.to_string(), *dossier);
+        }
+        Ok::<_, Failure>(())
+    })?;
+    Ok(dossiers)
+}
+
+pub fn read(site: Site) -> BTreeMap<String, Dossier> {
+    try_read(&site.start(), &Settings::default()).unwrap()
+}
+
+pub fn code(failure: Failure) -> &'static str {
+    scrumline_core::Error::from(failure).code
+}
