@@ -1,4 +1,5 @@
 //! Stand-ins for the services that Scrumline talks to, for its tests and benchmarks.
 
+pub mod chat;
 pub mod database;
 pub mod jira;

@@ -1,0 +1,5 @@
+mod hostile;
+mod posting;
+mod rendering;
+mod sample;
+mod schemas;
