@@ -1,1 +1,53 @@
-fn main(){}
+//! The command line: a thin front for `scrumline_app`.
+
+mod commands;
+mod invocation;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use scrumline_core::{Error, ErrorKind};
+
+use crate::commands::Command;
+use crate::invocation::{GlobalArgs, Invocation};
+
+/// A scrum master's information work, for teams of people and coding agents
+#[derive(Parser)]
+#[command(name = "scrumline", version, max_term_width = 100, after_help = "New here? Try `scrumline demo`.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: GlobalArgs,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, global } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            return fail(&usage_error(&error), terminal::error_as_json);
+        }
+        Err(error) => error.exit(),
+    };
+    let render = if global.json { terminal::error_as_json } else { terminal::error_as_text };
+    match Invocation::new(global).and_then(|invocation| command.run(&invocation)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => fail(&error, render),
+    }
+}
+
+fn fail(error: &Error, render: fn(&Error) -> String) -> ExitCode {
+    terminal::note(&render(error));
+    ExitCode::from(match error.kind {
+        ErrorKind::Failed => 1,
+        ErrorKind::Invalid => 2,
+        ErrorKind::Refused => 3,
+    })
+}
+
+fn usage_error(error: &clap::Error) -> Error {
+    let report = error.to_string();
+    let message = report.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    Error::invalid("usage", scrumline_core::text::one_line(message)).hint("Add --help to see how the command is used")
+}

@@ -1,1 +1,16 @@
-//! Scrumline's use cases.
+//! Scrumline's use cases. Nothing here prints, and the outside world comes in through [`Environment`].
+
+pub mod audit;
+pub mod doctor;
+mod environment;
+pub mod init;
+pub mod record;
+mod session;
+pub mod settings;
+pub mod tools;
+pub mod view;
+mod workspace;
+
+pub use environment::Environment;
+pub use session::{Caller, Scope, Session};
+pub use workspace::Workspace;

@@ -1,10 +1,13 @@
 use std::fmt;
 
+use serde::Serialize;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong and what to do next, in words that every front end can show.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Error {
+    #[serde(skip)]
     pub kind: ErrorKind,
     /// Stable, for scripts to match on.
     pub code: &'static str,

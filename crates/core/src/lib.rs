@@ -15,6 +15,7 @@ mod points;
 mod priority;
 mod project;
 mod rank;
+mod schema;
 mod snapshot;
 mod sprint;
 pub mod standup;

@@ -1,10 +1,12 @@
 //! Reading items, with or without their events.
 
+pub(crate) mod list;
 pub(crate) mod row;
 
 use jiff::Timestamp;
 use scrumline_core::{History, Item, Key, ProjectKey, Result, SprintId, text};
 
+pub use self::list::{Filter, count, is_empty, list};
 use self::row::{COLUMNS, ItemId};
 use crate::db::{Param, Reader, ToParam, params, placeholders};
 use crate::events;

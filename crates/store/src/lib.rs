@@ -12,6 +12,7 @@ pub mod items;
 mod migrate;
 pub mod mirror;
 pub mod projects;
+pub mod runs;
 pub mod sprints;
 
 pub use db::{Reader, Store, Writer};

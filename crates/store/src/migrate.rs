@@ -4,7 +4,7 @@ use scrumline_core::{Error, Result};
 
 use crate::db::{Dialect, Reader, Writer, params};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/1_record.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/1_record.sql"), include_str!("../migrations/2_audit.sql")];
 
 pub(crate) fn is_current(tx: &Reader) -> Result<bool> {
     Ok(version(tx)? == MIGRATIONS.len())

@@ -1,7 +1,7 @@
 //! How domain values become parameters and are read back from columns.
 
 use std::borrow::Cow;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -115,8 +115,13 @@ impl<T: Serialize> ToParam for Json<T> {
     const NULL: Param<'static> = Param::Text(None);
 
     fn to_param(&self) -> Param<'_> {
-        let json = serde_json::to_string(&self.0).expect("stored types have only text keys");
-        Param::Text(Some(json.into()))
+        Param::Text(Some(self.to_string().into()))
+    }
+}
+
+impl<T: Serialize> Display for Json<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::to_string(&self.0).expect("stored types have only text keys"))
     }
 }
 
@@ -217,7 +222,7 @@ macro_rules! named_columns {
     ($($type:ty),*) => {$( text_column!($type, |value| name_of(value), from_name); )*};
 }
 
-named_columns!(ActorKind, Category, Level, Origin, SprintState, Urgency, Visibility);
+named_columns!(ActorKind, Category, Level, Origin, SprintState, Urgency, Visibility, crate::runs::Outcome);
 
 fn name_of(value: &impl Serialize) -> Param<'static> {
     match serde_json::to_value(value) {

@@ -1,0 +1,59 @@
+//! Reads the parts of the record that rules need.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use jiff::Timestamp;
+use scrumline_core::blocker::BlockerRules;
+use scrumline_core::{Change, Error, History, Key, Level, ProjectKey, Result, Snapshot, Sprint, text};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::{Reader, sprints};
+
+/// The selected items, with all that judging them at any time takes: sub-tasks, their parents, and blockers.
+pub fn snapshot(
+    tx: &Reader,
+    project: &ProjectKey,
+    selection: Selection,
+    rules: &BlockerRules,
+    now: Timestamp,
+) -> Result<Snapshot> {
+    let mut histories = items::histories(tx, selection)?;
+    let wholes = histories.iter().filter(|history| history.item.item_type.level == Level::Standard);
+    let wholes: Vec<Key> = wholes.map(|history| history.item.key.clone()).collect();
+    histories.extend(items::histories(tx, Selection::ChildrenOf(&wholes))?);
+
+    let held: HashSet<&Key> = histories.iter().map(|history| &history.item.key).collect();
+    let related: BTreeSet<&Key> =
+        histories.iter().flat_map(|history| related_keys(history, rules)).filter(|key| !held.contains(key)).collect();
+    let (ours, others): (Vec<Key>, Vec<Key>) = related.into_iter().cloned().partition(|key| key.is_in(project));
+
+    // Another project's item is only a key and a state.
+    let states: HashMap<_, _> =
+        items::load(tx, Selection::Keys(&others))?.into_iter().map(|item| (item.key, item.state)).collect();
+    for link in histories.iter_mut().flat_map(|history| &mut history.item.links).filter(|link| link.state.is_none()) {
+        link.state = states.get(&link.key).cloned();
+    }
+    histories.extend(items::histories(tx, Selection::Keys(&ours))?);
+    Ok(Snapshot::new(now, sprints::all(tx, project)?, histories))
+}
+
+fn related_keys<'a>(history: &'a History, rules: &BlockerRules) -> impl Iterator<Item = &'a Key> {
+    let once_linked = history.events.iter().filter_map(|event| match &event.change {
+        Change::Unlinked { key, .. } => Some(key),
+        _ => None,
+    });
+    rules.blocking_links(&history.item).map(|link| &link.key).chain(once_linked).chain(history.item.part_of())
+}
+
+/// The sprint with this name or id. Of several with one name, the latest.
+pub fn sprint_named<'a>(sprints: &'a [Sprint], name: &str) -> Result<&'a Sprint> {
+    let by_name = sprints.iter().rfind(|sprint| text::same_name(&sprint.name, name));
+    by_name.or_else(|| sprints.iter().find(|sprint| sprint.id.to_string() == name.trim())).ok_or_else(|| {
+        let latest = sprints.iter().rev().take(8).map(|sprint| text::quoted(&sprint.name));
+        let hint = if sprints.is_empty() {
+            "The project has no sprints".to_owned()
+        } else {
+            format!("The latest are {}", text::list(latest))
+        };
+        Error::invalid("unknown_sprint", format!("There is no sprint named {}", text::quoted(name))).hint(hint)
+    })
+}

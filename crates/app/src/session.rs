@@ -1,0 +1,115 @@
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use scrumline_core::{Actor, Error, Origin, Project, ProjectKey, Result, text};
+use scrumline_store::{Reader, Store, projects};
+
+use crate::Workspace;
+
+const LONGEST_NAME: usize = 100;
+
+/// One caller's connection to a workspace: what every use case starts from.
+pub struct Session {
+    pub workspace: Arc<Workspace>,
+    pub caller: Caller,
+    /// The project that the caller named, if any.
+    pub project: Option<ProjectKey>,
+    pub(crate) store: Store,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Caller {
+    pub actor: Actor,
+    pub scope: Scope,
+}
+
+/// What a caller may do, and what a tool needs. Each includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Read,
+    Write,
+}
+
+impl Session {
+    pub fn open(workspace: impl Into<Arc<Workspace>>, caller: Caller, project: Option<ProjectKey>) -> Result<Self> {
+        let workspace = workspace.into();
+        Ok(Self { store: workspace.open_store()?, workspace, caller, project })
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.workspace.environment.now()
+    }
+
+    /// The project named by the caller or the settings, or else the store's only one. It may not be stored yet.
+    pub fn project_key(&mut self) -> Result<ProjectKey> {
+        match self.project.as_ref().or(self.workspace.settings.project.as_ref()) {
+            Some(named) => Ok(named.clone()),
+            None => self.store.read(only_project),
+        }
+    }
+
+    /// The project to work on. One that only the settings know, as in a fresh clone, is an empty local one.
+    pub fn project(&mut self) -> Result<Project> {
+        let key = self.project_key()?;
+        self.store.read(|tx| match projects::get(tx, &key)? {
+            Some(project) => Ok(project),
+            None if self.workspace.settings.project.as_ref() == Some(&key) => Ok(Project::new(key, Origin::Local)),
+            None => Err(unknown_project(tx, &key)?),
+        })
+    }
+}
+
+impl Caller {
+    /// Someone on this machine who gave a name. A name is attribution, not authority.
+    pub fn named(workspace: &Workspace, name: &str) -> Result<Self> {
+        Ok(Self { actor: workspace.actor_named(name)?, scope: Scope::Write })
+    }
+
+    /// The person logged in to this machine.
+    pub fn logged_in(workspace: &Workspace) -> Self {
+        let login = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| workspace.environment.get(name));
+        let login = login.map(str::to_owned).or_else(|| whoami::username().ok()).unwrap_or_else(|| "me".to_owned());
+        Self { actor: workspace.person(&login).unwrap_or_else(|| Actor::person(login)), scope: Scope::Write }
+    }
+}
+
+impl Workspace {
+    /// An agent, unless `[people]` lists the name.
+    pub(crate) fn actor_named(&self, name: &str) -> Result<Actor> {
+        let name = text::one_line(name);
+        if name.is_empty() || name.chars().count() > LONGEST_NAME {
+            return Err(Error::invalid("bad_name", format!("{} is not a usable name", text::quoted(&name)))
+                .hint(format!("Use 1 to {LONGEST_NAME} characters")));
+        }
+        Ok(self.person(&name).unwrap_or_else(|| Actor::agent(name)))
+    }
+
+    fn person(&self, name: &str) -> Option<Actor> {
+        self.settings.people.keys().find(|listed| text::same_name(listed, name)).map(Actor::person)
+    }
+}
+
+fn only_project(tx: &Reader) -> Result<ProjectKey> {
+    match projects::all(tx)?.as_slice() {
+        [only] => Ok(only.key.clone()),
+        [] => Err(Error::invalid("no_project", "No project is named")
+            .hint("Add --project KEY for a Jira project, or start a backlog with `scrumline init KEY`")),
+        several => Err(Error::invalid(
+            "which_project",
+            format!("There are several projects: {}", text::list(several.iter().map(|project| &project.key))),
+        )
+        .hint("Add --project KEY, or set `project` in scrumline.toml")),
+    }
+}
+
+fn unknown_project(tx: &Reader, key: &ProjectKey) -> Result<Error> {
+    let known = text::list(projects::all(tx)?.iter().map(|project| &project.key));
+    let message = if known.is_empty() {
+        format!("There is no project {key} here")
+    } else {
+        format!("There is no project {key} here, only {known}")
+    };
+    Ok(Error::invalid("unknown_project", message).hint(format!(
+        "For Jira, set JIRA_URL, JIRA_API_TOKEN and (on Cloud) JIRA_EMAIL, and run `scrumline sync --project {key}`; for a backlog, run `scrumline init {key}`"
+    )))
+}

@@ -1,0 +1,73 @@
+//! `scrumline.toml`. Unknown keys are refused, so that a misspelt setting is not silently ignored.
+
+mod calendar;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use scrumline_core::blocker::BlockerRules;
+use scrumline_core::{Error, ProjectKey, Result};
+use serde::Deserialize;
+
+pub use self::calendar::CalendarSettings;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub project: Option<ProjectKey>,
+    pub calendar: CalendarSettings,
+    pub people: BTreeMap<String, Person>,
+    pub blockers: BlockerRules,
+    pub standup: StandupSettings,
+}
+
+/// A person's ids in other services.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Person {
+    pub jira: Option<String>,
+    pub slack: Option<String>,
+    pub teams: Option<String>,
+    pub discord: Option<String>,
+    pub mattermost: Option<String>,
+    pub google_chat: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct StandupSettings {
+    /// Which service to post to, where several are set up.
+    pub chat: Option<String>,
+    /// The channel for Slack's bot token.
+    pub channel: Option<String>,
+}
+
+impl Settings {
+    /// The defaults, if there is no such file.
+    pub fn read(file: &Path) -> Result<Self> {
+        let bad = |problem: String| {
+            Error::invalid("bad_settings", format!("{}: {problem}", file.display()))
+                .hint("Mend the file; docs/settings.md lists every setting")
+        };
+        let text = match std::fs::read_to_string(file) {
+            Ok(text) => text,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Self::default()),
+            Err(error) => return Err(bad(error.to_string())),
+        };
+        // The parser's own report quotes the line, which may be a secret put in the wrong place.
+        let settings: Self = toml::from_str(&text).map_err(|error| bad(with_line(&error, &text)))?;
+        let BlockerRules { stale_hours, critical_hours, .. } = settings.blockers;
+        if stale_hours == 0 || stale_hours > critical_hours {
+            return Err(bad(format!(
+                "[blockers] hours must rise from 0 to stale_hours ({stale_hours}) to critical_hours ({critical_hours})"
+            )));
+        }
+        Ok(settings)
+    }
+}
+
+/// A TOML error as "line 3: …".
+pub(crate) fn with_line(error: &toml::de::Error, text: &str) -> String {
+    let line = error.span().map(|span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1);
+    line.map_or_else(|| error.message().to_owned(), |line| format!("line {line}: {}", error.message()))
+}

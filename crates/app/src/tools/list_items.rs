@@ -1,0 +1,64 @@
+use schemars::JsonSchema;
+use scrumline_core::{Key, Result};
+use scrumline_store::items::{self, Filter};
+use serde::{Deserialize, Serialize};
+
+use super::{Admitted, Effect, Tool};
+use crate::record;
+use crate::view::{ItemView, Viewer};
+
+const DEFAULT_LIMIT: usize = 50;
+
+/// List open items in rank order.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ListItems {
+    /// Include finished items
+    pub all: bool,
+    pub state: Option<String>,
+    #[serde(rename = "type")]
+    pub item_type: Option<String>,
+    pub assignee: Option<String>,
+    pub label: Option<String>,
+    pub parent: Option<Key>,
+    pub sprint: Option<String>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Listing {
+    pub items: Vec<ItemView>,
+    /// How many match, beyond the limit too.
+    pub total: usize,
+}
+
+impl Tool for ListItems {
+    const NAME: &'static str = "list_items";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Listing;
+
+    fn run(self, session: &mut Admitted) -> Result<Listing> {
+        let project = session.project()?;
+        let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
+        session.store.read(|tx| {
+            let viewer = Viewer::load(tx, project)?;
+            let filter = Filter {
+                // A state such as Done could otherwise match nothing.
+                with_finished: self.all || self.state.is_some(),
+                category: None,
+                state: self.state,
+                item_type: self.item_type,
+                assignee: self.assignee,
+                label: self.label,
+                parent: self.parent,
+                sprint: self
+                    .sprint
+                    .map(|name| record::sprint_named(&viewer.sprints, &name).map(|sprint| sprint.id))
+                    .transpose()?,
+            };
+            let found = items::list(tx, &viewer.project.key, &filter, limit)?;
+            let total = if found.len() < limit { found.len() } else { items::count(tx, &viewer.project.key, &filter)? };
+            Ok(Listing { items: found.iter().map(|item| viewer.item(item)).collect(), total })
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! The tools by name, for front ends that speak JSON.
+
+use std::str::FromStr;
+
+use scrumline_core::{Error, Result, text};
+use serde_json::{Map, Value};
+
+use self::Set::{Delivery, Plan, Work};
+use super::{Effect, Tool, schema};
+use crate::Session;
+
+/// In the order that clients list them. A tool in no set is still reached by the command line.
+static TOOLS: &[Entry] =
+    &[Entry::of::<super::get_issue::GetIssue>(&[Work, Delivery]), Entry::of::<super::list_items::ListItems>(&[Plan])];
+
+/// A group of tools for one kind of job, so that an agent is shown no more than it needs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Set {
+    Work,
+    Plan,
+    Delivery,
+    Sprint,
+}
+
+pub struct Entry {
+    pub name: &'static str,
+    pub effect: Effect,
+    pub sets: &'static [Set],
+    definition: fn() -> (String, Map<String, Value>),
+    call: fn(&mut Session, Value) -> Result<Value>,
+}
+
+pub fn all() -> &'static [Entry] {
+    TOOLS
+}
+
+pub fn in_sets(sets: &[Set]) -> impl Iterator<Item = &'static Entry> {
+    TOOLS.iter().filter(|tool| tool.sets.iter().any(|set| sets.contains(set)))
+}
+
+pub fn named(name: &str) -> Option<&'static Entry> {
+    TOOLS.iter().find(|tool| tool.name == name)
+}
+
+impl Entry {
+    const fn of<T: Tool>(sets: &'static [Set]) -> Self {
+        Self { name: T::NAME, effect: T::EFFECT, sets, definition: schema::describe::<T>, call: call::<T> }
+    }
+
+    /// Its description, and the JSON Schema of its input.
+    pub fn definition(&self) -> (String, Map<String, Value>) {
+        (self.definition)()
+    }
+
+    pub fn call(&self, session: &mut Session, arguments: Value) -> Result<Value> {
+        (self.call)(session, arguments)
+    }
+}
+
+fn call<T: Tool>(session: &mut Session, mut arguments: Value) -> Result<Value> {
+    // Some models send null for each argument that they leave out.
+    if let Value::Object(arguments) = &mut arguments {
+        arguments.retain(|_, value| !value.is_null());
+    }
+    let input: T = serde_path_to_error::deserialize(arguments).map_err(|error| {
+        let message = format!("Bad arguments for {}: {}", T::NAME, text::shorten(&error.to_string(), 400));
+        Error::invalid("bad_arguments", message).hint("Check them against the tool's input schema")
+    })?;
+    Ok(serde_json::to_value(session.call(input)?).expect("outputs have only text keys"))
+}
+
+impl Set {
+    pub const ALL: [Self; 4] = [Work, Plan, Delivery, Self::Sprint];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Work => "work",
+            Plan => "plan",
+            Delivery => "delivery",
+            Self::Sprint => "sprint",
+        }
+    }
+}
+
+impl FromStr for Set {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|set| text::same_name(set.as_str(), name)).ok_or_else(|| {
+            Error::invalid("unknown_set", format!("{} is not a set of tools", text::quoted(name)))
+                .hint(format!("Use all, or some of {}", text::list(Self::ALL.map(Self::as_str))))
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! Items as scripts and agents see them. Field names here are a promise; those in `core` are not.
+
+mod change;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use scrumline_core::{
+    ActorKind, Category, Comment, Event, Item, Key, Link, Points, Project, Relation, Result, Sprint, SprintId,
+    Visibility,
+};
+use scrumline_store::{Reader, sprints};
+use serde::Serialize;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ItemView {
+    pub key: Key,
+    pub title: String,
+    #[serde(rename = "type")]
+    pub item_type: String,
+    pub state: String,
+    pub category: Category,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub priority: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<Points>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignee_kind: Option<ActorKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Key>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sprints: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due: Option<Date>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub releases: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<LinkView>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub flagged: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visibility: Option<Visibility>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct LinkView {
+    pub relation: Relation,
+    pub key: Key,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct CommentView {
+    pub at: Timestamp,
+    pub author: String,
+    pub author_kind: ActorKind,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct EventView {
+    pub at: Timestamp,
+    pub actor: String,
+    pub actor_kind: ActorKind,
+    pub kind: &'static str,
+    /// The change in words, such as "state: To Do → Done".
+    pub what: String,
+}
+
+/// Turns one project's items into views.
+pub(crate) struct Viewer {
+    pub project: Project,
+    pub sprints: Vec<Sprint>,
+}
+
+impl Viewer {
+    pub fn load(tx: &Reader, project: Project) -> Result<Self> {
+        Ok(Self { sprints: sprints::all(tx, &project.key)?, project })
+    }
+
+    pub fn item(&self, item: &Item) -> ItemView {
+        let link = |link: &Link| LinkView {
+            relation: link.relation.clone(),
+            key: link.key.clone(),
+            state: link.state.clone().map(|state| state.name),
+        };
+        ItemView {
+            key: item.key.clone(),
+            title: item.shown_title().to_owned(),
+            item_type: item.item_type.name.clone(),
+            state: item.state.name.clone(),
+            category: item.category(),
+            priority: item.priority.clone().map(|priority| priority.name),
+            points: item.points,
+            assignee: item.assignee.as_ref().map(|assignee| assignee.name.clone()),
+            assignee_kind: item.assignee.as_ref().map(|assignee| assignee.kind),
+            parent: item.parent.clone(),
+            sprints: self.sprint_names(&item.sprints),
+            labels: item.labels.clone(),
+            due: item.due,
+            releases: item.releases.clone(),
+            links: item.links.iter().map(link).collect(),
+            flagged: item.flagged,
+            visibility: Some(item.visibility).filter(|visibility| *visibility != Visibility::Visible),
+            url: self.project.url_of(&item.key),
+        }
+    }
+
+    pub fn event(&self, event: &Event) -> EventView {
+        let what = change::describe(&event.change, self);
+        EventView {
+            at: event.at,
+            actor: event.actor.name.clone(),
+            actor_kind: event.actor.kind,
+            kind: event.change.kind(),
+            what,
+        }
+    }
+
+    fn sprint_names(&self, ids: &[SprintId]) -> Vec<String> {
+        let name = |id: &SprintId| {
+            self.sprints
+                .iter()
+                .find(|sprint| sprint.id == *id)
+                .map_or_else(|| format!("Sprint {id}"), |sprint| sprint.name.clone())
+        };
+        ids.iter().map(name).collect()
+    }
+}
+
+impl From<Comment> for CommentView {
+    fn from(comment: Comment) -> Self {
+        Self { at: comment.at, author: comment.author.name, author_kind: comment.author.kind, text: comment.text }
+    }
+}

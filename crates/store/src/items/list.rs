@@ -1,0 +1,85 @@
+//! Listing a project's items for people and agents.
+
+use scrumline_core::{Category, Item, Key, ProjectKey, Result, SprintId};
+
+use super::select;
+use crate::db::{Json, Param, Reader, ToParam};
+
+/// Names match in any letter case of ASCII.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    pub with_finished: bool,
+    pub category: Option<Category>,
+    pub state: Option<String>,
+    pub item_type: Option<String>,
+    pub assignee: Option<String>,
+    pub label: Option<String>,
+    pub parent: Option<Key>,
+    pub sprint: Option<SprintId>,
+}
+
+/// The first `most` matching items in rank order.
+pub fn list(tx: &Reader, project: &ProjectKey, filter: &Filter, most: usize) -> Result<Vec<Item>> {
+    let mut conditions = Conditions::of(project, filter);
+    let limit = conditions.bind(Param::of(most));
+    let items = select(tx, &format!("{} ORDER BY rank, number LIMIT {limit}", conditions.sql), &conditions.params)?;
+    Ok(items.into_iter().map(|(_, item)| item).collect())
+}
+
+pub fn count(tx: &Reader, project: &ProjectKey, filter: &Filter) -> Result<usize> {
+    let conditions = Conditions::of(project, filter);
+    Ok(tx.number(&format!("SELECT COUNT(*) FROM items WHERE {}", conditions.sql), &conditions.params)? as usize)
+}
+
+pub fn is_empty(tx: &Reader, project: &ProjectKey) -> Result<bool> {
+    Ok(select(tx, "project = $1 LIMIT 1", &[project.to_param()])?.is_empty())
+}
+
+pub(crate) struct Conditions<'a> {
+    pub sql: String,
+    pub params: Vec<Param<'a>>,
+}
+
+impl<'a> Conditions<'a> {
+    pub(crate) fn of(project: &'a ProjectKey, filter: &'a Filter) -> Self {
+        let mut all =
+            Self { sql: "project = $1 AND visibility <> 'gone'".to_owned(), params: vec![project.to_param()] };
+        if !filter.with_finished {
+            all.sql += " AND finished_at IS NULL";
+        }
+        all.and("category = ?", filter.category.as_ref().map(ToParam::to_param));
+        all.and("LOWER(state) = ?", filter.state.as_deref().map(lower));
+        all.and("LOWER(type) = ?", filter.item_type.as_deref().map(lower));
+        all.and(
+            "LOWER(assignee) LIKE ? ESCAPE '!'",
+            filter.assignee.as_deref().map(|name| holding_json("{\"name\":", name)),
+        );
+        all.and("LOWER(labels) LIKE ? ESCAPE '!'", filter.label.as_deref().map(|label| holding_json("", label)));
+        all.and("parent = ?", filter.parent.as_ref().map(ToParam::to_param));
+        let in_sprint = "id IN (SELECT item_id FROM sprint_items WHERE project = $1 AND sprint_id = ? AND present = 1)";
+        all.and(in_sprint, filter.sprint.as_ref().map(ToParam::to_param));
+        all
+    }
+
+    pub(crate) fn bind(&mut self, param: Param<'a>) -> String {
+        self.params.push(param);
+        format!("${}", self.params.len())
+    }
+
+    fn and(&mut self, condition: &str, param: Option<Param<'a>>) {
+        if let Some(param) = param {
+            let condition = condition.replace('?', &self.bind(param));
+            self.sql = format!("{} AND {condition}", self.sql);
+        }
+    }
+}
+
+fn lower(name: &str) -> Param<'static> {
+    Param::of(name.to_ascii_lowercase())
+}
+
+/// A pattern for JSON that holds `text` as a whole string, after `lead`.
+fn holding_json(lead: &str, text: &str) -> Param<'static> {
+    let literal = Json(text).to_string().replace('!', "!!").replace('%', "!%").replace('_', "!_");
+    lower(&format!("%{lead}{literal}%"))
+}

@@ -1,0 +1,42 @@
+//! One file for each command: its arguments, whose doc comments are the help, and a `run` function.
+
+use scrumline_core::Result;
+
+use crate::invocation::Invocation;
+
+/// Declares each command's variant and the call to its `run`. The order is the help's.
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($variant($module::Args),)*
+        }
+
+        impl Command {
+            pub fn run(self, invocation: &Invocation) -> Result<()> {
+                match self {
+                    $(Self::$variant(args) => $module::run(args, invocation),)*
+                }
+            }
+        }
+    };
+}
+
+mod audit;
+mod completions;
+mod doctor;
+mod init;
+mod list;
+mod show;
+
+commands! {
+    Init => init,
+    Doctor => doctor,
+
+    Audit => audit,
+
+    List => list,
+    Show => show,
+
+    Completions => completions,
+}

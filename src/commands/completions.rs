@@ -1,0 +1,21 @@
+use clap::CommandFactory;
+use clap_complete::Shell;
+use scrumline_core::Result;
+
+use crate::invocation::Invocation;
+use crate::{Cli, terminal};
+
+/// Print a completion script for a shell
+///
+/// For bash, add this to ~/.bashrc: source <(scrumline completions bash)
+#[derive(clap::Args)]
+pub struct Args {
+    shell: Shell,
+}
+
+pub fn run(args: Args, _: &Invocation) -> Result<()> {
+    // The generator panics on a closed pipe, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "scrumline", &mut script);
+    terminal::stream(|out| out.write_all(&script))
+}

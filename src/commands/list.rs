@@ -1,0 +1,54 @@
+use scrumline_app::tools::list_items::{ListItems, Listing};
+use scrumline_core::{Key, Result};
+
+use crate::invocation::Invocation;
+use crate::terminal::{self, items};
+
+/// List open items in rank order
+#[derive(clap::Args)]
+pub struct Args {
+    /// Include finished items, and have no limit
+    #[arg(long)]
+    all: bool,
+    /// Only items in this state
+    #[arg(long)]
+    state: Option<String>,
+    /// Only items of this type
+    #[arg(long = "type", value_name = "TYPE")]
+    item_type: Option<String>,
+    /// Only items that this person or agent holds
+    #[arg(long, value_name = "NAME")]
+    assignee: Option<String>,
+    /// Only items with this label
+    #[arg(long)]
+    label: Option<String>,
+    /// Only this item's children
+    #[arg(long, value_name = "KEY")]
+    parent: Option<Key>,
+    /// Only items in this sprint
+    #[arg(long, value_name = "NAME")]
+    sprint: Option<String>,
+    /// Show at most N [default: 50]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    let Args { all, state, item_type, assignee, label, parent, sprint, limit } = args;
+    let limit = limit.or(all.then_some(usize::MAX));
+    invocation.call(ListItems { all, state, item_type, assignee, label, parent, sprint, limit }, describe)
+}
+
+fn describe(Listing { items, total }: &Listing) -> String {
+    match total - items.len() {
+        0 if items.is_empty() => {
+            format!("No items.\n{}", terminal::hint("`scrumline list --all` includes finished ones"))
+        }
+        0 => items::table(items).to_string(),
+        more => format!(
+            "{}\n{}",
+            items::table(items),
+            terminal::hint(format!("and {more} more: add --limit {total} or --all"))
+        ),
+    }
+}

@@ -1,0 +1,77 @@
+//! What every command starts from: the global flags and the environment.
+
+use scrumline_app::tools::Tool;
+use scrumline_app::{Caller, Environment, Session, Workspace};
+use scrumline_core::{Error, ProjectKey, Result};
+use serde::Serialize;
+
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct GlobalArgs {
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The project to work on, where there are several
+    #[arg(long, global = true, value_name = "KEY")]
+    pub project: Option<ProjectKey>,
+    /// Act under this name: an agent's, unless [people] lists it [env: SCRUMLINE_ACTOR]
+    #[arg(long = "as", global = true, value_name = "NAME")]
+    pub actor: Option<String>,
+}
+
+pub struct Invocation {
+    pub global: GlobalArgs,
+    pub environment: Environment,
+}
+
+impl Invocation {
+    pub fn new(global: GlobalArgs) -> Result<Self> {
+        let folder = std::env::current_dir().map_err(|error| {
+            Error::failed("no_folder", format!("Cannot read the current folder: {error}"))
+                .hint("Change to a folder that exists")
+        })?;
+        let variables =
+            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Ok(Self { global, environment: Environment::new(folder, variables)? })
+    }
+
+    /// In a workspace that is already set up.
+    pub fn session(&self) -> Result<Session> {
+        self.session_in(Workspace::find(self.environment.clone())?)
+    }
+
+    /// For commands that need no `init`.
+    pub fn session_anywhere(&self) -> Result<Session> {
+        self.session_in(Workspace::find_or_new(self.environment.clone())?)
+    }
+
+    pub fn session_in(&self, workspace: Workspace) -> Result<Session> {
+        let caller = match self.actor_name() {
+            Some(name) => Caller::named(&workspace, name)?,
+            None => Caller::logged_in(&workspace),
+        };
+        Session::open(workspace, caller, self.global.project.clone())
+    }
+
+    pub fn actor_name(&self) -> Option<&str> {
+        self.global.actor.as_deref().or(self.environment.get("SCRUMLINE_ACTOR"))
+    }
+
+    /// Calls a tool and prints what it gives.
+    pub fn call<T: Tool>(&self, input: T, for_people: impl FnOnce(&T::Output) -> String) -> Result<()> {
+        self.print(&self.session()?.call(input)?, for_people)
+    }
+
+    /// Prints `output` as JSON if that was asked for, and otherwise as `for_people` words it.
+    pub fn print<T: Serialize>(&self, output: &T, for_people: impl FnOnce(&T) -> String) -> Result<()> {
+        if self.global.json {
+            terminal::stream(|out| {
+                serde_json::to_writer(&mut *out, output).map_err(Into::into).and_then(|()| writeln!(out))
+            })
+        } else {
+            terminal::print(&for_people(output))
+        }
+    }
+}

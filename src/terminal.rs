@@ -1,0 +1,78 @@
+//! Writing for people. Colours are dropped where the output is not a terminal.
+//!
+//! Other people's text goes through `text::one_line` or `text::printable` first, so that it cannot drive the terminal.
+
+pub mod items;
+pub mod message;
+mod table;
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anstyle::{AnsiColor, Style};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use scrumline_core::{Error, Result, text};
+
+pub use self::table::Table;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const KEY: Style = AnsiColor::Cyan.on_default();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARNING: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+pub fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// A next step, set off from the result.
+pub fn hint(text: impl Display) -> String {
+    styled(DIM, text)
+}
+
+/// In this machine's zone.
+pub fn time(time: Timestamp) -> String {
+    TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// Prints styled text and a newline.
+pub fn print(text: &str) -> Result<()> {
+    finish(writeln!(anstream::stdout().lock(), "{}", text.trim_end()))
+}
+
+/// Writes bytes to standard output as they are.
+pub fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
+    finish(write(&mut out).and_then(|()| out.flush()))
+}
+
+/// Says something beside the result, on standard error.
+pub fn note(text: &str) {
+    // There is nowhere left to report a failure to.
+    let _ = writeln!(anstream::stderr().lock(), "{text}");
+}
+
+fn finish(written: io::Result<()>) -> Result<()> {
+    match written {
+        // The reader, such as `head`, has seen enough.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::failed("output", format!("Cannot write the output: {error}"))
+                .hint("Check the free space where it is sent"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn error_as_text(error: &Error) -> String {
+    let message = format!("{} {}", styled(BAD, "Error:"), text::printable(&error.message));
+    match &error.hint {
+        Some(hint) => format!("{message}\n{} {}", styled(BOLD, "Hint:"), text::printable(hint)),
+        None => message,
+    }
+}
+
+pub fn error_as_json(error: &Error) -> String {
+    serde_json::json!({ "error": error }).to_string()
+}

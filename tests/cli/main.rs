@@ -1,0 +1,16 @@
+//! The program, as people and scripts run it.
+
+mod basics;
+mod sandbox;
+
+/// A file that is not declared above would silently never run.
+#[test]
+fn every_file_here_is_a_module() {
+    let declared = include_str!("main.rs");
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        if let Some(module) = name.strip_suffix(".rs").filter(|module| *module != "main") {
+            assert!(declared.contains(&format!("mod {module};")), "{name} is not declared in main.rs");
+        }
+    }
+}

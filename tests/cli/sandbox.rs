@@ -1,0 +1,103 @@
+//! Runs the program in a private folder, with nothing from the outside environment.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A Wednesday.
+pub const NOW: &str = "2027-01-13T09:00:00Z";
+
+pub struct Sandbox {
+    root: TempDir,
+    variables: BTreeMap<String, String>,
+}
+
+/// How a run ended. Its `Display` is for snapshots.
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let mut sandbox = Self { root: TempDir::new().unwrap(), variables: BTreeMap::new() };
+        std::fs::create_dir(sandbox.folder()).unwrap();
+        let home = sandbox.root.path().join("home");
+        sandbox.set("HOME", home.to_str().unwrap()).set("USER", "ana").set("TZ", "UTC").set("SCRUMLINE_NOW", NOW);
+        sandbox
+    }
+
+    /// With PostgreSQL as its store, if an address is given.
+    pub fn on(postgres: Option<&str>) -> Self {
+        let mut sandbox = Self::new();
+        sandbox.set("SCRUMLINE_DATABASE_URL", postgres.unwrap_or_default());
+        sandbox
+    }
+
+    /// An empty value unsets the variable.
+    pub fn set(&mut self, name: &str, value: &str) -> &mut Self {
+        self.variables.insert(name.to_owned(), value.to_owned());
+        self
+    }
+
+    /// Where the program runs.
+    pub fn folder(&self) -> PathBuf {
+        self.root.path().join("work")
+    }
+
+    pub fn write(&self, file: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let file = self.folder().join(file);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(file, content).unwrap();
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_scrumline"));
+        command.args(args).current_dir(self.folder()).stdin(Stdio::null());
+        command.env_clear().envs(self.variables.iter().filter(|(_, value)| !value.is_empty()));
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        self.ran(self.command(args).output().unwrap())
+    }
+
+    pub fn ran(&self, output: Output) -> Ran {
+        let text = |bytes| String::from_utf8(bytes).unwrap().replace(self.root.path().to_str().unwrap(), "$SANDBOX");
+        Ran { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// The JSON of a run that must succeed.
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Value {
+        let ran = self.run(&[&["--json"], args].concat());
+        assert_eq!(ran.status, 0, "{args:?}: {ran}");
+        serde_json::from_str(&ran.stdout).unwrap()
+    }
+
+    /// The exit status and the error code of a run that must fail.
+    #[track_caller]
+    pub fn failure(&self, args: &[&str]) -> (i32, String) {
+        let ran = self.run(&[&["--json"], args].concat());
+        let error: Value = serde_json::from_str(&ran.stderr).unwrap_or_else(|_| panic!("{args:?}: {ran}"));
+        assert!(error["error"]["hint"].is_string(), "{args:?} gives no hint: {ran}");
+        (ran.status, error["error"]["code"].as_str().unwrap().to_owned())
+    }
+}
+
+/// The `key` of each row.
+#[track_caller]
+pub fn keys(rows: &Value) -> Vec<&str> {
+    rows.as_array().unwrap().iter().map(|row| row["key"].as_str().unwrap()).collect()
+}
+
+impl fmt::Display for Ran {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}[exit {}]", self.stdout, self.stderr, self.status)
+    }
+}
