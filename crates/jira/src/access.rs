@@ -5,6 +5,7 @@ use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 const GATEWAY_HOST: &str = "api.atlassian.com";
+pub(crate) const GATEWAY_PATH: &str = "/ex/jira/";
 
 /// The values of `JIRA_URL`, `JIRA_EMAIL` and `JIRA_API_TOKEN`, checked.
 #[derive(Clone, Debug)]
@@ -34,7 +35,7 @@ impl Access {
     }
 
     pub(crate) fn is_gateway(&self) -> bool {
-        self.url.path().starts_with("/ex/jira/")
+        self.url.path().starts_with(GATEWAY_PATH)
     }
 
     /// Where scoped tokens work. The token of a site on this machine never leaves the machine.
@@ -45,7 +46,7 @@ impl Access {
             format!("https://{GATEWAY_HOST}")
         };
         let is_id = cloud_id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-        is_id.then(|| format!("{origin}/ex/jira/{cloud_id}"))
+        is_id.then(|| format!("{origin}{GATEWAY_PATH}{cloud_id}"))
     }
 }
 

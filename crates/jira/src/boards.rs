@@ -102,7 +102,7 @@ impl Client {
     }
 
     fn agile<T: DeserializeOwned>(&self, operation: &str, query: &[(&str, &str)]) -> Result<T, Failure> {
-        self.http.get(&format!("/rest/agile/1.0/{operation}"), query)?.json()
+        self.account.http.get(&format!("/rest/agile/1.0/{operation}"), query)?.json()
     }
 }
 

@@ -7,18 +7,24 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::access::GATEWAY_PATH;
 use crate::failure::optional;
 use crate::http::{Http, Scheme};
 use crate::{Access, Failure, Settings, wire};
 
-/// A signed-in reader of one project. It has no way to write, and every search names the project.
-pub struct Client {
+/// A token that Jira has accepted.
+pub struct Account {
     pub(crate) http: Http,
-    pub(crate) project: ProjectKey,
-    pub(crate) settings: Settings,
     pub(crate) me: wire::User,
     server: Server,
     clock: Option<Timestamp>,
+}
+
+/// A reader of one project. It has no way to write, and every search names the project.
+pub struct Client {
+    pub account: Account,
+    pub(crate) project: ProjectKey,
+    pub(crate) settings: Settings,
 }
 
 /// What was learnt about `JIRA_URL`, worth remembering to save requests.
@@ -41,36 +47,31 @@ pub enum Deployment {
     DataCenter,
 }
 
-impl Client {
+impl Account {
     /// Proves the token with `/myself`, since most reads answer a bad one with an empty list.
-    pub fn connect(
-        access: &Access,
-        project: &ProjectKey,
-        settings: &Settings,
-        remembered: Option<&Server>,
-    ) -> Result<Client, Failure> {
+    pub fn sign_in(access: &Access, settings: &Settings, remembered: Option<&Server>) -> Result<Account, Failure> {
         let mut http = Http::new(access, settings.timeout())?;
         let mut session = None;
         if let Some(server) = remembered.filter(|server| server.url == access.base()) {
-            session = match sign_in(&mut http, access, server.clone()) {
+            session = match ask_who(&mut http, access, server.clone()) {
                 Err(Failure::NeedsEmail) => None,
                 other => optional(other)?,
             };
         }
         let Session { server, me, clock } = session.map_or_else(|| discover(&mut http, access), Ok)?;
-        Ok(Client { http, project: project.clone(), settings: settings.clone(), me, server, clock })
+        Ok(Account { http, me, server, clock })
     }
 
     pub fn server(&self) -> &Server {
         &self.server
     }
 
-    pub fn account_name(&self) -> &str {
+    pub fn name(&self) -> &str {
         self.me.display_name.as_deref().or(self.me.id()).unwrap_or_default()
     }
 
     /// The zone in which Jira reads the dates of this account's queries.
-    pub fn account_zone(&self) -> Option<TimeZone> {
+    pub fn zone(&self) -> Option<TimeZone> {
         TimeZone::get(self.me.time_zone.as_deref()?).ok()
     }
 
@@ -78,13 +79,19 @@ impl Client {
     pub fn clock(&self) -> Option<Timestamp> {
         self.clock
     }
+}
+
+impl Client {
+    pub fn new(account: Account, project: &ProjectKey, settings: &Settings) -> Client {
+        Client { account, project: project.clone(), settings: settings.clone() }
+    }
 
     pub(crate) fn is_cloud(&self) -> bool {
-        self.server.deployment == Deployment::Cloud
+        self.account.server.deployment == Deployment::Cloud
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, operation: &str, query: &[(&str, &str)]) -> Result<T, Failure> {
-        self.http.get(&self.server.deployment.path(operation), query)?.json()
+        self.account.http.get(&self.account.server.deployment.path(operation), query)?.json()
     }
 }
 
@@ -102,7 +109,7 @@ struct Session {
 
 fn discover(http: &mut Http, access: &Access) -> Result<Session, Failure> {
     let server = identify(http, access)?;
-    let refusal = match sign_in(http, access, server.clone()) {
+    let refusal = match ask_who(http, access, server.clone()) {
         Err(refusal) if refusal.is_refusal() && server.deployment == Deployment::Cloud && !access.is_gateway() => {
             refusal
         }
@@ -112,7 +119,7 @@ fn discover(http: &mut Http, access: &Access) -> Result<Session, Failure> {
     http.scheme = Scheme::Anonymous;
     let tenant = optional(http.get("/_edge/tenant_info", &[]).and_then(|answer| answer.json::<wire::TenantInfo>()))?;
     let Some(tenant) = tenant else { return Err(refusal) };
-    optional(sign_in(http, access, Server { cloud_id: Some(tenant.cloud_id), ..server }))?.ok_or(refusal)
+    optional(ask_who(http, access, Server { cloud_id: Some(tenant.cloud_id), ..server }))?.ok_or(refusal)
 }
 
 fn identify(http: &mut Http, access: &Access) -> Result<Server, Failure> {
@@ -143,7 +150,7 @@ fn server_info(http: &Http) -> Result<wire::ServerInfo, Failure> {
     http.get("/rest/api/2/serverInfo", &[])?.json()
 }
 
-fn sign_in(http: &mut Http, access: &Access, server: Server) -> Result<Session, Failure> {
+fn ask_who(http: &mut Http, access: &Access, server: Server) -> Result<Session, Failure> {
     http.scheme = match server.deployment {
         Deployment::Cloud => access.email.as_ref().map(|_| Scheme::Basic).ok_or(Failure::NeedsEmail)?,
         Deployment::DataCenter => Scheme::Bearer,
@@ -158,8 +165,9 @@ fn sign_in(http: &mut Http, access: &Access, server: Server) -> Result<Session, 
     Ok(Session { server, me, clock: answer.date() })
 }
 
-/// The address goes into links, so it must be a plain web address.
+/// The address goes into links, so it must be a plain web address and not the gateway's.
 fn browsable(address: &str) -> Option<String> {
     let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "https" | "http"))?;
+    let url = Some(url).filter(|url| !url.path().starts_with(GATEWAY_PATH))?;
     Some(format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/')))
 }

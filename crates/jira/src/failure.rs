@@ -119,8 +119,9 @@ impl From<Failure> for Error {
             }
             Failure::Unavailable { cause, attempts } => {
                 let attempts = text::count(attempts, "attempt");
-                Error::failed("jira_unavailable", format!("Jira is not available after {attempts}: {cause}"))
-                    .hint("Check JIRA_URL and the network, then try again; what was already read is kept")
+                Error::failed("jira_unavailable", format!("Jira is not available after {attempts}: {cause}")).hint(
+                    "Check JIRA_URL and the network and try again; for a slow server, raise [jira] timeout_seconds",
+                )
             }
             Failure::Throttled { wait } => {
                 Error::failed("jira_rate_limited", "Jira is limiting this account's requests (429)")

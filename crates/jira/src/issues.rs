@@ -15,6 +15,8 @@ use crate::{Client, Failure, parallel};
 /// The most issues that Cloud's bulk read takes.
 const BATCH: usize = 100;
 const CHANGELOG_BATCH: usize = 1000;
+/// Cloud cuts no embedded list shorter than this.
+const SHORTEST_CUT: usize = 20;
 const SYSTEM_FIELDS: &str = "summary,description,issuetype,status,resolution,resolutiondate,priority,assignee,\
     creator,security,duedate,created,updated,parent,subtasks,issuelinks,labels,fixVersions,comment";
 
@@ -141,7 +143,7 @@ impl Client {
     fn bulk_read(&self, wanted: &[Wanted], fields: &[&str]) -> Result<(Vec<wire::Issue>, bool), Failure> {
         let names: Vec<String> = wanted.iter().map(Wanted::name).collect();
         let body = json!({"issueIdsOrKeys": names, "fields": fields, "expand": ["changelog"]});
-        let answer: wire::Issues<wire::Issue> = self.http.look_up(Lookup::CloudIssues, &body)?.json()?;
+        let answer: wire::Issues<wire::Issue> = self.account.http.look_up(Lookup::CloudIssues, &body)?.json()?;
         let is_certain = answer.issue_errors.is_empty() && !answer.issues.is_empty();
         Ok((answer.issues, is_certain))
     }
@@ -225,8 +227,9 @@ impl Client {
                 other => other?,
             };
             let (before, received) = (comments.len(), page.comments.len());
+            let numbered = page.comments.into_iter().zip(start as i64..);
+            comments.extend(numbered.map(|(comment, place)| (comment.id.0.unwrap_or(place), comment)));
             start += received;
-            comments.extend(page.comments.into_iter().map(|comment| (comment.id, comment)));
             if received == 0 || page.total.is_some_and(|total| start >= total) {
                 return Ok(comments.into_values().collect());
             }
@@ -243,9 +246,13 @@ fn found(issue: &wire::Issue, content: Content) -> Option<Found> {
 }
 
 fn lacks_history(issue: &wire::Issue) -> bool {
-    issue.changelog.as_ref().is_none_or(|log| log.total.is_some_and(|total| total > log.histories.len()))
+    issue.changelog.as_ref().is_none_or(|log| is_cut_short(log.histories.len(), log.total))
 }
 
 fn lacks_comments(issue: &wire::Issue) -> bool {
-    issue.fields.comment.as_ref().is_some_and(|page| page.total.is_some_and(|total| total > page.comments.len()))
+    issue.fields.comment.as_ref().is_some_and(|page| is_cut_short(page.comments.len(), page.total))
+}
+
+fn is_cut_short(length: usize, total: Option<usize>) -> bool {
+    total.map_or(length >= SHORTEST_CUT, |total| total > length)
 }

@@ -1,6 +1,6 @@
 //! Scrumline's reader of Jira Cloud, Data Center and CSV exports.
 //!
-//! A [`Client`] signs in, surveys its one project, lists issues and reads them as dossiers.
+//! With a signed-in [`Account`], a [`Client`] surveys its one project, lists issues and reads them as dossiers.
 
 mod access;
 pub mod adf;
@@ -18,7 +18,7 @@ mod survey;
 pub mod wire;
 
 pub use access::Access;
-pub use client::{Client, Deployment, Server};
+pub use client::{Account, Client, Deployment, Server};
 pub use convert::privacy::withhold;
 pub use convert::{Converter, Rules};
 pub use failure::Failure;

@@ -48,16 +48,16 @@ impl Client {
             Query::Everything => String::new(),
             Query::InSprints(sprints) => format!(" AND sprint in ({})", text::list(sprints)),
             Query::Unfinished => " AND statusCategory != Done".to_owned(),
-            Query::UpdatedSince(time) => format!(" AND updated >= \"{}\"", jql_time(time, self.account_zone())),
+            Query::UpdatedSince(time) => format!(" AND updated >= \"{}\"", jql_time(time, self.account.zone())),
             Query::Keys(keys) => format!(" AND key in ({})", text::list(keys.iter().map(|key| format!("\"{key}\"")))),
         };
         format!("project = \"{}\"{condition} ORDER BY key ASC", self.project)
     }
 
-    fn list_on_cloud(&self, query: Query) -> Result<Vec<wire::Reference>, Failure> {
+    fn list_on_cloud(&self, query: Query) -> Result<Vec<wire::Hit>, Failure> {
         let body = json!({"jql": self.jql(query), "fields": ["id"], "maxResults": 5000});
         let mut found = Vec::new();
-        self.follow_tokens(Lookup::CloudSearch, body, |page: wire::Issues<wire::Reference>| {
+        self.follow_tokens(Lookup::CloudSearch, body, |page: wire::Issues<wire::Hit>| {
             found.extend(page.issues);
             match (page.is_last, page.next_page_token) {
                 (Some(true), _) => Ok(None),
@@ -78,7 +78,7 @@ impl Client {
         mut take: impl FnMut(T) -> Result<Option<String>, Failure>,
     ) -> Result<(), Failure> {
         let mut seen = HashSet::new();
-        while let Some(token) = take(self.http.look_up(lookup, &body)?.json()?)? {
+        while let Some(token) = take(self.account.http.look_up(lookup, &body)?.json()?)? {
             if !seen.insert(token.clone()) || seen.len() > MOST_PAGES {
                 return Err(Failure::Incomplete("Jira keeps sending the same page of a list"));
             }
@@ -88,9 +88,9 @@ impl Client {
     }
 
     /// The first page tells the total and the page size, so the others can be read together.
-    fn list_on_data_center(&self, query: Query) -> Result<Vec<wire::Reference>, Failure> {
+    fn list_on_data_center(&self, query: Query) -> Result<Vec<wire::Hit>, Failure> {
         let body = json!({"jql": self.jql(query), "fields": ["updated"], "maxResults": 1000});
-        let first = self.search_page::<wire::Reference>(&body, 0)?;
+        let first = self.search_page::<wire::Hit>(&body, 0)?;
         let (mut found, size) = (first.issues, first.total);
         let (Some(total), step @ 1..) = (size, found.len()) else {
             let rest = if found.is_empty() { Vec::new() } else { self.search_range(&body, found.len(), usize::MAX)? };
@@ -101,7 +101,7 @@ impl Client {
         let pages = parallel::map(&starts, |&start| {
             // The last page runs on, because the total can move.
             let end = if Some(&start) == starts.last() { usize::MAX } else { start + step };
-            self.search_range::<wire::Reference>(&body, start, end)
+            self.search_range::<wire::Hit>(&body, start, end)
         })?;
         found.extend(pages.into_iter().flatten());
         Ok(found)
@@ -129,14 +129,14 @@ impl Client {
     fn search_page<T: DeserializeOwned>(&self, body: &Value, start: usize) -> Result<wire::Issues<T>, Failure> {
         let mut body = body.clone();
         body["startAt"] = start.into();
-        self.http.look_up(Lookup::DataCenterSearch, &body)?.json()
+        self.account.http.look_up(Lookup::DataCenterSearch, &body)?.json()
     }
 }
 
-impl From<&wire::Reference> for Listed {
-    fn from(issue: &wire::Reference) -> Listed {
+impl From<&wire::Hit> for Listed {
+    fn from(wire::Hit { id, issue }: &wire::Hit) -> Listed {
         let key = issue.key.as_ref().and_then(|key| key.parse().ok());
-        Listed { id: issue.id, key, updated: issue.fields.updated.map(|time| time.0) }
+        Listed { id: *id, key, updated: issue.fields.updated.map(|time| time.0) }
     }
 }
 

@@ -83,8 +83,13 @@ impl Client {
             return Err(Failure::Incomplete("the board has sprints, but Jira shows this account no Sprint field"));
         }
 
-        let rules =
-            Rules::new(self.project.clone(), self.me.id().unwrap_or_default(), fields, statuses, &self.settings);
+        let rules = Rules::new(
+            self.project.clone(),
+            self.account.me.id().unwrap_or_default(),
+            fields,
+            statuses,
+            &self.settings,
+        );
         Ok(Survey {
             boards: boards.into_iter().map(|board| board.name).collect(),
             converter: Converter::new(rules, &site_statuses, sprints.iter().flatten().map(|sprint| sprint.id)),

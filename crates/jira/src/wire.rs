@@ -5,7 +5,7 @@ mod scalars;
 mod site;
 
 pub use issue::*;
-pub use scalars::{Id, Time};
+pub use scalars::{Id, Serial, Time};
 use serde::de::DeserializeOwned;
 pub use site::*;
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::scalars::{Id, Time, integer, or_default, text};
+use super::scalars::{Id, Serial, Time, integer, or_default, text};
 use super::site::{Status, User};
 use crate::adf;
 
@@ -24,10 +24,17 @@ pub struct Issues<T> {
     pub issue_errors: Vec<Value>,
 }
 
-/// An issue as a list or another issue names it.
+/// An issue as a search lists it.
+#[derive(Debug, Deserialize)]
+pub struct Hit {
+    pub id: Id,
+    #[serde(flatten)]
+    pub issue: Reference,
+}
+
+/// An issue as another issue names it.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Reference {
-    pub id: Id,
     pub key: Option<String>,
     #[serde(default, deserialize_with = "or_default")]
     pub fields: ReferenceFields,
@@ -118,7 +125,8 @@ pub struct Comments {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Comment {
-    pub id: Id,
+    #[serde(default)]
+    pub id: Serial,
     pub author: Option<User>,
     pub body: Option<RichText>,
     pub created: Time,
@@ -152,7 +160,8 @@ pub struct IssueChangelog {
 
 #[derive(Debug, Deserialize)]
 pub struct History {
-    pub id: Id,
+    #[serde(default)]
+    pub id: Serial,
     pub author: Option<User>,
     pub created: Time,
     #[serde(default, deserialize_with = "or_default")]

@@ -11,6 +11,10 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Id(pub i64);
 
+/// The id of a comment or a history entry. It only orders those of one instant, so any value will do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Serial(pub Option<i64>);
+
 /// An instant: ISO text with or without a colon in its offset, epoch milliseconds, or epoch seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time(pub Timestamp);
@@ -24,6 +28,12 @@ impl fmt::Display for Id {
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         integer(&Value::deserialize(deserializer)?).map(Id).ok_or_else(|| Error::custom("not an id"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Serial {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Serial(integer(&Value::deserialize(deserializer)?)))
     }
 }
 

@@ -1,4 +1,4 @@
-use scrumline_jira::{Access, Client, Settings};
+use scrumline_jira::{Access, Account, Settings};
 use scrumline_standins::jira::{BoardKind, Site, TOKEN, Token};
 
 use crate::site::{code, connect, connect_to, hour, on_both, read, try_read};
@@ -15,7 +15,7 @@ fn a_scoped_token_works_from_either_address_and_links_name_the_site() {
     let jira = site.start();
     for url in [jira.url(), jira.gateway_url()] {
         let client = connect_to(&url, &Settings::default()).unwrap();
-        assert_eq!(client.server().site, Some(jira.url()));
+        assert_eq!(client.account.server().site, Some(jira.url()));
         assert_eq!(client.survey(None).unwrap().boards, ["PAY board"]);
     }
 }
@@ -43,7 +43,7 @@ fn an_expired_token_and_a_wrong_project_are_errors() {
 fn cloud_asks_for_the_email_and_data_center_for_its_path() {
     let failure = |url: &str| {
         let access = Access::new(url, None, &TOKEN.into()).unwrap();
-        code(Client::connect(&access, &"PAY".parse().unwrap(), &Settings::default(), None).err().unwrap())
+        code(Account::sign_in(&access, &Settings::default(), None).err().unwrap())
     };
     assert_eq!(failure(&Site::cloud("PAY").start().url()), "jira_email_missing");
     assert_eq!(failure(Site::data_center("PAY").start().url().trim_end_matches("/jira")), "not_jira");

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::Dossier;
-use scrumline_jira::{Access, Client, Content, Failure, Query, Settings, Wanted};
+use scrumline_jira::{Access, Account, Client, Content, Failure, Query, Settings, Wanted};
 use scrumline_standins::jira::{Deployment, EMAIL, Jira, Site, TOKEN};
 
 pub fn on_both(scenario: impl Fn(Site)) {
@@ -20,7 +20,8 @@ pub fn hour(hours: i64) -> Timestamp {
 }
 
 pub fn connect_to(url: &str, settings: &Settings) -> Result<Client, Failure> {
-    Client::connect(&Access::new(url, Some(EMAIL), &TOKEN.into()).unwrap(), &"PAY".parse().unwrap(), settings, None)
+    let account = Account::sign_in(&Access::new(url, Some(EMAIL), &TOKEN.into()).unwrap(), settings, None)?;
+    Ok(Client::new(account, &"PAY".parse().unwrap(), settings))
 }
 
 pub fn connect(jira: &Jira) -> Client {
