@@ -28,9 +28,11 @@ mod doctor;
 mod init;
 mod list;
 mod show;
+mod sync;
 
 commands! {
     Init => init,
+    Sync => sync,
     Doctor => doctor,
 
     Audit => audit,

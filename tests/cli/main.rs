@@ -1,6 +1,8 @@
 //! The program, as people and scripts run it.
 
 mod basics;
+mod jira_site;
+mod jira_sync;
 mod sandbox;
 
 /// A file that is not declared above would silently never run.

@@ -44,7 +44,11 @@ pub fn run(environment: Environment, project: Option<ProjectKey>) -> Diagnosis {
         Err(error) => vec![Check::new("settings", Err(error))],
         Ok(mut workspace) => {
             workspace.settings.project = project.or(workspace.settings.project);
-            vec![Check::new("settings", Ok(settings(&workspace))), Check::new("store", store(&workspace))]
+            vec![
+                Check::new("settings", Ok(settings(&workspace))),
+                Check::new("store", store(&workspace)),
+                Check::new("jira", crate::sync::check(&workspace)),
+            ]
         }
     };
     Diagnosis { ok: checks.iter().all(|check| check.status != Status::Failed), checks }

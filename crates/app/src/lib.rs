@@ -7,6 +7,7 @@ pub mod init;
 pub mod record;
 mod session;
 pub mod settings;
+pub mod sync;
 pub mod tools;
 pub mod view;
 mod workspace;

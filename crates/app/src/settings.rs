@@ -18,6 +18,7 @@ pub struct Settings {
     pub calendar: CalendarSettings,
     pub people: BTreeMap<String, Person>,
     pub blockers: BlockerRules,
+    pub jira: scrumline_jira::Settings,
     pub standup: StandupSettings,
 }
 

@@ -1,0 +1,88 @@
+//! Keeps a mirror of a Jira project: all of it, or just what a report needs.
+//!
+//! Both list issue ids, read those that we lack or that changed, and commit each batch as it comes.
+//! What is held is thus the record of how far a sync got, and an interrupted one simply resumes.
+
+mod check;
+mod refresh;
+mod run;
+mod state;
+mod write;
+
+use std::collections::HashSet;
+
+use jiff::SignedDuration;
+use scrumline_core::{Error, ProjectKey, Result};
+use scrumline_jira::{Access, Query};
+use scrumline_store::dossiers::Written;
+use serde::Serialize;
+
+pub(crate) use self::check::check;
+pub use self::refresh::{Focus, refresh};
+use self::run::{Depth, Run};
+pub use self::state::{Coverage, Releases};
+use crate::{Environment, Session};
+
+const URL: &str = "JIRA_URL";
+const TOKEN: &str = "JIRA_API_TOKEN";
+const EMAIL: &str = "JIRA_EMAIL";
+
+#[derive(Debug, Serialize)]
+pub struct Synced {
+    pub project: ProjectKey,
+    /// How many issues the mirror holds now.
+    pub issues: usize,
+    pub added: usize,
+    pub updated: usize,
+    /// Deleted, moved away or forbidden since the last sync.
+    pub gone: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Progress {
+    pub read: usize,
+    pub total: usize,
+}
+
+/// Whether the user has begun to set up Jira.
+pub fn is_set_up(environment: &Environment) -> bool {
+    environment.get(URL).is_some() || environment.get(TOKEN).is_some()
+}
+
+/// Mirrors the whole project.
+pub fn run(session: &mut Session, mut progress: impl FnMut(Progress)) -> Result<Synced> {
+    let mut run = Run::begin(session, Depth::Whole)?;
+    let mut queries = vec![Query::Everything];
+    if run.holds_any() {
+        // Going by Jira's own times as well covers a clock that runs ahead of them.
+        let after_newest =
+            run.newest_update().filter(|_| run.was_complete()).map(|at| at + SignedDuration::from_mins(1));
+        queries.push(Query::UpdatedSince(after_newest.map_or(run.cursor(), |at| at.min(run.cursor()))));
+    }
+    let mut lists = run.client.list(&queries)?.into_iter();
+    let (everything, changed) = (lists.next().unwrap_or_default(), lists.next().unwrap_or_default());
+    run.doubt_if_empty(&everything)?;
+
+    let listed: HashSet<_> = everything.iter().map(|issue| issue.id).collect();
+    run.want_held(|id, _| !listed.contains(&id));
+    run.want_lacking(everything);
+    run.want(changed);
+    run.fetch(&mut progress, |_| {})?;
+    run.finish(&[])
+}
+
+fn access(environment: &Environment) -> Result<Access> {
+    let missing = |name| {
+        Error::invalid("jira_not_set_up", format!("{name} is not set"))
+            .hint(format!("Set {URL}, {TOKEN} and, for Jira Cloud, {EMAIL}; docs/jira.md says how to make a token"))
+    };
+    let url = environment.get(URL).ok_or_else(|| missing(URL))?;
+    Access::new(url, environment.get(EMAIL), &environment.secret(TOKEN).ok_or_else(|| missing(TOKEN))?)
+}
+
+impl Synced {
+    fn count(&mut self, written: Written) {
+        self.added += written.added;
+        self.updated += written.updated;
+    }
+}

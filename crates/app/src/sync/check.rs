@@ -1,0 +1,56 @@
+//! The doctor's look at Jira: it signs in and surveys the project, and stores nothing.
+
+use scrumline_core::{Origin, ProjectKey, Result, SprintState, text};
+use scrumline_jira::{Account, Client, CustomField, Deployment, Query};
+use scrumline_store::projects;
+
+use super::{access, is_set_up};
+use crate::Workspace;
+use crate::doctor::Finding;
+
+pub(crate) fn check(workspace: &Workspace) -> Result<Finding> {
+    if !is_set_up(&workspace.environment) {
+        return Ok(Finding::Unused("To read Jira, set JIRA_URL, JIRA_API_TOKEN and, for Cloud, JIRA_EMAIL"));
+    }
+    let access = access(&workspace.environment)?;
+    let account = Account::sign_in(&access, &workspace.settings.jira, None)?;
+    let deployment = if account.server().deployment == Deployment::Cloud { "Cloud" } else { "Data Center" };
+    let signed_in = format!("{deployment}, as {}", account.name());
+    let Some(project) = project(workspace) else {
+        return Ok(Finding::Works(format!("{signed_in}; add --project KEY to check a project too")));
+    };
+
+    let client = Client::new(account, &project, &workspace.settings.jira);
+    let survey = client.survey(None)?;
+    // Searching takes a permission of its own.
+    client.list(&[Query::UpdatedSince(workspace.environment.now())])?;
+    let boards = match &survey.boards[..] {
+        [] => "no board".to_owned(),
+        names => format!("board {}", text::list(names.iter().map(|name| text::quoted(name)))),
+    };
+    let sprints = survey.sprints.as_ref().map_or("no sprints".to_owned(), |sprints| {
+        text::count(sprints.iter().filter(|sprint| sprint.state == SprintState::Active).count(), "running sprint")
+    });
+    let fields = &survey.converter.rules().fields;
+    let (points, flags) = (source_of("points", &fields.points), source_of("flags", &fields.flagged));
+    Ok(Finding::Works(format!("{signed_in}; {project} has {boards}, {sprints}, {points}, {flags}")))
+}
+
+/// The named project or the only mirror. A store that cannot be read is another check's to report.
+fn project(workspace: &Workspace) -> Option<ProjectKey> {
+    let stored = || workspace.has_store().then(|| workspace.open_store()?.read(projects::all))?.ok();
+    workspace.settings.project.clone().or_else(|| match &stored()?[..] {
+        [only] if only.origin == Origin::Mirror => Some(only.key.clone()),
+        _ => None,
+    })
+}
+
+fn source_of(what: &str, fields: &[CustomField]) -> String {
+    match fields {
+        [] => format!("no field for {what}"),
+        _ => format!(
+            "{what} in {}",
+            text::list(fields.iter().filter_map(|field| field.names.first()).map(|n| text::quoted(n)))
+        ),
+    }
+}

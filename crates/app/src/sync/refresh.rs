@@ -1,0 +1,193 @@
+//! Reads only what a report needs, yet enough for it to say the same as after a whole sync.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+
+use jiff::Timestamp;
+use scrumline_core::blocker::BlockerRules;
+use scrumline_core::{Category, Item, Key, Level, Result, Sprint, SprintId, SprintState};
+use scrumline_jira::wire::Id;
+use scrumline_jira::{Content, Found, Listed, Query};
+use scrumline_store::Reader;
+use scrumline_store::items::{self, Selection};
+
+use super::run::{Depth, Run};
+use crate::{Session, record};
+
+/// How many closed sprints a forecast learns from.
+const CLOSED_SPRINTS: usize = 10;
+/// From an item to its sub-tasks, to their blockers, to theirs.
+const RELATIVES_DEPTH: usize = 3;
+
+/// What a report is going to be about.
+#[derive(Debug, Clone, Copy)]
+pub struct Focus<'a> {
+    /// A past time, in place of now.
+    pub at: Option<Timestamp>,
+    /// One sprint, in place of those running.
+    pub sprint: Option<&'a str>,
+    /// On a Kanban board, work finished before this is of no interest.
+    pub since: Timestamp,
+}
+
+/// Brings the mirror up to date for one report.
+pub fn refresh(session: &mut Session, focus: Focus) -> Result<()> {
+    let rules = session.workspace.settings.blockers.clone();
+    let mut run = Run::begin(session, Depth::Partial)?;
+    let scope = match run.survey.sprints.clone() {
+        Some(sprints) => Scope::of_sprints(sprints, focus)?,
+        None => Scope::Board { since: focus.since, at: focus.at },
+    };
+    match &scope {
+        // With no sprint to report on there is nothing to read, and so the cursor stays.
+        Scope::Sprints { reported, .. } if reported.is_empty() => return Ok(()),
+        Scope::Sprints { reported, earlier, .. } => want_sprints(&mut run, reported, earlier)?,
+        Scope::Board { since, .. } => want_board(&mut run, *since)?,
+    }
+
+    let mut relatives = BTreeSet::new();
+    run.fetch(&mut |_| {}, |found| {
+        if scope.reports_on(found) {
+            relatives.extend(relatives_of(found, scope.at(), &rules));
+        }
+    })?;
+    for _ in 0..RELATIVES_DEPTH {
+        if !run.want_keys(std::mem::take(&mut relatives)) {
+            break;
+        }
+        run.fetch(&mut |_| {}, |found| relatives.extend(relatives_of(found, scope.at(), &rules)))?;
+    }
+    let searched = match &scope {
+        Scope::Sprints { reported, earlier, .. } => ids(reported.iter().chain(earlier)),
+        Scope::Board { .. } => Vec::new(),
+    };
+    run.finish(&searched).map(drop)
+}
+
+enum Scope {
+    Sprints { reported: Vec<Sprint>, earlier: Vec<Sprint>, at: Option<Timestamp> },
+    Board { since: Timestamp, at: Option<Timestamp> },
+}
+
+impl Scope {
+    fn of_sprints(mut sprints: Vec<Sprint>, focus: Focus) -> Result<Scope> {
+        sprints.sort_by_key(|sprint| (sprint.start.is_none(), sprint.start, sprint.id));
+        let named = focus.sprint.map(|name| record::sprint_named(&sprints, name)).transpose()?;
+        let at = focus.at.or(named.and_then(Sprint::finished));
+        let state_then = |sprint: &Sprint| at.map_or(sprint.state, |at| sprint.clone().rewound(at).state);
+        let (reported, mut earlier): (Vec<_>, Vec<_>) = sprints.iter().cloned().partition(|sprint| match named {
+            Some(named) => sprint.id == named.id,
+            None => state_then(sprint) == SprintState::Active,
+        });
+        earlier.retain(|sprint| state_then(sprint) == SprintState::Closed);
+        earlier.sort_by_key(|sprint| Reverse(sprint.finished()));
+        earlier.truncate(CLOSED_SPRINTS);
+        Ok(Scope::Sprints { reported, earlier, at })
+    }
+
+    fn at(&self) -> Option<Timestamp> {
+        let (Scope::Sprints { at, .. } | Scope::Board { at, .. }) = self;
+        *at
+    }
+
+    fn reports_on(&self, found: &Found) -> bool {
+        let Content::Whole(dossier) = &found.content else { return true };
+        match self {
+            Scope::Sprints { reported, .. } => {
+                let ever = dossier.history.sprints_ever();
+                reported.iter().any(|sprint| ever.contains(&sprint.id))
+            }
+            Scope::Board { since, .. } => {
+                let item = &dossier.history.item;
+                item.category() == Category::InProgress || item.updated > *since
+            }
+        }
+    }
+}
+
+fn want_sprints(run: &mut Run, reported: &[Sprint], earlier: &[Sprint]) -> Result<()> {
+    let all = ids(reported.iter().chain(earlier));
+    // Jira cannot be asked who left a sprint, but leaving is an update made since the sprint began.
+    let unsearched: Vec<_> = reported.iter().chain(earlier).filter(|sprint| !run.has_searched(sprint.id)).collect();
+    let began = unsearched.iter().filter_map(|sprint| sprint.start).min();
+    let (members, mut candidates) = list(run, Query::InSprints(&all), began)?;
+
+    let key = run.project.key.clone();
+    let (shown, held) = run.store.read(|tx| {
+        let shown = items::load(tx, Selection::EverInSprints(&key, &ids(reported)))?;
+        Ok((with_relatives(tx, shown)?, items::load(tx, Selection::EverInSprints(&key, &all))?))
+    })?;
+    let is_member =
+        |item: &Item| item.item_type.level != Level::Subtask && item.sprints.iter().any(|id| all.contains(id));
+    let listed = want_again(run, &shown, held.into_iter().filter(is_member), members);
+    candidates.retain(|issue| !listed.contains(&issue.id) && !run.holds(issue.id));
+    let leavers = run.client.leavers(&run.survey.converter, candidates, &ids(unsearched))?;
+    run.want(leavers);
+    Ok(())
+}
+
+/// What was under way at `since` or later is either unfinished still, or has been updated since.
+fn want_board(run: &mut Run, since: Timestamp) -> Result<()> {
+    let (unfinished, recent) = list(run, Query::Unfinished, Some(since))?;
+    let key = run.project.key.clone();
+    let (shown, open) = run.store.read(|tx| {
+        let shown = items::load(tx, Selection::UnderWaySince(&key, since))?;
+        Ok((with_relatives(tx, shown)?, items::load(tx, Selection::Open(&key))?))
+    })?;
+    want_again(run, &shown, open, unfinished);
+    run.want_lacking(recent);
+    Ok(())
+}
+
+/// Lists `members` and what was updated `since`, and wants whatever has changed since the last run.
+fn list(run: &mut Run, members: Query, since: Option<Timestamp>) -> Result<(Vec<Listed>, Vec<Listed>)> {
+    let cursor = run.holds_any().then(|| run.cursor());
+    let queries = [Some(members), since.map(Query::UpdatedSince), cursor.map(Query::UpdatedSince)];
+    let mut lists = run.client.list(&queries.into_iter().flatten().collect::<Vec<_>>())?.into_iter();
+    let [mut members, recent, changed] = queries.map(|query| query.and_then(|_| lists.next()).unwrap_or_default());
+    // Cloud answers a query that it does not understand with an empty list, so that proves nothing.
+    if members.is_empty() {
+        members = run.client.list(&[Query::Everything])?.concat();
+        run.doubt_if_empty(&members)?;
+    }
+    run.want(changed);
+    Ok((members, recent))
+}
+
+/// Wants what the report shows whether or not it changed, since losing access to an issue, or a
+/// blocker's progress in another project, is no update. Also wants `expected` items that are not
+/// `listed`, and listed ones that we lack. Returns the listed ids.
+fn want_again(
+    run: &mut Run,
+    shown: &HashSet<Key>,
+    expected: impl IntoIterator<Item = Item>,
+    listed: Vec<Listed>,
+) -> HashSet<Id> {
+    let expected: HashSet<Key> = expected.into_iter().map(|item| item.key).collect();
+    let ids: HashSet<_> = listed.iter().map(|issue| issue.id).collect();
+    run.want_held(|id, key| shown.contains(key) || (expected.contains(key) && !ids.contains(&id)));
+    run.want_lacking(listed);
+    ids
+}
+
+/// The keys of some items, their sub-tasks, their parents and their blockers.
+fn with_relatives(tx: &Reader, mut shown: Vec<Item>) -> Result<HashSet<Key>> {
+    let wholes = shown.iter().filter(|item| item.item_type.level == Level::Standard);
+    shown.extend(items::load(tx, Selection::ChildrenOf(&wholes.map(|item| item.key.clone()).collect::<Vec<_>>()))?);
+    Ok(shown.iter().flat_map(|item| item.blockers().chain(item.part_of()).chain([&item.key])).cloned().collect())
+}
+
+fn relatives_of(found: &Found, at: Option<Timestamp>, rules: &BlockerRules) -> Vec<Key> {
+    let mut keys = found.subtasks.clone();
+    if let Content::Whole(dossier) = &found.content {
+        let then = at.and_then(|at| dossier.history.item_at(at));
+        for item in then.as_deref().into_iter().chain([&dossier.history.item]) {
+            keys.extend(rules.blocking_links(item).map(|link| &link.key).chain(&item.parent).cloned());
+        }
+    }
+    keys
+}
+
+fn ids<'a>(sprints: impl IntoIterator<Item = &'a Sprint>) -> Vec<SprintId> {
+    sprints.into_iter().map(|sprint| sprint.id).collect()
+}

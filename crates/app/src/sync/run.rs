@@ -1,0 +1,207 @@
+//! One visit to Jira: what we hold, what we want, and the cursor that moves only when all is read.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use jiff::{SignedDuration, Timestamp};
+use scrumline_core::{Error, Key, Origin, Project, Result, SprintId, text};
+use scrumline_jira::wire::Id;
+use scrumline_jira::{Account, Client, Found, Listed, Survey, Wanted};
+use scrumline_store::mirror::{self, Held};
+use scrumline_store::{Store, facts, projects, sprints};
+
+use super::state::{Coverage, Discovery, Releases};
+use super::{Progress, Synced, access, write};
+use crate::Session;
+
+/// Jira's search lags behind its changes.
+const OVERLAP: SignedDuration = SignedDuration::from_mins(5);
+const DISCOVERY_LASTS: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depth {
+    Whole,
+    Partial,
+}
+
+pub(super) struct Run<'a> {
+    pub client: Client,
+    pub survey: Survey,
+    pub project: Project,
+    pub store: &'a mut Store,
+    depth: Depth,
+    now: Timestamp,
+    coverage: Coverage,
+    held: HashMap<Id, Held>,
+    wanted: BTreeMap<Id, Option<Key>>,
+    wanted_keys: BTreeSet<Key>,
+    synced: Synced,
+}
+
+impl<'a> Run<'a> {
+    /// Signs in, surveys the project and stores its sprints. If Jira refuses, nothing is stored.
+    pub fn begin(session: &'a mut Session, depth: Depth) -> Result<Self> {
+        let access = access(&session.workspace.environment)?;
+        let (key, now) = (session.project_key()?, session.now());
+        let (stored, discovery, coverage, known_sprints, held) = session.store.read(|tx| {
+            let stored = projects::get(tx, &key)?;
+            stored.iter().try_for_each(|project| write::require_mirror(tx, project))?;
+            let (discovery, coverage) = (facts::get::<Discovery>(tx, &key)?, facts::get::<Coverage>(tx, &key)?);
+            Ok((stored, discovery, coverage, sprints::all(tx, &key)?, mirror::held(tx, &key)?))
+        })?;
+
+        let is_fresh = |known: &&Discovery| depth == Depth::Partial && now.duration_since(known.made) < DISCOVERY_LASTS;
+        let discovery = discovery.as_ref().filter(is_fresh);
+        let settings = &session.workspace.settings.jira;
+        let client =
+            Client::new(Account::sign_in(&access, settings, discovery.map(|known| &known.server))?, &key, settings);
+        let discovery = discovery.filter(|known| known.server == *client.account.server());
+        let survey = client.survey(discovery.map(|known| (&known.landmarks, &known_sprints[..])))?;
+
+        let project = Project {
+            site: client.account.server().site.clone(),
+            time_zone: client.account.zone().and_then(|zone| zone.iana_name().map(str::to_owned)),
+            kanban: survey.sprints.is_none(),
+            ..Project::new(key.clone(), Origin::Mirror)
+        };
+        let is_same_site = stored.is_some_and(|stored| stored.site == project.site);
+        let mut coverage = coverage.filter(|_| is_same_site).unwrap_or_else(|| Coverage {
+            complete: false,
+            cursor: next_cursor(&client, now),
+            rules: held.is_empty().then(|| survey.converter.rules().clone()),
+            searched: BTreeSet::new(),
+        });
+        coverage.rules.take_if(|rules| rules != survey.converter.rules());
+        let discovery = Discovery {
+            server: client.account.server().clone(),
+            landmarks: survey.landmarks.clone(),
+            made: discovery.map_or(now, |known| known.made),
+        };
+        session.store.write(|tx| {
+            write::project(tx, &project, survey.sprints.as_deref().unwrap_or_default())?;
+            facts::put(tx, &key, &Releases(survey.releases.clone()))?;
+            facts::put(tx, &key, &discovery)?;
+            facts::put(tx, &key, &coverage)
+        })?;
+
+        let mut run = Run {
+            held: held.into_iter().filter_map(|held| Some((Id(held.source_id.parse().ok()?), held))).collect(),
+            synced: Synced { project: key, issues: 0, added: 0, updated: 0, gone: 0 },
+            store: &mut session.store,
+            wanted: BTreeMap::new(),
+            wanted_keys: BTreeSet::new(),
+            client,
+            survey,
+            project,
+            depth,
+            now,
+            coverage,
+        };
+        if run.coverage.rules.is_none() {
+            run.want_held(|_, _| true);
+        }
+        Ok(run)
+    }
+
+    pub fn cursor(&self) -> Timestamp {
+        self.coverage.cursor
+    }
+
+    pub fn was_complete(&self) -> bool {
+        self.coverage.complete
+    }
+
+    pub fn has_searched(&self, sprint: SprintId) -> bool {
+        self.coverage.complete || self.coverage.searched.contains(&sprint)
+    }
+
+    pub fn holds_any(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    pub fn holds(&self, id: Id) -> bool {
+        self.held.contains_key(&id)
+    }
+
+    pub fn newest_update(&self) -> Option<Timestamp> {
+        self.held.values().map(|held| held.updated).max()
+    }
+
+    /// A project that suddenly lists nothing has more likely been hidden from us than emptied.
+    pub fn doubt_if_empty(&self, everything: &[Listed]) -> Result<()> {
+        if !everything.is_empty() || self.held.len() < 2 {
+            return Ok(());
+        }
+        let (key, held) = (&self.project.key, text::count(self.held.len(), "issue"));
+        Err(Error::failed("jira_empty", format!("Jira lists no issues in {key}, though the mirror holds {held}"))
+            .hint("Check what the account may see in Jira. If the project really is empty, start a new store"))
+    }
+
+    pub fn want(&mut self, issues: impl IntoIterator<Item = Listed>) {
+        for Listed { id, key, .. } in issues {
+            self.wanted.insert(id, key.or_else(|| self.held.get(&id).map(|held| held.key.clone())));
+        }
+    }
+
+    /// Wants those that we do not hold, or not as listed.
+    pub fn want_lacking(&mut self, mut issues: Vec<Listed>) {
+        issues.retain(|issue| {
+            self.held.get(&issue.id).is_none_or(|held| issue.updated.is_some_and(|at| at != held.updated))
+        });
+        self.want(issues);
+    }
+
+    pub fn want_held(&mut self, is_wanted: impl Fn(Id, &Key) -> bool) {
+        for (id, held) in self.held.iter().filter(|(id, held)| is_wanted(**id, &held.key)) {
+            self.wanted.entry(*id).or_insert_with(|| Some(held.key.clone()));
+        }
+    }
+
+    /// Wants those of the project's that we do not hold, and tells whether there are any.
+    pub fn want_keys(&mut self, mut keys: BTreeSet<Key>) -> bool {
+        keys.retain(|key| key.is_in(&self.project.key));
+        for held in self.held.values() {
+            keys.remove(&held.key);
+        }
+        self.wanted_keys = keys;
+        !self.wanted_keys.is_empty()
+    }
+
+    /// Reads and stores all that is wanted, showing each issue to `visit`.
+    pub fn fetch(&mut self, progress: &mut dyn FnMut(Progress), mut visit: impl FnMut(&Found)) -> Result<()> {
+        let by_id = std::mem::take(&mut self.wanted).into_iter().map(|(id, key)| {
+            match self.held.get(&id).filter(|_| self.coverage.rules.is_some()) {
+                Some(held) => Wanted::new(id, key).held_at(held.updated),
+                None => Wanted::new(id, key),
+            }
+        });
+        let wanted: Vec<_> =
+            by_id.chain(std::mem::take(&mut self.wanted_keys).into_iter().map(Wanted::by_key)).collect();
+        let mut so_far = Progress { read: 0, total: wanted.len() };
+        progress(so_far);
+        self.client.read(&self.survey.converter, &wanted, |batch| {
+            batch.issues.iter().for_each(&mut visit);
+            so_far.read += batch.asked;
+            self.store.write(|tx| write::batch(tx, batch, &mut self.held, self.now, &mut self.synced))?;
+            progress(so_far);
+            Ok(())
+        })
+    }
+
+    /// Moves the cursor. `searched` are the sprints whose leavers have now been read.
+    pub fn finish(mut self, searched: &[SprintId]) -> Result<Synced> {
+        self.coverage.complete |= self.depth == Depth::Whole;
+        self.coverage.cursor = next_cursor(&self.client, self.now);
+        self.coverage.rules = Some(self.survey.converter.rules().clone());
+        self.coverage.searched.extend(searched);
+        self.synced.issues = self.store.write(|tx| {
+            facts::put(tx, &self.project.key, &self.coverage)?;
+            mirror::count(tx, &self.project.key)
+        })?;
+        Ok(self.synced)
+    }
+}
+
+/// Where the next run's search for changes begins: before this one's, by either clock.
+fn next_cursor(client: &Client, now: Timestamp) -> Timestamp {
+    client.account.clock().map_or(now, |clock| clock.min(now)) - OVERLAP
+}
