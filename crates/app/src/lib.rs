@@ -1,6 +1,7 @@
 //! Scrumline's use cases. Nothing here prints, and the outside world comes in through [`Environment`].
 
 pub mod audit;
+pub mod chat;
 pub mod doctor;
 mod environment;
 pub mod init;
