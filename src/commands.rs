@@ -24,17 +24,21 @@ macro_rules! commands {
 
 mod audit;
 mod completions;
+mod demo;
 mod doctor;
 mod init;
 mod list;
 mod show;
+mod standup;
 mod sync;
 
 commands! {
+    Demo => demo,
     Init => init,
     Sync => sync,
     Doctor => doctor,
 
+    Standup => standup,
     Audit => audit,
 
     List => list,

@@ -1,7 +1,10 @@
 //! What every command starts from: the global flags and the environment.
 
+use std::path::PathBuf;
+
+use etcetera::BaseStrategy;
 use scrumline_app::tools::Tool;
-use scrumline_app::{Caller, Environment, Session, Workspace};
+use scrumline_app::{Caller, Environment, Session, Workspace, demo};
 use scrumline_core::{Error, ProjectKey, Result};
 use serde::Serialize;
 
@@ -19,6 +22,9 @@ pub struct GlobalArgs {
     /// Act under this name: an agent's, unless [people] lists it [env: SCRUMLINE_ACTOR]
     #[arg(long = "as", global = true, value_name = "NAME")]
     pub actor: Option<String>,
+    /// Work on the made-up team of `scrumline demo`
+    #[arg(long, global = true)]
+    pub demo: bool,
 }
 
 pub struct Invocation {
@@ -39,12 +45,21 @@ impl Invocation {
 
     /// In a workspace that is already set up.
     pub fn session(&self) -> Result<Session> {
-        self.session_in(Workspace::find(self.environment.clone())?)
+        self.session_in(self.workspace(Workspace::find)?)
     }
 
     /// For commands that need no `init`.
     pub fn session_anywhere(&self) -> Result<Session> {
-        self.session_in(Workspace::find_or_new(self.environment.clone())?)
+        self.session_in(self.workspace(Workspace::find_or_new)?)
+    }
+
+    /// The demo's workspace under `--demo`, and otherwise the one that `find` finds.
+    pub fn workspace(&self, find: fn(Environment) -> Result<Workspace>) -> Result<Workspace> {
+        if self.global.demo {
+            demo::open(&demo_folder()?, self.environment.clone())
+        } else {
+            find(self.environment.clone())
+        }
     }
 
     pub fn session_in(&self, workspace: Workspace) -> Result<Session> {
@@ -74,4 +89,12 @@ impl Invocation {
             terminal::print(&for_people(output))
         }
     }
+}
+
+/// In the user's cache, away from any project of theirs.
+pub fn demo_folder() -> Result<PathBuf> {
+    let folders = etcetera::choose_base_strategy().map_err(|error| {
+        Error::failed("no_home", format!("There is nowhere to put the demo: {error}")).hint("Set HOME")
+    })?;
+    Ok(folders.cache_dir().join("scrumline").join("demo"))
 }

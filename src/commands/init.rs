@@ -1,3 +1,4 @@
+use scrumline_app::Workspace;
 use scrumline_app::init::{self, Initialised};
 use scrumline_core::{ProjectKey, Result};
 
@@ -12,7 +13,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
-    invocation.print(&init::run(invocation.environment.clone(), args.key)?, describe)
+    invocation.print(&init::run(invocation.workspace(Workspace::here)?, args.key)?, describe)
 }
 
 fn describe(Initialised { project, settings, created, is_default }: &Initialised) -> String {

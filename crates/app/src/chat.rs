@@ -8,6 +8,9 @@ use scrumline_core::{Error, Result, text};
 use crate::settings::Person;
 use crate::{Environment, Workspace};
 
+pub(crate) const SET_UP_HINT: &str = "Set SLACK_WEBHOOK_URL, TEAMS_WEBHOOK_URL, DISCORD_WEBHOOK_URL, \
+    MATTERMOST_WEBHOOK_URL or GOOGLE_CHAT_WEBHOOK_URL; docs/chat.md says where to get one";
+
 pub struct Chat {
     destination: Destination,
     people: People,

@@ -4,6 +4,7 @@ use scrumline_core::{Error, ProjectKey, Result, text};
 use scrumline_store::projects;
 use serde::Serialize;
 
+use crate::chat::{Chat, SET_UP_HINT};
 use crate::workspace::DATABASE_URL;
 use crate::{Environment, Workspace};
 
@@ -48,6 +49,7 @@ pub fn run(environment: Environment, project: Option<ProjectKey>) -> Diagnosis {
                 Check::new("settings", Ok(settings(&workspace))),
                 Check::new("store", store(&workspace)),
                 Check::new("jira", crate::sync::check(&workspace)),
+                Check::new("chat", chat(&workspace)),
             ]
         }
     };
@@ -75,6 +77,13 @@ fn store(workspace: &Workspace) -> Result<Finding> {
     let database = if workspace.environment.get(DATABASE_URL).is_some() { "PostgreSQL" } else { "SQLite" };
     let keys = text::list(projects.iter().map(|project| &project.key));
     Ok(Finding::Works(format!("{database}, {}", if keys.is_empty() { "no projects yet" } else { &keys })))
+}
+
+fn chat(workspace: &Workspace) -> Result<Finding> {
+    Ok(match Chat::configured(workspace)? {
+        Some(chat) => Finding::Works(format!("{}; nothing was posted, so try `scrumline standup --post`", chat.name())),
+        None => Finding::Unused(SET_UP_HINT),
+    })
 }
 
 impl Check {

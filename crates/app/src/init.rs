@@ -6,8 +6,8 @@ use scrumline_core::{Origin, Project, ProjectKey, Result};
 use scrumline_store::projects;
 use serde::Serialize;
 
+use crate::Workspace;
 use crate::workspace::cannot_write;
-use crate::{Environment, Workspace};
 
 #[derive(Debug, Serialize)]
 pub struct Initialised {
@@ -19,8 +19,7 @@ pub struct Initialised {
     pub is_default: bool,
 }
 
-pub fn run(environment: Environment, key: ProjectKey) -> Result<Initialised> {
-    let workspace = Workspace::here(environment)?;
+pub fn run(workspace: Workspace, key: ProjectKey) -> Result<Initialised> {
     let (created, is_only) = workspace.open_store()?.write(|tx| {
         let is_new = projects::get(tx, &key)?.is_none();
         if is_new {

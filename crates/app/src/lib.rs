@@ -2,12 +2,14 @@
 
 pub mod audit;
 pub mod chat;
+pub mod demo;
 pub mod doctor;
 mod environment;
 pub mod init;
-pub mod record;
+mod record;
 mod session;
 pub mod settings;
+pub mod standup;
 pub mod sync;
 pub mod tools;
 pub mod view;

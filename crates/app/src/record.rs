@@ -9,7 +9,7 @@ use scrumline_store::items::{self, Selection};
 use scrumline_store::{Reader, sprints};
 
 /// The selected items, with all that judging them at any time takes: sub-tasks, their parents, and blockers.
-pub fn snapshot(
+pub(crate) fn snapshot(
     tx: &Reader,
     project: &ProjectKey,
     selection: Selection,
@@ -45,7 +45,7 @@ fn related_keys<'a>(history: &'a History, rules: &BlockerRules) -> impl Iterator
 }
 
 /// The sprint with this name or id. Of several with one name, the latest.
-pub fn sprint_named<'a>(sprints: &'a [Sprint], name: &str) -> Result<&'a Sprint> {
+pub(crate) fn sprint_named<'a>(sprints: &'a [Sprint], name: &str) -> Result<&'a Sprint> {
     let by_name = sprints.iter().rfind(|sprint| text::same_name(&sprint.name, name));
     by_name.or_else(|| sprints.iter().find(|sprint| sprint.id.to_string() == name.trim())).ok_or_else(|| {
         let latest = sprints.iter().rev().take(8).map(|sprint| text::quoted(&sprint.name));

@@ -49,7 +49,7 @@ impl Workspace {
     }
 
     /// The current folder's own workspace, even inside another.
-    pub(crate) fn here(environment: Environment) -> Result<Self> {
+    pub fn here(environment: Environment) -> Result<Self> {
         Self::load(Location::here(&environment), environment)
     }
 

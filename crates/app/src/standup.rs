@@ -1,0 +1,204 @@
+//! Runs the standup: brings the record up to date, builds each report, posts it if asked, and audits all that.
+
+mod post;
+mod view;
+
+use std::path::PathBuf;
+
+use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp};
+use scrumline_core::standup::{Standup, Team, start_of_previous_working_day};
+use scrumline_core::{Calendar, Error, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState};
+use scrumline_store::Store;
+use scrumline_store::items::{self, Selection};
+use scrumline_store::runs::{self, Outcome, Run};
+use serde::Serialize;
+
+pub use self::view::Report;
+use crate::view::Viewer;
+use crate::{Session, record};
+
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    /// Report as it would have been at this past time.
+    pub at: Option<Timestamp>,
+    pub sprint: Option<String>,
+    pub posting: Posting,
+    /// Use the mirror as it is, without asking Jira.
+    pub offline: bool,
+    /// Keeps the audit in this file in place of the store.
+    pub ledger: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Posting {
+    #[default]
+    None,
+    Once,
+    /// Even if this working day's report has been posted.
+    Again,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Standups {
+    pub reports: Vec<Report>,
+    /// Why there is no report.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+    /// Why a report did not surely reach the channel. The reports are still worth showing.
+    #[serde(skip)]
+    pub failure: Option<Error>,
+}
+
+pub fn run(session: &mut Session, request: &Request) -> Result<Standups> {
+    let ledger = request.ledger.as_deref().map(Store::open).transpose()?;
+    let now = session.now();
+    let entry = Run {
+        at: now,
+        project: session.project_key().ok(),
+        sprint_id: None,
+        sprint: None,
+        as_of: request.at.unwrap_or(now),
+        working_day: None,
+        tickets: 0,
+        blockers: 0,
+        channel: None,
+        model: "rules".to_owned(),
+        tokens: 0,
+        outcome: Outcome::Failed,
+        detail: None,
+    };
+    let mut job = Job { session, request, ledger, entry };
+    job.run().inspect_err(|error| {
+        let failed = Run { detail: Some(error.message.clone()), ..job.entry.clone() };
+        // If the store is what failed, this fails too, and the first error is the one to show.
+        let _ = job.audit(&failed);
+    })
+}
+
+struct Job<'a> {
+    session: &'a mut Session,
+    request: &'a Request,
+    ledger: Option<Store>,
+    /// What this run's rows in the audit have in common.
+    entry: Run,
+}
+
+impl Job<'_> {
+    fn run(&mut self) -> Result<Standups> {
+        if self.entry.as_of > self.entry.at {
+            return Err(Error::invalid("future_time", format!("{} has not happened yet", self.entry.as_of))
+                .hint("Give --at a time in the past"));
+        }
+        // Before any call to Jira, so that a slip in the chat set-up shows at once.
+        let chat = self.chat()?;
+        self.refresh()?;
+        let project = self.session.project()?;
+        let calendar = self.session.workspace.calendar(&project);
+        let viewer = self.session.store.read(|tx| Viewer::load(tx, project))?;
+
+        let mut standups = Standups { reports: Vec::new(), notice: None, failure: None };
+        for sprint in self.subjects(&viewer)? {
+            let standup = self.build(&viewer.project, sprint.as_ref(), &calendar)?;
+            let mut report = Report::new(&standup, standup.message(&viewer.project, &calendar), &viewer);
+            let entry = Run {
+                sprint_id: sprint.as_ref().map(|sprint| sprint.id),
+                sprint: sprint.map(|sprint| sprint.name),
+                as_of: standup.at,
+                working_day: Some(working_day(&calendar, standup.at)),
+                tickets: standup.tickets(),
+                blockers: standup.blockers.len(),
+                outcome: Outcome::Printed,
+                ..self.entry.clone()
+            };
+            match &chat {
+                Some(chat) => {
+                    let failure = self.post(chat, &mut report, entry)?;
+                    standups.failure = standups.failure.or(failure);
+                }
+                None => self.audit(&entry)?,
+            }
+            standups.reports.push(report);
+        }
+        if standups.reports.is_empty() {
+            self.audit(&Run { outcome: Outcome::NoSprint, ..self.entry.clone() })?;
+            let when = self
+                .request
+                .at
+                .map_or_else(|| "has no active sprint".to_owned(), |at| format!("had no active sprint at {at}"));
+            standups.notice = Some(format!("{} {when}, so there is nothing to report or post.", viewer.project.key));
+        }
+        Ok(standups)
+    }
+
+    /// Fetches from Jira what the report needs, if the project is or is to be a mirror.
+    fn refresh(&mut self) -> Result<()> {
+        // JIRA REFRESH GOES HERE (`self.request.offline` skips it; `self.news_since` gives a Kanban report's start).
+        Ok(())
+    }
+
+    /// The sprints to report on, where `None` is a board without sprints.
+    fn subjects(&mut self, Viewer { project, sprints }: &Viewer) -> Result<Vec<Option<Sprint>>> {
+        if let Some(name) = &self.request.sprint {
+            return Ok(vec![Some(record::sprint_named(sprints, name)?.clone())]);
+        }
+        let never_used_sprints = project.origin != Origin::Mirror && sprints.is_empty();
+        if project.kanban || (never_used_sprints && !self.session.store.read(|tx| items::is_empty(tx, &project.key))?) {
+            return Ok(vec![None]);
+        }
+        let then = sprints.iter().cloned().map(|sprint| match self.request.at {
+            Some(at) => sprint.rewound(at),
+            None => sprint,
+        });
+        Ok(then.filter(|sprint| sprint.state == SprintState::Active).map(Some).collect())
+    }
+
+    fn build(&mut self, project: &Project, sprint: Option<&Sprint>, calendar: &Calendar) -> Result<Standup> {
+        // A closed sprint is shown as it was in its last moment, before its work was moved on.
+        let last_moment = || sprint?.finished()?.checked_sub(SignedDuration::from_millis(1)).ok();
+        let past = self.request.at.or_else(last_moment);
+        let id = sprint.map(|sprint| sprint.id);
+        let since = self.news_since(&project.key, id, past.unwrap_or(self.entry.at), calendar)?;
+        let selection = match &id {
+            Some(id) => Selection::EverInSprints(&project.key, std::slice::from_ref(id)),
+            None => Selection::UnderWaySince(&project.key, since),
+        };
+        let rules = &self.session.workspace.settings.blockers;
+        let mut snapshot =
+            self.session.store.read(|tx| record::snapshot(tx, &project.key, selection, rules, self.entry.at))?;
+        if let Some(time) = past {
+            snapshot = snapshot.rewound(time);
+        }
+        let sprint = snapshot.sprints.iter().find(|sprint| Some(sprint.id) == id);
+        Ok(Standup::of(&snapshot, sprint, since, Team { calendar, rules }))
+    }
+
+    /// Since the last posted report, or at first since the start of the previous working day.
+    fn news_since(
+        &mut self,
+        project: &ProjectKey,
+        sprint: Option<SprintId>,
+        at: Timestamp,
+        calendar: &Calendar,
+    ) -> Result<Timestamp> {
+        // A repeat stands in for the day's first report, so it covers the same ground.
+        let before =
+            if self.request.posting == Posting::Again { calendar.start_of(working_day(calendar, at)) } else { at };
+        let posted = self.ledger().read(|tx| runs::last_posted(tx, project, sprint, before))?;
+        Ok(posted.unwrap_or_else(|| start_of_previous_working_day(calendar, at)))
+    }
+
+    fn audit(&mut self, entry: &Run) -> Result<()> {
+        self.ledger().write(|tx| runs::record(tx, entry)).map(drop)
+    }
+
+    fn ledger(&mut self) -> &mut Store {
+        self.ledger.as_mut().unwrap_or(&mut self.session.store)
+    }
+}
+
+/// A weekend or a holiday belongs to the working day before it, so it gets no report of its own.
+fn working_day(calendar: &Calendar, at: Timestamp) -> Date {
+    let date = calendar.date(at);
+    if calendar.is_working_day(date) { date } else { calendar.previous_working_day(date) }
+}

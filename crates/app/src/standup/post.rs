@@ -1,0 +1,96 @@
+//! Posts a report at most once a working day.
+
+use scrumline_core::{Error, Result};
+use scrumline_store::runs::{self, Outcome, Run, RunId};
+
+use super::{Job, Posting, Report};
+use crate::chat::{Chat, Delivery, SET_UP_HINT};
+
+const UNSETTLED: &str = "Sending began, and no outcome has been recorded";
+
+impl Job<'_> {
+    /// Where to post, if we are to.
+    pub(super) fn chat(&mut self) -> Result<Option<Chat>> {
+        if self.request.posting == Posting::None {
+            return Ok(None);
+        }
+        let chat = Chat::configured(&self.session.workspace)?
+            .ok_or_else(|| Error::invalid("no_chat", "There is no chat channel to post to").hint(SET_UP_HINT))?;
+        self.entry.channel = Some(chat.name());
+        Ok(Some(chat))
+    }
+
+    /// Notes the outcome on the report and in the audit, and returns what went wrong with sending.
+    pub(super) fn post(&mut self, chat: &Chat, report: &mut Report, entry: Run) -> Result<Option<Error>> {
+        let id = match self.claim(&entry)? {
+            Claim::Ours(id) => id,
+            Claim::Taken(why) => {
+                (report.outcome, report.note) =
+                    (Outcome::Skipped, Some(format!("{why}. Add --force to post it again.")));
+                return Ok(None);
+            }
+        };
+        let (outcome, failure) = match chat.post(&report.message, &self.request_id(&entry)) {
+            Delivery::Sent => (Outcome::Posted, None),
+            Delivery::Accepted => (Outcome::Accepted, None),
+            Delivery::Failed(error) => (Outcome::Failed, Some(error)),
+            Delivery::Unknown(error) => (
+                Outcome::Unknown,
+                Some(error.hint("Look in the channel; if the report is not there, run again with --force")),
+            ),
+        };
+        self.ledger()
+            .write(|tx| runs::settle(tx, id, outcome, failure.as_ref().map(|error| error.message.as_str())))?;
+        report.outcome = outcome;
+        report.note = match outcome {
+            Outcome::Posted => Some(format!("Posted to {}.", chat.name())),
+            Outcome::Accepted => Some(format!("Accepted by {}, which posts it shortly.", chat.name())),
+            _ => None,
+        };
+        Ok(failure)
+    }
+
+    /// Checks and records in one transaction, so that of two runs that start together only one sends.
+    fn claim(&mut self, entry: &Run) -> Result<Claim> {
+        let is_forced = self.request.posting == Posting::Again;
+        self.ledger().write(|tx| {
+            let earlier = match (&entry.project, entry.working_day) {
+                (Some(project), Some(day)) if !is_forced => {
+                    runs::sent_on(tx, project, entry.sprint_id, day)?.map(|run| (day, run.outcome))
+                }
+                _ => None,
+            };
+            let Some((day, outcome)) = earlier else {
+                return runs::record(
+                    tx,
+                    &Run { outcome: Outcome::Unknown, detail: Some(UNSETTLED.to_owned()), ..entry.clone() },
+                )
+                .map(Claim::Ours);
+            };
+            let why = match outcome {
+                Outcome::Unknown => format!("The report for {day} is being sent, or was sent with an unknown outcome"),
+                _ => format!("The report for {day} was already posted"),
+            };
+            runs::record(tx, &Run { outcome: Outcome::Skipped, detail: Some(why.clone()), ..entry.clone() })?;
+            Ok(Claim::Taken(why))
+        })
+    }
+
+    /// The same for one report on one day, so that a service that can drop duplicates does.
+    fn request_id(&self, entry: &Run) -> String {
+        let repeat = (self.request.posting == Posting::Again).then(|| entry.at.as_millisecond().to_string());
+        let parts = [
+            entry.project.as_ref().map(ToString::to_string),
+            entry.sprint_id.map(|id| id.to_string()),
+            entry.working_day.map(|day| day.to_string()),
+            repeat,
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("-")
+    }
+}
+
+enum Claim {
+    Ours(RunId),
+    /// Why this run must not send.
+    Taken(String),
+}

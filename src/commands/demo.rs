@@ -1,0 +1,39 @@
+use scrumline_app::demo;
+use scrumline_app::standup::{self, Request};
+use scrumline_core::Result;
+
+use super::standup::{describe, for_output};
+use crate::invocation::{Invocation, demo_folder};
+use crate::terminal::{self, BOLD, KEY, styled};
+
+/// Look around with a made-up team; needs no account and touches none of your data
+#[derive(clap::Args)]
+pub struct Args {}
+
+const TO_TRY: &[(&str, &str)] = &[
+    ("--demo list", "the open work"),
+    ("--demo ready", "what an agent could pick up"),
+    ("standup --project KEY", "your own sprint: set JIRA_URL, JIRA_EMAIL and JIRA_API_TOKEN"),
+    ("init KEY", "a backlog of your own"),
+];
+
+pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
+    let workspace = demo::create(&demo_folder()?, invocation.environment.clone())?;
+    let mut session = invocation.session_in(workspace)?;
+    session.project = None;
+    invocation.print(&standup::run(&mut session, &Request::default())?, |standups| {
+        // Someone who came by `cargo run` has no `scrumline` on their path yet.
+        let program =
+            if invocation.environment.get("CARGO").is_some() { "cargo run --release --" } else { "scrumline" };
+        let to_try = TO_TRY
+            .iter()
+            .map(|(command, what)| format!("  {}  {what}\n", styled(KEY, format!("{program} {command:22}"))));
+        let about = terminal::hint("The team, its people and its work are made up.");
+        format!(
+            "{about}\n\n{}\n\n{}\n{}",
+            describe(standups, for_output),
+            styled(BOLD, "Try next"),
+            to_try.collect::<String>()
+        )
+    })
+}

@@ -1,0 +1,63 @@
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use scrumline_app::standup::{self, Posting, Report, Request, Standups};
+use scrumline_core::Result;
+
+use crate::invocation::Invocation;
+use crate::terminal;
+
+/// Print the daily standup, and post it if asked
+#[derive(clap::Args)]
+pub struct Args {
+    /// Post it to the team's channel, once a working day
+    #[arg(long)]
+    post: bool,
+    /// Post even if this working day's report has been posted
+    #[arg(long, requires = "post")]
+    force: bool,
+    /// Report as it would have been at this time, like 2027-01-04T09:00:00Z
+    #[arg(long, value_name = "TIME")]
+    at: Option<Timestamp>,
+    /// Report on this sprint alone
+    #[arg(long, value_name = "NAME")]
+    sprint: Option<String>,
+    /// Print Markdown, which is the default when the output is not a terminal
+    #[arg(long)]
+    markdown: bool,
+    /// Use the mirror as it is, without asking Jira
+    #[arg(long, conflicts_with = "post")]
+    offline: bool,
+    /// Keep the audit in this file, which holds no ticket text, in place of the store
+    #[arg(long, value_name = "FILE")]
+    ledger: Option<PathBuf>,
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    let posting = match (args.post, args.force) {
+        (false, _) => Posting::None,
+        (true, false) => Posting::Once,
+        (true, true) => Posting::Again,
+    };
+    let request = Request { at: args.at, sprint: args.sprint, posting, offline: args.offline, ledger: args.ledger };
+    let standups = standup::run(&mut invocation.session_anywhere()?, &request)?;
+    invocation.print(&standups, |standups| describe(standups, if args.markdown { as_markdown } else { for_output }))?;
+    if !invocation.global.json {
+        standups.reports.iter().filter_map(|report| report.note.as_deref()).for_each(terminal::note);
+    }
+    standups.failure.map_or(Ok(()), Err)
+}
+
+pub(super) fn describe(standups: &Standups, render: fn(&Report) -> String) -> String {
+    standups.reports.iter().map(render).chain(standups.notice.clone()).collect::<Vec<_>>().join("\n\n")
+}
+
+/// Only a terminal can show a key as a link without Markdown.
+pub(super) fn for_output(report: &Report) -> String {
+    if std::io::stdout().is_terminal() { terminal::message::render(&report.message) } else { as_markdown(report) }
+}
+
+fn as_markdown(report: &Report) -> String {
+    report.text.clone()
+}
