@@ -102,6 +102,7 @@ fn no_failure_erases_the_mirror() {
         let fails = |change: &dyn Fn(&mut Site), code: &str| {
             jira.edit(change);
             assert_eq!(sandbox.failure(&["sync"]).1, code);
+            assert_eq!(sandbox.failure(&["standup"]).1, code);
             assert_eq!(sandbox.json(&["list", "--all"]), before);
         };
         fails(&|site| (1..=14).for_each(|n| _ = site.issue(&format!("PAY-{n}")).forbidden(true)), "jira_empty");

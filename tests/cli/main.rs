@@ -1,7 +1,9 @@
 //! The program, as people and scripts run it.
 
 mod basics;
+mod jira_compass;
 mod jira_site;
+mod jira_standup;
 mod jira_sync;
 mod sandbox;
 

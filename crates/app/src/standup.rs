@@ -16,7 +16,7 @@ use serde::Serialize;
 
 pub use self::view::Report;
 use crate::view::Viewer;
-use crate::{Session, record};
+use crate::{Session, record, sync};
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -133,8 +133,16 @@ impl Job<'_> {
 
     /// Fetches from Jira what the report needs, if the project is or is to be a mirror.
     fn refresh(&mut self) -> Result<()> {
-        // JIRA REFRESH GOES HERE (`self.request.offline` skips it; `self.news_since` gives a Kanban report's start).
-        Ok(())
+        if self.request.offline || !sync::is_from_jira(self.session)? {
+            return Ok(());
+        }
+        // The team's zone may be the Jira account's, which is not known yet, so this leaves a day either side.
+        let (project, day) =
+            (Project::new(self.session.project_key()?, Origin::Mirror), SignedDuration::from_hours(24));
+        let calendar = self.session.workspace.calendar(&project);
+        let eve = self.entry.as_of.checked_sub(day).unwrap_or(self.entry.as_of);
+        let since = self.news_since(&project.key, None, eve, &calendar)?.checked_sub(day).unwrap_or(eve);
+        sync::refresh(self.session, sync::Focus { at: self.request.at, sprint: self.request.sprint.as_deref(), since })
     }
 
     /// The sprints to report on, where `None` is a board without sprints.

@@ -12,9 +12,10 @@ mod write;
 use std::collections::HashSet;
 
 use jiff::SignedDuration;
-use scrumline_core::{Error, ProjectKey, Result};
+use scrumline_core::{Error, Origin, ProjectKey, Result};
 use scrumline_jira::{Access, Query};
 use scrumline_store::dossiers::Written;
+use scrumline_store::{items, projects};
 use serde::Serialize;
 
 pub(crate) use self::check::check;
@@ -44,9 +45,13 @@ pub struct Progress {
     pub total: usize,
 }
 
-/// Whether the user has begun to set up Jira.
-pub fn is_set_up(environment: &Environment) -> bool {
-    environment.get(URL).is_some() || environment.get(TOKEN).is_some()
+/// Whether the session's project is a mirror, or has no items yet while Jira is set up.
+pub fn is_from_jira(session: &mut Session) -> Result<bool> {
+    let (key, is_set_up) = (session.project_key()?, is_set_up(&session.workspace.environment));
+    session.store.read(|tx| {
+        let is_mirror = projects::get(tx, &key)?.is_some_and(|project| project.origin == Origin::Mirror);
+        Ok(is_mirror || (is_set_up && items::is_empty(tx, &key)?))
+    })
 }
 
 /// Mirrors the whole project.
@@ -69,6 +74,11 @@ pub fn run(session: &mut Session, mut progress: impl FnMut(Progress)) -> Result<
     run.want(changed);
     run.fetch(&mut progress, |_| {})?;
     run.finish(&[])
+}
+
+/// Whether the user has begun to set up Jira.
+fn is_set_up(environment: &Environment) -> bool {
+    environment.get(URL).is_some() || environment.get(TOKEN).is_some()
 }
 
 fn access(environment: &Environment) -> Result<Access> {

@@ -1,9 +1,9 @@
 //! Reads only what a report needs, yet enough for it to say the same as after a whole sync.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::{Category, Item, Key, Level, Result, Sprint, SprintId, SprintState};
 use scrumline_jira::wire::Id;
@@ -73,7 +73,8 @@ impl Scope {
     fn of_sprints(mut sprints: Vec<Sprint>, focus: Focus) -> Result<Scope> {
         sprints.sort_by_key(|sprint| (sprint.start.is_none(), sprint.start, sprint.id));
         let named = focus.sprint.map(|name| record::sprint_named(&sprints, name)).transpose()?;
-        let at = focus.at.or(named.and_then(Sprint::finished));
+        let last_moment = || named?.finished()?.checked_sub(SignedDuration::from_millis(1)).ok();
+        let at = focus.at.or_else(last_moment);
         let state_then = |sprint: &Sprint| at.map_or(sprint.state, |at| sprint.clone().rewound(at).state);
         let (reported, mut earlier): (Vec<_>, Vec<_>) = sprints.iter().cloned().partition(|sprint| match named {
             Some(named) => sprint.id == named.id,
@@ -106,20 +107,25 @@ impl Scope {
 }
 
 fn want_sprints(run: &mut Run, reported: &[Sprint], earlier: &[Sprint]) -> Result<()> {
-    let all = ids(reported.iter().chain(earlier));
+    let (all, reported_ids) = (ids(reported.iter().chain(earlier)), ids(reported));
+    let key = run.project.key.clone();
+    let (shown, mut expected) = run.store.read(|tx| {
+        let shown = items::load(tx, Selection::EverInSprints(&key, &reported_ids))?;
+        Ok((with_relatives(tx, shown)?, items::load(tx, Selection::EverInSprints(&key, &all))?))
+    })?;
+    expected.retain(|item| item.sprints.iter().any(|id| all.contains(id)));
+    let is_new = |sprint: &SprintId| !expected.iter().any(|item| item.sprints.contains(sprint));
+    if run.holds_any() && reported_ids.iter().any(is_new) {
+        // Work that was carried over is listed with the old sprint either way.
+        let carried_over = run.client.list(&[Query::InSprints(&reported_ids)])?.concat();
+        run.want(carried_over);
+    }
+
     // Jira cannot be asked who left a sprint, but leaving is an update made since the sprint began.
     let unsearched: Vec<_> = reported.iter().chain(earlier).filter(|sprint| !run.has_searched(sprint.id)).collect();
     let began = unsearched.iter().filter_map(|sprint| sprint.start).min();
     let (members, mut candidates) = list(run, Query::InSprints(&all), began)?;
-
-    let key = run.project.key.clone();
-    let (shown, held) = run.store.read(|tx| {
-        let shown = items::load(tx, Selection::EverInSprints(&key, &ids(reported)))?;
-        Ok((with_relatives(tx, shown)?, items::load(tx, Selection::EverInSprints(&key, &all))?))
-    })?;
-    let is_member =
-        |item: &Item| item.item_type.level != Level::Subtask && item.sprints.iter().any(|id| all.contains(id));
-    let listed = want_again(run, &shown, held.into_iter().filter(is_member), members);
+    let listed = want_again(run, &shown, &expected, members);
     candidates.retain(|issue| !listed.contains(&issue.id) && !run.holds(issue.id));
     let leavers = run.client.leavers(&run.survey.converter, candidates, &ids(unsearched))?;
     run.want(leavers);
@@ -128,13 +134,13 @@ fn want_sprints(run: &mut Run, reported: &[Sprint], earlier: &[Sprint]) -> Resul
 
 /// What was under way at `since` or later is either unfinished still, or has been updated since.
 fn want_board(run: &mut Run, since: Timestamp) -> Result<()> {
-    let (unfinished, recent) = list(run, Query::Unfinished, Some(since))?;
     let key = run.project.key.clone();
     let (shown, open) = run.store.read(|tx| {
         let shown = items::load(tx, Selection::UnderWaySince(&key, since))?;
         Ok((with_relatives(tx, shown)?, items::load(tx, Selection::Open(&key))?))
     })?;
-    want_again(run, &shown, open, unfinished);
+    let (unfinished, recent) = list(run, Query::Unfinished, Some(since))?;
+    want_again(run, &shown, &open, unfinished);
     run.want_lacking(recent);
     Ok(())
 }
@@ -144,28 +150,31 @@ fn list(run: &mut Run, members: Query, since: Option<Timestamp>) -> Result<(Vec<
     let cursor = run.holds_any().then(|| run.cursor());
     let queries = [Some(members), since.map(Query::UpdatedSince), cursor.map(Query::UpdatedSince)];
     let mut lists = run.client.list(&queries.into_iter().flatten().collect::<Vec<_>>())?.into_iter();
-    let [mut members, recent, changed] = queries.map(|query| query.and_then(|_| lists.next()).unwrap_or_default());
+    let [members, recent, changed] = queries.map(|query| query.and_then(|_| lists.next()).unwrap_or_default());
     // Cloud answers a query that it does not understand with an empty list, so that proves nothing.
     if members.is_empty() {
-        members = run.client.list(&[Query::Everything])?.concat();
-        run.doubt_if_empty(&members)?;
+        let everything = run.client.list(&[Query::Everything])?.concat();
+        run.doubt_if_empty(&everything)?;
+        run.want_lacking(everything);
     }
     run.want(changed);
     Ok((members, recent))
 }
 
 /// Wants what the report shows whether or not it changed, since losing access to an issue, or a
-/// blocker's progress in another project, is no update. Also wants `expected` items that are not
-/// `listed`, and listed ones that we lack. Returns the listed ids.
-fn want_again(
-    run: &mut Run,
-    shown: &HashSet<Key>,
-    expected: impl IntoIterator<Item = Item>,
-    listed: Vec<Listed>,
-) -> HashSet<Id> {
-    let expected: HashSet<Key> = expected.into_iter().map(|item| item.key).collect();
+/// blocker's progress in another project, is no update. Also wants every issue about which Jira's
+/// list and the `expected` one differ. Returns the listed ids.
+fn want_again(run: &mut Run, shown: &HashSet<Key>, expected: &[Item], listed: Vec<Listed>) -> HashSet<Id> {
+    let expected: HashMap<&Key, Level> = expected.iter().map(|item| (&item.key, item.item_type.level)).collect();
     let ids: HashSet<_> = listed.iter().map(|issue| issue.id).collect();
-    run.want_held(|id, key| shown.contains(key) || (expected.contains(key) && !ids.contains(&id)));
+    run.want_held(|id, key| {
+        let is_surprise = match expected.get(key) {
+            // A sub-task counts only through its parent, and need not be listed.
+            Some(level) => *level != Level::Subtask && !ids.contains(&id),
+            None => ids.contains(&id),
+        };
+        is_surprise || shown.contains(key)
+    });
     run.want_lacking(listed);
     ids
 }

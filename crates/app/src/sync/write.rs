@@ -14,7 +14,7 @@ use super::Synced;
 
 /// An empty local project, as `init` leaves one, may become a mirror. One with items may not.
 pub(super) fn require_mirror(tx: &Reader, project: &Project) -> Result<()> {
-    if project.origin == Origin::Mirror || mirror::count(tx, &project.key)? == 0 {
+    if project.origin == Origin::Mirror || items::is_empty(tx, &project.key)? {
         return Ok(());
     }
     Err(Error::refused("not_a_mirror", format!("{} is kept here, and a sync would overwrite its items", project.key))

@@ -1,0 +1,165 @@
+//! `standup` straight from the Jira stand-in, with no sync before it.
+
+use scrumline_standins::jira::{BoardKind, Deployment, Fault, Jira, Site, Token};
+use serde_json::{Value, json};
+
+use crate::jira_site::{NOW, hour, on_both_deployments, signed_in, team};
+use crate::sandbox::{Sandbox, keys};
+
+fn sections(report: &Value) -> Value {
+    let sorted = |section: &str| {
+        let mut keys = keys(&report[section]);
+        keys.sort_by_key(|key| (key.len(), *key));
+        keys.join(" ").replace("PAY-", "")
+    };
+    json!(["in_progress", "blockers", "done", "not_started"].map(sorted))
+}
+
+/// The reports of `sandbox`, which must be those that a fresh, whole mirror gives.
+#[track_caller]
+fn reports(jira: &Jira, sandbox: &Sandbox, args: &[&str]) -> Value {
+    let args = [&["standup"], args].concat();
+    let mirrored = signed_in(jira, None);
+    mirrored.json(&["sync"]);
+    let reports = sandbox.json(&args)["reports"].take();
+    assert_eq!(reports, mirrored.json(&args)["reports"]);
+    reports
+}
+
+#[test]
+fn the_first_report_is_right_without_a_whole_mirror() {
+    on_both_deployments(|deployment| {
+        let jira = team(deployment).start();
+        let sandbox = signed_in(&jira, None);
+        let reports = reports(&jira, &sandbox, &[]);
+        assert_eq!(sections(&reports[0]), json!(["3 7 12", "4 5 6", "8", "10 13"]));
+        assert!(!reports.to_string().contains("secret"));
+        let held = sandbox.json(&["list", "--all"]);
+        assert!(keys(&held["items"]).contains(&"PAY-11") && !keys(&held["items"]).contains(&"PAY-14"));
+    });
+}
+
+#[test]
+fn a_later_report_sees_changes_that_are_not_updates() {
+    on_both_deployments(|deployment| {
+        let jira = team(deployment).start();
+        let sandbox = signed_in(&jira, None);
+        jira.edit(|site| {
+            for _ in 0..30 {
+                site.issue("PAY-5").at(hour(1)).comment("So many comments that Cloud cuts the list short");
+            }
+        });
+        sandbox.json(&["standup"]);
+        jira.edit(|site| {
+            site.issue("OPS-1").at(hour(NOW - 1)).status("Done");
+            site.issue("PAY-3").forbidden(true);
+            site.delete("PAY-2");
+            site.delete("PAY-12");
+            // As when the search index is rebuilt, this shows up long after it was made.
+            site.issue("PAY-1").at(hour(NOW - 10)).sprints(&[2]);
+        });
+        assert_eq!(sections(&reports(&jira, &sandbox, &[])[0]), json!(["5", "1 4 6 7", "8", "10 13"]));
+    });
+}
+
+#[test]
+fn a_past_report_holds_what_has_since_left_the_sprint() {
+    on_both_deployments(|deployment| {
+        let jira = team(deployment).start();
+        let past = reports(&jira, &signed_in(&jira, None), &["--at", &hour(24).to_string()]);
+        assert_eq!(sections(&past[0]), json!(["7 8 11", "", "", "3 4 5 6 9 10"]));
+        let named = reports(&jira, &signed_in(&jira, None), &["--sprint", "sprint 1"]);
+        assert_eq!(named[0]["sprint"]["name"], "Sprint 1");
+    });
+}
+
+#[test]
+fn a_kanban_board_reports_started_and_just_finished_work() {
+    for kind in [BoardKind::Kanban, BoardKind::Simple] {
+        on_both_deployments(|deployment| {
+            let mut site = team(deployment);
+            site.boards[0].kind = kind;
+            let jira = site.start();
+            let today = reports(&jira, &signed_in(&jira, None), &[]);
+            assert_eq!(sections(&today[0]), json!(["3 7 12", "1 4 5 6 11", "8", ""]));
+            let past = reports(&jira, &signed_in(&jira, None), &["--at", &hour(24).to_string()]);
+            assert_eq!(sections(&past[0]), json!(["7 8 11", "1", "", ""]));
+        });
+    }
+}
+
+#[test]
+fn parallel_sprints_get_a_report_each_and_none_gets_none() {
+    let mut site = team(Deployment::Cloud);
+    let second = site.sprint("Mobile 1", hour(0), hour(300));
+    site.sprint_mut(second).board = site.board("Mobile", BoardKind::SimpleWithSprints);
+    site.issue("PAY-14").at(hour(0)).sprints(&[second]);
+    let jira = site.start();
+    let sandbox = signed_in(&jira, None);
+    assert_eq!(sections(&reports(&jira, &sandbox, &[])[1]), json!(["", "", "", "14"]));
+
+    jira.edit(|site| [2, second].into_iter().for_each(|sprint| site.close_sprint(sprint, hour(NOW - 1))));
+    assert_eq!(sandbox.json(&["standup"])["reports"], json!([]));
+}
+
+#[test]
+fn a_large_project_is_read_in_part_and_then_in_a_few_requests() {
+    on_both_deployments(|deployment| {
+        let mut site = Site::generated(deployment, 1200, hour(NOW), 7);
+        site.issue("PAY-900").at(hour(NOW - 30)).sprints(&[]);
+        for number in 1000..1200 {
+            site.issue(&format!("PAY-{number}")).at(hour(NOW - 24)).rerank();
+        }
+        let jira = site.start();
+        let sandbox = signed_in(&jira, None);
+        reports(&jira, &sandbox, &[]);
+        let held = sandbox.json(&["list", "--all"]);
+        assert!(keys(&held["items"]).contains(&"PAY-900") && !keys(&held["items"]).contains(&"PAY-100"));
+
+        jira.take_requests();
+        sandbox.json(&["standup"]);
+        let requests = jira.take_requests();
+        assert!(requests.len() <= 12, "{requests:#?}");
+    });
+}
+
+#[test]
+fn a_new_sprint_is_noticed_among_years_of_old_ones() {
+    let mut site = team(Deployment::Cloud);
+    for week in 3..70 {
+        let old = site.sprint(&format!("Old {week}"), hour(-168 * week), hour(-168 * (week - 1)));
+        site.close_sprint(old, hour(-168 * (week - 1)));
+    }
+    let jira = site.start();
+    let sandbox = signed_in(&jira, None);
+    for _ in 0..2 {
+        assert_eq!(sandbox.json(&["standup"])["reports"][0]["sprint"]["name"], "Sprint 2");
+    }
+    jira.edit(|site| {
+        site.close_sprint(2, hour(NOW - 1));
+        let next = site.sprint("Sprint 3", hour(NOW - 1), hour(NOW + 300));
+        site.issue("PAY-3").at(hour(NOW - 1)).sprints(&[2, next]);
+    });
+    assert_eq!(sections(&reports(&jira, &sandbox, &[])[0]), json!(["3", "", "", ""]));
+}
+
+#[test]
+fn links_name_the_site_when_the_token_needs_the_gateway() {
+    let mut site = team(Deployment::Cloud);
+    site.token = Token::Scoped;
+    let jira = site.start();
+    for url in [jira.url(), jira.gateway_url()] {
+        let mut sandbox = signed_in(&jira, None);
+        let report = sandbox.set("JIRA_URL", &url).json(&["standup"]).to_string();
+        assert!(report.contains(&format!("{}/browse/PAY-3", jira.url())) && !report.contains("/ex/jira"), "{report}");
+    }
+}
+
+#[test]
+fn an_outage_is_a_failure_even_with_a_mirror_at_hand() {
+    let jira = team(Deployment::Cloud).start();
+    let sandbox = signed_in(&jira, None);
+    sandbox.json(&["sync"]);
+    jira.fail("/search", usize::MAX, Fault::Status(503));
+    assert_eq!(sandbox.failure(&["standup"]), (1, "jira_unavailable".to_owned()));
+}
