@@ -22,15 +22,19 @@ macro_rules! commands {
     };
 }
 
+mod approvals;
+mod approve;
 mod audit;
 mod completions;
 mod demo;
 mod doctor;
 mod init;
 mod list;
+mod reject;
 mod show;
 mod standup;
 mod sync;
+mod token;
 
 commands! {
     Demo => demo,
@@ -43,6 +47,11 @@ commands! {
 
     List => list,
     Show => show,
+
+    Approvals => approvals,
+    Approve => approve,
+    Reject => reject,
+    Token => token,
 
     Completions => completions,
 }

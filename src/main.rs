@@ -1,5 +1,6 @@
 //! The command line: a thin front for `scrumline_app`.
 
+mod authority;
 mod commands;
 mod invocation;
 mod terminal;

@@ -4,6 +4,8 @@
 
 pub mod items;
 pub mod message;
+pub mod prompt;
+pub mod proposal;
 mod table;
 
 use std::fmt::Display;

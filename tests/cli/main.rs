@@ -6,6 +6,7 @@ mod jira_site;
 mod jira_standup;
 mod jira_sync;
 mod sandbox;
+mod tokens;
 
 /// A file that is not declared above would silently never run.
 #[test]

@@ -1,5 +1,6 @@
 //! Scrumline's use cases. Nothing here prints, and the outside world comes in through [`Environment`].
 
+pub mod approval;
 pub mod audit;
 pub mod chat;
 pub mod demo;
@@ -11,10 +12,12 @@ mod session;
 pub mod settings;
 pub mod standup;
 pub mod sync;
+pub mod tokens;
 pub mod tools;
 pub mod view;
 mod workspace;
 
 pub use environment::Environment;
-pub use session::{Caller, Scope, Session};
+pub use scrumline_core::Scope;
+pub use session::{Caller, Session};
 pub use workspace::Workspace;

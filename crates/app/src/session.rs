@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use scrumline_core::{Actor, Error, Origin, Project, ProjectKey, Result, text};
+use scrumline_core::{Actor, ActorKind, Error, Origin, Project, ProjectKey, Result, Scope, text};
 use scrumline_store::{Reader, Store, projects};
 
 use crate::Workspace;
@@ -21,13 +21,6 @@ pub struct Session {
 pub struct Caller {
     pub actor: Actor,
     pub scope: Scope,
-}
-
-/// What a caller may do, and what a tool needs. Each includes those before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
-    Read,
-    Write,
 }
 
 impl Session {
@@ -70,6 +63,19 @@ impl Caller {
         let login = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| workspace.environment.get(name));
         let login = login.map(str::to_owned).or_else(|| whoami::username().ok()).unwrap_or_else(|| "me".to_owned());
         Self { actor: workspace.person(&login).unwrap_or_else(|| Actor::person(login)), scope: Scope::Write }
+    }
+
+    /// Refuses `what` unless this caller holds the scope that it needs.
+    pub(crate) fn require(&self, needed: Scope, what: &str) -> Result<()> {
+        if needed == Scope::Approve && (self.scope < needed || self.actor.kind != ActorKind::Person) {
+            Err(Error::refused("needs_person", format!("{what} needs a person who may approve"))
+                .hint("A person does this at a terminal, or with their approve token"))
+        } else if self.scope < needed {
+            Err(Error::refused("read_only", format!("{what} changes the record, and this caller may only read"))
+                .hint("Ask a person to make the change"))
+        } else {
+            Ok(())
+        }
     }
 }
 

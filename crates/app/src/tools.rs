@@ -1,5 +1,6 @@
 //! Every operation that a caller can ask for, each defined once, and the gate in front of them.
 
+pub mod approvals;
 pub mod get_issue;
 pub mod list_items;
 mod registry;
@@ -8,7 +9,7 @@ mod schema;
 use std::ops::{Deref, DerefMut};
 
 use schemars::JsonSchema;
-use scrumline_core::{Error, Result};
+use scrumline_core::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -33,6 +34,8 @@ pub enum Effect {
     Sets,
     /// Repeating the call adds again.
     Adds,
+    /// Decides a proposal, which only a person may.
+    Decides,
 }
 
 /// A session that the gate has let through. Only the gate makes one, so no tool can be run past it.
@@ -41,13 +44,7 @@ pub struct Admitted<'a>(&'a mut Session);
 impl Session {
     /// The gate. It decides from the caller alone, never from the input.
     pub fn call<T: Tool>(&mut self, input: T) -> Result<T::Output> {
-        if self.caller.scope < T::EFFECT.scope() {
-            return Err(Error::refused(
-                "read_only",
-                format!("{} changes the record, and this caller may only read", T::NAME),
-            )
-            .hint("Ask a person to make the change"));
-        }
+        self.caller.require(T::EFFECT.scope(), T::NAME)?;
         input.run(&mut Admitted(self))
     }
 }
@@ -58,6 +55,7 @@ impl Effect {
         match self {
             Self::Reads => Scope::Read,
             Self::Sets | Self::Adds => Scope::Write,
+            Self::Decides => Scope::Approve,
         }
     }
 }

@@ -12,7 +12,9 @@ pub mod items;
 mod migrate;
 pub mod mirror;
 pub mod projects;
+pub mod proposals;
 pub mod runs;
 pub mod sprints;
+pub mod tokens;
 
 pub use db::{Reader, Store, Writer};

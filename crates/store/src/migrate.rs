@@ -4,7 +4,11 @@ use scrumline_core::{Error, Result};
 
 use crate::db::{Dialect, Reader, Writer, params};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/1_record.sql"), include_str!("../migrations/2_audit.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/1_record.sql"),
+    include_str!("../migrations/2_audit.sql"),
+    include_str!("../migrations/3_approvals.sql"),
+];
 
 pub(crate) fn is_current(tx: &Reader) -> Result<bool> {
     Ok(version(tx)? == MIGRATIONS.len())

@@ -10,8 +10,13 @@ use super::{Effect, Tool, schema};
 use crate::Session;
 
 /// In the order that clients list them. A tool in no set is still reached by the command line.
-static TOOLS: &[Entry] =
-    &[Entry::of::<super::get_issue::GetIssue>(&[Work, Delivery]), Entry::of::<super::list_items::ListItems>(&[Plan])];
+static TOOLS: &[Entry] = &[
+    Entry::of::<super::get_issue::GetIssue>(&[Work, Delivery]),
+    Entry::of::<super::list_items::ListItems>(&[Plan]),
+    Entry::of::<super::approvals::ListProposals>(&[]),
+    Entry::of::<super::approvals::ApproveProposal>(&[]),
+    Entry::of::<super::approvals::RejectProposal>(&[]),
+];
 
 /// A group of tools for one kind of job, so that an agent is shown no more than it needs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

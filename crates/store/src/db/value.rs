@@ -223,6 +223,7 @@ macro_rules! named_columns {
 }
 
 named_columns!(ActorKind, Category, Level, Origin, SprintState, Urgency, Visibility, crate::runs::Outcome);
+named_columns!(scrumline_core::Scope, scrumline_core::proposal::Status);
 
 fn name_of(value: &impl Serialize) -> Param<'static> {
     match serde_json::to_value(value) {

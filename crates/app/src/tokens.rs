@@ -1,0 +1,104 @@
+//! Access tokens: who a caller is when it is not simply whoever is logged in to this machine.
+//!
+//! These are not tools, so no token can make another: only someone with the store itself can.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use scrumline_core::{Actor, ActorKind, Error, Result, text};
+pub use scrumline_store::tokens::Token;
+use scrumline_store::{Store, tokens};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::{Caller, Scope, Session};
+
+/// Lets secret scanners and people recognise one.
+const PREFIX: &str = "scrumline_";
+
+/// Not `Debug`, since it holds the token.
+#[derive(Serialize)]
+pub struct Created {
+    /// Shown this once.
+    pub token: String,
+    #[serde(flatten)]
+    pub record: Token,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Tokens {
+    pub tokens: Vec<Token>,
+}
+
+/// Nobody can grant more than they hold, so an approve token takes a caller who may approve.
+pub fn create(session: &mut Session, name: &str, kind: ActorKind, scope: Scope) -> Result<Created> {
+    check_holder(kind, scope)?;
+    session.caller.require(scope.max(Scope::Write), "Creating this token")?;
+    let name = session.workspace.actor_named(name)?.name;
+    let (token, now) = (new_secret()?, session.now());
+    let record = session.store.write(|tx| tokens::add(tx, &hash(&token), &name, kind, scope, now))?;
+    Ok(Created { token, record })
+}
+
+pub fn check_holder(kind: ActorKind, scope: Scope) -> Result<()> {
+    if scope == Scope::Approve && kind != ActorKind::Person {
+        return Err(Error::refused("agents_cannot_approve", "An agent's token can never approve")
+            .hint("Give the agent --scope write; its changes to Jira will wait for a person"));
+    }
+    Ok(())
+}
+
+pub fn list(session: &mut Session) -> Result<Tokens> {
+    Ok(Tokens { tokens: session.store.read(tokens::live)? })
+}
+
+/// Revokes the token with this id, or else every token with this name, and returns them.
+pub fn revoke(session: &mut Session, id_or_name: &str) -> Result<Tokens> {
+    session.caller.require(Scope::Write, "Revoking a token")?;
+    let now = session.now();
+    session.store.write(|tx| {
+        let mut chosen = tokens::live(tx)?;
+        match id_or_name.trim().parse::<u32>().ok().filter(|id| chosen.iter().any(|token| token.id == *id)) {
+            Some(id) => chosen.retain(|token| token.id == id),
+            None => chosen.retain(|token| text::same_name(&token.name, id_or_name)),
+        }
+        if chosen.is_empty() {
+            return Err(Error::invalid("not_found", format!("There is no token {}", text::quoted(id_or_name)))
+                .hint("See their ids and names with `scrumline token list`"));
+        }
+        chosen.iter().try_for_each(|token| tokens::revoke(tx, token.id, now))?;
+        Ok(Tokens { tokens: chosen })
+    })
+}
+
+impl Caller {
+    /// The bearer of a token. Actor and scope come from the token alone.
+    pub fn with_token(store: &mut Store, presented: &str) -> Result<Self> {
+        let token = store.read(|tx| tokens::with_hash(tx, &hash(presented.trim())))?.ok_or_else(|| {
+            Error::refused("bad_token", "The token is unknown here, or has been revoked")
+                .hint("Make a new one with `scrumline token create NAME --scope read|write|approve`")
+        })?;
+        Ok(Self { actor: Actor { name: token.name, kind: token.kind, account: None }, scope: token.scope })
+    }
+}
+
+impl Session {
+    /// Makes the bearer of a token this session's caller. If the token is bad, the caller stays as it was.
+    pub fn sign_in(&mut self, presented: &str) -> Result<()> {
+        self.caller = Caller::with_token(&mut self.store, presented)?;
+        Ok(())
+    }
+}
+
+/// 256 bits from the operating system.
+pub fn new_secret() -> Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(|error| {
+        Error::failed("no_randomness", format!("The system gave no random bytes: {error}")).hint("Try again")
+    })?;
+    Ok(format!("{PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode(bytes)))
+}
+
+/// A secret of 256 random bits cannot be guessed, so it needs no salt or slow hash.
+pub(crate) fn hash(text: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(text))
+}

@@ -1,0 +1,117 @@
+//! A change that waits for a person's yes.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{AGENT_TAG, Actor, Dossier, Key, text};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Proposal {
+    pub id: u32,
+    /// The item that it is about.
+    pub key: Key,
+    #[serde(flatten)]
+    pub action: Action,
+    pub proposed_by: Actor,
+    pub proposed_at: Timestamp,
+    pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decided_by: Option<Actor>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decided_at: Option<Timestamp>,
+    /// Why it has this status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}
+
+/// Exactly what a yes allows. The serialised form is stored: add variants, but rename nothing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum Action {
+    /// Add this comment in Jira.
+    Comment { text: String, seen: Seen },
+    /// Move the issue to this state in Jira.
+    Transition { state: String, seen: Seen },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Waiting,
+    /// A person said yes, and whoever proposed it is yet to carry it out.
+    Approved,
+    /// Sent, with no word that it arrived. Written before sending, so that a crash leaves it so.
+    Unconfirmed,
+    Done,
+    Rejected,
+    /// What it was about has changed since.
+    Outgrown,
+}
+
+/// What the proposer knew of an item. If any of it has changed, the proposal may no longer be meant.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seen {
+    pub title: String,
+    pub state: String,
+    pub assignee: Option<String>,
+    /// When someone other than Scrumline last commented.
+    pub last_comment: Option<Timestamp>,
+}
+
+impl Proposal {
+    /// What would happen, on one line.
+    pub fn summary(&self) -> String {
+        let key = &self.key;
+        text::one_line(&match &self.action {
+            Action::Comment { .. } => format!("Comment on {key} in Jira"),
+            Action::Transition { state, seen } => format!("Move {key} from {} to {state} in Jira", seen.state),
+        })
+    }
+
+    /// The rest of what a person must see before saying yes.
+    pub fn body(&self) -> Option<&str> {
+        match &self.action {
+            Action::Comment { text, .. } => Some(text),
+            Action::Transition { .. } => None,
+        }
+    }
+}
+
+impl Status {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Approved => "approved",
+            Self::Unconfirmed => "unconfirmed",
+            Self::Done => "done",
+            Self::Rejected => "rejected",
+            Self::Outgrown => "outgrown",
+        }
+    }
+}
+
+impl Seen {
+    pub fn of(dossier: &Dossier) -> Self {
+        let item = &dossier.history.item;
+        let others = dossier.comments.iter().filter(|comment| !comment.text.starts_with(AGENT_TAG));
+        Self {
+            title: item.title.clone(),
+            state: item.state.name.clone(),
+            assignee: item.assignee.as_ref().map(|assignee| assignee.name.clone()),
+            last_comment: others.map(|comment| comment.at).max(),
+        }
+    }
+
+    /// The first way in which the item is no longer as it was seen.
+    pub fn outgrown_by(&self, now: &Self) -> Option<String> {
+        if now.state != self.state {
+            Some(format!("it has moved from {} to {}", self.state, now.state))
+        } else if now.assignee != self.assignee {
+            Some("its assignee has changed".to_owned())
+        } else if now.title != self.title {
+            Some("its title has changed".to_owned())
+        } else {
+            (now.last_comment > self.last_comment).then(|| "it has a new comment".to_owned())
+        }
+    }
+}

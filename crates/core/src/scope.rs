@@ -1,0 +1,38 @@
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result, text};
+
+/// What a caller may do, and what a tool needs. Each includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Read,
+    Write,
+    /// May decide proposals. Only ever a person's.
+    Approve,
+}
+
+impl Scope {
+    pub const ALL: [Self; 3] = [Self::Read, Self::Write, Self::Approve];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Approve => "approve",
+        }
+    }
+}
+
+impl FromStr for Scope {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|scope| text::same_name(scope.as_str(), name)).ok_or_else(|| {
+            Error::invalid("unknown_scope", format!("{} is not a scope", text::quoted(name)))
+                .hint("Use read, write or approve")
+        })
+    }
+}

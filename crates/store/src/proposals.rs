@@ -1,0 +1,75 @@
+//! Changes that wait for a person, and what became of them.
+
+use jiff::Timestamp;
+use scrumline_core::proposal::{Action, Proposal, Status};
+use scrumline_core::{Actor, Key, Result};
+
+use crate::db::{Json, Reader, Row, Writer, params};
+
+const SELECT: &str =
+    "SELECT id, key, action, proposed_by, proposed_at, status, decided_by, decided_at, detail FROM proposals";
+
+/// If the same is already waiting, that one is returned, so that a repeated call cannot be approved twice.
+pub fn raise(tx: &Writer, key: &Key, action: Action, by: &Actor, now: Timestamp) -> Result<Proposal> {
+    if let Some(same) = about(tx, key)?.into_iter().find(|it| it.status == Status::Waiting && it.action == action) {
+        return Ok(same);
+    }
+    let (id, status) = (tx.next_id("proposals")? as u32, Status::Waiting);
+    tx.execute(
+        "INSERT INTO proposals (id, key, action, proposed_by, proposed_at, status) VALUES ($1, $2, $3, $4, $5, $6)",
+        &params![id, key, Json(&action), Json(by), now, status],
+    )?;
+    let (key, proposed_by) = (key.clone(), by.clone());
+    Ok(Proposal {
+        id,
+        key,
+        action,
+        proposed_by,
+        proposed_at: now,
+        status,
+        decided_by: None,
+        decided_at: None,
+        detail: None,
+    })
+}
+
+/// Stores a proposal's status, decision and detail. What it proposes never changes.
+pub fn update(tx: &Writer, proposal: &Proposal) -> Result<()> {
+    let Proposal { id, status, decided_by, decided_at, detail, .. } = proposal;
+    tx.execute(
+        "UPDATE proposals SET status = $2, decided_by = $3, decided_at = $4, detail = $5 WHERE id = $1",
+        &params![id, status, decided_by.as_ref().map(Json), decided_at, detail],
+    )
+    .map(drop)
+}
+
+pub fn get(tx: &Reader, id: u32) -> Result<Option<Proposal>> {
+    tx.query_one(&format!("{SELECT} WHERE id = $1"), &params![id], read)
+}
+
+/// Oldest first, as are the lists below.
+pub fn all(tx: &Reader) -> Result<Vec<Proposal>> {
+    tx.query(&format!("{SELECT} ORDER BY id"), &[], read)
+}
+
+pub fn with_status(tx: &Reader, status: Status) -> Result<Vec<Proposal>> {
+    tx.query(&format!("{SELECT} WHERE status = $1 ORDER BY id"), &params![status], read)
+}
+
+pub fn about(tx: &Reader, key: &Key) -> Result<Vec<Proposal>> {
+    tx.query(&format!("{SELECT} WHERE key = $1 ORDER BY id"), &params![key], read)
+}
+
+fn read(row: &mut Row) -> Result<Proposal> {
+    Ok(Proposal {
+        id: row.take()?,
+        key: row.take()?,
+        action: row.take_json()?,
+        proposed_by: row.take_json()?,
+        proposed_at: row.take()?,
+        status: row.take()?,
+        decided_by: row.take::<Option<Json<Actor>>>()?.map(|actor| actor.0),
+        decided_at: row.take()?,
+        detail: row.take()?,
+    })
+}

@@ -1,0 +1,20 @@
+use scrumline_app::approval;
+use scrumline_app::tools::approvals::ApproveProposal;
+use scrumline_core::Result;
+
+use crate::authority;
+use crate::invocation::Invocation;
+use crate::terminal::proposal;
+
+/// Say yes to a proposal, at a terminal or with your approve token in SCRUMLINE_TOKEN
+#[derive(clap::Args)]
+pub struct Args {
+    id: u32,
+}
+
+pub fn run(Args { id }: Args, invocation: &Invocation) -> Result<()> {
+    let mut session = invocation.session()?;
+    let shown = proposal::describe(&approval::find(&mut session, id)?);
+    authority::by_token_or_prompt(&mut session, &shown, "Approve it?")?;
+    invocation.print(&session.call(ApproveProposal { id })?, proposal::outcome)
+}

@@ -1,0 +1,23 @@
+use scrumline_app::approval;
+use scrumline_app::tools::approvals::RejectProposal;
+use scrumline_core::Result;
+
+use crate::authority;
+use crate::invocation::Invocation;
+use crate::terminal::proposal;
+
+/// Say no to a proposal, at a terminal or with your approve token in SCRUMLINE_TOKEN
+#[derive(clap::Args)]
+pub struct Args {
+    id: u32,
+    /// Why not
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+}
+
+pub fn run(Args { id, note }: Args, invocation: &Invocation) -> Result<()> {
+    let mut session = invocation.session()?;
+    let shown = proposal::describe(&approval::find(&mut session, id)?);
+    authority::by_token_or_prompt(&mut session, &shown, "Reject it?")?;
+    invocation.print(&session.call(RejectProposal { id, note })?, proposal::outcome)
+}

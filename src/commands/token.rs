@@ -1,0 +1,81 @@
+use scrumline_app::tokens::{self, Token};
+use scrumline_app::{Scope, Session};
+use scrumline_core::{ActorKind, Result, text};
+
+use crate::authority;
+use crate::invocation::Invocation;
+use crate::terminal::{self, Table};
+
+/// Create, list and revoke access tokens
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(clap::Subcommand)]
+enum Verb {
+    /// Create a token and print it, this once
+    Create {
+        /// Who its bearer is, in the history
+        name: String,
+        /// read, write or approve. An approve token is created only at a terminal
+        #[arg(long)]
+        scope: Scope,
+        /// It is for an agent, and so can never approve
+        #[arg(long)]
+        agent: bool,
+    },
+    /// List the tokens that work
+    List,
+    /// Stop a token from working
+    Revoke {
+        /// A token's id, or a name to revoke all of its tokens
+        #[arg(value_name = "ID|NAME")]
+        token: String,
+    },
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    let mut session = invocation.session()?;
+    match args.verb {
+        Verb::Create { name, scope, agent } => {
+            let kind = if agent { ActorKind::Agent } else { ActorKind::Person };
+            create(&mut session, &name, kind, scope, invocation)
+        }
+        Verb::List => invocation.print(&tokens::list(&mut session)?, |listed| table(&listed.tokens)),
+        Verb::Revoke { token } => invocation.print(&tokens::revoke(&mut session, &token)?, |revoked| {
+            format!("Revoked {}\n{}", text::count(revoked.tokens.len(), "token"), table(&revoked.tokens))
+        }),
+    }
+}
+
+fn create(session: &mut Session, name: &str, kind: ActorKind, scope: Scope, invocation: &Invocation) -> Result<()> {
+    tokens::check_holder(kind, scope)?;
+    if scope == Scope::Approve {
+        let warning = format!("Whoever holds this token can approve as {}. Keep it from agents.", text::quoted(name));
+        authority::by_prompt(session, &warning, "Create it?")?;
+    }
+    invocation.print(&tokens::create(session, name, kind, scope)?, |created| created.token.clone())?;
+    if !invocation.global.json {
+        terminal::note(&terminal::hint("Copy it now: only its hash is kept."));
+    }
+    Ok(())
+}
+
+fn table(tokens: &[Token]) -> String {
+    if tokens.is_empty() {
+        return "There are no tokens. Make one with `scrumline token create NAME --scope read`.".to_owned();
+    }
+    let mut table = Table::new(&["ID", "KIND", "SCOPE", "CREATED", "NAME"]);
+    for Token { id, name, kind, scope, created_at } in tokens {
+        table.row([
+            id.to_string(),
+            kind.as_str().to_owned(),
+            scope.as_str().to_owned(),
+            terminal::time(*created_at),
+            name.clone(),
+        ]);
+    }
+    table.to_string()
+}

@@ -1,0 +1,25 @@
+use scrumline_core::proposal::{Proposal, Status};
+use scrumline_core::text;
+
+use super::{BOLD, DIM, items, styled, time};
+
+/// All that a yes would allow, uncut. The bar keeps its text from passing for ours.
+pub fn describe(proposal: &Proposal) -> String {
+    let by = &proposal.proposed_by;
+    let mut lines = vec![
+        styled(BOLD, format!("Proposal {}: {}", proposal.id, proposal.summary())),
+        format!("  {} {}, {}", styled(DIM, "from"), items::who(&by.name, by.kind), time(proposal.proposed_at)),
+    ];
+    lines.extend(text::printable(proposal.body().unwrap_or_default()).lines().map(|line| format!("  │ {line}")));
+    if proposal.status != Status::Waiting || proposal.detail.is_some() {
+        let by = proposal.decided_by.as_ref().map(|actor| format!(" ({})", actor.name)).unwrap_or_default();
+        let detail = proposal.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
+        lines.push(format!("  {}", text::one_line(&format!("{}{by}{detail}", proposal.status.as_str()))));
+    }
+    lines.join("\n")
+}
+
+/// What a decision came to.
+pub fn outcome(proposal: &Proposal) -> String {
+    format!("Proposal {} is {}: {}", proposal.id, proposal.status.as_str(), proposal.summary())
+}
