@@ -173,16 +173,10 @@ impl Writer {
     }
 
     /// Adds rows to `table (columns)` by the database's quickest means.
-    pub(crate) fn insert<'a, const N: usize>(
-        &self,
-        into: &str,
-        rows: impl IntoIterator<Item = [Param<'a>; N]>,
-    ) -> Result<()> {
+    pub(crate) fn insert<'a>(&self, into: &str, rows: impl IntoIterator<Item = impl AsRef<[Param<'a>]>>) -> Result<()> {
         let mut rows = rows.into_iter().peekable();
-        if rows.peek().is_none() {
-            return Ok(());
-        }
-        either!(self.0, db => db.insert(into, rows))
+        let Some(width) = rows.peek().map(|row| row.as_ref().len()) else { return Ok(()) };
+        either!(self.0, db => db.insert(into, width, rows))
     }
 
     /// The next free `id` of a table. With one writer at a time, no sequence is needed.

@@ -77,21 +77,22 @@ impl Postgres {
         self.client.borrow_mut().execute(&statement, &values(params)).map_err(explain)
     }
 
-    pub(super) fn insert<'a, const N: usize>(
+    pub(super) fn insert<'a>(
         &self,
         into: &str,
-        mut rows: impl Iterator<Item = [Param<'a>; N]>,
+        width: usize,
+        mut rows: impl Iterator<Item = impl AsRef<[Param<'a>]>>,
     ) -> Result<()> {
         let first: Vec<_> = rows.by_ref().take(FEWEST_ROWS_TO_COPY).collect();
         if first.len() < FEWEST_ROWS_TO_COPY {
-            let sql = format!("INSERT INTO {into} VALUES ({})", placeholders(1, N));
-            return first.iter().try_for_each(|row| self.execute(&sql, row).map(drop));
+            let sql = format!("INSERT INTO {into} VALUES ({})", placeholders(1, width));
+            return first.iter().try_for_each(|row| self.execute(&sql, row.as_ref()).map(drop));
         }
         let mut client = self.client.borrow_mut();
         let sink = client.copy_in(&format!("COPY {into} FROM STDIN (FORMAT binary)")).map_err(explain)?;
-        let mut writer = BinaryCopyInWriter::new(sink, &types(&first[0]));
+        let mut writer = BinaryCopyInWriter::new(sink, &types(first[0].as_ref()));
         for row in first.into_iter().chain(rows) {
-            writer.write(&values(&row)).map_err(explain)?;
+            writer.write(&values(row.as_ref())).map_err(explain)?;
         }
         writer.finish().map(drop).map_err(explain)
     }

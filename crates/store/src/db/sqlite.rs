@@ -80,13 +80,14 @@ impl Sqlite {
         Ok(self.check(self.prepare(sql)?.execute(params_from_iter(params)))? as u64)
     }
 
-    pub(super) fn insert<'a, const N: usize>(
+    pub(super) fn insert<'a>(
         &self,
         into: &str,
-        mut rows: impl Iterator<Item = [Param<'a>; N]>,
+        width: usize,
+        mut rows: impl Iterator<Item = impl AsRef<[Param<'a>]>>,
     ) -> Result<()> {
-        let mut statement = self.prepare(&format!("INSERT INTO {into} VALUES ({})", placeholders(1, N)))?;
-        rows.try_for_each(|row| self.check(statement.execute(params_from_iter(&row))).map(drop))
+        let mut statement = self.prepare(&format!("INSERT INTO {into} VALUES ({})", placeholders(1, width)))?;
+        rows.try_for_each(|row| self.check(statement.execute(params_from_iter(row.as_ref()))).map(drop))
     }
 
     fn prepare(&self, sql: &str) -> Result<CachedStatement<'_>> {
