@@ -28,6 +28,8 @@ mod audit;
 mod completions;
 mod demo;
 mod doctor;
+mod export;
+mod import;
 mod init;
 mod list;
 mod reject;
@@ -40,6 +42,8 @@ commands! {
     Demo => demo,
     Init => init,
     Sync => sync,
+    Import => import,
+    Export => export,
     Doctor => doctor,
 
     Standup => standup,

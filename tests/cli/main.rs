@@ -1,6 +1,10 @@
 //! The program, as people and scripts run it.
 
+mod backup;
 mod basics;
+mod import_beads;
+mod import_csv;
+mod import_real;
 mod jira_compass;
 mod jira_site;
 mod jira_standup;

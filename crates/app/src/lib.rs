@@ -6,6 +6,8 @@ pub mod chat;
 pub mod demo;
 pub mod doctor;
 mod environment;
+pub mod export;
+pub mod import;
 pub mod init;
 mod record;
 mod session;

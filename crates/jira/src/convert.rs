@@ -8,13 +8,15 @@ mod states;
 
 use std::collections::{BTreeMap, HashSet};
 
+pub(crate) use changes::level_by_name;
+pub(crate) use links::BLOCKING_TYPES;
 use scrumline_core::{
     AGENT_TAG, Change, Comment, Dossier, Event, History, Item, ItemType, Key, Level, Points, Priority, ProjectKey,
     SprintId, State, Visibility,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-pub(crate) use states::declared_state;
+pub(crate) use states::{declared_state, is_undelivered};
 
 use crate::fields::{CustomField, CustomFields};
 use crate::{Settings, wire};
@@ -161,6 +163,6 @@ fn item_type(kind: &wire::IssueType) -> ItemType {
 }
 
 /// Wiki markup escapes the tag's brackets and hyphen.
-fn is_tagged(text: &str) -> bool {
+pub(crate) fn is_tagged(text: &str) -> bool {
     text.trim_start().chars().filter(|&c| c != '\\').take(AGENT_TAG.len()).eq(AGENT_TAG.chars())
 }

@@ -7,6 +7,7 @@ pub mod adf;
 mod boards;
 mod client;
 mod convert;
+pub mod csv;
 mod failure;
 mod fields;
 mod http;

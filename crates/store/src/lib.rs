@@ -3,6 +3,7 @@
 //! Each module holds the statements of one capability, written once above the seam in `db`.
 //! Functions take a [`Reader`] or a [`Writer`], so a caller decides what shares a transaction.
 
+pub mod backup;
 mod comments;
 mod db;
 pub mod dossiers;

@@ -15,14 +15,24 @@ pub(crate) fn is_current(tx: &Reader) -> Result<bool> {
 }
 
 pub(crate) fn run(tx: &Writer) -> Result<()> {
-    // Read again under the write lock: another process may have got here first.
-    for migration in &MIGRATIONS[version(tx)?..] {
-        tx.run_script(&in_dialect(migration, tx.dialect()))?;
-    }
-    tx.execute("UPDATE schema_version SET version = $1", &params![MIGRATIONS.len()]).map(drop)
+    run_up_to(tx, MIGRATIONS.len())
 }
 
-fn version(tx: &Reader) -> Result<usize> {
+pub(crate) fn run_up_to(tx: &Writer, target: usize) -> Result<()> {
+    // Read again under the write lock: another process may have got here first.
+    for migration in &MIGRATIONS[version(tx)?..target] {
+        tx.run_script(&in_dialect(migration, tx.dialect()))?;
+    }
+    tx.execute("UPDATE schema_version SET version = $1", &params![target]).map(drop)
+}
+
+/// Whether a table of this name is one of ours.
+pub(crate) fn creates_table(name: &str) -> bool {
+    let mut statements = MIGRATIONS.iter().flat_map(|migration| migration.split("TABLE ").skip(1));
+    statements.any(|rest| rest.split([' ', '(', '\n']).next() == Some(name))
+}
+
+pub(crate) fn version(tx: &Reader) -> Result<usize> {
     let find_table = match tx.dialect() {
         Dialect::Sqlite => "SELECT COUNT(*) FROM sqlite_schema WHERE name = 'schema_version'",
         Dialect::Postgres => {

@@ -146,7 +146,7 @@ pub(super) fn date(text: &str) -> Option<Date> {
 }
 
 /// For where Jira gives only a type's name: in history, and for epics on Data Center.
-pub(super) fn level_by_name(name: &str) -> Level {
+pub(crate) fn level_by_name(name: &str) -> Level {
     match name.to_lowercase().replace(['-', ' '], "").as_str() {
         "epic" | "épica" | "épico" | "epopée" | "эпик" | "エピック" | "史诗" => Level::Epic,
         "subtask" | "subtarea" | "subtarefa" | "soustâche" | "unteraufgabe" => Level::Subtask,

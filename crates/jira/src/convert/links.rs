@@ -7,7 +7,7 @@ use super::Converter;
 use crate::wire;
 
 /// The standard link type's name, as it is translated and commonly renamed.
-const BLOCKING_TYPES: [&str; 12] = [
+pub(crate) const BLOCKING_TYPES: [&str; 12] = [
     "blocks",
     "block",
     "blocker",

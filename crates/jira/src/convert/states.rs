@@ -106,10 +106,14 @@ impl Converter {
     }
 
     fn is_undelivered(&self, name: &str) -> bool {
-        let plain = name.trim().to_lowercase().replace(['\'', '’', '`'], "");
-        UNDELIVERED.split('|').any(|known| known == plain)
-            || self.rules.removed.iter().any(|given| same_name(given, name))
+        is_undelivered(name, &self.rules.removed)
     }
+}
+
+/// `removed` holds the team's own names for such a resolution or status.
+pub(crate) fn is_undelivered(name: &str, removed: &[String]) -> bool {
+    let plain = name.trim().to_lowercase().replace(['\'', '’', '`'], "");
+    UNDELIVERED.split('|').any(|known| known == plain) || removed.iter().any(|given| same_name(given, name))
 }
 
 pub(super) fn is_status(change: &wire::ChangeItem) -> bool {

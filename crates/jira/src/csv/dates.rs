@@ -1,0 +1,212 @@
+//! Dates as Jira's languages, its administrators and spreadsheets spell them.
+
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::TimeZone;
+use scrumline_core::{Error, Result, text};
+use serde::{Deserialize, Serialize};
+
+use super::names::{Glossary, fold};
+
+/// How to read a date like `11/01/2027`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+    Ymd,
+}
+
+#[derive(Clone, Copy)]
+enum Word {
+    Month(i8),
+    Morning,
+    Afternoon,
+    /// Joins or labels the numbers, like the T of ISO 8601.
+    Filler,
+}
+
+/// A month is known by all of its name, or by its first four or three letters.
+#[rustfmt::skip]
+static WORDS: LazyLock<Glossary<Word>> = LazyLock::new(|| Glossary::new(&[
+    (Word::Month(1), "jan|ene|gen|янв|sty|一月"),
+    (Word::Month(2), "feb|fév|фев|lut|二月"),
+    (Word::Month(3), "mar|mrz|mrt|maa|мар|三月"),
+    (Word::Month(4), "apr|abr|avr|апр|kwi|四月"),
+    (Word::Month(5), "may|mai|mag|mei|maj|май|мая|五月"),
+    (Word::Month(6), "jun|juin|giu|июн|cze|六月"),
+    (Word::Month(7), "jul|juil|lug|июл|lip|七月"),
+    (Word::Month(8), "aug|ago|aoû|авг|sie|八月"),
+    (Word::Month(9), "sep|set|сен|wrz|九月"),
+    (Word::Month(10), "oct|out|okt|ott|окт|paź|十月"),
+    (Word::Month(11), "nov|ноя|lis|十一月"),
+    (Word::Month(12), "dec|dic|dez|des|дек|gru|十二月"),
+    (Word::Morning, "am|a|vorm|午前|上午|дп"),
+    (Word::Afternoon, "pm|p|nachm|午後|下午|пп"),
+    (Word::Filler, "t|m|h|de|at|uhr|年|日|г"),
+]));
+
+/// The parts of a date, before their order is settled.
+#[derive(Default)]
+struct Parts {
+    /// Each with its count of digits.
+    numbers: Vec<(i16, usize)>,
+    month: Option<i8>,
+    /// Hours to add to a time on the twelve-hour clock.
+    half_day: Option<i16>,
+    is_dotted: bool,
+}
+
+/// A time without an offset is on the clock of `zone`.
+pub fn instant(cell: &str, order: DateOrder, zone: &TimeZone) -> Result<Timestamp> {
+    let time = match with_offset(cell) {
+        Some(time) => time,
+        None => zone.to_timestamp(civil(cell, order)?).map_err(|_| not_a_date(cell))?,
+    };
+    Timestamp::from_millisecond(time.as_millisecond()).map_err(|_| not_a_date(cell))
+}
+
+pub fn day(cell: &str, order: DateOrder) -> Result<Date> {
+    cell.get(..10).and_then(|iso| iso.parse().ok()).map_or_else(|| Ok(civil(cell, order)?.date()), Ok)
+}
+
+/// The order that some date proves; if none does, a date whose meaning depends on it.
+pub fn order_of<'a>(cells: impl Iterator<Item = &'a str>) -> Result<DateOrder, &'a str> {
+    let mut ambiguous = None;
+    for (cell, parts) in cells.filter_map(|cell| Some((cell, Parts::of(cell)?))) {
+        match (parts.read(DateOrder::Dmy), parts.read(DateOrder::Mdy)) {
+            (Some(_), None) => return Ok(DateOrder::Dmy),
+            (None, Some(_)) => return Ok(DateOrder::Mdy),
+            (one, other) if one != other => ambiguous = ambiguous.or(Some(cell)),
+            _ => {}
+        }
+    }
+    ambiguous.map_or(Ok(DateOrder::Dmy), Err)
+}
+
+fn with_offset(cell: &str) -> Option<Timestamp> {
+    (cell.as_bytes().get(4) == Some(&b'-')).then(|| cell.parse().ok())?
+}
+
+fn civil(cell: &str, order: DateOrder) -> Result<DateTime> {
+    Parts::of(cell).and_then(|parts| parts.read(order)).ok_or_else(|| not_a_date(cell))
+}
+
+fn not_a_date(cell: &str) -> Error {
+    Error::invalid("bad_date", format!("{} is not a date", text::quoted(cell)))
+        .hint("Dates look like 22/Apr/26 7:56 AM or 2026-04-22 07:56, with day and month in one order throughout")
+}
+
+impl Parts {
+    fn of(cell: &str) -> Option<Self> {
+        let is_dotted = cell.split([' ', ',']).next()?.matches('.').count() >= 2;
+        let mut parts = Self { is_dotted, ..Self::default() };
+        let is_separator = |c: char| c.is_ascii_punctuation() || c.is_whitespace();
+        for mut rest in cell.split(is_separator) {
+            while let Some(first) = rest.chars().next() {
+                let end = rest.find(|c: char| c.is_ascii_digit() != first.is_ascii_digit()).unwrap_or(rest.len());
+                parts.add(&rest[..end])?;
+                rest = &rest[end..];
+            }
+        }
+        Some(parts)
+    }
+
+    fn add(&mut self, token: &str) -> Option<()> {
+        if token.starts_with(|c: char| c.is_ascii_digit()) {
+            self.numbers.push((token.get(..4).unwrap_or(token).parse().ok()?, token.len()));
+        } else if token == "月" {
+            self.month = Some(self.numbers.pop()?.0.try_into().ok()?);
+        } else {
+            let start = |letters| WORDS.get(&fold(token).chars().take(letters).collect::<String>());
+            match WORDS.get(token).or_else(|| start(4)).or_else(|| start(3))? {
+                Word::Month(month) => self.month = Some(month),
+                Word::Morning => self.half_day = Some(0),
+                Word::Afternoon => self.half_day = Some(12),
+                Word::Filler => {}
+            }
+        }
+        Some(())
+    }
+
+    fn read(&self, order: DateOrder) -> Option<DateTime> {
+        let (year, month, day, clock) = match (self.month, self.numbers.as_slice(), order) {
+            (Some(month), [year @ (_, 4), day, clock @ ..], _) | (Some(month), [day, year, clock @ ..], _) => {
+                (year, month.into(), day, clock)
+            }
+            (None, [year @ (_, 4), month, day, clock @ ..], _)
+            | (None, [year, month, day, clock @ ..], DateOrder::Ymd) => (year, month.0, day, clock),
+            // Nobody writes the month first with dots.
+            (None, [month, day, year, clock @ ..], DateOrder::Mdy) if !self.is_dotted => (year, month.0, day, clock),
+            (None, [day, month, year, clock @ ..], _) => (year, month.0, day, clock),
+            _ => return None,
+        };
+        let year = match year {
+            (year, 2) => 2000 + year,
+            (year, 4) => *year,
+            _ => return None,
+        };
+        let date = Date::new(year, month.try_into().ok()?, day.0.try_into().ok()?).ok()?;
+        Some(date.to_datetime(self.time(clock)?))
+    }
+
+    fn time(&self, clock: &[(i16, usize)]) -> Option<Time> {
+        let (hour, minute, second) = match clock {
+            [] => (0, 0, 0),
+            [hour, minute] => (hour.0, minute.0, 0),
+            [hour, minute, second] | [hour, minute, second, _] => (hour.0, minute.0, second.0),
+            _ => return None,
+        };
+        let hour = self.half_day.filter(|_| hour <= 12).map_or(hour, |added| hour % 12 + added);
+        Time::new(hour.try_into().ok()?, minute.try_into().ok()?, second.try_into().ok()?, 0).ok()
+    }
+}
+
+impl FromStr for DateOrder {
+    type Err = Error;
+
+    fn from_str(given: &str) -> Result<Self> {
+        match fold(given).as_str() {
+            "dmy" => Ok(Self::Dmy),
+            "mdy" => Ok(Self::Mdy),
+            "ymd" => Ok(Self::Ymd),
+            _ => Err(Error::invalid("bad_date_order", format!("{} is not an order of dates", text::quoted(given)))
+                .hint("Use dmy, mdy or ymd")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_gives_the_same_time() {
+        let spellings = "22/Feb/26 7:56 PM|22/févr./26 7:56 PM|22/fev/26 19:56|22/FEB/2026 07:56 p. m.|22-Feb-26 19:56:00|\
+            February 22, 2026 7:56\u{202f}PM|2026-02-22 19:56:00.548|2026-02-22T19:56|2026-02-22T20:56:00.000+0100|\
+            2026/02/22 19:56|22.02.26 19:56|2/22/2026 7:56 PM|22/2月/26 7:56 午後|22/二月/26 7:56 下午|22/фев/26 7:56 PM|\
+            2026年2月22日 19:56";
+        for cell in spellings.split('|') {
+            let time = instant(cell, DateOrder::Mdy, &TimeZone::UTC);
+            assert_eq!(time.map(|time| time.to_string()).as_deref(), Ok("2026-02-22T19:56:00Z"), "{cell}");
+        }
+        assert_eq!(civil("1/juil./26 12:08 AM", DateOrder::Dmy).unwrap().to_string(), "2026-07-01T00:08:00");
+    }
+
+    #[test]
+    fn what_is_no_date_is_refused() {
+        for cell in ["46075.83", "31/Feb/26", "22/Foo/26", "22/Feb/26 25:00", "22/Feb", "####", "1/1/20266", "月"] {
+            assert!(civil(cell, DateOrder::Dmy).is_err(), "{cell}");
+        }
+    }
+
+    #[test]
+    fn the_order_is_proved_or_asked_for() {
+        assert_eq!(order_of(["11/01/2023 15:22", "11/13/2023"].into_iter()), Ok(DateOrder::Mdy));
+        assert_eq!(order_of(["11/01/2023", "13/11/23"].into_iter()), Ok(DateOrder::Dmy));
+        assert_eq!(order_of(["01/01/2023", "22/Apr/26", "11/01/2023"].into_iter()), Err("11/01/2023"));
+    }
+}

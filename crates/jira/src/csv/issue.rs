@@ -1,0 +1,157 @@
+//! One row's own fields. Where the file has no column for one, what is stored stays.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use scrumline_core::{
+    AGENT_TAG, Actor, Category, Comment, Dossier, History, Item, ItemType, Points, Priority, Rank, Result, Sighting,
+    Visibility, text,
+};
+
+use super::columns::Field;
+use super::statuses::Statuses;
+use super::table::Row;
+use super::{Reading, dates};
+use crate::convert::{is_tagged, level_by_name};
+
+const PEOPLE: [(Field, Field); 3] =
+    [(Field::Assignee, Field::AssigneeId), (Field::Creator, Field::CreatorId), (Field::Reporter, Field::ReporterId)];
+
+/// Names by account id, since comments give only the id.
+pub struct People<'a>(HashMap<&'a str, &'a str>);
+
+impl<'a> People<'a> {
+    pub fn of(rows: &'a [Row]) -> Self {
+        let in_row = |row: &'a Row| PEOPLE.into_iter().filter_map(|(name, id)| row.get(id).zip(row.get(name)));
+        Self(rows.iter().flat_map(in_row).collect())
+    }
+
+    /// Old files give user names in place of ids.
+    fn author(&self, id: &str) -> Actor {
+        match self.0.get(id) {
+            Some(name) => Actor { account: Some(id.to_owned()), ..Actor::person(*name) },
+            None if id.is_empty() => Sighting::unknown_actor(),
+            None => Actor::person(id),
+        }
+    }
+}
+
+pub fn read(row: &Row, reading: &Reading, statuses: &Statuses, people: &People) -> Result<Sighting> {
+    let stored = reading.stored.get(&row.key);
+    let old = stored.map(|stored| &stored.history.item);
+    let time = |field| row.parse(field, |cell| dates::instant(cell, reading.date_order, reading.zone));
+    let (updated, resolved, changed) = (time(Field::Updated)?, time(Field::Resolved)?, time(Field::CategoryChanged)?);
+    let created = time(Field::Created)?.or(old.map(|old| old.created)).or(changed).or(resolved).or(updated);
+    let created = created.unwrap_or(reading.now);
+    let title = text::one_line(row.get(Field::Summary).ok_or_else(|| row.lacks(Field::Summary))?);
+    let state = statuses.state(row).ok_or_else(|| row.lacks(Field::Status))?;
+    let category_since = resolved.filter(|_| state.category.is_finished()).or(changed);
+
+    // With no last update, started work is as fresh as our knowledge of it, and is not called silent.
+    let presumed = || match old {
+        Some(old) if old.state == state => old.updated,
+        None if state.category != Category::InProgress => created,
+        _ => reading.now,
+    };
+    let updated = updated.unwrap_or_else(presumed).max(category_since.unwrap_or(created)).max(created);
+    let base = old.cloned().unwrap_or_else(|| Item::new(row.key.clone(), "", state.clone(), created));
+    let mut item = Item { title, state, created, updated, ..base };
+    read_optional_fields(row, reading, &mut item)?;
+
+    let source_id = row.get(Field::Id).and_then(id).or_else(|| stored?.source_id.clone());
+    let description = match stored {
+        Some(stored) if !row.columns.covers(Field::Description) => &stored.description,
+        _ => row.get(Field::Description).unwrap_or_default(),
+    };
+    let dossier = Dossier {
+        source_id: Some(source_id.unwrap_or_else(|| row.key.to_string())),
+        description: long_text(description),
+        comments: row.cells(Field::Comment).map(|cell| comment(cell.text, updated, reading, people)).collect(),
+        history: History { item, events: Vec::new() },
+    };
+    let creator = PEOPLE[1..].iter().find_map(|fields| person(row, *fields));
+    Ok(Sighting { dossier, creator, category_since })
+}
+
+fn read_optional_fields(row: &Row, reading: &Reading, item: &mut Item) -> Result<()> {
+    macro_rules! set {
+        ($($column:ident => $field:ident = $value:expr;)*) => {$(
+            if row.columns.covers(Field::$column) {
+                item.$field = $value;
+            }
+        )*};
+    }
+    set! {
+        Priority => priority = row.get(Field::Priority).map(Priority::named);
+        Assignee => assignee = person(row, PEOPLE[0]);
+        Points => points = row.parse(Field::Points, points)?;
+        Due => due = row.parse(Field::Due, |cell| dates::day(cell, reading.date_order))?;
+        Labels => labels = names(row, Field::Labels);
+        Releases => releases = names(row, Field::Releases);
+        Flagged => flagged = row.get(Field::Flagged).is_some();
+        SecurityLevel => visibility = match row.get(Field::SecurityLevel) {
+            Some(_) if !reading.settings.keep_restricted => Visibility::Restricted,
+            _ => Visibility::Visible,
+        };
+    }
+    if let Some(name) = row.get(Field::Type) {
+        item.item_type = ItemType::new(name, level_by_name(name));
+    }
+    if let Some(rank) = row.get(Field::Rank).and_then(rank) {
+        item.rank = rank;
+    }
+    Ok(())
+}
+
+/// Jira's number for an issue, which a spreadsheet may have written as `10,012` or `10012.0`.
+pub fn id(cell: &str) -> Option<String> {
+    let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zero| cell.strip_suffix(zero)).unwrap_or(cell);
+    let digits = whole.replace(|c: char| c.is_whitespace() || matches!(c, ',' | '.'), "");
+    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(digits)
+}
+
+fn person(row: &Row, (name, id): (Field, Field)) -> Option<Actor> {
+    let name = row.get(name).filter(|name| *name != "Unassigned")?;
+    Some(Actor { account: row.get(id).map(str::to_owned), ..Actor::person(name) })
+}
+
+/// Sorted, so that the order of columns does not matter.
+fn names(row: &Row, field: Field) -> Vec<String> {
+    let mut names: Vec<_> = row.cells(field).map(|cell| cell.text.to_owned()).collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+/// A comma is a decimal one unless three digits follow it, which could be thousands.
+fn points(cell: &str) -> Result<Points> {
+    match cell.split_once(',') {
+        Some((whole, part)) if part.len() < 3 => format!("{whole}.{part}").parse().or_else(|_| cell.parse()),
+        _ => cell.parse(),
+    }
+}
+
+/// Jira's `0|i000g3:z` is a base-36 fraction like ours, after a bucket and with a colon in it.
+fn rank(cell: &str) -> Option<Rank> {
+    let digits = cell.split_once('|')?.1.replace(':', "");
+    digits.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_lowercase()).then(|| digits.into())
+}
+
+/// `date;author;text`. A cell of any other shape is all text, written by the last update.
+fn comment(cell: &str, updated: Timestamp, reading: &Reading, people: &People) -> Comment {
+    let parts = || {
+        let (date, rest) = cell.split_once(';')?;
+        let (author, text) = rest.split_once(';')?;
+        Some((dates::instant(date, reading.date_order, reading.zone).ok()?, people.author(author), text))
+    };
+    let (at, author, text) = parts().unwrap_or_else(|| (updated, Sighting::unknown_actor(), cell));
+    let text = match text.split_once(']') {
+        Some((_, rest)) if is_tagged(text) => format!("{AGENT_TAG}{}", long_text(rest)),
+        _ => long_text(text),
+    };
+    Comment { at, author, text }
+}
+
+fn long_text(cell: &str) -> String {
+    cell.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "")
+}

@@ -1,0 +1,71 @@
+//! What a status means. One that nothing explains is asked for, never guessed.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use scrumline_core::{Category, State};
+
+use super::Reading;
+use super::columns::Field;
+use super::names::{Glossary, fold};
+use super::table::Row;
+use crate::convert::is_undelivered;
+
+/// The three categories, and the statuses of Jira's stock workflows.
+#[rustfmt::skip]
+static STOCK: LazyLock<Glossary<Category>> = LazyLock::new(|| Glossary::new(&[
+    (Category::Proposed, "To Do|New|Open|Reopened|Backlog|Selected for Development|Por hacer|Tareas por hacer|Abierta|\
+        Abierto|Reabierta|Seleccionado para desarrollo|À faire|Ouvert|Rouvert|Sélectionné pour le développement|A fazer|\
+        Tarefas pendentes|Itens Pendentes|Aberto|Aberta|Reaberto|Zu erledigen|Aufgaben|Offen|Erneut geöffnet|\
+        Zur Entwicklung ausgewählt|Da completare|Da fare|Aperto|Aperta|Te doen|Nog doen|К выполнению|Сделать|Открыто|\
+        Открытый|Do zrobienia|オープン|未着手|待办|开放|해야 할 일"),
+    (Category::InProgress, "In Progress|In Review|En curso|En progreso|En revisión|En cours|En cours de revue|En revue|\
+        Revue en cours|Em andamento|Em progresso|Em análise|Em revisão|In Arbeit|Wird ausgeführt|Wird überprüft|\
+        In Überprüfung|In corso|In revisione|Actief|In uitvoering|В работе|W toku|進行中|レビュー中|正在进行|处理中|진행 중"),
+    (Category::Done, "Done|Complete|Resolved|Closed|Listo|Hecho|Finalizada|Finalizado|Resuelta|Resuelto|Cerrada|Cerrado|\
+        Terminé|Terminé(e)|Fini|Résolu|Fermé|Fermée|Concluído|Itens concluídos|Feito|Resolvido|Fechado|Fechada|Fertig|\
+        Erledigt|Geschlossen|Completato|Completata|Fatto|Risolto|Chiuso|Gereed|Opgelost|Gesloten|Готово|Выполнено|Решено|\
+        Закрыто|Закрыт|Gotowe|完了|解決済み|クローズ|完成|已完成|已解决|已关闭|완료"),
+]));
+
+pub struct Statuses<'a> {
+    reading: &'a Reading<'a>,
+    /// What the file's Status Category column or an earlier import said, by folded name.
+    learned: HashMap<String, Category>,
+}
+
+impl<'a> Statuses<'a> {
+    pub fn new(rows: &[Row], reading: &'a Reading) -> Self {
+        // A resolution removes one issue, and says nothing of its status.
+        let of_status = |category| if category == Category::Removed { Category::Done } else { category };
+        let mut stored: Vec<_> = reading.stored.values().map(|dossier| &dossier.history.item).collect();
+        stored.sort_by_key(|item| (item.updated, &item.key));
+        let stored = stored.iter().map(|item| (item.state.name.as_str(), of_status(item.category())));
+        let declared = rows.iter().filter_map(|row| row.get(Field::Status).zip(declared(row)));
+        Self { reading, learned: stored.chain(declared).map(|(name, category)| (fold(name), category)).collect() }
+    }
+
+    pub fn category(&self, row: &Row) -> Option<Category> {
+        let name = row.get(Field::Status)?;
+        let folded = fold(name);
+        let answered = self.reading.answers.get(&folded).copied();
+        let known = answered.or_else(|| declared(row)).or_else(|| self.learned.get(&folded).copied());
+        known.or_else(|| STOCK.get(name)).or_else(|| self.is_undelivered(name).then_some(Category::Removed))
+    }
+
+    pub fn state(&self, row: &Row) -> Option<State> {
+        let (name, category) = (row.get(Field::Status)?, self.category(row)?);
+        let is_answered = self.reading.answers.contains_key(&fold(name));
+        let mut reasons = row.get(Field::Resolution).into_iter().chain(Some(name).filter(|_| !is_answered));
+        let is_removed = category == Category::Done && reasons.any(|reason| self.is_undelivered(reason));
+        Some(State::new(name, if is_removed { Category::Removed } else { category }))
+    }
+
+    fn is_undelivered(&self, name: &str) -> bool {
+        is_undelivered(name, &self.reading.settings.removed)
+    }
+}
+
+fn declared(row: &Row) -> Option<Category> {
+    STOCK.get(row.get(Field::StatusCategory)?)
+}

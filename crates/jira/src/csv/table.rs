@@ -1,0 +1,167 @@
+//! From text to rows, with the header found wherever a spreadsheet left it.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::rc::Rc;
+
+use csv::{ReaderBuilder, StringRecord};
+use scrumline_core::{Error, Key, Result, text};
+
+use super::columns::{self, Columns, Field};
+use crate::Settings;
+
+/// Jira offers all but the tab.
+const SEPARATORS: [u8; 5] = *b",;\t|^";
+const MOST_ROWS_ABOVE_HEADER: usize = 20;
+const EXPORT_AGAIN: &str = "Nothing was imported. Mend the file, or export it from Jira again";
+
+pub struct Row {
+    pub key: Key,
+    /// Counted from 1, the header included.
+    number: usize,
+    cells: StringRecord,
+    pub columns: Rc<Columns>,
+}
+
+/// One filled cell.
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    pub text: &'a str,
+    pub header: &'a str,
+    row: usize,
+}
+
+impl Row {
+    /// The filled cells of a field, from left to right.
+    pub fn cells(&self, field: Field) -> impl Iterator<Item = Cell<'_>> {
+        filled(&self.cells, &self.columns, self.number, field)
+    }
+
+    pub fn get(&self, field: Field) -> Option<&str> {
+        self.cells(field).next().map(|cell| cell.text)
+    }
+
+    /// The first filled cell of a field, as `parse` reads it.
+    pub fn parse<T>(&self, field: Field, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+        self.cells(field).next().map(|cell| cell.parse(parse)).transpose()
+    }
+
+    pub fn lacks(&self, field: Field) -> Error {
+        empty_cell(&self.columns, self.number, field)
+    }
+}
+
+impl Cell<'_> {
+    /// Says where the cell is if `parse` fails.
+    pub fn parse<T>(self, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        parse(self.text).map_err(|Error { message, hint, .. }| {
+            let error = bad(format_args!("Row {}, column {}: {message}", self.row, text::quoted(self.header)));
+            Error { hint: hint.map(|hint| format!("Nothing was imported. {hint}")).or(error.hint.clone()), ..error }
+        })
+    }
+}
+
+pub fn rows(text: &str, settings: &Settings) -> Result<Vec<Row>> {
+    let (separator, header_number, columns) = header(text, settings)?;
+    let mut columns = Rc::new(columns);
+    let mut rows: Vec<Row> = Vec::new();
+    let mut places: HashMap<Key, usize> = HashMap::new();
+    for (number, cells) in records(text, separator).skip_while(|(number, _)| *number <= header_number) {
+        let key = filled(&cells, &columns, number, Field::Key).next().map(|cell| cell.parse(str::parse::<Key>));
+        // Jira limits an export's rows, so people join several files, each with columns of its own.
+        if !matches!(key, Some(Ok(_))) && cells.iter().any(columns::names_keys) {
+            columns = Rc::new(complete(Columns::new(cells.iter(), settings), number)?);
+            continue;
+        }
+        let width = columns.headers.len();
+        if cells.len() < width || cells.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
+            let cells = text::count(cells.len(), "cell");
+            return Err(bad(format_args!(
+                "Row {number} has {cells} and the header {width}: it is cut off, or a quote or separator is out of place"
+            )));
+        }
+        let key = key.unwrap_or_else(|| Err(empty_cell(&columns, number, Field::Key)))?;
+        match places.get(&key).map(|place| &rows[*place]) {
+            Some(first) if first.cells == cells => {}
+            Some(first) => {
+                return Err(bad(format_args!("Rows {} and {number} differ, but are both {key}", first.number)));
+            }
+            None => {
+                places.insert(key.clone(), rows.len());
+                rows.push(Row { key, number, cells, columns: Rc::clone(&columns) });
+            }
+        }
+    }
+    match rows.last() {
+        None => Err(bad("The file has a header but no issues").hint("Check the search in Jira, and export again")),
+        Some(last) if ends_inside_quotes(text, separator, &last.cells) => {
+            Err(bad(format_args!("Row {} has a quote that is never closed, so the file is cut off", last.number)))
+        }
+        Some(_) => Ok(rows),
+    }
+}
+
+/// The separator, the header's row and its columns: the first row, split any way, with most of what we need.
+fn header(text: &str, settings: &Settings) -> Result<(u8, usize, Columns)> {
+    let mut nearest: Option<(u8, usize, Columns)> = None;
+    for separator in SEPARATORS {
+        for (number, cells) in records(text, separator).take(MOST_ROWS_ABOVE_HEADER + 1) {
+            let columns = Columns::new(cells.iter(), settings);
+            let missing = columns.missing().len();
+            if missing == 0 {
+                return Ok((separator, number, columns));
+            }
+            if missing < nearest.as_ref().map_or(Field::REQUIRED.len(), |(.., nearest)| nearest.missing().len()) {
+                nearest = Some((separator, number, columns));
+            }
+        }
+    }
+    let (separator, number, columns) = nearest.ok_or_else(|| {
+        Error::invalid("unknown_format", "No row has the columns Issue key, Summary and Status of a Jira export").hint(
+            "Give a Jira CSV export (with Jira set to English, if it is in another language), beads' issues.jsonl, or what `scrumline export` wrote",
+        )
+    })?;
+    Ok((separator, number, complete(columns, number)?))
+}
+
+fn complete(columns: Columns, number: usize) -> Result<Columns> {
+    match columns.missing().as_slice() {
+        [] => Ok(columns),
+        missing => Err(bad(format_args!("The header, in row {number}, has no column for {}", text::list(missing)))
+            .hint("In Jira, choose Export CSV (all fields), with your language set to English if it is not")),
+    }
+}
+
+/// The rows that hold anything, numbered.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)> {
+    let reader =
+        ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let records = reader.into_records().map(|record| record.expect("text in memory, in rows of any width"));
+    (1..).zip(records).filter(|(_, cells)| cells.iter().any(|cell| !cell.trim().is_empty()))
+}
+
+/// The reader forgives a quote that is open at the end. It then also swallows whatever is added.
+fn ends_inside_quotes(text: &str, separator: u8, last: &StringRecord) -> bool {
+    let start = last.position().map_or(0, |position| position.byte() as usize);
+    records(&format!("{}\nmore", &text[start..]), separator).count() == 1
+}
+
+fn filled<'a>(
+    cells: &'a StringRecord,
+    columns: &'a Columns,
+    row: usize,
+    field: Field,
+) -> impl Iterator<Item = Cell<'a>> {
+    let cell =
+        move |place: &usize| Some(Cell { text: cells.get(*place)?.trim(), header: &columns.headers[*place], row });
+    columns.places(field).iter().filter_map(cell).filter(|cell| !cell.text.is_empty())
+}
+
+fn empty_cell(columns: &Columns, row: usize, field: Field) -> Error {
+    let header = columns.places(field).first().map_or("", |place| &columns.headers[*place]);
+    bad(format_args!("Row {row}, column {}: it is empty", text::quoted(header)))
+}
+
+fn bad(problem: impl Display) -> Error {
+    Error::invalid("bad_csv", problem.to_string()).hint(EXPORT_AGAIN)
+}

@@ -1,0 +1,164 @@
+use std::fmt::Display;
+use std::io::{BufRead, Read};
+
+use scrumline_core::{Error, Result, text};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::catalogue::{self, Kind, Table, tables};
+use super::{Checksum, FORMAT, Header, Marker};
+use crate::db::{Param, Writer};
+use crate::{migrate, projects};
+
+/// Far above any row, the largest attachment included.
+const LONGEST_LINE: u64 = 256 << 20;
+const BYTES_AT_ONCE: usize = 1 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Restored {
+    pub projects: usize,
+    pub items: usize,
+}
+
+/// Fills an empty store from a backup. The caller's transaction undoes it all if the file turns out bad.
+pub fn restore(tx: &Writer, input: &mut dyn BufRead) -> Result<Restored> {
+    let mut lines = Lines { input, line: Vec::new(), number: 0 };
+    lines.advance()?;
+    let header: Header = lines.parse()?;
+    let current = migrate::version(tx)?;
+    if header.scrumline_export > FORMAT || header.schema > current {
+        return Err(Error::invalid("export_too_new", "This export was written by a newer Scrumline")
+            .hint("Upgrade Scrumline; nothing was imported"));
+    }
+    if header.schema == 0 {
+        return Err(lines.damaged("it names no schema"));
+    }
+    require_empty(tx)?;
+    // `init` leaves a project with nothing in it, which the backup's project of that key replaces.
+    let empty_projects = projects::all(tx)?;
+    tx.execute("DELETE FROM projects", &[])?;
+    if header.schema < current {
+        // An old backup goes into the tables of its day, and is migrated as an old store would be.
+        catalogue::names(tx)?.iter().try_for_each(|name| tx.run_script(&format!("DROP TABLE IF EXISTS {name}")))?;
+        migrate::run_up_to(tx, header.schema)?;
+    }
+    load(tx, &mut lines)?;
+    migrate::run(tx)?;
+    let count = |table| tx.number(&format!("SELECT COUNT(*) FROM {table}"), &[]).map(|count| count as usize);
+    let restored = Restored { projects: count("projects")?, items: count("items")? };
+    for project in empty_projects {
+        if projects::get(tx, &project.key)?.is_none() {
+            projects::put(tx, &project)?;
+        }
+    }
+    Ok(restored)
+}
+
+fn require_empty(tx: &Writer) -> Result<()> {
+    for Table { name, .. } in tables(tx)?.iter().filter(|table| table.name != "projects") {
+        if tx.number(&format!("SELECT 1 FROM {name} LIMIT 1"), &[])? > 0 {
+            return Err(Error::refused("store_not_empty", "The store is not empty, and a restore does not merge")
+                .hint("Restore in a new folder, named with SCRUMLINE_DIR, or into a new PostgreSQL database"));
+        }
+    }
+    Ok(())
+}
+
+fn load(tx: &Writer, lines: &mut Lines) -> Result<()> {
+    let mut tables = tables(tx)?;
+    let mut checksum = Checksum::default();
+    lines.advance()?;
+    loop {
+        match lines.parse()? {
+            Marker::Table { name, columns } => {
+                let place = tables.iter().position(|table| table.name == name && table.column_names() == columns);
+                let place =
+                    place.ok_or_else(|| lines.damaged(format!("no table {} is like this", text::quoted(&name))))?;
+                checksum.add_table(&name);
+                load_table(tx, &tables.swap_remove(place), lines, &mut checksum)?;
+            }
+            Marker::End { checksum: written } if written != checksum.value() => {
+                return Err(lines.damaged("the checksum shows that something above it was changed or lost"));
+            }
+            Marker::End { .. } if lines.next()? => return Err(lines.damaged("it goes on after the export's end")),
+            Marker::End { .. } => return Ok(()),
+        }
+    }
+}
+
+/// Stops at the next marker.
+fn load_table(tx: &Writer, table: &Table, lines: &mut Lines, checksum: &mut Checksum) -> Result<()> {
+    let into = format!("{} ({})", table.name, table.column_list());
+    let (mut rows, mut bytes) = (Vec::new(), 0);
+    loop {
+        lines.advance()?;
+        let is_row = lines.line.trim_ascii_start().starts_with(b"[");
+        if !is_row || bytes > BYTES_AT_ONCE {
+            tx.insert(&into, rows.drain(..)).map_err(|error| match error.code {
+                "store_failed" => lines.damaged(format!("a row above it was refused ({})", error.message)),
+                _ => error,
+            })?;
+            bytes = 0;
+        }
+        if !is_row {
+            return Ok(());
+        }
+        let row =
+            row_of(table, lines.parse()?).ok_or_else(|| lines.damaged(format!("it is no row of {}", table.name)))?;
+        checksum.add_row(&row);
+        bytes += lines.line.len();
+        rows.push(row);
+    }
+}
+
+fn row_of(table: &Table, values: Vec<Value>) -> Option<Vec<Param<'static>>> {
+    let param = |(kind, value)| match (kind, value) {
+        (Some(Kind::Integer), Value::Null) => Some(Param::Integer(None)),
+        (Some(Kind::Integer), Value::Number(number)) => Some(Param::Integer(Some(number.as_i64()?))),
+        (Some(Kind::Text), Value::Null) => Some(Param::Text(None)),
+        (Some(Kind::Text), Value::String(text)) => Some(Param::Text(Some(text.into()))),
+        _ => None,
+    };
+    let kinds = table.columns.iter().map(|column| column.kind);
+    (values.len() == kinds.len()).then(|| kinds.zip(values).map(param).collect())?
+}
+
+struct Lines<'a> {
+    input: &'a mut dyn BufRead,
+    line: Vec<u8>,
+    number: usize,
+}
+
+impl Lines<'_> {
+    /// Moves to the next line that holds anything, if there is one.
+    fn next(&mut self) -> Result<bool> {
+        loop {
+            self.line.clear();
+            let read = (&mut *self.input).take(LONGEST_LINE).read_until(b'\n', &mut self.line);
+            if read.map_err(|error| self.damaged(error))? == 0 {
+                return Ok(false);
+            }
+            self.number += 1;
+            if !self.line.trim_ascii().is_empty() {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        if self.next()? { Ok(()) } else { Err(self.damaged("it is cut off after this line")) }
+    }
+
+    fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_slice(&self.line).map_err(|error| match error.is_eof() {
+            true => self.damaged("the line is cut off"),
+            false => self.damaged(format!("column {} cannot be read", error.column())),
+        })
+    }
+
+    fn damaged(&self, problem: impl Display) -> Error {
+        Error::invalid("bad_export", format!("The export is damaged at line {}: {problem}", self.number))
+            .hint("Nothing was imported. Use another copy, or run `scrumline export` again")
+    }
+}
