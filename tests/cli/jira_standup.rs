@@ -156,6 +156,15 @@ fn links_name_the_site_when_the_token_needs_the_gateway() {
 }
 
 #[test]
+fn a_query_that_jira_refuses_costs_time_but_no_issues() {
+    let jira = team(Deployment::DataCenter).start();
+    jira.edit(|site| site.sprints.iter_mut().for_each(|sprint| sprint.start = None));
+    jira.fail("/search", 1, Fault::Status(400));
+    let standup = signed_in(&jira, None).json(&["standup"]);
+    assert_eq!(sections(&standup["reports"][0]), json!(["3 7 12", "4 5 6", "8", "10 13"]));
+}
+
+#[test]
 fn an_outage_is_a_failure_even_with_a_mirror_at_hand() {
     let jira = team(Deployment::Cloud).start();
     let sandbox = signed_in(&jira, None);

@@ -54,6 +54,11 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Data Center did not understand a query. Cloud finds nothing for one instead.
+    pub fn is_bad_query(&self) -> bool {
+        self.has_status(&[400])
+    }
+
     pub(crate) fn has_status(&self, statuses: &[u16]) -> bool {
         matches!(self, Failure::Refused { status, .. } if statuses.contains(status))
     }

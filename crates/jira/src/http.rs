@@ -148,7 +148,7 @@ impl Http {
                 || answer.header("x-ausername") == Some("anonymous"));
         let path = path.to_owned();
         Err(Setback::Final(match status {
-            408 | 429 | 500.. => {
+            408 | 429 | 500 | 502.. => {
                 let cause = format!("it answered {status}");
                 return Err(Setback::Passing { cause, throttled: status == 429, asked_wait: answer.asked_wait() });
             }

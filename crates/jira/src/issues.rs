@@ -158,7 +158,7 @@ impl Client {
             json!({"jql": jql, "fields": fields, "expand": ["changelog"], "maxResults": BATCH, "validateQuery": false});
         match self.search_range(&body, 0, keys.len()) {
             // One key that no longer exists can spoil the query. The issues are then read one by one.
-            Err(failure) if failure.has_status(&[400]) => Ok(Vec::new()),
+            Err(failure) if failure.is_bad_query() => Ok(Vec::new()),
             other => other,
         }
     }

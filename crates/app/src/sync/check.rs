@@ -2,7 +2,7 @@
 
 use scrumline_core::{Origin, ProjectKey, Result, SprintState, text};
 use scrumline_jira::{Account, Client, CustomField, Deployment, Query};
-use scrumline_store::projects;
+use scrumline_store::{Reader, items, projects};
 
 use super::{access, is_set_up};
 use crate::Workspace;
@@ -36,13 +36,26 @@ pub(crate) fn check(workspace: &Workspace) -> Result<Finding> {
     Ok(Finding::Works(format!("{signed_in}; {project} has {boards}, {sprints}, {points}, {flags}")))
 }
 
-/// The named project or the only mirror. A store that cannot be read is another check's to report.
+/// The named project unless its items are kept here, or else the only mirror.
 fn project(workspace: &Workspace) -> Option<ProjectKey> {
-    let stored = || workspace.has_store().then(|| workspace.open_store()?.read(projects::all))?.ok();
-    workspace.settings.project.clone().or_else(|| match &stored()?[..] {
-        [only] if only.origin == Origin::Mirror => Some(only.key.clone()),
-        _ => None,
-    })
+    let with_items = |tx: &Reader| {
+        let mut found = Vec::new();
+        for project in projects::all(tx)? {
+            if !items::is_empty(tx, &project.key)? {
+                found.push(project);
+            }
+        }
+        Ok(found)
+    };
+    // A store that cannot be read is another check's to report.
+    let stored = workspace.has_store().then(|| workspace.open_store()?.read(with_items));
+    let (mirrors, local): (Vec<_>, Vec<_>) =
+        stored.into_iter().flatten().flatten().partition(|project| project.origin == Origin::Mirror);
+    match (&workspace.settings.project, &mirrors[..]) {
+        (Some(named), _) => local.iter().all(|project| project.key != *named).then(|| named.clone()),
+        (None, [only]) => Some(only.key.clone()),
+        (None, _) => None,
+    }
 }
 
 fn source_of(what: &str, fields: &[CustomField]) -> String {

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::{Category, Item, Key, Level, Result, Sprint, SprintId, SprintState};
 use scrumline_jira::wire::Id;
-use scrumline_jira::{Content, Found, Listed, Query};
+use scrumline_jira::{Content, Failure, Found, Listed, Query};
 use scrumline_store::Reader;
 use scrumline_store::items::{self, Selection};
 
@@ -149,9 +149,16 @@ fn want_board(run: &mut Run, since: Timestamp) -> Result<()> {
 fn list(run: &mut Run, members: Query, since: Option<Timestamp>) -> Result<(Vec<Listed>, Vec<Listed>)> {
     let cursor = run.holds_any().then(|| run.cursor());
     let queries = [Some(members), since.map(Query::UpdatedSince), cursor.map(Query::UpdatedSince)];
-    let mut lists = run.client.list(&queries.into_iter().flatten().collect::<Vec<_>>())?.into_iter();
-    let [members, recent, changed] = queries.map(|query| query.and_then(|_| lists.next()).unwrap_or_default());
-    // Cloud answers a query that it does not understand with an empty list, so that proves nothing.
+    let ask = |queries: [Option<Query>; 3]| {
+        let lists = run.client.list(&queries.into_iter().flatten().collect::<Vec<_>>());
+        let mut lists = lists?.into_iter();
+        Ok::<_, Failure>(queries.map(|query| query.and_then(|_| lists.next()).unwrap_or_default()))
+    };
+    let [members, recent, changed] = match ask(queries) {
+        Err(failure) if failure.is_bad_query() => ask([None, queries[1], queries[2]])?,
+        lists => lists?,
+    };
+    // No members can mean that Jira did not understand the query, so only the whole project is sure.
     if members.is_empty() {
         let everything = run.client.list(&[Query::Everything])?.concat();
         run.doubt_if_empty(&everything)?;
