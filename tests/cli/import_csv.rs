@@ -1,8 +1,10 @@
 //! `import` of Jira CSV exports. The files here are made up.
 
 use insta::assert_snapshot;
+use scrumline_standins::jira::Deployment;
 use serde_json::{Value, json};
 
+use crate::jira_site::{signed_in, team};
 use crate::sandbox::{Sandbox, keys};
 
 scrumline_standins::on_both_databases!(a_newer_export_updates_and_an_older_one_does_not);
@@ -91,6 +93,7 @@ fn files_as_people_save_them_give_the_same_record() {
         separated("^"),
         format!("Sprint review\n\n{}\n,,,\n{rows}\n  \n", header.to_uppercase()),
         format!("{EXPORT}\u{feff}{EXPORT}"),
+        EXPORT.replace(",102,", ",1.02E+02,").replace(",102\n", ",102.0\n"),
         EXPORT.replace("/Jan/27", "/janv./27"),
         EXPORT.replace("/Jan/27", ".01.2027"),
     ];
@@ -111,6 +114,7 @@ fn a_bad_file_changes_nothing_and_says_where_it_is_bad() {
         (newer.replace(",8,", ",eight,"), "Row 7, column \"Custom field (Story Points)\": \"eight\" is not a number"),
         (newer.replace("06/Jan/27", "36/Jan/27"), "Row 5, column \"Updated\": \"36/Jan/27 9:00 AM\" is not a date"),
         (newer.replace("PAY-5", "five"), "Row 6, column \"Issue key\""),
+        (newer.replace(",105,", ",#REF!,"), "Row 6, column \"Issue id\""),
         (newer.replace("Fax", ""), "Row 6, column \"Summary\": it is empty"),
         (newer.replace("PAY-5", "PAY-1"), "Rows 2 and 6 differ, but are both PAY-1"),
         (newer.replace("Status", "Stage"), "has no column for Status"),
@@ -156,6 +160,15 @@ fn unrelated_items_are_never_overwritten() {
     backlog.json(&["import", "issues.jsonl"]);
     backlog.write("jira.csv", EXPORT);
     assert_eq!(backlog.failure(&["import", "jira.csv"]), (3, "not_from_jira".into()));
+}
+
+#[test]
+fn a_mirror_is_never_imported_over() {
+    let jira = team(Deployment::Cloud).start();
+    let sandbox = signed_in(&jira, None);
+    sandbox.json(&["sync"]);
+    sandbox.write("jira.csv", EXPORT);
+    assert_eq!(sandbox.failure(&["import", "jira.csv"]), (3, "mirrored".into()));
 }
 
 #[test]

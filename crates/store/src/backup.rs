@@ -34,7 +34,7 @@ enum Marker {
 
 /// Whether a file that starts with this text is a backup.
 pub fn is_backup(start: &str) -> bool {
-    start.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with("\"scrumline_export\""))
+    start.trim_start().lines().next().is_some_and(|line| serde_json::from_str::<Header>(line).is_ok())
 }
 
 /// Gives `emit` each line, with its line end. The same record gives the same bytes on either database.

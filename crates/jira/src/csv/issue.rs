@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use scrumline_core::{
-    AGENT_TAG, Actor, Category, Comment, Dossier, History, Item, ItemType, Points, Priority, Rank, Result, Sighting,
-    Visibility, text,
+    AGENT_TAG, Actor, Category, Comment, Dossier, Error, History, Item, ItemType, Points, Priority, Rank, Result,
+    Sighting, Visibility, text,
 };
 
 use super::columns::Field;
@@ -58,7 +58,7 @@ pub fn read(row: &Row, reading: &Reading, statuses: &Statuses, people: &People) 
     let mut item = Item { title, state, created, updated, ..base };
     read_optional_fields(row, reading, &mut item)?;
 
-    let source_id = row.get(Field::Id).and_then(id).or_else(|| stored?.source_id.clone());
+    let source_id = row.parse(Field::Id, id)?.or_else(|| stored?.source_id.clone());
     let description = match stored {
         Some(stored) if !row.columns.covers(Field::Description) => &stored.description,
         _ => row.get(Field::Description).unwrap_or_default(),
@@ -103,11 +103,13 @@ fn read_optional_fields(row: &Row, reading: &Reading, item: &mut Item) -> Result
     Ok(())
 }
 
-/// Jira's number for an issue, which a spreadsheet may have written as `10,012` or `10012.0`.
-pub fn id(cell: &str) -> Option<String> {
+/// Jira's number for an issue, which a spreadsheet may have written as `10,012`, `10012.0` or `1.0012E+04`.
+pub fn id(cell: &str) -> Result<String> {
     let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zero| cell.strip_suffix(zero)).unwrap_or(cell);
-    let digits = whole.replace(|c: char| c.is_whitespace() || matches!(c, ',' | '.'), "");
-    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(digits)
+    let plain = whole.replace(|c: char| c.is_whitespace() || matches!(c, ',' | '.'), "").parse::<u64>().ok();
+    let scientific = || cell.replace(',', ".").parse::<f64>().ok().filter(|id| id.fract() == 0.0).map(|id| id as u64);
+    let id = plain.or_else(scientific).map(|id| id.to_string());
+    id.ok_or_else(|| Error::invalid("bad_id", format!("{} is not an issue's id", text::quoted(cell))))
 }
 
 fn person(row: &Row, (name, id): (Field, Field)) -> Option<Actor> {

@@ -37,7 +37,7 @@ pub fn add(rows: &[Row], issues: &mut [Sighting], stored: &HashMap<Key, Dossier>
     for (row, item) in rows.iter().zip(&mut items) {
         let fields = [Field::ParentKey, Field::Parent, Field::EpicLink];
         let mut cells = fields.into_iter().filter_map(|field| row.get(field));
-        let parent = cells.find_map(|cell| cell.parse().ok().or_else(|| by_id.get(&issue::id(cell)?).cloned()));
+        let parent = cells.find_map(|cell| cell.parse().ok().or_else(|| by_id.get(&issue::id(cell).ok()?).cloned()));
         if parent.is_some() || fields[..2].iter().any(|field| row.columns.covers(*field)) {
             item.parent = parent;
         }
