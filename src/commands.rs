@@ -22,18 +22,38 @@ macro_rules! commands {
     };
 }
 
+mod add;
+mod adopt;
 mod approvals;
 mod approve;
+mod attach;
+mod attachment;
 mod audit;
+mod brief;
+mod comment;
 mod completions;
 mod demo;
 mod doctor;
+mod edit;
 mod export;
+mod hand_back;
+mod impediment;
 mod import;
 mod init;
+mod link;
 mod list;
+mod mcp;
+mod pick_up;
+mod plan;
+mod progress;
+mod rank;
+mod ready;
 mod reject;
+mod report;
+mod review;
+mod search;
 mod show;
+mod sprint;
 mod standup;
 mod sync;
 mod token;
@@ -51,6 +71,27 @@ commands! {
 
     List => list,
     Show => show,
+    Search => search,
+    Add => add,
+    Edit => edit,
+    Rank => rank,
+    Link => link,
+    Comment => comment,
+    Attach => attach,
+    Attachment => attachment,
+    Adopt => adopt,
+
+    Ready => ready,
+    PickUp => pick_up,
+    Brief => brief,
+    Progress => progress,
+    HandBack => hand_back,
+    Impediment => impediment,
+    Report => report,
+    Review => review,
+    Plan => plan,
+    Sprint => sprint,
+    Mcp => mcp,
 
     Approvals => approvals,
     Approve => approve,

@@ -2,6 +2,7 @@
 
 mod authority;
 mod commands;
+mod input;
 mod invocation;
 mod terminal;
 

@@ -4,8 +4,11 @@
 
 pub mod items;
 pub mod message;
+mod page;
+pub mod plans;
 pub mod prompt;
 pub mod proposal;
+pub mod spreadsheet;
 mod table;
 
 use std::fmt::Display;
@@ -16,12 +19,14 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use scrumline_core::{Error, Result, text};
 
+pub use self::page::Page;
 pub use self::table::Table;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const KEY: Style = AnsiColor::Cyan.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
 pub fn styled(style: Style, text: impl Display) -> String {

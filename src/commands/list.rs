@@ -2,7 +2,7 @@ use scrumline_app::tools::list_items::{ListItems, Listing};
 use scrumline_core::{Key, Result};
 
 use crate::invocation::Invocation;
-use crate::terminal::{self, items};
+use crate::terminal::{self, items, spreadsheet};
 
 /// List open items in rank order
 #[derive(clap::Args)]
@@ -31,12 +31,20 @@ pub struct Args {
     /// Show at most N [default: 50]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
+    /// Print CSV that is safe to open in a spreadsheet, with no limit
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
-    let Args { all, state, item_type, assignee, label, parent, sprint, limit } = args;
-    let limit = limit.or(all.then_some(usize::MAX));
-    invocation.call(ListItems { all, state, item_type, assignee, label, parent, sprint, limit }, describe)
+    let Args { all, state, item_type, assignee, label, parent, sprint, limit, csv } = args;
+    let limit = limit.or((all || csv).then_some(usize::MAX));
+    let list = ListItems { all, state, item_type, assignee, label, parent, sprint, limit };
+    if csv {
+        let listing = invocation.session()?.call(list)?;
+        return terminal::stream(|out| spreadsheet::write(out, &listing.items));
+    }
+    invocation.call(list, describe)
 }
 
 fn describe(Listing { items, total }: &Listing) -> String {

@@ -1,10 +1,11 @@
 //! Items for people to read.
 
 use comfy_table::Color;
-use scrumline_app::view::ItemView;
+use scrumline_app::view::{AttachmentView, CommentView, ItemView};
+use scrumline_core::work::Report;
 use scrumline_core::{ActorKind, Category, text};
 
-use super::Table;
+use super::{BOLD, DIM, KEY, Table, styled, time};
 
 pub fn table(items: &[ItemView]) -> Table {
     let mut table = Table::new(&["KEY", "TYPE", "STATE", "PTS", "ASSIGNEE", "TITLE"]);
@@ -35,4 +36,66 @@ pub fn assignee(item: &ItemView) -> Option<String> {
 pub fn who(name: &str, kind: ActorKind) -> String {
     let name = text::one_line(name);
     if kind == ActorKind::Person { name } else { format!("{name} ({})", kind.as_str()) }
+}
+
+/// One line on an item that a command has just acted on.
+pub fn changed(verb: &str, item: &ItemView) -> String {
+    let standing = text::list([text::one_line(&item.state)].into_iter().chain(assignee(item)));
+    format!(
+        "{verb} {} {} {}",
+        styled(KEY, &item.key),
+        text::shorten(&item.title, 80),
+        styled(DIM, format!("[{standing}]"))
+    )
+}
+
+/// An item's key and title, and each field that is set.
+pub fn heading(item: &ItemView) -> String {
+    let links = item.links.iter().map(|link| match &link.state {
+        Some(state) => format!("{} {} ({state})", link.relation, link.key),
+        None => format!("{} {}", link.relation, link.key),
+    });
+    let fields = [
+        ("Type", item.item_type.clone()),
+        ("State", format!("{}{}", item.state, if item.flagged { ", flagged" } else { "" })),
+        ("Status", text::list(&item.status)),
+        ("Assignee", text::list(assignee(item))),
+        ("Priority", text::list(&item.priority)),
+        ("Points", text::list(item.points)),
+        ("Parent", text::list(&item.parent)),
+        ("Sprints", text::list(&item.sprints)),
+        ("Labels", text::list(&item.labels)),
+        ("Due", text::list(item.due)),
+        ("Releases", text::list(&item.releases)),
+        ("Links", text::list(links)),
+        ("Jira", text::list(&item.url)),
+        ("Revision", text::list(item.revision)),
+    ];
+    let set = fields.iter().filter(|(_, value)| !value.is_empty());
+    let lines = set.map(|(name, value)| format!("\n{} {}", styled(DIM, format!("{name:9}")), text::one_line(value)));
+    format!("{} {}{}", styled(KEY, &item.key), styled(BOLD, text::one_line(&item.title)), lines.collect::<String>())
+}
+
+pub fn comment(comment: &CommentView) -> String {
+    let text = text::printable(comment.text.trim_end()).replace('\n', "\n  ");
+    format!("{} {}\n  {text}", styled(DIM, time(comment.at)), who(&comment.author, comment.author_kind))
+}
+
+pub fn attachment(file: &AttachmentView) -> String {
+    text::one_line(&format!("{} ({}, from {})", file.name, indicatif::HumanBytes(file.size as u64), file.author))
+}
+
+pub fn report(report: &Report) -> impl Iterator<Item = String> {
+    let Report { status, summary, commits, tests, decisions, constraints, left_undone } = report;
+    let lists = [
+        ("Commit", commits),
+        ("Test", tests),
+        ("Decided", decisions),
+        ("Respect", constraints),
+        ("Left undone", left_undone),
+    ];
+    let points = lists
+        .into_iter()
+        .flat_map(|(kind, points)| points.iter().map(move |point| format!("  {kind}: {}", text::one_line(point))));
+    [format!("{}: {}", status.label(), text::printable(summary))].into_iter().chain(points)
 }

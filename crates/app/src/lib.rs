@@ -1,7 +1,9 @@
 //! Scrumline's use cases. Nothing here prints, and the outside world comes in through [`Environment`].
 
+mod agent_name;
 pub mod approval;
 pub mod audit;
+mod board;
 pub mod chat;
 pub mod demo;
 pub mod doctor;
@@ -9,6 +11,7 @@ mod environment;
 pub mod export;
 pub mod import;
 pub mod init;
+pub mod mcp_install;
 mod record;
 mod session;
 pub mod settings;
@@ -19,6 +22,7 @@ pub mod tools;
 pub mod view;
 mod workspace;
 
+pub use agent_name::AgentName;
 pub use environment::Environment;
 pub use scrumline_core::Scope;
 pub use session::{Caller, Session};

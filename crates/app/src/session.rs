@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use scrumline_core::{Actor, ActorKind, Error, Origin, Project, ProjectKey, Result, Scope, text};
+use scrumline_core::{Actor, ActorKind, Error, Key, Origin, Project, ProjectKey, Result, Scope, text};
 use scrumline_store::{Reader, Store, projects};
 
 use crate::Workspace;
+use crate::board::not_found;
 
 const LONGEST_NAME: usize = 100;
 
@@ -39,6 +40,17 @@ impl Session {
             Some(named) => Ok(named.clone()),
             None => self.store.read(only_project),
         }
+    }
+
+    /// The project that holds `item`, or with none the one to work on.
+    pub(crate) fn project_of(&mut self, item: Option<&Key>) -> Result<Project> {
+        let Some(key) = item else { return self.project() };
+        self.store.read(|tx| projects::get(tx, &key.project()))?.ok_or_else(|| not_found(key))
+    }
+
+    /// A read transaction that can also see the settings.
+    pub(crate) fn read<T>(&mut self, work: impl FnOnce(&Reader, &Workspace) -> Result<T>) -> Result<T> {
+        self.store.read(|tx| work(tx, &self.workspace))
     }
 
     /// The project to work on. One that only the settings know, as in a fresh clone, is an empty local one.

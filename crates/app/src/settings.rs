@@ -1,14 +1,17 @@
 //! `scrumline.toml`. Unknown keys are refused, so that a misspelt setting is not silently ignored.
 
+mod board;
 mod calendar;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use scrumline_core::blocker::BlockerRules;
+use scrumline_core::workflow::Workflows;
 use scrumline_core::{Error, ProjectKey, Result};
 use serde::Deserialize;
 
+pub use self::board::{BoardSettings, Length};
 pub use self::calendar::CalendarSettings;
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -18,6 +21,8 @@ pub struct Settings {
     pub calendar: CalendarSettings,
     pub people: BTreeMap<String, Person>,
     pub blockers: BlockerRules,
+    pub board: BoardSettings,
+    pub states: Workflows,
     pub jira: scrumline_jira::Settings,
     pub standup: StandupSettings,
 }

@@ -1,10 +1,30 @@
 //! Every operation that a caller can ask for, each defined once, and the gate in front of them.
 
+pub mod add_comment;
+pub mod adopt;
 pub mod approvals;
+pub mod attachments;
+pub mod capture_plan;
+pub mod create_item;
+pub mod find_work_to_pick_up;
+pub mod finish_feature;
+pub mod get_brief;
 pub mod get_issue;
+pub mod hand_back;
 pub mod list_items;
+pub mod log_review;
+pub mod pick_up;
+pub mod plan_status;
+pub mod planning_guide;
+pub mod raise_impediment;
 mod registry;
+pub mod report_task;
 mod schema;
+pub mod search_items;
+pub mod set_status;
+pub mod sprints;
+pub mod update_item;
+pub mod update_progress;
 
 use std::ops::{Deref, DerefMut};
 
@@ -34,6 +54,8 @@ pub enum Effect {
     Sets,
     /// Repeating the call adds again.
     Adds,
+    /// As `Sets`, but it replaces what was there.
+    Overwrites,
     /// Decides a proposal, which only a person may.
     Decides,
 }
@@ -45,6 +67,7 @@ impl Session {
     /// The gate. It decides from the caller alone, never from the input.
     pub fn call<T: Tool>(&mut self, input: T) -> Result<T::Output> {
         self.caller.require(T::EFFECT.scope(), T::NAME)?;
+        self.keep_claims()?;
         input.run(&mut Admitted(self))
     }
 }
@@ -54,7 +77,7 @@ impl Effect {
     pub fn scope(self) -> Scope {
         match self {
             Self::Reads => Scope::Read,
-            Self::Sets | Self::Adds => Scope::Write,
+            Self::Sets | Self::Adds | Self::Overwrites => Scope::Write,
             Self::Decides => Scope::Approve,
         }
     }

@@ -1,15 +1,20 @@
 //! Items as scripts and agents see them. Field names here are a promise; those in `core` are not.
 
 mod change;
+mod short_row;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_core::{
-    ActorKind, Category, Comment, Event, Item, Key, Link, Points, Project, Relation, Result, Sprint, SprintId,
+    ActorKind, Category, Comment, Event, History, Item, Key, Link, Points, Project, Relation, Result, Sprint, SprintId,
     Visibility,
 };
-use scrumline_store::{Reader, sprints};
+use scrumline_store::attachments::Attachment;
+use scrumline_store::{Reader, projects, sprints};
 use serde::Serialize;
+
+pub use self::short_row::ShortRow;
+use crate::board::not_found;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ItemView {
@@ -45,6 +50,12 @@ pub struct ItemView {
     pub visibility: Option<Visibility>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// A Feature's status line. Like the revision, it is left out of lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<String>,
+    /// What an edit can say that it is based on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -73,6 +84,14 @@ pub struct EventView {
     pub what: String,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct AttachmentView {
+    pub name: String,
+    pub size: usize,
+    pub at: Timestamp,
+    pub author: String,
+}
+
 /// Turns one project's items into views.
 pub(crate) struct Viewer {
     pub project: Project,
@@ -82,6 +101,11 @@ pub(crate) struct Viewer {
 impl Viewer {
     pub fn load(tx: &Reader, project: Project) -> Result<Self> {
         Ok(Self { sprints: sprints::all(tx, &project.key)?, project })
+    }
+
+    /// For the project that holds this item.
+    pub fn of(tx: &Reader, key: &Key) -> Result<Self> {
+        Self::load(tx, projects::get(tx, &key.project())?.ok_or_else(|| not_found(key))?)
     }
 
     pub fn item(&self, item: &Item) -> ItemView {
@@ -109,7 +133,15 @@ impl Viewer {
             flagged: item.flagged,
             visibility: Some(item.visibility).filter(|visibility| *visibility != Visibility::Visible),
             url: self.project.url_of(&item.key),
+            status: None,
+            revision: None,
         }
+    }
+
+    /// With what only its history can tell.
+    pub fn history(&self, history: &History) -> ItemView {
+        let status = history.status_line().map(|(line, _)| line.to_owned());
+        ItemView { status, revision: Some(history.revision()), ..self.item(&history.item) }
     }
 
     pub fn event(&self, event: &Event) -> EventView {
@@ -134,8 +166,19 @@ impl Viewer {
     }
 }
 
-impl From<Comment> for CommentView {
-    fn from(comment: Comment) -> Self {
-        Self { at: comment.at, author: comment.author.name, author_kind: comment.author.kind, text: comment.text }
+impl From<&Comment> for CommentView {
+    fn from(Comment { at, author, text }: &Comment) -> Self {
+        Self { at: *at, author: author.name.clone(), author_kind: author.kind, text: text.clone() }
     }
+}
+
+impl From<Attachment> for AttachmentView {
+    fn from(Attachment { name, at, author, size }: Attachment) -> Self {
+        Self { name, size, at, author: author.name }
+    }
+}
+
+/// The last `most` entries of a list that is oldest first.
+pub(crate) fn latest<T>(entries: &[T], most: usize) -> &[T] {
+    &entries[entries.len().saturating_sub(most)..]
 }

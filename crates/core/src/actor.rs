@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::text;
+
 /// Whoever made a change or holds an item.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Actor {
@@ -26,6 +28,11 @@ impl Actor {
 
     pub fn agent(name: impl Into<String>) -> Self {
         Self { kind: ActorKind::Agent, ..Self::person(name) }
+    }
+
+    /// Whether the two are the same person or agent. Names match in any letter case.
+    pub fn is(&self, other: &Self) -> bool {
+        self.kind == other.kind && text::same_name(&self.name, &other.name)
     }
 
     pub fn system() -> Self {

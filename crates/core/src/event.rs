@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use crate::work::{ImpedimentClass, PlanPart, Report, Verdict};
 use crate::{Actor, ActorKind, Item, ItemType, Key, Link, Points, Priority, Relation, SprintId, State, Visibility};
 
 /// Who changed what on an item, and when.
@@ -86,6 +87,32 @@ pub enum Change {
         from: Visibility,
         to: Visibility,
     },
+    Attached {
+        name: String,
+    },
+    /// A web address where some of the work can be seen.
+    Referenced {
+        url: String,
+    },
+    Planned(PlanPart),
+    /// Created for something that a report on another item left undone.
+    LeftOver {
+        from: Key,
+    },
+    Reported(Box<Report>),
+    Reviewed {
+        verdict: Verdict,
+    },
+    Impeded {
+        class: ImpedimentClass,
+        question: String,
+    },
+    StatusSet {
+        line: String,
+    },
+    Learned {
+        lessons: Vec<String>,
+    },
 }
 
 impl Event {
@@ -123,6 +150,15 @@ impl Change {
             Self::Commented { .. } => "commented",
             Self::Edited { .. } => "edited",
             Self::Visibility { .. } => "visibility",
+            Self::Attached { .. } => "attached",
+            Self::Referenced { .. } => "referenced",
+            Self::Planned(_) => "planned",
+            Self::LeftOver { .. } => "left_over",
+            Self::Reported(_) => "reported",
+            Self::Reviewed { .. } => "reviewed",
+            Self::Impeded { .. } => "impeded",
+            Self::StatusSet { .. } => "status_set",
+            Self::Learned { .. } => "learned",
         }
     }
 
@@ -169,7 +205,8 @@ impl Change {
             Self::Unflagged => item.flagged = true,
             Self::Linked { relation, key } => item.links.retain(|link| !link.is(relation, key)),
             Self::Unlinked { relation, key } => item.links.push(Link::new(relation.clone(), key.clone())),
-            Self::Created | Self::Ranked | Self::Commented { .. } | Self::Edited { .. } | Self::Visibility { .. } => {}
+            // The rest hold no field of the item.
+            _ => {}
         }
     }
 }

@@ -100,6 +100,14 @@ impl Item {
         self.links.iter().filter(|link| link.relation == Relation::BlockedBy).map(|link| &link.key)
     }
 
+    /// A git branch for the work, like `app-12-partial-refunds`, of nothing but ASCII letters, digits, `_` and `-`.
+    pub fn branch_name(&self) -> String {
+        let words = self.title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && word.is_ascii());
+        let parts: Vec<&str> =
+            [self.key.as_str()].into_iter().chain(words.filter(|word| word.len() <= 20).take(5)).collect();
+        parts.join("-").to_ascii_lowercase()
+    }
+
     /// The title, or why there is none.
     pub fn shown_title(&self) -> &str {
         match self.visibility {

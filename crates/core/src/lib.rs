@@ -11,6 +11,7 @@ mod item;
 mod key;
 mod link;
 pub mod message;
+pub mod plan;
 mod points;
 mod priority;
 mod project;
@@ -24,6 +25,8 @@ mod sprint;
 pub mod standup;
 mod state;
 pub mod text;
+pub mod work;
+pub mod workflow;
 
 pub use actor::{Actor, ActorKind};
 pub use calendar::{Calendar, WorkingTime};

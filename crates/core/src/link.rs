@@ -35,6 +35,11 @@ impl Link {
 }
 
 impl Relation {
+    /// From a local item to the mirrored one that it was made for.
+    pub fn adopts() -> Self {
+        Self::Other("adopts".to_owned())
+    }
+
     pub fn as_str(&self) -> &str {
         match self {
             Self::BlockedBy => "is blocked by",

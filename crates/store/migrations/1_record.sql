@@ -59,13 +59,17 @@ CREATE TABLE items (
     started_at INTEGER,
     finished_at INTEGER, -- NULL while the item is open
     state_since INTEGER NOT NULL,
-    source_id TEXT
+    source_id TEXT,
+    -- How many of its blockers are unfinished, so that ready work is found without visiting blocked work.
+    open_blockers INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX items_by_number ON items (project, number);
 CREATE INDEX items_by_source ON items (source_id) WHERE source_id IS NOT NULL;
 CREATE INDEX items_by_parent ON items (parent) WHERE parent IS NOT NULL;
 CREATE INDEX items_open ON items (project, rank, number) WHERE finished_at IS NULL;
 CREATE INDEX items_finished ON items (project, finished_at) WHERE finished_at IS NOT NULL;
+CREATE INDEX items_ready ON items (project, rank, number, type, level)
+    WHERE category = 'proposed' AND assignee IS NULL AND open_blockers = 0;
 
 -- Apart from items, so that scanning those stays quick.
 CREATE TABLE descriptions (
@@ -101,3 +105,20 @@ CREATE TABLE comments (
     text TEXT NOT NULL
 );
 CREATE INDEX comments_by_item ON comments (item_id, id);
+
+-- The items that each is linked to as blocked by; follows from `items.links`.
+CREATE TABLE blockers (
+    item_id INTEGER NOT NULL,
+    blocker TEXT NOT NULL,
+    PRIMARY KEY (item_id, blocker)
+) WITHOUT ROWID;
+CREATE INDEX blockers_by_blocker ON blockers (blocker);
+
+-- A row for each item, under its id, and one for each comment, under the negative of its id.
+-- sqlite: CREATE VIRTUAL TABLE search USING fts5 (title, body, content = '', tokenize = 'porter unicode61 remove_diacritics 2');
+-- sqlite: INSERT INTO search (search, rank) VALUES ('secure-delete', 1), ('rank', 'bm25(10, 1)');
+-- postgres: CREATE TABLE search (rowid INTEGER PRIMARY KEY, title text NOT NULL, body text NOT NULL,
+-- postgres:     words tsvector GENERATED ALWAYS AS (
+-- postgres:         setweight(to_tsvector('english', regexp_replace(title, '[[:punct:]]', ' ', 'g')), 'A') ||
+-- postgres:         to_tsvector('english', regexp_replace(left(body, 250000), '[[:punct:]]', ' ', 'g'))) STORED);
+-- postgres: CREATE INDEX search_words ON search USING GIN (words);

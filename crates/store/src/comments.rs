@@ -5,6 +5,7 @@ use scrumline_core::{Comment, Result};
 use crate::db::{Json, Param, Reader, ToParam, Writer};
 use crate::events::of_items;
 use crate::items::row::ItemId;
+use crate::search::{self, Rows};
 
 pub(crate) fn load(tx: &Reader, ids: &[ItemId]) -> Result<HashMap<ItemId, Vec<Comment>>> {
     of_items(tx, "comments", "at, author, text", ids, |row| {
@@ -13,7 +14,12 @@ pub(crate) fn load(tx: &Reader, ids: &[ItemId]) -> Result<HashMap<ItemId, Vec<Co
 }
 
 pub(crate) fn insert<'a>(tx: &Writer, comments: impl IntoIterator<Item = (ItemId, &'a Comment)>) -> Result<()> {
-    let rows = (tx.next_id("comments")?..).zip(comments).map(|(id, (item, comment))| {
+    let mut comments = comments.into_iter().peekable();
+    if comments.peek().is_none() {
+        return Ok(());
+    }
+    let first = tx.next_id("comments")?;
+    let rows = (first..).zip(comments).map(|(id, (item, comment))| {
         [
             Param::of(id),
             Param::of(item),
@@ -22,5 +28,6 @@ pub(crate) fn insert<'a>(tx: &Writer, comments: impl IntoIterator<Item = (ItemId
             comment.text.to_param(),
         ]
     });
-    tx.insert("comments (id, item_id, at, author, text)", rows)
+    tx.insert("comments (id, item_id, at, author, text)", rows)?;
+    search::add(tx, Rows::CommentsFrom(first))
 }

@@ -7,7 +7,8 @@ use scrumline_core::{Dossier, Item, Key, Result};
 use crate::db::{Param, Reader, ToParam, Writer, params};
 use crate::items::row::{self, ItemId, ItemRow};
 use crate::items::{self, Selection, among};
-use crate::{comments, events};
+use crate::search::{self, Rows};
+use crate::{comments, events, readiness};
 
 /// How many items a [`put`] added, changed and found as they were.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
@@ -50,9 +51,18 @@ pub fn put(tx: &Writer, dossiers: &[Dossier]) -> Result<Written> {
     Ok(written)
 }
 
+/// As [`put`], for a dossier that was read as `old` in this transaction.
+pub fn update(tx: &Writer, old: &Dossier, new: &Dossier) -> Result<()> {
+    replace(tx, tx.number("SELECT id FROM items WHERE key = $1", &params![old.history.item.key])?, old, new)
+}
+
+/// The ids must rise, and be above all others.
 fn insert(tx: &Writer, dossiers: &[(ItemId, &Dossier)]) -> Result<()> {
+    let Some((first, _)) = dossiers.first() else { return Ok(()) };
     row::insert(tx, &dossiers.iter().map(|(id, dossier)| item_row(*id, dossier)).collect::<Vec<_>>())?;
     insert_descriptions(tx, dossiers)?;
+    search::add(tx, Rows::ItemsFrom(*first))?;
+    readiness::note_added(tx, &dossiers.iter().map(|(id, dossier)| (*id, &dossier.history.item)).collect::<Vec<_>>())?;
     events::insert(
         tx,
         dossiers.iter().flat_map(|(id, dossier)| dossier.history.events.iter().map(|event| (*id, event))),
@@ -64,31 +74,42 @@ fn insert(tx: &Writer, dossiers: &[(ItemId, &Dossier)]) -> Result<()> {
 }
 
 fn replace(tx: &Writer, id: ItemId, old: &Dossier, new: &Dossier) -> Result<()> {
-    row::update(tx, item_row(id, new))?;
-    if old.description != new.description {
+    let (before, after) = (&old.history.item, &new.history.item);
+    let is_reworded =
+        (&before.title, &before.labels, &old.description) != (&after.title, &after.labels, &new.description);
+    if is_reworded {
+        search::remove(tx, Rows::Item(id))?;
         tx.execute("DELETE FROM descriptions WHERE item_id = $1", &params![id])?;
         insert_descriptions(tx, &[(id, new)])?;
     }
-    let added = keep_common_start(tx, "events", id, &old.history.events, &new.history.events)?;
+    row::update(tx, item_row(id, new))?;
+    if is_reworded {
+        search::add(tx, Rows::Item(id))?;
+    }
+    readiness::note_changed(tx, id, before, after)?;
+
+    let (outdated, added) = difference(&old.history.events, &new.history.events);
+    if outdated > 0 {
+        delete_last(tx, "events", id, outdated)?;
+    }
     events::insert(tx, added.iter().map(|event| (id, event)))?;
-    let added = keep_common_start(tx, "comments", id, &old.comments, &new.comments)?;
+    let (outdated, added) = difference(&old.comments, &new.comments);
+    if outdated > 0 {
+        search::remove(tx, Rows::LastComments(id, outdated))?;
+        delete_last(tx, "comments", id, outdated)?;
+    }
     comments::insert(tx, added.iter().map(|comment| (id, comment)))
 }
 
-/// Deletes an item's rows of `table` from where `old` and `new` part, and returns the rest of `new`.
-fn keep_common_start<'a, T: PartialEq>(
-    tx: &Writer,
-    table: &str,
-    id: ItemId,
-    old: &[T],
-    new: &'a [T],
-) -> Result<&'a [T]> {
+/// From where two lists part: how many of `old` follow, and the rest of `new`.
+fn difference<'a, T: PartialEq>(old: &[T], new: &'a [T]) -> (usize, &'a [T]) {
     let common = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    if common < old.len() {
-        let outdated = format!("SELECT id FROM {table} WHERE item_id = $1 ORDER BY id DESC LIMIT $2");
-        tx.execute(&format!("DELETE FROM {table} WHERE id IN ({outdated})"), &params![id, old.len() - common])?;
-    }
-    Ok(&new[common..])
+    (old.len() - common, &new[common..])
+}
+
+fn delete_last(tx: &Writer, table: &str, id: ItemId, count: usize) -> Result<()> {
+    let last = format!("SELECT id FROM {table} WHERE item_id = $1 ORDER BY id DESC LIMIT $2");
+    tx.execute(&format!("DELETE FROM {table} WHERE id IN ({last})"), &params![id, count]).map(drop)
 }
 
 fn insert_descriptions(tx: &Writer, dossiers: &[(ItemId, &Dossier)]) -> Result<()> {

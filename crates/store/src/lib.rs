@@ -3,7 +3,10 @@
 //! Each module holds the statements of one capability, written once above the seam in `db`.
 //! Functions take a [`Reader`] or a [`Writer`], so a caller decides what shares a transaction.
 
+pub mod attachments;
+pub mod backlog;
 pub mod backup;
+pub mod claims;
 mod comments;
 mod db;
 pub mod dossiers;
@@ -14,7 +17,9 @@ mod migrate;
 pub mod mirror;
 pub mod projects;
 pub mod proposals;
+pub mod readiness;
 pub mod runs;
+pub mod search;
 pub mod sprints;
 pub mod tokens;
 

@@ -7,6 +7,7 @@ use crate::db::{Dialect, Reader, Writer, params};
 const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/1_record.sql"),
     include_str!("../migrations/2_audit.sql"),
+    include_str!("../migrations/3_board.sql"),
     include_str!("../migrations/3_approvals.sql"),
 ];
 

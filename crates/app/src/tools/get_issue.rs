@@ -1,18 +1,22 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::{Dossier, Error, Key, Result};
-use scrumline_store::items::{self, Selection};
-use scrumline_store::{dossiers, projects};
+use scrumline_core::work::Report;
+use scrumline_core::{Dossier, Key, Result, text};
+use scrumline_store::{attachments, dossiers};
 use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
-use crate::view::{CommentView, EventView, ItemView, Viewer};
+use crate::board::{children, key_of, not_found, ready};
+use crate::view::{AttachmentView, CommentView, EventView, ItemView, Viewer, latest};
 
 /// Read an item, with its comments and history.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GetIssue {
-    pub key: Key,
+    // Not a `Key`: an id from before an import works too.
+    pub key: String,
+    /// Most entries in each list; default 50
+    pub limit: Option<usize>,
 }
 
 #[derive(Debug, Serialize)]
@@ -23,10 +27,29 @@ pub struct Issue {
     pub updated: Timestamp,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub description: String,
+    /// The unfinished items that keep it from starting.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waiting_on: Vec<Key>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<AttachmentView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<Report>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub children: Vec<ItemView>,
     pub comments: Vec<CommentView>,
     pub history: Vec<EventView>,
+    /// What the limit left out, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
+}
+
+impl GetIssue {
+    /// With nothing left out.
+    pub fn whole(key: impl ToString) -> Self {
+        Self { key: key.to_string(), limit: Some(usize::MAX) }
+    }
 }
 
 impl Tool for GetIssue {
@@ -35,23 +58,40 @@ impl Tool for GetIssue {
     type Output = Issue;
 
     fn run(self, session: &mut Admitted) -> Result<Issue> {
-        let key = self.key;
+        let limit = self.limit.unwrap_or(50);
         session.store.read(|tx| {
-            let found = dossiers::get(tx, &key)?.zip(projects::get(tx, &key.project())?);
-            let (Dossier { history, description, comments, .. }, project) = found.ok_or_else(|| {
-                Error::invalid("not_found", format!("There is no item {key}"))
-                    .hint("Look for it with `scrumline list --all`")
-            })?;
-            let viewer = Viewer::load(tx, project)?;
-            let children = items::load(tx, Selection::ChildrenOf(std::slice::from_ref(&key)))?;
+            let key = key_of(tx, &self.key)?.ok_or_else(|| not_found(text::quoted(&self.key)))?;
+            let Dossier { history, description, comments, .. } =
+                dossiers::get(tx, &key)?.ok_or_else(|| not_found(&key))?;
+            let (viewer, children) = (Viewer::of(tx, &key)?, children(tx, &key)?);
+            let lists = [
+                (comments.len(), "earlier comment"),
+                (history.events.len(), "earlier change"),
+                (children.len(), "more item"),
+            ];
+            let left_out = text::list(
+                lists
+                    .into_iter()
+                    .filter(|(length, _)| *length > limit)
+                    .map(|(length, what)| text::count(length - limit, what)),
+            );
             Ok(Issue {
-                item: viewer.item(&history.item),
+                item: viewer.history(&history),
                 created: history.item.created,
                 updated: history.item.updated,
                 description,
-                children: children.iter().map(|child| viewer.item(child)).collect(),
-                comments: comments.into_iter().map(CommentView::from).collect(),
-                history: history.events.iter().map(|event| viewer.event(event)).collect(),
+                waiting_on: if history.item.category().is_open() {
+                    ready::waiting_on(tx, &history.item)?
+                } else {
+                    Vec::new()
+                },
+                references: history.references().map(str::to_owned).collect(),
+                attachments: attachments::of_item(tx, &key)?.into_iter().map(AttachmentView::from).collect(),
+                report: history.latest_report().cloned(),
+                children: children.iter().take(limit).map(|child| viewer.item(child)).collect(),
+                comments: latest(&comments, limit).iter().map(CommentView::from).collect(),
+                history: latest(&history.events, limit).iter().map(|event| viewer.event(event)).collect(),
+                left_out: Some(left_out).filter(|words| !words.is_empty()),
             })
         })
     }

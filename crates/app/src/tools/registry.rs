@@ -11,8 +11,33 @@ use crate::Session;
 
 /// In the order that clients list them. A tool in no set is still reached by the command line.
 static TOOLS: &[Entry] = &[
-    Entry::of::<super::get_issue::GetIssue>(&[Work, Delivery]),
+    Entry::of::<super::find_work_to_pick_up::FindWorkToPickUp>(&[Work]),
+    Entry::of::<super::pick_up::PickUp>(&[Work]),
+    Entry::of::<super::get_brief::GetBrief>(&[Work]),
+    Entry::of::<super::update_progress::UpdateProgress>(&[Work]),
+    Entry::of::<super::hand_back::HandBack>(&[Work]),
+    Entry::of::<super::report_task::ReportTask>(&[Work]),
+    Entry::of::<super::log_review::LogReview>(&[Work]),
+    Entry::of::<super::plan_status::PlanStatus>(&[Work, Plan]),
+    Entry::of::<super::create_item::CreateItem>(&[Work, Plan]),
+    Entry::of::<super::get_issue::GetIssue>(&[Work, Plan, Delivery]),
+    Entry::of::<super::search_items::SearchItems>(&[Work, Plan, Delivery]),
+    Entry::of::<super::add_comment::AddComment>(&[Work, Delivery]),
+    Entry::of::<super::raise_impediment::RaiseImpediment>(&[Work]),
+    Entry::of::<super::planning_guide::PlanningGuide>(&[Plan]),
+    Entry::of::<super::capture_plan::CapturePlan>(&[Plan]),
+    Entry::of::<super::set_status::SetStatus>(&[Plan]),
+    Entry::of::<super::finish_feature::FinishFeature>(&[Plan]),
+    Entry::of::<super::update_item::UpdateItem>(&[Plan]),
     Entry::of::<super::list_items::ListItems>(&[Plan]),
+    Entry::of::<super::adopt::Adopt>(&[]),
+    Entry::of::<super::attachments::AttachFile>(&[]),
+    Entry::of::<super::attachments::GetAttachment>(&[]),
+    Entry::of::<super::sprints::ListSprints>(&[]),
+    Entry::of::<super::sprints::CreateSprint>(&[]),
+    Entry::of::<super::sprints::AddToSprint>(&[]),
+    Entry::of::<super::sprints::StartSprint>(&[]),
+    Entry::of::<super::sprints::CloseSprint>(&[]),
     Entry::of::<super::approvals::ListProposals>(&[]),
     Entry::of::<super::approvals::ApproveProposal>(&[]),
     Entry::of::<super::approvals::RejectProposal>(&[]),
@@ -76,6 +101,15 @@ fn call<T: Tool>(session: &mut Session, mut arguments: Value) -> Result<Value> {
 
 impl Set {
     pub const ALL: [Self; 4] = [Work, Plan, Delivery, Self::Sprint];
+
+    /// Reads `work,plan` or `all`.
+    pub fn listed(names: &str) -> Result<Vec<Self>> {
+        if names.split(',').any(|name| text::same_name(name, "all")) {
+            Ok(Self::ALL.into())
+        } else {
+            names.split(',').map(str::parse).collect()
+        }
+    }
 
     pub fn as_str(self) -> &'static str {
         match self {

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use scrumline_core::work::PlanPart;
 use scrumline_core::{Change, Visibility, text};
 
 use super::Viewer;
@@ -22,6 +23,15 @@ pub(super) fn describe(change: &Change, viewer: &Viewer) -> String {
         Change::Labels { from, to } | Change::Releases { from, to } => moved(field, from, to),
         Change::Sprints { from, to } => moved(field, viewer.sprint_names(from), viewer.sprint_names(to)),
         Change::Linked { relation, key } | Change::Unlinked { relation, key } => format!("{field}: {relation} {key}"),
+        Change::Attached { name: what } | Change::Referenced { url: what } => format!("{field}: {what}"),
+        Change::Planned(PlanPart::Feature { .. }) => "captured as a plan".to_owned(),
+        Change::Planned(PlanPart::Story { wave }) => format!("planned for wave {wave}"),
+        Change::LeftOver { from } => format!("left over from {from}"),
+        Change::Reported(report) => format!("reported: {}", report.status.label()),
+        Change::Reviewed { verdict } => format!("reviewed: {}", verdict.label()),
+        Change::Impeded { class, .. } => format!("raised an impediment: {}", class.label()),
+        Change::StatusSet { line } => format!("status: {line}"),
+        Change::Learned { lessons } => format!("learned: {}", lessons.join("; ")),
         Change::Edited { field } => format!("edited: {field}"),
         Change::Visibility { to: Visibility::Visible, .. } => "became visible".to_owned(),
         Change::Visibility { to: Visibility::Restricted, .. } => "became restricted".to_owned(),

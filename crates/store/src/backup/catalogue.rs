@@ -6,7 +6,7 @@ use crate::db::{Dialect, Param, Reader, Row, params};
 use crate::migrate;
 
 /// Tables that are no part of a backup, because a restore makes them again.
-const DERIVED: [&str; 1] = ["schema_version"];
+const DERIVED: [&str; 2] = ["schema_version", "search"];
 const ROWS_AT_ONCE: usize = 500;
 
 #[derive(Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::catalogue::{self, Kind, Table, tables};
 use super::{Checksum, FORMAT, Header, Marker};
 use crate::db::{Param, Writer};
-use crate::{migrate, projects};
+use crate::{migrate, projects, search};
 
 /// Far above any row, the largest attachment included.
 const LONGEST_LINE: u64 = 256 << 20;
@@ -45,6 +45,7 @@ pub fn restore(tx: &Writer, input: &mut dyn BufRead) -> Result<Restored> {
     }
     load(tx, &mut lines)?;
     migrate::run(tx)?;
+    search::rebuild(tx)?;
     let count = |table| tx.number(&format!("SELECT COUNT(*) FROM {table}"), &[]).map(|count| count as usize);
     let restored = Restored { projects: count("projects")?, items: count("items")? };
     for project in empty_projects {

@@ -1,0 +1,121 @@
+//! Changing an item's state by hand, and the rules that keep that from bypassing claims, waves and reviews.
+
+use scrumline_core::{Category, Error, History, Item, Key, Level, Result, State, text};
+
+use super::{Board, Draft, children, open_descendants, parent_of, ready};
+
+impl Board<'_> {
+    pub fn move_to(&self, draft: &mut Draft, to: State) -> Result<()> {
+        let from = draft.item.state.clone();
+        if from == to {
+            return Ok(());
+        }
+        let is_plan_task = self.is_plan_task(&draft.item)?;
+        let is_plan_parent = is_plan_parent(draft.stored());
+        // A person may overrule blockers and reviews, but not a plan's.
+        let is_bound = self.is_agent() || is_plan_task || is_plan_parent;
+        let key = draft.item.key.clone();
+
+        if to.category != Category::Removed {
+            if is_bound && draft.stored().awaits_review() {
+                return Err(awaits_review(&key));
+            }
+            let gives_up =
+                from.category == Category::InProgress && to.category == Category::Proposed && self.is_agent();
+            if is_plan_task && (gives_up || to.category == Category::Done || to == self.workflow(&draft.item).review())
+            {
+                return Err(ends_by_report(&key));
+            }
+        }
+        if from.category.is_finished() && to.category.is_open() {
+            parent_of(self.tx, &draft.item)?.map_or(Ok(()), |parent| self.refuse_closed_plan(&parent))?;
+        }
+        let starts = to.category == Category::InProgress || (to.category == Category::Done && is_bound);
+        if starts && from.category != Category::InProgress && from.category != to.category {
+            let obstacle = if self.is_agent() {
+                ready::obstacle(self.tx, &draft.item, &self.workspace.settings.blockers)?
+            } else {
+                ready::waiting(self.tx, &draft.item)?
+            };
+            obstacle.map_or(Ok(()), Err)?;
+        }
+        match to.category {
+            Category::InProgress if self.is_agent() => draft.item.assignee = Some(self.actor.clone()),
+            Category::Proposed if from.category.is_finished() => draft.item.assignee = None,
+            Category::Done => self.refuse_open_parts(draft.stored())?,
+            Category::Removed if is_plan_parent => self.remove_parts(&key)?,
+            _ => {}
+        }
+        draft.item.state = to;
+        Ok(())
+    }
+
+    /// Refuses what is not a Feature or an Epic, or is another's.
+    pub fn check_feature(&self, draft: &Draft) -> Result<()> {
+        let Item { key, item_type, .. } = &draft.item;
+        if item_type.level != Level::Epic {
+            return Err(Error::invalid("not_a_feature", format!("{key} is of type {}, not a Feature", item_type.name))
+                .hint("Give the Feature's key; plan_status shows it"));
+        }
+        self.check_holder(draft)
+    }
+
+    pub(super) fn is_plan_task(&self, item: &Item) -> Result<bool> {
+        Ok(parent_of(self.tx, item)?.is_some_and(|parent| parent.wave().is_some()))
+    }
+
+    /// Reported as done, or put in the review state by hand.
+    pub(super) fn is_in_review(&self, history: &History) -> bool {
+        history.awaits_review() || history.item.state == self.workflow(&history.item).review()
+    }
+
+    /// A plan's Story or Feature closes only when all that it holds is finished.
+    pub(super) fn refuse_open_parts(&self, whole: &History) -> Result<()> {
+        if is_plan_parent(whole) { self.refuse_open_children(&whole.item.key) } else { Ok(()) }
+    }
+
+    pub fn refuse_open_children(&self, key: &Key) -> Result<()> {
+        let open: Vec<Key> =
+            children(self.tx, key)?.into_iter().filter(|part| part.category().is_open()).map(|part| part.key).collect();
+        if open.is_empty() {
+            return Ok(());
+        }
+        Err(Error::refused("open_parts", format!("{key} cannot close while these are open: {}", text::list(&open)))
+            .hint("Have each Task approved, or remove it with the reason; `scrumline plan status KEY` shows where they stand"))
+    }
+
+    /// A closed Story or Feature of a plan takes no open work, or later waves would run ahead of it.
+    pub(super) fn refuse_closed_plan(&self, parent: &History) -> Result<()> {
+        let key = &parent.item.key;
+        if is_plan_parent(parent) && parent.item.category().is_finished() {
+            return Err(Error::refused("finished", format!("{key} is closed, so it can hold no open work"))
+                .hint(format!("Reopen it first: `scrumline progress {key} --state proposed`")));
+        }
+        Ok(())
+    }
+
+    fn remove_parts(&self, whole: &Key) -> Result<()> {
+        open_descendants(self.tx, whole)?.iter().try_for_each(|key| {
+            self.update(key, |part| {
+                part.item.state = self.workflow(&part.item).first(Category::Removed);
+                self.check_holder(part)
+            })
+            .map(drop)
+        })
+    }
+}
+
+fn is_plan_parent(history: &History) -> bool {
+    history.wave().is_some() || history.common_brief().is_some()
+}
+
+pub(super) fn ends_by_report(key: &Key) -> Error {
+    Error::refused("needs_report", format!("{key} is a plan's Task, which ends through report_task"))
+        .hint(format!("Call report_task, or run `scrumline report {key} --status done|partial|blocked`"))
+}
+
+pub(super) fn awaits_review(key: &Key) -> Error {
+    Error::refused("in_review", format!("{key} is waiting for its review")).hint(format!(
+        "Someone other than its implementer runs `scrumline review {key} --approve` or `--request-changes` (log_review)"
+    ))
+}

@@ -1,0 +1,124 @@
+//! Which work may be started. Finding it and taking it share this one rule.
+
+use std::collections::HashSet;
+
+use scrumline_core::blocker::BlockerRules;
+use scrumline_core::{Error, Item, Key, Origin, Project, Result, SprintState, Visibility, text};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::readiness::{self, Wanted};
+use scrumline_store::{Reader, sprints};
+
+use crate::settings::Settings;
+
+/// Narrows the search for ready work.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Among<'a> {
+    pub item_type: Option<&'a str>,
+    pub parent: Option<&'a Key>,
+}
+
+/// The first `most` items that anyone may pick up: from the running sprints, or with none the whole backlog.
+pub(crate) fn find(
+    tx: &Reader,
+    project: &Project,
+    among: Among,
+    settings: &Settings,
+    most: usize,
+) -> Result<Vec<Item>> {
+    if let Some(parent) = among.parent {
+        super::item(tx, parent)?;
+    }
+    // A mirror or an import has types of its own.
+    if let Some(name) = among.item_type.filter(|_| project.origin == Origin::Local) {
+        settings.states.item_type(name)?;
+    }
+    let (project, rules) = (&project.key, &settings.blockers);
+    let running = sprints::all(tx, project)?.into_iter().filter(|sprint| sprint.state == SprintState::Active);
+    let running: Vec<_> = running.map(|sprint| sprint.id).collect();
+    let wanted = Wanted { project, sprints: &running, item_type: among.item_type, within: among.parent };
+
+    let (mut ready, mut last, mut page_size) = (Vec::new(), None, most);
+    while ready.len() < most {
+        let page = readiness::candidates(tx, wanted, last.as_ref(), page_size)?;
+        let is_last_page = page.len() < page_size;
+        last = page.last().cloned();
+        for candidate in page {
+            if ready.len() < most && obstacle(tx, &candidate, rules)?.is_none() {
+                ready.push(candidate);
+            }
+        }
+        if is_last_page {
+            break;
+        }
+        page_size = page_size.saturating_mul(4);
+    }
+    Ok(ready)
+}
+
+/// Why an item cannot be started, as the refusal to give.
+pub(crate) fn obstacle(tx: &Reader, item: &Item, rules: &BlockerRules) -> Result<Option<Error>> {
+    let key = &item.key;
+    if let Some(refusal) = waiting(tx, item)? {
+        return Ok(Some(refusal));
+    }
+    let marked = |how: String, undo: String| {
+        Some(
+            Error::refused("blocked", format!("{key} is blocked: it is {how}"))
+                .hint(format!("If the block is gone, run `scrumline {undo}`")),
+        )
+    };
+    Ok(match rules.blocking_label(item) {
+        Some(label) => marked(
+            format!("labelled {}", text::quoted(label)),
+            format!("edit {key} --remove-label {}", text::quoted(label)),
+        ),
+        None if rules.flag && item.flagged => marked("flagged".to_owned(), format!("edit {key} --unflag")),
+        None if rules.is_blocked_state(&item.state) => {
+            marked(format!("in state {}", text::quoted(&item.state.name)), format!("progress {key} --state proposed"))
+        }
+        None => None,
+    })
+}
+
+/// The refusal for an item that waits for others.
+pub(crate) fn waiting(tx: &Reader, item: &Item) -> Result<Option<Error>> {
+    let blockers = waiting_on(tx, item)?;
+    let more = if blockers.len() > 10 { format!(" and {} more", blockers.len() - 10) } else { String::new() };
+    Ok(blockers.first().map(|first| {
+        Error::refused("blocked", format!("{} is blocked by {}{more}", item.key, text::list(blockers.iter().take(10))))
+            .hint(format!("Finish {first} first, or find other work with `scrumline ready`"))
+    }))
+}
+
+/// The unfinished items that block this one or any item above it.
+pub(crate) fn waiting_on(tx: &Reader, item: &Item) -> Result<Vec<Key>> {
+    let above = ancestors(tx, item)?;
+    let keys: Vec<Key> = [item]
+        .into_iter()
+        .chain(above.iter().filter(|ancestor| ancestor.category().is_open()))
+        .flat_map(Item::blockers)
+        .cloned()
+        .collect();
+    let mut waiting = Vec::new();
+    for blocker in items::load(tx, Selection::Keys(&keys))? {
+        if blocker.category().is_finished() || blocker.visibility == Visibility::Gone {
+            continue;
+        }
+        // Imported backlogs have parents that are blocked by their own children, who must stay free to go.
+        let is_own = item.blockers().any(|key| *key == blocker.key);
+        let family = if is_own { Vec::new() } else { ancestors(tx, &blocker)? };
+        if !family.iter().any(|ancestor| ancestor.blockers().any(|key| *key == blocker.key)) {
+            waiting.push(blocker.key);
+        }
+    }
+    Ok(waiting)
+}
+
+/// Nearest first.
+pub(crate) fn ancestors(tx: &Reader, item: &Item) -> Result<Vec<Item>> {
+    let (mut found, mut seen) = (Vec::<Item>::new(), HashSet::from([item.key.clone()]));
+    while let Some(parent) = found.last().unwrap_or(item).parent.clone().filter(|parent| seen.insert(parent.clone())) {
+        found.extend(items::get(tx, &parent)?);
+    }
+    Ok(found)
+}

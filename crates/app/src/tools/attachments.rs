@@ -1,0 +1,98 @@
+//! Files on items.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use schemars::JsonSchema;
+use scrumline_core::{Change, Error, Key, Result, text};
+use scrumline_store::attachments::{self, Attachment};
+use serde::{Deserialize, Serialize};
+
+use super::{Admitted, Effect, Tool};
+use crate::board::input;
+use crate::view::ItemView;
+
+pub const LARGEST_FILE: usize = 25 * 1024 * 1024;
+
+/// Attach a file to an item. It takes the place of an earlier one of that name.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AttachFile {
+    pub key: Key,
+    pub name: String,
+    pub base64: String,
+}
+
+/// Read a file that is attached to an item.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetAttachment {
+    pub key: Key,
+    pub name: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct File {
+    pub name: String,
+    pub base64: String,
+}
+
+impl AttachFile {
+    pub fn new(key: Key, name: String, content: &[u8]) -> Self {
+        Self { key, name, base64: STANDARD.encode(content) }
+    }
+}
+
+impl File {
+    pub fn content(&self) -> Result<Vec<u8>> {
+        decode(&self.base64)
+    }
+}
+
+impl Tool for AttachFile {
+    const NAME: &'static str = "attach_file";
+    const EFFECT: Effect = Effect::Adds;
+    type Output = ItemView;
+
+    fn run(self, session: &mut Admitted) -> Result<ItemView> {
+        let name = input::line("A file's name", self.name.rsplit(['/', '\\']).next().unwrap_or_default(), 255)?;
+        let size = decode(&self.base64)?.len();
+        if size > LARGEST_FILE {
+            return Err(Error::invalid(
+                "too_large",
+                format!("{} is larger than 25 MiB, which is the limit", text::quoted(&name)),
+            )
+            .hint("Keep it elsewhere, and link to it with `scrumline progress KEY --link URL`"));
+        }
+        session.change_item(&self.key, |board, draft| {
+            draft.note(Change::Attached { name: name.clone() });
+            attachments::add(
+                board.tx,
+                &self.key,
+                &Attachment { name, at: board.now, author: board.actor.clone(), size },
+                &self.base64,
+            )
+        })
+    }
+}
+
+impl Tool for GetAttachment {
+    const NAME: &'static str = "get_attachment";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = File;
+
+    fn run(self, session: &mut Admitted) -> Result<File> {
+        let Self { key, name } = self;
+        let base64 = session.store.read(|tx| attachments::content(tx, &key, &name))?.ok_or_else(|| {
+            Error::invalid("not_found", format!("{key} has no attachment named {}", text::quoted(&name)))
+                .hint(format!("`scrumline show {key}` lists its attachments"))
+        })?;
+        Ok(File { name, base64 })
+    }
+}
+
+fn decode(base64: &str) -> Result<Vec<u8>> {
+    STANDARD.decode(base64).map_err(|error| {
+        Error::invalid("bad_base64", format!("The file is not in base64: {error}"))
+            .hint("Use the standard alphabet, with padding and no line breaks")
+    })
+}

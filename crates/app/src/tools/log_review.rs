@@ -1,0 +1,49 @@
+use schemars::JsonSchema;
+use scrumline_core::work::Verdict;
+use scrumline_core::{Key, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{Admitted, Effect, Tool};
+use crate::board::{children, parent_of};
+use crate::view::ItemView;
+
+/// Review someone else's reported work. Approval finishes it; changes send it back.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LogReview {
+    pub key: Key,
+    pub verdict: Verdict,
+    #[serde(default)]
+    pub note: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Reviewed {
+    #[serde(flatten)]
+    pub item: ItemView,
+    /// How often it has been sent back.
+    pub review_rounds: usize,
+    /// Its parent, if that now holds nothing open and can be closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub can_close: Option<Key>,
+}
+
+impl Tool for LogReview {
+    const NAME: &'static str = "log_review";
+    const EFFECT: Effect = Effect::Sets;
+    type Output = Reviewed;
+
+    fn run(self, session: &mut Admitted) -> Result<Reviewed> {
+        session.change(|board| {
+            let history = board.update(&self.key, |draft| board.review(draft, self.verdict, &self.note))?;
+            let can_close = match parent_of(board.tx, &history.item)?.map(|parent| parent.item) {
+                Some(parent) if parent.category().is_open() => children(board.tx, &parent.key)?
+                    .iter()
+                    .all(|child| child.category().is_finished())
+                    .then_some(parent.key),
+                _ => None,
+            };
+            Ok(Reviewed { item: board.view(&history)?, review_rounds: history.review_rounds(), can_close })
+        })
+    }
+}

@@ -1,0 +1,38 @@
+use schemars::JsonSchema;
+use scrumline_core::work::ImpedimentClass;
+use scrumline_core::{Change, Key, Result};
+use serde::Deserialize;
+
+use super::{Admitted, Effect, Tool};
+use crate::board::input;
+use crate::view::ItemView;
+
+/// Flag an item with a question for a person. Do not wait for the answer.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RaiseImpediment {
+    pub key: Key,
+    pub class: ImpedimentClass,
+    pub question: String,
+}
+
+impl Tool for RaiseImpediment {
+    const NAME: &'static str = "raise_impediment";
+    const EFFECT: Effect = Effect::Sets;
+    type Output = ItemView;
+
+    fn run(self, session: &mut Admitted) -> Result<ItemView> {
+        let Self { key, class, question } = self;
+        let question = input::required_text("A question", &question)?;
+        session.change_item(&key, |board, draft| {
+            board.check_holder(draft)?;
+            let comment = format!("Impediment · {}: {question}", class.label());
+            if draft.item.flagged && draft.comments().iter().any(|known| known.text == comment) {
+                return Ok(());
+            }
+            draft.item.flagged = true;
+            draft.note(Change::Impeded { class, question });
+            draft.comment(&comment)
+        })
+    }
+}

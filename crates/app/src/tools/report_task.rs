@@ -1,0 +1,52 @@
+use schemars::JsonSchema;
+use scrumline_core::work::{Report, ReportStatus};
+use scrumline_core::{Key, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{Admitted, Effect, Tool};
+use crate::view::ItemView;
+
+/// Report on your work. done: goes to review. partial: stays yours. blocked: released and flagged.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReportTask {
+    pub key: Key,
+    pub status: ReportStatus,
+    #[serde(default)]
+    pub summary: String,
+    #[serde(default)]
+    pub commits: Vec<String>,
+    #[serde(default)]
+    pub tests: Vec<String>,
+    #[serde(default)]
+    pub decisions: Vec<String>,
+    /// What later work must respect
+    #[serde(default)]
+    pub constraints: Vec<String>,
+    /// Each becomes a Task
+    #[serde(default)]
+    pub left_undone: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Reported {
+    #[serde(flatten)]
+    pub item: ItemView,
+    /// The Tasks that this call made of what was left undone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub created: Vec<Key>,
+}
+
+impl Tool for ReportTask {
+    const NAME: &'static str = "report_task";
+    const EFFECT: Effect = Effect::Sets;
+    type Output = Reported;
+
+    fn run(self, session: &mut Admitted) -> Result<Reported> {
+        let Self { key, status, summary, commits, tests, decisions, constraints, left_undone } = self;
+        let report = Report { status, summary, commits, tests, decisions, constraints, left_undone };
+        let mut created = Vec::new();
+        let item = session.change_item(&key, |board, draft| board.report(draft, report).map(|keys| created = keys))?;
+        Ok(Reported { item, created })
+    }
+}

@@ -1,0 +1,174 @@
+//! People's sprints on a local project.
+
+use jiff::ToSpan;
+use schemars::JsonSchema;
+use scrumline_core::SprintState::{Active, Future};
+use scrumline_core::{Error, Key, Result, Sprint, text};
+use scrumline_store::sprints;
+use serde::{Deserialize, Serialize};
+
+use super::{Admitted, Effect, Tool};
+use crate::board::input;
+
+/// Create a future sprint.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CreateSprint {
+    pub name: String,
+    pub goal: Option<String>,
+    /// A date, an RFC 3339 time, or a length such as "2 weeks"
+    pub end: Option<String>,
+}
+
+/// Put items, and the open work below them, in a sprint.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AddToSprint {
+    pub keys: Vec<Key>,
+    /// Default: the running sprint, or else the next
+    pub sprint: Option<String>,
+}
+
+/// Start a sprint now.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StartSprint {
+    /// Default: the next
+    pub sprint: Option<String>,
+    /// A date, an RFC 3339 time, or a length; default two weeks
+    pub end: Option<String>,
+}
+
+/// Close a running sprint, and carry its unfinished work over.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CloseSprint {
+    pub sprint: Option<String>,
+    /// A sprint's name, or "backlog". Default: the next sprint if there is one
+    pub to: Option<String>,
+}
+
+/// List the project's sprints, oldest first.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListSprints {}
+
+#[derive(Debug, Serialize)]
+pub struct Closed {
+    #[serde(flatten)]
+    pub sprint: Sprint,
+    pub carried_over: Vec<Key>,
+    /// `None` is the backlog.
+    pub to: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Sprints {
+    pub sprints: Vec<Sprint>,
+}
+
+impl Tool for CreateSprint {
+    const NAME: &'static str = "create_sprint";
+    const EFFECT: Effect = Effect::Sets;
+    type Output = Sprint;
+
+    fn run(self, session: &mut Admitted) -> Result<Sprint> {
+        let project = session.project()?;
+        session.change(|board| {
+            let goal = self.goal.map(|goal| input::line("A goal", &goal, 1000)).transpose()?;
+            let end =
+                self.end.map(|end| input::end(&end, board.now, &board.workspace.calendar(&project))).transpose()?;
+            board.put_sprint(&project.key, Sprint { goal, end, ..board.create_sprint(&project, &self.name)? })
+        })
+    }
+}
+
+impl Tool for AddToSprint {
+    const NAME: &'static str = "add_to_sprint";
+    const EFFECT: Effect = Effect::Sets;
+    type Output = Sprint;
+
+    fn run(self, session: &mut Admitted) -> Result<Sprint> {
+        let project = session.project_of(self.keys.first())?;
+        session.change(|board| {
+            board.own(&project)?;
+            let sprint = board.open_sprint(&project.key, self.sprint.as_deref(), &[Active, Future])?;
+            for key in &self.keys {
+                if !key.is_in(&project.key) {
+                    return Err(Error::invalid("other_project", format!("{key} is not in {}", project.key))
+                        .hint("Add one project's items at a time"));
+                }
+                board.update(key, |draft| {
+                    board.check_holder(draft).and_then(|()| board.schedule_with_parts(draft, Some(sprint.id)))
+                })?;
+            }
+            Ok(sprint)
+        })
+    }
+}
+
+impl Tool for StartSprint {
+    const NAME: &'static str = "start_sprint";
+    const EFFECT: Effect = Effect::Sets;
+    type Output = Sprint;
+
+    fn run(self, session: &mut Admitted) -> Result<Sprint> {
+        let project = session.project()?;
+        session.change(|board| {
+            board.own(&project)?;
+            let sprint = board.open_sprint(&project.key, self.sprint.as_deref(), &[Future, Active])?;
+            match sprints::all(board.tx, &project.key)?.into_iter().find(|sprint| sprint.state == Active) {
+                Some(running) if running.id == sprint.id => return Ok(running),
+                Some(running) => {
+                    return Err(Error::refused(
+                        "sprint_running",
+                        format!("{} is still running", text::quoted(&running.name)),
+                    )
+                    .hint("Close it first with `scrumline sprint close`"));
+                }
+                None => {}
+            }
+            let end =
+                self.end.map(|end| input::end(&end, board.now, &board.workspace.calendar(&project))).transpose()?;
+            let end = end.or(sprint.end).unwrap_or(board.now + (14 * 24).hours());
+            board.start_sprint(&project.key, sprint, end)
+        })
+    }
+}
+
+impl Tool for CloseSprint {
+    const NAME: &'static str = "close_sprint";
+    const EFFECT: Effect = Effect::Overwrites;
+    type Output = Closed;
+
+    fn run(self, session: &mut Admitted) -> Result<Closed> {
+        let project = session.project()?;
+        session.change(|board| {
+            board.own(&project)?;
+            let sprint = board.open_sprint(&project.key, self.sprint.as_deref(), &[Active])?;
+            if sprint.state != Active {
+                return Err(Error::refused("not_started", format!("{} has not started", text::quoted(&sprint.name)))
+                    .hint("Start it with `scrumline sprint start`"));
+            }
+            let next = match self.to.as_deref() {
+                Some(to) if text::same_name(to, "backlog") => None,
+                Some(to) => Some(board.open_sprint(&project.key, Some(to), &[])?),
+                None => sprints::all(board.tx, &project.key)?.into_iter().find(|next| next.state == Future),
+            };
+            let next = next.filter(|next| next.id != sprint.id);
+            let (sprint, carried_over) = board.close_sprint(&project.key, sprint, next.as_ref().map(|next| next.id))?;
+            Ok(Closed { sprint, carried_over, to: next.map(|next| next.name) })
+        })
+    }
+}
+
+impl Tool for ListSprints {
+    const NAME: &'static str = "list_sprints";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Sprints;
+
+    fn run(self, session: &mut Admitted) -> Result<Sprints> {
+        let project = session.project()?;
+        Ok(Sprints { sprints: session.store.read(|tx| sprints::all(tx, &project.key))? })
+    }
+}

@@ -1,0 +1,156 @@
+use schemars::JsonSchema;
+use scrumline_core::{Error, Key, Points, Result, text};
+use serde::Deserialize;
+
+use super::{Admitted, Effect, Tool};
+use crate::board::{Board, Draft, Place, input, relation_named};
+use crate::view::ItemView;
+
+/// Edit an item. "none" clears priority, assignee, parent, sprint, due or release.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct UpdateItem {
+    pub key: Key,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    #[serde(rename = "type")]
+    pub item_type: Option<String>,
+    pub state: Option<String>,
+    pub points: Option<Points>,
+    pub clear_points: Option<bool>,
+    pub priority: Option<String>,
+    pub assignee: Option<String>,
+    pub parent: Option<String>,
+    pub sprint: Option<String>,
+    pub due: Option<String>,
+    pub release: Option<String>,
+    pub flagged: Option<bool>,
+    #[serde(default)]
+    pub add_labels: Vec<String>,
+    #[serde(default)]
+    pub remove_labels: Vec<String>,
+    /// Like "blocked-by APP-1", "blocks APP-2", "relates-to APP-3"
+    #[serde(default)]
+    pub add_links: Vec<String>,
+    #[serde(default)]
+    pub remove_links: Vec<String>,
+    /// "top", "bottom", "before KEY" or "after KEY"
+    pub rank: Option<String>,
+    /// Refuse if the item has changed since
+    pub revision: Option<usize>,
+}
+
+impl Tool for UpdateItem {
+    const NAME: &'static str = "update_item";
+    const EFFECT: Effect = Effect::Overwrites;
+    type Output = ItemView;
+
+    fn run(self, session: &mut Admitted) -> Result<ItemView> {
+        session.change_item(&self.key, |board, draft| {
+            board.check_holder(draft)?;
+            board.check_revision(draft, self.revision)?;
+            self.edit_fields(board, draft)?;
+            self.edit_relations(board, draft)?;
+            // Last, so that the rules of a move see the other edits.
+            let state = self.state.as_ref().map(|name| board.workflow(&draft.item).state(name)).transpose()?;
+            state.map_or(Ok(()), |state| board.move_to(draft, state))
+        })
+    }
+}
+
+impl UpdateItem {
+    /// An edit that changes nothing yet.
+    pub fn of(key: Key) -> Self {
+        Self {
+            key,
+            title: None,
+            description: None,
+            item_type: None,
+            state: None,
+            points: None,
+            clear_points: None,
+            priority: None,
+            assignee: None,
+            parent: None,
+            sprint: None,
+            due: None,
+            release: None,
+            flagged: None,
+            add_labels: Vec::new(),
+            remove_labels: Vec::new(),
+            add_links: Vec::new(),
+            remove_links: Vec::new(),
+            rank: None,
+            revision: None,
+        }
+    }
+
+    fn edit_fields(&self, board: &Board, draft: &mut Draft) -> Result<()> {
+        if let Some(description) = &self.description {
+            draft.description = input::long_text("A description", description)?;
+        }
+        if let Some(assignee) = &self.assignee {
+            board.assign(draft, input::clearable(assignee, |name| board.assignee_named(name))?)?;
+        }
+        let item = &mut draft.item;
+        if let Some(title) = &self.title {
+            item.title = input::title(title)?;
+        }
+        if let Some(priority) = &self.priority {
+            item.priority = input::clearable(priority, input::priority)?;
+        }
+        if let Some(due) = &self.due {
+            item.due = input::clearable(due, input::date)?;
+        }
+        if let Some(release) = &self.release {
+            item.releases = Vec::from_iter(input::clearable(release, |name| input::name("A release", name))?);
+        }
+        item.points = self.points.or(item.points.filter(|_| self.clear_points != Some(true)));
+        item.flagged = self.flagged.unwrap_or(item.flagged);
+        item.labels.retain(|label| !self.remove_labels.iter().any(|removed| text::same_name(removed, label)));
+        if !self.add_labels.is_empty() {
+            item.labels = input::labels(item.labels.iter().chain(&self.add_labels).cloned())?;
+        }
+        Ok(())
+    }
+
+    fn edit_relations(&self, board: &Board, draft: &mut Draft) -> Result<()> {
+        if let Some(parent) = &self.parent {
+            board.move_under(draft, input::clearable(parent, str::parse)?.as_ref())?;
+        }
+        if let Some(name) = &self.item_type {
+            board.set_type(draft, name)?;
+        }
+        if let Some(sprint) = &self.sprint {
+            let sprint =
+                input::clearable(sprint, |name| Ok(board.open_sprint(&self.key.project(), Some(name), &[])?.id))?;
+            board.schedule_with_parts(draft, sprint)?;
+        }
+        for link in &self.remove_links {
+            let (relation, key) = phrase_and_key(link)?;
+            board.unlink(draft, &relation_named(relation)?, &key)?;
+        }
+        for link in &self.add_links {
+            let (relation, key) = phrase_and_key(link)?;
+            board.link(&mut draft.item, relation_named(relation)?, &key)?;
+        }
+        self.rank.as_deref().map_or(Ok(()), |rank| board.set_rank(&mut draft.item, &place(rank)?))
+    }
+}
+
+fn phrase_and_key(given: &str) -> Result<(&str, Key)> {
+    let (phrase, key) = given.trim().rsplit_once(' ').unwrap_or(("", given));
+    Ok((phrase, key.parse()?))
+}
+
+fn place(given: &str) -> Result<Place> {
+    let given = given.trim().to_lowercase();
+    match given.split_once(' ') {
+        None if given == "top" => Ok(Place::Top),
+        None if given == "bottom" => Ok(Place::Bottom),
+        Some(("before", key)) => key.parse().map(Place::Before),
+        Some(("after", key)) => key.parse().map(Place::After),
+        _ => Err(Error::invalid("bad_rank", format!("{} is not a place in the backlog", text::quoted(&given)))
+            .hint("Use top, bottom, before KEY or after KEY")),
+    }
+}

@@ -1,0 +1,189 @@
+//! What people and agents say about their work: plans, reports, reviews and impediments.
+//! Each is an event, so an item's history is the only place that holds them.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Actor, Category, Change, Event, History, Key};
+
+/// An item's place in a plan. A plan's Tasks are its Stories' children.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanPart {
+    Feature { common_brief: String },
+    Story { wave: u32 },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    pub status: ReportStatus,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub summary: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_undone: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ReportStatus {
+    Done,
+    Partial,
+    Blocked,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Approved,
+    ChangesRequested,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ImpedimentClass {
+    Scope,
+    OutOfWork,
+    MergeClass,
+    UnclearRules,
+    Blocker,
+}
+
+impl ReportStatus {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Partial => "partial",
+            Self::Blocked => "blocked",
+        }
+    }
+}
+
+impl Verdict {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Approved => "approved",
+            Self::ChangesRequested => "changes requested",
+        }
+    }
+}
+
+impl ImpedimentClass {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Scope => "scope",
+            Self::OutOfWork => "out of work",
+            Self::MergeClass => "merge class",
+            Self::UnclearRules => "unclear rules",
+            Self::Blocker => "blocker",
+        }
+    }
+}
+
+/// The latest event of a history that matches a pattern, as the expression makes of it.
+macro_rules! latest {
+    ($history:expr, $event:pat => $found:expr) => {
+        $history.events.iter().rev().find_map(|event| match event {
+            $event => Some($found),
+            _ => None,
+        })
+    };
+}
+
+impl History {
+    /// Rises with every change but a comment, which overwrites nothing.
+    pub fn revision(&self) -> usize {
+        self.events.iter().filter(|event| !matches!(event.change, Change::Commented { .. })).count()
+    }
+
+    /// Set if it is a plan's Feature.
+    pub fn common_brief(&self) -> Option<&str> {
+        latest!(self, Event { change: Change::Planned(PlanPart::Feature { common_brief }), .. } => common_brief.as_str())
+    }
+
+    /// Set if it is a plan's Story.
+    pub fn wave(&self) -> Option<u32> {
+        latest!(self, Event { change: Change::Planned(PlanPart::Story { wave }), .. } => *wave)
+    }
+
+    /// The item whose report left this one undone.
+    pub fn left_over_from(&self) -> Option<&Key> {
+        latest!(self, Event { change: Change::LeftOver { from }, .. } => from)
+    }
+
+    /// A Feature's status line, and when it was last confirmed.
+    pub fn status_line(&self) -> Option<(&str, Timestamp)> {
+        latest!(self, Event { change: Change::StatusSet { line }, at, .. } => (line.as_str(), *at))
+    }
+
+    /// Oldest first; a newer one supersedes an older.
+    pub fn reports(&self) -> impl DoubleEndedIterator<Item = (&Event, &Report)> {
+        self.events.iter().filter_map(|event| match &event.change {
+            Change::Reported(report) => Some((event, &**report)),
+            _ => None,
+        })
+    }
+
+    pub fn latest_report(&self) -> Option<&Report> {
+        self.reports().next_back().map(|(_, report)| report)
+    }
+
+    /// What any report has put in one of its lists, each entry once.
+    pub fn ever_reported(&self, list: impl Fn(&Report) -> &Vec<String>) -> Vec<String> {
+        let mut seen = HashSet::new();
+        self.reports().flat_map(|(_, report)| list(report)).filter(|entry| seen.insert(*entry)).cloned().collect()
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = &str> {
+        self.events.iter().filter_map(|event| match &event.change {
+            Change::Referenced { url } => Some(url.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The latest report, unless the item has been reviewed or has changed hands or category since.
+    pub fn standing_report(&self) -> Option<(&Event, &Report)> {
+        let settles = |event: &&Event| match &event.change {
+            Change::State { from, to } => from.category != to.category,
+            change => {
+                matches!(change, Change::Reported(_) | Change::Reviewed { .. } | Change::Assignee { to: Some(_), .. })
+            }
+        };
+        let event = self.events.iter().rev().find(settles)?;
+        if let Change::Reported(report) = &event.change { Some((event, report)) } else { None }
+    }
+
+    pub fn awaits_review(&self) -> bool {
+        self.item.category() == Category::InProgress
+            && self.standing_report().is_some_and(|(_, report)| report.status == ReportStatus::Done)
+    }
+
+    pub fn latest_review(&self) -> Option<(&Actor, Verdict)> {
+        latest!(self, Event { change: Change::Reviewed { verdict }, actor, .. } => (actor, *verdict))
+    }
+
+    /// How often it has been sent back.
+    pub fn review_rounds(&self) -> usize {
+        self.events
+            .iter()
+            .filter(|event| event.change == Change::Reviewed { verdict: Verdict::ChangesRequested })
+            .count()
+    }
+
+    /// Whether `actor` holds it or has reported work on it, and so cannot review it.
+    pub fn is_implemented_by(&self, actor: &Actor) -> bool {
+        let reporters =
+            self.reports().filter(|(_, report)| report.status != ReportStatus::Blocked).map(|(event, _)| &event.actor);
+        self.item.assignee.iter().chain(reporters).any(|implementer| implementer.is(actor))
+    }
+}

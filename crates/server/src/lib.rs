@@ -1,0 +1,3 @@
+//! Scrumline's tools, served to other programs.
+
+pub mod mcp;

@@ -1,0 +1,52 @@
+//! Look-ups that editing a backlog needs.
+
+use scrumline_core::{Error, Event, Key, ProjectKey, Rank, Result};
+
+use crate::db::{Reader, params};
+use crate::events;
+
+const OPEN: &str = "FROM items WHERE project = $1 AND finished_at IS NULL";
+
+pub fn next_key(tx: &Reader, project: &ProjectKey) -> Result<Key> {
+    let last = tx.number("SELECT MAX(number) FROM items WHERE project = $1", &params![project])?;
+    let number = u32::try_from(last + 1).map_err(|_| {
+        Error::refused("project_full", format!("{project} has used its last key"))
+            .hint("Start another with `scrumline init KEY`")
+    })?;
+    Ok(Key::new(project, number))
+}
+
+/// The last open item's rank that is before `rank`; with none given, the last of all.
+pub fn rank_before(tx: &Reader, project: &ProjectKey, rank: Option<&Rank>) -> Result<Option<Rank>> {
+    let limit = rank.map_or("\u{10ffff}", Rank::as_str);
+    tx.query_one(
+        &format!("SELECT rank {OPEN} AND rank < $2 ORDER BY rank DESC LIMIT 1"),
+        &params![project, limit],
+        |row| row.take(),
+    )
+}
+
+/// The first open item's rank that is after `rank`; with none given, the first of all.
+pub fn rank_after(tx: &Reader, project: &ProjectKey, rank: Option<&Rank>) -> Result<Option<Rank>> {
+    let limit = rank.map_or("", Rank::as_str);
+    tx.query_one(&format!("SELECT rank {OPEN} AND rank > $2 ORDER BY rank LIMIT 1"), &params![project, limit], |row| {
+        row.take()
+    })
+}
+
+/// The item that its source knows by this id.
+pub fn key_of_source(tx: &Reader, source_id: &str) -> Result<Option<Key>> {
+    tx.query_one("SELECT key FROM items WHERE source_id = $1 ORDER BY id DESC LIMIT 1", &params![source_id], |row| {
+        row.take()
+    })
+}
+
+/// The latest events that record what a finished Feature taught, newest first.
+pub fn lessons(tx: &Reader, project: &ProjectKey, most: usize) -> Result<Vec<(Key, Event)>> {
+    tx.query(
+        "SELECT key, at, actor, change FROM events CROSS JOIN items
+         WHERE kind = 'learned' AND items.id = item_id AND project = $1 ORDER BY events.id DESC LIMIT $2",
+        &params![project, most],
+        |row| Ok((row.take()?, events::read(row)?)),
+    )
+}

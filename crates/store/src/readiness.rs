@@ -1,0 +1,93 @@
+//! Finds work that may be ready, by way of a stored count of each item's open blockers.
+
+use std::collections::BTreeSet;
+
+use scrumline_core::{Item, Key, ProjectKey, Result, SprintId, text};
+
+use crate::db::{Param, Reader, ToParam, Writer, params};
+use crate::items::row::ItemId;
+use crate::items::{among, select};
+
+const RECOUNT: &str = "UPDATE items SET open_blockers = (
+    SELECT COUNT(*) FROM blockers JOIN items AS other ON other.key = blocker
+    WHERE item_id = items.id AND other.finished_at IS NULL)";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Wanted<'a> {
+    pub project: &'a ProjectKey,
+    /// With none, the whole backlog.
+    pub sprints: &'a [SprintId],
+    /// With none, anything that does not merely group other work.
+    pub item_type: Option<&'a str>,
+    /// Only this item's descendants.
+    pub within: Option<&'a Key>,
+}
+
+/// Unassigned, unstarted items with no open blocker of their own: the next `most` in rank order `after` one.
+pub fn candidates(tx: &Reader, wanted: Wanted, after: Option<&Item>, most: usize) -> Result<Vec<Item>> {
+    let (rank, number) = after.map_or(("", -1), |item| (item.rank.as_str(), i64::from(item.key.number())));
+    let mut params = Vec::from(params![wanted.project, rank, number, most]);
+    let mut sql =
+        "category = 'proposed' AND assignee IS NULL AND open_blockers = 0 AND (rank, number) > ($2, $3)".to_owned();
+    // A sprint or a family is small, so we start from it rather than from the project's index.
+    if !wanted.sprints.is_empty() {
+        let sprints = text::list(wanted.sprints);
+        sql += &format!(
+            " AND id IN (SELECT item_id FROM sprint_items WHERE project = $1 AND sprint_id IN ({sprints}) AND present = 1)"
+        );
+    }
+    if let Some(ancestor) = wanted.within {
+        params.push(ancestor.to_param());
+        sql += " AND key IN (WITH RECURSIVE family (key) AS (
+            SELECT key FROM items WHERE parent = $5 AND project = $1
+            UNION SELECT child.key FROM items AS child JOIN family ON child.parent = family.key) SELECT key FROM family)";
+    } else if wanted.sprints.is_empty() {
+        sql += " AND project = $1";
+    }
+    match wanted.item_type {
+        Some(item_type) => {
+            params.push(Param::of(item_type.to_ascii_lowercase()));
+            sql += &format!(" AND LOWER(type) = ${}", params.len());
+        }
+        None => {
+            sql += " AND level <> 'epic' AND NOT EXISTS (SELECT 1 FROM items AS child WHERE child.parent = items.key AND child.finished_at IS NULL)"
+        }
+    }
+    Ok(select(tx, &format!("{sql} ORDER BY rank, number LIMIT $4"), &params)?
+        .into_iter()
+        .map(|(_, item)| item)
+        .collect())
+}
+
+pub(crate) fn note_added(tx: &Writer, items: &[(ItemId, &Item)]) -> Result<()> {
+    insert_blockers(tx, items)?;
+    let keys: Vec<&Key> = items.iter().map(|(_, item)| &item.key).collect();
+    recount_blocked_by(tx, &keys)
+}
+
+pub(crate) fn note_changed(tx: &Writer, id: ItemId, old: &Item, new: &Item) -> Result<()> {
+    if !old.blockers().eq(new.blockers()) {
+        tx.execute("DELETE FROM blockers WHERE item_id = $1", &params![id])?;
+        tx.execute("UPDATE items SET open_blockers = 0 WHERE id = $1", &params![id])?;
+        insert_blockers(tx, &[(id, new)])?;
+    }
+    if old.key != new.key || old.category().is_open() != new.category().is_open() {
+        recount_blocked_by(tx, &[&old.key, &new.key])?;
+    }
+    Ok(())
+}
+
+fn insert_blockers(tx: &Writer, items: &[(ItemId, &Item)]) -> Result<()> {
+    let links: BTreeSet<(ItemId, &Key)> =
+        items.iter().flat_map(|(id, item)| item.blockers().map(|blocker| (*id, blocker))).collect();
+    tx.insert("blockers (item_id, blocker)", links.iter().map(|(id, blocker)| [id.to_param(), blocker.to_param()]))?;
+    let mut blocked: Vec<ItemId> = links.iter().map(|(id, _)| *id).collect();
+    blocked.dedup();
+    among(&blocked, |list, params| Ok(vec![tx.execute(&format!("{RECOUNT} WHERE id IN ({list})"), params)?])).map(drop)
+}
+
+fn recount_blocked_by(tx: &Writer, keys: &[&Key]) -> Result<()> {
+    let recount =
+        |list: &str| format!("{RECOUNT} WHERE id IN (SELECT item_id FROM blockers WHERE blocker IN ({list}))");
+    among(keys, |list, params| Ok(vec![tx.execute(&recount(list), params)?])).map(drop)
+}

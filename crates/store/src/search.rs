@@ -1,0 +1,121 @@
+//! Full-text search: the one capability whose statements differ between the databases.
+//!
+//! SQLite's index keeps no copy of the text, so a row is removed by giving its text again.
+
+use std::collections::HashSet;
+
+use scrumline_core::{Item, ProjectKey, Result};
+
+use crate::db::{Dialect, Param, Reader, ToParam, Writer, params};
+use crate::items::row::ItemId;
+use crate::items::select;
+
+/// What is indexed for items and for comments, as `rowid, title, body`.
+const ITEMS: &str =
+    "SELECT id, title, labels || ' ' || COALESCE(text, '') FROM items LEFT JOIN descriptions ON item_id = id";
+const COMMENTS: &str = "SELECT -id, '', text FROM comments";
+const MOST_WORDS: usize = 32;
+
+/// A range of the rows that search covers.
+#[derive(Clone, Copy)]
+pub(crate) enum Rows {
+    Item(ItemId),
+    /// The items with this id or a higher one.
+    ItemsFrom(ItemId),
+    CommentsFrom(i64),
+    /// An item's latest comments.
+    LastComments(ItemId, usize),
+}
+
+/// The best `most` items whose own text, or one of whose comments, holds every word of `query`.
+/// If there are none, words may match as beginnings, and then anywhere in a title.
+pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Result<Vec<Item>> {
+    let words: Vec<&str> =
+        query.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(MOST_WORDS).collect();
+    if words.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (whole, beginning, and) = match tx.dialect() {
+        Dialect::Sqlite => ("\"_\"", "\"_\"*", " "),
+        Dialect::Postgres => ("_", "_:*", " & "),
+    };
+    for form in [whole, beginning] {
+        let terms = words.iter().map(|word| form.replace('_', word)).collect::<Vec<_>>().join(and);
+        let found = matching(tx, project, &terms, most)?;
+        // Scripts written without spaces have no words to index.
+        if !found.is_empty() || (form == beginning && query.is_ascii()) {
+            return Ok(found);
+        }
+    }
+    let pattern = format!("%{}%", words.join("%"));
+    let found = select(
+        tx,
+        "project = $1 AND visibility <> 'gone' AND title LIKE $2 ORDER BY number LIMIT $3",
+        &params![project, pattern, most],
+    )?;
+    Ok(found.into_iter().map(|(_, item)| item).collect())
+}
+
+fn matching(tx: &Reader, project: &ProjectKey, terms: &str, most: usize) -> Result<Vec<Item>> {
+    let hits = match tx.dialect() {
+        Dialect::Sqlite => "SELECT rowid FROM search WHERE search MATCH $1 ORDER BY rank",
+        Dialect::Postgres => {
+            "SELECT rowid FROM search, to_tsquery('english', $1) AS terms WHERE words @@ terms ORDER BY ts_rank(words, terms) DESC, rowid"
+        }
+    };
+    let (mut seen, mut found) = (HashSet::new(), Vec::new());
+    for hit in tx.query(hits, &params![terms], |row| row.take::<i64>())? {
+        if found.len() == most {
+            break;
+        }
+        let id = if hit < 0 { tx.number("SELECT item_id FROM comments WHERE id = $1", &params![-hit])? } else { hit };
+        if seen.insert(id) {
+            found.extend(select(tx, "id = $1 AND project = $2 AND visibility <> 'gone'", &params![id, project])?);
+        }
+    }
+    Ok(found.into_iter().map(|(_, item)| item).collect())
+}
+
+/// Indexes everything afresh, as a restored store needs.
+pub(crate) fn rebuild(tx: &Writer) -> Result<()> {
+    tx.run_script(match tx.dialect() {
+        Dialect::Sqlite => "INSERT INTO search (search) VALUES ('delete-all')",
+        Dialect::Postgres => "DELETE FROM search",
+    })?;
+    add(tx, Rows::ItemsFrom(0))?;
+    add(tx, Rows::CommentsFrom(0))
+}
+
+/// Indexes rows that have just been written.
+pub(crate) fn add(tx: &Writer, rows: Rows) -> Result<()> {
+    let (select, params) = rows.select();
+    tx.execute(&format!("INSERT INTO search (rowid, title, body) {select}"), &params).map(drop)
+}
+
+/// Forgets rows that are about to be changed or deleted.
+pub(crate) fn remove(tx: &Writer, rows: Rows) -> Result<()> {
+    let (select, params) = rows.select();
+    let old = format!("WITH old (id, title, body) AS ({select})");
+    let sql = match tx.dialect() {
+        Dialect::Sqlite => {
+            format!("{old} INSERT INTO search (search, rowid, title, body) SELECT 'delete', id, title, body FROM old")
+        }
+        Dialect::Postgres => format!("{old} DELETE FROM search WHERE rowid IN (SELECT id FROM old)"),
+    };
+    tx.execute(&sql, &params).map(drop)
+}
+
+impl Rows {
+    fn select(&self) -> (String, Vec<Param<'_>>) {
+        match self {
+            Self::Item(id) => (format!("{ITEMS} WHERE id = $1"), vec![id.to_param()]),
+            Self::ItemsFrom(id) => (format!("{ITEMS} WHERE id >= $1 ORDER BY id"), vec![id.to_param()]),
+            // SQLite's index is quick only when rowids rise.
+            Self::CommentsFrom(id) => (format!("{COMMENTS} WHERE id >= $1 ORDER BY id DESC"), vec![id.to_param()]),
+            Self::LastComments(item, count) => (
+                format!("{COMMENTS} WHERE item_id = $1 ORDER BY id DESC LIMIT $2"),
+                vec![item.to_param(), count.to_param()],
+            ),
+        }
+    }
+}

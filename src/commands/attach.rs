@@ -1,0 +1,24 @@
+use std::path::PathBuf;
+
+use scrumline_app::tools::attachments::AttachFile;
+use scrumline_core::{Key, Result};
+
+use crate::input;
+use crate::invocation::Invocation;
+use crate::terminal::items;
+
+/// Attach a file to an item
+#[derive(clap::Args)]
+pub struct Args {
+    key: Key,
+    /// Up to 25 MiB; - reads standard input
+    file: PathBuf,
+    /// Store it under this name
+    #[arg(long, required_if_eq("file", "-"))]
+    name: Option<String>,
+}
+
+pub fn run(Args { key, file, name }: Args, invocation: &Invocation) -> Result<()> {
+    let name = name.unwrap_or_else(|| file.display().to_string());
+    invocation.call(AttachFile::new(key, name, &input::bytes(&file)?), |item| items::changed("Attached to", item))
+}

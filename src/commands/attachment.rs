@@ -1,0 +1,23 @@
+use std::io::IsTerminal;
+
+use scrumline_app::tools::attachments::GetAttachment;
+use scrumline_core::{Key, Result, text};
+
+use crate::invocation::Invocation;
+use crate::terminal;
+
+/// Write an attached file to standard output
+#[derive(clap::Args)]
+pub struct Args {
+    key: Key,
+    name: String,
+}
+
+pub fn run(Args { key, name }: Args, invocation: &Invocation) -> Result<()> {
+    let file = invocation.session()?.call(GetAttachment { key, name })?;
+    let content = file.content()?;
+    if invocation.global.json || std::io::stdout().is_terminal() {
+        return invocation.print(&file, |_| text::printable(&String::from_utf8_lossy(&content)).into_owned());
+    }
+    terminal::stream(|out| out.write_all(&content))
+}

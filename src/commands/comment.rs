@@ -1,0 +1,25 @@
+use std::path::PathBuf;
+
+use scrumline_app::tools::add_comment::AddComment;
+use scrumline_core::{Key, Result};
+
+use crate::input;
+use crate::invocation::Invocation;
+use crate::terminal::items;
+
+/// Comment on an item
+#[derive(clap::Args)]
+pub struct Args {
+    key: Key,
+    /// - reads standard input
+    #[arg(required_unless_present = "file", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Read the comment from a file
+    #[arg(long, conflicts_with = "text")]
+    file: Option<PathBuf>,
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    let text = input::text(args.text, args.file)?.unwrap_or_default();
+    invocation.call(AddComment { key: args.key, text }, |item| items::changed("Commented on", item))
+}

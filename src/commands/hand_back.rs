@@ -1,0 +1,18 @@
+use scrumline_app::tools::hand_back::HandBack;
+use scrumline_core::{Key, Result};
+
+use crate::input::Note;
+use crate::invocation::Invocation;
+use crate::terminal::items;
+
+/// Return an item to the pool
+#[derive(clap::Args)]
+pub struct Args {
+    key: Key,
+    #[command(flatten)]
+    note: Note,
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    invocation.call(HandBack { key: args.key, note: args.note.read()? }, |item| items::changed("Handed back", item))
+}

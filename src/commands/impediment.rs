@@ -1,0 +1,21 @@
+use scrumline_app::tools::raise_impediment::RaiseImpediment;
+use scrumline_core::work::ImpedimentClass;
+use scrumline_core::{Key, Result};
+
+use crate::input;
+use crate::invocation::Invocation;
+use crate::terminal::items;
+
+/// Flag an item with a question for a person
+#[derive(clap::Args)]
+pub struct Args {
+    key: Key,
+    question: String,
+    /// scope, out_of_work, merge_class, unclear_rules or blocker
+    #[arg(long, default_value = "blocker", value_parser = input::named::<ImpedimentClass>)]
+    class: ImpedimentClass,
+}
+
+pub fn run(Args { key, question, class }: Args, invocation: &Invocation) -> Result<()> {
+    invocation.call(RaiseImpediment { key, class, question }, |item| items::changed("Flagged", item))
+}

@@ -1,0 +1,35 @@
+use scrumline_app::tools::find_work_to_pick_up::{FindWorkToPickUp, ReadyWork};
+use scrumline_core::{Key, Result};
+
+use crate::invocation::Invocation;
+use crate::terminal::{self, Table};
+
+/// List work that can be picked up now
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only items of this type
+    #[arg(long = "type", value_name = "TYPE")]
+    item_type: Option<String>,
+    /// Only work below this item
+    #[arg(long, value_name = "KEY")]
+    parent: Option<Key>,
+    /// Show at most N [default: 10]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+pub fn run(Args { item_type, parent, limit }: Args, invocation: &Invocation) -> Result<()> {
+    invocation.call(FindWorkToPickUp { item_type, parent, limit, whole_titles: true }, describe)
+}
+
+fn describe(ready: &ReadyWork) -> String {
+    if ready.items.is_empty() {
+        let why = "Open work, if any, is held, blocked or outside the running sprint: see `scrumline list`";
+        return format!("Nothing is ready.\n{}", terminal::hint(why));
+    }
+    let mut table = Table::new(&["KEY", "TYPE", "TITLE"]);
+    for row in &ready.items {
+        table.row([row.key.to_string(), row.item_type.as_deref().unwrap_or("Task").to_owned(), row.title.clone()]);
+    }
+    format!("{table}\n{}", terminal::hint("Next: `scrumline pick-up` takes the first, `scrumline pick-up KEY` another"))
+}

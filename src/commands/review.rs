@@ -1,0 +1,34 @@
+use scrumline_app::tools::log_review::{LogReview, Reviewed};
+use scrumline_core::work::Verdict;
+use scrumline_core::{Key, Result};
+
+use crate::input::Note;
+use crate::invocation::Invocation;
+use crate::terminal::{self, items};
+
+/// Review someone else's reported work
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("verdict").required(true))]
+pub struct Args {
+    key: Key,
+    /// Finish it
+    #[arg(long, group = "verdict")]
+    approve: bool,
+    /// Send it back to its implementer
+    #[arg(long, group = "verdict")]
+    request_changes: bool,
+    #[command(flatten)]
+    note: Note,
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    let (verdict, verb) =
+        if args.approve { (Verdict::Approved, "Approved") } else { (Verdict::ChangesRequested, "Sent back") };
+    let review = LogReview { key: args.key, verdict, note: args.note.read()?.unwrap_or_default() };
+    invocation.call(review, |Reviewed { item, can_close, .. }| {
+        let next = can_close.iter().map(|parent| {
+            format!("Nothing is open under {parent}: `scrumline progress {parent} --state done` closes it")
+        });
+        format!("{}\n{}", items::changed(verb, item), next.map(terminal::hint).collect::<String>())
+    })
+}

@@ -1,0 +1,24 @@
+use scrumline_app::tools::sprints::{CloseSprint, Closed};
+use scrumline_core::{Result, text};
+
+use crate::invocation::Invocation;
+
+/// Close the running sprint, and carry its unfinished work over
+#[derive(clap::Args)]
+pub struct Args {
+    /// [default: the running sprint]
+    name: Option<String>,
+    /// A sprint's name, or backlog [default: the next sprint, if there is one]
+    #[arg(long, value_name = "NAME")]
+    to: Option<String>,
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    invocation.call(CloseSprint { sprint: args.name, to: args.to }, |Closed { sprint, carried_over, to }| {
+        let rest = match carried_over.as_slice() {
+            [] => "Nothing was left unfinished".to_owned(),
+            keys => format!("Carried over to {}: {}", to.as_deref().unwrap_or("the backlog"), text::list(keys)),
+        };
+        format!("Closed {}\n{}", text::one_line(&sprint.name), text::one_line(&rest))
+    })
+}

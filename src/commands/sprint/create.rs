@@ -1,0 +1,27 @@
+use scrumline_app::tools::sprints::CreateSprint;
+use scrumline_core::Result;
+
+use crate::invocation::Invocation;
+use crate::terminal;
+
+/// Create a future sprint
+#[derive(clap::Args)]
+pub struct Args {
+    name: String,
+    /// What the sprint is for
+    #[arg(long)]
+    goal: Option<String>,
+    /// Its last day, or an RFC 3339 time
+    #[arg(long, value_name = "WHEN")]
+    end: Option<String>,
+}
+
+pub fn run(Args { name, goal, end }: Args, invocation: &Invocation) -> Result<()> {
+    invocation.call(CreateSprint { name, goal, end }, |sprint| {
+        format!(
+            "Created {}\n{}",
+            sprint.name,
+            terminal::hint("Next: `scrumline sprint add KEY…`, then `scrumline sprint start`")
+        )
+    })
+}

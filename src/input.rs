@@ -1,0 +1,102 @@
+//! Long text and files that commands are given.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use scrumline_core::{Error, Result};
+use serde::de::DeserializeOwned;
+
+/// More than any tool takes, so that the tool is what refuses, in its own words.
+const MOST_BYTES: u64 = 32 * 1024 * 1024;
+
+/// Text given as an argument, in a file, or as `-` for standard input.
+pub fn text(given: Option<String>, file: Option<PathBuf>) -> Result<Option<String>> {
+    let file = file.or_else(|| given.clone().filter(|given| given == "-").map(PathBuf::from));
+    file.map_or(Ok(given), |file| Ok(Some(text_file(&file)?.trim_end().to_owned())))
+}
+
+/// `-` is standard input.
+pub fn text_file(file: &Path) -> Result<String> {
+    let bytes = bytes(file)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Error::invalid("not_text", format!("{} is not UTF-8 text", file.display())).hint("Save it as UTF-8")),
+    }
+}
+
+/// `-` is standard input.
+pub fn bytes(file: &Path) -> Result<Vec<u8>> {
+    let read = || {
+        let source: Box<dyn Read> =
+            if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
+        let mut bytes = Vec::new();
+        source.take(MOST_BYTES + 1).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    match read() {
+        Ok(bytes) if bytes.len() as u64 > MOST_BYTES => {
+            Err(Error::invalid("too_large", format!("{} is too large", file.display()))
+                .hint("Text may have 1 MiB, and an attachment 25 MiB"))
+        }
+        Ok(bytes) => Ok(bytes),
+        Err(error) => Err(Error::invalid("unreadable", format!("Cannot read {}: {error}", file.display()))
+            .hint("Check the file's name and permissions")),
+    }
+}
+
+/// Reads a value by the name that it has in JSON, in any letter case.
+pub fn named<T: DeserializeOwned>(name: &str) -> serde_json::Result<T> {
+    serde_json::from_value(name.to_lowercase().replace('-', "_").into())
+}
+
+/// A note, for the commands that take one.
+#[derive(clap::Args)]
+pub struct Note {
+    /// Leave this note as a comment; - reads standard input
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// Read the note from a file
+    #[arg(long, value_name = "FILE", conflicts_with = "note")]
+    note_file: Option<PathBuf>,
+}
+
+impl Note {
+    pub fn read(self) -> Result<Option<String>> {
+        text(self.note, self.note_file)
+    }
+}
+
+/// The fields that both `add` and `edit` set.
+#[derive(clap::Args)]
+pub struct Fields {
+    /// Task, Story, Bug, Incident, Feature or Epic
+    #[arg(long = "type", value_name = "TYPE")]
+    pub item_type: Option<String>,
+    /// What is to be done; - reads standard input
+    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
+    description: Option<String>,
+    /// Read the description from a file
+    #[arg(long, value_name = "FILE", conflicts_with = "description")]
+    description_file: Option<PathBuf>,
+    /// highest, high, medium, low or lowest
+    #[arg(long)]
+    pub priority: Option<String>,
+    /// A person's or an agent's name
+    #[arg(long, value_name = "NAME")]
+    pub assignee: Option<String>,
+    /// The sprint to plan it for
+    #[arg(long, value_name = "NAME")]
+    pub sprint: Option<String>,
+    /// A date like 2027-01-31
+    #[arg(long, value_name = "DATE")]
+    pub due: Option<String>,
+    /// The release that it is meant for
+    #[arg(long, value_name = "NAME")]
+    pub release: Option<String>,
+}
+
+impl Fields {
+    pub fn read_description(&mut self) -> Result<Option<String>> {
+        text(self.description.take(), self.description_file.take())
+    }
+}
