@@ -2,6 +2,8 @@
 
 mod backup;
 mod basics;
+mod board;
+mod claims;
 mod import_beads;
 mod import_csv;
 mod import_real;
@@ -9,7 +11,10 @@ mod jira_compass;
 mod jira_site;
 mod jira_standup;
 mod jira_sync;
+mod mcp;
+mod plans;
 mod sandbox;
+mod standup;
 mod tokens;
 
 /// A file that is not declared above would silently never run.

@@ -7,6 +7,8 @@ mod draft;
 mod edit;
 pub(crate) mod input;
 mod links;
+#[cfg(test)]
+mod model_test;
 mod moves;
 pub(crate) mod plan;
 pub(crate) mod ready;

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 pub use self::view::Report;
 use crate::view::Viewer;
-use crate::{Session, record, sync};
+use crate::{Session, audit, record, sync};
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -51,7 +51,7 @@ pub struct Standups {
 }
 
 pub fn run(session: &mut Session, request: &Request) -> Result<Standups> {
-    let ledger = request.ledger.as_deref().map(Store::open).transpose()?;
+    let ledger = request.ledger.as_deref().map(audit::open_ledger).transpose()?;
     let now = session.now();
     let entry = Run {
         at: now,

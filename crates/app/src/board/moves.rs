@@ -1,6 +1,6 @@
 //! Changing an item's state by hand, and the rules that keep that from bypassing claims, waves and reviews.
 
-use scrumline_core::{Category, Error, History, Item, Key, Level, Result, State, text};
+use scrumline_core::{ActorKind, Category, Error, History, Item, Key, Level, Result, State, text};
 
 use super::{Board, Draft, children, open_descendants, parent_of, ready};
 
@@ -39,9 +39,15 @@ impl Board<'_> {
             };
             obstacle.map_or(Ok(()), Err)?;
         }
+        let is_held_by_agent = draft.item.assignee.as_ref().is_some_and(|holder| holder.kind == ActorKind::Agent);
         match to.category {
             Category::InProgress if self.is_agent() => draft.item.assignee = Some(self.actor.clone()),
-            Category::Proposed if from.category.is_finished() => draft.item.assignee = None,
+            // Back in the pool: an agent that kept unstarted work would hold it for ever.
+            Category::Proposed
+                if from.category != Category::Proposed && (from.category.is_finished() || is_held_by_agent) =>
+            {
+                draft.item.assignee = None
+            }
             Category::Done => self.refuse_open_parts(draft.stored())?,
             Category::Removed if is_plan_parent => self.remove_parts(&key)?,
             _ => {}

@@ -1,0 +1,135 @@
+//! Plans, reports and reviews.
+
+use serde_json::json;
+
+use crate::board::backlog;
+use crate::sandbox::{Sandbox, keys};
+
+scrumline_standins::on_both_databases!(a_plan_runs_wave_by_wave);
+
+/// Captured as Feature 1; Story 2 with Tasks 3 and 4; Story 5 with Task 6; Story 7 with Task 8.
+const PLAN: &str = r#"
+common_brief = "Use the ledger"
+feature = { title = "Refunds", goal = "Money goes back" }
+stories = [
+    { title = "Page", wave = 2, tasks = [{ title = "Form", brief = "Draw it" }] },
+    { title = "Record", wave = 1, tasks = [{ title = "Table", brief = "Add it" }, { title = "Types", brief = "Name them" }] },
+    { title = "Launch", wave = 3, tasks = [{ title = "Announce", brief = "See /home/ana/draft.md" }] },
+]
+"#;
+
+fn planned(postgres: Option<&str>) -> Sandbox {
+    let sandbox = backlog(postgres, &[]);
+    sandbox.write("plan.toml", PLAN);
+    sandbox.json(&["plan", "capture", "plan.toml"]);
+    sandbox
+}
+
+fn a_plan_runs_wave_by_wave(postgres: Option<&str>) {
+    let sandbox = planned(postgres);
+    let run = |actor: &str, line: &str| sandbox.json(&[line.split(' ').collect(), vec!["--as", actor]].concat());
+    assert_eq!(sandbox.listed(&["ready", "--parent", "APP-1"]), "APP-3 APP-4");
+
+    run("dev", "pick-up");
+    run("dev", "comment APP-6 Mind-the-currency");
+    let partial = "report APP-3 --status partial --left-undone Index --left-undone index --constraint Cents";
+    assert_eq!(run("dev", partial)["created"], json!(["APP-9"]));
+    assert!(run("dev", partial).get("created").is_none());
+    assert_eq!(run("dev", "report APP-3 --status done --commit abc --left-undone Index")["state"], "In Review");
+
+    for _ in 0..2 {
+        let sent_back = run("rev", "review APP-3 --request-changes --note Untested");
+        assert_eq!(
+            json!([sent_back["state"], sent_back["assignee"], sent_back["review_rounds"]]),
+            json!(["In Progress", "dev", 1])
+        );
+    }
+    run("dev", "report APP-3 --status done --commit def");
+    run("rev", "review APP-3 --approve");
+    assert_eq!(run("rev", "show APP-3")["comments"][2]["text"], "Review · changes requested: Untested");
+
+    run("lead", "progress APP-4 --state removed");
+    assert_eq!(sandbox.failure(&["progress", "APP-2", "--state", "done"]), (3, "open_parts".into()));
+    run("dev", "report APP-9 --status done");
+    assert_eq!(run("rev", "review APP-9 --approve")["can_close"], "APP-2");
+    assert_eq!(sandbox.failure(&["pick-up", "APP-6"]), (3, "blocked".into()));
+    run("lead", "progress APP-2 --state done");
+    assert_eq!(run("dev", "pick-up")["key"], "APP-6");
+
+    let brief = run("dev", "brief APP-6");
+    assert_eq!(
+        [
+            &brief["brief"],
+            &brief["common_brief"],
+            &brief["context"][0]["brief"],
+            &brief["comments"][0]["text"],
+            &brief["notes"][0]["constraints"][0],
+            &brief["branch"]
+        ],
+        ["Draw it", "Use the ledger", "Money goes back", "Mind-the-currency", "Cents", "app-6-form"]
+    );
+    let status = run("lead", "plan status APP-6");
+    let tasks = &status["waves"][0]["stories"][0]["tasks"];
+    assert_eq!(
+        json!([status["current_wave"], tasks[0]["commits"], tasks[2]["left_over_from"]]),
+        json!([2, ["abc", "def"], "APP-3"])
+    );
+
+    assert_eq!(sandbox.failure(&["plan", "finish", "APP-1"]), (3, "open_parts".into()));
+    sandbox.json(&["progress", "APP-5", "--state", "removed"]);
+    sandbox.json(&["progress", "APP-7", "--state", "removed"]);
+    run("lead", "plan finish APP-1 --lesson Smaller");
+    assert_eq!(sandbox.listed(&["list"]), "");
+    assert_eq!(run("lead", "plan guide")["lessons"][0]["lessons"], json!(["Smaller"]));
+}
+
+#[test]
+fn no_other_verb_gets_round_a_plans_rules() {
+    let sandbox = planned(None);
+    sandbox.json(&["pick-up", "APP-3", "--as", "dev"]);
+    sandbox.json(&["report", "APP-4", "--status", "done", "--as", "dev"]);
+    // The last wave waits for the first even when the one between is gone.
+    sandbox.json(&["progress", "APP-5", "--state", "removed"]);
+    for (line, code) in [
+        ("hand-back APP-3", "needs_report"),
+        ("progress APP-3 --state done", "needs_report"),
+        ("progress APP-3 --state in-review", "needs_report"),
+        ("edit APP-3 --state proposed", "needs_report"),
+        ("edit APP-3 --parent none", "in_plan"),
+        ("edit APP-3 --assignee none", "under_way"),
+        ("progress APP-4 --state done", "in_review"),
+        ("review APP-4 --approve", "own_work"),
+        ("review APP-8 --approve", "not_in_review"),
+        ("pick-up APP-8", "blocked"),
+        ("progress APP-8 --state in_progress", "blocked"),
+        ("report APP-8 --status done", "blocked"),
+        ("link APP-7 blocked-by APP-2 --remove", "wave_order"),
+        ("link APP-2 blocks APP-7 --remove", "wave_order"),
+        ("link APP-3 blocked-by APP-8", "cycle"),
+        ("report APP-2 --status done", "open_parts"),
+        ("add Late --parent APP-5", "finished"),
+    ] {
+        assert_eq!(
+            sandbox.failure(&[line.split(' ').collect(), vec!["--as", "DEV"]].concat()),
+            (3, code.into()),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn capturing_is_previewed_whole_and_safe_to_repeat() {
+    let sandbox = backlog(None, &[]);
+    sandbox.write("plan.toml", PLAN);
+    assert_eq!(sandbox.json(&["plan", "capture", "plan.toml", "--preview"])["warnings"].as_array().unwrap().len(), 1);
+    sandbox.write("bad.toml", PLAN.replace("Announce", " "));
+    assert_eq!(sandbox.failure(&["plan", "capture", "bad.toml"]), (2, "blank".into()));
+    assert_eq!(sandbox.listed(&["list"]), "");
+
+    let captured = sandbox.json(&["plan", "capture", "plan.toml"]);
+    assert_eq!(keys(&captured["stories"]), ["APP-5", "APP-2", "APP-7"]);
+    assert_eq!(sandbox.json(&["plan", "capture", "plan.toml"]), captured);
+    sandbox.write("other.toml", PLAN.replace("Announce", "Whisper"));
+    assert_eq!(sandbox.failure(&["plan", "capture", "other.toml"]), (3, "plan_exists".into()));
+    assert_eq!(sandbox.json(&["list"])["total"], 8);
+}
