@@ -94,11 +94,16 @@ fn parallel_sprints_get_a_report_each_and_none_gets_none() {
     let second = site.sprint("Mobile 1", hour(0), hour(300));
     site.sprint_mut(second).board = site.board("Mobile", BoardKind::SimpleWithSprints);
     site.issue("PAY-14").at(hour(0)).sprints(&[second]);
+    let another_teams = site.sprint("Operations 1", hour(0), hour(300));
+    site.issue("OPS-1").at(hour(0)).sprints(&[another_teams]);
     let jira = site.start();
     let sandbox = signed_in(&jira, None);
+    assert_eq!(reports(&jira, &sandbox, &[]).as_array().unwrap().len(), 2);
     assert_eq!(sections(&reports(&jira, &sandbox, &[])[1]), json!(["", "", "", "14"]));
 
-    jira.edit(|site| [2, second].into_iter().for_each(|sprint| site.close_sprint(sprint, hour(NOW - 1))));
+    jira.edit(|site| {
+        [2, second, another_teams].into_iter().for_each(|sprint| site.close_sprint(sprint, hour(NOW - 1)))
+    });
     assert_eq!(sandbox.json(&["standup"])["reports"], json!([]));
 }
 

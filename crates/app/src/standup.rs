@@ -9,9 +9,9 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::standup::{Standup, Team, start_of_previous_working_day};
 use scrumline_core::{Calendar, Error, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState};
-use scrumline_store::Store;
 use scrumline_store::items::{self, Selection};
 use scrumline_store::runs::{self, Outcome, Run};
+use scrumline_store::{Store, sprints};
 use serde::Serialize;
 
 pub use self::view::Report;
@@ -158,7 +158,11 @@ impl Job<'_> {
             Some(at) => sprint.rewound(at),
             None => sprint,
         });
-        Ok(then.filter(|sprint| sprint.state == SprintState::Active).map(Some).collect())
+        let running: Vec<Sprint> = then.filter(|sprint| sprint.state == SprintState::Active).collect();
+        // A board that several projects share also runs the others' sprints, which hold nothing of ours.
+        let used = self.session.store.read(|tx| sprints::ever_used(tx, &project.key))?;
+        let is_alone = running.len() == 1;
+        Ok(running.into_iter().filter(|sprint| is_alone || used.contains(&sprint.id)).map(Some).collect())
     }
 
     fn build(&mut self, project: &Project, sprint: Option<&Sprint>, calendar: &Calendar) -> Result<Standup> {

@@ -1,4 +1,4 @@
-use scrumline_core::{ProjectKey, Result, Sprint};
+use scrumline_core::{ProjectKey, Result, Sprint, SprintId};
 
 use crate::db::{Reader, Writer, params};
 
@@ -31,4 +31,12 @@ pub fn put(tx: &Writer, project: &ProjectKey, sprint: &Sprint) -> Result<()> {
         &params![project, sprint.id, sprint.name, sprint.goal, sprint.state, sprint.start, sprint.end, sprint.closed],
     )
     .map(drop)
+}
+
+/// The sprints that hold, or once held, one of the project's items.
+pub fn ever_used(tx: &Reader, project: &ProjectKey) -> Result<Vec<SprintId>> {
+    let holds_one = "SELECT 1 FROM sprint_items WHERE project = $1 AND sprint_id = sprints.id";
+    tx.query(&format!("SELECT id FROM sprints WHERE project = $1 AND EXISTS ({holds_one})"), &params![project], |row| {
+        row.take()
+    })
 }
