@@ -14,6 +14,7 @@ mod table;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
+use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -45,7 +46,9 @@ pub fn time(time: Timestamp) -> String {
 
 /// Prints styled text and a newline.
 pub fn print(text: &str) -> Result<()> {
-    finish(writeln!(anstream::stdout().lock(), "{}", text.trim_end()))
+    // Stripping colours in memory saves a system call for every line.
+    let mut bytes = AutoStream::new(Vec::new(), AutoStream::choice(&io::stdout()));
+    stream(|out| writeln!(bytes, "{}", text.trim_end()).and_then(|()| out.write_all(&bytes.into_inner())))
 }
 
 /// Writes bytes to standard output as they are.

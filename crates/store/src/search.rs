@@ -15,6 +15,8 @@ const ITEMS: &str =
     "SELECT id, title, labels || ' ' || COALESCE(text, '') FROM items LEFT JOIN descriptions ON item_id = id";
 const COMMENTS: &str = "SELECT -id, '', text FROM comments";
 const MOST_WORDS: usize = 32;
+/// Ranking costs as much as there are hits, so a very common word ranks the newest items first.
+const RANKED_AT_ONCE: usize = 2000;
 
 /// A range of the rows that search covers.
 #[derive(Clone, Copy)]
@@ -58,22 +60,34 @@ pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Resu
 
 fn matching(tx: &Reader, project: &ProjectKey, terms: &str, most: usize) -> Result<Vec<Item>> {
     let hits = match tx.dialect() {
-        Dialect::Sqlite => "SELECT rowid FROM search WHERE search MATCH $1 ORDER BY rank",
+        Dialect::Sqlite => "SELECT rowid, rank FROM search WHERE search MATCH $1",
         Dialect::Postgres => {
-            "SELECT rowid FROM search, to_tsquery('english', $1) AS terms WHERE words @@ terms ORDER BY ts_rank(words, terms) DESC, rowid"
+            "SELECT rowid, -ts_rank(words, terms) AS rank FROM search, to_tsquery('english', $1) AS terms WHERE words @@ terms"
         }
     };
-    let (mut seen, mut found) = (HashSet::new(), Vec::new());
-    for hit in tx.query(hits, &params![terms], |row| row.take::<i64>())? {
-        if found.len() == most {
-            break;
+    let sql = format!(
+        "SELECT rowid FROM ({hits} AND rowid < $2 ORDER BY rowid DESC LIMIT {RANKED_AT_ONCE}) AS hits ORDER BY rank, rowid"
+    );
+    let (mut seen, mut found, mut below) = (HashSet::new(), Vec::new(), i64::MAX);
+    loop {
+        let hits = tx.query(&sql, &params![terms, below], |row| row.take::<i64>())?;
+        for &hit in &hits {
+            if found.len() == most {
+                return Ok(found);
+            }
+            below = below.min(hit);
+            let id =
+                if hit < 0 { tx.number("SELECT item_id FROM comments WHERE id = $1", &params![-hit])? } else { hit };
+            if seen.insert(id) {
+                let item =
+                    select(tx, "id = $1 AND project = $2 AND visibility <> 'gone'", &params![id, project])?.pop();
+                found.extend(item.map(|(_, item)| item));
+            }
         }
-        let id = if hit < 0 { tx.number("SELECT item_id FROM comments WHERE id = $1", &params![-hit])? } else { hit };
-        if seen.insert(id) {
-            found.extend(select(tx, "id = $1 AND project = $2 AND visibility <> 'gone'", &params![id, project])?);
+        if hits.len() < RANKED_AT_ONCE {
+            return Ok(found);
         }
     }
-    Ok(found.into_iter().map(|(_, item)| item).collect())
 }
 
 /// Indexes everything afresh, as a restored store needs.
