@@ -4,6 +4,7 @@ mod backup;
 mod basics;
 mod board;
 mod claims;
+mod faults;
 mod import_beads;
 mod import_csv;
 mod import_real;

@@ -1,7 +1,7 @@
 //! Checks the set-up, and says how to mend each part.
 
 use scrumline_core::{Error, ProjectKey, Result, text};
-use scrumline_store::projects;
+use scrumline_store::{integrity, projects};
 use serde::Serialize;
 
 use crate::chat::{Chat, SET_UP_HINT};
@@ -68,8 +68,9 @@ fn store(workspace: &Workspace) -> Result<Finding> {
     if !workspace.has_store() {
         return Ok(Finding::Unused("`scrumline init KEY`, `standup`, `sync` and `import` each create one"));
     }
-    // A write transaction also proves that we may write.
-    let (faults, projects) = workspace.open_store()?.write(|tx| Ok((tx.faults()?, projects::all(tx)?)))?;
+    let mut store = workspace.open_store()?;
+    // A write transaction also proves that we may write. The long check keeps no writer waiting.
+    let (projects, faults) = (store.write(|tx| projects::all(tx))?, store.read(integrity::faults)?);
     if let Some(fault) = faults.first() {
         return Err(Error::failed("store_damaged", format!("The store is damaged: {fault}"))
             .hint("Move it aside, then `scrumline import` an export or `scrumline sync` again"));

@@ -31,7 +31,11 @@ pub fn run(workspace: Workspace, key: ProjectKey) -> Result<Initialised> {
     let mut is_default = workspace.settings.project.map_or(is_only, |default| default == key);
     if !settings.exists() {
         let text = include_str!("settings/template.toml").replace("KEY", key.as_str());
-        let written = std::fs::create_dir_all(&workspace.folder).and_then(|()| std::fs::write(&settings, text));
+        // Renamed into place, so that a crash leaves no half of a file.
+        let draft = settings.with_extension(format!("{}.tmp", std::process::id()));
+        let written = std::fs::create_dir_all(&workspace.folder)
+            .and_then(|()| std::fs::write(&draft, text))
+            .and_then(|()| std::fs::rename(&draft, &settings));
         written.map_err(|error| cannot_write(&settings, &error))?;
         is_default = true;
     }

@@ -152,18 +152,6 @@ impl Reader {
             Backend::Postgres(_) => Dialect::Postgres,
         }
     }
-
-    /// What the database's own integrity check finds wrong.
-    pub fn faults(&self) -> Result<Vec<String>> {
-        match self.dialect() {
-            Dialect::Sqlite => {
-                let findings = self.query("PRAGMA quick_check", &[], |row| row.take::<String>())?;
-                Ok(findings.into_iter().filter(|finding| finding != "ok").collect())
-            }
-            // The server checks its own pages.
-            Dialect::Postgres => Ok(Vec::new()),
-        }
-    }
 }
 
 impl Writer {

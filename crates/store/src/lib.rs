@@ -12,6 +12,7 @@ mod db;
 pub mod dossiers;
 mod events;
 pub mod facts;
+pub mod integrity;
 pub mod items;
 mod migrate;
 pub mod mirror;
