@@ -4,7 +4,7 @@ use crate::sandbox::Sandbox;
 
 scrumline_standins::on_both_databases!(a_backup_restores_identically, a_damaged_backup_changes_nothing);
 
-/// A store on SQLite with items, sprints, comments and an audit, and its backup.
+/// A store on SQLite with items, sprints, comments, an attachment and an audit, and its backup.
 fn original() -> (Sandbox, String) {
     let sandbox = Sandbox::new();
     let rows: String =
@@ -12,6 +12,8 @@ fn original() -> (Sandbox, String) {
     sandbox.write("jira.csv", format!("Issue key,Summary,Status,Sprint,Comment\n{rows}"));
     sandbox.json(&["import", "jira.csv"]);
     sandbox.json(&["standup"]);
+    sandbox.write("shot.png", [0, 159, 255]);
+    sandbox.json(&["attach", "PAY-7", "shot.png"]);
     let backup = sandbox.run(&["export"]).stdout;
     (sandbox, backup)
 }
@@ -23,7 +25,7 @@ fn a_backup_restores_identically(postgres: Option<&str>) {
     copy.write("backup.jsonl", backup.replace('\n', "\r\n"));
     assert_eq!(copy.json(&["import", "backup.jsonl"])["restored"]["items"], 600);
     assert_eq!(copy.run(&["export"]).stdout, backup);
-    for command in [&["list", "--all"][..], &["show", "PAY-7"], &["audit"], &["standup"]] {
+    for command in [&["list", "--all"][..], &["show", "PAY-7"], &["search", "añadir 599"], &["audit"], &["standup"]] {
         assert_eq!(copy.json(command), original.json(command));
     }
     assert_eq!(copy.failure(&["import", "backup.jsonl"]), (3, "store_not_empty".into()));
@@ -35,7 +37,7 @@ fn a_damaged_backup_changes_nothing(postgres: Option<&str>) {
     copy.json(&["init", "APP"]);
     let before = copy.run(&["export"]).stdout;
     let lines: Vec<_> = backup.split_inclusive('\n').collect();
-    let row = lines.iter().find(|line| line.contains("\"PAY-7\"")).unwrap();
+    let row = lines.iter().find(|line| line.contains("\"PAY-7\"") && line.contains("Añadir")).unwrap();
     for (file, code) in [
         (lines[..lines.len() - 1].concat(), "bad_export"),
         (backup[..backup.floor_char_boundary(backup.len() / 2)].to_owned(), "bad_export"),

@@ -46,6 +46,20 @@ fn importing_again_updates_and_duplicates_nothing(postgres: Option<&str>) {
 }
 
 #[test]
+fn what_beads_holds_back_is_not_ready_and_old_ids_are_found() {
+    let sandbox = Sandbox::new();
+    let statuses = (1..).zip(["blocked", "deferred", "pinned", "open"]);
+    let mut lines: Vec<_> = statuses.map(|(nth, status)| bead(nth, &format!("bd-x{nth}"), status, &[])).collect();
+    lines.push(bead(5, "bd-x4.1", "open", &["blocks bd-x4"]));
+    lines[4]["title"] = json!("Waits");
+    write(&sandbox, &lines);
+    sandbox.json(&["import", "issues.jsonl"]);
+    assert_eq!(keys(&sandbox.json(&["ready"])["items"]), ["BD-4"]);
+    assert_eq!(sandbox.json(&["show", "bd-x4.1"])["key"], "BD-5");
+    assert_eq!(keys(&sandbox.json(&["search", "bd-x4.1"])["items"])[0], "BD-5");
+}
+
+#[test]
 fn what_a_backlog_cannot_hold_is_mended_and_reported() {
     let sandbox = Sandbox::new();
     write(

@@ -154,6 +154,9 @@ fn unrelated_items_are_never_overwritten() {
     import(&sandbox, EXPORT, &[]);
     sandbox.write("other.csv", EXPORT.replace(",101,", ",901,"));
     assert_eq!(sandbox.failure(&["import", "other.csv"]), (3, "not_from_jira".into()));
+    assert_eq!(sandbox.json(&["add", "Added here"])["key"], "PAY-7");
+    sandbox.write("newer.csv", EXPORT.replace("PAY-6,106", "PAY-7,107"));
+    assert_eq!(sandbox.failure(&["import", "newer.csv"]), (3, "not_from_jira".into()));
 
     let backlog = Sandbox::new();
     backlog.write("issues.jsonl", r#"{"id":"pay-a1","title":"Ours","created_at":"2027-01-01T00:00:00Z"}"#);

@@ -46,6 +46,8 @@ impl Bead {
             assignee: actor(&self.assignee),
             labels: self.labels.iter().flatten().map(|label| text::one_line(label)).collect(),
             due: self.due_at.as_ref().and_then(|due| due.get(..10)?.parse().ok()),
+            // Beads never offers these as ready work, and the flag keeps us from doing so.
+            flagged: matches!(base.state.name.as_str(), "Deferred" | "Pinned"),
             created,
             updated: comments.iter().map(|comment| comment.at).fold(updated, Ord::max),
             ..base
