@@ -67,8 +67,8 @@ impl Export {
     /// The issues in the file's order. Sprints that they name for the first time are added to `sprints`.
     pub fn issues(&self, reading: &Reading, sprints: &mut Vec<Sprint>) -> Result<Vec<Sighting>> {
         let statuses = statuses::Statuses::new(&self.rows, reading);
-        let people = issue::People::of(&self.rows);
-        let read = |row| issue::read(row, reading, &statuses, &people);
+        let names = issue::Names::of(&self.rows);
+        let read = |row| issue::read(row, reading, &statuses, &names);
         let mut issues = self.rows.iter().map(read).collect::<Result<Vec<_>>>()?;
         relations::add(&self.rows, &mut issues, reading.stored)?;
         sprints::add(&self.rows, &mut issues, sprints);

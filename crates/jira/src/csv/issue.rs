@@ -1,6 +1,6 @@
 //! One row's own fields. Where the file has no column for one, what is stored stays.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use scrumline_core::{
@@ -17,18 +17,26 @@ use crate::convert::{is_tagged, level_by_name};
 const PEOPLE: [(Field, Field); 3] =
     [(Field::Assignee, Field::AssigneeId), (Field::Creator, Field::CreatorId), (Field::Reporter, Field::ReporterId)];
 
-/// Names by account id, since comments give only the id.
-pub struct People<'a>(HashMap<&'a str, &'a str>);
+/// Names that recur from row to row.
+pub struct Names<'a> {
+    /// By account id, since comments give only the id.
+    people: HashMap<&'a str, &'a str>,
+    priorities: HashMap<&'a str, Priority>,
+}
 
-impl<'a> People<'a> {
+impl<'a> Names<'a> {
     pub fn of(rows: &'a [Row]) -> Self {
         let in_row = |row: &'a Row| PEOPLE.into_iter().filter_map(|(name, id)| row.get(id).zip(row.get(name)));
-        Self(rows.iter().flat_map(in_row).collect())
+        let priorities: HashSet<_> = rows.iter().filter_map(|row| row.get(Field::Priority)).collect();
+        Self {
+            people: rows.iter().flat_map(in_row).collect(),
+            priorities: priorities.into_iter().map(|name| (name, Priority::named(name))).collect(),
+        }
     }
 
     /// Old files give user names in place of ids.
     fn author(&self, id: &str) -> Actor {
-        match self.0.get(id) {
+        match self.people.get(id) {
             Some(name) => Actor { account: Some(id.to_owned()), ..Actor::person(*name) },
             None if id.is_empty() => Sighting::unknown_actor(),
             None => Actor::person(id),
@@ -36,7 +44,7 @@ impl<'a> People<'a> {
     }
 }
 
-pub fn read(row: &Row, reading: &Reading, statuses: &Statuses, people: &People) -> Result<Sighting> {
+pub fn read(row: &Row, reading: &Reading, statuses: &Statuses, names: &Names) -> Result<Sighting> {
     let stored = reading.stored.get(&row.key);
     let old = stored.map(|stored| &stored.history.item);
     let time = |field| row.parse(field, |cell| dates::instant(cell, reading.date_order, reading.zone));
@@ -56,7 +64,7 @@ pub fn read(row: &Row, reading: &Reading, statuses: &Statuses, people: &People) 
     let updated = updated.unwrap_or_else(presumed).max(category_since.unwrap_or(created)).max(created);
     let base = old.cloned().unwrap_or_else(|| Item::new(row.key.clone(), "", state.clone(), created));
     let mut item = Item { title, state, created, updated, ..base };
-    read_optional_fields(row, reading, &mut item)?;
+    read_optional_fields(row, reading, names, &mut item)?;
 
     let source_id = row.parse(Field::Id, id)?.or_else(|| stored?.source_id.clone());
     let description = match stored {
@@ -66,14 +74,14 @@ pub fn read(row: &Row, reading: &Reading, statuses: &Statuses, people: &People) 
     let dossier = Dossier {
         source_id: Some(source_id.unwrap_or_else(|| row.key.to_string())),
         description: long_text(description),
-        comments: row.cells(Field::Comment).map(|cell| comment(cell.text, updated, reading, people)).collect(),
+        comments: row.cells(Field::Comment).map(|cell| comment(cell.text, updated, reading, names)).collect(),
         history: History { item, events: Vec::new() },
     };
     let creator = PEOPLE[1..].iter().find_map(|fields| person(row, *fields));
     Ok(Sighting { dossier, creator, category_since })
 }
 
-fn read_optional_fields(row: &Row, reading: &Reading, item: &mut Item) -> Result<()> {
+fn read_optional_fields(row: &Row, reading: &Reading, names: &Names, item: &mut Item) -> Result<()> {
     macro_rules! set {
         ($($column:ident => $field:ident = $value:expr;)*) => {$(
             if row.columns.covers(Field::$column) {
@@ -82,12 +90,12 @@ fn read_optional_fields(row: &Row, reading: &Reading, item: &mut Item) -> Result
         )*};
     }
     set! {
-        Priority => priority = row.get(Field::Priority).map(Priority::named);
+        Priority => priority = row.get(Field::Priority).map(|name| names.priorities[name].clone());
         Assignee => assignee = person(row, PEOPLE[0]);
         Points => points = row.parse(Field::Points, points)?;
         Due => due = row.parse(Field::Due, |cell| dates::day(cell, reading.date_order))?;
-        Labels => labels = names(row, Field::Labels);
-        Releases => releases = names(row, Field::Releases);
+        Labels => labels = values(row, Field::Labels);
+        Releases => releases = values(row, Field::Releases);
         Flagged => flagged = row.get(Field::Flagged).is_some();
         SecurityLevel => visibility = match row.get(Field::SecurityLevel) {
             Some(_) if !reading.settings.keep_restricted => Visibility::Restricted,
@@ -118,11 +126,11 @@ fn person(row: &Row, (name, id): (Field, Field)) -> Option<Actor> {
 }
 
 /// Sorted, so that the order of columns does not matter.
-fn names(row: &Row, field: Field) -> Vec<String> {
-    let mut names: Vec<_> = row.cells(field).map(|cell| cell.text.to_owned()).collect();
-    names.sort();
-    names.dedup();
-    names
+fn values(row: &Row, field: Field) -> Vec<String> {
+    let mut values: Vec<_> = row.cells(field).map(|cell| cell.text.to_owned()).collect();
+    values.sort();
+    values.dedup();
+    values
 }
 
 /// A comma is a decimal one unless three digits follow it, which could be thousands.
@@ -140,11 +148,11 @@ fn rank(cell: &str) -> Option<Rank> {
 }
 
 /// `date;author;text`. A cell of any other shape is all text, written by the last update.
-fn comment(cell: &str, updated: Timestamp, reading: &Reading, people: &People) -> Comment {
+fn comment(cell: &str, updated: Timestamp, reading: &Reading, names: &Names) -> Comment {
     let parts = || {
         let (date, rest) = cell.split_once(';')?;
         let (author, text) = rest.split_once(';')?;
-        Some((dates::instant(date, reading.date_order, reading.zone).ok()?, people.author(author), text))
+        Some((dates::instant(date, reading.date_order, reading.zone).ok()?, names.author(author), text))
     };
     let (at, author, text) = parts().unwrap_or_else(|| (updated, Sighting::unknown_actor(), cell));
     let text = match text.split_once(']') {

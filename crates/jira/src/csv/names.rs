@@ -7,8 +7,9 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Only the letters and digits, in lower case and without accents. A name that has none stays as it is.
 pub fn fold(name: &str) -> String {
-    let letters = name.nfkd().filter(|c| c.is_alphanumeric() && !is_combining_mark(*c));
-    let folded: String = letters.flat_map(char::to_lowercase).collect();
+    let mut folded =
+        if name.is_ascii() { name.to_ascii_lowercase() } else { name.nfkd().flat_map(char::to_lowercase).collect() };
+    folded.retain(|c| c.is_ascii_alphanumeric() || (c.is_alphanumeric() && !is_combining_mark(c)));
     if folded.is_empty() { name.trim().to_owned() } else { folded }
 }
 
