@@ -2,6 +2,7 @@
 
 use scrumline_core::Result;
 
+pub use self::sync::with_progress;
 use crate::invocation::Invocation;
 
 /// Declares each command's variant and the call to its `run`. The order is the help's.
@@ -29,13 +30,16 @@ mod approve;
 mod attach;
 mod attachment;
 mod audit;
+mod backtest;
 mod brief;
+mod changes;
 mod comment;
 mod completions;
 mod demo;
 mod doctor;
 mod edit;
 mod export;
+mod forecast;
 mod hand_back;
 mod impediment;
 mod import;
@@ -43,14 +47,17 @@ mod init;
 mod link;
 mod list;
 mod mcp;
+mod metrics;
 mod pick_up;
 mod plan;
 mod progress;
 mod rank;
 mod ready;
 mod reject;
+mod release;
 mod report;
 mod review;
+mod risks;
 mod search;
 mod show;
 mod sprint;
@@ -68,6 +75,13 @@ commands! {
 
     Standup => standup,
     Audit => audit,
+
+    Risks => risks,
+    Changes => changes,
+    Forecast => forecast,
+    Metrics => metrics,
+    Release => release,
+    Backtest => backtest,
 
     List => list,
     Show => show,

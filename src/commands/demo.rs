@@ -11,6 +11,8 @@ use crate::terminal::{self, BOLD, KEY, styled};
 pub struct Args {}
 
 const TO_TRY: &[(&str, &str)] = &[
+    ("--demo risks", "the biggest risks, why, and what to do"),
+    ("--demo metrics", "burn-up, velocity and flow"),
     ("--demo list", "the open work"),
     ("--demo ready", "what an agent could pick up"),
     ("standup --project KEY", "your own sprint: set JIRA_URL, JIRA_EMAIL and JIRA_API_TOKEN"),

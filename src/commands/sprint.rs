@@ -2,13 +2,14 @@ mod add;
 mod close;
 mod create;
 mod list;
+mod report;
 mod start;
 
 use scrumline_core::Result;
 
 use crate::invocation::Invocation;
 
-/// Plan, start and close sprints
+/// Plan, start, close and look back on sprints
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -21,6 +22,7 @@ commands! {
     Add => add,
     Start => start,
     Close => close,
+    Report => report,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use scrumline_app::Session;
 use scrumline_app::sync::{self, Progress, Synced};
 use scrumline_core::{Result, text};
 
@@ -11,19 +12,22 @@ use crate::invocation::Invocation;
 pub struct Args {}
 
 pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
-    let mut session = invocation.session_anywhere()?;
+    invocation.print(&with_progress(&mut invocation.session_anywhere()?)?, describe)
+}
+
+pub fn with_progress(session: &mut Session) -> Result<Synced> {
     // Draws on standard error, and only if that is a terminal.
     let bar = ProgressBar::new_spinner().with_message("Asking Jira what is new");
     bar.enable_steady_tick(Duration::from_millis(120));
     let style =
         ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} issues").expect("the template is valid");
-    let synced = sync::run(&mut session, |Progress { read, total }| {
+    let synced = sync::run(session, |Progress { read, total }| {
         bar.set_length(total as u64);
         bar.set_position(read as u64);
         bar.set_style(style.clone());
     });
     bar.finish_and_clear();
-    invocation.print(&synced?, describe)
+    synced
 }
 
 fn describe(Synced { project, issues, added, updated, gone }: &Synced) -> String {

@@ -8,7 +8,7 @@ use scrumline_standins::jira::{Deployment, Site};
 use crate::jira_site::signed_in;
 
 /// The recording declares a category only for statuses that an issue is still in.
-const OTHER_STATUSES: [(&str, &str); 5] = [
+pub const OTHER_STATUSES: [(&str, &str); 5] = [
     ("In Code Review", "indeterminate"),
     ("Waiting (Blocked)", "indeterminate"),
     ("Reopened", "new"),

@@ -8,6 +8,8 @@ mod faults;
 mod import_beads;
 mod import_csv;
 mod import_real;
+mod insight;
+mod insight_compass;
 mod jira_compass;
 mod jira_site;
 mod jira_standup;

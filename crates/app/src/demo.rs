@@ -2,6 +2,7 @@
 
 mod past;
 mod present;
+mod risks;
 mod story;
 
 use std::path::Path;
@@ -55,6 +56,7 @@ pub fn create(folder: &Path, environment: Environment) -> Result<Workspace> {
     past::sprints(&mut team, &epics);
     present::sprint(&mut team, &epics);
     present::backlog(&mut team, &epics);
+    risks::add(&mut team, &epics);
 
     let all_sprints: Vec<_> = (1..=CLOSED_SPRINTS + 2).map(|number| team.sprint(SprintId(number))).collect();
     let all_dossiers: Vec<_> = team.stories.into_iter().map(Story::into_dossier).collect();

@@ -11,6 +11,7 @@ mod environment;
 pub mod export;
 pub mod import;
 pub mod init;
+pub mod insight;
 pub mod mcp_install;
 mod record;
 mod session;

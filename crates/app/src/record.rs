@@ -24,19 +24,30 @@ pub(crate) fn snapshot(
     let held: HashSet<&Key> = histories.iter().map(|history| &history.item.key).collect();
     let related: BTreeSet<&Key> =
         histories.iter().flat_map(|history| related_keys(history, rules)).filter(|key| !held.contains(key)).collect();
-    let (ours, others): (Vec<Key>, Vec<Key>) = related.into_iter().cloned().partition(|key| key.is_in(project));
+    let ours: Vec<Key> = related.into_iter().filter(|key| key.is_in(project)).cloned().collect();
+    histories.extend(items::histories(tx, Selection::Keys(&ours))?);
+    fill_in_other_projects(tx, project, rules, &mut histories)?;
+    Ok(Snapshot::new(now, sprints::all(tx, project)?, histories))
+}
 
-    // Another project's item is only a key and a state.
+/// A blocker in another project of this store is only a key and a state.
+pub(crate) fn fill_in_other_projects(
+    tx: &Reader,
+    project: &ProjectKey,
+    rules: &BlockerRules,
+    histories: &mut [History],
+) -> Result<()> {
+    let related = histories.iter().flat_map(|history| related_keys(history, rules));
+    let others: Vec<Key> = related.filter(|key| !key.is_in(project)).cloned().collect();
     let states: HashMap<_, _> =
         items::load(tx, Selection::Keys(&others))?.into_iter().map(|item| (item.key, item.state)).collect();
     for link in histories.iter_mut().flat_map(|history| &mut history.item.links).filter(|link| link.state.is_none()) {
         link.state = states.get(&link.key).cloned();
     }
-    histories.extend(items::histories(tx, Selection::Keys(&ours))?);
-    Ok(Snapshot::new(now, sprints::all(tx, project)?, histories))
+    Ok(())
 }
 
-fn related_keys<'a>(history: &'a History, rules: &BlockerRules) -> impl Iterator<Item = &'a Key> {
+pub(crate) fn related_keys<'a>(history: &'a History, rules: &BlockerRules) -> impl Iterator<Item = &'a Key> {
     let once_linked = history.events.iter().filter_map(|event| match &event.change {
         Change::Unlinked { key, .. } => Some(key),
         _ => None,

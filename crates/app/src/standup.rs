@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
+use scrumline_core::insight::sprints_to_learn_from;
 use scrumline_core::standup::{Standup, Team, start_of_previous_working_day};
 use scrumline_core::{Calendar, Error, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState};
 use scrumline_store::items::{self, Selection};
@@ -171,8 +172,11 @@ impl Job<'_> {
         let past = self.request.at.or_else(last_moment);
         let id = sprint.map(|sprint| sprint.id);
         let since = self.news_since(&project.key, id, past.unwrap_or(self.entry.at), calendar)?;
-        let selection = match &id {
-            Some(id) => Selection::EverInSprints(&project.key, std::slice::from_ref(id)),
+        let all = self.session.store.read(|tx| sprints::all(tx, &project.key))?;
+        let earlier = sprints_to_learn_from(&all, past.unwrap_or(self.entry.at));
+        let with_earlier: Vec<_> = id.into_iter().chain(earlier.iter().map(|sprint| sprint.id)).collect();
+        let selection = match id {
+            Some(_) => Selection::EverInSprints(&project.key, &with_earlier),
             None => Selection::UnderWaySince(&project.key, since),
         };
         let rules = &self.session.workspace.settings.blockers;

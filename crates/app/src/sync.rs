@@ -77,7 +77,7 @@ pub fn run(session: &mut Session, mut progress: impl FnMut(Progress)) -> Result<
 }
 
 /// Whether the user has begun to set up Jira.
-fn is_set_up(environment: &Environment) -> bool {
+pub fn is_set_up(environment: &Environment) -> bool {
     environment.get(URL).is_some() || environment.get(TOKEN).is_some()
 }
 

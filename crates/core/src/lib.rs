@@ -7,6 +7,7 @@ mod dossier;
 mod error;
 mod event;
 mod history;
+pub mod insight;
 mod item;
 mod key;
 mod link;

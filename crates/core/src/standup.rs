@@ -11,8 +11,9 @@ use std::cmp::Reverse;
 use jiff::Timestamp;
 
 pub use self::actions::Action;
-pub use self::health::{Call, Health};
+pub use self::health::Health;
 use crate::blocker::{self, Blocker, BlockerRules, Cause};
+pub use crate::insight::Call;
 use crate::{Calendar, Category, History, Item, Level, Snapshot, Sprint, WorkingTime};
 
 /// What the team's standups are judged by.
@@ -92,7 +93,7 @@ impl Standup {
             (Reverse(blocker.severity), blocker.cause == Cause::Silent, item.urgency(), blocker.since)
         });
         let health = match sprint {
-            Some(sprint) => Health::of_sprint(snapshot, sprint, &blockers, team.calendar),
+            Some(sprint) => Health::of_sprint(snapshot, sprint, in_progress.len(), &blockers, team.calendar),
             None => Health::of_flow(in_progress.len(), &blockers),
         };
         let actions = actions::for_work(&blockers, &in_progress, &not_started);

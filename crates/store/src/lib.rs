@@ -13,6 +13,7 @@ pub mod dossiers;
 mod events;
 pub mod facts;
 pub mod integrity;
+pub mod gather;
 pub mod items;
 mod migrate;
 pub mod mirror;

@@ -28,6 +28,10 @@ impl Story {
         self.0.history.item.key.clone()
     }
 
+    pub fn item(&self) -> &Item {
+        &self.0.history.item
+    }
+
     /// Sets what it had from the start.
     pub fn with(&mut self, set: impl FnOnce(&mut Item)) -> &mut Self {
         set(&mut self.0.history.item);

@@ -1,10 +1,10 @@
 //! Reads only what a report needs, yet enough for it to say the same as after a whole sync.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::blocker::BlockerRules;
+use scrumline_core::insight::sprints_to_learn_from;
 use scrumline_core::{Category, Item, Key, Level, Result, Sprint, SprintId, SprintState};
 use scrumline_jira::wire::Id;
 use scrumline_jira::{Content, Failure, Found, Listed, Query};
@@ -14,8 +14,6 @@ use scrumline_store::items::{self, Selection};
 use super::run::{Depth, Run};
 use crate::{Session, record};
 
-/// How many closed sprints a forecast learns from.
-const CLOSED_SPRINTS: usize = 10;
 /// From an item to its sub-tasks, to their blockers, to theirs.
 const RELATIVES_DEPTH: usize = 3;
 
@@ -76,13 +74,11 @@ impl Scope {
         let last_moment = || named?.finished()?.checked_sub(SignedDuration::from_millis(1)).ok();
         let at = focus.at.or_else(last_moment);
         let state_then = |sprint: &Sprint| at.map_or(sprint.state, |at| sprint.clone().rewound(at).state);
-        let (reported, mut earlier): (Vec<_>, Vec<_>) = sprints.iter().cloned().partition(|sprint| match named {
+        let (reported, others): (Vec<_>, Vec<_>) = sprints.iter().cloned().partition(|sprint| match named {
             Some(named) => sprint.id == named.id,
             None => state_then(sprint) == SprintState::Active,
         });
-        earlier.retain(|sprint| state_then(sprint) == SprintState::Closed);
-        earlier.sort_by_key(|sprint| Reverse(sprint.finished()));
-        earlier.truncate(CLOSED_SPRINTS);
+        let earlier = sprints_to_learn_from(&others, at.unwrap_or(Timestamp::MAX)).into_iter().cloned().collect();
         Ok(Scope::Sprints { reported, earlier, at })
     }
 

@@ -41,6 +41,14 @@ static TOOLS: &[Entry] = &[
     Entry::of::<super::approvals::ListProposals>(&[]),
     Entry::of::<super::approvals::ApproveProposal>(&[]),
     Entry::of::<super::approvals::RejectProposal>(&[]),
+    Entry::of::<super::get_delivery_metrics::GetDeliveryMetrics>(&[Delivery]),
+    Entry::of::<super::get_risks::GetRisks>(&[Delivery]),
+    Entry::of::<super::get_changes::GetChanges>(&[Delivery]),
+    Entry::of::<super::get_forecast::GetForecast>(&[Delivery]),
+    Entry::of::<super::get_release::GetRelease>(&[]),
+    Entry::of::<super::get_metrics::GetMetrics>(&[]),
+    Entry::of::<super::get_sprint_report::GetSprintReport>(&[]),
+    Entry::of::<super::run_backtest::RunBacktest>(&[]),
 ];
 
 /// A group of tools for one kind of job, so that an agent is shown no more than it needs.

@@ -1,0 +1,40 @@
+use schemars::JsonSchema;
+use scrumline_core::insight::Changes;
+use scrumline_core::{Result, standup};
+use scrumline_store::gather;
+use serde::Deserialize;
+
+use super::{Admitted, Effect, Tool};
+use crate::insight::{Insight, parse_since};
+
+const DEFAULT_LIMIT: usize = 10;
+
+/// What finished, started, got blocked or moved, notable comments, and how the forecast changed.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct GetChanges {
+    /// 12h, 3d, a date or a time. Default: the previous working day
+    pub since: Option<String>,
+    /// Rows per list
+    pub limit: Option<usize>,
+}
+
+impl Tool for GetChanges {
+    const NAME: &'static str = "get_changes";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Insight<Changes>;
+
+    fn run(self, session: &mut Admitted) -> Result<Self::Output> {
+        session.insight(None, |loader, context| {
+            let since = match &self.since {
+                Some(given) => parse_since(given, context.at, context.team.calendar)?,
+                None => standup::start_of_previous_working_day(context.team.calendar, context.at),
+            };
+            let loader = loader.changed_since(since)?;
+            let comments = gather::comments(loader.tx, &loader.keys(|item| item.updated > since), since, context.at)?;
+            let mut changes = Changes::of(&loader.snapshot()?, &comments, since, context.team);
+            changes.limit(self.limit.unwrap_or(DEFAULT_LIMIT));
+            Ok(changes)
+        })
+    }
+}

@@ -1,0 +1,27 @@
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use scrumline_core::Result;
+use scrumline_core::insight::Metrics;
+use serde::Deserialize;
+
+use super::{Admitted, Effect, Tool};
+use crate::insight::Insight;
+
+/// Every delivery figure with its series, for charts.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct GetMetrics {
+    /// A past time, RFC 3339
+    #[schemars(with = "Option<String>")]
+    pub at: Option<Timestamp>,
+}
+
+impl Tool for GetMetrics {
+    const NAME: &'static str = "get_metrics";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Insight<Metrics>;
+
+    fn run(self, session: &mut Admitted) -> Result<Self::Output> {
+        session.insight(self.at, |loader, context| Ok(Metrics::of(&loader.present()?.snapshot()?, context.team)))
+    }
+}

@@ -1,0 +1,31 @@
+//! Delivery insight: what the record says about how the work is going, and how it will end.
+//!
+//! Every rule reads a [`Snapshot`](crate::Snapshot) and nothing later than its instant.
+
+mod backtest;
+mod blocked;
+mod card;
+mod changes;
+mod finish;
+mod flow;
+mod forecast;
+mod ledger;
+mod metrics;
+mod release;
+mod retrospective;
+mod risk;
+mod statistics;
+
+pub use backtest::{Backtest, Band, Replay, Scores};
+pub use blocked::{BlockedItem, BlockedTime, Marks};
+pub use card::Card;
+pub use changes::{Changes, ForecastMove, Remark};
+pub use finish::{Finish, FinishDates};
+pub use flow::{Percentiles, window_start};
+pub use forecast::{Call, Forecast, Forecaster, Model, sprints_to_learn_from};
+pub use ledger::{Amount, Ledger, SprintResult, Tally, Unit};
+pub use metrics::{BurnUp, Metrics};
+pub use release::Readiness;
+pub use retrospective::Retrospective;
+pub use risk::{Risk, RiskKind, risks};
+pub use statistics::{auc, percent};

@@ -1,0 +1,152 @@
+//! The forecast, tried on sprints whose end is known.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::forecast::{DELIVERS, Scale, checkpoint};
+use super::statistics::{auc, mean, rounded};
+use super::{Call, Forecaster, Unit};
+use crate::{Sprint, SprintState};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Backtest {
+    /// The percentage of each sprint's planned length at which it was forecast.
+    pub checkpoint: u8,
+    pub sprints: Vec<Replay>,
+    /// Closed sprints with no dates, nothing in them at the checkpoint, or a close before it.
+    pub skipped: Vec<String>,
+    pub forecast: Scores,
+    pub burn_down: Scores,
+    pub calibration: Vec<Band>,
+}
+
+/// What the forecast said of a sprint at its checkpoint, and what happened.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Replay {
+    pub name: String,
+    pub at: Timestamp,
+    pub probability: f64,
+    pub expected_share: f64,
+    pub range: [f64; 2],
+    pub call: Call,
+    /// Where a straight line through the work done so far ends.
+    pub burn_down_share: f64,
+    pub unit: Unit,
+    pub actual_share: f64,
+    pub delivered: bool,
+}
+
+/// A figure is `None` where the sprints cannot give it, as the AUC when none delivered.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Scores {
+    pub auc: Option<f64>,
+    pub brier: Option<f64>,
+    /// The mean distance between the expected and the actual share.
+    pub share_error: Option<f64>,
+    /// The part of the sprints that delivered which were called Off Track.
+    pub false_alarms: Option<f64>,
+    /// The part of the sprints that fell short which were called Off Track.
+    pub misses_caught: Option<f64>,
+}
+
+/// The sprints that were given one call.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Band {
+    pub call: Call,
+    pub sprints: usize,
+    pub delivered: usize,
+    pub mean_probability: Option<f64>,
+    pub mean_actual_share: Option<f64>,
+}
+
+/// One method's word on one sprint.
+struct Prediction {
+    rank: f64,
+    probability: f64,
+    share: f64,
+    alarm: bool,
+}
+
+impl Backtest {
+    pub fn run(forecaster: &Forecaster, sprints: &[Sprint], checkpoint: u8) -> Self {
+        let (mut replays, mut skipped) = (Vec::new(), Vec::new());
+        for sprint in sprints.iter().filter(|sprint| sprint.state == SprintState::Closed) {
+            match Replay::of(forecaster, sprint, checkpoint) {
+                Some(replay) => replays.push(replay),
+                None => skipped.push(sprint.name.clone()),
+            }
+        }
+        Self { skipped, ..Self::score(replays, checkpoint) }
+    }
+
+    pub fn score(sprints: Vec<Replay>, checkpoint: u8) -> Self {
+        let forecast = Scores::of(&sprints, |replay| Prediction {
+            rank: replay.probability,
+            probability: replay.probability,
+            share: replay.expected_share,
+            alarm: replay.call == Call::OffTrack,
+        });
+        let burn_down = Scores::of(&sprints, |replay| {
+            let (share, alarm) = (replay.burn_down_share, replay.burn_down_share < DELIVERS);
+            Prediction { rank: share, probability: f64::from(!alarm), share, alarm }
+        });
+        let calibration = [Call::OnTrack, Call::AtRisk, Call::OffTrack].map(|call| Band::of(call, &sprints)).into();
+        Self { checkpoint, sprints, skipped: Vec::new(), forecast, burn_down, calibration }
+    }
+}
+
+impl Replay {
+    pub(super) fn of(forecaster: &Forecaster, sprint: &Sprint, percent: u8) -> Option<Self> {
+        let part = f64::from(percent) / 100.0;
+        let at = checkpoint(sprint, part)?;
+        let (then, delivered) = forecaster.replay(sprint, part)?;
+        let forecast = forecaster.forecast(sprint, at)?;
+        let scale = Scale::of(then.held())?;
+        let (done_share, actual_share) = (scale.share(then.done, then.held())?, scale.share(delivered, then.held())?);
+        Some(Self {
+            name: forecast.name,
+            at,
+            probability: forecast.probability,
+            expected_share: forecast.expected_share,
+            range: forecast.range,
+            call: forecast.call,
+            burn_down_share: if percent == 0 { 1.0 } else { rounded((done_share / part).min(1.0), 4) },
+            unit: forecast.unit,
+            actual_share: rounded(actual_share, 4),
+            delivered: actual_share >= DELIVERS,
+        })
+    }
+}
+
+impl Scores {
+    fn of(sprints: &[Replay], predict: impl Fn(&Replay) -> Prediction) -> Self {
+        let cases: Vec<_> = sprints.iter().map(|replay| (predict(replay), replay)).collect();
+        let alarms_among = |delivered| {
+            average(cases.iter().filter(|(_, was)| was.delivered == delivered).map(|(said, _)| f64::from(said.alarm)))
+        };
+        Self {
+            auc: auc(cases.iter().map(|(said, was)| (said.rank, was.delivered))).map(|auc| rounded(auc, 4)),
+            brier: average(cases.iter().map(|(said, was)| (said.probability - f64::from(was.delivered)).powi(2))),
+            share_error: average(cases.iter().map(|(said, was)| (said.share - was.actual_share).abs())),
+            false_alarms: alarms_among(true),
+            misses_caught: alarms_among(false),
+        }
+    }
+}
+
+impl Band {
+    fn of(call: Call, sprints: &[Replay]) -> Self {
+        let called = || sprints.iter().filter(|replay| replay.call == call);
+        Self {
+            call,
+            sprints: called().count(),
+            delivered: called().filter(|replay| replay.delivered).count(),
+            mean_probability: average(called().map(|replay| replay.probability)),
+            mean_actual_share: average(called().map(|replay| replay.actual_share)),
+        }
+    }
+}
+
+fn average(values: impl Iterator<Item = f64>) -> Option<f64> {
+    mean(values).map(|mean| rounded(mean, 4))
+}

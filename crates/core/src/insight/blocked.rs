@@ -1,0 +1,119 @@
+//! Blocked work beyond the standup's view of it: for how long in all, and behind what.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Card;
+use super::statistics::rounded;
+use crate::blocker::{Blocker, BlockerRules, Cause};
+use crate::standup::Team;
+use crate::{Category, History, Item, Key, Snapshot};
+
+/// A chain of blockers is followed this far.
+const LONGEST_CHAIN: usize = 50;
+
+/// The blocker rules, made quick enough to ask of a whole backlog.
+pub struct Marks<'a> {
+    rules: &'a BlockerRules,
+    states: RefCell<HashMap<String, bool>>,
+}
+
+/// Working days that started items spent declared blocked. Silence is not counted.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BlockedTime {
+    pub days: f64,
+    /// Longest first.
+    pub items: Vec<BlockedItem>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BlockedItem {
+    #[serde(flatten)]
+    pub item: Card,
+    pub days: f64,
+}
+
+impl<'a> Marks<'a> {
+    pub fn new(rules: &'a BlockerRules) -> Self {
+        Self { rules, states: RefCell::default() }
+    }
+
+    /// Whether a flag, a state or a label says that the item is blocked.
+    pub fn is_marked(&self, item: &Item) -> bool {
+        let mut states = self.states.borrow_mut();
+        let in_blocked_state = match states.get(&item.state.name) {
+            Some(known) => *known,
+            None => *states.entry(item.state.name.clone()).or_insert(self.rules.is_blocked_state(&item.state)),
+        };
+        in_blocked_state || (self.rules.flag && item.flagged) || self.rules.blocking_label(item).is_some()
+    }
+
+    /// As the standup would report it.
+    pub(super) fn blocker(&self, history: &History, snapshot: &Snapshot, team: Team) -> Option<Blocker> {
+        let can_be = history.item.category() == Category::InProgress || self.is_marked(&history.item);
+        can_be.then(|| self.rules.blocker(history, snapshot, team.calendar))?
+    }
+
+    pub(super) fn declared_blocker(&self, history: &History, snapshot: &Snapshot, team: Team) -> Option<Blocker> {
+        self.blocker(history, snapshot, team).filter(|blocker| blocker.cause != Cause::Silent)
+    }
+}
+
+/// What an item waits on, what that waits on, and so on down to the root blocker.
+pub(super) fn chain(item: &Item, snapshot: &Snapshot, rules: &BlockerRules) -> Vec<Key> {
+    let mut chain: Vec<Key> = Vec::new();
+    let mut last = Some(item);
+    while let Some(waiting) = last.filter(|_| chain.len() < LONGEST_CHAIN) {
+        let is_new = |key: &&Key| **key != item.key && !chain.contains(key);
+        let Some(next) = rules.waiting_on(waiting, snapshot).map(|link| &link.key).find(is_new) else { break };
+        last = snapshot.get(next).map(|history| &history.item);
+        chain.push(next.clone());
+    }
+    chain
+}
+
+impl BlockedTime {
+    /// From `from` until the snapshot's instant.
+    pub(super) fn of<'a>(
+        work: impl Iterator<Item = &'a History>,
+        from: Timestamp,
+        snapshot: &Snapshot,
+        team: Team,
+    ) -> Self {
+        let marks = Marks::new(team.rules);
+        let blocked = work.filter_map(|history| {
+            let days = rounded(days_blocked(history, from, snapshot, &marks, team)?, 2);
+            (days > 0.0).then(|| BlockedItem { item: Card::of(&history.item, snapshot), days })
+        });
+        let mut items: Vec<_> = blocked.collect();
+        items.sort_by(|a, b| b.days.total_cmp(&a.days));
+        Self { days: rounded(items.iter().map(|blocked| blocked.days).sum(), 2), items }
+    }
+}
+
+fn days_blocked(history: &History, from: Timestamp, snapshot: &Snapshot, marks: &Marks, team: Team) -> Option<f64> {
+    let from = from.max(history.milestones().started?);
+    let (mut item, mut until, mut days) = (history.item.clone(), snapshot.at, 0.0);
+    let mut later_events = history.split_at(from).1.iter().rev();
+    loop {
+        let event = later_events.next();
+        let blocked_until = match item.category() {
+            Category::Done | Category::Removed => None,
+            _ if marks.is_marked(&item) => Some(until),
+            Category::InProgress if team.rules.waiting_on(&item, snapshot).next().is_some() => Some(until),
+            Category::InProgress => {
+                let held = team.rules.blocking_links(&item).filter_map(|link| snapshot.get(&link.key));
+                held.filter_map(|other| other.milestones().finished).max()
+            }
+            Category::Proposed => None,
+        };
+        let since = event.map_or(from, |event| event.at);
+        days += blocked_until.map_or(0.0, |end| team.calendar.working_time(since, end.min(until)).days());
+        let Some(event) = event else { return Some(days) };
+        event.change.undo(&mut item);
+        until = since;
+    }
+}

@@ -1,0 +1,40 @@
+//! An item as insight's answers show it.
+
+use serde::Serialize;
+
+use crate::{Category, Item, Key, Points, Snapshot};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Card {
+    pub key: Key,
+    pub title: String,
+    #[serde(rename = "type")]
+    pub item_type: String,
+    pub state: String,
+    pub category: Category,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<Points>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Key>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sprints: Vec<String>,
+}
+
+impl Card {
+    pub(super) fn of(item: &Item, snapshot: &Snapshot) -> Self {
+        let sprints = item.sprints.iter().filter_map(|id| snapshot.sprints.iter().find(|sprint| sprint.id == *id));
+        Self {
+            key: item.key.clone(),
+            title: item.shown_title().to_owned(),
+            item_type: item.item_type.name.clone(),
+            state: item.state.name.clone(),
+            category: item.category(),
+            points: item.points,
+            assignee: item.assignee.as_ref().map(|actor| actor.name.clone()),
+            parent: item.parent.clone(),
+            sprints: sprints.map(|sprint| sprint.name.clone()).collect(),
+        }
+    }
+}

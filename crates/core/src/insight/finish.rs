@@ -1,0 +1,132 @@
+//! When a body of work will be finished, by Monte Carlo on the team's daily throughput.
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::flow::{self, Delivery, FEWEST_TO_LEARN_FROM};
+use super::statistics::{percentile, rounded};
+use crate::{Calendar, Category, History, Item, Snapshot};
+
+const TRIALS: usize = 2000;
+/// Fixed, so that the same record gives the same dates.
+const SEED: u64 = 85;
+/// About five years of working days.
+const HORIZON: usize = 1300;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Finish {
+    pub name: String,
+    pub done: usize,
+    pub remaining: usize,
+    pub due: Option<Date>,
+    /// If all of the team's throughput goes to this. `None` with nothing left, or too little finished to go by.
+    pub dates: Option<FinishDates>,
+    /// If it gets only as much as it has been getting. `None` also when that is the same.
+    pub dates_at_own_pace: Option<FinishDates>,
+}
+
+/// A date is `None` if it is more than five years off.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct FinishDates {
+    pub p50: Option<Date>,
+    pub p85: Option<Date>,
+    /// That the work is finished by its due date.
+    pub probability: Option<f64>,
+    pub items_per_day: f64,
+    pub days_sampled: usize,
+}
+
+impl Finish {
+    /// For all open work.
+    pub fn of_backlog(name: &str, snapshot: &Snapshot, calendar: &Calendar) -> Self {
+        let done = flow::deliveries(snapshot, calendar).len();
+        Self { done, ..Self::of(name, |_| true, None, snapshot, calendar) }
+    }
+
+    /// For all that is under an Epic, through any Features between.
+    pub fn of_epic(epic: &Item, snapshot: &Snapshot, calendar: &Calendar) -> Self {
+        let within = |history: &History| ancestors(&history.item, snapshot).any(|item| item.key == epic.key);
+        Self::of(&format!("{} {}", epic.key, epic.shown_title()), within, epic.due, snapshot, calendar)
+    }
+
+    /// For the items that are `within` an Epic or a release.
+    pub fn of(
+        name: &str,
+        within: impl Fn(&History) -> bool,
+        due: Option<Date>,
+        snapshot: &Snapshot,
+        calendar: &Calendar,
+    ) -> Self {
+        let categories = flow::counted(snapshot).filter(|history| within(history)).map(|it| it.item.category());
+        let remaining = categories.clone().filter(|category| category.is_open()).count();
+        let all = flow::deliveries(snapshot, calendar);
+        let own: Vec<_> = all.iter().copied().filter(|delivery| within(delivery.history)).collect();
+        let today = calendar.date(snapshot.at);
+        let simulate = |deliveries: &[Delivery]| {
+            (remaining > 0 && deliveries.len() >= FEWEST_TO_LEARN_FROM).then(|| {
+                FinishDates::simulate(
+                    &daily_throughput(deliveries, snapshot, calendar),
+                    remaining,
+                    due,
+                    today,
+                    calendar,
+                )
+            })
+        };
+        Self {
+            name: name.to_owned(),
+            done: categories.filter(|category| *category == Category::Done).count(),
+            remaining,
+            due,
+            dates: simulate(&all),
+            dates_at_own_pace: if own.len() < all.len() { simulate(&own) } else { None },
+        }
+    }
+}
+
+/// An item's parent, that one's parent, and so on. Bounded, because imported parents may form a cycle.
+pub(super) fn ancestors<'a>(item: &Item, snapshot: &'a Snapshot) -> impl Iterator<Item = &'a Item> {
+    let parent_of = |item: &Item| snapshot.get(item.parent.as_ref()?).map(|history| &history.item);
+    std::iter::successors(parent_of(item), move |item| parent_of(item)).take(10)
+}
+
+/// Items done on each working day since the first of them began. A day off counts with the working day before it.
+fn daily_throughput(deliveries: &[Delivery], snapshot: &Snapshot, calendar: &Calendar) -> Vec<usize> {
+    let began = deliveries.iter().map(|it| it.started.unwrap_or(it.finished)).min().unwrap_or(snapshot.at);
+    let first = calendar.date(began.max(flow::window_start(calendar, snapshot.at)));
+    let day_of = |time| calendar.working_days(first, calendar.date(time).saturating_add(1.day())).saturating_sub(1);
+    let mut days = vec![0; day_of(snapshot.at) + 1];
+    for delivery in deliveries {
+        days[day_of(delivery.finished.min(snapshot.at))] += 1;
+    }
+    days
+}
+
+impl FinishDates {
+    fn simulate(days: &[usize], remaining: usize, due: Option<Date>, today: Date, calendar: &Calendar) -> Self {
+        let mut random = fastrand::Rng::with_seed(SEED);
+        let mut trial = || {
+            let mut done = 0;
+            let finishes = |_: &usize| {
+                done += days[random.u32(..days.len() as u32) as usize];
+                done >= remaining
+            };
+            (1..=HORIZON).find(finishes).unwrap_or(usize::MAX)
+        };
+        let mut needed: Vec<_> = (0..TRIALS).map(|_| trial()).collect();
+        needed.sort_unstable();
+        let date_at = |percent| {
+            let days = percentile(&needed, percent).filter(|days| *days <= HORIZON)?;
+            today.series(1.day()).skip(1).filter(|date| calendar.is_working_day(*date)).nth(days - 1)
+        };
+        let in_time = |due| needed.partition_point(|days| *days <= calendar.working_days_after(today, due));
+        Self {
+            p50: date_at(50),
+            p85: date_at(85),
+            probability: due.map(|due| in_time(due) as f64 / TRIALS as f64),
+            items_per_day: rounded(days.iter().sum::<usize>() as f64 / days.len() as f64, 2),
+            days_sampled: days.len(),
+        }
+    }
+}

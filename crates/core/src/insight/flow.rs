@@ -1,0 +1,105 @@
+//! Recently finished work: how long it took, and where it spent its time.
+
+use std::collections::HashMap;
+
+use jiff::{Timestamp, ToSpan};
+use serde::Serialize;
+
+use super::statistics::{percentile, rounded, sorted};
+use crate::{Calendar, Category, Change, History, Level, Snapshot, State, WorkingTime};
+
+const WEEKS: i64 = 12;
+/// Fewer finished items than this say nothing about what is usual.
+pub(super) const FEWEST_TO_LEARN_FROM: usize = 5;
+
+/// Where the flow figures begin: twelve weeks before this week's Monday.
+pub fn window_start(calendar: &Calendar, at: Timestamp) -> Timestamp {
+    let today = calendar.date(at);
+    calendar.start_of(today.saturating_sub((WEEKS * 7 + i64::from(today.weekday().to_monday_zero_offset())).days()))
+}
+
+/// An item that is done.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Delivery<'a> {
+    pub history: &'a History,
+    pub started: Option<Timestamp>,
+    pub finished: Timestamp,
+}
+
+/// In working days.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Percentiles {
+    pub count: usize,
+    pub p50: f64,
+    pub p85: f64,
+    pub p95: f64,
+}
+
+/// Flow counts neither Epics nor sub-tasks, which would count the same work again.
+pub(super) fn counted(snapshot: &Snapshot) -> impl Iterator<Item = &History> + Clone {
+    snapshot.histories().filter(|history| history.item.item_type.level == Level::Standard)
+}
+
+/// What was done in the window, oldest first.
+pub(super) fn deliveries<'a>(snapshot: &'a Snapshot, calendar: &Calendar) -> Vec<Delivery<'a>> {
+    let from = window_start(calendar, snapshot.at);
+    let mut deliveries: Vec<_> = counted(snapshot).filter_map(Delivery::of).filter(|it| it.finished >= from).collect();
+    deliveries.sort_by_key(|delivery| delivery.finished);
+    deliveries
+}
+
+impl<'a> Delivery<'a> {
+    pub(super) fn of(history: &'a History) -> Option<Self> {
+        let milestones = (history.item.category() == Category::Done).then(|| history.milestones())?;
+        Some(Self { history, started: milestones.started, finished: milestones.finished? })
+    }
+
+    /// `None` for work that was never in progress.
+    pub(super) fn cycle_time(&self, calendar: &Calendar) -> Option<WorkingTime> {
+        self.started.map(|started| calendar.working_time(started, self.finished))
+    }
+}
+
+impl Percentiles {
+    pub(super) fn of(times: impl IntoIterator<Item = WorkingTime>) -> Option<Self> {
+        let days = sorted(times.into_iter().map(in_days));
+        let at = |percent| percentile(&days, percent);
+        Some(Self { count: days.len(), p50: at(50)?, p85: at(85)?, p95: at(95)? })
+    }
+}
+
+pub(super) fn in_days(time: WorkingTime) -> f64 {
+    rounded(time.days(), 2)
+}
+
+/// Each state that an item has been in, from when, and until when; the present one lasts until `now`.
+pub(super) fn stays(history: &History, now: Timestamp) -> impl Iterator<Item = (&State, Timestamp, Timestamp)> {
+    let left = history.events.iter().filter_map(|event| match &event.change {
+        Change::State { from, .. } => Some((from, event.at)),
+        _ => None,
+    });
+    let mut entered = history.item.created;
+    left.chain([(&history.item.state, now)])
+        .map(move |(state, left)| (state, std::mem::replace(&mut entered, left), left))
+}
+
+/// How long finished work stayed in each in-progress state.
+pub(super) struct UsualStays<'a>(HashMap<&'a str, Vec<WorkingTime>>);
+
+impl<'a> UsualStays<'a> {
+    pub(super) fn of(deliveries: &[Delivery<'a>], calendar: &Calendar) -> Self {
+        let mut by_state: HashMap<&str, Vec<WorkingTime>> = HashMap::new();
+        for (state, from, to) in deliveries.iter().flat_map(|delivery| stays(delivery.history, delivery.finished)) {
+            if state.category == Category::InProgress {
+                by_state.entry(&state.name).or_default().push(calendar.working_time(from, to));
+            }
+        }
+        by_state.values_mut().for_each(|times| times.sort_unstable());
+        Self(by_state)
+    }
+
+    /// The time within which 85% of the stays in a state ended.
+    pub(super) fn limit(&self, state: &State) -> Option<WorkingTime> {
+        percentile(self.0.get(state.name.as_str()).filter(|times| times.len() >= FEWEST_TO_LEARN_FROM)?, 85)
+    }
+}

@@ -1,0 +1,227 @@
+//! What each sprint held at any moment, and how it ended.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Add;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::{Category, Change, History, Key, Level, Points, Snapshot, Sprint, SprintId, text};
+
+/// The items that were ever in each sprint.
+pub struct Ledger<'a> {
+    members: HashMap<SprintId, Vec<&'a History>>,
+}
+
+/// An item's place in a sprint at one moment.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Holding<'a> {
+    pub history: &'a History,
+    pub category: Category,
+    pub points: Option<Points>,
+    /// It was not in the sprint at the start.
+    pub added: bool,
+}
+
+/// Some work, counted both ways.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Amount {
+    pub items: usize,
+    pub points: Points,
+    /// How many of the items have no estimate.
+    #[serde(skip)]
+    pub unestimated: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    Points,
+    Items,
+}
+
+/// What a sprint holds at one moment. Work that was dropped as won't do is not held.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    pub done: Amount,
+    pub in_progress: Amount,
+    pub not_started: Amount,
+    /// The part of the other three that joined after the start.
+    pub added: Amount,
+}
+
+/// How a closed sprint ended. What it committed to has the estimates of its start, the rest those of its close.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SprintResult {
+    pub name: String,
+    pub start: Timestamp,
+    pub closed: Timestamp,
+    pub committed: Amount,
+    pub added: Amount,
+    /// Committed to, then taken out or dropped.
+    pub removed: Amount,
+    pub done: Amount,
+    pub carried_over: Amount,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        let mut members: HashMap<SprintId, Vec<&History>> = HashMap::new();
+        for history in snapshot.histories() {
+            for sprint in history.sprints_ever() {
+                members.entry(sprint).or_default().push(history);
+            }
+        }
+        // A sub-task is inside its parent's estimate.
+        for members in members.values_mut().filter(|members| members.iter().any(|it| it.item.part_of().is_some())) {
+            let keys: HashSet<&Key> = members.iter().map(|history| &history.item.key).collect();
+            members.retain(|history| history.item.part_of().is_none_or(|whole| !keys.contains(whole)));
+        }
+        Self { members }
+    }
+
+    pub fn tally(&self, sprint: &Sprint, time: Timestamp) -> Tally {
+        let mut tally = Tally::default();
+        for holding in self.holdings(sprint, time) {
+            let part = match holding.category {
+                Category::Done => &mut tally.done,
+                Category::InProgress => &mut tally.in_progress,
+                _ => &mut tally.not_started,
+            };
+            *part = *part + holding.amount();
+            if holding.added {
+                tally.added = tally.added + holding.amount();
+            }
+        }
+        tally
+    }
+
+    /// `None` unless the sprint is closed and has dates.
+    pub fn result(&self, sprint: &Sprint) -> Option<SprintResult> {
+        let (start, closed) = (sprint.start?, sprint.finished()?);
+        let last = self.tally(sprint, closed);
+        Some(SprintResult {
+            name: sprint.name.clone(),
+            start,
+            closed,
+            committed: self.tally(sprint, start).held(),
+            added: last.added,
+            removed: self.left(sprint, start, closed).map(Holding::amount).fold(Amount::default(), Add::add),
+            done: last.done,
+            carried_over: last.open(),
+        })
+    }
+
+    /// In rank order.
+    pub(super) fn holdings(&self, sprint: &Sprint, time: Timestamp) -> impl Iterator<Item = Holding<'a>> {
+        self.ever_in(sprint).filter_map(move |history| Holding::of(history, sprint, time))
+    }
+
+    /// What a sprint held at `from` and no longer held at `to`.
+    pub(super) fn left(&self, sprint: &Sprint, from: Timestamp, to: Timestamp) -> impl Iterator<Item = Holding<'a>> {
+        self.holdings(sprint, from).filter(move |holding| Holding::of(holding.history, sprint, to).is_none())
+    }
+
+    /// What a sprint held at `to` and had not held at `from`.
+    pub(super) fn joined(&self, sprint: &Sprint, from: Timestamp, to: Timestamp) -> impl Iterator<Item = Holding<'a>> {
+        self.left(sprint, to, from)
+    }
+
+    pub(super) fn ever_in(&self, sprint: &Sprint) -> impl Iterator<Item = &'a History> {
+        self.members.get(&sprint.id).into_iter().flatten().copied()
+    }
+}
+
+impl<'a> Holding<'a> {
+    fn of(history: &'a History, sprint: &Sprint, time: Timestamp) -> Option<Self> {
+        // A forecast asks this of every item at some thirty moments, so it reads the four fields
+        // that it needs where `History::item_at` would copy the item.
+        let item = &history.item;
+        let (mut category, mut points, mut level) = (item.category(), item.points, item.item_type.level);
+        if !was_in(history, sprint.id, time) {
+            return None;
+        }
+        for event in history.split_at(time).1.iter().rev() {
+            match &event.change {
+                Change::State { from, .. } => category = from.category,
+                Change::Points { from, .. } => points = *from,
+                Change::Type { from, .. } => level = from.level,
+                _ => {}
+            }
+        }
+        let added = sprint.start.is_some_and(|start| !was_in(history, sprint.id, start));
+        (category != Category::Removed && level != Level::Epic).then_some(Self { history, category, points, added })
+    }
+
+    pub(super) fn amount(self) -> Amount {
+        Amount { items: 1, points: self.points.unwrap_or_default(), unestimated: usize::from(self.points.is_none()) }
+    }
+}
+
+fn was_in(history: &History, sprint: SprintId, time: Timestamp) -> bool {
+    let before_next_move = history.split_at(time).1.iter().find_map(|event| match &event.change {
+        Change::Sprints { from, .. } => Some(from),
+        _ => None,
+    });
+    history.item.created <= time && before_next_move.unwrap_or(&history.item.sprints).contains(&sprint)
+}
+
+impl Tally {
+    pub fn open(&self) -> Amount {
+        self.in_progress + self.not_started
+    }
+
+    pub fn held(&self) -> Amount {
+        self.done + self.open()
+    }
+
+    /// `12 of 40 points done`.
+    pub fn progress(&self) -> String {
+        let unit = self.held().unit();
+        format!("{} of {} done", self.done.number(unit), self.held().words(unit))
+    }
+}
+
+impl Amount {
+    /// Points, unless they are missing from most of the items.
+    pub fn unit(self) -> Unit {
+        if self.points > Points::ZERO && self.unestimated * 2 <= self.items { Unit::Points } else { Unit::Items }
+    }
+
+    pub fn number(self, unit: Unit) -> f64 {
+        match unit {
+            Unit::Points => self.points.as_f64(),
+            Unit::Items => self.items as f64,
+        }
+    }
+
+    /// `40 points`, `1 item`.
+    pub fn words(self, unit: Unit) -> String {
+        match unit {
+            Unit::Points if self.points == Points::whole(1) => "1 point".to_owned(),
+            Unit::Points => format!("{} points", self.points),
+            Unit::Items => text::count(self.items, "item"),
+        }
+    }
+}
+
+impl Add for Amount {
+    type Output = Self;
+
+    fn add(self, more: Self) -> Self {
+        Self {
+            items: self.items + more.items,
+            points: self.points + more.points,
+            unestimated: self.unestimated + more.unestimated,
+        }
+    }
+}
+
+impl Unit {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Points => "points",
+            Self::Items => "items",
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Whether a release can ship, and if not, what stands in its way.
+
+use std::collections::HashSet;
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use super::finish::ancestors;
+use super::risk::{is_bug, is_emergency, is_incident};
+use super::{Card, Finish, Marks, blocked};
+use crate::standup::Team;
+use crate::{History, Item, Key, Level, Snapshot};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Readiness {
+    pub name: String,
+    /// It has work in it, and none is open.
+    pub ready: bool,
+    pub open: Vec<Card>,
+    /// The part of `open` that is blocked.
+    pub blocked: Vec<Stuck>,
+    /// The part of `open` that is bugs and incidents.
+    pub bugs_and_incidents: Vec<Card>,
+    /// Open incidents and top-priority bugs that are not in the release, and do not count against it.
+    pub emergencies_elsewhere: Vec<Card>,
+    pub forecast: Finish,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Stuck {
+    #[serde(flatten)]
+    pub item: Card,
+    pub why: String,
+    /// What it waits on, down to the root blocker.
+    pub blocked_by: Vec<Key>,
+}
+
+impl Readiness {
+    pub fn of(name: &str, date: Option<Date>, snapshot: &Snapshot, team: Team) -> Self {
+        let is_named = |item: &Item| item.releases.iter().any(|release| release == name);
+        // Teams often put an Epic in a release and not each of its stories.
+        let within = |History { item, .. }: &History| {
+            let mut epics = ancestors(item, snapshot).take_while(|it| it.item_type.level == Level::Epic);
+            let nearest_named =
+                Some(item).filter(|it| !it.releases.is_empty()).or_else(|| epics.find(|it| !it.releases.is_empty()));
+            nearest_named.is_some_and(is_named)
+        };
+        // An Epic that has been broken down is there through its children.
+        let parents: HashSet<&Key> = snapshot.histories().filter_map(|history| history.item.parent.as_ref()).collect();
+        let is_work = |item: &Item| item.item_type.level != Level::Epic || !parents.contains(&item.key);
+        let open = snapshot.histories().filter(|history| history.item.category().is_open() && is_work(&history.item));
+        let (open, elsewhere): (Vec<&History>, Vec<&History>) = open.partition(|it| within(it));
+        let cards = |work: &[&History], keep: fn(&Item) -> bool| -> Vec<Card> {
+            work.iter().filter(|it| keep(&it.item)).map(|it| Card::of(&it.item, snapshot)).collect()
+        };
+        let marks = Marks::new(team.rules);
+        let stuck = |history: &&History| {
+            let blocked_by = blocked::chain(&history.item, snapshot, team.rules);
+            let declared = marks.declared_blocker(history, snapshot, team).map(|it| it.why().to_string());
+            let why = declared.or_else(|| blocked_by.first().map(|key| format!("waiting on {key}")))?;
+            Some(Stuck { item: Card::of(&history.item, snapshot), why, blocked_by })
+        };
+        Self {
+            name: name.to_owned(),
+            ready: open.is_empty() && snapshot.histories().any(within),
+            blocked: open.iter().filter_map(stuck).collect(),
+            bugs_and_incidents: cards(&open, |item| is_bug(item) || is_incident(item)),
+            emergencies_elsewhere: cards(&elsewhere, is_emergency),
+            open: cards(&open, |_| true),
+            forecast: Finish::of(name, within, date, snapshot, team.calendar),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The facts of a closed sprint. They are about the work, and never about a person.
+
+use serde::Serialize;
+
+use super::flow::Delivery;
+use super::ledger::Holding;
+use super::metrics::Velocity;
+use super::risk::is_reopening;
+use super::{BlockedTime, Card, Forecaster, Percentiles, Replay, SprintResult, Unit};
+use crate::standup::Team;
+use crate::{Category, Snapshot, Sprint};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Retrospective {
+    #[serde(flatten)]
+    pub result: SprintResult,
+    pub goal: Option<String>,
+    pub unit: Unit,
+    /// The mean that the ten sprints before it had done, in `unit`.
+    pub usual_done: Option<f64>,
+    /// What the forecast said half way through.
+    pub mid_sprint: Option<Replay>,
+    pub cycle_time: Option<Percentiles>,
+    pub time_blocked: BlockedTime,
+    /// As they stood at the close.
+    pub items: SprintItems,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SprintItems {
+    pub done: Vec<Card>,
+    pub carried_over: Vec<Card>,
+    pub added: Vec<Card>,
+    pub removed: Vec<Card>,
+    pub reopened: Vec<Card>,
+}
+
+impl Retrospective {
+    /// `snapshot` is as of the sprint's close. `None` for a sprint with no dates.
+    pub fn of(sprint: &Sprint, snapshot: &Snapshot, team: Team) -> Option<Self> {
+        let forecaster = Forecaster::new(snapshot, team.calendar);
+        let ledger = &forecaster.ledger;
+        let result = ledger.result(sprint)?;
+        let held: Vec<Holding> = ledger.holdings(sprint, result.closed).collect();
+        let card = |holding: Holding| Card::of(&holding.history.item, snapshot);
+        let cards = |keep: &dyn Fn(&Holding) -> bool| held.iter().copied().filter(keep).map(card).collect();
+        let items = SprintItems {
+            done: cards(&|it| it.category == Category::Done),
+            carried_over: cards(&|it| it.category.is_open()),
+            added: cards(&|it| it.added),
+            removed: ledger.left(sprint, result.start, result.closed).map(card).collect(),
+            reopened: cards(&|it| it.history.split_at(result.start).1.iter().any(|event| is_reopening(&event.change))),
+        };
+        let unit = (result.done + result.carried_over).unit();
+        let before = Velocity::of(&forecaster, snapshot, result.closed - jiff::SignedDuration::from_millis(1));
+        let deliveries = held.iter().filter_map(|holding| Delivery::of(holding.history));
+        Some(Self {
+            goal: sprint.goal.clone(),
+            unit,
+            usual_done: before.average.filter(|_| before.unit == unit),
+            mid_sprint: Replay::of(&forecaster, sprint, 50),
+            cycle_time: Percentiles::of(deliveries.filter_map(|delivery| delivery.cycle_time(team.calendar))),
+            time_blocked: BlockedTime::of(held.iter().map(|it| it.history), result.start, snapshot, team),
+            items,
+            result,
+        })
+    }
+}

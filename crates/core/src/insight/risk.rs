@@ -1,0 +1,218 @@
+//! The open items most likely to hurt, with why, what they hold up, and what to do.
+
+mod likelihood;
+mod reasons;
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+
+use self::likelihood::{Prospect, Prospects};
+use self::reasons::Reason;
+pub use self::reasons::RiskKind;
+pub(super) use self::reasons::{is_bug, is_emergency, is_incident, is_reopening};
+use super::Card;
+use super::blocked::{self, Marks};
+use super::flow::{self, UsualStays};
+use super::statistics::rounded;
+use crate::blocker::Blocker;
+use crate::standup::Team;
+use crate::{Category, History, Item, Key, Snapshot, SprintId, SprintState, Urgency, text};
+
+/// At most this many held-up items are named.
+const MOST_HELD_UP: usize = 20;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Risk {
+    #[serde(flatten)]
+    pub item: Card,
+    /// The evidence of all its reasons, as one sentence.
+    pub why: String,
+    /// Most serious first.
+    pub reasons: Vec<Reason>,
+    /// That the item misses its sprint or its date.
+    pub likelihood: f64,
+    /// What it would cost, from 0 to 1.
+    pub impact: f64,
+    /// What it waits on, down to the root blocker.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blocked_by: Vec<Key>,
+    /// Open items that wait on it, nearest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub holds_up: Vec<Key>,
+    pub next_step: String,
+}
+
+/// What is worked out once for all items.
+struct Survey<'a> {
+    snapshot: &'a Snapshot,
+    team: Team<'a>,
+    marks: Marks<'a>,
+    prospects: Prospects<'a>,
+    usual_stays: UsualStays<'a>,
+    closed_sprints: HashSet<SprintId>,
+    /// For each parent, how many of its children are done and how many are open.
+    children: HashMap<&'a Key, (usize, usize)>,
+    /// For each item, the open items that wait on it.
+    waiting: HashMap<&'a Key, Vec<&'a Item>>,
+}
+
+/// What the reasons and the likelihood both go by, for one open item.
+struct Case<'a> {
+    history: &'a History,
+    /// `None` outside the running sprints.
+    prospect: Option<&'a Prospect>,
+    blocker: Option<Blocker>,
+    chain: Vec<Key>,
+    holds_up: Vec<&'a Item>,
+    /// The closed sprints that it was in.
+    carried_over: usize,
+}
+
+/// Ranked by likelihood times impact.
+pub fn risks(snapshot: &Snapshot, team: Team) -> Vec<Risk> {
+    let survey = Survey::of(snapshot, team);
+    let open = snapshot.histories().filter(|history| history.item.category().is_open());
+    let mut risks: Vec<_> = open.filter_map(|history| survey.assess(history)).collect();
+    risks.sort_by(|a, b| (b.likelihood * b.impact).total_cmp(&(a.likelihood * a.impact)));
+    risks
+}
+
+impl<'a> Survey<'a> {
+    fn of(snapshot: &'a Snapshot, team: Team<'a>) -> Self {
+        let mut children: HashMap<&Key, (usize, usize)> = HashMap::new();
+        let mut waiting: HashMap<&Key, Vec<&Item>> = HashMap::new();
+        for History { item, .. } in snapshot.histories() {
+            if let Some(parent) = &item.parent {
+                let (done, open) = children.entry(parent).or_default();
+                *done += usize::from(item.category() == Category::Done);
+                *open += usize::from(item.category().is_open());
+            }
+            for link in team.rules.blocking_links(item).filter(|_| item.category().is_open()) {
+                waiting.entry(&link.key).or_default().push(item);
+            }
+        }
+        Self {
+            snapshot,
+            team,
+            marks: Marks::new(team.rules),
+            prospects: Prospects::of(snapshot, team.calendar),
+            usual_stays: UsualStays::of(&flow::deliveries(snapshot, team.calendar), team.calendar),
+            closed_sprints: snapshot
+                .sprints
+                .iter()
+                .filter(|it| it.state == SprintState::Closed)
+                .map(|it| it.id)
+                .collect(),
+            children,
+            waiting,
+        }
+    }
+
+    fn assess(&self, history: &History) -> Option<Risk> {
+        let item = &history.item;
+        let is_pressing = self.is_under_way(item) || item.urgency().is_high() || item.due.is_some();
+        let case = Case {
+            history,
+            prospect: self.prospects.get(&item.key),
+            blocker: self.marks.blocker(history, self.snapshot, self.team),
+            // In the backlog, waiting on other work is only the order of the plan.
+            chain: if is_pressing { blocked::chain(item, self.snapshot, self.team.rules) } else { Vec::new() },
+            holds_up: self.held_up_by(item),
+            carried_over: item.sprints.iter().filter(|sprint| self.closed_sprints.contains(sprint)).count(),
+        };
+        let mut reasons = self.reasons(&case);
+        if reasons.is_empty() && case.prospect.is_none() {
+            return None;
+        }
+        let likelihood = self.likelihood(&case, &reasons);
+        if reasons.is_empty() {
+            reasons.push(self.unlikely_to_finish(&case, likelihood)?);
+        }
+        Some(Risk {
+            item: Card::of(item, self.snapshot),
+            why: reasons.iter().map(|reason| reason.evidence.as_str()).collect::<Vec<_>>().join("; "),
+            likelihood: rounded(likelihood, 3),
+            impact: rounded(self.impact(&case, &reasons), 2),
+            next_step: self.next_step(&case, reasons[0].kind),
+            holds_up: case.holds_up.iter().map(|item| item.key.clone()).collect(),
+            blocked_by: case.chain,
+            reasons,
+        })
+    }
+
+    /// Started, or in a running sprint: work that someone is counting on.
+    fn is_under_way(&self, item: &Item) -> bool {
+        item.category() == Category::InProgress || self.prospects.get(&item.key).is_some()
+    }
+
+    fn held_up_by(&self, root: &Item) -> Vec<&'a Item> {
+        let mut held: Vec<&Item> = Vec::new();
+        let (mut blocker, mut visited) = (&root.key, 0);
+        loop {
+            for item in self.waiting.get(blocker).into_iter().flatten() {
+                if held.len() < MOST_HELD_UP && item.key != root.key && held.iter().all(|it| it.key != item.key) {
+                    held.push(item);
+                }
+            }
+            let Some(next) = held.get(visited).filter(|_| held.len() < MOST_HELD_UP) else { return held };
+            (blocker, visited) = (&next.key, visited + 1);
+        }
+    }
+
+    /// A rule of thumb, unlike the likelihood: no record says what a miss cost.
+    fn impact(&self, case: &Case, reasons: &[Reason]) -> f64 {
+        let item = &case.history.item;
+        let has = |kind| reasons.iter().any(|reason| reason.kind == kind);
+        let priority = match item.urgency() {
+            Urgency::Highest => 0.6,
+            Urgency::High => 0.45,
+            Urgency::Medium => 0.3,
+            Urgency::Low => 0.25,
+            Urgency::Lowest => 0.2,
+        };
+        // A date that passed months ago on work that nobody began is a leftover.
+        let is_recent =
+            |due| self.team.calendar.start_of(due) >= flow::window_start(self.team.calendar, self.snapshot.at);
+        let is_promised = (has(RiskKind::Overdue) || has(RiskKind::DueSoon))
+            && (self.is_under_way(item) || item.due.is_some_and(is_recent));
+        let holds_up_work = has(RiskKind::HoldsUp);
+        let impact = priority + 0.1 * case.holds_up.len().min(3) as f64 + if is_promised { 0.2 } else { 0.0 };
+        match () {
+            _ if is_emergency(item) => 1.0,
+            // Probably only needs closing.
+            _ if reasons[0].kind == RiskKind::ChildrenDone => impact / 3.0,
+            _ if self.is_under_way(item) || is_promised || holds_up_work => impact.min(1.0),
+            _ => impact / 2.0,
+        }
+    }
+
+    fn next_step(&self, case: &Case, kind: RiskKind) -> String {
+        let owner = case.history.item.assignee.as_ref().map(|actor| text::shorten(&actor.name, 40));
+        let ask = |question: &str| match &owner {
+            Some(name) => format!("Ask {name} {question}"),
+            None => format!("Find it an owner, then ask {question}"),
+        };
+        match (kind, case.chain.last()) {
+            (RiskKind::Blocked | RiskKind::Overdue | RiskKind::DueSoon, Some(root)) => {
+                format!("Get {root} finished first: it is the root blocker")
+            }
+            (RiskKind::Incident | RiskKind::TopPriorityBug, _) => ask("when a fix is expected and what would speed it"),
+            (RiskKind::Overdue, _) => "Agree a new date, and tell whoever is waiting for it".to_owned(),
+            (RiskKind::DueSoon, _) => ask("whether the date still holds"),
+            (RiskKind::Blocked, _) => ask("what would unblock it"),
+            (RiskKind::HoldsUp, _) if case.history.item.category() == Category::Proposed => {
+                "Start it before other new work".to_owned()
+            }
+            (RiskKind::HoldsUp, _) => ask("when it will be done, and tell those who wait"),
+            (RiskKind::Silent, _) => ask("whether it is still active"),
+            (RiskKind::Unassigned, _) => "Find it an owner, or lower its priority".to_owned(),
+            (RiskKind::Unstarted, _) => "Start it next, or lower its priority".to_owned(),
+            (RiskKind::Ageing, _) => ask("what is left, and whether pairing or splitting would help"),
+            (RiskKind::CarriedOver, _) => "Split it, or decide whether it is still wanted".to_owned(),
+            (RiskKind::Reopened, _) => ask("what was missed, and agree what done means"),
+            (RiskKind::ChildrenDone, _) => "Close it, or add the work that remains".to_owned(),
+            (RiskKind::UnlikelyToFinish, _) => "Decide whether it stays in the sprint".to_owned(),
+        }
+    }
+}

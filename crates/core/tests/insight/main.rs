@@ -1,0 +1,7 @@
+mod changes;
+mod finish;
+mod forecast;
+mod metrics;
+mod published;
+mod record;
+mod risks;

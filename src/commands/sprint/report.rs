@@ -1,0 +1,55 @@
+use scrumline_app::insight::Insight;
+use scrumline_app::tools::get_sprint_report::GetSprintReport;
+use scrumline_core::insight::{Amount, Card, Retrospective, Unit, percent};
+use scrumline_core::{Result, text};
+
+use crate::invocation::Invocation;
+use crate::terminal::insight::{self, card, card_with, days, section};
+
+/// Give the facts of a closed sprint, for its retrospective
+#[derive(clap::Args)]
+pub struct Args {
+    /// The sprint [default: the last one closed]
+    name: Option<String>,
+}
+
+pub fn run(Args { name }: Args, invocation: &Invocation) -> Result<()> {
+    insight::answer(invocation, None, GetSprintReport { name }, describe)
+}
+
+fn describe(Insight { answer: it, calendar, .. }: &Insight<Retrospective>) -> Vec<String> {
+    let (result, items) = (&it.result, &it.items);
+    let [start, closed] = [result.start, result.closed].map(|time| insight::date(calendar.date(time)));
+    let amount = |amount: Amount| match it.unit {
+        Unit::Points if amount.items > 0 => format!("{} in {}", amount.words(Unit::Points), amount.words(Unit::Items)),
+        _ => amount.words(Unit::Items),
+    };
+    let usual = it.usual_done.map(|usual| format!(" (usually {usual} {})", it.unit.as_str())).unwrap_or_default();
+    let mut lines = vec![insight::title(&format!("{}: {start} to {closed}", result.name))];
+    lines.extend(it.goal.iter().filter(|goal| !goal.is_empty()).map(|goal| format!("Goal: {}", text::one_line(goal))));
+    lines.extend([
+        format!("\nCommitted     {}", amount(result.committed)),
+        format!("Added         {}", amount(result.added)),
+        format!("Removed       {}", amount(result.removed)),
+        format!("Done          {}{usual}", amount(result.done)),
+        format!("Carried over  {}", amount(result.carried_over)),
+    ]);
+    lines.extend(it.cycle_time.iter().map(|times| format!("Cycle time    {}", insight::cycle_time(times))));
+    lines.extend(it.mid_sprint.iter().map(|said| {
+        let (expected, actual) = (percent(said.expected_share), percent(said.actual_share));
+        format!(
+            "Half way      {}, expecting {expected} of what it held; it finished {actual}",
+            insight::call(said.call)
+        )
+    }));
+    [
+        lines,
+        section("Carried over", items.carried_over.iter().map(|item: &Card| card_with(item, &item.state))),
+        section("Blocked", it.time_blocked.items.iter().map(|it| card_with(&it.item, &days(it.days)))),
+        section("Reopened", items.reopened.iter().map(card)),
+        section("Added after the start", items.added.iter().map(card)),
+        section("Removed", items.removed.iter().map(card)),
+        section("Done", items.done.iter().map(card)),
+    ]
+    .concat()
+}

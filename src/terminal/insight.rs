@@ -1,0 +1,131 @@
+//! What the insight commands share: making sure of the mirror, and wording for items, dates and figures.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use scrumline_app::insight::{Insight, SyncNeed};
+use scrumline_app::tools::Tool;
+use scrumline_core::insight::{Call, Card, Finish, FinishDates, Percentiles, percent};
+use scrumline_core::{Calendar, Origin, Result, text};
+use serde::Serialize;
+
+use super::{BAD, BOLD, GOOD, KEY, WARNING, hint, styled};
+use crate::commands::with_progress;
+use crate::invocation::Invocation;
+
+/// How many items of a list people are shown.
+pub const MOST_ROWS: usize = 10;
+const LONGEST_TITLE: usize = 70;
+
+/// Calls an insight tool about `at` and prints its answer, after a sync if the mirror is missing or old.
+pub fn answer<T: Serialize>(
+    invocation: &Invocation,
+    at: Option<Timestamp>,
+    tool: impl Tool<Output = Insight<T>>,
+    describe: impl FnOnce(&Insight<T>) -> Vec<String>,
+) -> Result<()> {
+    let has_jira = scrumline_app::sync::is_set_up(&invocation.environment);
+    let mut session = if has_jira { invocation.session_anywhere()? } else { invocation.session()? };
+    match session.sync_need(at)? {
+        SyncNeed::None => {}
+        SyncNeed::First => drop(with_progress(&mut session)?),
+        SyncNeed::Update => {
+            if let Err(error) = with_progress(&mut session) {
+                super::note(&format!("{} {}", styled(WARNING, "Not synced:"), text::one_line(&error.to_string())));
+            }
+        }
+    }
+    invocation.print(&session.call(tool)?, |insight| {
+        let footer = source(insight).map(|source| format!("\n{}", hint(source)));
+        describe(insight).into_iter().chain(footer).collect::<Vec<_>>().join("\n")
+    })
+}
+
+fn source<T>(insight: &Insight<T>) -> Option<String> {
+    if insight.origin == Origin::Export {
+        return Some("From a CSV export, which holds no sprint dates and no history".to_owned());
+    }
+    let mirror = insight.mirror?;
+    let synced = time(mirror.synced, &insight.calendar);
+    Some(match mirror.complete {
+        true => format!("From Jira as of {synced}; `scrumline sync` updates it"),
+        false => format!("From only part of Jira, as of {synced}; `scrumline sync` reads the rest"),
+    })
+}
+
+pub fn title(title: &str) -> String {
+    styled(BOLD, text::one_line(title))
+}
+
+/// With a blank line above.
+pub fn heading(heading: &str) -> String {
+    format!("\n{}", styled(BOLD.underline(), text::one_line(heading)))
+}
+
+/// A heading with a count, and the first rows; nothing if there are none.
+pub fn section(name: &str, rows: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let total = rows.len();
+    let more = (total > MOST_ROWS).then(|| hint(format!("  and {} more; --json lists them all", total - MOST_ROWS)));
+    let rows = rows.take(MOST_ROWS).map(|row| format!("• {row}"));
+    (total > 0).then(|| heading(&format!("{name} ({total})"))).into_iter().chain(rows).chain(more).collect()
+}
+
+pub fn card(card: &Card) -> String {
+    format!("{} {}", styled(KEY, &card.key), text::shorten(&card.title, LONGEST_TITLE))
+}
+
+/// An item, and then a remark that may hold anyone's text.
+pub fn card_with(item: &Card, remark: &str) -> String {
+    format!("{} {}", card(item), hint(format!("({})", text::one_line(remark))))
+}
+
+pub fn call(call: Call) -> String {
+    let style = match call {
+        Call::OnTrack => GOOD,
+        Call::AtRisk => WARNING,
+        Call::OffTrack => BAD,
+    };
+    styled(style, call.label())
+}
+
+pub fn date(date: Date) -> String {
+    date.strftime("%a %-d %b %Y").to_string()
+}
+
+/// In the team's zone.
+pub fn time(time: Timestamp, calendar: &Calendar) -> String {
+    calendar.zone().to_datetime(time).strftime("%a %-d %b %Y, %H:%M").to_string()
+}
+
+/// Working days, or hours and minutes for work that takes less than one.
+pub fn days(days: f64) -> String {
+    match days * 24.0 {
+        hours @ ..1.0 => format!("{:.0}m", hours * 60.0),
+        hours @ ..24.0 => format!("{hours:.0}h"),
+        _ => format!("{days:.1}d"),
+    }
+}
+
+pub fn cycle_time(it: &Percentiles) -> String {
+    format!("half within {}, 85% within {} ({})", days(it.p50), days(it.p85), text::count(it.count, "item"))
+}
+
+/// When some work will be finished.
+pub fn finish(finish: &Finish) -> Vec<String> {
+    let pace = |lead: &str, dates: &FinishDates| {
+        let by = |day: Option<Date>| day.map_or("more than five years from now".to_owned(), date);
+        let in_time = dates
+            .probability
+            .zip(finish.due)
+            .map(|(it, due)| format!("\n  {} by its date, {}", percent(it), date(due)));
+        let (rate, p50, p85) = (dates.items_per_day, by(dates.p50), by(dates.p85));
+        format!("{lead} ({rate} items a working day):\n  50% by {p50}\n  85% by {p85}{}", in_time.unwrap_or_default())
+    };
+    let mut lines = vec![format!("{} left, {} done.", text::count(finish.remaining, "item"), finish.done)];
+    match &finish.dates {
+        Some(dates) => lines.push(pace("If the whole team works on this and nothing is added", dates)),
+        None if finish.remaining == 0 => {}
+        None => lines.push("No dates yet: they need five items finished in the last twelve weeks.".to_owned()),
+    }
+    lines.extend(finish.dates_at_own_pace.map(|dates| pace("At the pace that it has had so far", &dates)));
+    lines
+}
