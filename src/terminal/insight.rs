@@ -120,7 +120,8 @@ pub fn finish(finish: &Finish) -> Vec<String> {
         let (rate, p50, p85) = (dates.items_per_day, by(dates.p50), by(dates.p85));
         format!("{lead} ({rate} items a working day):\n  50% by {p50}\n  85% by {p85}{}", in_time.unwrap_or_default())
     };
-    let mut lines = vec![format!("{} left, {} done.", text::count(finish.remaining, "item"), finish.done)];
+    let done = finish.done.map(|done| format!(", {done} done")).unwrap_or_default();
+    let mut lines = vec![format!("{} left{done}.", text::count(finish.remaining, "item"))];
     match &finish.dates {
         Some(dates) => lines.push(pace("If the whole team works on this and nothing is added", dates)),
         None if finish.remaining == 0 => {}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::date;
-use scrumline_standins::jira::Deployment;
+use scrumline_standins::jira::{Deployment, Site};
 use serde_json::json;
 
 use crate::jira_site::{NOW, hour, signed_in, team};
@@ -53,6 +53,22 @@ fn the_standup_and_the_forecast_agree() {
             ["call", "probability", "reason"].map(|it| &forecast[it])
         );
     }
+}
+
+#[test]
+fn the_health_call_is_the_same_after_a_partial_fetch_as_after_a_whole_sync() {
+    let mut site = Site::generated(Deployment::Cloud, 1000, hour(NOW), 7);
+    // Jira no longer lists these under the sprint that they were half way through.
+    for number in 661..700 {
+        site.issue(&format!("PAY-{number}")).at(hour(NOW - 7 * 24 - 2)).sprints(&[]);
+    }
+    let jira = site.start();
+    let sandbox = signed_in(&jira, None);
+    let partial = sandbox.json(&["standup"])["reports"][0]["health"].clone();
+    assert!(sandbox.json(&["sync"])["added"].as_u64() > Some(100));
+    assert_eq!(sandbox.json(&["standup"])["reports"][0]["health"], partial);
+    let forecast = &sandbox.json(&["forecast"])["sprints"][0];
+    assert_eq!((&forecast["earlier_sprints"], &forecast["reason"]), (&json!(10), &partial["reason"]));
 }
 
 #[test]

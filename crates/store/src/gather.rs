@@ -10,6 +10,9 @@ use crate::events;
 use crate::items::row::ItemId;
 use crate::items::{among, select};
 
+/// The kinds of change that say where an item stood, what it weighed and whether it was blocked.
+const OUTLINE: &str = "'state', 'sprints', 'points', 'type', 'flagged', 'unflagged', 'labels', 'linked', 'unlinked'";
+
 /// Which of a project's items to read.
 #[derive(Debug, Clone, Copy)]
 pub enum Part<'a> {
@@ -19,10 +22,8 @@ pub enum Part<'a> {
     FinishedAfter(Timestamp),
     UpdatedAfter(Timestamp),
     Open,
-    /// Open, and at some time moved out of its first state or in progress.
-    OpenAndMoved,
-    /// Open, and changed after this time.
-    OpenAndUpdatedAfter(Timestamp),
+    /// Open, and either changed after this time, or ever started or moved out of its first state.
+    OpenAndStirred(Timestamp),
 }
 
 /// How much of an item's history to read.
@@ -30,8 +31,9 @@ pub enum Part<'a> {
 pub enum Depth {
     /// No events.
     Bare,
-    /// Enough to rewind it, but not to tell who worked on it or when they last did.
-    Outline,
+    /// Enough to rewind it as far as this time, and from before that only what sprint and flow figures go by.
+    /// It does not say who did anything.
+    Outline(Timestamp),
     Full,
 }
 
@@ -59,7 +61,7 @@ impl<'a> Gathering<'a> {
         let items = among(&ids, |list, params| select(self.tx, &format!("id IN ({list})"), params))?;
         let mut events = match depth {
             Depth::Full => return events::attach(self.tx, items),
-            Depth::Outline => self.outlines(&ids)?,
+            Depth::Outline(from) => self.outlines(&ids, from)?,
             Depth::Bare => HashMap::new(),
         };
         Ok(items
@@ -87,22 +89,21 @@ impl<'a> Gathering<'a> {
             Part::FinishedAfter(time) => items("project = $1 AND finished_at > $2", &params![project, time]),
             Part::UpdatedAfter(time) => items("project = $1 AND updated_at > $2", &params![project, time]),
             Part::Open => items("project = $1 AND finished_at IS NULL", &params![project]),
-            Part::OpenAndMoved => items(
-                "project = $1 AND finished_at IS NULL AND (started_at IS NOT NULL OR state_since <> created_at)",
-                &params![project],
+            Part::OpenAndStirred(time) => items(
+                "project = $1 AND finished_at IS NULL
+                 AND (updated_at > $2 OR started_at IS NOT NULL OR state_since <> created_at)",
+                &params![project, time],
             ),
-            Part::OpenAndUpdatedAfter(time) => {
-                items("project = $1 AND finished_at IS NULL AND updated_at > $2", &params![project, time])
-            }
         }
     }
 
-    fn outlines(&self, ids: &[ItemId]) -> Result<HashMap<ItemId, Vec<Event>>> {
+    fn outlines(&self, ids: &[ItemId], from: Timestamp) -> Result<HashMap<ItemId, Vec<Event>>> {
         let mut found: HashMap<ItemId, Vec<Event>> = HashMap::with_capacity(ids.len());
         among(ids, |list, params| {
             let sql = format!(
                 "SELECT item_id, at, change FROM events WHERE item_id IN ({list})
-                 AND kind NOT IN ('created', 'ranked', 'commented', 'edited') ORDER BY item_id, id"
+                 AND (kind IN ({OUTLINE}) OR at > {}) ORDER BY item_id, id",
+                from.as_millisecond()
             );
             self.tx.query(&sql, params, |row| {
                 let events = found.entry(row.take()?).or_default();

@@ -48,6 +48,7 @@ fn random_history(project: &ProjectKey, number: u32, random: &mut Rng) -> Histor
             2 => item.due = Some(jiff::tz::TimeZone::UTC.to_datetime(day(today + 9)).date()),
             3 => item.priority = Some(Urgency::ALL[random.usize(..5)].into()),
             4 => item.points = Some(Points::whole(random.u32(..9))),
+            5 if random.bool() => item.assignee = Some(Actor::person(format!("Person {today}"))),
             5 => item.sprints.clear(),
             6..=8 if item.item_type.level == Level::Standard => item.sprints.push(SprintId(today / 7)),
             9..=11 => item.state = State::new("Doing", Category::InProgress),

@@ -82,7 +82,7 @@ fn of_epic(key: &Key, loader: Loader, context: &Context) -> Result<Finish> {
             .hint("Find it with `scrumline list --type Epic`")
     })?;
     Some(Finish::of_epic(&epic.item, &snapshot, context.team.calendar))
-        .filter(|it| it.done + it.remaining > 0)
+        .filter(|it| it.remaining > 0 || it.done > Some(0))
         .ok_or_else(|| {
             Error::invalid("nothing_to_forecast", format!("{key} has no stories, tasks or bugs under it"))
                 .hint("Name an Epic or a Feature: `scrumline list --type Epic`")

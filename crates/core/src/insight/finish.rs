@@ -17,7 +17,8 @@ const HORIZON: usize = 1300;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finish {
     pub name: String,
-    pub done: usize,
+    /// `None` for the backlog, which has no beginning to count from.
+    pub done: Option<usize>,
     pub remaining: usize,
     pub due: Option<Date>,
     /// If all of the team's throughput goes to this. `None` with nothing left, or too little finished to go by.
@@ -40,8 +41,7 @@ pub struct FinishDates {
 impl Finish {
     /// For all open work.
     pub fn of_backlog(name: &str, snapshot: &Snapshot, calendar: &Calendar) -> Self {
-        let done = flow::deliveries(snapshot, calendar).len();
-        Self { done, ..Self::of(name, |_| true, None, snapshot, calendar) }
+        Self { done: None, ..Self::of(name, |_| true, None, snapshot, calendar) }
     }
 
     /// For all that is under an Epic, through any Features between.
@@ -76,7 +76,7 @@ impl Finish {
         };
         Self {
             name: name.to_owned(),
-            done: categories.filter(|category| *category == Category::Done).count(),
+            done: Some(categories.filter(|category| *category == Category::Done).count()),
             remaining,
             due,
             dates: simulate(&all),

@@ -57,7 +57,7 @@ fn a_release_is_ready_when_none_of_its_work_is_open() {
         (false, vec![2, 4], vec![2])
     );
     assert_eq!(before.blocked[0].blocked_by, [key(5), key(6)]);
-    assert_eq!((before.forecast.done, before.forecast.remaining), (1, 2));
+    assert_eq!((before.forecast.done, before.forecast.remaining), (Some(1), 2));
     let after = readiness(13);
     assert_eq!((after.ready, numbers(&after.emergencies_elsewhere)), (true, vec![6]));
 }
