@@ -42,6 +42,13 @@ impl Session {
         }
     }
 
+    /// The project to work on, or all of them where there are several and none is named.
+    pub fn projects(&mut self) -> Result<Vec<Project>> {
+        let is_named = self.project.is_some() || self.workspace.settings.project.is_some();
+        let all = if is_named { Vec::new() } else { self.store.read(projects::all)? };
+        if all.is_empty() { Ok(vec![self.project()?]) } else { Ok(all) }
+    }
+
     /// The project that holds `item`, or with none the one to work on.
     pub(crate) fn project_of(&mut self, item: Option<&Key>) -> Result<Project> {
         let Some(key) = item else { return self.project() };

@@ -38,27 +38,31 @@ impl Tool for ListItems {
     type Output = Listing;
 
     fn run(self, session: &mut Admitted) -> Result<Listing> {
-        let project = session.project()?;
-        let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
+        // A sprint's name means something only within a project.
+        let projects = if self.sprint.is_some() { vec![session.project()?] } else { session.projects()? };
+        let mut filter = Filter {
+            // A state such as Done could otherwise match nothing.
+            with_finished: self.all || self.state.is_some(),
+            state: self.state,
+            item_type: self.item_type,
+            assignee: self.assignee,
+            label: self.label,
+            parent: self.parent,
+            ..Filter::default()
+        };
+        let mut listing = Listing { items: Vec::new(), total: 0 };
         session.store.read(|tx| {
-            let viewer = Viewer::load(tx, project)?;
-            let filter = Filter {
-                // A state such as Done could otherwise match nothing.
-                with_finished: self.all || self.state.is_some(),
-                category: None,
-                state: self.state,
-                item_type: self.item_type,
-                assignee: self.assignee,
-                label: self.label,
-                parent: self.parent,
-                sprint: self
-                    .sprint
-                    .map(|name| record::sprint_named(&viewer.sprints, &name).map(|sprint| sprint.id))
-                    .transpose()?,
-            };
-            let found = items::list(tx, &viewer.project.key, &filter, limit)?;
-            let total = if found.len() < limit { found.len() } else { items::count(tx, &viewer.project.key, &filter)? };
-            Ok(Listing { items: found.iter().map(|item| viewer.item(item)).collect(), total })
+            for project in projects {
+                let viewer = Viewer::load(tx, project)?;
+                let sprint =
+                    self.sprint.as_ref().map(|name| record::sprint_named(&viewer.sprints, name)).transpose()?;
+                filter.sprint = sprint.map(|sprint| sprint.id);
+                let (key, room) = (&viewer.project.key, self.limit.unwrap_or(DEFAULT_LIMIT) - listing.items.len());
+                let found = items::list(tx, key, &filter, room)?;
+                listing.total += if found.len() < room { found.len() } else { items::count(tx, key, &filter)? };
+                listing.items.extend(found.iter().map(|item| viewer.item(item)));
+            }
+            Ok(listing)
         })
     }
 }
