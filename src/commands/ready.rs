@@ -1,5 +1,5 @@
 use scrumline_app::tools::find_work_to_pick_up::{FindWorkToPickUp, ReadyWork};
-use scrumline_core::{Key, Result};
+use scrumline_core::{Key, Result, text};
 
 use crate::invocation::Invocation;
 use crate::terminal::{self, Table};
@@ -23,6 +23,15 @@ pub fn run(Args { item_type, parent, limit }: Args, invocation: &Invocation) -> 
 }
 
 fn describe(ready: &ReadyWork) -> String {
+    let turns = [("Sent back or assigned to you", &ready.yours), ("Waiting for a review", &ready.to_review)];
+    let turns = turns
+        .iter()
+        .filter(|(_, keys)| !keys.is_empty())
+        .map(|(what, keys)| format!("{what}: {}\n", text::list(*keys)));
+    turns.chain([pool(ready)]).collect()
+}
+
+fn pool(ready: &ReadyWork) -> String {
     if ready.items.is_empty() {
         let why = "Open work, if any, is held, blocked or outside the running sprint: see `scrumline list`";
         return format!("Nothing is ready.\n{}", terminal::hint(why));

@@ -41,7 +41,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         (true, true) => Posting::Again,
     };
     let request = Request { at: args.at, sprint: args.sprint, posting, offline: args.offline, ledger: args.ledger };
-    let standups = standup::run(&mut invocation.session_anywhere()?, &request)?;
+    let standups = standup::run_for_each_project(&mut invocation.session_anywhere()?, &request)?;
     invocation.print(&standups, |standups| describe(standups, if args.markdown { as_markdown } else { for_output }))?;
     if !invocation.global.json {
         standups.reports.iter().filter_map(|report| report.note.as_deref()).for_each(terminal::note);

@@ -35,7 +35,11 @@ pub fn assignee(item: &ItemView) -> Option<String> {
 /// A name, marked if it is not a person's.
 pub fn who(name: &str, kind: ActorKind) -> String {
     let name = text::one_line(name);
-    if kind == ActorKind::Person { name } else { format!("{name} ({})", kind.as_str()) }
+    if kind == ActorKind::Person || name.starts_with(kind.as_str()) {
+        name
+    } else {
+        format!("{name} ({})", kind.as_str())
+    }
 }
 
 /// One line on an item that a command has just acted on.

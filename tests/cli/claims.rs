@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Stdio;
 
 use insta::assert_snapshot;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::board::backlog;
 use crate::sandbox::Sandbox;
@@ -50,6 +50,7 @@ fn a_silent_agents_claim_lapses(postgres: Option<&str>) {
 
     assert_eq!(sandbox.set("SCRUMLINE_NOW", "2027-01-13T12:59:00Z").listed(&["ready", "--as", "chatty"]), "");
     assert_eq!(sandbox.set("SCRUMLINE_NOW", "2027-01-13T13:00:00Z").listed(&["ready"]), "APP-1");
+    assert_eq!(sandbox.failure(&["progress", "APP-1", "--note", "More", "--as", "silent"]), (3, "claim_lapsed".into()));
     let item = sandbox.json(&["show", "APP-1"]);
     assert_eq!([&item["comments"][0]["text"], &item["comments"][1]["author_kind"]], ["Half way", "system"]);
     assert_eq!(sandbox.set("SCRUMLINE_NOW", "2027-02-01T09:00:00Z").listed(&["ready"]), "APP-1 APP-2");
@@ -87,4 +88,35 @@ fn marked_work_is_not_offered_and_a_blocked_report_marks_it() {
         assert_eq!(sandbox.failure(&["pick-up", key, "--as", "second"]), (3, "blocked".into()));
     }
     assert!(sandbox.json(&["pick-up", "APP-3", "--as", "second"]).get("flagged").is_none());
+}
+
+#[test]
+fn a_mark_on_a_parent_or_by_a_person_holds() {
+    let sandbox = backlog(None, &["Whole", "Flagged first"]);
+    sandbox.json(&["add", "Part", "--parent", "APP-1"]);
+    sandbox.json(&["edit", "APP-1", "--label", "blocked"]);
+    sandbox.json(&["edit", "APP-2", "--flag"]);
+    sandbox.json(&["report", "APP-2", "--status", "blocked", "--as", "dev"]);
+    assert_eq!(sandbox.listed(&["ready"]), "");
+    for key in ["APP-2", "APP-3"] {
+        assert_eq!(sandbox.failure(&["pick-up", key, "--as", "dev"]), (3, "blocked".into()));
+    }
+}
+
+#[test]
+fn a_caller_is_shown_their_own_turns_first() {
+    let sandbox = backlog(None, &["Pool", "Sent back", "Assigned"]);
+    sandbox.json(&["edit", "APP-3", "--assignee", "dev"]);
+    sandbox.json(&["report", "APP-2", "--status", "done", "--as", "dev"]);
+    assert_eq!(sandbox.json(&["ready"])["to_review"], json!(["APP-2"]));
+    assert!(sandbox.json(&["ready", "--as", "dev"]).get("to_review").is_none());
+
+    sandbox.json(&["review", "APP-2", "--request-changes"]);
+    assert_eq!(sandbox.json(&["ready", "--as", "dev"])["yours"], json!(["APP-2", "APP-3"]));
+    assert_eq!(sandbox.failure(&["progress", "APP-2", "--state", "done", "--as", "dev"]), (3, "needs_review".into()));
+    for key in ["APP-2", "APP-3", "APP-1"] {
+        assert_eq!(sandbox.json(&["pick-up", "--as", "dev"])["key"], key);
+        sandbox.json(&["report", key, "--status", "partial", "--as", "dev"]);
+    }
+    assert_eq!(sandbox.json(&["edit", "APP-1", "--assignee", "none"])["state"], "To Do");
 }

@@ -14,13 +14,10 @@ fn data(path: &str) -> String {
 fn imported(sandbox: &Sandbox, file: &str) -> Vec<Value> {
     sandbox.json(&["import", file]);
     let again = sandbox.json(&["import", file]);
-    let list = |project: &Value| {
-        assert!(project["added"] == 0 && project["updated"] == 0, "{file}: {project}");
-        let key = project["key"].as_str().unwrap();
-        assert_eq!(sandbox.json(&["standup", "--project", key])["reports"].as_array().unwrap().len(), 1);
-        sandbox.json(&["list", "--all", "--project", key])["items"].as_array().unwrap().clone()
-    };
-    again["projects"].as_array().unwrap().iter().flat_map(list).collect()
+    let projects = again["projects"].as_array().unwrap();
+    assert!(projects.iter().all(|project| project["added"] == 0 && project["updated"] == 0), "{file}: {again}");
+    assert_eq!(sandbox.json(&["standup"])["reports"].as_array().unwrap().len(), projects.len());
+    sandbox.json(&["list", "--all"])["items"].as_array().unwrap().clone()
 }
 
 fn tally<'a>(values: impl Iterator<Item = &'a Value>) -> BTreeMap<&'a str, usize> {

@@ -129,7 +129,25 @@ fn capturing_is_previewed_whole_and_safe_to_repeat() {
     let captured = sandbox.json(&["plan", "capture", "plan.toml"]);
     assert_eq!(keys(&captured["stories"]), ["APP-5", "APP-2", "APP-7"]);
     assert_eq!(sandbox.json(&["plan", "capture", "plan.toml"]), captured);
-    sandbox.write("other.toml", PLAN.replace("Announce", "Whisper"));
+    sandbox.write("other.toml", PLAN.replace("Draw it", "Draw it twice"));
     assert_eq!(sandbox.failure(&["plan", "capture", "other.toml"]), (3, "plan_exists".into()));
     assert_eq!(sandbox.json(&["list"])["total"], 8);
+}
+
+#[test]
+fn finished_work_of_the_same_name_does_not_swallow_what_is_left_undone() {
+    let sandbox = planned(None);
+    let leave =
+        |key| sandbox.json(&["report", key, "--status", "partial", "--left-undone", "Tests"])["created"].clone();
+    assert_eq!(leave("APP-3"), json!(["APP-9"]));
+    sandbox.json(&["progress", "APP-9", "--state", "removed"]);
+    assert_eq!(leave("APP-4"), json!(["APP-10"]));
+}
+
+#[test]
+fn a_task_brings_its_story_into_a_sprint() {
+    let sandbox = planned(None);
+    sandbox.json(&["sprint", "create", "One"]);
+    sandbox.json(&["sprint", "add", "APP-3"]);
+    assert_eq!(sandbox.listed(&["list", "--sprint", "One"]), "APP-2 APP-3");
 }

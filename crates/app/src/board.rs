@@ -14,6 +14,7 @@ pub(crate) mod plan;
 pub(crate) mod ready;
 mod reports;
 mod sprints;
+pub(crate) mod turns;
 
 use jiff::Timestamp;
 use scrumline_core::workflow::Workflow;

@@ -1,6 +1,7 @@
 //! Runs the standup: brings the record up to date, builds each report, posts it if asked, and audits all that.
 
 mod post;
+mod several;
 mod view;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use scrumline_store::runs::{self, Outcome, Run};
 use scrumline_store::{Store, sprints};
 use serde::Serialize;
 
+pub use self::several::run_for_each_project;
 pub use self::view::Report;
 use crate::view::Viewer;
 use crate::{Session, audit, record, sync};

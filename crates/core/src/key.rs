@@ -85,7 +85,7 @@ impl FromStr for Key {
                 Ok(Self(given.to_ascii_uppercase()))
             }
             _ => Err(Error::invalid("bad_key", format!("{} is not an item key", text::quoted(given)))
-                .hint("A key looks like PAY-12")),
+                .hint("A key looks like PAY-12. For an id from before an import, `scrumline show ID` gives the key")),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A plan as it is handed in, and the checks that it must pass.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Points, Result, text};
 
@@ -10,7 +10,7 @@ const LONGEST_BRIEF: usize = 10 * 1024;
 const LONGEST_COMMON_BRIEF: usize = 64 * 1024;
 const HOME_FOLDERS: [&str; 5] = ["/home/", "/Users/", "/root/", "~/", ":\\Users\\"];
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Feature {
     pub title: String,
@@ -18,7 +18,7 @@ pub struct Feature {
     pub goal: String,
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Story {
     pub title: String,
@@ -29,7 +29,7 @@ pub struct Story {
     pub tasks: Vec<Task>,
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Task {
     pub title: String,

@@ -7,14 +7,20 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Category, Change, Event, History, Key};
+use crate::{Actor, ActorKind, Category, Change, Event, History, Key};
 
 /// An item's place in a plan. A plan's Tasks are its Stories' children.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PlanPart {
-    Feature { common_brief: String },
-    Story { wave: u32 },
+    /// The checksum is of the plan as it was handed in, to tell a repeat from an edit.
+    Feature {
+        common_brief: String,
+        checksum: u32,
+    },
+    Story {
+        wave: u32,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,13 +55,14 @@ pub enum Verdict {
     ChangesRequested,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ImpedimentClass {
     Scope,
     OutOfWork,
     MergeClass,
     UnclearRules,
+    #[default]
     Blocker,
 }
 
@@ -108,7 +115,11 @@ impl History {
 
     /// Set if it is a plan's Feature.
     pub fn common_brief(&self) -> Option<&str> {
-        latest!(self, Event { change: Change::Planned(PlanPart::Feature { common_brief }), .. } => common_brief.as_str())
+        latest!(self, Event { change: Change::Planned(PlanPart::Feature { common_brief, .. }), .. } => common_brief.as_str())
+    }
+
+    pub fn plan_checksum(&self) -> Option<u32> {
+        latest!(self, Event { change: Change::Planned(PlanPart::Feature { checksum, .. }), .. } => *checksum)
     }
 
     /// Set if it is a plan's Story.
@@ -161,6 +172,27 @@ impl History {
         };
         let event = self.events.iter().rev().find(settles)?;
         if let Change::Reported(report) = &event.change { Some((event, report)) } else { None }
+    }
+
+    /// Whether its flag was raised by the blocked report that still stands, and by nothing else.
+    pub fn is_flagged_by_report(&self) -> bool {
+        let flagged =
+            self.events.iter().rev().find(|event| matches!(event.change, Change::Flagged | Change::Impeded { .. }));
+        Option::zip(flagged, self.standing_report()).is_some_and(|(flagged, (reported, report))| {
+            report.status == ReportStatus::Blocked
+                && (&flagged.change, flagged.at, &flagged.actor) == (&Change::Flagged, reported.at, &reported.actor)
+        })
+    }
+
+    /// Whether Scrumline took it from `agent`, and nobody has had it since.
+    pub fn has_lapsed_for(&self, agent: &Actor) -> bool {
+        let last = latest!(self, Event { change: Change::Assignee { from, to }, actor, .. } => (from, to, actor));
+        matches!(last, Some((Some(from), None, by)) if from.is(agent) && by.kind == ActorKind::System)
+    }
+
+    /// Whether a review has sent it back and none has approved it since.
+    pub fn owes_a_fix(&self) -> bool {
+        self.latest_review().is_some_and(|(_, verdict)| verdict == Verdict::ChangesRequested)
     }
 
     pub fn awaits_review(&self) -> bool {

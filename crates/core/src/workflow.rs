@@ -40,6 +40,11 @@ impl Workflows {
         named(&item_type.name).or_else(|| named(DEFAULT)).map(|(_, workflow)| workflow.clone()).unwrap_or_default()
     }
 
+    /// The names of the states in which any type waits for review.
+    pub fn review_states(&self) -> Vec<String> {
+        self.0.values().cloned().chain([Workflow::default()]).map(|workflow| workflow.review.name).collect()
+    }
+
     /// A stock type, or one that has states of its own, in any letter case.
     pub fn item_type(&self, name: &str) -> Result<ItemType> {
         let stock = TYPES.map(|(name, _)| name);

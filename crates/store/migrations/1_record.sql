@@ -68,6 +68,9 @@ CREATE INDEX items_by_source ON items (source_id) WHERE source_id IS NOT NULL;
 CREATE INDEX items_by_parent ON items (parent) WHERE parent IS NOT NULL;
 CREATE INDEX items_open ON items (project, rank, number, visibility) WHERE finished_at IS NULL;
 CREATE INDEX items_finished ON items (project, finished_at) WHERE finished_at IS NOT NULL;
+CREATE INDEX items_by_assignee ON items (assignee, project, category, updated_at)
+    WHERE finished_at IS NULL AND assignee IS NOT NULL;
+CREATE INDEX items_under_way ON items (project, state) WHERE category = 'in_progress';
 CREATE INDEX items_ready ON items (project, rank, number, type, level)
     WHERE category = 'proposed' AND assignee IS NULL AND open_blockers = 0;
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use scrumline_core::{Item, Key, ProjectKey, Result, SprintId, text};
+use scrumline_core::{Actor, Category, History, Item, Key, ProjectKey, Result, SprintId, text};
 
-use crate::db::{Param, Reader, ToParam, Writer, params};
+use crate::db::{Json, Param, Reader, ToParam, Writer, params, placeholders};
+use crate::events;
 use crate::items::row::ItemId;
 use crate::items::{among, select};
 
@@ -57,6 +58,34 @@ pub fn candidates(tx: &Reader, wanted: Wanted, after: Option<&Item>, most: usize
         .into_iter()
         .map(|(_, item)| item)
         .collect())
+}
+
+/// The `most` recently changed of an actor's open items of one category, in rank order.
+pub fn assigned_to(
+    tx: &Reader,
+    project: &ProjectKey,
+    actor: &Actor,
+    category: Category,
+    most: usize,
+) -> Result<Vec<History>> {
+    let held = "assignee = $1 AND project = $2 AND category = $3 AND finished_at IS NULL";
+    let mut found = select(
+        tx,
+        &format!("{held} ORDER BY updated_at DESC LIMIT $4"),
+        &params![Json(actor), project, category, most],
+    )?;
+    found.sort_by(|(_, a), (_, b)| (&a.rank, &a.key).cmp(&(&b.rank, &b.key)));
+    events::attach(tx, found)
+}
+
+/// Some of the started items in these states.
+pub fn in_states(tx: &Reader, project: &ProjectKey, states: &[String], most: usize) -> Result<Vec<History>> {
+    let params: Vec<_> = params![project, most].into_iter().chain(states.iter().map(ToParam::to_param)).collect();
+    let sql = format!(
+        "project = $1 AND category = 'in_progress' AND state IN ({}) ORDER BY state, id LIMIT $2",
+        placeholders(3, states.len())
+    );
+    events::attach(tx, select(tx, &sql, &params)?)
 }
 
 pub(crate) fn note_added(tx: &Writer, items: &[(ItemId, &Item)]) -> Result<()> {

@@ -30,7 +30,7 @@ pub(crate) enum Rows {
 }
 
 /// The best `most` items whose own text, or one of whose comments, holds every word of `query`.
-/// If there are none, words may match as beginnings, and then anywhere in a title.
+/// If there are none, words may match as beginnings.
 pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Result<Vec<Item>> {
     let words: Vec<&str> =
         query.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(MOST_WORDS).collect();
@@ -41,21 +41,22 @@ pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Resu
         Dialect::Sqlite => ("\"_\"", "\"_\"*", " "),
         Dialect::Postgres => ("_", "_:*", " & "),
     };
-    for form in [whole, beginning] {
-        let terms = words.iter().map(|word| form.replace('_', word)).collect::<Vec<_>>().join(and);
-        let found = matching(tx, project, &terms, most)?;
-        // Scripts written without spaces have no words to index.
-        if !found.is_empty() || (form == beginning && query.is_ascii()) {
-            return Ok(found);
-        }
+    let terms = |form: &str| words.iter().map(|word| form.replace('_', word)).collect::<Vec<_>>().join(and);
+    let mut found = matching(tx, project, &terms(whole), most)?;
+    if found.is_empty() {
+        found = matching(tx, project, &terms(beginning), most)?;
     }
-    let pattern = format!("%{}%", words.join("%"));
-    let found = select(
-        tx,
-        "project = $1 AND visibility <> 'gone' AND title LIKE $2 ORDER BY number LIMIT $3",
-        &params![project, pattern, most],
-    )?;
-    Ok(found.into_iter().map(|(_, item)| item).collect())
+    // From Thai on, many scripts are written without spaces, and so have no words to index.
+    if words.iter().any(|word| word.contains(|c| c >= '\u{e00}')) {
+        let pattern = format!("%{}%", words.join("%"));
+        let in_text = "(title LIKE $2 OR id IN (SELECT item_id FROM descriptions WHERE text LIKE $2))";
+        let sql = format!("project = $1 AND visibility <> 'gone' AND {in_text} ORDER BY number LIMIT $3");
+        let more = select(tx, &sql, &params![project, pattern, most])?.into_iter().map(|(_, item)| item);
+        let more: Vec<_> = more.filter(|item| !found.contains(item)).collect();
+        found.extend(more);
+        found.truncate(most);
+    }
+    Ok(found)
 }
 
 fn matching(tx: &Reader, project: &ProjectKey, terms: &str, most: usize) -> Result<Vec<Item>> {

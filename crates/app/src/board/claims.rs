@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use jiff::SignedDuration;
-use scrumline_core::work::ReportStatus;
 use scrumline_core::{Actor, ActorKind, Category, Error, History, Item, Result, text};
 use scrumline_store::claims::{self, Claim};
 
@@ -29,7 +28,7 @@ impl Board<'_> {
             return Ok(());
         }
         // A blocked report flags the item to keep it out of the pool. Naming it is a deliberate new try.
-        if draft.stored().standing_report().is_some_and(|(_, report)| report.status == ReportStatus::Blocked) {
+        if draft.stored().is_flagged_by_report() {
             draft.item.flagged = false;
         }
         if !is_under_way || draft.item.assignee.is_none() {
@@ -62,7 +61,7 @@ impl Board<'_> {
         }
     }
 
-    /// Assigning is planning, so the state stays; but an agent lets go of started work only by the proper verbs.
+    /// Assigning is planning, so it starts nothing; and an agent lets go of started work only by the proper verbs.
     pub fn assign(&self, draft: &mut Draft, assignee: Option<Actor>) -> Result<()> {
         let key = &draft.item.key;
         if draft.item.assignee == assignee {
@@ -75,6 +74,10 @@ impl Board<'_> {
             return Err(Error::refused("under_way", format!("{key} is under way, so an agent cannot reassign it"))
                 .hint("Use pick_up, hand_back or report_task"));
         }
+        if assignee.is_none() && draft.item.category() == Category::InProgress {
+            // Started work with no holder would never be offered again.
+            self.return_to_pool(&mut draft.item);
+        }
         draft.item.assignee = assignee;
         Ok(())
     }
@@ -85,6 +88,19 @@ impl Board<'_> {
             Some(holder) if self.is_agent() && !holder.is(self.actor) => Err(self.held(&draft.item, holder)),
             _ => Ok(()),
         }
+    }
+
+    /// Tells an agent that is still at work that the item is no longer its own.
+    pub fn check_claim(&self, draft: &Draft) -> Result<()> {
+        let key = &draft.item.key;
+        if draft.item.category().is_open() && draft.stored().has_lapsed_for(self.actor) {
+            return Err(Error::refused(
+                "claim_lapsed",
+                format!("Your claim on {key} lapsed, and it is back in the pool"),
+            )
+            .hint(format!("Take it again with `scrumline pick-up {key}` (pick_up)")));
+        }
+        self.check_holder(draft)
     }
 
     pub(super) fn return_to_pool(&self, item: &mut Item) {
@@ -111,7 +127,12 @@ impl Board<'_> {
         } else {
             format!("To take it from them, run `scrumline pick-up {} --take-over`", item.key)
         };
-        Error::refused("held", format!("{} is held by {}", item.key, holder.name)).hint(hint)
+        let namesake = if text::same_name(&holder.name, &self.actor.name) {
+            format!(" the {}", holder.kind.as_str())
+        } else {
+            String::new()
+        };
+        Error::refused("held", format!("{} is held by {}{namesake}", item.key, holder.name)).hint(hint)
     }
 
     fn lapse(&self, claim: &Claim, limit: SignedDuration) -> Result<()> {

@@ -20,10 +20,19 @@ impl Board<'_> {
 
     /// Stores a [`new_item`](Self::new_item). `origin` says more about where it came from.
     pub fn create(&self, item: Item, description: &str, origin: Option<Change>) -> Result<History> {
-        self.create_with_source(item, description, origin, None)
+        let history = self.store(item, description, origin, None)?;
+        let new = &history.item;
+        let bare = Item { links: Vec::new(), ..new.clone() };
+        // Only its parent can be waiting for a new item, and only its blockers can lead back there.
+        if new.parent.is_some() && new.blockers().next().is_some() {
+            self.refuse_cycles(&bare, new)?;
+        }
+        self.mirror_links(&bare, new)?;
+        Ok(history)
     }
 
-    pub fn create_with_source(
+    /// As [`create`](Self::create), for a caller that answers for both ends of the item's links.
+    pub fn store(
         &self,
         item: Item,
         description: &str,
@@ -35,14 +44,6 @@ impl Board<'_> {
         let dossier =
             Dossier { source_id, description: input::long_text("A description", description)?, ..history.into() };
         dossiers::put(self.tx, std::slice::from_ref(&dossier))?;
-
-        let new = &dossier.history.item;
-        let bare = Item { links: Vec::new(), ..new.clone() };
-        // Only its parent can be waiting for a new item, and only its blockers can lead back there.
-        if new.parent.is_some() && new.blockers().next().is_some() {
-            self.refuse_cycles(&bare, new)?;
-        }
-        self.mirror_links(&bare, new)?;
         Ok(dossier.history)
     }
 }

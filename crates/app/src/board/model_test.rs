@@ -26,6 +26,7 @@ struct Card {
     parent: Option<usize>,
     blockers: BTreeSet<usize>,
     reporters: BTreeSet<usize>,
+    owes_a_fix: bool,
 }
 
 #[derive(Clone, Default)]
@@ -63,12 +64,13 @@ impl Model {
         binding.flat_map(|above| &self.0[above].blockers).any(|blocker| self.is_open(*blocker))
     }
 
-    fn ready(&self) -> Vec<usize> {
+    fn unblocked(&self) -> impl Iterator<Item = usize> {
         let is_free = |card: &usize| self.0[*card].stage == Stage::ToDo && self.0[*card].holder.is_none();
-        (0..self.0.len())
-            .filter(is_free)
-            .filter(|card| !self.is_blocked(*card) && !self.children(*card).any(|child| self.is_open(child)))
-            .collect()
+        (0..self.0.len()).filter(is_free).filter(|card| !self.is_blocked(*card))
+    }
+
+    fn ready(&self) -> Vec<usize> {
+        self.unblocked().filter(|card| !self.children(*card).any(|child| self.is_open(child))).collect()
     }
 
     /// Whether some order of work would finish everything.
@@ -92,7 +94,7 @@ impl Model {
             next.0.push(Card { parent, ..Card::default() });
             return Some(next);
         }
-        let card = if matches!(operation, Operation::PickUpNext) { *self.ready().first()? } else { card };
+        let card = if matches!(operation, Operation::PickUpNext) { self.unblocked().next()? } else { card };
         let Card { stage, holder, ref reporters, .. } = self.0[card];
         let (is_open, is_free) = (self.is_open(card), !self.is_blocked(card));
         let require = |holds: bool| holds.then_some(());
@@ -118,13 +120,14 @@ impl Model {
             }
             Operation::Review { approve } => {
                 require(stage == InReview && holder != Some(agent) && !reporters.contains(&agent))?;
-                changed.stage = if approve { Done } else { Doing };
+                (changed.stage, changed.owes_a_fix) = (if approve { Done } else { Doing }, !approve);
             }
             Operation::Move(to) if to == stage => {}
             Operation::Move(to) => {
                 require(
                     (stage != InReview || to == Removed) && (!matches!(to, Doing | Done) || stage == Doing || is_free),
                 )?;
+                require(to != Done || !changed.owes_a_fix)?;
                 changed.stage = to;
                 changed.holder = match to {
                     Doing => Some(agent),
@@ -172,7 +175,9 @@ fn the_board_agrees_with_the_model(postgres: Option<&str>) {
                 Operation::Unblock { by } => {
                     ("update_item", json!({ "remove_links": [format!("blocked-by {}", key(by))] }))
                 }
-                Operation::PickUp | Operation::PickUpNext => ("pick_up", json!({})),
+                Operation::PickUp => ("pick_up", json!({})),
+                // With a type it draws from the pool alone, but takes parents too.
+                Operation::PickUpNext => ("pick_up", json!({ "type": "Task" })),
                 Operation::HandBack => ("hand_back", json!({})),
                 Operation::Report => ("report_task", json!({ "status": "done", "summary": step.to_string() })),
                 Operation::Review { approve } => {

@@ -20,6 +20,10 @@ impl Board<'_> {
             if is_bound && draft.stored().awaits_review() {
                 return Err(awaits_review(&key));
             }
+            if is_bound && to.category == Category::Done && draft.stored().owes_a_fix() {
+                return Err(Error::refused("needs_review", format!("{key} was sent back, so it needs another review"))
+                    .hint(format!("Run `scrumline report {key} --status done` (report_task)")));
+            }
             let gives_up =
                 from.category == Category::InProgress && to.category == Category::Proposed && self.is_agent();
             if is_plan_task && (gives_up || to.category == Category::Done || to == self.workflow(&draft.item).review())

@@ -1,9 +1,10 @@
 //! Which work may be started. Finding it and taking it share this one rule.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use scrumline_core::blocker::BlockerRules;
-use scrumline_core::{Error, Item, Key, Origin, Project, Result, SprintState, Visibility, text};
+use scrumline_core::{Error, Item, Key, Origin, Project, ProjectKey, Result, SprintId, SprintState, Visibility, text};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::readiness::{self, Wanted};
 use scrumline_store::{Reader, sprints};
@@ -33,19 +34,25 @@ pub(crate) fn find(
         settings.states.item_type(name)?;
     }
     let (project, rules) = (&project.key, &settings.blockers);
-    let running = sprints::all(tx, project)?.into_iter().filter(|sprint| sprint.state == SprintState::Active);
-    let running: Vec<_> = running.map(|sprint| sprint.id).collect();
+    let running = running_sprints(tx, project)?;
     let wanted = Wanted { project, sprints: &running, item_type: among.item_type, within: among.parent };
 
     let (mut ready, mut last, mut page_size) = (Vec::new(), None, most);
+    let mut is_free_under: HashMap<Option<Key>, bool> = HashMap::new();
     while ready.len() < most {
         let page = readiness::candidates(tx, wanted, last.as_ref(), page_size)?;
         let is_last_page = page.len() < page_size;
         last = page.last().cloned();
         for candidate in page {
-            if ready.len() < most && obstacle(tx, &candidate, rules)?.is_none() {
-                ready.push(candidate);
+            if ready.len() == most || mark(&candidate, rules).is_some() {
+                continue;
             }
+            // A candidate has no open blocker of its own, so what holds one back holds back its siblings.
+            let is_free = match is_free_under.entry(candidate.parent.clone()) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(unknown) => *unknown.insert(obstacle(tx, &candidate, rules)?.is_none()),
+            };
+            ready.extend(is_free.then_some(candidate));
         }
         if is_last_page {
             break;
@@ -55,29 +62,44 @@ pub(crate) fn find(
     Ok(ready)
 }
 
+/// Whether the item is in a running sprint, or none is running.
+pub(crate) fn is_planned_for_now(tx: &Reader, item: &Item) -> Result<bool> {
+    let running = running_sprints(tx, &item.key.project())?;
+    Ok(running.is_empty() || running.iter().any(|sprint| item.sprints.contains(sprint)))
+}
+
+fn running_sprints(tx: &Reader, project: &ProjectKey) -> Result<Vec<SprintId>> {
+    let running = sprints::all(tx, project)?.into_iter().filter(|sprint| sprint.state == SprintState::Active);
+    Ok(running.map(|sprint| sprint.id).collect())
+}
+
 /// Why an item cannot be started, as the refusal to give.
 pub(crate) fn obstacle(tx: &Reader, item: &Item, rules: &BlockerRules) -> Result<Option<Error>> {
-    let key = &item.key;
     if let Some(refusal) = waiting(tx, item)? {
         return Ok(Some(refusal));
     }
-    let marked = |how: String, undo: String| {
-        Some(
-            Error::refused("blocked", format!("{key} is blocked: it is {how}"))
-                .hint(format!("If the block is gone, run `scrumline {undo}`")),
-        )
-    };
-    Ok(match rules.blocking_label(item) {
-        Some(label) => marked(
-            format!("labelled {}", text::quoted(label)),
-            format!("edit {key} --remove-label {}", text::quoted(label)),
-        ),
-        None if rules.flag && item.flagged => marked("flagged".to_owned(), format!("edit {key} --unflag")),
+    let above = ancestors(tx, item)?;
+    let mut binding = [item].into_iter().chain(above.iter().filter(|ancestor| ancestor.category().is_open()));
+    Ok(binding.find_map(|marked| {
+        let (how, undo) = mark(marked, rules)?;
+        let which =
+            if marked.key == item.key { "it".to_owned() } else { format!("{}, which it is part of,", marked.key) };
+        let refusal = Error::refused("blocked", format!("{} is blocked: {which} is {how}", item.key));
+        Some(refusal.hint(format!("If the block is gone, run `scrumline {undo}`")))
+    }))
+}
+
+/// How someone has marked an item as blocked, and the command that undoes it.
+fn mark(item: &Item, rules: &BlockerRules) -> Option<(String, String)> {
+    let key = &item.key;
+    match rules.blocking_label(item).map(|label| text::quoted(label)) {
+        Some(label) => Some((format!("labelled {label}"), format!("edit {key} --remove-label {label}"))),
+        None if rules.flag && item.flagged => Some(("flagged".to_owned(), format!("edit {key} --unflag"))),
         None if rules.is_blocked_state(&item.state) => {
-            marked(format!("in state {}", text::quoted(&item.state.name)), format!("progress {key} --state proposed"))
+            Some((format!("in state {}", text::quoted(&item.state.name)), format!("progress {key} --state proposed")))
         }
         None => None,
-    })
+    }
 }
 
 /// The refusal for an item that waits for others.

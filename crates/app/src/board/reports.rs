@@ -105,7 +105,12 @@ impl Board<'_> {
             .map(|thing| title_of(thing))
             .collect();
         if let Some(parent) = &source.parent {
-            known.extend(children(self.tx, parent)?.into_iter().map(|sibling| sibling.title));
+            known.extend(
+                children(self.tx, parent)?
+                    .into_iter()
+                    .filter(|sibling| sibling.category().is_open())
+                    .map(|sibling| sibling.title),
+            );
         }
         let mut created = Vec::new();
         for thing in &report.left_undone {

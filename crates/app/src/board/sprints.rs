@@ -5,7 +5,7 @@ use scrumline_core::{Error, Item, Key, Project, ProjectKey, Result, Sprint, Spri
 use scrumline_store::items::{self, Filter};
 use scrumline_store::sprints;
 
-use super::{Board, Draft, input, open_descendants};
+use super::{Board, Draft, input, open_descendants, ready};
 use crate::record::sprint_named;
 
 impl Board<'_> {
@@ -65,10 +65,15 @@ impl Board<'_> {
         Ok(())
     }
 
-    /// The open work below an item goes where it goes.
+    /// The open work below an item goes where it goes, and a sub-task brings in the item that it is part of.
     pub fn schedule_with_parts(&self, draft: &mut Draft, sprint: Option<SprintId>) -> Result<()> {
         for part in open_descendants(self.tx, &draft.item.key)? {
             self.update(&part, |part| self.schedule(&mut part.item, sprint))?;
+        }
+        let above = ready::ancestors(self.tx, &draft.item)?;
+        let wholes = [&draft.item].into_iter().chain(&above).map_while(Item::part_of).take(above.len());
+        for whole in wholes.filter(|_| sprint.is_some()) {
+            self.update(whole, |whole| self.schedule(&mut whole.item, sprint))?;
         }
         self.schedule(&mut draft.item, sprint)
     }

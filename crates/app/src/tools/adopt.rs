@@ -53,7 +53,7 @@ impl Tool for Adopt {
                 links: vec![Link::new(Relation::adopts(), key.clone())],
                 ..board.new_item(&project, &known_type, &title)?
             };
-            board.view(&board.create_with_source(item, &description, None, Some(source))?)
+            board.view(&board.store(item, &description, None, Some(source))?)
         })
     }
 }

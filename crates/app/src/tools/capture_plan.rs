@@ -1,13 +1,12 @@
 use schemars::JsonSchema;
 use scrumline_core::plan::{self, Feature, Story};
 use scrumline_core::work::PlanPart;
-use scrumline_core::{Change, Error, Item, Key, Link, Project, Relation, Result, text};
-use scrumline_store::backlog;
+use scrumline_core::{Change, Error, Item, Key, Link, Project, Relation, Result, SprintState};
+use scrumline_store::{Reader, backlog, sprints};
 use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
-use crate::board::plan::Plan;
-use crate::board::{Board, input};
+use crate::board::{Board, history, input};
 
 /// Create a Feature with Stories in waves and Tasks with briefs, all or nothing. Read planning_guide first.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -62,18 +61,24 @@ impl Tool for CapturePlan {
     fn run(self, session: &mut Admitted) -> Result<Captured> {
         let project = session.project_of(self.parent.as_ref())?;
         let mut captured = self.outline()?;
+        // The title names a plan while it is open, so a repeated call makes no second copy.
+        let name = format!("plan:{}:{}", project.key, captured.title.to_lowercase());
+        let running = session.store.read(|tx| self.earlier(tx, &name).and_then(|_| sprints::all(tx, &project.key)))?;
+        if self.sprint.is_none() && running.iter().any(|sprint| sprint.state == SprintState::Active) {
+            let how = "name a sprint, or run `scrumline sprint add` with the Feature's key";
+            captured
+                .warnings
+                .push(format!("A sprint is running, so this plan is not offered until it is in one: {how}"));
+        }
         if !self.preview {
-            session.change(|board| {
-                // The title names a plan while it is open, so a repeated call makes no second copy.
-                let name = format!("plan:{}:{}", project.key, captured.title.to_lowercase());
-                let earlier =
-                    backlog::key_of_source(board.tx, &name)?.map(|key| Plan::of(board.tx, &key)).transpose()?;
-                let plan = match earlier.filter(|plan| plan.feature.item.category().is_open()) {
-                    Some(plan) => plan,
-                    None => Plan::of(board.tx, &self.create(board, &project, name)?)?,
-                };
-                captured.take_keys(plan)
+            let feature = session.change(|board| {
+                self.earlier(board.tx, &name)?.map_or_else(|| self.create(board, &project, name), Ok)
             })?;
+            for (story, key) in captured.stories.iter_mut().zip(self.story_keys(&feature)) {
+                (1..).zip(&mut story.tasks).for_each(|(place, task)| task.key = Some(after(&key, place)));
+                story.story.key = Some(key);
+            }
+            captured.feature = Some(feature);
         }
         Ok(captured)
     }
@@ -110,62 +115,72 @@ impl CapturePlan {
         })
     }
 
+    /// The open Feature that this very plan has made before, if any.
+    fn earlier(&self, tx: &Reader, name: &str) -> Result<Option<Key>> {
+        let feature = backlog::key_of_source(tx, name)?.map(|key| history(tx, &key)).transpose()?;
+        match feature.filter(|feature| feature.item.category().is_open()) {
+            Some(feature) if feature.plan_checksum() != Some(self.checksum()) => Err(Error::refused(
+                "plan_exists",
+                format!("{} is an open plan with the same title and other content", feature.item.key),
+            )
+            .hint("Change that plan with create_item and update_item, remove it, or give this one another title")),
+            same => Ok(same.map(|feature| feature.item.key)),
+        }
+    }
+
+    fn checksum(&self) -> u32 {
+        crc32fast::hash(&serde_json::to_vec(&(&self.feature, &self.common_brief, &self.stories)).unwrap_or_default())
+    }
+
+    /// The places of the Stories, in the order that they are created: by wave, each followed by its Tasks.
+    fn order(&self) -> Vec<usize> {
+        let mut places: Vec<usize> = (0..self.stories.len()).collect();
+        places.sort_by_key(|place| self.stories[*place].wave);
+        places
+    }
+
+    /// Each Story's key, in the order given.
+    fn story_keys(&self, feature: &Key) -> Vec<Key> {
+        let (mut keys, mut created) = (vec![feature.clone(); self.stories.len()], 0);
+        for place in self.order() {
+            keys[place] = after(feature, created + 1);
+            created += 1 + self.stories[place].tasks.len();
+        }
+        keys
+    }
+
     fn create(&self, board: &Board, project: &Project, name: String) -> Result<Key> {
         let sprint = self.sprint.as_deref().map(|name| board.open_sprint(&project.key, Some(name), &[])).transpose()?;
         let part = |item_type, title, parent: Option<&Key>| {
             let mut item = board.new_item(project, item_type, title)?;
             board.set_parent(&mut item, parent).map(|()| item)
         };
-        let planned = Change::Planned(PlanPart::Feature { common_brief: self.common_brief.clone() });
+        let planned = PlanPart::Feature { common_brief: self.common_brief.clone(), checksum: self.checksum() };
         let feature = part("Feature", &self.feature.title, self.parent.as_ref())?;
-        let feature = board.create_with_source(feature, &self.feature.goal, Some(planned), Some(name))?.item.key;
+        let feature = board.store(feature, &self.feature.goal, Some(Change::Planned(planned)), Some(name))?.item.key;
 
-        let mut in_order: Vec<&Story> = self.stories.iter().collect();
-        in_order.sort_by_key(|story| story.wave);
-        let mut made: Vec<(u32, Key)> = Vec::new();
-        for story in in_order {
+        let keys = self.story_keys(&feature);
+        for place in self.order() {
+            let story = &self.stories[place];
             // Waves are ordinary blocking links, so every rule and report about blockers covers them.
-            let earlier = made.iter().filter(|(wave, _)| *wave < story.wave);
+            let others = self.stories.iter().zip(&keys).filter(|(other, _)| other.wave != story.wave);
+            let relation = |other: &Story| if other.wave < story.wave { Relation::BlockedBy } else { Relation::Blocks };
             let item = Item {
                 points: story.points,
-                links: earlier.map(|(_, key)| Link::new(Relation::BlockedBy, key.clone())).collect(),
+                links: others.map(|(other, key)| Link::new(relation(other), key.clone())).collect(),
                 sprints: sprint.iter().map(|sprint| sprint.id).collect(),
                 ..part("Story", &story.title, Some(&feature))?
             };
-            let key =
-                board.create(item, &story.brief, Some(Change::Planned(PlanPart::Story { wave: story.wave })))?.item.key;
+            board.store(item, &story.brief, Some(Change::Planned(PlanPart::Story { wave: story.wave })), None)?;
             for task in &story.tasks {
-                board.create(part("Task", &task.title, Some(&key))?, &task.brief, None)?;
+                board.create(part("Task", &task.title, Some(&keys[place]))?, &task.brief, None)?;
             }
-            made.push((story.wave, key));
         }
         Ok(feature)
     }
 }
 
-impl Captured {
-    /// Fills in the keys from the stored plan, which must hold all that this one does.
-    fn take_keys(&mut self, Plan { feature, mut stories, .. }: Plan) -> Result<()> {
-        let differs = || {
-            let message = format!(
-                "{} is an open plan with the same title, {}, and other content",
-                feature.item.key,
-                text::quoted(&self.title)
-            );
-            Error::refused("plan_exists", message)
-                .hint("Change that plan with create_item and update_item, remove it, or give this one another title")
-        };
-        for CapturedStory { story, wave, tasks } in &mut self.stories {
-            let place =
-                stories.iter().position(|stored| stored.wave == *wave && stored.story.item.title == story.title);
-            let mut stored = stories.remove(place.ok_or_else(differs)?);
-            story.key = Some(stored.story.item.key);
-            for task in tasks {
-                let place = stored.tasks.iter().position(|stored| stored.item.title == task.title);
-                task.key = Some(stored.tasks.remove(place.ok_or_else(differs)?).item.key);
-            }
-        }
-        self.feature = Some(feature.item.key);
-        Ok(())
-    }
+/// Items that are created in one transaction get consecutive keys.
+fn after(key: &Key, places: usize) -> Key {
+    Key::new(&key.project(), key.number().saturating_add(places as u32))
 }

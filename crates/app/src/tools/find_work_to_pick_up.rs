@@ -3,10 +3,16 @@ use scrumline_core::{Key, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
+use crate::Workspace;
 use crate::board::ready::{self, Among};
+use crate::board::turns;
 use crate::view::ShortRow;
 
-/// Unassigned, unblocked, unstarted work in the current sprint, best first.
+const MOST_TURNS: usize = 3;
+/// What a key costs beyond its letters, at most: quotes, a comma and its list's name.
+const BYTES_AROUND_A_KEY: usize = 22;
+
+/// Unassigned, unblocked, unstarted work in the current sprint, best first; also what is yours or needs review.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FindWorkToPickUp {
@@ -24,6 +30,11 @@ pub struct FindWorkToPickUp {
 #[derive(Debug, Serialize)]
 pub struct ReadyWork {
     pub items: Vec<ShortRow>,
+    /// Sent back or assigned to the caller.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub yours: Vec<Key>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub to_review: Vec<Key>,
 }
 
 impl Tool for FindWorkToPickUp {
@@ -32,15 +43,24 @@ impl Tool for FindWorkToPickUp {
     type Output = ReadyWork;
 
     fn run(self, session: &mut Admitted) -> Result<ReadyWork> {
-        let project = session.project()?;
-        let found = session.read(|tx, workspace| {
+        let (project, caller) = (session.project()?, session.caller.actor.clone());
+        session.read(|tx, Workspace { settings, .. }| {
             let among = Among { item_type: self.item_type.as_deref(), parent: self.parent.as_ref() };
-            ready::find(tx, &project, among, &workspace.settings, self.limit.unwrap_or(10))
-        })?;
-        let mut items: Vec<_> = found.iter().map(ShortRow::from).collect();
-        if !self.whole_titles {
-            ShortRow::fit(&mut items);
-        }
-        Ok(ReadyWork { items })
+            let found = ready::find(tx, &project, among, settings, self.limit.unwrap_or(10))?;
+            let mut items: Vec<_> = found.iter().map(ShortRow::from).collect();
+            let [mut yours, mut to_review] = [
+                turns::own(tx, &project.key, &caller, settings)?,
+                turns::reviews(tx, &project.key, &caller, settings)?,
+            ];
+            if !self.whole_titles {
+                yours.truncate(MOST_TURNS);
+                to_review.truncate(MOST_TURNS);
+                ShortRow::fit(
+                    &mut items,
+                    yours.iter().chain(&to_review).map(|key| key.as_str().len() + BYTES_AROUND_A_KEY).sum(),
+                );
+            }
+            Ok(ReadyWork { items, yours, to_review })
+        })
     }
 }

@@ -1,13 +1,13 @@
 use schemars::JsonSchema;
-use scrumline_core::{Error, Key, Result};
+use scrumline_core::{Error, Key, Project, Result, text};
 use serde::Deserialize;
 
 use super::{Admitted, Effect, Tool};
-use crate::board::Taking;
 use crate::board::ready::{self, Among};
+use crate::board::{Board, Taking, turns};
 use crate::view::ItemView;
 
-/// Claim an item and start it. Without a key, takes the next ready one.
+/// Claim an item and start it. Without a key, takes what was sent back or assigned to you, else the next ready one.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PickUp {
@@ -34,12 +34,23 @@ impl Tool for PickUp {
         session.change(|board| {
             board.own(&project)?;
             let among = Among { item_type: self.item_type.as_deref(), parent: self.parent.as_ref() };
-            let next =
-                ready::find(board.tx, &project, among, &board.workspace.settings, 1)?.pop().ok_or_else(|| {
-                    Error::refused("nothing_ready", "Nothing is ready to pick up")
-                        .hint("All open work is held, blocked or outside the running sprint; `scrumline list` shows it")
-                })?;
-            board.view(&board.update(&next.key, |draft| board.pick_up(draft, taking))?)
+            board.view(&board.update(&next(board, &project, among)?, |draft| board.pick_up(draft, taking))?)
         })
     }
+}
+
+fn next(board: &Board, project: &Project, among: Among) -> Result<Key> {
+    let (tx, settings) = (board.tx, &board.workspace.settings);
+    let is_narrowed = among.item_type.is_some() || among.parent.is_some();
+    if !is_narrowed && let Some(own) = turns::own(tx, &project.key, board.actor, settings)?.into_iter().next() {
+        return Ok(own);
+    }
+    if let Some(ready) = ready::find(tx, project, among, settings, 1)?.pop() {
+        return Ok(ready.key);
+    }
+    let hint = match turns::reviews(tx, &project.key, board.actor, settings)?.as_slice() {
+        [] => "All open work is held, blocked or outside the running sprint; `scrumline list` shows it".to_owned(),
+        keys => format!("You could review {}", text::list(keys)),
+    };
+    Err(Error::refused("nothing_ready", "Nothing is ready to pick up").hint(hint))
 }

@@ -12,6 +12,7 @@ use crate::view::ItemView;
 #[serde(deny_unknown_fields)]
 pub struct RaiseImpediment {
     pub key: Key,
+    #[serde(default)]
     pub class: ImpedimentClass,
     pub question: String,
 }

@@ -32,7 +32,7 @@ impl Tool for UpdateProgress {
         }
         let url = self.link.as_deref().map(input::web_address).transpose()?;
         session.change_item(&self.key, |board, draft| {
-            board.check_holder(draft)?;
+            board.check_claim(draft)?;
             board.check_revision(draft, self.revision)?;
             if let Some(state) = &self.state {
                 let state = board.workflow(&draft.item).state(state)?;

@@ -22,15 +22,15 @@ impl From<&Item> for ShortRow {
 }
 
 impl ShortRow {
-    /// Cuts the longest titles, if the rows together are too long.
-    pub(crate) fn fit(rows: &mut [Self]) {
-        if rows.iter().map(Self::bytes).sum::<usize>() <= ROW_BYTES * rows.len().max(10) {
+    /// Cuts the longest titles, if the rows and the bytes `beside` them are together too long.
+    pub(crate) fn fit(rows: &mut [Self], beside: usize) {
+        let most = ROW_BYTES.saturating_sub(beside.div_ceil(10));
+        if rows.iter().map(Self::bytes).sum::<usize>() <= most * rows.len().max(10) {
             return;
         }
         for row in rows {
-            while row.bytes() > ROW_BYTES && row.title.chars().count() > 10 {
-                let length = row.title.chars().count().min(ROW_BYTES);
-                row.title = text::shorten(&row.title, length - 1);
+            while row.bytes() > most && row.title.chars().count() > 10 {
+                row.title = text::shorten(&row.title, row.title.chars().count().min(ROW_BYTES) - 1);
             }
         }
     }
