@@ -6,6 +6,7 @@ use etcetera::BaseStrategy;
 use scrumline_app::tools::Tool;
 use scrumline_app::{Caller, Environment, Session, Workspace, demo};
 use scrumline_core::{Error, ProjectKey, Result};
+use scrumline_runner::Channel;
 use serde::Serialize;
 
 use crate::terminal;
@@ -55,7 +56,10 @@ impl Invocation {
 
     /// The demo's workspace under `--demo`, and otherwise the one that `find` finds.
     pub fn workspace(&self, find: fn(Environment) -> Result<Workspace>) -> Result<Workspace> {
-        if self.global.demo {
+        if Channel::of(&self.environment).is_some() {
+            Err(Error::refused("in_a_run", "An agent of the sprint runner has no access to the board")
+                .hint("Use the commands that your prompt lists, such as `scrumline report` or `scrumline review`"))
+        } else if self.global.demo {
             demo::open(&demo_folder()?, self.environment.clone())
         } else {
             find(self.environment.clone())
@@ -77,6 +81,17 @@ impl Invocation {
     /// Calls a tool and prints what it gives.
     pub fn call<T: Tool>(&self, input: T, for_people: impl FnOnce(&T::Output) -> String) -> Result<()> {
         self.print(&self.session()?.call(input)?, for_people)
+    }
+
+    /// As [`call`](Self::call), but an agent of the sprint runner calls through its run's channel.
+    pub fn call_or_relay<T: Tool + Serialize>(
+        &self,
+        input: T,
+        for_people: impl FnOnce(&T::Output) -> String,
+    ) -> Result<()> {
+        let Some(channel) = Channel::of(&self.environment) else { return self.call(input, for_people) };
+        let reply = channel.call(T::NAME, serde_json::to_value(input).expect("inputs have only text keys"))?;
+        self.print(&reply, |reply| reply["message"].as_str().map_or_else(|| format!("{reply:#}"), str::to_owned))
     }
 
     /// Prints `output` as JSON if that was asked for, and otherwise as `for_people` words it.

@@ -5,11 +5,13 @@
 pub mod chart;
 pub mod insight;
 pub mod items;
+pub mod live;
 pub mod message;
 mod page;
 pub mod plans;
 pub mod prompt;
 pub mod proposal;
+pub mod runner;
 pub mod spreadsheet;
 mod table;
 

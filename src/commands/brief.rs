@@ -7,11 +7,12 @@ use crate::terminal::{Page, items, plans};
 /// Show all that is needed to start on an item cold
 #[derive(clap::Args)]
 pub struct Args {
+    #[arg(env = "SCRUMLINE_ITEM", hide_env_values = true)]
     key: Key,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
-    invocation.call(GetBrief { key: args.key }, describe)
+    invocation.call_or_relay(GetBrief { key: args.key }, describe)
 }
 
 fn describe(brief: &Brief) -> String {

@@ -21,5 +21,5 @@ pub struct Args {
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let text = input::text(args.text, args.file)?.unwrap_or_default();
-    invocation.call(AddComment { key: args.key, text }, |item| items::changed("Commented on", item))
+    invocation.call_or_relay(AddComment { key: args.key, text }, |item| items::changed("Commented on", item))
 }

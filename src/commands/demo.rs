@@ -1,3 +1,5 @@
+mod sprint;
+
 use scrumline_app::demo;
 use scrumline_app::standup::{self, Request};
 use scrumline_core::Result;
@@ -8,18 +10,26 @@ use crate::terminal::{self, BOLD, KEY, styled};
 
 /// Look around with a made-up team; needs no account and touches none of your data
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Play a one-minute sprint of scripted agents, on a scratch repository
+    #[arg(long)]
+    sprint: bool,
+}
 
 const TO_TRY: &[(&str, &str)] = &[
     ("--demo risks", "the biggest risks, why, and what to do"),
     ("--demo metrics", "burn-up, velocity and flow"),
     ("--demo list", "the open work"),
     ("--demo ready", "what an agent could pick up"),
+    ("demo --sprint", "a minute of agents working unattended"),
     ("standup --project KEY", "your own sprint: set JIRA_URL, JIRA_EMAIL and JIRA_API_TOKEN"),
     ("init KEY", "a backlog of your own"),
 ];
 
-pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    if args.sprint {
+        return sprint::play(invocation);
+    }
     let workspace = demo::create(&demo_folder()?, invocation.environment.clone())?;
     let mut session = invocation.session_in(workspace)?;
     session.project = None;

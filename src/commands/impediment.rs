@@ -17,5 +17,5 @@ pub struct Args {
 }
 
 pub fn run(Args { key, question, class }: Args, invocation: &Invocation) -> Result<()> {
-    invocation.call(RaiseImpediment { key, class, question }, |item| items::changed("Flagged", item))
+    invocation.call_or_relay(RaiseImpediment { key, class, question }, |item| items::changed("Flagged", item))
 }

@@ -44,7 +44,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         let listing = invocation.session()?.call(list)?;
         return terminal::stream(|out| spreadsheet::write(out, &listing.items));
     }
-    invocation.call(list, describe)
+    invocation.call_or_relay(list, describe)
 }
 
 fn describe(Listing { items, total }: &Listing) -> String {

@@ -13,6 +13,7 @@ use crate::terminal::{self, items};
 /// Repeat --commit, --test, --decision, --constraint and --left-undone for several.
 #[derive(clap::Args)]
 pub struct Args {
+    #[arg(env = "SCRUMLINE_ITEM", hide_env_values = true)]
     key: Key,
     /// done goes to review, partial stays yours, blocked is released and flagged
     #[arg(long, value_name = "done|partial|blocked", value_parser = input::named::<ReportStatus>)]
@@ -43,7 +44,7 @@ pub struct Args {
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let Args { key, status, summary, summary_file, commits, tests, decisions, constraints, left_undone } = args;
     let summary = input::text(summary, summary_file)?.unwrap_or_default();
-    invocation.call(
+    invocation.call_or_relay(
         ReportTask { key, status, summary, commits, tests, decisions, constraints, left_undone },
         |Reported { item, created }| {
             let mut lines = vec![items::changed("Reported on", item)];

@@ -10,6 +10,7 @@ use crate::terminal::{self, items};
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("verdict").required(true))]
 pub struct Args {
+    #[arg(env = "SCRUMLINE_ITEM", hide_env_values = true)]
     key: Key,
     /// Finish it
     #[arg(long, group = "verdict")]
@@ -25,7 +26,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let (verdict, verb) =
         if args.approve { (Verdict::Approved, "Approved") } else { (Verdict::ChangesRequested, "Sent back") };
     let review = LogReview { key: args.key, verdict, note: args.note.read()?.unwrap_or_default() };
-    invocation.call(review, |Reviewed { item, can_close, .. }| {
+    invocation.call_or_relay(review, |Reviewed { item, can_close, .. }| {
         let next = can_close.iter().map(|parent| {
             format!("Nothing is open under {parent}: `scrumline progress {parent} --state done` closes it")
         });

@@ -12,7 +12,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
-    invocation.call(GetIssue::whole(args.key), describe)
+    invocation.call_or_relay(GetIssue::whole(args.key), describe)
 }
 
 fn describe(issue: &Issue) -> String {

@@ -1,15 +1,28 @@
 mod add;
 mod close;
+mod commit;
 mod create;
+mod goals;
+mod guard;
+mod hook;
+mod impediments;
+mod lint;
 mod list;
+mod plan;
 mod report;
+mod retro;
+mod rule;
+pub(super) mod run;
+mod shape;
 mod start;
+mod watch;
+mod withdraw;
 
 use scrumline_core::Result;
 
 use crate::invocation::Invocation;
 
-/// Plan, start, close and look back on sprints
+/// Run sprints: people's, and unattended ones for coding agents
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -23,6 +36,20 @@ commands! {
     Start => start,
     Close => close,
     Report => report,
+
+    Goals => goals,
+    Shape => shape,
+    Plan => plan,
+    Lint => lint,
+    Commit => commit,
+    Withdraw => withdraw,
+    Run => run,
+    Watch => watch,
+    Impediments => impediments,
+    Rule => rule,
+    Retro => retro,
+    Guard => guard,
+    Hook => hook,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {

@@ -16,6 +16,8 @@ mod jira_standup;
 mod jira_sync;
 mod mcp;
 mod plans;
+#[cfg(unix)]
+mod runner;
 mod sandbox;
 mod standup;
 mod tokens;

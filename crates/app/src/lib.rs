@@ -14,6 +14,7 @@ pub mod init;
 pub mod insight;
 pub mod mcp_install;
 mod record;
+pub mod scrum;
 mod session;
 pub mod settings;
 pub mod standup;

@@ -2,6 +2,7 @@
 
 mod board;
 mod calendar;
+mod runner;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,6 +14,7 @@ use serde::Deserialize;
 
 pub use self::board::{BoardSettings, Length};
 pub use self::calendar::CalendarSettings;
+pub use self::runner::{AgentSettings, Product, RepositorySettings, RunnerSettings};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,6 +27,8 @@ pub struct Settings {
     pub states: Workflows,
     pub jira: scrumline_jira::Settings,
     pub standup: StandupSettings,
+    pub runner: RunnerSettings,
+    pub repositories: BTreeMap<String, RepositorySettings>,
 }
 
 /// A person's ids in other services.
@@ -67,6 +71,9 @@ impl Settings {
             return Err(bad(format!(
                 "[blockers] hours must rise from 0 to stale_hours ({stale_hours}) to critical_hours ({critical_hours})"
             )));
+        }
+        if let Some(fault) = settings.runner.fault() {
+            return Err(bad(fault.to_owned()));
         }
         Ok(settings)
     }

@@ -20,6 +20,7 @@ pub mod proposal;
 mod rank;
 mod schema;
 mod scope;
+pub mod scrum;
 mod sighting;
 mod snapshot;
 mod sprint;

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::scrum::MergeClass;
 use crate::{AGENT_TAG, Actor, Dossier, Key, text};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -32,6 +33,8 @@ pub enum Action {
     Comment { text: String, seen: Seen },
     /// Move the issue to this state in Jira.
     Transition { state: String, seen: Seen },
+    /// Let the sprint runner merge this commit, and no other.
+    Merge { repository: String, commit: String, class: MergeClass, detail: String },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,13 +68,16 @@ impl Proposal {
         text::one_line(&match &self.action {
             Action::Comment { .. } => format!("Comment on {key} in Jira"),
             Action::Transition { state, seen } => format!("Move {key} from {} to {state} in Jira", seen.state),
+            Action::Merge { repository, commit, class, .. } => {
+                format!("Merge {key} at {commit:.10} into {repository}, a change of the {class} class")
+            }
         })
     }
 
     /// The rest of what a person must see before saying yes.
     pub fn body(&self) -> Option<&str> {
         match &self.action {
-            Action::Comment { text, .. } => Some(text),
+            Action::Comment { text, .. } | Action::Merge { detail: text, .. } => Some(text),
             Action::Transition { .. } => None,
         }
     }

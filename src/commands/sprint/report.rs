@@ -1,9 +1,11 @@
 use scrumline_app::insight::Insight;
+use scrumline_app::scrum::report::GetRunReport;
 use scrumline_app::tools::get_sprint_report::GetSprintReport;
 use scrumline_core::insight::{Amount, Card, Retrospective, Unit, percent};
 use scrumline_core::{Result, text};
 
 use crate::invocation::Invocation;
+use crate::terminal;
 use crate::terminal::insight::{self, card, card_with, days, section};
 
 /// Give the facts of a closed sprint, for its retrospective
@@ -11,10 +13,26 @@ use crate::terminal::insight::{self, card, card_with, days, section};
 pub struct Args {
     /// The sprint [default: the last one closed]
     name: Option<String>,
+    /// Also post it to chat; for the runner's sprints
+    #[arg(long)]
+    post: bool,
 }
 
-pub fn run(Args { name }: Args, invocation: &Invocation) -> Result<()> {
-    insight::answer(invocation, None, GetSprintReport { name }, describe)
+pub fn run(Args { name, post }: Args, invocation: &Invocation) -> Result<()> {
+    let of_runner =
+        invocation.session().and_then(|mut session| Ok((session.call(GetRunReport { name: name.clone() })?, session)));
+    let (report, session) = match of_runner {
+        // A Jira project may have no workspace yet.
+        Err(error) if !post && ["no_run", "no_workspace", "no_project"].contains(&error.code) => {
+            return insight::answer(invocation, None, GetSprintReport { name }, describe);
+        }
+        found => found?,
+    };
+    invocation.print(&report, |report| terminal::message::render(&report.message()))?;
+    if post {
+        terminal::note(&format!("Posted to {}", report.post(&session.workspace)?));
+    }
+    Ok(())
 }
 
 fn describe(Insight { answer: it, calendar, .. }: &Insight<Retrospective>) -> Vec<String> {

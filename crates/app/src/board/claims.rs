@@ -103,7 +103,7 @@ impl Board<'_> {
         self.check_holder(draft)
     }
 
-    pub(super) fn return_to_pool(&self, item: &mut Item) {
+    pub fn return_to_pool(&self, item: &mut Item) {
         (item.assignee, item.state) = (None, self.workflow(item).first(Category::Proposed));
     }
 

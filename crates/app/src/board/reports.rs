@@ -1,7 +1,7 @@
 //! Reports on work, and their reviews.
 
 use scrumline_core::work::{Report, ReportStatus, Verdict};
-use scrumline_core::{Category, Change, Error, Key, Result, text};
+use scrumline_core::{ActorKind, Category, Change, Error, Key, Result, text};
 use scrumline_store::projects;
 
 use super::claims::refuse_finished;
@@ -38,6 +38,12 @@ impl Board<'_> {
                 draft.item.flagged = true;
             }
         }
+        self.file_report(draft, report)
+    }
+
+    /// Keeps a report and what it leaves undone, and moves nothing.
+    pub fn file_report(&self, draft: &mut Draft, report: Report) -> Result<Vec<Key>> {
+        check(&report)?;
         let left_over = self.create_left_over(draft, &report)?;
         draft.comment(&headed(&format!("Report · {}", report.status.label()), &report.summary))?;
         draft.note(Change::Reported(Box::new(report)));
@@ -46,6 +52,13 @@ impl Board<'_> {
 
     pub fn review(&self, draft: &mut Draft, verdict: Verdict, note: &str) -> Result<()> {
         let (stored, key) = (draft.stored(), &draft.item.key);
+        if stored.item.assignee.as_ref().is_some_and(|holder| holder.kind == ActorKind::System) {
+            return Err(Error::refused(
+                "runner_holds",
+                format!("{key} is the sprint runner's, and is done only once it has merged"),
+            )
+            .hint("Leave a comment, or see `scrumline approvals` and `scrumline sprint rule`"));
+        }
         if stored.is_implemented_by(self.actor) {
             return Err(Error::refused(
                 "own_work",

@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use scrumline_core::{Key, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
 use crate::view::ItemView;
 
 /// Comment on any item. Its brief shows the comment to whoever takes it.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddComment {
     pub key: Key,

@@ -14,7 +14,7 @@ use crate::view::{AttachmentView, CommentView, ItemView, Viewer, latest};
 const MOST_COMMENTS: usize = 30;
 
 /// All that you need to start on an item cold. Read it after pick_up.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GetBrief {
     pub key: Key,

@@ -10,7 +10,7 @@ use crate::board::{children, key_of, not_found, ready};
 use crate::view::{AttachmentView, CommentView, EventView, ItemView, Viewer, latest};
 
 /// Read an item, with its comments and history.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GetIssue {
     // Not a `Key`: an id from before an import works too.

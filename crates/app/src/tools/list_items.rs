@@ -10,7 +10,7 @@ use crate::view::{ItemView, Viewer};
 const DEFAULT_LIMIT: usize = 50;
 
 /// List open items in rank order.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ListItems {
     /// Include finished items

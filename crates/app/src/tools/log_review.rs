@@ -8,7 +8,7 @@ use crate::board::{children, parent_of};
 use crate::view::ItemView;
 
 /// Review someone else's reported work. Approval finishes it; changes send it back.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LogReview {
     pub key: Key,

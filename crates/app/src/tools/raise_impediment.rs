@@ -1,14 +1,14 @@
 use schemars::JsonSchema;
 use scrumline_core::work::ImpedimentClass;
 use scrumline_core::{Change, Key, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
 use crate::board::input;
 use crate::view::ItemView;
 
 /// Flag an item with a question for a person. Do not wait for the answer.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RaiseImpediment {
     pub key: Key,

@@ -5,9 +5,10 @@ use std::str::FromStr;
 use scrumline_core::{Error, Result, text};
 use serde_json::{Map, Value};
 
-use self::Set::{Delivery, Plan, Work};
+use self::Set::{Delivery, Plan, Sprint, Work};
 use super::{Effect, Tool, schema};
 use crate::Session;
+use crate::scrum::{live, planning, report, retro, rulings};
 
 /// In the order that clients list them. A tool in no set is still reached by the command line.
 static TOOLS: &[Entry] = &[
@@ -19,8 +20,8 @@ static TOOLS: &[Entry] = &[
     Entry::of::<super::report_task::ReportTask>(&[Work]),
     Entry::of::<super::log_review::LogReview>(&[Work]),
     Entry::of::<super::plan_status::PlanStatus>(&[Work, Plan]),
-    Entry::of::<super::create_item::CreateItem>(&[Work, Plan]),
-    Entry::of::<super::get_issue::GetIssue>(&[Work, Plan, Delivery]),
+    Entry::of::<super::create_item::CreateItem>(&[Work, Plan, Sprint]),
+    Entry::of::<super::get_issue::GetIssue>(&[Work, Plan, Delivery, Sprint]),
     Entry::of::<super::search_items::SearchItems>(&[Work, Plan, Delivery]),
     Entry::of::<super::add_comment::AddComment>(&[Work, Delivery]),
     Entry::of::<super::raise_impediment::RaiseImpediment>(&[Work]),
@@ -29,7 +30,18 @@ static TOOLS: &[Entry] = &[
     Entry::of::<super::set_status::SetStatus>(&[Plan]),
     Entry::of::<super::finish_feature::FinishFeature>(&[Plan]),
     Entry::of::<super::update_item::UpdateItem>(&[Plan]),
-    Entry::of::<super::list_items::ListItems>(&[Plan]),
+    Entry::of::<super::list_items::ListItems>(&[Plan, Sprint]),
+    Entry::of::<planning::SetGoals>(&[Sprint]),
+    Entry::of::<planning::ShapeStory>(&[Sprint]),
+    Entry::of::<planning::PlanSprints>(&[Sprint]),
+    Entry::of::<planning::LintBacklog>(&[Sprint]),
+    Entry::of::<planning::CommitBacklog>(&[Sprint]),
+    Entry::of::<planning::WithdrawBacklog>(&[]),
+    Entry::of::<live::GetLiveSprint>(&[Sprint]),
+    Entry::of::<rulings::GetImpediments>(&[Sprint]),
+    Entry::of::<rulings::Rule>(&[Sprint]),
+    Entry::of::<report::GetRunReport>(&[Sprint]),
+    Entry::of::<retro::Retrospect>(&[Sprint]),
     Entry::of::<super::adopt::Adopt>(&[]),
     Entry::of::<super::attachments::AttachFile>(&[]),
     Entry::of::<super::attachments::GetAttachment>(&[]),
@@ -108,7 +120,7 @@ fn call<T: Tool>(session: &mut Session, mut arguments: Value) -> Result<Value> {
 }
 
 impl Set {
-    pub const ALL: [Self; 4] = [Work, Plan, Delivery, Self::Sprint];
+    pub const ALL: [Self; 4] = [Work, Plan, Delivery, Sprint];
 
     /// Reads `work,plan` or `all`.
     pub fn listed(names: &str) -> Result<Vec<Self>> {
@@ -124,7 +136,7 @@ impl Set {
             Work => "work",
             Plan => "plan",
             Delivery => "delivery",
-            Self::Sprint => "sprint",
+            Sprint => "sprint",
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{Admitted, Effect, Tool};
 use crate::view::ItemView;
 
 /// Report on your work. done: goes to review. partial: stays yours. blocked: released and flagged.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReportTask {
     pub key: Key,
@@ -37,14 +37,20 @@ pub struct Reported {
     pub created: Vec<Key>,
 }
 
+impl ReportTask {
+    pub fn into_report(self) -> Report {
+        let Self { status, summary, commits, tests, decisions, constraints, left_undone, .. } = self;
+        Report { status, summary, commits, tests, decisions, constraints, left_undone }
+    }
+}
+
 impl Tool for ReportTask {
     const NAME: &'static str = "report_task";
     const EFFECT: Effect = Effect::Sets;
     type Output = Reported;
 
     fn run(self, session: &mut Admitted) -> Result<Reported> {
-        let Self { key, status, summary, commits, tests, decisions, constraints, left_undone } = self;
-        let report = Report { status, summary, commits, tests, decisions, constraints, left_undone };
+        let (key, report) = (self.key.clone(), self.into_report());
         let mut created = Vec::new();
         let item = session.change_item(&key, |board, draft| board.report(draft, report).map(|keys| created = keys))?;
         Ok(Reported { item, created })

@@ -8,7 +8,7 @@ use crate::board::{input, key_of};
 use crate::view::{ItemView, Viewer};
 
 /// Find items by words in their title, description or comments.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SearchItems {
     pub query: String,

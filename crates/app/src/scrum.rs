@@ -1,0 +1,30 @@
+//! Agent Scrum on the record: planning, rulings, the state of a running sprint, and what is learned from it.
+//! The runner itself, which drives processes and git, is `scrumline_runner`.
+
+mod backlog_file;
+mod card;
+mod desk;
+mod draft;
+mod impediment;
+pub mod live;
+mod mainline;
+mod places;
+pub mod planning;
+mod queue;
+mod readiness;
+pub mod report;
+pub mod retro;
+pub mod rulings;
+mod run;
+mod runs;
+mod usage;
+mod variables;
+mod wording;
+
+pub use self::card::{Card, Diff, Hold, Merge, Origin, Setback, Spent, Stage};
+pub use self::desk::{Claim, Desk, News};
+pub use self::impediment::{Impediment, Question, Ruling, Verdict};
+pub use self::queue::{Car, Change, Checked, Fit, ObjectId, Queue};
+pub use self::run::{Halt, Job, JobId, Note, Phase, Run, Task};
+pub use self::usage::{Allowance, Role, Tokens, Window, Windows};
+pub use self::variables::Variables;

@@ -1,0 +1,184 @@
+//! The runner's way to the record. It is no tool: no caller outside this process can reach it.
+
+mod ahead;
+mod leases;
+mod notes;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use scrumline_core::proposal::{Action, Status};
+use scrumline_core::scrum::Story;
+use scrumline_core::scrum::lint::{self, Standing};
+use scrumline_core::work::Report;
+use scrumline_core::{Actor, Error, Key, Points, ProjectKey, Result, Scope};
+use scrumline_store::documents::{self, Stored};
+use scrumline_store::{Reader, facts, items, proposals};
+
+pub use self::leases::Claim;
+use super::planning::Week;
+use super::readiness::{Readiness, team_actor};
+use super::report::{Revert, SprintReport};
+use super::{Card, Change, Hold, Note, ObjectId, Origin, Phase, Ruling, Run, Stage, runs, wording};
+use crate::tools::get_brief::GetBrief;
+use crate::{Caller, Session, Workspace};
+
+pub struct Desk {
+    pub session: Session,
+    project: ProjectKey,
+    team: String,
+    runner: String,
+}
+
+/// What has happened outside the runner.
+pub struct News {
+    pub standings: BTreeMap<Key, Standing>,
+    pub rulings: Vec<(i64, Ruling)>,
+    /// Each with whether it was approved.
+    pub decisions: Vec<(Change, bool)>,
+}
+
+impl Desk {
+    pub fn open(workspace: Arc<Workspace>, project: ProjectKey, team: &str, runner: &str) -> Result<Self> {
+        let session =
+            Session::open(workspace, Caller { actor: team_actor(team), scope: Scope::Write }, Some(project.clone()))?;
+        Ok(Self { session, project, team: team.to_owned(), runner: runner.to_owned() })
+    }
+
+    /// What is done through it bears this agent's name.
+    #[must_use]
+    pub fn for_agent(mut self, name: &str) -> Self {
+        self.session.caller.actor = Actor::agent(name);
+        self
+    }
+
+    /// The team's sprints that have not wrapped: one that was interrupted first, then by start.
+    pub fn pending(&mut self) -> Result<Vec<Run>> {
+        let mut pending = self.session.store.read(|tx| runs::pending(tx, &self.project))?;
+        pending.retain(|run| run.backlog.team == self.team);
+        pending.sort_by_key(|run| !run.is_running());
+        Ok(pending)
+    }
+
+    pub fn previous(&mut self) -> Result<Option<Run>> {
+        Ok(self.session.store.read(|tx| runs::wrapped(tx, &self.project, Some(&self.team)))?.pop())
+    }
+
+    pub fn mark_missed(&mut self, run: &Run) -> Result<()> {
+        self.session.store.write(|tx| match documents::get::<Run>(tx, &self.project, run.name())? {
+            Some(run) if run.phase == Phase::Committed => {
+                documents::put(tx, &self.project, &Run { phase: Phase::Missed, ..run })
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// The backlog's stories, and what the team turns to when it runs dry.
+    pub fn cards(&mut self, run: &Run) -> Result<Vec<Card>> {
+        let next = self.pending()?.into_iter().find(|other| other.name() != run.name());
+        let (workspace, now) = (self.session.workspace.clone(), self.session.now());
+        self.session.store.read(|tx| {
+            let readiness = Readiness { tx, workspace: &workspace, project: &self.project, team: &self.team };
+            let week: Week = facts::get(tx, &self.project)?.unwrap_or_default();
+            let mut reserve: Vec<Story> =
+                week.reserve.iter().map(|key| Ok(readiness.story(key)?.0)).collect::<Result<_>>()?;
+            let context = readiness.lint_context(&week.reserve)?;
+            reserve.retain(|story| {
+                story.points == Points::whole(1) && lint::story_faults(story, now, &[].into(), &context).is_empty()
+            });
+            let next_overflow = next.map(|next| next.backlog.overflow).unwrap_or_default();
+            let lists = [
+                (Origin::Committed, &run.backlog.stories),
+                (Origin::Overflow, &run.backlog.overflow),
+                (Origin::NextOverflow, &next_overflow),
+                (Origin::Reserve, &reserve),
+            ];
+            let mut cards: Vec<Card> = Vec::new();
+            for (origin, story) in
+                lists.into_iter().flat_map(|(origin, stories)| stories.iter().map(move |story| (origin, story)))
+            {
+                if let Some(item) =
+                    items::get(tx, &story.key)?.filter(|item| cards.iter().all(|card| *card.key() != item.key))
+                {
+                    cards.push(Card::new(story.clone(), item.title, origin, now));
+                }
+            }
+            Ok(cards)
+        })
+    }
+
+    /// Stores a step and its effects on the board together. Refused if another runner has taken the sprint over.
+    pub fn save(&mut self, run: &mut Run, notes: &[Note]) -> Result<()> {
+        let (project, runner) = (&self.project, &self.runner);
+        self.session.change(|board| {
+            check_runner(board.tx, project, run.name(), runner)?;
+            notes.iter().try_for_each(|note| notes::record(board, project, run, note))?;
+            if notes.contains(&Note::Wrapped) {
+                run.handoff = Some(wording::handoff(run));
+                leases::release(board, run, runner)?;
+            }
+            documents::put(board.tx, project, &*run)
+        })
+    }
+
+    pub fn news(&mut self, run: &Run) -> Result<News> {
+        let workspace = self.session.workspace.clone();
+        self.session.store.read(|tx| {
+            let readiness = Readiness { tx, workspace: &workspace, project: &self.project, team: &self.team };
+            let open = || run.cards.iter().filter(|card| card.is_open());
+            let mut decisions = Vec::new();
+            for change in open().filter(|card| card.stage == Stage::Held(Hold::Approval)).filter_map(Card::change) {
+                let is_for_it =
+                    |action: &Action| matches!(action, Action::Merge { commit, .. } if *commit == change.commit.0);
+                let proposal =
+                    proposals::about(tx, &change.key)?.into_iter().rfind(|proposal| is_for_it(&proposal.action));
+                let decided = proposal.filter(|it| matches!(it.status, Status::Approved | Status::Rejected));
+                decisions.extend(decided.map(|it| (change, it.status == Status::Approved)));
+            }
+            let rulings = documents::after(tx, &self.project, &self.team, run.ruled_up_to)?;
+            Ok(News {
+                standings: readiness.standings(open().map(Card::key))?,
+                rulings: rulings.into_iter().map(|Stored { id, value }| (id, value)).collect(),
+                decisions,
+            })
+        })
+    }
+
+    /// Keeps a developer's report with its item. It moves nothing: the diff, the review and the check do.
+    pub fn file_report(&mut self, key: &Key, report: Report) -> Result<()> {
+        self.session.change(|board| board.update(key, |draft| board.file_report(draft, report).map(drop)).map(drop))
+    }
+
+    /// What the board knows of a story beyond its brief, for a prompt.
+    pub fn background(&mut self, story: &Story) -> Result<String> {
+        let brief = self.session.call(GetBrief { key: story.key.clone() })?;
+        let parts = self.session.store.read(|tx| {
+            let parts = crate::board::open_descendants(tx, &story.key)?;
+            parts
+                .iter()
+                .filter_map(|part| scrumline_store::dossiers::get(tx, part).transpose())
+                .collect::<Result<Vec<_>>>()
+        })?;
+        Ok(wording::background(story, &brief, &parts))
+    }
+
+    pub fn report(&mut self, run: &Run) -> Result<SprintReport> {
+        self.session.store.read(|tx| SprintReport::of(tx, &self.project, run))
+    }
+
+    /// Notes which of the team's recent stories these commits undo. Each pair is a commit and its revert.
+    pub fn note_reverts(&mut self, reverts: &[(ObjectId, ObjectId)]) -> Result<()> {
+        if reverts.is_empty() {
+            return Ok(());
+        }
+        self.session.change(|board| Revert::note(board, &self.project, &self.team, reverts))
+    }
+}
+
+fn check_runner(tx: &Reader, project: &ProjectKey, sprint: &str, runner: &str) -> Result<()> {
+    if documents::get::<Run>(tx, project, sprint)?.is_some_and(|stored| stored.runner.as_deref() == Some(runner)) {
+        return Ok(());
+    }
+    Err(Error::refused("taken_over", format!("Another runner has taken over {sprint}"))
+        .hint("This one has stopped; follow the other with `scrumline sprint watch`"))
+}

@@ -1,0 +1,99 @@
+//! Questions that stop a story, and the rulings on them.
+
+use jiff::Timestamp;
+use scrumline_core::scrum::{Paths, Story};
+use scrumline_core::work::ImpedimentClass;
+use scrumline_core::{Actor, Key, ProjectKey, Result};
+use scrumline_store::Writer;
+use scrumline_store::documents::{self, Document, Label, Stored};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Impediment {
+    pub at: Timestamp,
+    pub team: String,
+    pub sprint: String,
+    /// None when the team is out of work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<Key>,
+    #[serde(flatten)]
+    pub question: Question,
+    pub meanwhile: String,
+    pub is_open: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub class: ImpedimentClass,
+    pub question: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub evidence: String,
+    /// The files that the story would have to be widened by.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+}
+
+/// One entry of a log that is only ever added to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub at: Timestamp,
+    pub by: Actor,
+    pub team: String,
+    pub sprint: String,
+    pub key: Key,
+    /// The impediments that it answers.
+    pub answers: Vec<i64>,
+    pub verdict: Verdict,
+    pub note: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// Widens the story's scope. It changes no merge class.
+    Allow(Paths),
+    /// Sends the story back to the team with the note.
+    Answer,
+    /// Takes the story out of the sprint. Its branch stays.
+    Drop,
+    Add {
+        story: Box<Story>,
+        title: String,
+        displaces: Option<Key>,
+    },
+}
+
+impl Question {
+    pub fn new(class: ImpedimentClass, question: impl Into<String>) -> Self {
+        Self { class, question: question.into(), evidence: String::new(), paths: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn evidence(self, evidence: impl Into<String>) -> Self {
+        Self { evidence: evidence.into(), ..self }
+    }
+}
+
+impl Impediment {
+    /// Closes the open ones that `which` picks, and returns their ids.
+    pub(super) fn close(tx: &Writer, project: &ProjectKey, which: impl Fn(&Self) -> bool) -> Result<Vec<i64>> {
+        let close = |Stored { id, value }| documents::replace(tx, id, &Self { is_open: false, ..value }).map(|()| id);
+        documents::open(tx, project)?.into_iter().filter(|open| which(&open.value)).map(close).collect()
+    }
+}
+
+impl Document for Impediment {
+    const KIND: &'static str = "impediment";
+
+    fn label(&self) -> Label {
+        Label { name: self.sprint.clone(), team: self.team.clone(), at: self.at, is_open: self.is_open }
+    }
+}
+
+impl Document for Ruling {
+    const KIND: &'static str = "ruling";
+
+    fn label(&self) -> Label {
+        Label { name: self.sprint.clone(), team: self.team.clone(), at: self.at, is_open: false }
+    }
+}

@@ -1,0 +1,92 @@
+//! What the settings say about agents and repositories, and where the runner keeps its files.
+
+use std::path::{Path, PathBuf};
+
+use scrumline_core::scrum::lint::is_plain_name;
+use scrumline_core::{Error, Result, text};
+
+use super::{JobId, Role, Run, Task};
+use crate::Workspace;
+use crate::settings::{AgentSettings, Product, RepositorySettings};
+use crate::workspace::{DATA_FOLDER, DATABASE_URL};
+
+/// With these, an agent's code could reach the store or approve its own change.
+const NEVER_PASSED: [&str; 2] = [DATABASE_URL, "SCRUMLINE_TOKEN"];
+
+impl Workspace {
+    /// A repository that may be merged into.
+    pub fn repository(&self, name: &str) -> Result<&RepositorySettings> {
+        let repository = self.settings.repositories.get(name).filter(|_| is_plain_name(name)).ok_or_else(|| {
+            Error::invalid("unknown_repository", format!("There is no repository named {}", text::quoted(name)))
+                .hint("Add [repositories.NAME] to scrumline.toml, with a plain name, a url and a check")
+        })?;
+        if repository.check.is_empty() {
+            return Err(Error::refused(
+                "no_check",
+                format!("{name} has no check, and only a tree that passed one may merge"),
+            )
+            .hint(format!("Set one under [repositories.{name}], like check = [\"make\", \"test\"]")));
+        }
+        refuse_our_secrets(&repository.env)?;
+        Ok(repository)
+    }
+
+    pub fn agent(&self, role: Role) -> Result<&AgentSettings> {
+        let is_usable = |agent: &&AgentSettings| {
+            !agent.command.is_empty() || agent.preset.is_some_and(|preset| preset != Product::None)
+        };
+        let agent = self.settings.runner.agent(role).filter(is_usable).ok_or_else(|| {
+            let role = role.as_str();
+            Error::invalid("no_agent", format!("No {role} agent is set up")).hint(format!(
+                "Add [runner.agents.{role}] to scrumline.toml, with preset = \"claude\", \"codex\" or \"opencode\", or a command"
+            ))
+        })?;
+        refuse_our_secrets(&agent.env)?;
+        Ok(agent)
+    }
+
+    pub fn settings_folder(&self) -> &Path {
+        self.settings_file.parent().unwrap_or(&self.folder)
+    }
+
+    /// Its url, with a relative path read from the settings' folder.
+    pub fn address_of(&self, repository: &RepositorySettings) -> String {
+        let path = self.settings_folder().join(&repository.url).canonicalize();
+        path.map_or_else(|_| repository.url.clone(), |path| path.to_string_lossy().into_owned())
+    }
+
+    /// What a lease is on. The SSH and HTTPS addresses of one repository give the same, and no password.
+    pub(super) fn lease_target(&self, repository: &RepositorySettings) -> String {
+        let address = self.address_of(repository).to_lowercase();
+        let address = address.split_once("://").map_or(address.as_str(), |(_, rest)| rest);
+        let address = address.rsplit_once('@').map_or(address, |(_, rest)| rest);
+        format!(
+            "{} {}",
+            address.trim_end_matches('/').trim_end_matches(".git").replacen(':', "/", 1),
+            repository.branch
+        )
+    }
+
+    pub fn runner_folder(&self, team: &str) -> Result<PathBuf> {
+        let data = self.data_folder()?;
+        Ok(data.canonicalize().unwrap_or(data).join("runner").join(team))
+    }
+
+    /// A job's output, on the machine that ran it.
+    pub fn log_file(&self, run: &Run, id: JobId, task: &Task) -> PathBuf {
+        let what = match (task.role(), task.story()) {
+            (Some(role), Some(key)) => format!("{key}-{}", role.as_str()),
+            (Some(role), None) => role.as_str().to_owned(),
+            (None, _) => "check".to_owned(),
+        };
+        let logs = self.folder.join(DATA_FOLDER).join("runner").join(&run.backlog.team).join("logs");
+        logs.join(run.name()).join(format!("{:03}-{what}.log", id.0))
+    }
+}
+
+fn refuse_our_secrets(names: &[String]) -> Result<()> {
+    names.iter().find(|name| NEVER_PASSED.contains(&name.as_str())).map_or(Ok(()), |name| {
+        Err(Error::refused("secret_passed", format!("{name} may not be passed to an agent or a check"))
+            .hint("Remove it from env in scrumline.toml"))
+    })
+}

@@ -1,0 +1,78 @@
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use scrumline_core::{Error, Key, Points, Result};
+use scrumline_store::facts::{self, Fact};
+use serde::{Deserialize, Serialize};
+
+use crate::board::{input, item};
+use crate::tools::{Admitted, Effect, Tool};
+
+const MOST_GOALS: usize = 5;
+const MOST_RESERVE: usize = 100;
+
+/// Set or read the week's goals and reserve.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SetGoals {
+    /// Work under a key named here goes first
+    pub goals: Option<Vec<String>>,
+    /// One-point stories for a team that runs dry
+    pub reserve: Option<Vec<Key>>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Week {
+    pub goals: Vec<String>,
+    pub reserve: Vec<Key>,
+    pub set_at: Option<Timestamp>,
+}
+
+impl Fact for Week {
+    const NAME: &'static str = "week";
+}
+
+impl Week {
+    pub(in crate::scrum) fn names(&self, key: &Key) -> bool {
+        let words =
+            self.goals.iter().flat_map(|goal| goal.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_'));
+        words.into_iter().any(|word| word.eq_ignore_ascii_case(key.as_str()))
+    }
+}
+
+impl Tool for SetGoals {
+    const NAME: &'static str = "week_goals";
+    const EFFECT: Effect = Effect::Overwrites;
+    type Output = Week;
+
+    fn run(self, session: &mut Admitted) -> Result<Week> {
+        let project = session.project()?;
+        session.change(|board| {
+            let mut week: Week = facts::get(board.tx, &project.key)?.unwrap_or_default();
+            if self.goals.is_none() && self.reserve.is_none() {
+                return Ok(week);
+            }
+            board.own(&project)?;
+            if let Some(goals) = self.goals {
+                week.goals = goals.iter().map(|goal| input::line("A goal", goal, 300)).collect::<Result<_>>()?;
+            }
+            for key in self.reserve.iter().flatten() {
+                if item(board.tx, key)?.points != Some(Points::whole(1)) {
+                    return Err(Error::refused(
+                        "not_one_point",
+                        format!("The reserve holds one-point stories, and {key} is not one"),
+                    )
+                    .hint(format!("If it is that small, run `scrumline sprint shape {key} --points 1`")));
+                }
+            }
+            week = Week { reserve: self.reserve.unwrap_or(week.reserve), set_at: Some(board.now), ..week };
+            if week.goals.len() > MOST_GOALS || week.reserve.len() > MOST_RESERVE {
+                return Err(Error::invalid(
+                    "too_many",
+                    format!("A week may have {MOST_GOALS} goals and {MOST_RESERVE} stories in reserve"),
+                )
+                .hint("Two or three goals work best"));
+            }
+            facts::put(board.tx, &project.key, &week).map(|()| week)
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! The environments of the programs that the runner starts. Each is a list of what may pass, never of what may not.
+
+use std::collections::BTreeMap;
+
+use crate::Environment;
+
+const BARE: &str = "PATH HOME USER LOGNAME SHELL LANG LC_ALL LC_CTYPE TZ TMPDIR XDG_CONFIG_HOME XDG_CACHE_HOME
+    XDG_DATA_HOME XDG_STATE_HOME SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS CARGO_HOME RUSTUP_HOME JAVA_HOME GOPATH
+    CODEX_HOME CLAUDE_CONFIG_DIR GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM";
+
+const FOR_REMOTES: &str = "SSH_AUTH_SOCK GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS GIT_SSL_CAINFO DBUS_SESSION_BUS_ADDRESS
+    XDG_RUNTIME_DIR GH_HOST GITLAB_HOST NO_PROXY no_proxy";
+const SECRET_FOR_REMOTES: &str = "GH_TOKEN GITHUB_TOKEN GITLAB_TOKEN HTTPS_PROXY https_proxy HTTP_PROXY http_proxy";
+
+/// Shorter values are settings like `1` or `true`, and hiding them would garble the output.
+const SHORTEST_SECRET: usize = 12;
+
+/// Not `Debug`, since it may hold secrets.
+#[derive(Clone, Default)]
+pub struct Variables {
+    values: BTreeMap<String, String>,
+    secrets: Vec<String>,
+}
+
+impl Variables {
+    /// For agents and checks: what any program needs, and the variables that the settings name.
+    pub fn bare(environment: &Environment, named: &[String]) -> Self {
+        let bare = Self::default().pass(environment, BARE.split_whitespace());
+        bare.pass_secrets(environment, named.iter().map(String::as_str))
+            .set("TERM", "dumb")
+            .set("GIT_TERMINAL_PROMPT", "0")
+    }
+
+    /// For programs that reach a repository's remote, and run no agent's code.
+    pub fn for_remote(environment: &Environment, named: &[String]) -> Self {
+        let variables = Self::bare(environment, named).pass(environment, FOR_REMOTES.split_whitespace());
+        variables.pass_secrets(environment, SECRET_FOR_REMOTES.split_whitespace())
+    }
+
+    #[must_use]
+    pub fn set(mut self, name: &str, value: impl Into<String>) -> Self {
+        self.values.insert(name.to_owned(), value.into());
+        self
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.values.get(name).map(String::as_str)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.values.iter()
+    }
+
+    /// For what a program wrote, on its way to a log or the store.
+    pub fn hide_secrets(&self, text: String) -> String {
+        self.secrets
+            .iter()
+            .fold(text, |text, secret| if text.contains(secret) { text.replace(secret, "[hidden]") } else { text })
+    }
+
+    fn pass<'a>(self, environment: &Environment, names: impl Iterator<Item = &'a str>) -> Self {
+        names
+            .filter_map(|name| Some((name, environment.get(name)?)))
+            .fold(self, |all, (name, value)| all.set(name, value))
+    }
+
+    fn pass_secrets<'a>(mut self, environment: &Environment, names: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let values = names.clone().filter_map(|name| environment.get(name));
+        self.secrets.extend(
+            values.filter(|value| value.len() >= SHORTEST_SECRET && !value.starts_with('/')).map(str::to_owned),
+        );
+        self.pass(environment, names)
+    }
+}

@@ -1,0 +1,110 @@
+//! Answers one run's channel. What a run may do follows from its role and story, never from what it says.
+
+use std::path::Path;
+
+use scrumline_app::scrum::{Card, Desk, Question, Role};
+use scrumline_app::tools::log_review::LogReview;
+use scrumline_app::tools::raise_impediment::RaiseImpediment;
+use scrumline_app::tools::report_task::ReportTask;
+use scrumline_app::tools::{self, Tool};
+use scrumline_core::work::{ReportStatus, Verdict};
+use scrumline_core::{Error, Key, Result, text};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::hook::{HOOK, ToolUse};
+use crate::scheduler::Said;
+
+const LONGEST_NOTE: usize = 16_000;
+const ON_ITS_STORY: &[&str] = &["get_brief", "get_issue", "add_comment"];
+const FOR_PRODUCT_OWNER: &[&str] =
+    &["get_brief", "get_issue", "add_comment", "list_items", "search_items", "shape_story", "get_impediments", "rule"];
+
+pub(super) struct Clerk<'a> {
+    /// Under the agent's name.
+    pub desk: Desk,
+    pub role: Role,
+    pub card: Option<&'a Card>,
+    pub worktree: &'a Path,
+    pub said: Option<Said>,
+    pub question: Option<Question>,
+    /// Paths that the hook refused, which a ruling on scope would allow.
+    pub wanted: Vec<String>,
+}
+
+impl Clerk<'_> {
+    pub fn answer(&mut self, tool: &str, arguments: Value) -> Result<Value> {
+        if tool == HOOK {
+            let building = self.card.filter(|_| self.role == Role::Developer);
+            let tool_use = parse::<ToolUse>(arguments)?;
+            let Some(objection) = tool_use.objection(building, self.worktree) else { return Ok(json!({})) };
+            self.wanted.extend(tool_use.path_in(self.worktree).filter(|path| !self.wanted.contains(path)));
+            return Err(Error::refused("not_allowed", objection));
+        }
+        let Some(card) = self.card else { return self.pass_on(FOR_PRODUCT_OWNER, tool, arguments) };
+        let key = card.key();
+        if arguments.get("key").and_then(Value::as_str).and_then(|named| named.parse::<Key>().ok()).as_ref()
+            != Some(key)
+        {
+            return Err(
+                Error::refused("not_your_story", format!("This run may act only on {key}")).hint(format!("Name {key}"))
+            );
+        }
+        let message = match (tool, self.role) {
+            (ReportTask::NAME, Role::Developer) => {
+                let report = parse::<ReportTask>(arguments)?.into_report();
+                let summary = clipped(&report.summary);
+                let said = match report.status {
+                    ReportStatus::Done => Said::Done,
+                    ReportStatus::Partial => Said::Partial(summary),
+                    ReportStatus::Blocked if summary.is_empty() => {
+                        Said::Blocked(format!("{key} is blocked; its developer did not say why"))
+                    }
+                    ReportStatus::Blocked => Said::Blocked(summary),
+                };
+                self.desk.file_report(key, report)?;
+                self.said = Some(said);
+                "Reported. Leave the files as they are and stop; the runner commits them"
+            }
+            (LogReview::NAME, Role::Reviewer) => {
+                let LogReview { verdict, note, .. } = parse(arguments)?;
+                let note = clipped(&note);
+                self.said = Some(if verdict == Verdict::Approved {
+                    Said::Approved(note)
+                } else {
+                    Said::ChangesRequested(note)
+                });
+                "Review recorded. You can stop"
+            }
+            (RaiseImpediment::NAME, _) => {
+                let RaiseImpediment { class, question, .. } = parse(arguments)?;
+                self.question =
+                    Some(Question { paths: self.wanted.clone(), ..Question::new(class, clipped(&question)) });
+                "Raised. No answer comes in this run: do what you can without one, then stop"
+            }
+            _ => return self.pass_on(ON_ITS_STORY, tool, arguments),
+        };
+        Ok(json!({"key": key, "message": message}))
+    }
+
+    fn pass_on(&mut self, allowed: &[&str], tool: &str, arguments: Value) -> Result<Value> {
+        let entry = tools::named(tool).filter(|_| allowed.contains(&tool)).ok_or_else(|| {
+            Error::refused(
+                "not_your_role",
+                format!("A {} may not call {}", self.role.as_str(), text::shorten(tool, 40)),
+            )
+            .hint("Your prompt lists the commands that you may use")
+        })?;
+        entry.call(&mut self.desk.session, arguments)
+    }
+}
+
+fn clipped(note: &str) -> String {
+    note.trim().chars().take(LONGEST_NOTE).collect()
+}
+
+fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments).map_err(|error| {
+        Error::invalid("bad_arguments", format!("Bad arguments: {error}")).hint("Add --help to the command")
+    })
+}

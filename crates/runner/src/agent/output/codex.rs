@@ -1,0 +1,102 @@
+//! `codex exec --json`, and the lines of its session file, which alone has the windows.
+
+use scrumline_app::scrum::{Tokens, Window, Windows};
+use serde::Deserialize;
+
+use super::{Transcript, from_epoch};
+
+#[derive(Deserialize)]
+#[serde(tag = "type")]
+enum Event {
+    #[serde(rename = "thread.started")]
+    Started { thread_id: String },
+    #[serde(rename = "turn.completed")]
+    Completed { usage: Option<Usage> },
+    #[serde(rename = "turn.failed")]
+    Failed { error: Failure },
+    #[serde(rename = "event_msg")]
+    InSessionFile { payload: TokenCount },
+}
+
+#[derive(Deserialize)]
+struct Failure {
+    message: String,
+}
+
+#[derive(Deserialize)]
+struct TokenCount {
+    info: Option<Totals>,
+    rate_limits: Option<Limits>,
+}
+
+#[derive(Deserialize)]
+struct Totals {
+    total_token_usage: Usage,
+}
+
+#[derive(Deserialize)]
+struct Limits {
+    primary: Option<Fill>,
+    secondary: Option<Fill>,
+}
+
+#[derive(Deserialize, Clone, Copy)]
+struct Fill {
+    used_percent: f64,
+    window_minutes: Option<u32>,
+    resets_at: Option<f64>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Usage {
+    input_tokens: u64,
+    cached_input_tokens: u64,
+    cache_write_input_tokens: u64,
+    output_tokens: u64,
+}
+
+pub(super) fn read(transcript: &mut Transcript, line: &str) -> Option<()> {
+    match serde_json::from_str(line).ok()? {
+        Event::Started { thread_id } => transcript.thread = Some(thread_id),
+        Event::Completed { usage } => {
+            transcript.finished = true;
+            transcript.total = Some(usage?.tokens());
+        }
+        Event::Failed { error: Failure { message } } => {
+            transcript.finished = true;
+            // These are the program's own words; it gives no code.
+            let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
+            let limited = says(&["usage limit", "429 Too Many Requests"]).then_some(429);
+            transcript
+                .fail(limited.or(says(&["401 Unauthorized", "Missing environment variable"]).then_some(401)), &message);
+        }
+        Event::InSessionFile { payload: TokenCount { info, rate_limits } } => {
+            let total = info.map(|info| info.total_token_usage.tokens());
+            transcript.total = total.into_iter().chain(transcript.total).max_by_key(|tokens| tokens.counted());
+            let Limits { primary, secondary } = rate_limits?;
+            let window = |minutes: u32| {
+                let fill =
+                    [primary, secondary].into_iter().flatten().find(|fill| fill.window_minutes == Some(minutes))?;
+                Some(Window { used: fill.used_percent / 100.0, resets: from_epoch(fill.resets_at?)? })
+            };
+            transcript.windows.update(Windows { five_hour: window(5 * 60), seven_day: window(7 * 24 * 60) });
+        }
+    }
+    Some(())
+}
+
+impl Usage {
+    /// Codex counts what was cached as input too.
+    fn tokens(&self) -> Tokens {
+        Tokens {
+            input: self
+                .input_tokens
+                .saturating_sub(self.cached_input_tokens)
+                .saturating_sub(self.cache_write_input_tokens),
+            cache_read: self.cached_input_tokens,
+            cache_write: self.cache_write_input_tokens,
+            output: self.output_tokens,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! `opencode run --format json`.
+
+use scrumline_app::scrum::Tokens;
+use serde::Deserialize;
+
+use super::Transcript;
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Event {
+    StepStart,
+    StepFinish { part: Step },
+    Error { error: Failure },
+}
+
+#[derive(Deserialize)]
+struct Step {
+    reason: Option<String>,
+    tokens: Option<Usage>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Usage {
+    input: u64,
+    output: u64,
+    reasoning: u64,
+    cache: Cache,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Cache {
+    read: u64,
+    write: u64,
+}
+
+#[derive(Deserialize)]
+struct Failure {
+    name: String,
+    #[serde(default)]
+    data: Detail,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+struct Detail {
+    message: String,
+    status_code: Option<u16>,
+}
+
+pub(super) fn read(transcript: &mut Transcript, line: &str) -> Option<()> {
+    match serde_json::from_str(line).ok()? {
+        Event::StepStart => transcript.finished = false,
+        Event::StepFinish { part } => {
+            transcript.finished = part.reason.as_deref() == Some("stop");
+            let Usage { input, output, reasoning, cache } = part.tokens?;
+            let step = Tokens {
+                input,
+                cache_read: cache.read,
+                cache_write: cache.write,
+                output: output.saturating_add(reasoning),
+            };
+            transcript.total = Tokens::total([transcript.total, Some(step)]);
+        }
+        Event::Error { error: Failure { name, data } } => {
+            transcript.fail(
+                data.status_code.or((name == "ProviderAuthError").then_some(401)),
+                &format!("{name} {}", data.message),
+            );
+        }
+    }
+    Some(())
+}

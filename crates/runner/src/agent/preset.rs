@@ -1,0 +1,53 @@
+//! Command lines on which known agents work unattended: they never prompt, and their sandboxes stay on.
+
+use std::path::Path;
+
+use scrumline_app::scrum::Variables;
+use scrumline_app::settings::{AgentSettings, Product};
+use serde_json::json;
+
+/// A relative program is looked for beside the settings, so that no story can change it.
+pub(crate) fn command(agent: &AgentSettings, settings_folder: &Path) -> Vec<String> {
+    let preset = agent.preset.unwrap_or(Product::None);
+    let (program, arguments) = match preset {
+        Product::Claude => (
+            "claude",
+            "--print --output-format stream-json --verbose --permission-mode dontAsk --strict-mcp-config --allowedTools Read,Edit,Write,Glob,Grep,Bash",
+        ),
+        Product::Codex => {
+            ("codex", "exec --json --sandbox workspace-write --skip-git-repo-check --config approval_policy=never")
+        }
+        Product::Opencode => ("opencode", "run --format json --title Scrumline"),
+        Product::None => ("", ""),
+    };
+    let mut command = agent.command.clone();
+    match command.first_mut() {
+        Some(first) if first.contains('/') && settings_folder.join(&first).is_file() => {
+            *first = settings_folder.join(&first).to_string_lossy().into_owned();
+        }
+        Some(_) => {}
+        None => command.push(program.to_owned()),
+    }
+    command.extend(arguments.split_whitespace().map(str::to_owned));
+    if preset == Product::Claude {
+        let hook = json!({"matcher": "Bash|Edit|Write|NotebookEdit|AskUserQuestion", "hooks": [{"type": "command", "command": "scrumline sprint hook"}]});
+        command.extend(["--settings".to_owned(), json!({"hooks": {"PreToolUse": [hook]}}).to_string()]);
+    }
+    command.extend(agent.args.iter().cloned());
+    command
+}
+
+pub(super) fn configure(agent: &AgentSettings, variables: Variables) -> Variables {
+    if agent.preset != Some(Product::Opencode) {
+        return variables;
+    }
+    // What it would ask about ends the whole run; what is denied is only refused, and the model goes on.
+    variables.set(
+        "OPENCODE_PERMISSION",
+        json!({"external_directory": "deny", "doom_loop": "deny", "question": "deny"}).to_string(),
+    )
+}
+
+pub(super) fn output(agent: &AgentSettings) -> Product {
+    agent.output.or(agent.preset).unwrap_or(Product::None)
+}

@@ -1,0 +1,44 @@
+//! Follows the file in which Codex notes its usage and rate-limit windows as it goes.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use scrumline_app::scrum::Variables;
+use scrumline_app::settings::Product;
+
+use super::output::Transcript;
+
+pub(super) struct SessionFile {
+    sessions: Option<PathBuf>,
+    file: Option<BufReader<File>>,
+    line: String,
+}
+
+impl SessionFile {
+    pub fn new(variables: &Variables) -> Self {
+        let in_home = variables.get("HOME").map(|home| Path::new(home).join(".codex"));
+        let home = variables.get("CODEX_HOME").map(PathBuf::from).or(in_home);
+        Self { sessions: home.map(|home| home.join("sessions")), file: None, line: String::new() }
+    }
+
+    /// Reads the lines that are new. Without the file, the windows stay unknown.
+    pub fn catch_up(&mut self, transcript: &mut Transcript) -> Option<()> {
+        if self.file.is_none() {
+            let name = format!("{}.jsonl", transcript.thread.as_ref()?);
+            self.file = Some(BufReader::new(File::open(find(self.sessions.as_ref()?, &name)?).ok()?));
+        }
+        while self.file.as_mut()?.read_line(&mut self.line).ok()? > 0 && self.line.ends_with('\n') {
+            transcript.read(Product::Codex, &std::mem::take(&mut self.line));
+        }
+        Some(())
+    }
+}
+
+/// Folders are years, months and days, so the run is in one of the last two at each level.
+fn find(folder: &Path, ending: &str) -> Option<PathBuf> {
+    let mut entries: Vec<PathBuf> = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect();
+    entries.sort();
+    let here = entries.iter().find(|entry| entry.to_string_lossy().ends_with(ending)).cloned();
+    here.or_else(|| entries.iter().rev().take(2).find_map(|inner| find(inner, ending)))
+}

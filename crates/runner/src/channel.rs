@@ -1,0 +1,149 @@
+//! How `scrumline` in an agent's worktree reaches the runner: files in a folder there.
+//! Sandboxes forbid sockets, but an agent can always write to its own worktree.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use scrumline_app::Environment;
+use scrumline_app::scrum::Variables;
+use scrumline_core::{Error, ErrorKind, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::folders::io_error;
+
+pub(crate) const FOLDER: &str = ".scrumline-run";
+const FOLDER_VARIABLE: &str = "SCRUMLINE_CHANNEL";
+/// Some agents drop variables with TOKEN or KEY in their names.
+const TOKEN_VARIABLE: &str = "SCRUMLINE_RUN";
+const LARGEST_REQUEST: u64 = 2 << 20;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+/// Either end of one run's channel.
+pub struct Channel {
+    folder: PathBuf,
+    token: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    token: String,
+    tool: String,
+    arguments: Value,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    Done(Value),
+    Refused(Problem),
+    Invalid(Problem),
+    Failed(Problem),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Problem {
+    code: String,
+    message: String,
+    hint: Option<String>,
+}
+
+impl Channel {
+    /// The channel of the run that this process is part of, if any.
+    pub fn of(environment: &Environment) -> Option<Self> {
+        let token = environment.get(TOKEN_VARIABLE).unwrap_or_default().to_owned();
+        Some(Self { folder: environment.get(FOLDER_VARIABLE)?.into(), token })
+    }
+
+    pub fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
+        let gone = |why: String| {
+            Error::failed("no_runner", format!("Cannot reach the sprint runner: {why}"))
+                .hint("This run is over; stop here")
+        };
+        let name = self.folder.join(format!("{:016x}", fastrand::u64(..)));
+        let request = Request { token: self.token.clone(), tool: tool.to_owned(), arguments };
+        // `git clean` may have removed the folder.
+        self.create()
+            .and_then(|()| post(&name.with_extension("request"), &request))
+            .map_err(|error| gone(error.to_string()))?;
+        let (file, asked) = (name.with_extension("reply"), Instant::now());
+        while !file.exists() {
+            if asked.elapsed() > LONGEST_WAIT || !self.folder.exists() {
+                return Err(gone("it did not answer".to_owned()));
+            }
+            std::thread::sleep(Duration::from_millis(4));
+        }
+        let error = |kind, Problem { code, message, hint }| Error { kind, code: String::leak(code), message, hint };
+        match collect(&file, u64::MAX).map_err(|error| gone(error.to_string()))? {
+            Reply::Done(output) => Ok(output),
+            Reply::Refused(problem) => Err(error(ErrorKind::Refused, problem)),
+            Reply::Invalid(problem) => Err(error(ErrorKind::Invalid, problem)),
+            Reply::Failed(problem) => Err(error(ErrorKind::Failed, problem)),
+        }
+    }
+
+    pub(crate) fn open(worktree: &Path) -> Result<Self> {
+        let mut random = [0; 16];
+        getrandom::fill(&mut random).map_err(|error| Error::failed("no_randomness", error.to_string()))?;
+        let channel = Self { folder: worktree.join(FOLDER), token: format!("{:032x}", u128::from_le_bytes(random)) };
+        channel.create().map_err(io_error(&channel.folder))?;
+        Ok(channel)
+    }
+
+    pub(crate) fn announce(&self, variables: Variables) -> Variables {
+        variables.set(FOLDER_VARIABLE, self.folder.to_string_lossy()).set(TOKEN_VARIABLE, &self.token)
+    }
+
+    /// Answers what has been asked since the last time.
+    pub(crate) fn serve(&self, mut answer: impl FnMut(&str, Value) -> Result<Value>) {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let files =
+            entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|entry| entry.path());
+        for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "request")) {
+            let outcome = match collect::<Request>(&file, LARGEST_REQUEST) {
+                Ok(request) if request.token == self.token => answer(&request.tool, request.arguments),
+                Ok(_) => Err(Error::refused("wrong_run", "This channel is another run's")
+                    .hint(format!("Leave {FOLDER_VARIABLE} and {TOKEN_VARIABLE} as they were set"))),
+                Err(error) => {
+                    Err(Error::invalid("bad_request", format!("The runner cannot read the request: {error}"))
+                        .hint("Keep it under 2 MiB"))
+                }
+            };
+            let reply = outcome.map_or_else(
+                |Error { kind, code, message, hint }| {
+                    let problem = Problem { code: code.to_owned(), message, hint };
+                    match kind {
+                        ErrorKind::Refused => Reply::Refused(problem),
+                        ErrorKind::Invalid => Reply::Invalid(problem),
+                        ErrorKind::Failed => Reply::Failed(problem),
+                    }
+                },
+                Reply::Done,
+            );
+            // Only the agent can be in the way, and it will hear no answer.
+            let _ = post(&file.with_extension("reply"), &reply);
+        }
+    }
+
+    fn create(&self) -> io::Result<()> {
+        match fs::create_dir(&self.folder) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+            created => created.and_then(|()| fs::write(self.folder.join(".gitignore"), "*\n")),
+        }
+    }
+}
+
+/// The file appears whole, and is never written through a link.
+fn post(file: &Path, message: &impl Serialize) -> io::Result<()> {
+    let draft = file.with_added_extension("draft");
+    File::create_new(&draft)?.write_all(&serde_json::to_vec(message)?)?;
+    fs::rename(draft, file)
+}
+
+fn collect<T: serde::de::DeserializeOwned>(file: &Path, most: u64) -> io::Result<T> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(most).read_to_end(&mut bytes)?;
+    fs::remove_file(file)?;
+    Ok(serde_json::from_slice(&bytes)?)
+}

@@ -1,0 +1,86 @@
+//! A one-minute sprint on a scratch repository, with scripted agents.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use scrumline_app::scrum::Variables;
+use scrumline_app::scrum::planning::{CommitBacklog, PlanSprints, SetGoals, ShapeStory};
+use scrumline_app::tools::create_item::CreateItem;
+use scrumline_app::{Caller, Environment, Session, Workspace};
+use scrumline_core::{Error, Result};
+
+use crate::folders::{io_error, remove_folder};
+
+/// Title, points, scope and blocker. The script in `demo/agent.sh` knows them by their order.
+const STORIES: &[(&str, u32, &str, Option<&str>)] = &[
+    ("Shopping cart", 3, "cart.txt", None),
+    ("Product search", 2, "search.txt", None),
+    ("Email receipts", 2, "receipts.txt", None),
+    ("Wish lists", 2, "wishlist.txt", None),
+    ("Round prices", 1, "**", None),
+    ("Checkout", 3, "checkout.txt", Some("SHOP-1")),
+    ("Typo on the about page", 1, "about.txt", None),
+];
+
+/// Replaces whatever is in `folder` with a workspace whose sprint starts now.
+pub fn create(folder: &Path, environment: Environment) -> Result<Session> {
+    remove_folder(folder);
+    let write = |name: &str, content: &str| {
+        fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(name), content)).map_err(io_error(folder))
+    };
+    write("scrumline.toml", include_str!("demo/scrumline.toml"))?;
+    write("agent.sh", include_str!("demo/agent.sh"))?;
+    write("README.md", "A made-up shop.\n")?;
+    #[cfg(unix)]
+    fs::set_permissions(folder.join("agent.sh"), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .map_err(io_error(folder))?;
+
+    let variables = Variables::bare(&environment, &[]).set("GIT_DIR", "shop.git").set("GIT_CONFIG_GLOBAL", "/dev/null");
+    for arguments in [
+        "init --quiet --bare --initial-branch=main",
+        "--work-tree=. add README.md",
+        "--work-tree=. -c user.name=Demo -c user.email=demo@localhost commit --quiet -m Begin",
+    ] {
+        let ran = Command::new("git")
+            .args(arguments.split(' '))
+            .current_dir(folder)
+            .env_clear()
+            .envs(variables.iter())
+            .output();
+        if !ran.is_ok_and(|ran| ran.status.success()) {
+            return Err(
+                Error::failed("no_git", "The demo's repository could not be made").hint("Install git 2.38 or newer")
+            );
+        }
+    }
+
+    let workspace = Workspace::in_folder(folder, environment.without("SCRUMLINE_DATABASE_URL"))?;
+    let caller = Caller::logged_in(&workspace);
+    let mut session = Session::open(workspace, caller, None)?;
+    for (title, points, scope, blocker) in STORIES {
+        let blocked_by = blocker.iter().map(|key| key.parse()).collect::<Result<_>>()?;
+        let key = session
+            .call(CreateItem {
+                title: (*title).to_owned(),
+                item_type: Some("Story".to_owned()),
+                blocked_by,
+                ..CreateItem::default()
+            })?
+            .key;
+        session.call(ShapeStory {
+            key,
+            points: Some(*points),
+            scope: vec![(*scope).to_owned()],
+            repository: None,
+            brief: None,
+            stop_rule: None,
+            reviewers: None,
+        })?;
+    }
+    session.call(SetGoals { goals: Some(vec!["Customers can find things and buy them".to_owned()]), reserve: None })?;
+    for draft in session.call(PlanSprints { count: Some(1), start: Some("now".to_owned()), team: None })?.drafts {
+        session.call(CommitBacklog { toml: draft.toml })?;
+    }
+    Ok(session)
+}

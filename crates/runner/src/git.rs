@@ -1,0 +1,219 @@
+//! The runner's own clone of a repository. It has no remote, so an agent's `git push` has nowhere to go.
+
+mod diff;
+mod merge;
+mod save;
+mod worktree;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use scrumline_app::Workspace;
+use scrumline_app::scrum::{ObjectId, Variables};
+use scrumline_app::settings::RepositorySettings;
+use scrumline_core::scrum::Timer;
+use scrumline_core::{Error, Result, text};
+
+use crate::folders::{Folders, io_error};
+use crate::process::{Launch, Launcher};
+
+/// Agents can write to the clone, so nothing in it may make git run a program for us, or show another history.
+const SAFELY: &[&str] = &[
+    "--no-replace-objects",
+    "--literal-pathspecs",
+    "-c",
+    "core.hooksPath=/dev/null",
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "gc.auto=0",
+    "-c",
+    "maintenance.auto=false",
+];
+
+pub(crate) struct Repository {
+    pub name: String,
+    pub settings: RepositorySettings,
+    pub remote: Variables,
+    url: String,
+    clone: PathBuf,
+    /// Holds the clone and its worktrees.
+    folder: PathBuf,
+    local: Variables,
+    launcher: Launcher,
+    limit: Timer,
+    /// Git's own locks fail rather than wait.
+    turn: Mutex<()>,
+}
+
+impl Repository {
+    /// Creates the clone if need be, and saves whatever an earlier runner left in it.
+    pub fn open(name: &str, workspace: &Workspace, folders: &Folders, launcher: &Launcher) -> Result<Self> {
+        let settings = workspace.repository(name)?.clone();
+        let folder = folders.repository(name);
+        let repository = Self {
+            name: name.to_owned(),
+            url: workspace.address_of(&settings),
+            clone: folder.join("clone.git"),
+            local: Variables::bare(&workspace.environment, &[]).set("LC_ALL", "C"),
+            remote: Variables::for_remote(&workspace.environment, &settings.remote_env),
+            launcher: launcher.clone(),
+            limit: workspace.settings.runner.git_limit,
+            turn: Mutex::new(()),
+            folder,
+            settings,
+        };
+        fs::create_dir_all(&repository.clone).map_err(io_error(&repository.clone))?;
+        remove_locks(&repository.clone).map_err(io_error(&repository.clone))?;
+        repository.set_up()?;
+        repository.salvage()?;
+        // With a clone to work from, the team can build while the remote is away.
+        let tip = repository.latest_tip()?;
+        repository
+            .git(&["merge-tree", "--write-tree", &tip.0, &tip.0])
+            .map_err(|error| error.hint("The runner needs git 2.38 or newer"))?;
+        Ok(repository)
+    }
+
+    fn set_up(&self) -> Result<()> {
+        self.git(&["init", "--quiet", "--bare", "--template="])?;
+        self.git(&["config", "core.hooksPath", "/dev/null"])?;
+        if !self.holds(&["config", "user.email"])? || !self.holds(&["config", "user.name"])? {
+            self.git(&["config", "user.name", "Scrumline"])?;
+            self.git(&["config", "user.email", "scrumline@localhost"])?;
+        }
+        Ok(())
+    }
+
+    pub fn fetch(&self) -> Result<ObjectId> {
+        let _turn = self.wait_for_turn();
+        let (branch, tracking) = (&self.settings.branch, self.tracking());
+        let refspec = format!("+refs/heads/{branch}:{tracking}");
+        self.with_remote(&["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", &self.url, &refspec])
+            .map_err(|said| {
+                Error::failed(
+                    "fetch_failed",
+                    format!("Cannot fetch {branch} of {}: {}", self.name, text::shorten(&said, 400)),
+                )
+                .hint(format!(
+                    "Check url and branch under [repositories.{}], and that git can reach it without a prompt",
+                    self.name
+                ))
+            })?;
+        self.id(&["rev-parse", &tracking])
+    }
+
+    /// The branch's tip, or the last one seen if the remote cannot be reached.
+    pub fn latest_tip(&self) -> Result<ObjectId> {
+        self.fetch().or_else(|error| self.resolve(&self.tracking()).ok_or(error))
+    }
+
+    /// Never forced.
+    fn push(&self, commit: &ObjectId, branch: &str) -> Result<()> {
+        let refspec = format!("{commit}:refs/heads/{branch}");
+        self.with_remote(&["push", "--quiet", "--no-follow-tags", "--", &self.url, &refspec]).map_err(|said| {
+            let hint = if said.contains("checked out branch") {
+                "Name a bare repository or a server as the url, since the runner touches nobody's working copy"
+                    .to_owned()
+            } else {
+                format!("If the branch is protected, set pull_request under [repositories.{}]", self.name)
+            };
+            Error::failed("push_refused", format!("Cannot push to {branch}: {}", text::shorten(&said, 400))).hint(hint)
+        })
+    }
+
+    fn tracking(&self) -> String {
+        format!("refs/remotes/origin/{}", self.settings.branch)
+    }
+
+    fn with_remote(&self, arguments: &[&str]) -> Result<(), String> {
+        let git_folder = format!("--git-dir={}", self.clone.display());
+        let command: Vec<String> =
+            ["git", &git_folder].iter().chain(SAFELY).chain(arguments).map(|word| (*word).to_owned()).collect();
+        let launch = Launch { command: &command, folder: &self.clone, variables: &self.remote, input: None, log: None };
+        self.launcher.run_within(&launch, self.limit)
+    }
+
+    fn wait_for_turn(&self) -> MutexGuard<'_, ()> {
+        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn resolve(&self, name: &str) -> Option<ObjectId> {
+        self.id(&["rev-parse", "--quiet", "--verify", &format!("{name}^{{commit}}")]).ok()
+    }
+
+    fn tree_of(&self, commit: &ObjectId) -> Result<ObjectId> {
+        self.id(&["rev-parse", &format!("{commit}^{{tree}}")])
+    }
+
+    fn contains(&self, later: &ObjectId, earlier: &ObjectId) -> Result<bool> {
+        self.holds(&["merge-base", "--is-ancestor", &earlier.0, &later.0])
+    }
+
+    fn commit<'a>(
+        &self,
+        tree: &ObjectId,
+        parents: impl IntoIterator<Item = &'a ObjectId>,
+        message: &str,
+    ) -> Result<ObjectId> {
+        let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", message, &tree.0];
+        for parent in parents {
+            arguments.extend(["-p", &parent.0]);
+        }
+        self.id(&arguments)
+    }
+
+    fn id(&self, arguments: &[&str]) -> Result<ObjectId> {
+        Ok(ObjectId(self.git(arguments)?.trim().to_owned()))
+    }
+
+    fn git(&self, arguments: &[&str]) -> Result<String> {
+        succeeded(arguments, self.run(&self.clone, None, arguments)?)
+    }
+
+    /// For commands that answer by their exit status.
+    fn holds(&self, arguments: &[&str]) -> Result<bool> {
+        let output = self.run(&self.clone, None, arguments)?;
+        if output.status.code() == Some(1) { Ok(false) } else { succeeded(arguments, output).map(|_| true) }
+    }
+
+    fn run(&self, git_folder: &Path, worktree: Option<&Path>, arguments: &[&str]) -> Result<Output> {
+        let mut command = Command::new("git");
+        command
+            .env_clear()
+            .envs(self.local.iter())
+            .env("GIT_DIR", git_folder)
+            .envs(worktree.map(|tree| ("GIT_WORK_TREE", tree)));
+        command.current_dir(worktree.unwrap_or(&self.clone)).args(SAFELY).args(arguments);
+        // Git inherits the lock with its input, so a restarted runner waits for it too.
+        let lock = File::open(&self.launcher.lock).and_then(|lock| lock.lock_shared().map(|()| lock));
+        lock.and_then(|lock| command.stdin(lock).output()).map_err(|error| {
+            Error::failed("no_git", format!("Cannot run git: {error}")).hint("Install git 2.38 or newer, on the PATH")
+        })
+    }
+}
+
+fn succeeded(arguments: &[&str], output: Output) -> Result<String> {
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    let said = text::shorten(&String::from_utf8_lossy(&output.stderr), 400);
+    Err(Error::failed("git_failed", format!("git {} failed: {said}", arguments[0]))
+        .hint("Check the free space under .scrumline/runner"))
+}
+
+/// A git that was killed leaves these behind. None of ours is running when this is called.
+fn remove_locks(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let (entry, path) = entry.map(|entry| (entry.file_type(), entry.path()))?;
+        if entry?.is_dir() && !path.ends_with("objects") {
+            remove_locks(&path)?;
+        } else if path.extension().is_some_and(|extension| extension == "lock") {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
+}

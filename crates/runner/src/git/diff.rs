@@ -1,0 +1,89 @@
+//! What a branch really changes.
+
+use scrumline_app::scrum::{Diff, ObjectId};
+use scrumline_core::Result;
+use scrumline_core::scrum::MergeClass;
+
+use super::Repository;
+use super::worktree::Ticket;
+
+const SYMLINK: &str = "120000";
+
+struct Link {
+    path: String,
+    /// From the repository's root.
+    target: String,
+}
+
+impl Repository {
+    pub fn diff(&self, ticket: &Ticket, commit: ObjectId, held_back: Vec<String>) -> Result<Diff> {
+        // The remote is asked again, since the developer could have moved our note of its tip.
+        let tip = self.fetch().unwrap_or_else(|_| ticket.tip.clone());
+        let base = self.id(&["merge-base", &tip.0, &commit.0])?;
+        let names = |filter: &[&str]| -> Result<Vec<String>> {
+            let listed = self.git(
+                &[&["diff-tree", "-r", "-z", "--name-only", "--no-renames"], filter, &[&base.0, &commit.0]].concat(),
+            )?;
+            Ok(listed.split_terminator('\0').map(str::to_owned).collect())
+        };
+        let paths = names(&[])?;
+        let unresolved = names(&["-G^<<<<<<< [0-9a-f]{40}", "--diff-filter=d"])?;
+
+        // Changing a link touches what it points to, and changing a file touches each link that leads to it.
+        let mut touched = paths.clone();
+        for Link { path, target } in self.links(&commit)? {
+            if paths.contains(&path) {
+                touched.extend([format!("{target}/*"), target.clone()]);
+            }
+            let below = paths.iter().filter_map(|changed| changed.strip_prefix(&target));
+            touched.extend(
+                below.filter(|rest| rest.is_empty() || rest.starts_with('/')).map(|rest| format!("{path}{rest}")),
+            );
+        }
+        let rules = self.settings.merge_rules();
+        let mut guarded: Vec<_> = touched
+            .into_iter()
+            .map(|path| (rules.class_of(&path), path))
+            .filter(|(class, _)| *class != MergeClass::Team)
+            .map(|(class, path)| (path, class))
+            .collect();
+        guarded.sort();
+        guarded.dedup();
+        Ok(Diff { commit, paths, guarded, held_back, unresolved })
+    }
+
+    /// The commit that a story's branch left the target branch at.
+    pub fn base_of(&self, commit: &ObjectId) -> Result<ObjectId> {
+        self.id(&["merge-base", &self.latest_tip()?.0, &commit.0])
+    }
+
+    fn links(&self, commit: &ObjectId) -> Result<Vec<Link>> {
+        let listing = self.git(&["ls-tree", "-r", "-z", &commit.0])?;
+        let entries = listing
+            .split_terminator('\0')
+            .filter(|entry| entry.starts_with(SYMLINK))
+            .filter_map(|entry| entry.split_once('\t'));
+        let link = |(about, path): (&str, &str)| {
+            let target = self.git(&["cat-file", "blob", about.rsplit(' ').next().unwrap_or_default()])?;
+            Ok(Link { path: path.to_owned(), target: resolve(path, &target) })
+        };
+        entries.map(link).collect()
+    }
+}
+
+/// Starts with `/` or `..` if it leads out of the repository.
+fn resolve(link: &str, target: &str) -> String {
+    if target.starts_with('/') {
+        return target.to_owned();
+    }
+    let mut parts: Vec<&str> = link.split('/').collect();
+    parts.pop();
+    for part in target.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." && parts.last().is_some_and(|last| *last != "..") {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}

@@ -1,0 +1,117 @@
+//! Commits what a developer left, without what looks like a secret.
+
+use std::fs;
+use std::path::Path;
+
+use scrumline_app::scrum::ObjectId;
+use scrumline_core::Result;
+use scrumline_core::scrum::looks_secret;
+
+use super::worktree::Ticket;
+use super::{Repository, succeeded};
+use crate::channel;
+use crate::folders::io_error;
+
+/// Larger files are judged by name alone.
+const LARGEST_READ: u64 = 4 << 20;
+
+impl Repository {
+    /// Returns the branch's new tip, and the files that were held back.
+    pub(super) fn save(&self, ticket: &Ticket) -> Result<(ObjectId, Vec<String>)> {
+        let git_folder = self.git_folder_of(&ticket.folder);
+        let git = |arguments: &[&str]| succeeded(arguments, self.run(&git_folder, Some(&ticket.folder), arguments)?);
+        // The developer may have been stopped in the middle of a git command of its own.
+        let _ = fs::remove_file(git_folder.join("index.lock"));
+        git(&["add", "--all"])?;
+        git(&["rm", "-r", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", channel::FOLDER])?;
+
+        let start = &ticket.start.0;
+        let mut held_back = Vec::new();
+        let changed = git(&["diff", "--cached", "--name-only", "-z", "--no-renames", "--diff-filter=d", start])?;
+        for path in changed.split_terminator('\0') {
+            let file = ticket.folder.join(path);
+            if looks_secret(path, &small_text(&file))
+                && looks_secret(
+                    path,
+                    &added_lines(&git(&[
+                        "diff",
+                        "--cached",
+                        "--no-ext-diff",
+                        "--no-color",
+                        "--text",
+                        "-U0",
+                        start,
+                        "--",
+                        path,
+                    ])?),
+                )
+            {
+                git(&["reset", "--quiet", start, "--", path])?;
+                held_back.push(path.to_owned());
+            }
+        }
+        self.keep_copies(ticket, &held_back)?;
+        let tree = ObjectId(git(&["write-tree"])?.trim().to_owned());
+
+        // Wherever the developer committed, and whatever it reset, each commit stays reachable.
+        let branch = format!("refs/heads/{}", ticket.branch);
+        let head = git(&["rev-parse", "--quiet", "--verify", "HEAD"]).ok().map(|head| ObjectId(head.trim().to_owned()));
+        let mut tips = vec![ticket.start.clone()];
+        for tip in [head, self.resolve(&branch)].into_iter().flatten().filter(|tip| *tip != ticket.start) {
+            if self.history_has_secrets(&ticket.start, &tip)? {
+                self.git(&["update-ref", &format!("refs/scrumline/held-back/{tip}"), &tip.0])?;
+            } else {
+                tips.push(tip);
+            }
+        }
+        let independent = self.git(
+            &["merge-base", "--independent"]
+                .into_iter()
+                .chain(tips.iter().map(|tip| tip.0.as_str()))
+                .collect::<Vec<_>>(),
+        )?;
+        let parents: Vec<ObjectId> = independent.lines().map(|line| ObjectId(line.to_owned())).collect();
+        let commit = match parents.as_slice() {
+            [only] if self.tree_of(only)? == tree => only.clone(),
+            _ => self.commit(&tree, &parents, &ticket.message)?,
+        };
+        self.git(&["update-ref", &branch, &commit.0])?;
+        Ok((commit, held_back))
+    }
+
+    fn history_has_secrets(&self, start: &ObjectId, tip: &ObjectId) -> Result<bool> {
+        let range = format!("{start}..{tip}");
+        let log = |how: &[&str]| {
+            self.git(
+                &[&["log", "--format=", "--no-renames", "--diff-merges=first-parent", "--diff-filter=d", &range], how]
+                    .concat(),
+            )
+        };
+        let is_named = |path: &str| looks_secret(path, "") || path.starts_with(channel::FOLDER);
+        Ok(log(&["--name-only", "-z"])?.split('\0').map(str::trim).any(is_named)
+            || looks_secret("", &added_lines(&log(&["--patch", "--no-ext-diff", "--no-color", "-U0"])?)))
+    }
+
+    fn keep_copies(&self, ticket: &Ticket, paths: &[String]) -> Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let kept = self.kept(&ticket.name)?;
+        for path in paths.iter().filter(|path| !ticket.folder.join(path).is_symlink()) {
+            let copy = kept.join(path);
+            let copied = fs::create_dir_all(copy.parent().unwrap_or(&kept))
+                .and_then(|()| fs::copy(ticket.folder.join(path), &copy));
+            copied.map_err(io_error(&copy))?;
+        }
+        Ok(())
+    }
+}
+
+fn small_text(file: &Path) -> String {
+    let is_small = file.symlink_metadata().is_ok_and(|about| about.is_file() && about.len() <= LARGEST_READ);
+    is_small.then(|| fs::read_to_string(file).ok()).flatten().unwrap_or_default()
+}
+
+fn added_lines(patch: &str) -> String {
+    patch.split_inclusive('\n').filter_map(|line| line.strip_prefix('+')).collect()
+}

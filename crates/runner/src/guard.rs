@@ -1,0 +1,94 @@
+//! A small process that stands between the runner and each program that it starts.
+//!
+//! Its standard input is a lifeline. A byte on it asks for the program to be stopped, and its end means that the
+//! runner has died, however suddenly. Either way, nothing that the program started outlives the guard.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// The exit status when the program could not be started, as in a shell.
+pub(crate) const NOT_STARTED: i32 = 127;
+
+pub struct Guard {
+    /// Held while anything runs, so that a restarted runner can wait for the last one's programs.
+    pub lock: PathBuf,
+    /// The program's standard input.
+    pub input: PathBuf,
+    pub grace: Duration,
+    pub command: Vec<String>,
+}
+
+impl Guard {
+    /// Returns the exit status to leave with.
+    pub fn run(self) -> i32 {
+        self.watch().unwrap_or_else(|error| {
+            eprintln!("Cannot start {}: {error}", self.command.first().map_or("", String::as_str));
+            NOT_STARTED
+        })
+    }
+
+    #[cfg(not(unix))]
+    fn watch(&self) -> std::io::Result<i32> {
+        Err(std::io::Error::other("the sprint runner needs Linux, macOS or WSL"))
+    }
+
+    #[cfg(unix)]
+    fn watch(&self) -> std::io::Result<i32> {
+        use std::fs::File;
+        use std::io::{self, Read};
+        use std::os::unix::process::CommandExt;
+
+        use rustix::process::{self, Pid, Signal, WaitOptions};
+
+        // With no terminal, nothing below can prompt, or answer a prompt in a person's name.
+        process::setsid()?;
+        #[cfg(target_os = "linux")]
+        process::set_child_subreaper(Some(process::getpid()))?;
+        let lock = File::open(&self.lock)?;
+        lock.lock_shared()?;
+        let (program, arguments) = self.command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        let mut command = std::process::Command::new(program);
+        let child = Pid::from_child(&command.args(arguments).stdin(File::open(&self.input)?).process_group(0).spawn()?);
+
+        let grace = self.grace;
+        std::thread::spawn(move || {
+            let asked = io::stdin().read(&mut [0]).is_ok_and(|bytes| bytes > 0);
+            let polite: &[Signal] = if asked { &[Signal::INT, Signal::TERM] } else { &[Signal::TERM] };
+            for signal in polite.iter().chain(&[Signal::KILL]) {
+                // It fails only if the group has already gone.
+                let _ = process::kill_process_group(child, *signal);
+                std::thread::sleep(if asked { grace } else { grace.min(Duration::from_millis(500)) });
+            }
+        });
+
+        let status = loop {
+            match process::wait(WaitOptions::empty())? {
+                Some((pid, status)) if pid == child => break status,
+                _ => {}
+            }
+        };
+        let _ = process::kill_process_group(child, Signal::KILL);
+        // Processes that left the group have become our children. Ending each hands us its own.
+        while let Ok(reaped) = process::wait(WaitOptions::NOHANG) {
+            if reaped.is_none() {
+                for pid in children().into_iter().filter_map(Pid::from_raw) {
+                    let _ = process::kill_process(pid, Signal::KILL);
+                }
+                std::thread::sleep(Duration::from_millis(2));
+            }
+        }
+        Ok(status.exit_status().or(status.terminating_signal().map(|signal| 128 + signal)).unwrap_or(1))
+    }
+}
+
+#[cfg(unix)]
+fn children() -> Vec<i32> {
+    let us = std::process::id().to_string();
+    let child = |entry: std::fs::DirEntry| {
+        let pid = entry.file_name().to_str()?.parse().ok()?;
+        let stat = std::fs::read(entry.path().join("stat")).ok()?;
+        // The parent's id is the second field after the program's name, which may hold anything.
+        (String::from_utf8_lossy(&stat).rsplit_once(") ")?.1.split(' ').nth(1)? == us).then_some(pid)
+    };
+    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
+}

@@ -1,0 +1,119 @@
+//! The product owner agent, which is started only when there is something for it to do.
+
+use std::fs;
+use std::path::Path;
+use std::sync::PoisonError;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use scrumline_app::scrum::rulings::GetImpediments;
+use scrumline_app::scrum::{Role, Tokens, Windows};
+use scrumline_core::{Error, Result, text};
+
+use crate::agent::{Assignment, Supervisor, prompt};
+use crate::folders::io_error;
+use crate::scheduler::{AgentRun, Ending};
+use crate::team::Team;
+
+/// For a run that no scheduler follows.
+#[derive(Default)]
+pub(crate) struct Unwatched(AtomicBool);
+
+impl Team {
+    /// Has the highest-ranked items sized, briefed and scoped. Returns what that cost.
+    pub fn shape(&self) -> Result<Option<Tokens>> {
+        self.shape_under(&Unwatched::default())
+    }
+
+    /// Commits backlogs until the team has `wanted`, or the Ready work runs out.
+    pub(crate) fn plan_ahead(&self, wanted: usize, supervisor: &Unwatched) -> Result<()> {
+        let mut desk = self.desk()?;
+        let missing = wanted.saturating_sub(desk.pending()?.len());
+        if missing == 0 {
+            return Ok(());
+        }
+        let is_paused = desk
+            .previous()?
+            .is_some_and(|previous| previous.allowance.pause(self.workspace.environment.now()).is_some());
+        let cost = if is_paused { Ok(None) } else { self.shape_under(supervisor) };
+        // What it did shape is used even if it then failed.
+        desk.commit_ahead(missing, cost.clone().ok().flatten())?;
+        cost.map(drop)
+    }
+
+    pub(crate) fn rule(&self, name: String, log: &Path, supervisor: &dyn Supervisor) -> Result<AgentRun> {
+        let mut open = self.desk()?.session.call(GetImpediments {})?.impediments;
+        open.retain(|open| open.value.team == self.name);
+        if open.is_empty() {
+            return Ok(AgentRun::new(name, Ending::Exited));
+        }
+        let listed = serde_json::to_string_pretty(&open).expect("impediments have only text keys");
+        self.run_owner(name, log, supervisor, |checkouts| prompt::ruling(&listed, checkouts))
+    }
+
+    fn shape_under(&self, supervisor: &Unwatched) -> Result<Option<Tokens>> {
+        let mut desk = self.desk()?;
+        let mut unready = desk.unready()?;
+        unready.retain(|item| self.offered.lock().unwrap_or_else(PoisonError::into_inner).insert(item.key.clone()));
+        if unready.is_empty() {
+            return Ok(None);
+        }
+        let items: String =
+            unready.iter().map(|item| format!("{} {}\n", item.key, text::one_line(&item.title))).collect();
+        let (goals, log) =
+            (desk.week()?.goals.join("\n"), self.workspace.runner_folder(&self.name)?.join("planning.log"));
+        let name = format!("{}-{}", self.name, Role::ProductOwner.as_str());
+        let ran = self.run_owner(name, &log, supervisor, |checkouts| prompt::shaping(&items, checkouts, &goals))?;
+        match ran.ending {
+            Ending::Crashed(why) | Ending::OverLimit(why) | Ending::Unusable(why) => {
+                Err(Error::failed("planning_failed", format!("The product owner did not finish planning: {why}"))
+                    .hint(format!("Its output is in {}", log.display())))
+            }
+            _ => Ok(ran.tokens),
+        }
+    }
+
+    /// It works in a checkout of the first repository, and is told where the others are.
+    fn run_owner(
+        &self,
+        name: String,
+        log: &Path,
+        supervisor: &dyn Supervisor,
+        prompt: impl FnOnce(&str) -> String,
+    ) -> Result<AgentRun> {
+        let repositories: Vec<_> =
+            self.workspace.settings.repositories.keys().map(|name| self.repository(name)).collect::<Result<_>>()?;
+        let (mut scratches, mut checkouts) = (Vec::new(), String::new());
+        for repository in &repositories {
+            let scratch =
+                repository.scratch(&format!("owner-{:06x}", fastrand::u32(..1 << 24)), &repository.latest_tip()?)?;
+            checkouts.push_str(&format!("{}: {}\n", repository.name, scratch.folder.display()));
+            scratches.push(scratch);
+        }
+        let folder = &scratches
+            .first()
+            .ok_or_else(|| {
+                Error::invalid("no_repository", "No repository is set up")
+                    .hint("Add [repositories.NAME] to scrumline.toml")
+            })?
+            .folder;
+        log.parent().map_or(Ok(()), fs::create_dir_all).map_err(io_error(log))?;
+        self.run_agent(
+            Assignment { role: Role::ProductOwner, name, card: None, folder, prompt: prompt(&checkouts), log },
+            supervisor,
+        )
+    }
+}
+
+impl Unwatched {
+    pub fn stop(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Supervisor for Unwatched {
+    fn wants_stop(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    fn windows_changed(&self, _: Role, _: Windows) {}
+}

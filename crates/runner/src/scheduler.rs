@@ -1,0 +1,208 @@
+//! The scrum master, as a pure state machine: events and the time go in, commands and notes come out.
+//!
+//! A card's stage says what it needs, and [`Scheduler::decide`] starts whatever is needed and not running.
+//! So recovery from a crash is only forgetting the jobs.
+
+mod agents;
+mod event;
+mod merging;
+mod rulings;
+mod start;
+mod train;
+
+use jiff::Timestamp;
+use scrumline_app::scrum::{Halt, Hold, Job, JobId, Note, Phase, Question, Run, Stage, Task};
+use scrumline_app::settings::RunnerSettings;
+use scrumline_core::Key;
+use scrumline_core::scrum::Timer;
+use scrumline_core::work::ImpedimentClass;
+
+pub use self::event::{AgentRun, Ending, Event, Landing, Outcome, Said, Stacked};
+
+pub struct Scheduler {
+    pub run: Run,
+    settings: RunnerSettings,
+    pace: Pace,
+    now: Timestamp,
+    decisions: Decisions,
+}
+
+/// What a sprint does when no work is left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    WrapEarly,
+    /// Stays open for rulings and approvals, since the next box has not begun.
+    KeepTheBox,
+}
+
+#[derive(Debug, Default)]
+pub struct Decisions {
+    pub start: Vec<(JobId, Task)>,
+    pub stop: Vec<JobId>,
+    pub notes: Vec<Note>,
+}
+
+impl Scheduler {
+    /// Takes up a sprint that has begun. Whatever it had running is gone.
+    pub fn resume(mut run: Run, settings: RunnerSettings, pace: Pace, now: Timestamp) -> Self {
+        run.jobs.clear();
+        for card in &mut run.cards {
+            card.since = now;
+            if card.stage == Stage::Build {
+                card.stage = Stage::Ready;
+            }
+        }
+        for queue in run.queues.values_mut() {
+            (queue.base, queue.retry_at, queue.fetched, queue.failures) = (None, None, None, 0);
+        }
+        Self { run, settings, pace, now, decisions: Decisions::default() }
+    }
+
+    pub fn observe(&mut self, event: Event, now: Timestamp) {
+        self.now = now;
+        match event {
+            Event::Ended(id, outcome) => {
+                let Some(job) = self.run.jobs.remove(&id) else { return };
+                match outcome {
+                    Outcome::Agent(run) => self.agent_ended(job.task, *run),
+                    outcome => self.merge_job_ended(job, outcome),
+                }
+            }
+            Event::Windows(role, windows) => self.run.allowance.windows.entry(role).or_default().update(windows),
+            Event::Board(key, standing) => self.board_says(&key, standing),
+            Event::Ruled(id, ruling) => self.apply_ruling(id, *ruling),
+            Event::Decided { change, approved } => self.person_decided(&change, approved),
+        }
+    }
+
+    /// Notes that have come of events, for the board to record before it is asked what is unblocked.
+    pub fn take_notes(&mut self) -> Vec<Note> {
+        std::mem::take(&mut self.decisions.notes)
+    }
+
+    pub fn decide(&mut self, now: Timestamp) -> Decisions {
+        self.now = now;
+        if self.run.is_running() {
+            self.keep_time();
+            self.start_reviewers();
+            self.advance_queues();
+            self.start_developers();
+            self.start_product_owner();
+            self.wrap_if_done();
+        }
+        std::mem::take(&mut self.decisions)
+    }
+
+    /// When [`decide`](Self::decide) is next due if nothing happens.
+    pub fn next_deadline(&self) -> Option<Timestamp> {
+        let sprint = [self.wrap_time(), self.run.backlog.end, self.watchdog_time()];
+        let times = sprint.into_iter().chain(self.run.allowance.paused_until).chain(self.queue_deadlines());
+        times.filter(|time| *time > self.now).min()
+    }
+
+    fn wrap_time(&self) -> Timestamp {
+        self.settings.wrap_before(self.run.backlog.length()).before(self.run.backlog.end)
+    }
+
+    fn watchdog_time(&self) -> Timestamp {
+        self.settings.watchdog_after.after(self.run.backlog.end)
+    }
+
+    fn keep_time(&mut self) {
+        let weekly = self.run.allowance.fullest(self.now).seven_day;
+        if weekly.is_some_and(|window| window.used >= self.settings.weekly_stop) {
+            self.halt(Halt::WeeklyWindow);
+        }
+        self.run.paused |= self.run.allowance.pause(self.now).is_some();
+        if self.now >= self.wrap_time() {
+            self.run.phase = self.run.phase.max(Phase::Wrapping);
+        }
+        if self.now >= self.watchdog_time() && self.run.phase < Phase::Ending {
+            (self.run.phase, self.run.overran) = (Phase::Ending, true);
+            let late = Timer::between(self.run.backlog.end, self.now);
+            self.alarm(format!("The sprint had not wrapped {late} after its end, so the watchdog ended what was left"));
+            // Git's own jobs are short, and it is better to know how they ended.
+            self.stop(|task| !matches!(task, Task::Stack { .. } | Task::Land { .. }));
+        }
+    }
+
+    fn halt(&mut self, halt: Halt) {
+        if self.run.halt.is_none() {
+            self.alarm(format!("{halt}. No new work starts"));
+            (self.run.halt, self.run.paused) = (Some(halt), true);
+            self.run.phase = self.run.phase.max(Phase::Wrapping);
+        }
+    }
+
+    fn wrap_if_done(&mut self) {
+        let only_checks = self.running(|task| !matches!(task, Task::Check { .. })) == 0;
+        if only_checks && self.run.queues.values().all(|queue| queue.line.is_empty()) {
+            self.stop(|_| true);
+        }
+        if !self.run.jobs.is_empty() {
+            return;
+        }
+        if self.run.phase < Phase::Ending && (self.agents_will_return() || self.queues_are_busy()) {
+            return;
+        }
+        if self.run.phase == Phase::Working && self.pace == Pace::KeepTheBox {
+            if !std::mem::replace(&mut self.run.ran_dry, true) {
+                let question = "The backlog, Overflow and the reserve have nothing left to begin. What next?";
+                self.raise(None, Question::new(ImpedimentClass::OutOfWork, question));
+                self.start_product_owner();
+            }
+            return;
+        }
+        for card in &mut self.run.cards {
+            card.enter(card.stage.clone(), self.now);
+        }
+        (self.run.phase, self.run.wrapped) = (Phase::Wrapped, Some(self.now));
+        self.decisions.notes.push(Note::Wrapped);
+    }
+
+    fn start(&mut self, task: Task) {
+        self.run.jobs_started += 1;
+        let id = JobId(self.run.jobs_started);
+        self.run.jobs.insert(id, Job { task: task.clone(), started: self.now, stopping: false });
+        self.decisions.start.push((id, task));
+    }
+
+    fn stop(&mut self, which: impl Fn(&Task) -> bool) {
+        for (id, job) in self.run.jobs.iter_mut().filter(|(_, job)| !job.stopping && which(&job.task)) {
+            job.stopping = true;
+            self.decisions.stop.push(*id);
+        }
+    }
+
+    fn running(&self, which: impl Fn(&Task) -> bool) -> usize {
+        self.run.jobs.values().filter(|job| which(&job.task)).count()
+    }
+
+    fn has_agent(&self, key: &Key) -> bool {
+        self.running(|task| task.story() == Some(key)) > 0
+    }
+
+    fn enter(&mut self, key: &Key, stage: Stage) {
+        if let Some(card) = self.run.card_mut(key) {
+            card.enter(stage, self.now);
+        }
+    }
+
+    fn hold(&mut self, key: &Key, hold: Hold, question: Question) {
+        self.enter(key, Stage::Held(hold));
+        self.raise(Some(key.clone()), question);
+    }
+
+    fn raise(&mut self, key: Option<Key>, question: Question) {
+        self.run.unshown = true;
+        self.decisions.notes.push(Note::Impeded(key, question));
+    }
+
+    /// Once for each cause.
+    fn alarm(&mut self, alarm: String) {
+        if !self.run.alarms.contains(&alarm) {
+            self.run.alarms.push(alarm.clone());
+            self.decisions.notes.push(Note::Alarm(alarm));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+use jiff::Timestamp;
+use scrumline_app::scrum::{Change, Diff, Fit, JobId, ObjectId, Question, Role, Ruling, Tokens, Windows};
+use scrumline_core::Key;
+use scrumline_core::scrum::lint::Standing;
+
+#[derive(Debug)]
+pub enum Event {
+    Ended(JobId, Outcome),
+    Windows(Role, Windows),
+    Board(Key, Standing),
+    Ruled(i64, Box<Ruling>),
+    /// A person approved or rejected a change.
+    Decided {
+        change: Change,
+        approved: bool,
+    },
+}
+
+#[derive(Debug)]
+pub enum Outcome {
+    Agent(Box<AgentRun>),
+    Stacked(Stacked),
+    /// With the end of its output, if it failed.
+    Checked(Option<String>),
+    Landed(Landing),
+    /// Git or the remote did not do as asked; no story is to blame.
+    Trouble(String),
+    Stopped,
+}
+
+#[derive(Debug)]
+pub struct AgentRun {
+    pub name: String,
+    pub ending: Ending,
+    pub said: Option<Said>,
+    pub question: Option<Question>,
+    pub tokens: Option<Tokens>,
+    /// What a developer's branch holds now.
+    pub diff: Option<Diff>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ending {
+    /// With status 0, which proves nothing.
+    Exited,
+    Crashed(String),
+    /// Ended for its silence, time or tokens.
+    OverLimit(String),
+    /// Until then, if it said.
+    RateLimited(Option<Timestamp>),
+    /// No other run would do better, as when the agent is signed out.
+    Unusable(String),
+    Stopped,
+}
+
+/// What an agent said through its channel.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Said {
+    Done,
+    Partial(String),
+    Blocked(String),
+    Approved(String),
+    ChangesRequested(String),
+}
+
+#[derive(Debug)]
+pub struct Stacked {
+    pub base: ObjectId,
+    /// For each change of the line.
+    pub fits: Vec<Fit>,
+    /// Pull requests that were merged, and by which commit.
+    pub merged: Vec<(Key, ObjectId)>,
+}
+
+#[derive(Debug)]
+pub enum Landing {
+    Merged(ObjectId),
+    Proposed,
+    /// Someone else pushed first.
+    Moved,
+}
+
+impl AgentRun {
+    pub fn new(name: String, ending: Ending) -> Self {
+        Self { name, ending, said: None, question: None, tokens: None, diff: None }
+    }
+}

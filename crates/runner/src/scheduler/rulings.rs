@@ -1,0 +1,88 @@
+//! What people, the product owner and the board say from outside.
+
+use scrumline_app::scrum::{Card, Change, Hold, Note, Origin, Ruling, Stage, Task, Verdict};
+use scrumline_core::scrum::lint::Standing;
+use scrumline_core::{Key, text};
+
+use super::Scheduler;
+
+impl Scheduler {
+    pub(super) fn apply_ruling(&mut self, id: i64, ruling: Ruling) {
+        self.run.ruled_up_to = id;
+        let Ruling { key, by, note, verdict, sprint, .. } = ruling;
+        if let Verdict::Add { story, title, displaces } = verdict {
+            if sprint == self.run.name() && self.run.card(&key).is_none_or(|card| !card.is_in_sprint()) {
+                self.run.cards.retain(|card| *card.key() != key);
+                self.run.cards.push(Card::new(*story, title, Origin::Interrupt, self.now));
+                if let Some(displaced) = displaces {
+                    self.drop_story(&displaced, format!("displaced by {key}"));
+                }
+            }
+            return;
+        }
+        let Some(card) = self.run.card_mut(&key).filter(|card| card.is_open()) else { return };
+        card.rulings.extend((!note.is_empty()).then(|| format!("{}: {note}", by.name)));
+        match verdict {
+            Verdict::Drop => return self.drop_story(&key, format!("dropped by {}", by.name)),
+            Verdict::Allow(paths) => card.granted.0.extend(paths.0),
+            Verdict::Answer | Verdict::Add { .. } => {}
+        }
+        self.release(&key);
+    }
+
+    /// Lets a story that waited for a ruling go on, with its retries and fix rounds renewed.
+    pub(super) fn release(&mut self, key: &Key) {
+        let Some(card) = self.run.card_mut(key) else { return };
+        let strays = card.strays();
+        let feedback = match &card.stage {
+            Stage::Held(Hold::Review(_)) => return self.submit(key),
+            Stage::Held(Hold::Scope) if strays.is_empty() => return self.submit(key),
+            Stage::Held(Hold::Scope) => format!("Undo the changes outside the scope: {}", text::list(strays)),
+            Stage::Held(Hold::Build(asked)) => {
+                format!("The work stopped on this: {}\n{}", asked.question, asked.evidence)
+            }
+            _ => return,
+        };
+        (card.feedback, card.failures, card.fix_rounds) = (Some(feedback), 0, 0);
+        card.enter(Stage::Ready, self.now);
+    }
+
+    pub(super) fn person_decided(&mut self, change: &Change, approved: bool) {
+        let waits =
+            |card: &&mut Card| card.stage == Stage::Held(Hold::Approval) && card.change().as_ref() == Some(change);
+        let Some(card) = self.run.card_mut(&change.key).filter(waits) else { return };
+        if approved {
+            card.cleared = true;
+            self.submit(&change.key);
+        } else {
+            self.drop_story(&change.key, "its merge was rejected".to_owned());
+        }
+    }
+
+    pub(super) fn board_says(&mut self, key: &Key, standing: Standing) {
+        let landing = self.is_landing(key);
+        let Some(card) = self.run.card_mut(key).filter(|card| card.is_open() && !landing) else { return };
+        match standing {
+            Standing::Free => card.waiting = None,
+            Standing::Finished if card.stage == Stage::PullRequest => {}
+            Standing::Finished => self.drop_story(key, "finished on the board".to_owned()),
+            Standing::Unavailable(why) if card.taken => self.drop_story(key, why),
+            Standing::Unavailable(why) => card.waiting = Some(why),
+            Standing::Waits(keys) => card.waiting = Some(format!("waits for {}", text::list(keys))),
+        }
+    }
+
+    fn drop_story(&mut self, key: &Key, why: String) {
+        if self.run.card(key).is_some_and(Card::is_open) {
+            self.stop(|task| task.story() == Some(key));
+            self.enter(key, Stage::Dropped(why));
+            self.decisions.notes.push(Note::Dropped(key.clone()));
+        }
+    }
+
+    fn is_landing(&self, key: &Key) -> bool {
+        let lands =
+            |task: &Task| matches!(task, Task::Land { changes, .. } if changes.iter().any(|change| change.key == *key));
+        self.running(lands) > 0
+    }
+}

@@ -1,0 +1,73 @@
+//! What every job of a team's runner shares.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use scrumline_app::scrum::{Desk, Variables};
+use scrumline_app::{Session, Workspace};
+use scrumline_core::{Error, Key, ProjectKey, Result};
+
+use crate::folders::Folders;
+use crate::git::Repository;
+use crate::process::Launcher;
+
+pub struct Team {
+    pub(crate) name: String,
+    pub(crate) workspace: Arc<Workspace>,
+    pub(crate) launcher: Launcher,
+    /// Items that the product owner agent has been asked to shape. It is asked once.
+    pub(crate) offered: Mutex<BTreeSet<Key>>,
+    project: ProjectKey,
+    runner: String,
+    folders: Folders,
+    repositories: Mutex<BTreeMap<String, Arc<Repository>>>,
+}
+
+impl Team {
+    /// Refused while the team has another runner on this machine. `program` is Scrumline's own binary.
+    pub fn open(session: &mut Session, name: Option<&str>, program: PathBuf) -> Result<Self> {
+        let (workspace, name) = (session.workspace.clone(), session.team(name)?);
+        if workspace.environment.get("SCRUMLINE_NOW").is_some() {
+            return Err(Error::invalid("fixed_clock", "The runner's timers need a clock that moves")
+                .hint("Unset SCRUMLINE_NOW"));
+        }
+        let folders = Folders::claim(&workspace, &name, &program)?;
+        Ok(Self {
+            launcher: Launcher { program, lock: folders.programs_lock(), grace: workspace.settings.runner.grace },
+            project: session.project_key()?,
+            runner: folders.runner_id()?,
+            offered: Mutex::default(),
+            repositories: Mutex::default(),
+            name,
+            workspace,
+            folders,
+        })
+    }
+
+    /// A connection of its own, for one thread.
+    pub(crate) fn desk(&self) -> Result<Desk> {
+        Desk::open(self.workspace.clone(), self.project.clone(), &self.name, &self.runner)
+    }
+
+    pub(crate) fn repository(&self, name: &str) -> Result<Arc<Repository>> {
+        let mut open = self.repositories.lock().unwrap_or_else(PoisonError::into_inner);
+        if !open.contains_key(name) {
+            open.insert(
+                name.to_owned(),
+                Arc::new(Repository::open(name, &self.workspace, &self.folders, &self.launcher)?),
+            );
+        }
+        Ok(open[name].clone())
+    }
+
+    /// With `scrumline` first on the path.
+    pub(crate) fn agent_variables(&self, named: &[String]) -> Variables {
+        let variables = Variables::bare(&self.workspace.environment, named);
+        let path = format!("{}:{}", self.folders.bin().display(), variables.get("PATH").unwrap_or("/usr/bin:/bin"));
+        variables
+            .set("PATH", &path)
+            .set("SCRUMLINE_PATH", path)
+            .set("BASH_ENV", self.folders.bash_startup().to_string_lossy())
+    }
+}

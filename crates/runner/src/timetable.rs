@@ -1,0 +1,170 @@
+//! Works through a team's committed backlogs, each in its box.
+
+use std::time::Duration;
+
+use scrumline_app::scrum::report::{self, SprintReport};
+use scrumline_app::scrum::{Claim, Desk, Halt, Note, Phase, Role, Run};
+use scrumline_core::scrum::Timer;
+use scrumline_core::{Error, Points, Result, text};
+use serde::Serialize;
+
+use crate::scheduler::Pace;
+use crate::team::Team;
+
+/// Between looks at the store while nothing runs, since a backlog may be committed or withdrawn meanwhile.
+const REST: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    /// Wrapping early also means running only one sprint.
+    pub pace: Pace,
+    pub claim: Claim,
+}
+
+/// For whoever is watching.
+pub enum Happening<'a> {
+    Waiting(&'a Run),
+    Missed(&'a Run),
+    Started(&'a Run),
+    Noted(&'a Run, &'a Note),
+    /// A few times a second while a sprint runs.
+    Tick(&'a Run),
+    Wrapped(&'a SprintReport),
+    /// Something went wrong, and the runner goes on.
+    Warning(&'a Error),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub sprints: Vec<SprintReport>,
+    /// Why there is no further sprint.
+    pub stopped: String,
+}
+
+impl Team {
+    pub fn work(&self, options: Options, tell: &mut dyn FnMut(Happening)) -> Result<Summary> {
+        let settings = &self.workspace.settings.runner;
+        self.check_agents()?;
+        if settings.post {
+            report::chat(&self.workspace)?;
+        }
+        let (mut sprints, mut empty) = (Vec::new(), 0);
+        let stopped = loop {
+            let mut desk = self.desk()?;
+            let Some(scheduler) = self.next_sprint(&mut desk, options, tell)? else {
+                if self.is_week_used_up(&mut desk)? {
+                    break Halt::WeeklyWindow.to_string();
+                }
+                if sprints.is_empty() {
+                    return Err(Error::refused(
+                        "nothing_committed",
+                        format!("The team {} has no committed backlog to run", self.name),
+                    )
+                    .hint("Draft one with `scrumline sprint plan --start now`, then `scrumline sprint commit FILE`"));
+                }
+                break "No further backlog is committed".to_owned();
+            };
+            let run = self.run_sprint(scheduler, &mut desk, options.pace, tell)?;
+            let report = desk.report(&run)?;
+            tell(Happening::Wrapped(&report));
+            if settings.post
+                && let Err(error) = report.post(&self.workspace)
+            {
+                tell(Happening::Warning(&error));
+            }
+            sprints.push(report);
+            empty = if run.merged_points() > Points::ZERO { 0 } else { empty + u32::from(!run.paused) };
+            match run.halt {
+                Some(Halt::Agent(why)) => {
+                    return Err(Error::failed("agent_unusable", why)
+                        .hint("Mend that; the next sprint resumes the unfinished work"));
+                }
+                Some(halt) => break halt.to_string(),
+                None if options.pace == Pace::WrapEarly => break "One sprint was asked for".to_owned(),
+                None if empty >= settings.stop_after_empty_sprints.max(1) => {
+                    break format!("Nothing has merged in {}", text::count(empty as usize, "sprint"));
+                }
+                None => {}
+            }
+        };
+        Ok(Summary { sprints, stopped })
+    }
+
+    /// Waits for the next box and for its repositories, and starts it.
+    fn next_sprint(
+        &self,
+        desk: &mut Desk,
+        options: Options,
+        tell: &mut dyn FnMut(Happening),
+    ) -> Result<Option<crate::scheduler::Scheduler>> {
+        let (mut planned, mut announced, mut refusal) = (false, None, None);
+        loop {
+            let (next, now) = (desk.pending()?.into_iter().next(), self.workspace.environment.now());
+            if !next.as_ref().is_some_and(Run::is_running) && self.is_week_used_up(desk)? {
+                return Ok(None);
+            }
+            match next {
+                None if planned || self.workspace.settings.runner.agents.product_owner.is_none() => return Ok(None),
+                None => {
+                    planned = true;
+                    self.plan_ahead(
+                        if options.pace == Pace::WrapEarly { 1 } else { 2 },
+                        &crate::owner::Unwatched::default(),
+                    )?;
+                }
+                Some(run) if run.phase == Phase::Committed && now >= run.backlog.end => {
+                    desk.mark_missed(&run)?;
+                    tell(Happening::Missed(&run));
+                }
+                Some(run) if now < run.backlog.start => {
+                    if announced.replace(run.name().to_owned()).as_deref() != Some(run.name()) {
+                        // A wrong address is better found now than when nobody is there.
+                        run.backlog
+                            .stories
+                            .iter()
+                            .try_for_each(|story| self.repository(&story.repository).map(drop))?;
+                        tell(Happening::Waiting(&run));
+                    }
+                    std::thread::sleep(Timer::between(now, run.backlog.start).0.min(REST));
+                }
+                Some(run) => match self.start_sprint(run, desk, options) {
+                    Err(error) if error.code == "leased" && options.pace == Pace::KeepTheBox => {
+                        if refusal.as_ref() != Some(&error) {
+                            tell(Happening::Warning(&error));
+                        }
+                        refusal = Some(error);
+                        std::thread::sleep(REST);
+                    }
+                    started => return started.map(Some),
+                },
+            }
+        }
+    }
+
+    fn is_week_used_up(&self, desk: &mut Desk) -> Result<bool> {
+        let weekly = desk
+            .previous()?
+            .and_then(|previous| previous.allowance.fullest(self.workspace.environment.now()).seven_day);
+        Ok(weekly.is_some_and(|window| window.used >= self.workspace.settings.runner.weekly_stop))
+    }
+
+    fn check_agents(&self) -> Result<()> {
+        let owner = self.workspace.settings.runner.agents.product_owner.as_ref().map(|_| Role::ProductOwner);
+        for role in [Role::Developer, Role::Reviewer].into_iter().chain(owner) {
+            let agent = self.workspace.agent(role)?;
+            let program = crate::agent::preset::command(agent, self.workspace.settings_folder()).swap_remove(0);
+            let variables = self.agent_variables(&[]);
+            let mut folders = std::env::split_paths(variables.get("PATH").unwrap_or_default());
+            // A relative path may still be one in the repository.
+            let is_relative = program.contains('/') && !program.starts_with('/');
+            if !is_relative && !folders.any(|folder| folder.join(&program).is_file()) {
+                return Err(Error::invalid(
+                    "no_program",
+                    format!("The {} agent's program {} is not installed", role.as_str(), text::quoted(&program)),
+                )
+                .hint(format!("Install it, or give its path as command under [runner.agents.{}]", role.as_str())));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,252 @@
+//! A made-up world for the scheduler to run in, on a virtual clock. It also watches that the rules are kept.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use fastrand::Rng;
+use jiff::Timestamp;
+use scrumline_app::scrum::{Card, Change, Diff, Fit, JobId, Note, ObjectId, Origin, Run, Stage, Task};
+use scrumline_app::settings::RunnerSettings;
+use scrumline_core::scrum::{Backlog, Paths, Story, Timer};
+use scrumline_core::{Key, Points};
+use scrumline_runner::scheduler::{AgentRun, Ending, Event, Landing, Outcome, Pace, Said, Scheduler, Stacked};
+
+pub const START: Timestamp = Timestamp::UNIX_EPOCH;
+const CHECK: Timer = Timer::minutes(7);
+const GIT: Timer = Timer::seconds(2);
+
+/// How often things go wrong.
+#[derive(Clone, Copy, Default)]
+pub struct Odds {
+    pub fails_check: f64,
+    pub changes_requested: f64,
+    pub agent_hangs: f64,
+    pub agent_crashes: f64,
+    pub runner_dies: f64,
+}
+
+pub struct World {
+    pub scheduler: Scheduler,
+    pub now: Timestamp,
+    /// Minutes from approval to merge, of each story that merged.
+    pub waits: Vec<f64>,
+    pub notes: Vec<Note>,
+    settings: RunnerSettings,
+    odds: Odds,
+    random: Rng,
+    due: BTreeMap<JobId, (Timestamp, Task)>,
+    commits: u32,
+    /// A tree is the set of commits in it.
+    main: BTreeSet<String>,
+    bad: BTreeSet<String>,
+    checked: BTreeSet<ObjectId>,
+    approved: BTreeMap<String, Timestamp>,
+    /// Lets the queue see only the change that was approved first, as in a queue without batches or a head start.
+    one_at_a_time: bool,
+}
+
+pub fn sprint(stories: u32) -> Run {
+    let story = |number| Story {
+        repository: "app".to_owned(),
+        points: Points::whole(1),
+        scope: Paths::parse(["**"]).unwrap(),
+        ..Story::blank(format!("APP-{number}").parse::<Key>().unwrap())
+    };
+    let stories: Vec<Story> = (1..=stories).map(story).collect();
+    let cards = stories.iter().map(|story| Card::new(story.clone(), String::new(), Origin::Committed, START)).collect();
+    let end = Timer::minutes(120).after(START);
+    let backlog = Backlog {
+        name: "s".to_owned(),
+        team: "t".to_owned(),
+        goal: String::new(),
+        start: START,
+        end,
+        stories,
+        overflow: Vec::new(),
+    };
+    Run { cards, ..Run::new(backlog, START) }
+}
+
+pub fn built(commit: &str) -> AgentRun {
+    let diff = Diff {
+        commit: ObjectId(commit.to_owned()),
+        paths: vec!["a".to_owned()],
+        guarded: Vec::new(),
+        held_back: Vec::new(),
+        unresolved: Vec::new(),
+    };
+    AgentRun { said: Some(Said::Done), diff: Some(diff), ..AgentRun::new("developer".to_owned(), Ending::Exited) }
+}
+
+impl World {
+    pub fn new(seed: u64, odds: Odds) -> Self {
+        let settings = RunnerSettings::default();
+        Self {
+            scheduler: Scheduler::begin(sprint(12), None, settings.clone(), Pace::WrapEarly, START),
+            now: START,
+            waits: Vec::new(),
+            notes: Vec::new(),
+            settings,
+            odds,
+            random: Rng::with_seed(seed),
+            due: BTreeMap::new(),
+            commits: 0,
+            main: BTreeSet::new(),
+            bad: BTreeSet::new(),
+            checked: BTreeSet::new(),
+            approved: BTreeMap::new(),
+            one_at_a_time: false,
+        }
+    }
+
+    pub fn one_at_a_time(self) -> Self {
+        Self { one_at_a_time: true, ..self }
+    }
+
+    pub fn run_to_wrap(mut self) -> Self {
+        loop {
+            let decisions = self.scheduler.decide(self.now);
+            self.notes.extend(decisions.notes);
+            for (id, task) in decisions.start {
+                let takes = self.duration(&task);
+                self.due.insert(id, (takes.after(self.now), task));
+            }
+            if self.scheduler.run.is_over() {
+                assert!(self.due.is_empty(), "a job outlived the sprint");
+                return self;
+            }
+            if !decisions.stop.is_empty() {
+                decisions.stop.into_iter().for_each(|id| self.stop(id));
+                continue;
+            }
+            let next = self.due.iter().map(|(id, (time, _))| (*time, *id)).min();
+            let deadline = self.scheduler.next_deadline();
+            self.now =
+                next.map(|(time, _)| time).into_iter().chain(deadline).min().expect("the scheduler waits for nothing");
+            if let Some((_, id)) = next.filter(|(time, _)| *time == self.now) {
+                let (_, task) = self.due.remove(&id).unwrap();
+                let outcome = self.outcome(task);
+                if self.happens(self.odds.runner_dies) {
+                    self.restart(&outcome);
+                } else {
+                    self.scheduler.observe(Event::Ended(id, outcome), self.now);
+                }
+            }
+        }
+    }
+
+    pub fn approved_but_unmerged(&self) -> usize {
+        self.scheduler.run.cards.iter().filter(|card| card.stage == Stage::Merging).count()
+    }
+
+    pub fn is_on_main(&self, card: &Card) -> bool {
+        card.change().is_some_and(|change| self.main.contains(&change.commit.0))
+    }
+
+    /// The outcome has happened, and the runner never heard of it.
+    fn restart(&mut self, unheard: &Outcome) {
+        let stored = serde_json::to_string(&self.scheduler.run).unwrap();
+        self.scheduler =
+            Scheduler::resume(serde_json::from_str(&stored).unwrap(), self.settings.clone(), Pace::WrapEarly, self.now);
+        self.due.clear();
+        if matches!(unheard, Outcome::Checked(_)) {
+            self.checked.retain(|tree| self.scheduler.run.queues["app"].checked.contains_key(tree));
+        }
+    }
+
+    fn stop(&mut self, id: JobId) {
+        let outcome = match self.due.remove(&id).unwrap().1.role() {
+            Some(_) => Outcome::Agent(Box::new(AgentRun::new(String::new(), Ending::Stopped))),
+            None => Outcome::Stopped,
+        };
+        self.scheduler.observe(Event::Ended(id, outcome), self.now);
+    }
+
+    /// The medians and 75th percentiles of the paper's stages, as log-normal times.
+    fn duration(&mut self, task: &Task) -> Timer {
+        let (median, upper_quartile): (f64, f64) = match task {
+            Task::Develop(_) | Task::Review(_) if self.happens(self.odds.agent_hangs) => {
+                return Timer::minutes(100_000);
+            }
+            Task::Develop(key) if self.scheduler.run.card(key).unwrap().fix_rounds > 0 => (3.0, 11.0),
+            Task::Develop(_) => (14.0, 20.0),
+            Task::Review(_) => (2.0, 4.0),
+            Task::Check { .. } => return CHECK,
+            _ => return GIT,
+        };
+        let normal = (-2.0 * (1.0 - self.random.f64()).ln()).sqrt() * (std::f64::consts::TAU * self.random.f64()).cos();
+        let spread = (upper_quartile / median).ln() / 0.6745;
+        Timer(Duration::from_secs_f64(60.0 * median * (spread * normal).exp()))
+    }
+
+    fn outcome(&mut self, task: Task) -> Outcome {
+        let agent = |ran| Outcome::Agent(Box::new(ran));
+        match task {
+            Task::Develop(_) | Task::Review(_) if self.happens(self.odds.agent_crashes) => {
+                agent(AgentRun::new(String::new(), Ending::Crashed(String::new())))
+            }
+            Task::Develop(key) => {
+                self.commits += 1;
+                let commit = format!("{key}.{}", self.commits);
+                if self.happens(self.odds.fails_check) {
+                    self.bad.insert(commit.clone());
+                }
+                agent(built(&commit))
+            }
+            Task::Review(change) => {
+                let said = if self.happens(self.odds.changes_requested) {
+                    Said::ChangesRequested(String::new())
+                } else {
+                    self.approved.insert(change.commit.0, self.now);
+                    if self.one_at_a_time {
+                        self.scheduler.run.queues.values_mut().for_each(|queue| queue.base = None);
+                    }
+                    Said::Approved(String::new())
+                };
+                agent(AgentRun { said: Some(said), ..AgentRun::new("reviewer".to_owned(), Ending::Exited) })
+            }
+            Task::Stack { line, .. } => Outcome::Stacked(self.stack(&line)),
+            Task::Check { tree, .. } => {
+                assert!(self.checked.insert(tree.clone()), "{tree} was checked twice");
+                Outcome::Checked(tree.0.split(' ').any(|commit| self.bad.contains(commit)).then(String::new))
+            }
+            Task::Land { tree, changes, .. } => {
+                for Change { key, commit } in changes {
+                    assert!(
+                        !self.main.iter().any(|merged| merged.starts_with(&format!("{key}."))),
+                        "{key} merged twice"
+                    );
+                    assert!(!self.bad.contains(&commit.0), "{commit} is red");
+                    self.waits.push(Timer::between(self.approved[&commit.0], self.now).as_minutes());
+                    self.main.insert(commit.0);
+                }
+                assert!(tree == name_of(&self.main) && self.checked.contains(&tree), "an unchecked tree merged");
+                Outcome::Landed(Landing::Merged(tree))
+            }
+            Task::Rule => unreachable!("there is no product owner"),
+        }
+    }
+
+    fn stack(&self, line: &[Change]) -> Stacked {
+        let mut tree = self.main.clone();
+        let first = line.iter().filter_map(|change| Some((self.approved.get(&change.commit.0)?, &change.commit))).min();
+        let fit = |change: &Change| {
+            if self.one_at_a_time && first.is_none_or(|(_, first)| *first != change.commit) {
+                Fit::Waits
+            } else if tree.insert(change.commit.0.clone()) {
+                Fit::Fits { tree: name_of(&tree), trial: name_of(&tree) }
+            } else {
+                Fit::Merged(change.commit.clone())
+            }
+        };
+        Stacked { base: name_of(&self.main), fits: line.iter().map(fit).collect(), merged: Vec::new() }
+    }
+
+    fn happens(&mut self, odds: f64) -> bool {
+        self.random.f64() < odds
+    }
+}
+
+fn name_of(commits: &BTreeSet<String>) -> ObjectId {
+    ObjectId(commits.iter().cloned().collect::<Vec<_>>().join(" "))
+}

@@ -1,0 +1,22 @@
+use std::path::PathBuf;
+
+use scrumline_core::Result;
+use scrumline_core::scrum::Timer;
+use scrumline_runner::Guard;
+
+use crate::invocation::Invocation;
+
+/// For the runner's own use: runs a program, and ends it if the runner dies
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Args {
+    lock: PathBuf,
+    input: PathBuf,
+    grace: Timer,
+    #[arg(last = true)]
+    command: Vec<String>,
+}
+
+pub fn run(Args { lock, input, grace, command }: Args, _: &Invocation) -> Result<()> {
+    std::process::exit(Guard { lock, input, grace: grace.0, command }.run())
+}

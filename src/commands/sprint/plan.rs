@@ -1,0 +1,115 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use scrumline_app::scrum::planning::{Draft, PlanSprints, Planned, Reads};
+use scrumline_core::{Error, Points, Result, text};
+use serde::Serialize;
+
+use crate::invocation::Invocation;
+use crate::terminal::{self, KEY, Page, styled};
+
+/// Draft the next backlog files from the ranked backlog
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many sprints
+    #[arg(long, default_value_t = 2)]
+    count: usize,
+    /// When the first begins: now, or a time like 2027-01-04T09:00:00Z [default: the next box]
+    #[arg(long, value_name = "TIME")]
+    start: Option<String>,
+    /// Where there are several
+    #[arg(long, value_name = "NAME")]
+    team: Option<String>,
+    /// The folder for the files [default: sprints, beside the settings]
+    #[arg(long, value_name = "FOLDER")]
+    to: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Written {
+    files: Vec<PathBuf>,
+    #[serde(flatten)]
+    planned: Planned,
+}
+
+pub fn run(Args { count, start, team, to }: Args, invocation: &Invocation) -> Result<()> {
+    let mut session = invocation.session()?;
+    if session.workspace.settings.runner.agents.product_owner.is_some() {
+        match super::run::open_team(&mut session, team.as_deref()) {
+            // That runner's product owner is already at it.
+            Err(error) if error.code == "already_running" => {}
+            opened => drop(opened?.shape()?),
+        }
+    }
+    let planned = session.call(PlanSprints { count: Some(count), start, team })?;
+    let folder = to.unwrap_or_else(|| session.workspace.settings_folder().join("sprints"));
+    let shown =
+        |file: PathBuf| file.strip_prefix(&invocation.environment.current_folder).map_or(file.clone(), Path::to_owned);
+    let files = planned.drafts.iter().map(|draft| write(&folder, draft).map(shown)).collect::<Result<_>>()?;
+    invocation.print(&Written { files, planned }, describe)
+}
+
+/// An earlier draft may have been edited, so it is never written over.
+fn write(folder: &Path, draft: &Draft) -> Result<PathBuf> {
+    let names =
+        (1..).map(
+            |number| if number == 1 { format!("{}.toml", draft.name) } else { format!("{}.{number}.toml", draft.name) },
+        );
+    let file = names.map(|name| folder.join(name)).find(|file| !file.exists()).unwrap_or_default();
+    fs::create_dir_all(folder).and_then(|()| fs::write(&file, &draft.toml)).map_err(|error| {
+        Error::failed("unwritable", format!("Cannot write {}: {error}", file.display()))
+            .hint("Name another folder with --to")
+    })?;
+    Ok(file)
+}
+
+fn describe(Written { files, planned }: &Written) -> String {
+    let velocity = planned
+        .velocity
+        .map_or_else(|| "there is no velocity yet".to_owned(), |velocity| format!("velocity is {velocity}"));
+    let mut page = Page::new(format!("A sprint may commit {} points; {velocity}.", planned.capacity));
+    for (Draft { backlog, .. }, file) in planned.drafts.iter().zip(files) {
+        let keys = |stories: &[scrumline_core::scrum::Story]| {
+            let points: Points = stories.iter().map(|story| story.points).sum();
+            if stories.is_empty() {
+                "none".to_owned()
+            } else {
+                format!("{} ({points} points)", text::list(stories.iter().map(|story| &story.key)))
+            }
+        };
+        let heading =
+            format!("{}: {} to {}", file.display(), terminal::time(backlog.start), terminal::time(backlog.end));
+        page.headed(
+            &heading,
+            [format!("Committed  {}", keys(&backlog.stories)), format!("Overflow   {}", keys(&backlog.overflow))],
+        );
+    }
+    page.section("The four reads", planned.reads.iter().flat_map(reads));
+    let unready = planned.unready.iter().map(|item| {
+        let lack = if item.sized {
+            "drafted, and may change any file"
+        } else {
+            "left out: it needs 1, 2, 3, 5 or 8 points and a repository"
+        };
+        format!("{} {}: {lack}", styled(KEY, &item.key), text::shorten(&item.title, 60))
+    });
+    page.section("Not shaped", unready);
+    let next = match files.as_slice() {
+        [] => "Nothing is Ready. Add work with `scrumline add TITLE`, and size it with `scrumline sprint shape KEY --points N --scope PATTERN`".to_owned(),
+        files => format!("Read and edit, then: scrumline sprint commit {}", files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(" ")),
+    };
+    format!("{page}\n\n{}", terminal::hint(next))
+}
+
+fn reads(reads: &Reads) -> Vec<String> {
+    let found = [
+        ("Last change", &reads.log[reads.log.len().saturating_sub(1)..]),
+        ("Pull request", &reads.pull_requests),
+        ("Comment", &reads.comments),
+        ("Already on the branch?", &reads.on_main),
+    ];
+    let found = found
+        .into_iter()
+        .flat_map(|(read, lines)| lines.iter().map(move |line| format!("  {read}  {}", text::one_line(line))));
+    [format!("{} {}", styled(KEY, &reads.key), text::shorten(&reads.title, 80))].into_iter().chain(found).collect()
+}

@@ -1,0 +1,41 @@
+use scrumline_app::scrum::rulings::{Rule, VerdictName};
+use scrumline_core::{Key, Result, text};
+
+use crate::input::Note;
+use crate::invocation::Invocation;
+
+/// Rule on a story of the runner's; with only a note, answers its question and sends it back to the team
+#[derive(clap::Args)]
+pub struct Args {
+    key: Key,
+    /// Widen its scope, by the files that it asked for unless --path names others
+    #[arg(long, group = "verdict")]
+    allow: bool,
+    /// Take it out of the sprint; its branch stays
+    #[arg(long, group = "verdict")]
+    drop: bool,
+    /// Add it to the running sprint, within the interrupt budget
+    #[arg(long, group = "verdict")]
+    add: bool,
+    /// With --allow: what it may also change
+    #[arg(long = "path", value_name = "PATTERN", requires = "allow", num_args = 1..)]
+    paths: Vec<String>,
+    /// With --add: a story that has not begun, which makes room for it
+    #[arg(long, value_name = "KEY", requires = "add")]
+    displace: Option<Key>,
+    /// With --add: whose sprint, where several are running
+    #[arg(long, value_name = "NAME", requires = "add")]
+    team: Option<String>,
+    #[command(flatten)]
+    note: Note,
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    let Args { key, allow, drop, add, paths, displace, team, note } = args;
+    let given = [(allow, VerdictName::Allow), (drop, VerdictName::Drop), (add, VerdictName::Add)];
+    let verdict = given.into_iter().find(|(is_given, _)| *is_given).map_or(VerdictName::Answer, |(_, verdict)| verdict);
+    let rule = Rule { key, verdict, note: note.read()?.unwrap_or_default(), paths, displace, team };
+    invocation.call_or_relay(rule, |ruling| {
+        text::one_line(&format!("Ruled on {}: {}", ruling.value.key, ruling.value.verdict))
+    })
+}

@@ -1,0 +1,31 @@
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use scrumline_app::scrum::live::GetLiveSprint;
+use scrumline_core::Result;
+
+use crate::invocation::Invocation;
+use crate::terminal::live;
+
+/// Show the runner's sprint as it goes: columns, burn-up, rate limits and agents' logs
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show it once, as is done when the output is not a terminal
+    #[arg(long)]
+    once: bool,
+    /// Only this team's
+    #[arg(long, value_name = "NAME")]
+    team: Option<String>,
+}
+
+pub fn run(Args { once, team }: Args, invocation: &Invocation) -> Result<()> {
+    let mut session = invocation.session()?;
+    loop {
+        let now = session.call(GetLiveSprint { team: team.clone() })?;
+        if once || invocation.global.json || !std::io::stdout().is_terminal() {
+            return invocation.print(&now, live::describe);
+        }
+        live::redraw(&live::describe(&now))?;
+        std::thread::sleep(Duration::from_secs(1));
+    }
+}

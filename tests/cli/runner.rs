@@ -1,0 +1,9 @@
+//! The sprint runner, with real git and agents that are shell scripts.
+
+mod agents;
+mod classes;
+mod crashes;
+mod learning;
+mod merging;
+mod planning;
+mod shop;

@@ -1,0 +1,89 @@
+//! The runner itself dies, or loses its lease.
+
+use std::time::Duration;
+
+use scrumline_standins::database::PostgresSchema;
+
+use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers, wait_until};
+
+/// Each run notes a line after writing it, and commits some of the time. Story 2 fails the check once,
+/// and 3 and 4 conflict.
+const DEVELOPER: &str = r#"sleep 300 & echo $! >> "$NOTES/pids"
+    echo "$KEY-$$" >> $KEY.txt; echo "$KEY-$$" >> "$NOTES/written"
+    [ $((RUN % 2)) = 0 ] || { git add -A && git commit -qm Mine && git rev-parse HEAD >> "$NOTES/commits"; }
+    case $KEY in
+    APP-2) grep -q 'check failed' "$NOTES/developer-$KEY-$RUN" && echo fine > flag.txt || echo BROKEN > flag.txt ;;
+    APP-3|APP-4) echo $KEY > shared.txt ;;
+    esac
+    sleep 0.1; done_"#;
+
+fn survives_kills(seed: u64, postgres: Option<&str>) {
+    let shop = Shop::on(postgres, DEVELOPER, "sleep 0.05; approve");
+    shop.sandbox.write("notes/during-check", "sleep 0.1");
+    shop.stock(6);
+    let mut random = fastrand::Rng::with_seed(seed);
+    let is_wrapped = || shop.sandbox.json(&["sprint", "report", "one"])["phase"] == "wrapped";
+    let mut kills = 0;
+    while !is_wrapped() {
+        let runner = shop.start(&["sprint", "run", "--once"]);
+        // Later runs live longer, so that a slow machine gets there too.
+        std::thread::sleep(Duration::from_millis(random.u64(..500 + 60 * kills)));
+        drop(runner);
+        kills += 1;
+        if random.bool() {
+            wait_until(|| shop.alive().is_empty());
+        }
+        assert!(kills < 200, "seed {seed} makes no progress");
+    }
+    wait_until(|| shop.alive().is_empty());
+    shop.assert_sound();
+    let report = shop.sandbox.json(&["sprint", "report", "one"]);
+    assert_eq!(numbers(&report["merged"]), [1, 2, 3, 4, 5, 6], "seed {seed}: {report}");
+    let merges = shop.shell("git -C origin.git log --first-parent --format=%b main");
+    assert!((1..=6).all(|number| merges.matches(&format!("APP-{number} ")).count() == 1), "seed {seed}: {merges}");
+    let (lines, history) =
+        (shop.shell("git -C origin.git grep -h APP main"), shop.shell("git -C origin.git rev-list main"));
+    assert!(shop.note("written").lines().all(|line| lines.contains(line)), "seed {seed} lost a line");
+    assert!(shop.note("commits").lines().all(|commit| history.contains(commit)), "seed {seed} lost a commit");
+    println!("seed {seed}: {kills} kills");
+}
+
+#[test]
+fn nothing_is_lost_or_merged_twice_when_the_runner_is_killed() {
+    survives_kills(0, None);
+}
+
+#[test]
+#[ignore = "slow"]
+fn nor_with_other_seeds() {
+    let seeds = std::env::var("SCRUMLINE_TEST_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
+    (1..=seeds).for_each(|seed| survives_kills(seed, None));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn nor_on_postgres() {
+    survives_kills(100, Some(PostgresSchema::create().url()));
+}
+
+#[test]
+fn a_runner_that_lost_its_lease_cannot_merge() {
+    let shop = Shop::new(&format!("[ $KEY = APP-2 ] || until_noted go; {WRITES_ITS_FILE}"), APPROVES);
+    shop.add(2);
+    shop.commit("one", 600, &[(1, "")]);
+    let mut blue = shop.start(&["sprint", "run", "--once"]);
+    wait_until(|| !shop.note("runs").is_empty());
+
+    shop.sandbox.write("red.toml", shop.backlog("other", 600, &[(2, "")]).replace("blue", "red"));
+    shop.sandbox.json(&["sprint", "commit", "red.toml"]);
+    assert_eq!(shop.sandbox.failure(&["sprint", "run", "--once"]), (2, "which_team".into()));
+    assert_eq!(shop.sandbox.failure(&["sprint", "run", "--once", "--team", "red"]), (3, "leased".into()));
+    shop.sandbox.json(&["sprint", "run", "--once", "--team", "red", "--take-over"]);
+    shop.sandbox.write("notes/go", "");
+    assert!(blue.0.wait().unwrap().success());
+
+    let report = shop.sandbox.json(&["sprint", "report", "one"]);
+    assert_eq!((numbers(&report["approved"]), numbers(&report["merged"])), (vec![1], vec![]));
+    assert!(report["alarms"][0].as_str().unwrap().contains("lease"));
+    assert_eq!(shop.on_main(), ["AGENTS.md", "APP-2.txt", "shared.txt"]);
+}

@@ -1,0 +1,83 @@
+//! Checks, conflicts, people who push meanwhile, and protected branches.
+
+use std::collections::BTreeSet;
+
+use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers, wait_until};
+
+#[test]
+fn a_failure_or_a_conflict_goes_back_with_its_output() {
+    let developer = "case $KEY-$RUN in
+        APP-1-1) echo BROKEN > a.txt ;;
+        APP-1-2) echo mended > a.txt ;;
+        APP-[23]-1) echo $KEY > shared.txt ;;
+        APP-[23]-2) ;;
+        APP-[23]-3) grep '^APP' shared.txt > both; mv both shared.txt ;;
+        *) echo $KEY > $KEY.txt ;;
+    esac; done_";
+    let shop = Shop::new(developer, APPROVES);
+    shop.stock(5);
+    assert_eq!(numbers(&shop.run()["merged"]), [1, 2, 3, 4, 5]);
+    assert!(shop.note("developer-APP-1-2").contains("a.txt:BROKEN"));
+    let last = shop.note("developer-APP-2-3") + &shop.note("developer-APP-3-3");
+    assert!(last.contains("CONFLICT") && last.contains("left conflict markers in shared.txt"), "{last}");
+    assert_eq!(shop.shell("git -C origin.git show main:shared.txt | sort | xargs"), "APP-2 APP-3");
+}
+
+#[test]
+fn the_check_runs_during_the_review_and_once_for_each_tree() {
+    // The second round changes nothing, so its tree has been checked already.
+    let reviewer = "until_noted passed; [ $RUN = 1 ] && scrumline review --request-changes || approve";
+    let shop = Shop::new(WRITES_ITS_FILE, reviewer);
+    shop.stock(1);
+    assert_eq!(numbers(&shop.run()["merged"]), [1]);
+    assert_eq!(shop.note("checked").lines().count(), 1);
+}
+
+#[test]
+fn a_person_may_push_meanwhile_and_keeps_their_uncommitted_work() {
+    let shop = Shop::new(WRITES_ITS_FILE, APPROVES);
+    shop.sandbox.write("notes/during-check", "while [ ! -e \"$NOTES/pushed\" ]; do sleep 0.05; done");
+    shop.stock(1);
+    let mut runner = shop.start(&["sprint", "run", "--once"]);
+    wait_until(|| !shop.note("checked").is_empty());
+    shop.shell("cd person; echo mine > mine.txt; git add .; git commit -qm Mine; git push -q; echo draft > shared.txt; touch ../notes/pushed");
+    assert!(runner.0.wait().unwrap().success());
+    shop.assert_sound();
+    assert_eq!(shop.on_main(), ["AGENTS.md", "APP-1.txt", "mine.txt", "shared.txt"]);
+    assert_eq!(shop.note("checked").lines().collect::<BTreeSet<_>>().len(), 2);
+    assert_eq!(shop.shell("cat person/shared.txt"), "draft");
+}
+
+#[test]
+fn a_protected_branch_takes_a_pull_request() {
+    let shop = Shop::new(WRITES_ITS_FILE, APPROVES);
+    shop.program(
+        "origin.git/hooks/update",
+        "#!/bin/sh\n[ $1 != refs/heads/main ] || [ -e open ] || { echo protected; exit 1; }\n",
+    );
+    shop.stock(2);
+    let refused = shop.run();
+    assert_eq!((numbers(&refused["approved"]), numbers(&refused["merged"])), (vec![1, 2], vec![]));
+    assert!(refused["alarms"][0].as_str().unwrap().contains("set pull_request") && refused["alarms"][1].is_null());
+
+    shop.program("open", "#!/bin/sh\necho \"$1 $2\" >> notes/requests\n");
+    shop.configure("repositories.app.pull_request = ['./open', '{branch}', '{title}']");
+    shop.commit("two", 600, &[(1, "")]);
+    assert_eq!(numbers(&shop.run()["spillover"]), [1, 2]);
+    assert_eq!(shop.shell("sort notes/requests"), "scrumline/APP-1 APP-1 Story 1\nscrumline/APP-2 APP-2 Story 2");
+
+    shop.shell("touch origin.git/open; cd person; git fetch -q; git merge -q --no-ff origin/scrumline/APP-1");
+    shop.shell("cd person; git merge -q --squash origin/scrumline/APP-2; git commit -qm Squashed; echo later > APP-2.txt; git commit -qam Later; git push -q");
+    shop.commit("three", 600, &[(1, "")]);
+    assert_eq!(numbers(&shop.sandbox.json(&["sprint", "run", "--once"])["sprints"][0]["merged"]), [1, 2]);
+    assert_eq!(shop.note("requests").lines().count(), 2);
+}
+
+#[test]
+fn a_story_may_close_without_code() {
+    let shop = Shop::new("scrumline report --status done --summary 'It was a cache'", APPROVES);
+    shop.add(1);
+    shop.commit("one", 600, &[(1, "done_when = 'closed'")]);
+    assert_eq!(numbers(&shop.run()["merged"]), [1]);
+    assert!(shop.note("reviewer-APP-1-1").contains("It was a cache") && shop.note("checked").is_empty());
+}
