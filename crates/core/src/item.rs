@@ -108,6 +108,11 @@ impl Item {
         parts.join("-").to_ascii_lowercase()
     }
 
+    /// Known to have no assignee. A restricted item's is withheld.
+    pub fn is_unassigned(&self) -> bool {
+        self.assignee.is_none() && self.visibility != Visibility::Restricted
+    }
+
     /// The title, or why there is none.
     pub fn shown_title(&self) -> &str {
         match self.visibility {

@@ -64,7 +64,7 @@ impl Standup {
     pub fn of(snapshot: &Snapshot, sprint: Option<&Sprint>, since: Timestamp, team: Team) -> Self {
         let work: Vec<&History> = match sprint {
             Some(sprint) => snapshot.in_sprint(sprint.id).collect(),
-            None => snapshot.histories().filter(|history| is_on_kanban_board(&history.item)).collect(),
+            None => snapshot.histories().filter(|history| is_on_kanban_board(history, team.rules)).collect(),
         };
         let (mut in_progress, mut blockers) = (Vec::new(), Vec::new());
         let (mut done, mut removed, mut not_started) = (Vec::new(), Vec::new(), Vec::new());
@@ -117,7 +117,9 @@ impl Standup {
     }
 }
 
-/// An Epic is started for months, and its silence means nothing.
-fn is_on_kanban_board(item: &Item) -> bool {
-    item.category() != Category::Proposed && item.item_type.level != Level::Epic
+/// An Epic is started for months, and its silence means nothing. Many workflows file "Blocked" under to-do.
+fn is_on_kanban_board(history: &History, rules: &BlockerRules) -> bool {
+    let item = &history.item;
+    let has_stalled = || rules.is_blocked_state(&item.state) && history.milestones().started.is_some();
+    (item.category() != Category::Proposed || has_stalled()) && item.item_type.level != Level::Epic
 }

@@ -15,11 +15,11 @@ pub struct Action {
 
 pub(super) fn for_work(blockers: &[Blocked], in_progress: &[Moving], not_started: &[Item]) -> Vec<Action> {
     let unblock = blockers.iter().map(|Blocked { item, blocker }| action(item, to_unblock(item, &blocker.cause)));
-    let started = in_progress.iter().map(|moving| &moving.item).filter(|item| item.assignee.is_none());
+    let started = in_progress.iter().map(|moving| &moving.item).filter(|item| item.is_unassigned());
     let started = started.map(|item| {
         action(item, Line::new().key(&item.key).words(" is started but unassigned. Who is working on it?"))
     });
-    let urgent = not_started.iter().filter(|item| item.assignee.is_none() && item.urgency().is_high());
+    let urgent = not_started.iter().filter(|item| item.is_unassigned() && item.urgency().is_high());
     let urgent = urgent.map(|item| {
         action(item, Line::new().key(&item.key).words(" is high priority and unassigned. Who can pick it up?"))
     });
@@ -32,14 +32,14 @@ fn action(item: &Item, ask: Line) -> Action {
 
 fn to_unblock(item: &Item, cause: &Cause) -> Line {
     let key = &item.key;
-    match (cause, &item.assignee) {
-        (Cause::Silent, None) => Line::new().key(key).words(" is silent and unassigned. Who knows where it stands?"),
-        (_, None) => Line::new().key(key).words(" is blocked and unassigned. Who can follow it up?"),
-        (Cause::Silent, Some(_)) => Line::new().words("please post where ").key(key).words(" stands, or flag it."),
-        (Cause::Waiting(keys), Some(_)) => {
+    match (cause, item.is_unassigned()) {
+        (Cause::Silent, true) => Line::new().key(key).words(" is silent and unassigned. Who knows where it stands?"),
+        (_, true) => Line::new().key(key).words(" is blocked and unassigned. Who can follow it up?"),
+        (Cause::Silent, false) => Line::new().words("please post where ").key(key).words(" stands, or flag it."),
+        (Cause::Waiting(keys), false) => {
             Line::new().words("please get a date for ").key(&keys[0]).words(", which blocks ").key(key).words(".")
         }
-        (Cause::Flagged | Cause::InState(_) | Cause::Labelled(_), Some(_)) => {
+        (Cause::Flagged | Cause::InState(_) | Cause::Labelled(_), false) => {
             Line::new().words("please say what would unblock ").key(key).words(".")
         }
     }

@@ -66,7 +66,10 @@ impl Health {
             _ if critical > 1 && critical * 2 >= started => Call::OffTrack,
             _ => Call::AtRisk,
         };
-        let reason = format!("{} of {} blocked or silent", blockers.len(), text::count(started, "started item"));
+        let reason = match started {
+            0 => "no work is under way".to_owned(),
+            _ => format!("{} of {} blocked or silent", blockers.len(), text::count(started, "started item")),
+        };
         Self::called(call, reason)
     }
 

@@ -219,6 +219,27 @@ fn a_kanban_report_leaves_out_the_backlog_and_takes_its_health_from_blockers() {
 }
 
 #[test]
+fn started_work_stays_on_a_kanban_board_in_a_blocked_state_of_any_category() {
+    let started = |number| work(number).started(jan(4, 9));
+    let work = [(started(1), "Blocked"), (started(2), "To Do"), (work(3), "Blocked")];
+    let work = work.map(|(work, state)| work.moved(jan(5, 7), state, Category::Proposed));
+    check(&standup_of(None, jan(5, 9), work), &[(1, "Critical: in state Blocked for 2h")]);
+}
+
+#[test]
+fn a_withheld_assignee_is_not_called_missing() {
+    let restricted = |number, at| {
+        let mut work = work(number).started(at);
+        (work.0.item.assignee, work.0.item.visibility) = (None, crate::Visibility::Restricted);
+        work
+    };
+    let report = standup(jan(8, 9), [restricted(1, jan(8, 8)), restricted(2, jan(4, 9))]);
+    let message = report.message(&Project::new("PAY".parse().unwrap(), Origin::Mirror), &calendar());
+    assert!(!format!("{message:?}").contains("unassigned"), "{message:?}");
+    assert_eq!(report.actions.iter().map(|action| action.key.number()).collect::<Vec<_>>(), [2]);
+}
+
+#[test]
 fn a_report_of_any_size_stays_under_400_words_and_counts_what_it_leaves_out() {
     let mut random = fastrand::Rng::with_seed(1);
     for size in [0, 1, 5, 20, 60, 500] {

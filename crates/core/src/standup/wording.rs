@@ -45,7 +45,7 @@ impl Standup {
         fill(
             &mut message,
             [
-                (self.in_progress.iter().map(moving_line).collect(), "Nothing is moving."),
+                (self.in_progress.iter().map(moving_line).collect(), "None."),
                 (self.blockers.iter().map(blocked_line).collect(), "None."),
                 (self.done.iter().map(item_line).collect(), "Nothing new."),
                 (self.actions.iter().map(action_line).collect(), "None."),
@@ -118,7 +118,7 @@ fn item_line(item: &Item) -> Line {
     let line = Line::new().key(&item.key).words(" ").text(item.shown_title(), LONGEST_TITLE);
     match &item.assignee {
         Some(assignee) => line.words(" (").text(&assignee.name, LONGEST_NAME).words(")"),
-        None if item.category().is_open() => line.words(" (unassigned)"),
+        None if item.is_unassigned() && item.category().is_open() => line.words(" (unassigned)"),
         None => line,
     }
 }
