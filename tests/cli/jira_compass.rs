@@ -1,6 +1,6 @@
 //! `standup --at` on two years of a real team's history: MongoDB Compass, as collected by Tanel Toemets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use scrumline_standins::jira::{Deployment, Site};
@@ -32,9 +32,13 @@ fn past_reports_agree_with_the_recorded_checkpoints() {
     let mut sandbox = signed_in(&jira, None);
     sandbox.set("SCRUMLINE_NOW", "");
     let (mut agreed, mut disagreed) = (0, Vec::new());
-    // Newest first, so that each report has to fetch what earlier ones did not need.
+    // Newest first, so that each sprint has to fetch what earlier ones did not need. That one visit
+    // to Jira must be enough for all of the sprint's checkpoints.
+    let mut fetched = HashSet::new();
     for ((at, sprint), expected) in checkpoints.iter().rev() {
-        let standup = sandbox.json(&["standup", "--project", "COMPASS", "--at", at]);
+        let mut args = vec!["standup", "--project", "COMPASS", "--at", at];
+        args.extend((!fetched.insert(sprint)).then_some("--offline"));
+        let standup = sandbox.json(&args);
         let mut reports = standup["reports"].as_array().unwrap().iter();
         let report = reports
             .find(|report| report["sprint"]["id"].as_i64() == sprint.parse().ok())
