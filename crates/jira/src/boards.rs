@@ -8,16 +8,16 @@ use serde::de::DeserializeOwned;
 use crate::failure::optional;
 use crate::settings::BoardChoice;
 use crate::wire::{self, Id};
-use crate::{Client, Failure, parallel};
+use crate::{Client, Failure, paging, parallel};
 
 /// The most boards or sprints that Jira puts on a page.
 const PAGE: usize = 50;
-const MOST_PAGES: usize = 400;
 
 impl Client {
     /// The boards whose sprints count. Jira also lists other teams' boards that merely show the project.
     pub(crate) fn boards(&self) -> Result<Vec<wire::Board>, Failure> {
-        let mut boards: Vec<wire::Board> = self.pages("board", &[("projectKeyOrId", self.project.as_str())])?;
+        let mut boards =
+            self.pages::<wire::Board>("board", &[("projectKeyOrId", self.project.as_str())], |board| board.id)?;
         let Some(choice) = &self.settings.board else {
             let is_own = |board: &wire::Board| {
                 board.location.project_key.as_ref().is_none_or(|key| key == self.project.as_str())
@@ -74,7 +74,7 @@ impl Client {
         query: &[(&str, &str)],
     ) -> Result<Option<BTreeMap<SprintId, Sprint>>, Failure> {
         let lists = parallel::map(&with_sprints(boards), |board| {
-            match self.pages::<wire::Sprint>(&format!("board/{}/sprint", board.id), query) {
+            match self.pages::<wire::Sprint>(&format!("board/{}/sprint", board.id), query, |sprint| sprint.id) {
                 // 400: sprints are turned off. 422: the board has no statuses.
                 Err(failure) if failure.has_status(&[400]) && board.kind != "scrum" => Ok(None),
                 Err(failure) if failure.has_status(&[422]) => Ok(None),
@@ -86,19 +86,14 @@ impl Client {
         Ok(has_sprints.then(|| sprints.map(|sprint| (sprint.id, sprint)).collect()))
     }
 
-    fn pages<T: DeserializeOwned>(&self, operation: &str, query: &[(&str, &str)]) -> Result<Vec<T>, Failure> {
-        let mut all = Vec::new();
-        for _ in 0..MOST_PAGES {
-            let (start, most) = (all.len().to_string(), PAGE.to_string());
-            let page: wire::Page<T> =
-                self.agile(operation, &[query, &[("startAt", &start), ("maxResults", &most)]].concat())?;
-            let is_empty = page.values.is_empty();
-            all.extend(page.values);
-            if is_empty || page.is_last.unwrap_or(page.total.is_some_and(|total| all.len() >= total)) {
-                return Ok(all);
-            }
-        }
-        Err(Failure::Incomplete("Jira's list of boards or sprints does not end"))
+    fn pages<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        query: &[(&str, &str)],
+        id: fn(&T) -> Id,
+    ) -> Result<Vec<T>, Failure> {
+        let most = PAGE.to_string();
+        paging::all(|start| self.agile(operation, &[query, &[("startAt", start), ("maxResults", &most)]].concat()), id)
     }
 
     fn agile<T: DeserializeOwned>(&self, operation: &str, query: &[(&str, &str)]) -> Result<T, Failure> {

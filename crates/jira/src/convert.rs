@@ -1,6 +1,7 @@
 //! From Jira's issues to our items and events.
 
 mod changes;
+mod gaps;
 mod links;
 mod people;
 pub(crate) mod privacy;
@@ -11,8 +12,8 @@ use std::collections::{BTreeMap, HashSet};
 pub(crate) use changes::level_by_name;
 pub(crate) use links::BLOCKING_TYPES;
 use scrumline_core::{
-    AGENT_TAG, Change, Comment, Dossier, Event, History, Item, ItemType, Key, Level, Points, Priority, ProjectKey,
-    SprintId, State, Visibility,
+    AGENT_TAG, Actor, Change, Comment, Dossier, Event, History, Item, ItemType, Key, Level, Points, Priority,
+    ProjectKey, SprintId, State, Visibility,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -79,6 +80,9 @@ impl Converter {
             comments: Vec::new(),
         };
         self.add_comments(issue, &mut dossier);
+        if !entries.iter().flat_map(|entry| &entry.items).any(states::is_status) {
+            gaps::fill(&mut dossier.history, &issue.fields, entries.last().map(|entry| entry.created.0));
+        }
         if issue.fields.security.is_some() && !self.rules.keep_restricted {
             privacy::withhold(&mut dossier, Visibility::Restricted);
         }
@@ -124,12 +128,25 @@ impl Converter {
             let (at, author) = (comment.created.0, self.author(comment.author.as_ref()));
             let text = comment.body.as_ref().map(|body| body.0.clone()).unwrap_or_default();
             let is_us = |account: &Option<String>| account.as_ref() == Some(&self.rules.account);
-            let was_assigned_to_us = || {
-                let then = dossier.history.item_at(at);
-                then.is_some_and(|item| item.assignee.as_ref().is_some_and(|assignee| is_us(&assignee.account)))
+            let written = |at, actor: Actor| {
+                let was_assigned_to_us = || {
+                    let then = dossier.history.item_at(at);
+                    then.is_some_and(|item| item.assignee.as_ref().is_some_and(|assignee| is_us(&assignee.account)))
+                };
+                let ours = is_tagged(&text) || (is_us(&actor.account) && !was_assigned_to_us());
+                Event { at, actor, change: Change::Commented { ours } }
             };
-            let ours = is_tagged(&text) || (is_us(&author.account) && !was_assigned_to_us());
-            events.push(Event { at, actor: author.clone(), change: Change::Commented { ours } });
+            events.push(written(at, author.clone()));
+            // An edit has no entry in the changelog, and some people keep one comment up to date.
+            if let (Some(edited), Some(editor)) = (comment.updated, &comment.update_author)
+                && edited.0 > at
+            {
+                let mut edit = written(edited.0, self.author(Some(editor)));
+                if edit.change == (Change::Commented { ours: false }) {
+                    edit.change = Change::Edited { field: "Comment".to_owned() };
+                }
+                events.push(edit);
+            }
             let is_restricted = comment.visibility.is_some() || comment.jsd_public == Some(false);
             if !is_restricted || self.rules.keep_restricted {
                 dossier.comments.push(Comment { at, author, text });

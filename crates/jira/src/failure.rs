@@ -38,6 +38,7 @@ pub enum Failure {
     },
     /// A list that cannot be read to its end.
     Incomplete(&'static str),
+    NoSprintField,
     UnknownProject(ProjectKey),
     RenamedProject {
         old: ProjectKey,
@@ -57,6 +58,11 @@ impl Failure {
     /// Data Center did not understand a query. Cloud finds nothing for one instead.
     pub fn is_bad_query(&self) -> bool {
         self.has_status(&[400])
+    }
+
+    /// The server, or a proxy in front of it, has no such operation. A slower one may still serve.
+    pub(crate) fn is_not_offered(&self) -> bool {
+        self.has_status(&[404, 405, 410, 501])
     }
 
     pub(crate) fn has_status(&self, statuses: &[u16]) -> bool {
@@ -134,6 +140,10 @@ impl From<Failure> for Error {
             }
             Failure::Incomplete(why) => Error::failed("jira_incomplete", format!("The read is incomplete: {why}"))
                 .hint("Try again; what was already read is kept"),
+            Failure::NoSprintField => {
+                Error::failed("no_sprint_field", "The board has sprints, but Jira shows this account no Sprint field")
+                    .hint("Ask a Jira administrator for access to Jira Software, and to show Sprint in the project's field configuration")
+            }
             Failure::UnknownProject(key) => {
                 Error::invalid("unknown_project", format!("Jira has no project {key} that this account may browse"))
                     .hint("Check the key, which is the PAY of PAY-12, and the account's Browse Projects permission")

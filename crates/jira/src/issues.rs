@@ -10,7 +10,7 @@ use crate::convert::Converter;
 use crate::http::Lookup;
 use crate::search::{Listed, Query};
 use crate::wire::{self, Id};
-use crate::{Client, Failure, parallel};
+use crate::{Client, Failure, paging, parallel};
 
 /// The most issues that Cloud's bulk read takes.
 const BATCH: usize = 100;
@@ -106,14 +106,18 @@ impl Client {
             let mut histories = self.changelogs(ids, &fields)?;
             histories.retain(|_, entries| converter.names_sprint(entries, sprints));
             Ok(histories.into_keys().collect::<Vec<_>>())
-        })?;
-        let left: HashSet<Id> = left.into_iter().flatten().collect();
+        });
+        let left: HashSet<Id> = match left {
+            Err(failure) if failure.is_not_offered() => return Ok(candidates),
+            left => left?.into_iter().flatten().collect(),
+        };
         candidates.retain(|issue| left.contains(&issue.id));
         Ok(candidates)
     }
 
     fn read_batch(&self, converter: &Converter, wanted: &[Wanted]) -> Result<Batch, Failure> {
-        let fields: Vec<&str> = SYSTEM_FIELDS.split(',').chain(converter.rules().fields.ids()).collect();
+        let mut fields: Vec<&str> = SYSTEM_FIELDS.split(',').chain(converter.rules().fields.ids()).collect();
+        fields.extend(self.is_cloud().then_some("statuscategorychangedate"));
         let (mut issues, is_certain) = if self.is_cloud() {
             self.bulk_read(wanted, &fields)?
         } else {
@@ -143,7 +147,10 @@ impl Client {
     fn bulk_read(&self, wanted: &[Wanted], fields: &[&str]) -> Result<(Vec<wire::Issue>, bool), Failure> {
         let names: Vec<String> = wanted.iter().map(Wanted::name).collect();
         let body = json!({"issueIdsOrKeys": names, "fields": fields, "expand": ["changelog"]});
-        let answer: wire::Issues<wire::Issue> = self.account.http.look_up(Lookup::CloudIssues, &body)?.json()?;
+        let answer: wire::Issues<wire::Issue> = match self.account.http.look_up(Lookup::CloudIssues, &body) {
+            Err(failure) if failure.is_not_offered() => return Ok((Vec::new(), false)),
+            answer => answer?.json()?,
+        };
         let is_certain = answer.issue_errors.is_empty() && !answer.issues.is_empty();
         Ok((answer.issues, is_certain))
     }
@@ -156,7 +163,7 @@ impl Client {
         let jql = self.jql(Query::Keys(&keys));
         let body =
             json!({"jql": jql, "fields": fields, "expand": ["changelog"], "maxResults": BATCH, "validateQuery": false});
-        match self.search_range(&body, 0, keys.len()) {
+        match self.search_range(&body, 0, keys.len(), |issue: &wire::Issue| issue.id) {
             // One key that no longer exists can spoil the query. The issues are then read one by one.
             Err(failure) if failure.is_bad_query() => Ok(Vec::new()),
             other => other,
@@ -176,7 +183,12 @@ impl Client {
         let (without_history, without_comments) = (ids(lacks_history), ids(lacks_comments));
         let mut histories = match without_history[..] {
             [] => BTreeMap::new(),
-            _ if self.is_cloud() => self.changelogs(&without_history, &[])?,
+            _ if self.is_cloud() => match self.changelogs(&without_history, &[]) {
+                Err(failure) if failure.is_not_offered() => {
+                    BTreeMap::from_iter(parallel::map(&without_history, |&id| Ok((id, self.changelog(id)?)))?)
+                }
+                histories => histories?,
+            },
             // A search may cut history short where a read of the one issue does not.
             _ => BTreeMap::from_iter(parallel::map(&without_history, |&id| {
                 let issue = self.read_one(&Wanted::new(id, None), &["status", "updated"])?;
@@ -215,6 +227,14 @@ impl Client {
             Ok(page.next_page_token)
         })?;
         Ok(histories)
+    }
+
+    fn changelog(&self, issue: Id) -> Result<Vec<wire::History>, Failure> {
+        let path = format!("issue/{issue}/changelog");
+        paging::all(
+            |start| self.get(&path, &[("startAt", start), ("maxResults", "100")]),
+            |e: &wire::History| (e.created, e.id),
+        )
     }
 
     fn comments(&self, issue: Id) -> Result<Vec<wire::Comment>, Failure> {

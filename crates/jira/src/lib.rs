@@ -12,6 +12,7 @@ mod failure;
 mod fields;
 mod http;
 mod issues;
+mod paging;
 mod parallel;
 mod search;
 mod settings;

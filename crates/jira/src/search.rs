@@ -13,6 +13,7 @@ use crate::wire::{self, Id};
 use crate::{Client, Failure, parallel};
 
 const MOST_PAGES: usize = 20_000;
+const SAME_PAGE: Failure = Failure::Incomplete("Jira keeps sending the same page of issues");
 
 #[derive(Debug, Clone, Copy)]
 pub enum Query<'a> {
@@ -90,10 +91,11 @@ impl Client {
     /// The first page tells the total and the page size, so the others can be read together.
     fn list_on_data_center(&self, query: Query) -> Result<Vec<wire::Hit>, Failure> {
         let body = json!({"jql": self.jql(query), "fields": ["updated"], "maxResults": 1000});
+        let read = |start, end| self.search_range(&body, start, end, |hit: &wire::Hit| hit.id);
         let first = self.search_page::<wire::Hit>(&body, 0)?;
         let (mut found, size) = (first.issues, first.total);
         let (Some(total), step @ 1..) = (size, found.len()) else {
-            let rest = if found.is_empty() { Vec::new() } else { self.search_range(&body, found.len(), usize::MAX)? };
+            let rest = if found.is_empty() { Vec::new() } else { read(found.len(), usize::MAX)? };
             found.extend(rest);
             return Ok(found);
         };
@@ -101,8 +103,11 @@ impl Client {
         let pages = parallel::map(&starts, |&start| {
             // The last page runs on, because the total can move.
             let end = if Some(&start) == starts.last() { usize::MAX } else { start + step };
-            self.search_range::<wire::Hit>(&body, start, end)
+            read(start, end)
         })?;
+        if pages.iter().filter_map(|page| page.first()).any(|hit| hit.id == found[0].id) {
+            return Err(SAME_PAGE);
+        }
         found.extend(pages.into_iter().flatten());
         Ok(found)
     }
@@ -113,11 +118,16 @@ impl Client {
         body: &Value,
         start: usize,
         end: usize,
+        id: fn(&T) -> Id,
     ) -> Result<Vec<T>, Failure> {
         let mut found = Vec::new();
         for _ in 0..MOST_PAGES {
             let page = self.search_page(body, start + found.len())?;
             let is_empty = page.issues.is_empty();
+            // The offset was ignored. Unless the answer promises more, it was the whole list.
+            if !is_empty && page.issues.first().map(id) == found.first().map(id) {
+                return if page.total.is_none() { Ok(found) } else { Err(SAME_PAGE) };
+            }
             found.extend(page.issues);
             if is_empty || start + found.len() >= end.min(page.total.unwrap_or(usize::MAX)) {
                 return Ok(found);

@@ -80,7 +80,7 @@ impl Client {
         let (sprints, estimation_fields) = (sprints?, estimation_fields?);
         let fields = find_fields(&estimation_fields)?;
         if fields.sprint.is_empty() && sprints.as_ref().is_some_and(|sprints| !sprints.is_empty()) {
-            return Err(Failure::Incomplete("the board has sprints, but Jira shows this account no Sprint field"));
+            return Err(Failure::NoSprintField);
         }
 
         let rules = Rules::new(

@@ -1,7 +1,7 @@
 //! Jira's changelog as events. It is walked backwards from the present, which is the only sure point.
 
 use jiff::civil::Date;
-use scrumline_core::{Category, Change, Event, Item, ItemType, Level, Priority, SprintId, State};
+use scrumline_core::{Change, Event, Item, ItemType, Level, Priority, SprintId};
 
 use super::states::{is_resolution, is_status};
 use super::{Converter, filled};
@@ -30,19 +30,6 @@ impl Converter {
             change: Change::Created,
         });
         events.reverse();
-
-        // An imported issue has no history, and the date of its resolution is all that tells when it ended.
-        if let Some(resolved) = issue.fields.resolutiondate
-            && first_move.is_none()
-            && present.category().is_finished()
-            && resolved.0 > present.created
-            && !events.iter().any(|event| matches!(event.change, Change::State { .. }))
-        {
-            let change =
-                Change::State { from: State::new("Unresolved", Category::Proposed), to: present.state.clone() };
-            events.push(Event { at: resolved.0, actor: self.author(None), change });
-            events.sort_by_key(|event| event.at);
-        }
         events
     }
 

@@ -64,6 +64,8 @@ pub struct Fields {
     pub status: Status,
     pub resolution: Option<Named>,
     pub resolutiondate: Option<Time>,
+    /// Cloud only.
+    pub statuscategorychangedate: Option<Time>,
     pub priority: Option<Named>,
     pub assignee: Option<User>,
     pub creator: Option<User>,
@@ -130,6 +132,8 @@ pub struct Comment {
     pub author: Option<User>,
     pub body: Option<RichText>,
     pub created: Time,
+    pub updated: Option<Time>,
+    pub update_author: Option<User>,
     pub visibility: Option<Value>,
     /// False on a service desk's internal notes.
     pub jsd_public: Option<bool>,

@@ -2,6 +2,7 @@
 
 mod csv;
 mod discovery;
+mod gaps;
 mod outages;
 mod reading;
 mod recordings;

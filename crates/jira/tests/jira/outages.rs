@@ -44,10 +44,12 @@ fn an_answer_that_only_looks_right_is_an_error() {
 }
 
 #[test]
-fn a_page_token_that_comes_back_is_an_incomplete_read() {
-    let jira = with_issues(Site::cloud("PAY"), 5);
-    jira.edit(|site| (site.page_limit, site.repeats_page_token) = (2, true));
-    assert_eq!(code(connect(&jira).list(&[Query::Everything]).unwrap_err()), "jira_incomplete");
+fn a_page_that_comes_back_is_an_incomplete_read() {
+    on_both(|site| {
+        let jira = with_issues(site, 5);
+        jira.edit(|site| (site.page_limit, site.repeats_page) = (2, true));
+        assert_eq!(code(connect(&jira).list(&[Query::Everything]).unwrap_err()), "jira_incomplete");
+    });
 }
 
 #[test]
@@ -59,6 +61,21 @@ fn optional_answers_can_be_missing() {
     jira.fail("/statuses", 9, Fault::Status(404));
     let issues = try_read(&jira, &Settings::default()).unwrap();
     assert_eq!(issues["PAY-1"].history.item.points.unwrap().to_string(), "3");
+}
+
+#[test]
+fn issues_and_history_are_read_singly_where_bulk_reads_are_not_offered() {
+    let mut site = Site::cloud("PAY");
+    let mut issue = site.add("Refunds", hour(0));
+    issue.at(hour(1)).status("In Progress");
+    for at in 2..250 {
+        issue.at(hour(at)).rerank();
+    }
+    let jira = with_issues(site, 2);
+    let in_bulk = try_read(&jira, &Settings::default()).unwrap();
+    jira.fail("/bulkfetch", usize::MAX, Fault::Status(404));
+    assert_eq!(try_read(&jira, &Settings::default()).unwrap(), in_bulk);
+    assert_eq!((in_bulk.len(), in_bulk["PAY-1"].history.events.len()), (3, 250));
 }
 
 #[test]

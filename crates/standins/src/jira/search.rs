@@ -32,7 +32,7 @@ impl Site {
         let mut page = json!({"isLast": start + most >= found.len()});
         page["issues"] = found.iter().skip(start).take(most).map(|i| self.issue_json(i, &view)).collect();
         if start + most < found.len() {
-            let next = if self.repeats_page_token { most } else { start + most };
+            let next = if self.repeats_page { most } else { start + most };
             page["nextPageToken"] = format!("page-{next}").into();
         }
         Answer::ok(page)
@@ -43,7 +43,8 @@ impl Site {
             Ok(found) => found,
             Err(message) => return Answer::error(400, &message),
         };
-        let (start, most) = (request.number("startAt", 0), self.page_size(request, 50, 1000));
+        let start = if self.repeats_page { 0 } else { request.number("startAt", 0) };
+        let most = self.page_size(request, 50, 1000);
         let view = self.view(request);
         let mut page = json!({"startAt": start, "maxResults": most, "total": found.len()});
         page["issues"] = found.iter().skip(start).take(most).map(|i| self.issue_json(i, &view)).collect();

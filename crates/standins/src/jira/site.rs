@@ -90,8 +90,8 @@ pub struct Site {
     pub project_forbidden: bool,
     /// No page of any list is longer than this.
     pub page_limit: usize,
-    /// Cloud's search hands back the token that it was given.
-    pub repeats_page_token: bool,
+    /// Cloud's search hands back the token that it was given, and Data Center's ignores the offset.
+    pub repeats_page: bool,
     /// Added to every request.
     pub latency: Duration,
     pub(super) issues: BTreeMap<u64, Issue>,
@@ -131,7 +131,7 @@ impl Site {
             releases: Vec::new(),
             project_forbidden: false,
             page_limit: usize::MAX,
-            repeats_page_token: false,
+            repeats_page: false,
             latency: Duration::ZERO,
             issues: BTreeMap::new(),
             keys: BTreeMap::new(),
