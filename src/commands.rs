@@ -46,6 +46,7 @@ mod import;
 mod init;
 mod link;
 mod list;
+mod login;
 mod mcp;
 mod metrics;
 mod pick_up;
@@ -59,6 +60,7 @@ mod report;
 mod review;
 mod risks;
 mod search;
+mod serve;
 mod show;
 mod sprint;
 mod standup;
@@ -110,6 +112,9 @@ commands! {
     Approvals => approvals,
     Approve => approve,
     Reject => reject,
+
+    Serve => serve,
+    Login => login,
     Token => token,
 
     Completions => completions,

@@ -1,9 +1,12 @@
 mod sprint;
 
-use scrumline_app::demo;
+use std::net::SocketAddr;
+
 use scrumline_app::standup::{self, Request};
+use scrumline_app::{Scope, demo};
 use scrumline_core::Result;
 
+use super::serve;
 use super::standup::{describe, for_output};
 use crate::invocation::{Invocation, demo_folder};
 use crate::terminal::{self, BOLD, KEY, styled};
@@ -14,9 +17,17 @@ pub struct Args {
     /// Play a one-minute sprint of scripted agents, on a scratch repository
     #[arg(long)]
     sprint: bool,
+    /// Serve its board and dashboard to your browser
+    #[arg(long, conflicts_with = "sprint")]
+    serve: bool,
+    /// Where to serve it
+    #[arg(long, value_name = "ADDRESS:PORT", requires = "serve")]
+    #[arg(default_value = serve::DEFAULT_ADDRESS, value_parser = serve::address)]
+    listen: SocketAddr,
 }
 
 const TO_TRY: &[(&str, &str)] = &[
+    ("demo --serve", "the board and the dashboard, in your browser"),
     ("--demo risks", "the biggest risks, why, and what to do"),
     ("--demo metrics", "burn-up, velocity and flow"),
     ("--demo list", "the open work"),
@@ -33,6 +44,11 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let workspace = demo::create(&demo_folder()?, invocation.environment.clone())?;
     let mut session = invocation.session_in(workspace)?;
     session.project = None;
+    if args.serve {
+        // Nothing in the demo is real, so anyone may approve.
+        session.caller.scope = Scope::Approve;
+        return serve::serve(session, args.listen, invocation);
+    }
     invocation.print(&standup::run(&mut session, &Request::default())?, |standups| {
         // Someone who came by `cargo run` has no `scrumline` on their path yet.
         let program =

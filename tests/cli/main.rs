@@ -19,6 +19,12 @@ mod plans;
 #[cfg(unix)]
 mod runner;
 mod sandbox;
+mod served;
+mod server_access;
+mod server_api;
+mod server_pages;
+mod server_schedule;
+mod server_webhooks;
 mod standup;
 mod tokens;
 

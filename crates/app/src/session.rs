@@ -30,6 +30,11 @@ impl Session {
         Ok(Self { store: workspace.open_store()?, workspace, caller, project })
     }
 
+    /// False once the database has dropped this session's connection.
+    pub fn is_connected(&self) -> bool {
+        self.store.is_connected()
+    }
+
     pub fn now(&self) -> Timestamp {
         self.workspace.environment.now()
     }
@@ -85,7 +90,7 @@ impl Caller {
     }
 
     /// Refuses `what` unless this caller holds the scope that it needs.
-    pub(crate) fn require(&self, needed: Scope, what: &str) -> Result<()> {
+    pub fn require(&self, needed: Scope, what: &str) -> Result<()> {
         if needed == Scope::Approve && (self.scope < needed || self.actor.kind != ActorKind::Person) {
             Err(Error::refused("needs_person", format!("{what} needs a person who may approve"))
                 .hint("A person does this at a terminal, or with their approve token"))

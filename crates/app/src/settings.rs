@@ -3,6 +3,7 @@
 mod board;
 mod calendar;
 mod runner;
+mod server;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,6 +16,7 @@ use serde::Deserialize;
 pub use self::board::{BoardSettings, Length};
 pub use self::calendar::CalendarSettings;
 pub use self::runner::{AgentSettings, Product, RepositorySettings, RunnerSettings};
+pub use self::server::{Cron, PublicUrl, ScheduleSettings, ServerSettings};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,6 +27,8 @@ pub struct Settings {
     pub blockers: BlockerRules,
     pub board: BoardSettings,
     pub states: Workflows,
+    pub server: ServerSettings,
+    pub schedule: ScheduleSettings,
     pub jira: scrumline_jira::Settings,
     pub standup: StandupSettings,
     pub runner: RunnerSettings,

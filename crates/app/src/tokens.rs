@@ -77,7 +77,13 @@ impl Caller {
             Error::refused("bad_token", "The token is unknown here, or has been revoked")
                 .hint("Make a new one with `scrumline token create NAME --scope read|write|approve`")
         })?;
-        Ok(Self { actor: Actor { name: token.name, kind: token.kind, account: None }, scope: token.scope })
+        Ok(token.into())
+    }
+}
+
+impl From<Token> for Caller {
+    fn from(Token { name, kind, scope, .. }: Token) -> Self {
+        Self { actor: Actor { name, kind, account: None }, scope }
     }
 }
 

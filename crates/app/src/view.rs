@@ -5,6 +5,7 @@ mod short_row;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use scrumline_core::pull_request::{PullRequest, Status};
 use scrumline_core::{
     ActorKind, Category, Comment, Event, History, Item, Key, Link, Points, Project, Relation, Result, Sprint, SprintId,
     Visibility,
@@ -92,6 +93,14 @@ pub struct AttachmentView {
     pub author: String,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct PullRequestView {
+    pub name: String,
+    pub title: String,
+    pub url: String,
+    pub status: Status,
+}
+
 /// Turns one project's items into views.
 pub(crate) struct Viewer {
     pub project: Project,
@@ -175,6 +184,12 @@ impl From<&Comment> for CommentView {
 impl From<Attachment> for AttachmentView {
     fn from(Attachment { name, at, author, size }: Attachment) -> Self {
         Self { name, size, at, author: author.name }
+    }
+}
+
+impl From<PullRequest> for PullRequestView {
+    fn from(PullRequest { name, title, url, status, .. }: PullRequest) -> Self {
+        Self { name, title, url, status }
     }
 }
 

@@ -17,6 +17,7 @@ mod points;
 mod priority;
 mod project;
 pub mod proposal;
+pub mod pull_request;
 mod rank;
 mod schema;
 mod scope;

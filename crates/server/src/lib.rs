@@ -1,3 +1,6 @@
-//! Scrumline's tools, served to other programs.
+//! Scrumline's tools, served to other programs and to browsers.
 
+pub mod http;
 pub mod mcp;
+mod web;
+mod webhooks;

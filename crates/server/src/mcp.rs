@@ -1,5 +1,6 @@
 //! The registry's tools over the Model Context Protocol, for clients of both its eras.
 
+pub(crate) mod http;
 pub mod stdio;
 
 use rmcp::model::{

@@ -5,6 +5,7 @@
 mod postgres;
 mod sqlite;
 mod value;
+mod watch;
 
 use std::ops::Deref;
 use std::path::Path;
@@ -15,6 +16,7 @@ use secrecy::SecretString;
 use self::postgres::Postgres;
 use self::sqlite::Sqlite;
 pub(crate) use self::value::{Json, Param, Row, ToParam, params, placeholders};
+pub use self::watch::Watch;
 use crate::migrate;
 
 /// An open, up-to-date database.

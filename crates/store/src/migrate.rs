@@ -9,6 +9,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/2_audit.sql"),
     include_str!("../migrations/3_board.sql"),
     include_str!("../migrations/3_approvals.sql"),
+    include_str!("../migrations/4_server.sql"),
     include_str!("../migrations/5_runner.sql"),
 ];
 

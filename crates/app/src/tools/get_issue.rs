@@ -2,12 +2,12 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::work::Report;
 use scrumline_core::{Dossier, Key, Result, text};
-use scrumline_store::{attachments, dossiers};
+use scrumline_store::{attachments, dossiers, pull_requests};
 use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
 use crate::board::{children, key_of, not_found, ready};
-use crate::view::{AttachmentView, CommentView, EventView, ItemView, Viewer, latest};
+use crate::view::{AttachmentView, CommentView, EventView, ItemView, PullRequestView, Viewer, latest};
 
 /// Read an item, with its comments and history.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -32,6 +32,8 @@ pub struct Issue {
     pub waiting_on: Vec<Key>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub references: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pull_requests: Vec<PullRequestView>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<AttachmentView>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,6 +88,7 @@ impl Tool for GetIssue {
                     Vec::new()
                 },
                 references: history.references().map(str::to_owned).collect(),
+                pull_requests: pull_requests::of_item(tx, &key)?.into_iter().map(PullRequestView::from).collect(),
                 attachments: attachments::of_item(tx, &key)?.into_iter().map(AttachmentView::from).collect(),
                 report: history.latest_report().cloned(),
                 children: children.iter().take(limit).map(|child| viewer.item(child)).collect(),

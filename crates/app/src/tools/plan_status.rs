@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::work::ReportStatus;
-use scrumline_core::{Category, History, Key, Result};
+use scrumline_core::{ActorKind, Category, History, Key, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
@@ -52,6 +52,9 @@ pub struct Progress {
     pub category: Category,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub assignee: Option<String>,
+    /// For pages, which tell people from agents.
+    #[serde(skip)]
+    pub assignee_kind: Option<ActorKind>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub started: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,16 +74,21 @@ impl Tool for PlanStatus {
     type Output = Status;
 
     fn run(self, session: &mut Admitted) -> Result<Status> {
-        let plan = session.store.read(|tx| Plan::of(tx, &self.key))?;
+        Ok(Status::from(&session.store.read(|tx| Plan::of(tx, &self.key))?))
+    }
+}
+
+impl From<&Plan> for Status {
+    fn from(plan: &Plan) -> Self {
         let (status, status_at) = plan.feature.status_line().unzip();
-        Ok(Status {
+        Self {
             feature: Progress::from(&plan.feature),
             status: status.map(str::to_owned),
             status_at,
             current_wave: plan.current_wave(),
-            waves: waves(&plan),
+            waves: waves(plan),
             extras: plan.extras.iter().map(Progress::from).collect(),
-        })
+        }
     }
 }
 
@@ -106,6 +114,7 @@ impl From<&History> for Progress {
             state: item.state.name.clone(),
             category: item.category(),
             assignee: item.assignee.as_ref().map(|assignee| assignee.name.clone()),
+            assignee_kind: item.assignee.as_ref().map(|assignee| assignee.kind),
             started: milestones.started,
             finished: milestones.finished,
             reported: history.latest_report().map(|report| report.status),

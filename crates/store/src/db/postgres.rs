@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use postgres::binary_copy::BinaryCopyInWriter;
 use postgres::config::{Host, SslMode};
+use postgres::fallible_iterator::FallibleIterator;
 use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, NoTls, Statement};
 use scrumline_core::{Error, Result};
@@ -49,12 +50,23 @@ impl Postgres {
         self.run_script("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
     }
 
-    /// One writer at a time for each schema, as on SQLite.
+    /// One writer at a time for each schema, as on SQLite. Listeners hear of it if it commits.
     pub(super) fn begin_write(&self) -> Result<()> {
         self.run_script(
             "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '60s';
-             SELECT pg_advisory_xact_lock(hashtext('scrumline'), hashtext(current_schema()))",
+             SELECT pg_advisory_xact_lock(hashtext('scrumline'), hashtext(current_schema())),
+                 pg_notify('scrumline_' || abs(hashtext(current_schema())::bigint), '')",
         )
+    }
+
+    pub(super) fn listen(&self) -> Result<()> {
+        self.run_script("DO $$ BEGIN EXECUTE 'LISTEN scrumline_' || abs(hashtext(current_schema())::bigint); END $$")
+    }
+
+    /// Whether there were any. The round trip brings in those on their way, and shows up a lost connection.
+    pub(super) fn take_notices(&self) -> Result<bool> {
+        self.run_script("")?;
+        Ok(self.client.borrow_mut().notifications().iter().count().map_err(explain)? > 0)
     }
 
     pub(super) fn run_script(&self, sql: &str) -> Result<()> {

@@ -66,7 +66,7 @@ impl<'a> Conditions<'a> {
         format!("${}", self.params.len())
     }
 
-    fn and(&mut self, condition: &str, param: Option<Param<'a>>) {
+    pub(crate) fn and(&mut self, condition: &str, param: Option<Param<'a>>) {
         if let Some(param) = param {
             let condition = condition.replace('?', &self.bind(param));
             self.sql = format!("{} AND {condition}", self.sql);
@@ -79,7 +79,10 @@ fn lower(name: &str) -> Param<'static> {
 }
 
 /// A pattern for JSON that holds `text` as a whole string, after `lead`.
-fn holding_json(lead: &str, text: &str) -> Param<'static> {
-    let literal = Json(text).to_string().replace('!', "!!").replace('%', "!%").replace('_', "!_");
-    lower(&format!("%{lead}{literal}%"))
+pub(crate) fn holding_json(lead: &str, text: &str) -> Param<'static> {
+    holding(&format!("{lead}{}", Json(text)))
+}
+
+pub(crate) fn holding(text: &str) -> Param<'static> {
+    lower(&format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_")))
 }

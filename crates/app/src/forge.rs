@@ -1,0 +1,82 @@
+//! What news of a pull request does to the record. This is no tool, so that no token can pose as a forge.
+
+use std::collections::BTreeSet;
+
+use scrumline_core::pull_request::{self, PullRequest, Ruling};
+use scrumline_core::{Actor, Category, ErrorKind, Key, Origin, Result};
+use scrumline_store::{items, projects, pull_requests};
+use serde::Serialize;
+
+use crate::Session;
+use crate::board::{Board, input};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Received {
+    pub linked: Vec<Key>,
+    pub closed: Vec<Key>,
+}
+
+/// Hearing the same news again changes nothing.
+pub fn receive(session: &mut Session, mut news: PullRequest) -> Result<Received> {
+    news.url = input::web_address(&news.url)?;
+    session.change(|board| {
+        let board = Board { actor: &Actor::system(), ..*board };
+        if let Some(merge) = &mut news.merge {
+            // A forge whose clock runs ahead must not outlast a reopening.
+            merge.at = merge.at.min(board.now);
+        }
+        let projects = projects::all(board.tx)?;
+        let prefixes: Vec<_> = projects.iter().map(|project| project.key.clone()).collect();
+        let known = pull_requests::get(board.tx, &news.id)?;
+        let before = known.as_ref().map_or_else(BTreeSet::new, |known| known.keys(&prefixes));
+        let request = match known {
+            Some(known) => known.with(news),
+            None => news,
+        };
+        pull_requests::put(board.tx, &request)?;
+
+        let (named, mut received) = (request.keys(&prefixes), Received::default());
+        for key in named.union(&before) {
+            if items::get(board.tx, key)?.is_none() {
+                continue;
+            }
+            if named.contains(key) {
+                pull_requests::link(board.tx, &request.id, key)?;
+                received.linked.push(key.clone());
+            } else {
+                pull_requests::unlink(board.tx, &request.id, key)?;
+            }
+            let is_ours = projects.iter().any(|project| key.is_in(&project.key) && project.origin != Origin::Mirror);
+            if is_ours && follow_ruling(&board, key)? {
+                received.closed.push(key.clone());
+            }
+        }
+        Ok(received)
+    })
+}
+
+/// Returns whether that closed the item.
+fn follow_ruling(board: &Board, key: &Key) -> Result<bool> {
+    let (requests, mut is_closed) = (pull_requests::of_item(board.tx, key)?, false);
+    board.update(key, |draft| {
+        let (state, why) = match pull_request::ruling(draft.stored(), &requests) {
+            None => return Ok(()),
+            Some(Ruling::Close(request)) => (
+                board.workflow(&draft.item).first(Category::Done),
+                format!("Closed by the merge of <{}>.", request.url),
+            ),
+            Some(Ruling::Restore(request, state)) => {
+                (state.clone(), format!("Open again, because <{}> is still open.", request.url))
+            }
+        };
+        match board.move_to(draft, state) {
+            // A plan's work ends through its report and review, whatever is merged.
+            Err(error) if error.kind == ErrorKind::Refused => Ok(()),
+            moved => {
+                is_closed = draft.item.category() == Category::Done;
+                moved.and_then(|()| draft.comment(&why))
+            }
+        }
+    })?;
+    Ok(is_closed)
+}

@@ -1,0 +1,82 @@
+//! How a browser comes to speak for a person: a one-time link, or a token pasted once.
+//!
+//! Either way its cookie stands for a token, so `token list` shows it and `token revoke` ends it.
+
+use jiff::{SignedDuration, Timestamp};
+use scrumline_core::{ActorKind, Error, Result};
+use scrumline_store::{Writer, logins, tokens};
+
+use crate::tokens::{hash, new_secret};
+use crate::{Caller, Scope, Session};
+
+pub const LINK_LASTS: SignedDuration = SignedDuration::from_hours(24);
+pub const LOGIN_LASTS: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// Begins the stored hash of a token that was made for one browser. No secret hashes to this.
+const BROWSERS_OWN: &str = "browser:";
+
+/// The secret of a new link. As with tokens, nobody can grant more than they hold.
+pub fn create_link(session: &mut Session, name: &str, scope: Scope) -> Result<String> {
+    session.caller.require(scope.max(Scope::Write), "Creating this link")?;
+    let name = session.workspace.actor_named(name)?.name;
+    let (secret, expires) = (new_secret()?, session.now() + LINK_LASTS);
+    session.store.write(|tx| logins::add_link(tx, &hash(&secret), &name, scope, expires))?;
+    Ok(secret)
+}
+
+/// Uses up a link, and returns the secret for the browser's cookie.
+pub fn with_link(session: &mut Session, link: &str) -> Result<String> {
+    let (link, cookie, now) = (hash(link), new_secret()?, session.now());
+    session.store.write(|tx| {
+        let (name, scope) = logins::link(tx, &link, now)?.ok_or_else(|| {
+            Error::refused("bad_token", "This link has been used, or has expired")
+                .hint("Make a new one with `scrumline login`")
+        })?;
+        logins::remove_link(tx, &link, now)?;
+        let token = format!("{BROWSERS_OWN}{}", hash(&cookie));
+        tokens::add(tx, &token, &name, ActorKind::Person, scope, now)?;
+        begin(tx, &cookie, &token, now)
+    })?;
+    Ok(cookie)
+}
+
+/// Returns the secret for the browser's cookie.
+pub fn with_token(session: &mut Session, token: &str) -> Result<String> {
+    Caller::with_token(&mut session.store, token)?;
+    let (cookie, now) = (new_secret()?, session.now());
+    session.store.write(|tx| begin(tx, &cookie, &hash(token.trim()), now))?;
+    Ok(cookie)
+}
+
+pub fn end(session: &mut Session, cookie: &str) -> Result<()> {
+    let now = session.now();
+    session.store.write(|tx| forget(tx, cookie, now))
+}
+
+pub fn is_anyone_logged_in(session: &mut Session) -> Result<bool> {
+    let now = session.now();
+    session.store.read(|tx| logins::any(tx, now))
+}
+
+/// Whose browser holds this cookie.
+pub fn caller(session: &mut Session, cookie: &str) -> Result<Caller> {
+    let now = session.now();
+    let token = session.store.read(|tx| {
+        logins::token_hash(tx, &hash(cookie), now)?.map_or(Ok(None), |token| tokens::with_hash(tx, &token))
+    })?;
+    token.map(Caller::from).ok_or_else(|| {
+        Error::refused("bad_token", "This browser's login has ended").hint("Get a new link with `scrumline login`")
+    })
+}
+
+fn begin(tx: &Writer, cookie: &str, token_hash: &str, now: Timestamp) -> Result<()> {
+    forget(tx, cookie, now)?;
+    logins::add(tx, &hash(cookie), token_hash, now + LOGIN_LASTS)
+}
+
+/// Ends this login and all expired ones, and revokes the tokens that were made for them.
+fn forget(tx: &Writer, cookie: &str, now: Timestamp) -> Result<()> {
+    for own in logins::remove(tx, &hash(cookie), now)?.iter().filter(|token| token.starts_with(BROWSERS_OWN)) {
+        tokens::with_hash(tx, own)?.map_or(Ok(()), |token| tokens::revoke(tx, token.id, now))?;
+    }
+    Ok(())
+}

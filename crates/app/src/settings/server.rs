@@ -1,0 +1,70 @@
+use std::num::NonZeroU32;
+
+use jiff::SignedDuration;
+use scrumline_core::text;
+use serde::Deserialize;
+use url::Url;
+
+use super::Length;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ServerSettings {
+    /// Where people reach the server, if that is through a proxy or by a name.
+    pub url: Option<PublicUrl>,
+    /// For each person or agent.
+    pub requests_per_second: NonZeroU32,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScheduleSettings {
+    pub sync_every: Length,
+    /// With none, the server posts nothing.
+    pub standup: Option<Cron>,
+}
+
+/// A scheme, a host and perhaps a port.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct PublicUrl(pub Url);
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Cron(pub(crate) Box<croner::Cron>);
+
+impl Default for ServerSettings {
+    fn default() -> Self {
+        Self { url: None, requests_per_second: NonZeroU32::new(10_000).expect("not zero") }
+    }
+}
+
+impl Default for ScheduleSettings {
+    fn default() -> Self {
+        Self { sync_every: Length(SignedDuration::from_mins(10)), standup: None }
+    }
+}
+
+impl TryFrom<String> for PublicUrl {
+    type Error = &'static str;
+
+    fn try_from(given: String) -> Result<Self, Self::Error> {
+        let is_bare = |url: &Url| {
+            matches!(url.scheme(), "http" | "https")
+                && url.as_str() == format!("{}/", url.origin().ascii_serialization())
+        };
+        let url = Url::parse(given.trim()).ok().filter(is_bare);
+        url.map(Self)
+            .ok_or("the server's url must be a scheme and a host with no path, like \"https://board.example.com\"")
+    }
+}
+
+impl TryFrom<String> for Cron {
+    type Error = String;
+
+    fn try_from(given: String) -> Result<Self, String> {
+        given.trim().parse().map(|cron| Self(Box::new(cron))).map_err(|error| {
+            format!("{} is not a cron expression ({error}); use a form like \"30 9 * * *\"", text::quoted(&given))
+        })
+    }
+}

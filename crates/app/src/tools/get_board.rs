@@ -1,0 +1,225 @@
+//! What the board and backlog pages show.
+
+mod card;
+
+use jiff::SignedDuration;
+use schemars::JsonSchema;
+use scrumline_core::{ActorKind, Category, Item, ItemType, Level, Project, Result, Sprint, SprintState, State, text};
+use scrumline_store::Reader;
+use scrumline_store::items::Filter;
+use scrumline_store::lanes::{self, Order};
+use serde::{Deserialize, Serialize};
+
+pub use self::card::{Card, Flag};
+use super::{Admitted, Effect, Tool};
+use crate::record::sprint_named;
+use crate::view::Viewer;
+
+/// All lanes together hold no more cards than this.
+const MOST_CARDS: usize = 160;
+const MOST_IN_A_LANE: usize = 100;
+const FINISHED_WORK_STAYS: SignedDuration = SignedDuration::from_hours(14 * 24);
+/// In place of a sprint's name.
+pub const ALL_WORK: &str = "all";
+pub const NO_SPRINT: &str = "none";
+
+/// Items in lanes, with their blocked and silent flags.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct GetBoard {
+    /// A lane for each state, a lane for each open sprint and the backlog, or one list with finished work too
+    pub layout: Layout,
+    /// A name, "all" or "none". Default for states: the running sprint
+    pub sprint: Option<String>,
+    /// Part of the title, or a key
+    pub words: Option<String>,
+    pub assignee: Option<String>,
+    pub held_by: Option<Holder>,
+    pub label: Option<String>,
+    #[serde(rename = "type")]
+    pub item_type: Option<String>,
+    pub state: Option<String>,
+    pub progress: Option<Progress>,
+    pub release: Option<String>,
+    /// How many cards of the list to pass over
+    pub skip: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Layout {
+    #[default]
+    States,
+    Sprints,
+    List,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Holder {
+    People,
+    Agents,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    Proposed,
+    InProgress,
+    Done,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Board {
+    pub project: Project,
+    /// The one that every lane is confined to.
+    pub sprint: Option<Sprint>,
+    pub open_sprints: Vec<Sprint>,
+    pub lanes: Vec<Lane>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Lane {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<State>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sprint: Option<Sprint>,
+    /// Beyond the cards too.
+    pub total: usize,
+    pub cards: Vec<Card>,
+}
+
+impl Tool for GetBoard {
+    const NAME: &'static str = "get_board";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Board;
+
+    fn run(self, session: &mut Admitted) -> Result<Board> {
+        let (project, now) = (session.project()?, session.now());
+        session.read(|tx, workspace| {
+            let viewer = Viewer::load(tx, project)?;
+            let (project, sprints) = (&viewer.project, &viewer.sprints);
+            let mut open_sprints: Vec<_> =
+                sprints.iter().filter(|it| it.state != SprintState::Closed).cloned().collect();
+            open_sprints.sort_by_key(|sprint| sprint.state != SprintState::Active);
+            let running = open_sprints.first().filter(|sprint| sprint.state == SprintState::Active);
+            let sprint = match self.sprint.as_deref() {
+                None => running.filter(|_| self.layout == Layout::States),
+                Some(name) if [ALL_WORK, NO_SPRINT].contains(&name) => None,
+                Some(name) => Some(sprint_named(sprints, name)?),
+            };
+            let all = self.selection(sprint, &open_sprints);
+            let outlines = match self.layout {
+                Layout::States => {
+                    let stock = workspace.settings.states.of(&ItemType::new("default", Level::Standard));
+                    let is_mirror = project.origin == scrumline_core::Origin::Mirror;
+                    columns(tx, project, all, if is_mirror { &[] } else { stock.states() }, now)?
+                }
+                Layout::Sprints => sections(tx, project, &all, &open_sprints)?,
+                Layout::List => vec![Outline::counted(tx, project, all, sprint.cloned())?],
+            };
+            let filled = fill(tx, project, &outlines, self.skip)?;
+            let cards = card::cards(tx, workspace, &viewer, filled, now)?;
+            let lane =
+                |(it, cards): (Outline, _)| Lane { state: it.lane.state, sprint: it.sprint, total: it.total, cards };
+            let lanes = outlines.into_iter().zip(cards).map(lane).collect();
+            Ok(Board { project: project.clone(), sprint: sprint.cloned(), lanes, open_sprints })
+        })
+    }
+}
+
+impl GetBoard {
+    fn selection(&self, sprint: Option<&Sprint>, open_sprints: &[Sprint]) -> lanes::Lane {
+        let category = self.progress.map(|progress| match progress {
+            Progress::Proposed => Category::Proposed,
+            Progress::InProgress => Category::InProgress,
+            Progress::Done => Category::Done,
+        });
+        let is_backlog = self.sprint.as_deref() == Some(NO_SPRINT);
+        let is_open_only = category.is_some_and(Category::is_open) || is_backlog;
+        lanes::Lane {
+            filter: Filter {
+                with_finished: self.layout == Layout::List && !is_open_only,
+                category,
+                state: self.state.clone(),
+                item_type: self.item_type.clone(),
+                assignee: self.assignee.clone(),
+                label: self.label.clone(),
+                sprint: sprint.map(|sprint| sprint.id),
+                ..Filter::default()
+            },
+            words: self.words.as_deref().map(|words| text::shorten(words, 500)),
+            release: self.release.clone(),
+            held_by: self.held_by.map(|it| if it == Holder::People { ActorKind::Person } else { ActorKind::Agent }),
+            without_epics: self.layout == Layout::States && self.item_type.is_none(),
+            outside_sprints: open_sprints.iter().filter(|_| is_backlog).map(|sprint| sprint.id).collect(),
+            ..lanes::Lane::default()
+        }
+    }
+}
+
+/// A lane that has been counted but not yet read.
+struct Outline {
+    lane: lanes::Lane,
+    sprint: Option<Sprint>,
+    total: usize,
+}
+
+impl Outline {
+    fn counted(tx: &Reader, project: &Project, lane: lanes::Lane, sprint: Option<Sprint>) -> Result<Self> {
+        Ok(Self { total: lanes::count(tx, &project.key, &lane)?, lane, sprint })
+    }
+}
+
+/// The workflow's states, and any other that an item is in. Removed work has no column.
+fn columns(
+    tx: &Reader,
+    project: &Project,
+    open: lanes::Lane,
+    workflow: &[State],
+    now: jiff::Timestamp,
+) -> Result<Vec<Outline>> {
+    let mut finished = open.clone();
+    finished.filter.with_finished = true;
+    let is_sprint = open.filter.sprint.is_some();
+    finished.finished_after = Some(if is_sprint { jiff::Timestamp::MIN } else { now - FINISHED_WORK_STAYS });
+
+    let mut totals: Vec<_> = workflow.iter().map(|state| (state.clone(), 0)).collect();
+    for (state, total) in
+        [lanes::states(tx, &project.key, &open)?, lanes::states(tx, &project.key, &finished)?].concat()
+    {
+        match totals.iter_mut().find(|(listed, _)| *listed == state) {
+            Some(listed) => listed.1 = total,
+            None => totals.push((state, total)),
+        }
+    }
+    totals.retain(|(state, _)| state.category != Category::Removed);
+    totals.sort_by_key(|(state, _)| state.category);
+    let column = |(state, total): (State, usize)| {
+        let among = if state.category.is_open() { &open } else { &finished };
+        Outline { lane: lanes::Lane { state: Some(state), ..among.clone() }, sprint: None, total }
+    };
+    Ok(totals.into_iter().map(column).collect())
+}
+
+fn sections(tx: &Reader, project: &Project, all: &lanes::Lane, sprints: &[Sprint]) -> Result<Vec<Outline>> {
+    let planned = sprints.iter().map(|sprint| {
+        let mut lane = all.clone();
+        lane.filter.sprint = Some(sprint.id);
+        Outline::counted(tx, project, lane, Some(sprint.clone()))
+    });
+    let rest = lanes::Lane { outside_sprints: sprints.iter().map(|sprint| sprint.id).collect(), ..all.clone() };
+    planned.chain([Outline::counted(tx, project, rest, None)]).collect()
+}
+
+/// Short lanes are shown whole, and long ones share what room is left.
+fn fill(tx: &Reader, project: &Project, outlines: &[Outline], skip: usize) -> Result<Vec<Vec<Item>>> {
+    let fits = |most: &usize| outlines.iter().map(|it| it.total.min(*most)).sum::<usize>() <= MOST_CARDS;
+    let most = (1..=MOST_IN_A_LANE).rev().find(fits).unwrap_or(1);
+    let read = |Outline { lane, total, .. }: &Outline| {
+        let order = if lane.finished_after.is_some() { Order::LatestFinished } else { Order::Rank };
+        // Knowing how many are left lets the search stop at the last of them.
+        lanes::items(tx, &project.key, lane, order, skip, most.min(total.saturating_sub(skip)))
+    };
+    outlines.iter().map(read).collect()
+}

@@ -1,0 +1,58 @@
+use schemars::JsonSchema;
+use scrumline_core::Result;
+use scrumline_core::insight::{self, Metrics, Readiness, Risk};
+use scrumline_store::{facts, gather};
+use serde::{Deserialize, Serialize};
+
+use super::{Admitted, Effect, Tool};
+use crate::insight::Insight;
+use crate::sync::Releases;
+
+const MOST_RISKS: usize = 200;
+const MOST_RELEASES: usize = 4;
+
+/// Metrics, risks and the readiness of open releases, from one reading of the record.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetDashboard {}
+
+#[derive(Debug, Serialize)]
+pub struct Dashboard {
+    pub metrics: Metrics,
+    pub risks: Vec<Risk>,
+    pub total_risks: usize,
+    /// Those with open work, soonest first.
+    pub releases: Vec<Readiness>,
+}
+
+impl Tool for GetDashboard {
+    const NAME: &'static str = "get_dashboard";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Insight<Dashboard>;
+
+    fn run(self, session: &mut Admitted) -> Result<Self::Output> {
+        session.insight(None, |loader, context| {
+            let (tx, project) = (loader.tx, &context.project.key);
+            let loader = loader.present()?;
+            let planned = facts::get::<Releases>(tx, project)?.map_or_else(Vec::new, |it| it.0);
+            let date = |name: &String| planned.iter().find(|release| release.name == *name)?.date;
+            let open: std::collections::HashSet<_> =
+                loader.keys(|item| item.category().is_open() && !item.releases.is_empty()).into_iter().collect();
+            let mut releases =
+                if open.is_empty() { Vec::new() } else { Vec::from_iter(gather::releases(tx, project)?) };
+            releases.retain(|(_, members)| members.iter().any(|key| open.contains(key)));
+            releases.sort_by_key(|(name, _)| (date(name).is_none(), date(name)));
+            releases.truncate(MOST_RELEASES);
+
+            let members: Vec<_> = releases.iter().flat_map(|(_, members)| members.iter().cloned()).collect();
+            let snapshot = loader.with_descendants(&members)?.snapshot()?;
+            let mut risks = insight::risks(&snapshot, context.team);
+            let total_risks = risks.len();
+            risks.truncate(MOST_RISKS);
+            risks.shrink_to_fit();
+            let readiness = |(name, _): &(String, _)| Readiness::of(name, date(name), &snapshot, context.team);
+            let releases = releases.iter().map(readiness).collect();
+            Ok(Dashboard { metrics: Metrics::of(&snapshot, context.team), risks, total_risks, releases })
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! One address for everything: pages, the API, MCP and webhooks, with the schedule beside them.
+
+pub(crate) mod access;
+pub(crate) mod api;
+pub(crate) mod body;
+mod guard;
+pub(crate) mod limit;
+pub(crate) mod live;
+pub mod log;
+pub(crate) mod memo;
+mod openapi;
+pub(crate) mod pool;
+pub(crate) mod problem;
+mod schedule;
+mod site;
+
+use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::routing::{any, get, post};
+use axum::serve::ListenerExt;
+use scrumline_app::{Session, Workspace};
+use scrumline_core::{Error, ProjectKey, Result};
+
+use self::limit::Limits;
+use self::live::Live;
+use self::pool::Pool;
+pub use self::site::Site;
+use crate::{mcp, web, webhooks};
+
+/// How long requests and scheduled work get to finish once the server is told to stop.
+const GRACE: Duration = Duration::from_secs(15);
+
+/// What every request shares.
+pub(crate) struct App {
+    pub workspace: Arc<Workspace>,
+    pub site: Site,
+    pub pool: Pool,
+    pub live: Arc<Live>,
+    pub limits: Limits,
+    pub pages: web::Memos,
+}
+
+pub struct Server {
+    listener: TcpListener,
+    workspace: Arc<Workspace>,
+    project: Option<ProjectKey>,
+    pub address: SocketAddr,
+    pub site: Site,
+}
+
+impl Server {
+    /// Takes the address, and checks what can be checked before serving the session's workspace.
+    pub fn bind(session: &mut Session, address: SocketAddr) -> Result<Self> {
+        scrumline_app::schedule::check(session)?;
+        webhooks::check(&session.workspace.environment)?;
+        let listener = TcpListener::bind(address).map_err(|error| {
+            Error::failed("cannot_listen", format!("Cannot listen on {address}: {error}"))
+                .hint("Choose another address with --listen ADDRESS:PORT")
+        })?;
+        let address = listener.local_addr().map_err(broken)?;
+        let site = Site::new(&session.workspace, address);
+        Ok(Self { listener, address, site, workspace: session.workspace.clone(), project: session.project.clone() })
+    }
+
+    /// Calls `ready`, then serves until the process is interrupted or terminated.
+    pub fn run(self, ready: impl FnOnce() -> Result<()>) -> Result<()> {
+        let Self { listener, workspace, project, site, .. } = self;
+        let app = Arc::new(App {
+            pool: Pool::start(&workspace, project.clone()),
+            live: Live::start(workspace.clone()),
+            limits: Limits::new(workspace.settings.server.requests_per_second),
+            pages: web::Memos::default(),
+            workspace: workspace.clone(),
+            site,
+        });
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map_err(broken)?;
+        let outcome = runtime.block_on(async {
+            listener.set_nonblocking(true).map_err(broken)?;
+            let listener = tokio::net::TcpListener::from_std(listener).map_err(broken)?.tap_io(|stream| {
+                // Without it, a change is only slower to arrive.
+                let _ = stream.set_nodelay(true);
+            });
+            let told_to_stop = stop_signal().map_err(broken)?;
+            ready()?;
+            tracing::info!(url = app.site.url(), "listening");
+            let schedule = schedule::start(workspace, project);
+            let service = routes(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
+            let serving = axum::serve(listener, service).with_graceful_shutdown(app.live.closed());
+            let serving = tokio::spawn(serving.into_future());
+            told_to_stop.await;
+            tracing::info!("stopping");
+            app.live.close();
+            if tokio::time::timeout(GRACE, async { tokio::join!(serving, schedule.stop()) }).await.is_err() {
+                tracing::warn!("stopped with work unfinished");
+            }
+            Ok(())
+        });
+        runtime.shutdown_background();
+        outcome
+    }
+}
+
+fn routes(app: Arc<App>) -> Router {
+    Router::new()
+        .route("/healthz", get(api::health))
+        .route("/api/v1/openapi.json", get(openapi::serve))
+        .route("/api/v1/{tool}", post(api::call))
+        .route("/mcp", any(mcp::http::serve))
+        .route("/webhooks/github", post(webhooks::github))
+        .route("/webhooks/gitlab", post(webhooks::gitlab))
+        .merge(web::routes())
+        .layer(axum::middleware::from_fn_with_state(app.clone(), guard::around))
+        .with_state(app)
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+pub(crate) fn broken(cause: impl std::fmt::Display) -> Error {
+    Error::failed("server_failed", format!("The server failed: {cause}"))
+        .hint("Try again, and look in the server's log")
+}

@@ -1,0 +1,50 @@
+//! Every tool, at `POST /api/v1/NAME`.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{Path, State};
+use scrumline_app::tools::get_overview::GetOverview;
+use scrumline_app::tools::{self, Entry};
+use scrumline_core::{Error, Result, text};
+use serde_json::{Map, Value, json};
+
+use super::access::Identity;
+use super::pool::Lane;
+use super::problem::Answer;
+use super::{App, body};
+
+pub(super) async fn call(
+    State(app): State<Arc<App>>,
+    who: Identity,
+    Path(name): Path<String>,
+    body: Body,
+) -> Answer<Json<Value>> {
+    let tool = permitted(&who, &name)?;
+    let body = body::read(body, body::largest_for(tool.name)).await?;
+    let arguments: Map<String, Value> =
+        serde_json::from_slice(if body.trim_ascii().is_empty() { b"{}" } else { &body }).map_err(|error| {
+            let message = format!("The body is not a JSON object: {}", text::shorten(&error.to_string(), 200));
+            Error::invalid("bad_json", message).hint("Send the tool's arguments, like {\"key\": \"APP-1\"}")
+        })?;
+    Ok(Json(app.pool.call_by_name(&who, tool, arguments.into()).await?))
+}
+
+/// Asks what the gate will ask, so that a caller who may not is told so before its body is read.
+pub(crate) fn permitted(who: &Identity, name: &str) -> Result<&'static Entry> {
+    let tool = tools::named(name).ok_or_else(|| {
+        Error::invalid("unknown_tool", format!("There is no tool named {}", text::quoted(name)))
+            .hint("/api/v1/openapi.json lists them")
+    })?;
+    who.caller.require(tool.effect.scope(), tool.name).map(|()| tool)
+}
+
+/// Open to anyone, so it says nothing but whether the store answers.
+pub(super) async fn health(State(app): State<Arc<App>>) -> Answer<Json<Value>> {
+    app.pool.run(Lane::Read, None, |session| session.call(GetOverview {})).await.map_err(|error| {
+        tracing::error!(error = error.message, "health check");
+        Error::failed("unhealthy", "The store does not answer").hint("Look in the server's log")
+    })?;
+    Ok(Json(json!({ "status": "ok" })))
+}

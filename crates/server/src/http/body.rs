@@ -1,0 +1,49 @@
+//! Reading what a request brings, within limits.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::http::Uri;
+use scrumline_app::tools::Tool;
+use scrumline_app::tools::attachments::AttachFile;
+use scrumline_core::{Error, Result, text};
+use serde::de::DeserializeOwned;
+
+const MIB: usize = 1024 * 1024;
+pub(crate) const LARGEST: usize = 4 * MIB;
+/// The largest attachment, in base64.
+pub(crate) const LARGEST_WITH_FILE: usize = 34 * MIB;
+const SLOWEST: Duration = Duration::from_secs(120);
+
+pub(crate) fn largest_for(tool: &str) -> usize {
+    if tool == AttachFile::NAME { LARGEST_WITH_FILE } else { LARGEST }
+}
+
+pub(crate) async fn read(body: Body, largest: usize) -> Result<Bytes> {
+    let too_large = || {
+        Error::invalid("too_large", format!("The request is larger than {} MiB, or was cut off", largest / MIB))
+            .hint("Send less at a time")
+    };
+    if body.size_hint().lower() > largest as u64 {
+        return Err(too_large());
+    }
+    let whole = tokio::time::timeout(SLOWEST, axum::body::to_bytes(body, largest)).await.map_err(|_| {
+        Error::invalid("too_slow", "The request took over two minutes to arrive").hint("Check the connection")
+    })?;
+    whole.map_err(|_| too_large())
+}
+
+/// A parameter that is blank counts as absent, which is how forms send a field that was left alone.
+pub(crate) fn query<T: DeserializeOwned>(uri: &Uri) -> Result<T> {
+    let given = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+    let filled = url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(given.filter(|(_, value)| !value.trim().is_empty()))
+        .finish();
+    serde_urlencoded::from_str(&filled).map_err(|error| {
+        Error::invalid(
+            "bad_address",
+            format!("The address is not understood: {}", text::shorten(&error.to_string(), 200)),
+        )
+        .hint("Check what follows the ?")
+    })
+}

@@ -1,0 +1,96 @@
+//! Telling open pages that the record has changed, whichever process changed it.
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use axum::response::sse::{Event, KeepAlive, Sse};
+use futures_util::{Stream, StreamExt, stream};
+use scrumline_app::{Watch, Workspace};
+use tokio::sync::watch;
+
+const LOOK_EVERY: Duration = Duration::from_millis(20);
+const RECONNECT_EVERY: Duration = Duration::from_millis(500);
+/// A burst of changes is told as one.
+const PAUSE_AFTER_NEWS: Duration = Duration::from_millis(100);
+/// The browser then connects again, and so shows that its login still holds.
+const LONGEST_STREAM: Duration = Duration::from_secs(10 * 60);
+
+/// Rises whenever the record may have changed. It means nothing to another server.
+pub(crate) type Version = u64;
+
+pub(crate) struct Live {
+    /// `None` while the database is away.
+    watch: Mutex<Option<Watch>>,
+    version: watch::Sender<Version>,
+    is_closed: watch::Sender<bool>,
+}
+
+impl Live {
+    pub fn start(workspace: Arc<Workspace>) -> Arc<Self> {
+        // Far from any that an earlier server gave to a page that is still open.
+        let first = jiff::Timestamp::now().as_microsecond().unsigned_abs();
+        let (version, is_closed) = (watch::Sender::new(first), watch::Sender::new(false));
+        let live = Arc::new(Self { watch: Mutex::default(), version, is_closed });
+        let watching = live.clone();
+        std::thread::spawn(move || watching.keep_watch(&workspace));
+        live
+    }
+
+    /// As of this very moment. Blocks.
+    pub fn version(&self) -> Version {
+        let mut watch = self.watch.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_changed = watch.as_mut().and_then(|watch| watch.has_changed().ok());
+        if has_changed.is_none() {
+            *watch = None;
+        }
+        if has_changed != Some(false) {
+            self.version.send_modify(|version| *version += 1);
+        }
+        *self.version.borrow()
+    }
+
+    /// As of the last look.
+    pub fn last_seen(&self) -> Version {
+        *self.version.borrow()
+    }
+
+    /// The version now, and each later one. They say nothing of what changed.
+    pub fn events(&self) -> Sse<impl Stream<Item = Result<Event, Infallible>> + use<>> {
+        let mut versions = self.version.subscribe();
+        versions.mark_changed();
+        let news = stream::unfold((versions, Duration::ZERO), |(mut versions, pause)| async move {
+            tokio::time::sleep(pause).await;
+            versions.changed().await.ok()?;
+            let event = Event::default().retry(Duration::from_secs(1)).data(versions.borrow_and_update().to_string());
+            Some((Ok(event), (versions, PAUSE_AFTER_NEWS)))
+        });
+        Sse::new(news.take_until(tokio::time::timeout(LONGEST_STREAM, self.closed()))).keep_alive(KeepAlive::default())
+    }
+
+    pub fn close(&self) {
+        self.is_closed.send_replace(true);
+    }
+
+    pub fn closed(&self) -> impl Future<Output = ()> + use<> {
+        let mut is_closed = self.is_closed.subscribe();
+        async move { drop(is_closed.wait_for(|is_closed| *is_closed).await) }
+    }
+
+    fn keep_watch(&self, workspace: &Workspace) {
+        let watch = || self.watch.lock().unwrap_or_else(PoisonError::into_inner);
+        while !*self.is_closed.borrow() {
+            if watch().is_none() {
+                let Ok(fresh) = workspace.open_store().and_then(Watch::new) else {
+                    std::thread::sleep(RECONNECT_EVERY);
+                    continue;
+                };
+                *watch() = Some(fresh);
+                // Anything may have happened while nobody watched.
+                self.version.send_modify(|version| *version += 1);
+            }
+            self.version();
+            std::thread::sleep(LOOK_EVERY);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The threads that hold the store's connections. The store blocks, so nothing else touches it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
+
+use scrumline_app::tools::{Effect, Entry, Tool};
+use scrumline_app::{Caller, Scope, Session, Workspace};
+use scrumline_core::{Actor, Error, ProjectKey, Result};
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use super::access::Identity;
+use super::broken;
+
+const LONGEST_QUEUE: usize = 2048;
+
+/// Work of one kind queues apart, so that none waits behind a slower kind.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Lane {
+    Read,
+    /// The store has one writer at a time anyway.
+    Write,
+    /// Reads much of a project into memory, so one at a time.
+    Analysis,
+    /// Waits for Jira or a model.
+    Outside,
+}
+
+/// In the order of [`Lane`].
+const THREADS: [usize; 4] = [3, 1, 1, 4];
+
+type Job = Box<dyn FnOnce(Result<&mut Session>) + Send>;
+
+#[derive(Clone)]
+pub(crate) struct Pool {
+    lanes: [SyncSender<Job>; 4],
+    project: Option<ProjectKey>,
+}
+
+/// A session that is opened when first needed, and again after the database has restarted.
+pub(super) struct Connection {
+    workspace: Arc<Workspace>,
+    session: Option<Session>,
+}
+
+impl Pool {
+    pub fn start(workspace: &Arc<Workspace>, project: Option<ProjectKey>) -> Self {
+        let lane = |threads| {
+            let (jobs, queue) = sync_channel(LONGEST_QUEUE);
+            let queue = Arc::new(Mutex::new(queue));
+            for _ in 0..threads {
+                let (queue, connection) = (queue.clone(), Connection::new(workspace.clone()));
+                std::thread::spawn(move || work(&queue, connection));
+            }
+            jobs
+        };
+        Self { lanes: THREADS.map(lane), project }
+    }
+
+    pub async fn call<T: Tool<Output: Send> + Send + 'static>(&self, who: &Identity, input: T) -> Result<T::Output> {
+        self.run(Lane::of(T::NAME, T::EFFECT), Some(who), |session| session.call(input)).await
+    }
+
+    pub async fn call_by_name(&self, who: &Identity, tool: &'static Entry, arguments: Value) -> Result<Value> {
+        self.run(Lane::of(tool.name, tool.effect), Some(who), |session| tool.call(session, arguments)).await
+    }
+
+    /// With no identity, the session is the server's own, and may only read through the gate.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        who: Option<&Identity>,
+        work: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let caller = who.map_or_else(server_itself, |who| who.caller.clone());
+        let project = who.and_then(|who| who.project.clone()).or_else(|| self.project.clone());
+        let (answer, answered) = oneshot::channel();
+        let job = move |session: Result<&mut Session>| {
+            // The client may have gone.
+            let _ = answer.send(session.and_then(|session| {
+                (session.caller, session.project) = (caller, project);
+                work(session)
+            }));
+        };
+        self.lanes[lane as usize].try_send(Box::new(job)).map_err(|_| {
+            Error::failed("server_busy", "The server has too much work waiting").hint("Try again in a moment")
+        })?;
+        answered.await.map_err(|_| broken("a request could not be finished"))?
+    }
+}
+
+fn work(queue: &Mutex<Receiver<Job>>, mut connection: Connection) {
+    let next = || queue.lock().ok()?.recv().ok();
+    while let Some(job) = next() {
+        if catch_unwind(AssertUnwindSafe(|| job(connection.session()))).is_err() {
+            connection.session = None;
+        }
+    }
+}
+
+impl Lane {
+    fn of(tool: &str, effect: Effect) -> Self {
+        const ANALYSES: [&str; 9] = [
+            "get_dashboard",
+            "get_changes",
+            "get_delivery_metrics",
+            "get_forecast",
+            "get_metrics",
+            "get_release",
+            "get_risks",
+            "get_sprint_report",
+            "run_backtest",
+        ];
+        match effect {
+            Effect::Reads if ANALYSES.contains(&tool) => Self::Analysis,
+            Effect::Reads => Self::Read,
+            Effect::Sets | Effect::Adds | Effect::Overwrites => Self::Write,
+            Effect::Decides => Self::Outside,
+        }
+    }
+}
+
+impl Connection {
+    pub fn new(workspace: Arc<Workspace>) -> Self {
+        Self { workspace, session: None }
+    }
+
+    pub fn session(&mut self) -> Result<&mut Session> {
+        let open = || Session::open(self.workspace.clone(), server_itself(), None);
+        let session = self.session.take().filter(Session::is_connected).map_or_else(open, Ok)?;
+        Ok(self.session.insert(session))
+    }
+}
+
+fn server_itself() -> Caller {
+    Caller { actor: Actor::system(), scope: Scope::Read }
+}

@@ -1,0 +1,49 @@
+//! An error as an HTTP answer.
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use scrumline_core::{Error, ErrorKind};
+use serde_json::json;
+
+pub(crate) type Answer<T = Response> = Result<T, Problem>;
+
+/// Answers in JSON. The error rides along on the response, for the log and for pages to word.
+pub(crate) struct Problem(pub Error);
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = status(&self.0);
+        let mut response = (status, Json(json!({ "error": self.0 }))).into_response();
+        let advice = match status {
+            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, "1")),
+            _ => None,
+        };
+        response.headers_mut().extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        response.extensions_mut().insert(self.0);
+        response
+    }
+}
+
+fn status(error: &Error) -> StatusCode {
+    match (error.kind, error.code) {
+        (_, "no_token" | "bad_token" | "bad_signature") => StatusCode::UNAUTHORIZED,
+        (_, "read_only" | "needs_person" | "bad_host" | "bad_origin" | "no_webhook_secret") => StatusCode::FORBIDDEN,
+        (_, "not_found" | "unknown_tool" | "unknown_project") => StatusCode::NOT_FOUND,
+        (_, "too_slow") => StatusCode::REQUEST_TIMEOUT,
+        (_, "too_large") => StatusCode::PAYLOAD_TOO_LARGE,
+        (_, "too_many_requests") => StatusCode::TOO_MANY_REQUESTS,
+        (ErrorKind::Invalid, _) => StatusCode::BAD_REQUEST,
+        (ErrorKind::Refused, _) => StatusCode::CONFLICT,
+        (ErrorKind::Failed, "server_failed") => StatusCode::INTERNAL_SERVER_ERROR,
+        // The store, Jira or a model, any of which may be back soon.
+        (ErrorKind::Failed, _) => StatusCode::SERVICE_UNAVAILABLE,
+    }
+}

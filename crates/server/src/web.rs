@@ -1,0 +1,91 @@
+//! The pages. Each reads through tools, and each form posts to a tool at `/do/NAME`.
+//!
+//! A page is whole HTML that works without a script. The script fetches it again when the record changes.
+
+mod approvals;
+mod assets;
+mod backlog;
+mod board;
+mod cards;
+mod charts;
+mod files;
+mod filters;
+mod forms;
+mod item;
+mod layout;
+mod login;
+mod markdown;
+mod parts;
+mod plans;
+mod search;
+mod standups;
+mod today;
+mod visit;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request};
+use axum::http::{StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use scrumline_core::Error;
+
+use self::layout::Page;
+use self::visit::Visit;
+use crate::http::memo::Memo;
+use crate::http::problem::Problem;
+use crate::http::{App, body};
+
+/// What viewers share.
+#[derive(Default)]
+pub(crate) struct Memos {
+    pages: Memo<Page>,
+    today: today::Memos,
+}
+
+pub(crate) fn routes() -> Router<Arc<App>> {
+    Router::new()
+        .route("/", get(today::page))
+        .route("/board", get(board::page))
+        .route("/backlog", get(backlog::page))
+        .route("/items", get(backlog::list))
+        .route("/items/{key}", get(item::page))
+        .route("/items/{key}/file", get(files::download))
+        .route("/items/{key}/files", post(files::upload).layer(DefaultBodyLimit::max(body::LARGEST_WITH_FILE)))
+        .route("/plans", get(plans::list))
+        .route("/plans/{key}", get(plans::page))
+        .route("/approvals", get(approvals::page))
+        .route("/standups", get(standups::page))
+        .route("/search", get(search::page))
+        .route("/do/{tool}", post(forms::submit))
+        .route("/events", get(events))
+        .route("/login", get(login::by_link).post(login::by_token))
+        .route("/logout", post(login::leave))
+        .route("/assets/{name}", get(assets::serve))
+        .fallback(async || Problem(Error::invalid("not_found", "There is no such page").hint("Check the address")))
+        .layer(middleware::from_fn(word_problems))
+}
+
+async fn events(visit: Visit) -> Response {
+    // Asks nginx to pass each event on at once.
+    ([("x-accel-buffering", "no")], visit.app.live.events()).into_response()
+}
+
+/// A browser that asked for a page is told of a problem in one.
+async fn word_problems(request: Request, next: Next) -> Response {
+    let accepts = request.headers().get(header::ACCEPT).and_then(|accept| accept.to_str().ok());
+    let wants_page = accepts.is_some_and(|accept| accept.contains("text/html"));
+    let wanted = request.method().is_safe().then(|| request.uri().clone());
+    let response = next.run(request).await;
+    let page = match response.extensions().get::<Error>().filter(|_| wants_page) {
+        Some(error) if response.status() == StatusCode::UNAUTHORIZED => login::page(Some(error), wanted.as_ref()),
+        Some(error) => layout::problem(error),
+        None => return response,
+    };
+    let (mut parts, _) = response.into_parts();
+    parts.headers.remove(header::CONTENT_TYPE);
+    parts.headers.remove(header::CONTENT_LENGTH);
+    (parts, page).into_response()
+}

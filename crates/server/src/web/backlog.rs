@@ -1,0 +1,114 @@
+//! The backlog, with a section for each open sprint, and the plain list that figures lead to.
+
+use maud::{Markup, html};
+use scrumline_app::tools::get_board::{Board, Lane, Layout, NO_SPRINT};
+use scrumline_app::tools::sprints::{CloseSprint, CreateSprint, StartSprint};
+use scrumline_core::{Calendar, Result, Sprint, SprintState, text};
+
+use super::filters::{Filters, progress_names};
+use super::{Page, Visit, board, cards, parts};
+use crate::http::problem::Answer;
+
+const PAGE_LENGTH: usize = 100;
+
+pub(super) async fn page(visit: Visit) -> Answer {
+    visit.show_shared(sections(&visit)).await
+}
+
+pub(super) async fn list(visit: Visit) -> Answer {
+    visit.show_shared(one_list(&visit)).await
+}
+
+async fn sections(visit: &Visit) -> Result<Page> {
+    let (filters, calendar) = (Filters { sprint: None, ..visit.query()? }, visit.calendar()?);
+    let board = visit.call(filters.request(Layout::Sprints)).await?;
+    let content = html! {
+        (parts::head("Backlog", html! { span.spring {} (cards::mirror_note(visit)) @if visit.can_edit() { (new_sprint(visit)) } }))
+        (filters.bar(visit, &board, Layout::Sprints))
+        @for lane in &board.lanes { (section(visit, &board, lane, &filters, &calendar)) }
+    };
+    Ok(Page::new("/backlog", "Backlog", content))
+}
+
+fn section(visit: &Visit, board: &Board, lane: &Lane, filters: &Filters, calendar: &Calendar) -> Markup {
+    let sprint = lane.sprint.as_ref();
+    let (heading, name) = sprint.map_or(("Backlog", NO_SPRINT), |sprint| (&sprint.name, &sprint.name));
+    let whole = Filters { sprint: Some(name.to_owned()), ..filters.clone() };
+    html! {
+        section.lane.panel.flush id={ "sprint-" (sprint.map_or(0, |sprint| sprint.id.0)) } aria-label=(heading) {
+            div.bar {
+                h2 { (heading) span.count { (lane.total) " open" } }
+                @if let Some(sprint) = sprint {
+                    span.muted { (board::sprint_line(sprint, visit, calendar)) }
+                    span.spring {}
+                    @if visit.can_edit() { (sprint_action(visit, board, sprint)) }
+                }
+            }
+            (cards::list(lane, "rows", visit.can_edit().then_some(("sprint", name)), calendar.date(visit.now())))
+            @if lane.total == 0 {
+                p.none { @if filters.narrow() { "Nothing matches." } @else if sprint.is_some() && visit.can_edit() { "Drag work here to plan it." } @else { "No open work." } }
+            }
+            (cards::more(lane, whole.href(visit, "/items")))
+            @if visit.can_edit() { (cards::quick_add(visit, sprint, filters)) }
+        }
+    }
+}
+
+fn sprint_action(visit: &Visit, board: &Board, sprint: &Sprint) -> Markup {
+    let name = html! { input type="hidden" name="sprint" value=(sprint.name); };
+    html! {
+        @if sprint.state == SprintState::Active {
+            form method="post" action=(visit.action::<CloseSprint>()) data-confirm={ "Close " (sprint.name) ", and carry its open work over?" } {
+                (name) button { "Close sprint" }
+            }
+        } @else if board.open_sprints.iter().all(|other| other.state != SprintState::Active) {
+            form method="post" action=(visit.action::<StartSprint>()) { (name) button { "Start sprint" } }
+        }
+    }
+}
+
+fn new_sprint(visit: &Visit) -> Markup {
+    html! {
+        details #new-sprint .menu {
+            summary.button { (parts::icon("plus")) "New sprint" }
+            form.panel.stack method="post" action=(visit.action::<CreateSprint>()) {
+                label { "Name" input name="name" required maxlength="100" autocomplete="off"; }
+                label { "Goal" input name="goal" required maxlength="1000" autocomplete="off"; }
+                button.primary { "Create" }
+            }
+        }
+    }
+}
+
+async fn one_list(visit: &Visit) -> Result<Page> {
+    let (filters, calendar) = (visit.query::<Filters>()?, visit.calendar()?);
+    let board = visit.call(filters.request(Layout::List)).await?;
+    let (title, skip) = (list_title(&filters), filters.skip.unwrap_or(0));
+    let from = |skip| Filters { skip: Some(skip), ..filters.clone() }.href(visit, "/items");
+    // Dropping a row here changes its rank and nothing else.
+    let drop = visit.can_edit().then_some(("", ""));
+    let content = html! {
+        @for lane in &board.lanes {
+            (parts::head(&title, html! { span.muted { (text::count(lane.total, "item")) } span.spring {} (cards::mirror_note(visit)) }))
+            (filters.bar(visit, &board, Layout::List))
+            @if lane.cards.is_empty() { (parts::empty("Nothing matches.", "Clear a filter to see more.")) }
+            @else { div.lane.panel.flush { (cards::list(lane, "rows", drop, calendar.date(visit.now()))) } }
+            nav.pages aria-label="Pages" {
+                @if skip > 0 { a.button href=(from(skip.saturating_sub(PAGE_LENGTH))) { "Previous" } }
+                @if lane.total.saturating_sub(skip) > lane.cards.len() { a.button href=(from(skip + lane.cards.len())) { "Next" } }
+            }
+        }
+    };
+    Ok(Page::new("/backlog", title, content))
+}
+
+fn list_title(filters: &Filters) -> String {
+    let parts = [
+        filters.sprint.as_deref().map(|name| if name == NO_SPRINT { "Backlog" } else { name }.to_owned()),
+        filters.release.as_ref().map(|name| format!("Release {name}")),
+        filters.state.clone(),
+        filters.progress.map(|progress| progress_names(progress).1.to_owned()),
+    ];
+    let title = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    if title.is_empty() { "All items".to_owned() } else { text::shorten(&title, 120) }
+}

@@ -1,0 +1,105 @@
+//! Burn-up, velocity and releases.
+
+use jiff::Timestamp;
+use maud::{Markup, html};
+use scrumline_core::insight::{BurnUp, Metrics, Readiness, percent};
+use scrumline_core::{Calendar, text};
+
+use super::plot::{Plot, tidy};
+use super::{awaited, chart, legend};
+use crate::web::{Visit, parts};
+
+pub(super) fn burn_up(visit: &Visit, burn_up: &BurnUp, calendar: &Calendar) -> Markup {
+    let BurnUp { name, start, end, unit, series, forecast } = burn_up;
+    let title = format!("Burn-up of {}", text::shorten(name, 60));
+    let Some(now) = series.last() else { return awaited(&title, "It has only just begun.") };
+    let last = now.at.max(*end);
+    let part =
+        |at: Timestamp| at.duration_since(*start).as_secs_f64() / last.duration_since(*start).as_secs_f64().max(1.0);
+    let plot = Plot::up_to(series.iter().map(|point| point.scope));
+    let done = || series.iter().map(|point| (part(point.at), point.done));
+    let (here, at_end) = ((part(now.at), now.done), |share: f64| (1.0, share * now.scope));
+    let marks = html! {
+        @if let Some(forecast) = forecast {
+            polygon.range points=(plot.points([here, at_end(forecast.range[1]), at_end(forecast.range[0])])) {}
+            polyline.expected points=(plot.points([here, at_end(forecast.expected_share)])) {}
+        }
+        polygon.under points=(plot.points([(0.0, 0.0)].into_iter().chain(done()).chain([(here.0, 0.0)]))) {}
+        polyline.scope points=(plot.points(series.iter().map(|point| (part(point.at), point.scope)).chain([at_end(1.0)]))) {}
+        polyline.finished points=(plot.points(done())) {}
+        circle.finished cx=(plot.x(here.0)) cy=(plot.y(here.1)) r="3.5" {}
+    };
+    let caption = html! {
+        (now.done) " of " (now.scope) " " (unit.as_str()) " done"
+        @if let Some(forecast) = forecast { "; probably " (percent(forecast.range[0])) " to " (percent(forecast.range[1])) " by the end" } "."
+    };
+    let href = |progress| visit.href("/items", &[("sprint", name), ("progress", progress)]);
+    let drawing = html! {
+        (plot.draw(&title, [*start, last].map(|at| parts::day(calendar.date(at))), marks))
+        (legend(&[("finished", "Done", &href("done")), ("range", "Forecast", &href("in_progress")), ("waiting", "Scope", &href(""))]))
+    };
+    chart(&title, caption, drawing)
+}
+
+pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Markup {
+    let (sprints, unit) = (&velocity.sprints, velocity.unit);
+    let (Some(first), Some(last), Some(average)) = (sprints.first(), sprints.last(), velocity.average) else {
+        return awaited("Velocity", "This appears once a sprint has closed.");
+    };
+    let plot = Plot::up_to(sprints.iter().flat_map(|sprint| [sprint.committed, sprint.done]).map(|it| it.number(unit)));
+    let share = 1.0 / sprints.len() as f64;
+    let width = tidy(((plot.x(share) - plot.x(0.0)) * 0.6).min(40.0));
+    let bar = |class, place: usize, value| {
+        let (x, y) = (tidy(plot.x((place as f64 + 0.5) * share) - width / 2.0), plot.y(value));
+        html! { rect class=(class) x=(x) y=(y) width=(width) height=(tidy(plot.y(0.0) - y)) rx="2" {} }
+    };
+    let href = |name: &str, progress| visit.href("/items", &[("sprint", name), ("progress", progress)]);
+    let marks = html! {
+        @for (place, sprint) in sprints.iter().enumerate() {
+            a href=(href(&sprint.name, "")) {
+                title { (sprint.name) ": " (sprint.done.words(unit)) " done of " (sprint.committed.number(unit)) " committed" }
+                (bar("waiting", place, sprint.committed.number(unit))) (bar("finished", place, sprint.done.number(unit)))
+            }
+        }
+        polyline.limit points=(plot.points([(0.0, average), (1.0, average)])) {}
+    };
+    let caption = html! {
+        (average) " " (unit.as_str()) " a sprint on average"
+        @if let Some(share) = velocity.carry_over { ", with " (percent(share)) " carried over" } "."
+    };
+    let drawing = html! {
+        (plot.draw("Velocity", [first, last].map(|sprint| text::shorten(&sprint.name, 28)), marks))
+        (legend(&[("finished", "Done", &href(&last.name, "done")), ("waiting", "Committed", &href(&last.name, ""))]))
+    };
+    chart("Velocity", caption, drawing)
+}
+
+pub(super) fn releases(visit: &Visit, releases: &[Readiness]) -> Markup {
+    if releases.is_empty() {
+        return awaited("Release readiness", "No open work names a release.");
+    }
+    let caption = html! { (text::count(releases.len(), "release")) " with open work." };
+    chart("Release readiness", caption, html! { @for each in releases { (release(visit, each)) } })
+}
+
+fn release(visit: &Visit, release: &Readiness) -> Markup {
+    let Readiness { name, open, blocked, bugs_and_incidents, forecast, .. } = release;
+    let started = open.iter().filter(|card| card.category == scrumline_core::Category::InProgress).count();
+    let done = forecast.done.unwrap_or(0);
+    let total = done + forecast.remaining;
+    let dates = forecast.dates_at_own_pace.as_ref().or(forecast.dates.as_ref());
+    html! {
+        div.release {
+            p.line {
+                a.item href=(visit.href("/items", &[("release", name)])) { strong { (text::shorten(name, 60)) } }
+                span.muted { (done) " of " (total) " done" @if let Some(due) = forecast.due { " · due " (parts::day(due)) } }
+            }
+            (parts::progress(done as f64, started as f64, total as f64))
+            @if let Some((even, likely)) = dates.and_then(|dates| dates.p50.zip(dates.p85)) {
+                p { "At its pace so far: 50% by " (parts::day(even)) ", 85% by " (parts::day(likely)) "." }
+            }
+            @for stuck in blocked.iter().take(3) { p.line { (parts::item_link(&stuck.item.key, &stuck.item.title)) span.flag.bad { "Blocked" } } }
+            @for bug in bugs_and_incidents.iter().take(2) { p.line { (parts::item_link(&bug.key, &bug.title)) span.flag.warn { (bug.item_type) } } }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Attachments, in and out.
+
+use axum::extract::{Multipart, Path};
+use axum::http::header;
+use axum::response::IntoResponse;
+use scrumline_app::tools::Tool;
+use scrumline_app::tools::attachments::{AttachFile, GetAttachment};
+use scrumline_core::Error;
+use serde::Deserialize;
+
+use super::{Visit, forms};
+use crate::http::api;
+use crate::http::problem::Answer;
+
+#[derive(Deserialize)]
+struct Wanted {
+    name: String,
+}
+
+/// Always a download of no known type, so that nothing in it can run as one of our pages.
+pub(super) async fn download(visit: Visit, Path(key): Path<String>) -> Answer {
+    let file = visit.call(GetAttachment { key: key.parse()?, name: visit.query::<Wanted>()?.name }).await?;
+    let name: String = url::form_urlencoded::byte_serialize(file.name.as_bytes()).collect();
+    let disposition = format!("attachment; filename*=UTF-8''{}", name.replace('+', "%20").replace('*', "%2A"));
+    let headers = [
+        (header::CONTENT_TYPE, "application/octet-stream"),
+        (header::CONTENT_DISPOSITION, &disposition),
+        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"),
+    ];
+    Ok((headers, file.content()?).into_response())
+}
+
+pub(super) async fn upload(visit: Visit, Path(key): Path<String>, mut form: Multipart) -> Answer {
+    api::permitted(&visit.who, AttachFile::NAME)?;
+    let unreadable = |error: axum::extract::multipart::MultipartError| {
+        let code = if error.status() == 413 { "too_large" } else { "bad_upload" };
+        Error::invalid(code, format!("The file did not arrive: {}", error.body_text()))
+            .hint("Choose one of up to 25 MiB")
+    };
+    let field = form.next_field().await.map_err(unreadable)?;
+    let field = field.ok_or_else(|| Error::invalid("bad_upload", "No file was sent").hint("Choose a file"))?;
+    let name = field.file_name().unwrap_or_default().to_owned();
+    let attach = AttachFile::new(key.parse()?, name, &field.bytes().await.map_err(unreadable)?);
+    Ok(forms::done(&visit, visit.call(attach).await?))
+}

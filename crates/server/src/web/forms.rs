@@ -1,0 +1,54 @@
+//! A form's fields are a tool's arguments, typed by the tool's own schema.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::Path;
+use axum::http::{Uri, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use scrumline_app::tools::Entry;
+use serde_json::{Map, Value};
+
+use super::Visit;
+use crate::http::problem::Answer;
+use crate::http::{api, body};
+
+pub(super) async fn submit(visit: Visit, Path(name): Path<String>, body: Body) -> Answer {
+    let tool = api::permitted(&visit.who, &name)?;
+    let arguments = arguments(tool, &body::read(body, body::LARGEST).await?);
+    Ok(done(&visit, visit.app.pool.call_by_name(&visit.who, tool, arguments).await?))
+}
+
+/// The script is given the tool's answer; a plain form is sent back to its page.
+pub(super) fn done(visit: &Visit, answer: impl serde::Serialize) -> Response {
+    let header = |name| visit.headers.get(name).and_then(|value| value.to_str().ok());
+    if header(header::ACCEPT) == Some("application/json") {
+        return Json(answer).into_response();
+    }
+    back_to(header(header::REFERER)).into_response()
+}
+
+/// Only ever to this server, whatever host the address names.
+pub(super) fn back_to(address: Option<&str>) -> Redirect {
+    let address = address.and_then(|address| address.parse::<Uri>().ok());
+    let path = address.as_ref().and_then(Uri::path_and_query).map(|path| path.as_str());
+    let is_own =
+        |path: &&str| path.is_ascii() && path.strip_prefix('/').is_some_and(|rest| !rest.starts_with(['/', '\\']));
+    Redirect::to(path.filter(is_own).unwrap_or("/"))
+}
+
+fn arguments(tool: &Entry, form: &[u8]) -> Value {
+    let (schema, mut arguments) = (Value::from(tool.definition().1), Map::new());
+    for (name, text) in url::form_urlencoded::parse(form) {
+        let text = text.replace("\r\n", "\n");
+        let value = match schema["properties"][&*name]["type"].as_str() {
+            Some("string") | None => text.into(),
+            Some(_) if text.trim().is_empty() => continue,
+            Some("array") => text.split(',').map(str::trim).filter(|part| !part.is_empty()).collect(),
+            Some("number") => text.trim().parse::<f64>().map_or_else(|_| text.into(), Value::from),
+            // What does not parse is left for the tool to refuse, in its own words.
+            Some(_) => text.parse().unwrap_or_else(|_| text.into()),
+        };
+        arguments.insert(name.into_owned(), value);
+    }
+    arguments.into()
+}

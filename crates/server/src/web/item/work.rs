@@ -1,0 +1,110 @@
+//! What has come of an item: its parts, its report and review, pull requests and files.
+
+use maud::{Markup, html};
+use scrumline_app::tools::log_review::LogReview;
+use scrumline_core::pull_request::Status;
+use scrumline_core::text;
+use scrumline_core::work::{Report, ReportStatus};
+
+use super::{LONGEST_COMMENT, MOST_ENTRIES, View};
+use crate::web::{cards, markdown, parts};
+
+impl View<'_> {
+    pub(super) fn work(&self) -> Markup {
+        let issue = self.issue;
+        html! {
+            @if !issue.children.is_empty() {
+                section #children { h2.part { "Parts" } div.lane.panel.flush { (cards::plain_rows(&issue.children)) } }
+            }
+            @if let Some(report) = &issue.report { section #report { h2.part { "Latest report" } (self.report(report)) } }
+            @if self.visit.can_edit() && issue.item.state == self.workflow().review().name { (self.review()) }
+            @if !issue.pull_requests.is_empty() || !issue.references.is_empty() { (self.pull_requests()) }
+            @if self.visit.can_edit() || !issue.attachments.is_empty() { (self.attachments()) }
+        }
+    }
+
+    fn report(&self, report: &Report) -> Markup {
+        let Report { status, summary, commits, tests, decisions, constraints, left_undone } = report;
+        let lists = [
+            ("Commits", commits),
+            ("Tests", tests),
+            ("Decisions", decisions),
+            ("Constraints", constraints),
+            ("Left undone", left_undone),
+        ];
+        html! {
+            div.panel.report {
+                span.flag.good[*status == ReportStatus::Done].warn[*status == ReportStatus::Partial].bad[*status == ReportStatus::Blocked] {
+                    (status.label())
+                }
+                (self.prose(summary, LONGEST_COMMENT))
+                dl { @for (name, entries) in lists { @if !entries.is_empty() { dt { (name) } dd { @for entry in entries { p { (text::printable(entry)) } } } } } }
+            }
+        }
+    }
+
+    fn review(&self) -> Markup {
+        html! {
+            section #review {
+                h2.part { "Review" }
+                form.compose method="post" action=(self.visit.action::<LogReview>()) data-says="Reviewed" {
+                    (self.key_field())
+                    textarea name="note" rows="2" placeholder="What did you find?" aria-label="Findings" {}
+                    div.actions {
+                        span.spring {}
+                        button name="verdict" value="changes_requested" { "Request changes" }
+                        button.primary name="verdict" value="approved" { "Approve" }
+                    }
+                }
+            }
+        }
+    }
+
+    fn pull_requests(&self) -> Markup {
+        let references = self.issue.references.iter().filter(|url| markdown::is_web_address(url));
+        html! {
+            section #pull-requests {
+                h2.part { "Pull requests and links" }
+                ul.panel.flush.lines {
+                    @for request in &self.issue.pull_requests {
+                        li {
+                            (parts::icon("merge"))
+                            a.spring href=(request.url) { (parts::short_title(&request.title)) }
+                            span.muted { (text::shorten(&request.name, 60)) }
+                            span.flag.good[request.status == Status::Merged].warn[request.status == Status::Open] { (request.status.as_str()) }
+                        }
+                    }
+                    @for url in references.take(MOST_ENTRIES) { li { (parts::icon("out")) a.spring href=(url) { (text::shorten(url, 100)) } } }
+                }
+            }
+        }
+    }
+
+    fn attachments(&self) -> Markup {
+        let (key, files) = (&self.issue.item.key, &self.issue.attachments);
+        html! {
+            section #attachments {
+                div.part {
+                    h2 { "Attachments" }
+                    @if self.visit.can_edit() {
+                        form method="post" action={ "/items/" (key) "/files" } enctype="multipart/form-data" data-auto data-says="Attached" {
+                            label.button.quiet { (parts::icon("clip")) "Attach a file" input.sr type="file" name="file" required; }
+                            noscript { button { "Upload" } }
+                        }
+                    }
+                }
+                @if !files.is_empty() {
+                    ul.panel.flush.lines {
+                        @for file in files {
+                            li {
+                                (parts::icon("clip"))
+                                a.spring href=(self.visit.href(&format!("/items/{key}/file"), &[("name", &file.name)])) { (file.name) }
+                                span.muted { (file.size.div_ceil(1024)) " KiB · " (file.author) " · " (parts::ago(file.at, self.visit.now(), &self.calendar)) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What is around every page.
+
+use axum::response::Html;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use scrumline_core::Error;
+
+use super::Visit;
+use super::assets::{FINGERPRINT, SYMBOLS};
+use super::parts::{self, icon};
+
+pub(super) struct Page {
+    /// The path of the section that it belongs to.
+    pub section: &'static str,
+    pub title: String,
+    pub content: Markup,
+}
+
+/// Path, name, icon, and the key that follows `g`.
+const SECTIONS: &[(&str, &str, &str, &str)] = &[
+    ("/", "Today", "today", "t"),
+    ("/board", "Board", "board", "b"),
+    ("/backlog", "Backlog", "list", "l"),
+    ("/plans", "Plans", "waves", "p"),
+    ("/approvals", "Approvals", "check", "a"),
+    ("/standups", "Standups", "chat", "s"),
+];
+
+const KEYS: &[(&str, &str)] = &[
+    ("/", "Search"),
+    ("c", "Add an item, or comment"),
+    ("f", "Filter"),
+    ("↑ ↓ ← →", "Go from card to card (or k j h l)"),
+    ("Shift ↑ ↓", "Rank a card, or move it to another sprint"),
+    ("Shift ← →", "Move a card to another state"),
+    ("Ctrl Enter", "Send what you are writing"),
+];
+
+impl Page {
+    pub fn new(section: &'static str, title: impl Into<String>, content: Markup) -> Self {
+        Self { section, title: title.into(), content }
+    }
+}
+
+pub(super) fn around(visit: &Visit, page: &Page) -> Html<String> {
+    let project = visit.who.project.as_ref().map_or("Scrumline", |key| key.as_str());
+    let body = html! {
+        a.skip href="#main" { "Skip to the content" }
+        div #page .shell data-version=(visit.version) {
+            (sidebar(visit, page.section))
+            main #main tabindex="-1" { (page.content) }
+        }
+        div #notice .notice role="status" {}
+        (key_help())
+        script type="module" src={ "/assets/app.js?" (*FINGERPRINT) } {}
+    };
+    document(&format!("{} · {project}", page.title), body)
+}
+
+/// A page for someone whom we may not know.
+pub(super) fn alone(title: &str, content: Markup) -> Html<String> {
+    document(title, html! { main.alone { a.brand href="/" { (icon("logo")) "Scrumline" } (content) } })
+}
+
+pub(super) fn problem(error: &Error) -> Html<String> {
+    let content = html! {
+        h1 { (error.message) }
+        @if let Some(hint) = &error.hint { p.muted { (parts::with_code(hint)) } }
+        p { a.button href="/" { "Go to Today" } }
+    };
+    alone(&error.message, content)
+}
+
+fn document(title: &str, body: Markup) -> Html<String> {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="color-scheme" content="light dark";
+                title { (title) }
+                link rel="icon" href={ "/assets/icon.svg?" (*FINGERPRINT) };
+                link rel="stylesheet" href={ "/assets/app.css?" (*FINGERPRINT) };
+            }
+            body { (PreEscaped(SYMBOLS)) (body) }
+        }
+    };
+    Html(page.into_string())
+}
+
+fn sidebar(visit: &Visit, section: &str) -> Markup {
+    let (caller, waiting) = (&visit.who.caller, visit.overview.waiting_proposals);
+    html! {
+        header.sidebar {
+            a.brand href=(visit.href("/", &[])) { (icon("logo")) span { "Scrumline" } }
+            form.search action="/search" role="search" aria-label="All items" {
+                (icon("search"))
+                (parts::project_field(visit))
+                input type="search" name="q" placeholder="Search" aria-label="Search" data-key="/" autocomplete="off";
+                kbd aria-hidden="true" { "/" }
+            }
+            nav.sections aria-label="Sections" {
+                @for (path, name, symbol, key) in SECTIONS {
+                    a href=(visit.href(path, &[])) aria-current=[(*path == section).then_some("page")] data-go=(key) {
+                        (icon(symbol)) (name)
+                        @if *path == "/approvals" && waiting > 0 { span.badge { (waiting) span.sr { " waiting" } } }
+                    }
+                }
+            }
+            @if let Some(current) = visit.named_project() {
+                nav.projects aria-label="Projects" {
+                    @for project in &visit.overview.projects {
+                        a href={ (section) "?project=" (project.key) } aria-current=[(project.key == *current).then_some("true")] {
+                            (project.key)
+                        }
+                    }
+                }
+            }
+            div.me {
+                (parts::avatar(&caller.actor.name, caller.actor.kind))
+                span.who { (caller.actor.name) small { "may " (caller.scope.as_str()) } }
+                button.quiet.keys type="button" popovertarget="keys" aria-label="Keyboard shortcuts" data-key="?" { "?" }
+                form method="post" action="/logout" data-plain { button.quiet aria-label="Log out" title="Log out" { (icon("leave")) } }
+            }
+        }
+    }
+}
+
+fn key_help() -> Markup {
+    html! {
+        div #keys .panel popover role="dialog" aria-label="Keyboard shortcuts" {
+            h2 { "Keyboard shortcuts" }
+            dl {
+                @for (keys, what) in KEYS { dt { @for key in keys.split(' ') { kbd { (key) } } } dd { (what) } }
+                @for (_, name, _, key) in SECTIONS { dt { kbd { "g" } kbd { (key) } } dd { "Go to " (name) } }
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Other people's Markdown as HTML. Their HTML stays text, and nothing is loaded from where they point.
+
+use maud::{Markup, PreEscaped, html};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+
+pub(super) fn render(source: &str) -> Markup {
+    // Whether each link that is now open was let through.
+    let mut links = Vec::new();
+    let parser =
+        Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS);
+    let events = parser.filter_map(|event| match event {
+        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+        Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
+        Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
+        Event::Start(Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id }) => {
+            let is_safe = link_type == LinkType::Email || is_web_address(&dest_url);
+            links.push(is_safe);
+            is_safe.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))
+        }
+        Event::End(TagEnd::Link | TagEnd::Image) => (links.pop() == Some(true)).then_some(Event::End(TagEnd::Link)),
+        // The page has the higher levels, and its policy forbids the inline styles that align a column.
+        Event::Start(Tag::Heading { id, classes, attrs, .. }) => {
+            Some(Event::Start(Tag::Heading { level: HeadingLevel::H3, id, classes, attrs }))
+        }
+        Event::End(TagEnd::Heading(_)) => Some(Event::End(TagEnd::Heading(HeadingLevel::H3))),
+        Event::Start(Tag::Table(_)) => Some(Event::Start(Tag::Table(Vec::new()))),
+        Event::TaskListMarker(is_done) => Some(Event::Text(if is_done { "☑ " } else { "☐ " }.into())),
+        Event::SoftBreak => Some(Event::HardBreak),
+        other => Some(other),
+    });
+    let mut rendered = String::new();
+    pulldown_cmark::html::push_html(&mut rendered, events);
+    html! { div.prose { (PreEscaped(rendered)) } }
+}
+
+pub(super) fn is_web_address(address: &str) -> bool {
+    let is_scheme = |(scheme, _): (&str, &str)| ["http", "https", "mailto"].contains(&scheme.to_lowercase().as_str());
+    address.split_once(':').is_some_and(is_scheme) || address.starts_with("/items/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::render;
+
+    #[test]
+    fn formatting_is_kept() {
+        let page = render("# Plan\n**Now** see [docs](https://example.com/a?b=1&c=2)\n\n|a|\n|-:|\n|1|").into_string();
+        for part in ["<h3>Plan</h3>", "<strong>Now</strong>", "<a href=\"https://example.com/a?b=1&amp;c=2\">", "<td>1"]
+        {
+            assert!(page.contains(part), "{part} is not in {page}");
+        }
+    }
+
+    #[test]
+    fn nothing_runs_or_loads() {
+        for source in [
+            "<script>alert(1)</script>",
+            "a <img src=x onerror=alert(1)> b",
+            "[a](javascript:alert(1)) [b]( JaVaScRiPt:alert(1)) [c](java&#x73;cript:1) <javascript:alert(1)>",
+            "[a](data:text/html,x) [b](//example.com) ![c](vbscript:x)",
+            "```\"><script>\nx\n```",
+        ] {
+            let page = render(source).into_string();
+            assert!(["<script", "<img", "<a "].iter().all(|tag| !page.contains(tag)), "{page}");
+        }
+        assert!(render("![chart](https://example.com/a.png)").into_string().contains("a.png\">chart</a>"));
+    }
+}

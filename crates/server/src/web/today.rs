@@ -1,0 +1,138 @@
+//! Today: how delivery stands, in words first and charts after.
+
+mod changes;
+mod health;
+mod needs;
+mod risks;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::header;
+use axum::response::IntoResponse;
+use jiff::{SignedDuration, Timestamp};
+use maud::html;
+use scrumline_app::insight::Insight;
+use scrumline_app::tools::Tool;
+use scrumline_app::tools::get_changes::GetChanges;
+use scrumline_app::tools::get_dashboard::{Dashboard, GetDashboard};
+use scrumline_core::Result;
+use scrumline_core::insight::Changes;
+use serde::Deserialize;
+
+use super::{Page, Visit, charts, parts};
+use crate::http::broken;
+use crate::http::memo::Memo;
+use crate::http::problem::Answer;
+
+/// How long a person waits for new figures before being shown the last ones, which the script then replaces.
+const PATIENCE: Duration = Duration::from_millis(70);
+/// Looking again sooner than this is part of the same look.
+const LONGEST_GLANCE: SignedDuration = SignedDuration::from_mins(30);
+const LONGEST_ABSENCE: SignedDuration = SignedDuration::from_hours(30 * 24);
+const MOST_CHANGES: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct Memos {
+    dashboards: Memo<Insight<Dashboard>>,
+    changes: Memo<Insight<Changes>>,
+}
+
+#[derive(Deserialize)]
+struct Choices {
+    since: Option<String>,
+    #[serde(default)]
+    all_risks: bool,
+}
+
+pub(super) async fn page(mut visit: Visit) -> Answer {
+    let (Choices { since, all_risks }, project) = (visit.query()?, visit.project()?.key.clone());
+    let cookie = format!("looked_{project}");
+    let last_look = last_look(visit.app.cookie(&visit.headers, &cookie), visit.now());
+    let from = since.clone().or(last_look.map(|at| at.to_string()));
+    let changes_key = format!("{project} {from:?}");
+    let (dashboard, changes) = tokio::join!(
+        figures(&visit, |memos| &memos.dashboards, project.to_string(), GetDashboard {}),
+        figures(&visit, |memos| &memos.changes, changes_key, GetChanges { since: from, limit: Some(MOST_CHANGES) }),
+    );
+    let ((dashboard, dashboard_is_new), (changes, changes_are_new)) = (dashboard?, changes?);
+    let is_new = dashboard_is_new && changes_are_new;
+    if !is_new {
+        visit.version = 0;
+    }
+    let (calendar, figures) = (&dashboard.calendar, &dashboard.answer);
+    let beside = html! {
+        span.muted { (calendar.date(visit.now()).strftime("%A %-d %B")) }
+        span.spring {}
+        @if !is_new { span.tag { "Updating…" } }
+        @if let Some(mirror) = dashboard.mirror {
+            span.muted { "Read from Jira " (parts::ago(mirror.synced, visit.now(), calendar)) @if !mirror.complete { ", in part" } }
+        }
+    };
+    let content = html! {
+        (parts::head("Today", beside))
+        (health::panels(&visit, figures, calendar))
+        div.halves {
+            div.stack { (risks::panel(&visit, figures, all_risks)) }
+            div.stack {
+                (needs::panel(&visit, figures))
+                (changes::panel(&visit, &changes.answer, since.is_none() && last_look.is_some(), calendar))
+            }
+        }
+        (charts::all(&visit, figures, calendar))
+    };
+    let looked = format!("{}_{}", last_look.map_or(0, Timestamp::as_second), visit.now().as_second());
+    let remember = visit.app.set_cookie(&cookie, &looked, LONGEST_ABSENCE);
+    Ok((remember, visit.show(&Page::new("/", "Today", content))?).into_response())
+}
+
+/// The end of this browser's previous look. Its cookie holds that, and when it was last here.
+fn last_look(cookie: Option<&str>, now: Timestamp) -> Option<Timestamp> {
+    let time = |second: &str| Timestamp::from_second(second.parse().ok()?).ok();
+    let (previous, latest) = cookie?.split_once('_')?;
+    let look = if now.duration_since(time(latest)?) > LONGEST_GLANCE { time(latest) } else { time(previous) };
+    look.filter(|look| *look <= now && now.duration_since(*look) <= LONGEST_ABSENCE)
+}
+
+/// A tool's answer, and whether it is up to date. The work goes on even if the visitor stops waiting.
+async fn figures<T: Tool<Output: Send + Sync> + Send + 'static>(
+    visit: &Visit,
+    memo: fn(&Memos) -> &Memo<T::Output>,
+    key: String,
+    input: T,
+) -> Result<(Arc<T::Output>, bool)> {
+    let is_person_waiting =
+        !visit.headers.contains_key(header::AUTHORIZATION) && !visit.headers.contains_key("scrumline-live");
+    let last = memo(&visit.app.pages.today).last(&key).filter(|_| is_person_waiting);
+    let visit = visit.clone();
+    let fresh = tokio::spawn(async move {
+        let work = async {
+            let version = visit.app.live.last_seen();
+            visit.call(input).await.map(|answer| (version, answer))
+        };
+        memo(&visit.app.pages.today).get(&key, visit.version, work).await
+    });
+    let fresh = match last {
+        None => fresh.await,
+        Some(last) => match tokio::time::timeout(PATIENCE, fresh).await {
+            Ok(fresh) => fresh,
+            Err(_) => return Ok((last, false)),
+        },
+    };
+    Ok((fresh.map_err(broken)??, true))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_look_lasts_until_half_an_hour_passes_without_one() {
+        let at = |second: i64| Timestamp::from_second(9_000_000 + second).unwrap();
+        assert_eq!(last_look(Some("9000000_9090000"), at(90_060)), Some(at(0)));
+        assert_eq!(last_look(Some("9000000_9090000"), at(92_000)), Some(at(90_000)));
+        for first_or_spoilt in [None, Some("0_9000000"), Some("x_y"), Some("9999999_9999999")] {
+            assert_eq!(last_look(first_or_spoilt, at(60)), None);
+        }
+    }
+}

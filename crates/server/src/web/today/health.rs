@@ -1,0 +1,80 @@
+//! The call on each running sprint, and why.
+
+use maud::{Markup, html};
+use scrumline_app::tools::get_dashboard::Dashboard;
+use scrumline_core::insight::{Amount, BurnUp, Call, Forecast, RiskKind};
+use scrumline_core::{Calendar, text};
+
+use crate::web::{Visit, parts};
+
+pub(super) fn panels(visit: &Visit, dashboard: &Dashboard, calendar: &Calendar) -> Markup {
+    let burn_ups = dashboard.metrics.burn_ups.iter();
+    let forecasts: Vec<_> = burn_ups.filter_map(|it| Some((it, it.forecast.as_ref()?))).collect();
+    html! {
+        @for (burn_up, forecast) in &forecasts { (sprint(visit, burn_up, forecast, calendar)) }
+        @if forecasts.is_empty() { (without_sprint(visit, dashboard)) }
+    }
+}
+
+fn call(call: Call) -> Markup {
+    let (tone, words) = match call {
+        Call::OnTrack => ("good", "On track"),
+        Call::AtRisk => ("warn", "At risk"),
+        Call::OffTrack => ("bad", "Off track"),
+    };
+    html! { span class={ "call " (tone) } { (words) } }
+}
+
+fn sprint(visit: &Visit, burn_up: &BurnUp, forecast: &Forecast, calendar: &Calendar) -> Markup {
+    let (name, holds, unit) = (forecast.name.as_str(), &forecast.holds, forecast.unit);
+    let days_left = calendar.working_days_after(calendar.date(visit.now()), calendar.date(burn_up.end));
+    let figure = |amount: Amount, progress, words| {
+        let href = visit.href("/items", &[("sprint", name), ("progress", progress)]);
+        html! { a.figure href=(href) { strong { (amount.number(unit)) } span { (unit.as_str()) " " (words) } } }
+    };
+    html! {
+        section.panel.health aria-label={ "Health of " (name) } {
+            div {
+                h2 { (call(forecast.call)) a href=(visit.href("/board", &[("sprint", name)])) { (text::shorten(name, 80)) } }
+                p.lead { (parts::capitalised(&forecast.reason)) "." }
+                p.muted {
+                    (text::count(days_left, "working day")) " left"
+                    @if holds.added.items > 0 { "; " (holds.added.words(unit)) " added since the start" } "."
+                }
+            }
+            div {
+                div.figures {
+                    (figure(holds.done, "done", "done"))
+                    (figure(holds.in_progress, "in_progress", "started"))
+                    (figure(holds.not_started, "proposed", "to do"))
+                }
+                (parts::progress(holds.done.number(unit), holds.in_progress.number(unit), holds.held().number(unit)))
+            }
+        }
+    }
+}
+
+fn without_sprint(visit: &Visit, Dashboard { metrics, risks, .. }: &Dashboard) -> Markup {
+    let blocked = risks.iter().filter(|risk| risk.reasons.iter().any(|it| it.kind == RiskKind::Blocked)).count();
+    let (started, proposed) = metrics.cumulative_flow.last().map_or((0, 0), |day| (day.in_progress, day.proposed));
+    let figure = |count: usize, progress, words| {
+        html! { a.figure href=(visit.href("/items", &[("progress", progress)])) { strong { (count) } span { (words) } } }
+    };
+    html! {
+        section.panel.health aria-label="Health" {
+            div {
+                h2 {
+                    @if started + proposed == 0 { "No open work" }
+                    @else if blocked == 0 { "Nothing is blocked" }
+                    @else { (text::count(blocked, "item")) " blocked" }
+                }
+                @if let Some(pace) = metrics.weekly_throughput() { p.lead { "The team finishes about " (pace) " items a week." } }
+                p.muted {
+                    "There is no running sprint with dates and work to forecast. "
+                    a href=(visit.href("/backlog", &[])) { @if visit.can_edit() { "Add and plan work in the backlog" } @else { "See the backlog" } } "."
+                }
+            }
+            div.figures { (figure(started, "in_progress", "in progress")) (figure(proposed, "proposed", "not started")) }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Noticing what other connections commit.
+
+use scrumline_core::Result;
+
+use super::{Backend, Store};
+
+/// A connection that does nothing but watch.
+pub struct Watch {
+    store: Store,
+    /// SQLite's count of other connections' commits, as last read.
+    data_version: i64,
+}
+
+impl Watch {
+    pub fn new(store: Store) -> Result<Self> {
+        if let Backend::Postgres(db) = &store.0.0.0 {
+            db.listen()?;
+        }
+        let mut watch = Self { store, data_version: 0 };
+        watch.has_changed().map(|_| watch)
+    }
+
+    /// Whether anything has been committed since the last call. Does not wait.
+    pub fn has_changed(&mut self) -> Result<bool> {
+        let reader = &self.store.0.0;
+        match &reader.0 {
+            Backend::Postgres(db) => db.take_notices(),
+            Backend::Sqlite(_) => {
+                let now = reader.number("PRAGMA data_version", &[])?;
+                Ok(std::mem::replace(&mut self.data_version, now) != now)
+            }
+        }
+    }
+}
+
+impl Store {
+    /// False once the database has dropped this connection, as it does when it restarts.
+    pub fn is_connected(&self) -> bool {
+        match &self.0.0.0 {
+            Backend::Postgres(db) => db.run_script("").is_ok(),
+            Backend::Sqlite(_) => true,
+        }
+    }
+}
