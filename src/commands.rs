@@ -54,6 +54,7 @@ mod plan;
 mod progress;
 mod rank;
 mod ready;
+mod reference;
 mod reject;
 mod release;
 mod report;
@@ -118,4 +119,5 @@ commands! {
     Token => token,
 
     Completions => completions,
+    Reference => reference,
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use scrumline_core::{Error, Result};
 use serde::de::DeserializeOwned;
 
@@ -42,6 +43,14 @@ pub fn bytes(file: &Path) -> Result<Vec<u8>> {
         Err(error) => Err(Error::invalid("unreadable", format!("Cannot read {}: {error}", file.display()))
             .hint("Check the file's name and permissions")),
     }
+}
+
+/// The value of `--at`.
+pub fn time(given: &str) -> Result<Timestamp, &'static str> {
+    given
+        .trim()
+        .parse()
+        .map_err(|_| "give a date, a time and an offset, like 2027-01-04T09:00:00Z or 2027-01-04T09:00+01:00")
 }
 
 /// Reads a value by the name that it has in JSON, in any letter case.

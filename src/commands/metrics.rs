@@ -15,7 +15,7 @@ const LONGEST_NAME: usize = 24;
 #[derive(clap::Args)]
 pub struct Args {
     /// Answer as it would have then (RFC 3339)
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = crate::input::time)]
     at: Option<Timestamp>,
 }
 

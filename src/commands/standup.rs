@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, requires = "post")]
     force: bool,
     /// Report as it would have been at this time, like 2027-01-04T09:00:00Z
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = crate::input::time)]
     at: Option<Timestamp>,
     /// Report on this sprint alone
     #[arg(long, value_name = "NAME")]
