@@ -61,6 +61,6 @@ fn noted(run: &Run, note: &Note) -> Option<String> {
             about(key, &format!("leaves the sprint: {}", run.card(key).filter(|card| card.is_in_sprint())?.standing()))
         }
         Note::Alarm(alarm) => format!("{} {}", styled(BAD, "Alarm:"), text::one_line(alarm)),
-        Note::Wrapped => return None,
+        Note::Shelved(_) | Note::Wrapped => return None,
     })
 }

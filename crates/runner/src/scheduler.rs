@@ -145,7 +145,7 @@ impl Scheduler {
         if self.run.phase < Phase::Ending && (self.agents_will_return() || self.queues_are_busy()) {
             return;
         }
-        if self.run.phase == Phase::Working && self.pace == Pace::KeepTheBox {
+        if self.run.phase == Phase::Working && self.pace == Pace::KeepTheBox && !self.run.is_follow_up() {
             if !std::mem::replace(&mut self.run.ran_dry, true) {
                 let question = "The backlog, Overflow and the reserve have nothing left to begin. What next?";
                 self.raise(None, Question::new(ImpedimentClass::OutOfWork, question));

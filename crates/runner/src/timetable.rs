@@ -55,14 +55,18 @@ impl Team {
                 if self.is_week_used_up(&mut desk)? {
                     break Halt::WeeklyWindow.to_string();
                 }
-                if sprints.is_empty() {
+                // Whoever starts the runner after giving a yes or a ruling expects it to act on that.
+                if sprints.is_empty() && desk.commit_follow_up()? {
+                    continue;
+                }
+                if desk.previous()?.is_none() {
                     return Err(Error::refused(
                         "nothing_committed",
                         format!("The team {} has no committed backlog to run", self.name),
                     )
                     .hint("Draft one with `scrumline sprint plan --start now`, then `scrumline sprint commit FILE`"));
                 }
-                break "No further backlog is committed".to_owned();
+                break "No further backlog is committed; `scrumline sprint plan` drafts one".to_owned();
             };
             let run = self.run_sprint(scheduler, &mut desk, options.pace, tell)?;
             let report = desk.report(&run)?;

@@ -30,8 +30,13 @@ pub fn run(Args { once, team, take_over }: Args, invocation: &Invocation) -> Res
         claim: if take_over { Claim::TakeOver } else { Claim::IfFree },
     };
     let summary = team.work(options, &mut |happening| runner::tell(&happening, invocation))?;
-    invocation
-        .print(&summary, |summary| if once { String::new() } else { terminal::hint(format!("{}.", summary.stopped)) })
+    invocation.print(&summary, |summary| {
+        if once && !summary.sprints.is_empty() {
+            String::new()
+        } else {
+            terminal::hint(format!("{}.", summary.stopped))
+        }
+    })
 }
 
 pub fn open_team(session: &mut Session, name: Option<&str>) -> Result<Team> {

@@ -22,7 +22,7 @@ fn stories_are_built_reviewed_and_merged(postgres: Option<&str>) {
     assert_eq!(shop.sandbox.json(&["show", "APP-1"])["category"], "done");
     assert_eq!(shop.sandbox.json(&["sprint", "report"])["merged"], report["merged"]);
     assert_eq!((shop.in_clone("branch --list"), shop.in_clone("worktree list").lines().count()), (String::new(), 1));
-    assert_eq!(shop.sandbox.failure(&["sprint", "run", "--once"]), (3, "nothing_committed".into()));
+    assert!(shop.run().is_null());
 }
 
 #[test]
@@ -95,6 +95,22 @@ fn an_agent_has_its_own_story_and_none_of_our_secrets() {
     );
     assert_eq!(report["stories"][0]["held_back"], serde_json::json!([".env", "key.txt"]));
     assert!(!shop.path("notes/hooked").exists());
+}
+
+#[test]
+fn work_is_saved_wherever_in_git_the_developer_put_it() {
+    let developer = "case $KEY in
+        APP-1) git checkout -qb mine; echo 1 > 1.txt; git add .; git commit -qm Mine; echo 1 > later.txt ;;
+        APP-2) echo 2 > 2.txt; git add .; git commit -qm Mine; git rev-parse HEAD > $NOTES/left; git checkout -q --detach HEAD~; echo 2 > other.txt ;;
+        APP-3) git init -q inner; echo 3 > inner/3.txt ;;
+        APP-4) git clean -qfdx; echo 4 > 4.txt; rm .git ;;
+    esac; done_";
+    let shop = Shop::new(developer, APPROVES);
+    shop.add(4);
+    shop.commit("one", 600, &[(1, ""), (2, ""), (3, "scope = ['inner']"), (4, "")]);
+    shop.run();
+    assert_eq!(shop.on_main(), ["1.txt", "4.txt", "AGENTS.md", "inner/3.txt", "later.txt", "other.txt", "shared.txt"]);
+    assert!(shop.shell("git -C origin.git rev-list main").contains(shop.note("left").trim()));
 }
 
 #[test]

@@ -31,8 +31,8 @@ fn the_real_diff_decides_who_may_merge() {
 
     shop.as_approver(&["approve", &of("APP-4")["id"].to_string()]);
     shop.as_approver(&["reject", &of("APP-1")["id"].to_string()]);
-    shop.commit("two", 600, &[(4, decided)]);
     assert_eq!(numbers(&shop.run()["merged"]), [4]);
+    assert!(shop.run().is_null() && shop.sandbox.json(&["show", "APP-1"])["flagged"] == true);
     assert_eq!(shop.note("runs").matches("APP-4").count(), 2);
     assert_eq!(keys(&shop.sandbox.json(&["approvals"])["proposals"]).len(), 3);
     assert!(shop.on_main().contains(&"AGENTS.md".to_owned()));

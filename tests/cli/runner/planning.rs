@@ -79,6 +79,7 @@ fn a_draft_follows_goals_rank_and_capacity_and_can_be_committed() {
 #[test]
 fn what_cannot_run_safely_is_refused() {
     let shop = Shop::new(WRITES_ITS_FILE, APPROVES);
+    assert_eq!(shop.sandbox.failure(&["sprint", "run"]), (3, "nothing_committed".into()));
     shop.stock(1);
     for (setting, refusal) in [
         ("repositories.app.check = []", (3, "no_check")),

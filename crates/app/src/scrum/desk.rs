@@ -75,6 +75,9 @@ impl Desk {
 
     /// The backlog's stories, and what the team turns to when it runs dry.
     pub fn cards(&mut self, run: &Run) -> Result<Vec<Card>> {
+        if run.is_follow_up() {
+            return Ok(Vec::new());
+        }
         let next = self.pending()?.into_iter().find(|other| other.name() != run.name());
         let (workspace, now) = (self.session.workspace.clone(), self.session.now());
         self.session.store.read(|tx| {

@@ -158,7 +158,7 @@ impl Readiness<'_> {
         Ok(backlogs)
     }
 
-    fn free_name(self, start: Timestamp, length: Timer) -> Result<String> {
+    pub fn free_name(self, start: Timestamp, length: Timer) -> Result<String> {
         let form = if length < Timer::minutes(1) { "%Y-%m-%d-%H%M%S" } else { "%Y-%m-%d-%H%M" };
         let time = self.workspace.environment.time_zone().to_datetime(start).strftime(form).to_string();
         let (on_board, mut name) = (sprints::all(self.tx, self.project)?, time.clone());

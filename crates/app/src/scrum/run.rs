@@ -108,13 +108,20 @@ pub enum Task {
 pub enum Note {
     Began(Key),
     Built(Key),
-    Reviewed { change: Change, by: String, approved: bool, note: String },
+    Reviewed {
+        change: Change,
+        by: String,
+        approved: bool,
+        note: String,
+    },
     SentBack(Key, String),
     Impeded(Option<Key>, Question),
     NeedsApproval(Key),
     Proposed(Key),
     Done(Key),
     Dropped(Key),
+    /// It was turned down, so no draft should take it up again by itself.
+    Shelved(Key),
     Alarm(String),
     Wrapped,
 }
@@ -159,6 +166,11 @@ impl Run {
 
     pub fn is_over(&self) -> bool {
         self.phase >= Phase::Wrapped
+    }
+
+    /// Run with no backlog of its own, to finish what approvals and rulings have freed.
+    pub fn is_follow_up(&self) -> bool {
+        self.backlog.stories.is_empty()
     }
 
     pub fn is_running(&self) -> bool {

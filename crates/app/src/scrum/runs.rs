@@ -43,7 +43,7 @@ pub(super) fn wrapped(tx: &Reader, project: &ProjectKey, team: Option<&str>) -> 
 
 /// What velocity is the mean of.
 pub(super) fn merged_points(runs: &[Run]) -> Vec<Points> {
-    runs.iter().filter(|run| !run.paused).map(Run::merged_points).collect()
+    runs.iter().filter(|run| !run.paused && !run.is_follow_up()).map(Run::merged_points).collect()
 }
 
 /// Over the sprints whose usage is known.

@@ -22,6 +22,12 @@ impl Repository {
         let git = |arguments: &[&str]| succeeded(arguments, self.run(&git_folder, Some(&ticket.folder), arguments)?);
         // The developer may have been stopped in the middle of a git command of its own.
         let _ = fs::remove_file(git_folder.join("index.lock"));
+        // Of a repository inside ours, git would record a pointer and none of the files.
+        let untracked = git(&["ls-files", "--others", "--exclude-standard", "-z"])?;
+        for nested in untracked.split_terminator('\0').filter(|path| path.ends_with('/')) {
+            let kept = self.kept(&ticket.name)?;
+            fs::rename(ticket.folder.join(nested).join(".git"), &kept).map_err(io_error(&kept))?;
+        }
         git(&["add", "--all"])?;
         git(&["rm", "-r", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", channel::FOLDER])?;
 

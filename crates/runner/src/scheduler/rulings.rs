@@ -23,7 +23,7 @@ impl Scheduler {
         let Some(card) = self.run.card_mut(&key).filter(|card| card.is_open()) else { return };
         card.rulings.extend((!note.is_empty()).then(|| format!("{}: {note}", by.name)));
         match verdict {
-            Verdict::Drop => return self.drop_story(&key, format!("dropped by {}", by.name)),
+            Verdict::Drop => return self.shelve(&key, format!("dropped by {}", by.name)),
             Verdict::Allow(paths) => card.granted.0.extend(paths.0),
             Verdict::Answer | Verdict::Add { .. } => {}
         }
@@ -55,7 +55,7 @@ impl Scheduler {
             card.cleared = true;
             self.submit(&change.key);
         } else {
-            self.drop_story(&change.key, "its merge was rejected".to_owned());
+            self.shelve(&change.key, "its merge was rejected".to_owned());
         }
     }
 
@@ -70,6 +70,11 @@ impl Scheduler {
             Standing::Unavailable(why) => card.waiting = Some(why),
             Standing::Waits(keys) => card.waiting = Some(format!("waits for {}", text::list(keys))),
         }
+    }
+
+    fn shelve(&mut self, key: &Key, why: String) {
+        self.drop_story(key, why);
+        self.decisions.notes.push(Note::Shelved(key.clone()));
     }
 
     fn drop_story(&mut self, key: &Key, why: String) {

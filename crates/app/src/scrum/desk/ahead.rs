@@ -1,15 +1,46 @@
-//! Keeping backlogs ready, for a team that has a product owner agent.
+//! Backlogs that the runner commits by itself.
 
 use scrumline_core::Result;
-use scrumline_core::scrum::lint::{self, Section, Severity};
+use scrumline_core::scrum::Backlog;
+use scrumline_core::scrum::lint::{self, Section, Severity, Standing};
 use scrumline_store::{documents, facts};
 
 use super::Desk;
 use crate::scrum::planning::{PlanSprints, Unready, Week};
 use crate::scrum::readiness::Readiness;
-use crate::scrum::{Run, Tokens};
+use crate::scrum::{Card, Run, Stage, Tokens};
 
 impl Desk {
+    /// Commits a sprint that starts now and has no stories of its own, if unfinished work can go on.
+    pub fn commit_follow_up(&mut self) -> Result<bool> {
+        let Some(previous) = self.previous()? else { return Ok(false) };
+        let news = self.news(&previous)?;
+        let can_go_on = |card: &Card| {
+            let is_freed = news.rulings.iter().any(|(_, ruling)| ruling.key == *card.key())
+                || news.decisions.iter().any(|(change, _)| change.key == *card.key());
+            news.standings.get(card.key()) == Some(&Standing::Free)
+                && (is_freed || !matches!(card.stage, Stage::Held(_)))
+        };
+        if !previous.unfinished().any(can_go_on) {
+            return Ok(false);
+        }
+        self.session.change(|board| {
+            let readiness =
+                Readiness { tx: board.tx, workspace: board.workspace, project: &self.project, team: &self.team };
+            let length = board.workspace.settings.runner.sprint_length;
+            let backlog = Backlog {
+                name: readiness.free_name(board.now, length)?,
+                team: self.team.clone(),
+                goal: format!("Finish what {} left", previous.name()),
+                start: board.now,
+                end: length.after(board.now),
+                stories: Vec::new(),
+                overflow: Vec::new(),
+            };
+            documents::put(board.tx, &self.project, &Run::new(backlog, board.now)).map(|()| true)
+        })
+    }
+
     pub fn week(&mut self) -> Result<Week> {
         Ok(self.session.store.read(|tx| facts::get(tx, &self.project))?.unwrap_or_default())
     }

@@ -86,6 +86,12 @@ pub(super) fn record(board: &Board, project: &ProjectKey, run: &Run, note: &Note
             outgrow_proposals(board, key, "its story left the sprint")?;
             let_go(board, card(key)?)
         }
+        Note::Shelved(key) => ours(board, key, |draft| {
+            draft.item.flagged = true;
+            draft.comment(&format!(
+                "Flagged, so that no sprint takes it up again. `scrumline edit {key} --unflag` undoes that."
+            ))
+        }),
         Note::Alarm(_) => Ok(()),
         Note::Wrapped => wrap(board, project, run),
     }

@@ -14,6 +14,7 @@ impl SprintReport {
         let state = match self.phase {
             Phase::Committed => "has not begun".to_owned(),
             Phase::Missed => "was not run".to_owned(),
+            Phase::Wrapped if self.committed.keys.is_empty() => format!("merged {}", points(self.merged.points)),
             Phase::Wrapped => format!("merged {} of {} committed", points(self.merged.points), self.committed.points),
             _ => format!("has merged {} so far", points(self.merged.points)),
         };
