@@ -23,6 +23,7 @@ const ROUTES: &[(&str, &str, usize)] = &[
     ("GET", "/plans", 1),
     ("GET", "/plans/APP-1", 1),
     ("GET", "/approvals", 1),
+    ("GET", "/sprint", 1),
     ("GET", "/standups", 1),
     ("GET", "/search?q=a", 1),
     ("GET", "/events", 1),

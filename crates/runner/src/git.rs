@@ -69,6 +69,7 @@ impl Repository {
         fs::create_dir_all(&repository.clone).map_err(io_error(&repository.clone))?;
         remove_locks(&repository.clone).map_err(io_error(&repository.clone))?;
         repository.set_up()?;
+        repository.refuse_working_copy()?;
         repository.salvage()?;
         // With a clone to work from, the team can build while the remote is away.
         let tip = repository.latest_tip()?;
@@ -84,6 +85,24 @@ impl Repository {
         if !self.holds(&["config", "user.email"])? || !self.holds(&["config", "user.name"])? {
             self.git(&["config", "user.name", "Scrumline"])?;
             self.git(&["config", "user.email", "scrumline@localhost"])?;
+        }
+        Ok(())
+    }
+
+    /// Git would refuse each push, but only after the agents' work had been paid for.
+    fn refuse_working_copy(&self) -> Result<()> {
+        let git_folder = Path::new(&self.url).join(".git");
+        if !git_folder.is_dir() || !self.settings.pull_request.is_empty() {
+            return Ok(());
+        }
+        let ask = |arguments: &[&str]| self.run(&git_folder, None, arguments).map(|output| output.stdout);
+        let is_checked_out = ask(&["symbolic-ref", "--short", "HEAD"])?.trim_ascii() == self.settings.branch.as_bytes();
+        if is_checked_out && ask(&["config", "receive.denyCurrentBranch"])?.is_empty() {
+            return Err(Error::refused(
+                "working_copy",
+                format!("The url of {} is a working copy with {} checked out", self.name, self.settings.branch),
+            )
+            .hint("Name the server that it pushes to, or a bare repository made with `git clone --bare`"));
         }
         Ok(())
     }
@@ -115,13 +134,8 @@ impl Repository {
     fn push(&self, commit: &ObjectId, branch: &str) -> Result<()> {
         let refspec = format!("{commit}:refs/heads/{branch}");
         self.with_remote(&["push", "--quiet", "--no-follow-tags", "--", &self.url, &refspec]).map_err(|said| {
-            let hint = if said.contains("checked out branch") {
-                "Name a bare repository or a server as the url, since the runner touches nobody's working copy"
-                    .to_owned()
-            } else {
-                format!("If the branch is protected, set pull_request under [repositories.{}]", self.name)
-            };
-            Error::failed("push_refused", format!("Cannot push to {branch}: {}", text::shorten(&said, 400))).hint(hint)
+            Error::failed("push_refused", format!("Cannot push to {branch}: {}", text::shorten(&said, 250)))
+                .hint(format!("If the branch is protected, set pull_request under [repositories.{}]", self.name))
         })
     }
 

@@ -18,6 +18,7 @@ mod markdown;
 mod parts;
 mod plans;
 mod search;
+mod sprint;
 mod standups;
 mod today;
 mod visit;
@@ -56,6 +57,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/items/{key}/files", post(files::upload).layer(DefaultBodyLimit::max(body::LARGEST_WITH_FILE)))
         .route("/plans", get(plans::list))
         .route("/plans/{key}", get(plans::page))
+        .route("/sprint", get(sprint::page))
         .route("/approvals", get(approvals::page))
         .route("/standups", get(standups::page))
         .route("/search", get(search::page))

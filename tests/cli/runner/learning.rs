@@ -50,3 +50,18 @@ fn the_demo_plays_a_sprint() {
     let report = &shop.sandbox.json(&["demo", "--sprint"])["sprints"][0];
     assert_eq!((keys(&report["approvals"]), &report["merged"]["points"]), (vec!["SHOP-5"], &13.into()));
 }
+
+#[test]
+fn the_live_page_shows_the_columns_and_keeps_logs_as_text() {
+    let shop = Shop::new("echo '<b>busy</b>'; hang", APPROVES);
+    shop.configure("runner.developers = 1");
+    shop.stock(2);
+    let (token, served) = (shop.sandbox.token("ana", "read"), shop.sandbox.serve());
+    assert!(served.page(&token, "/sprint").contains("Next: "));
+    let _runner = shop.start(&["sprint", "run"]);
+    super::shop::wait_until(|| served.page(&token, "/sprint").contains("&lt;b&gt;busy&lt;/b&gt;"));
+    let page = served.page(&token, "/sprint");
+    let places = ["\"Ready\"", "/items/APP-2", "\"Build\"", "/items/APP-1", "\"Review\"", "Burn-up"]
+        .map(|part| page.find(part).unwrap());
+    assert!(places.is_sorted());
+}

@@ -68,7 +68,8 @@ fn a_protected_branch_takes_a_pull_request() {
 
     shop.shell("touch origin.git/open; cd person; git fetch -q; git merge -q --no-ff origin/scrumline/APP-1");
     shop.shell("cd person; git merge -q --squash origin/scrumline/APP-2; git commit -qm Squashed; echo later > APP-2.txt; git commit -qam Later; git push -q");
-    shop.commit("three", 600, &[(1, "")]);
+    // As a webhook would.
+    shop.sandbox.json(&["progress", "APP-2", "--state", "done"]);
     assert_eq!(numbers(&shop.sandbox.json(&["sprint", "run", "--once"])["sprints"][0]["merged"]), [1, 2]);
     assert_eq!(shop.note("requests").lines().count(), 2);
 }

@@ -7,8 +7,6 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
-use scrumline_app::{Caller, Environment, Session, Workspace, tokens};
-use scrumline_core::{ActorKind, Scope};
 use serde_json::Value;
 
 use crate::sandbox::Sandbox;
@@ -177,18 +175,8 @@ impl Shop {
         self.shell(&format!("git -C .scrumline/runner/blue/repositories/app/clone.git {git}"))
     }
 
-    /// A token that only a person at a terminal could otherwise make.
     pub fn as_approver(&self, args: &[&str]) {
-        let workspace = Workspace::find(Environment::new(self.sandbox.folder(), []).unwrap()).unwrap();
-        let caller = Caller { scope: Scope::Approve, ..Caller::logged_in(&workspace) };
-        let created = tokens::create(
-            &mut Session::open(workspace, caller, None).unwrap(),
-            "ana",
-            ActorKind::Person,
-            Scope::Approve,
-        )
-        .unwrap();
-        let token = serde_json::to_value(created).unwrap()["token"].as_str().unwrap().to_owned();
+        let token = self.sandbox.approve_token("ana");
         assert!(self.sandbox.command(args).env("SCRUMLINE_TOKEN", token).output().unwrap().status.success());
     }
 

@@ -44,7 +44,7 @@ pub(crate) fn developer(
          Do not push or switch branches. End by running one of these:\n\
          scrumline report {key} --status done --summary \"what you did\"\n\
          scrumline report {key} --status partial --summary \"what is left\"\n\
-         scrumline impediment {key} --class scope|unclear_rules|merge_class|blocker \"your question\"\n\
+         scrumline impediment {key} --class scope \"your question\"    (other classes: unclear_rules, merge_class, blocker)\n\
          A report may add --decision TEXT and --constraint TEXT, which later work is shown.",
         repository.check.join(" ")
     );

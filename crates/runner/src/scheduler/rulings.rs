@@ -6,6 +6,8 @@ use scrumline_core::{Key, text};
 
 use super::Scheduler;
 
+const FINISHED: &str = "finished on the board";
+
 impl Scheduler {
     pub(super) fn apply_ruling(&mut self, id: i64, ruling: Ruling) {
         self.run.ruled_up_to = id;
@@ -61,11 +63,21 @@ impl Scheduler {
 
     pub(super) fn board_says(&mut self, key: &Key, standing: Standing) {
         let landing = self.is_landing(key);
+        let is_looked_for = self.run.card(key).is_some_and(|card| {
+            card.waiting.is_some()
+                && self.run.queues.get(&card.story.repository).is_some_and(|queue| queue.fetched.is_some())
+        });
         let Some(card) = self.run.card_mut(key).filter(|card| card.is_open() && !landing) else { return };
         match standing {
             Standing::Free => card.waiting = None,
-            Standing::Finished if card.stage == Stage::PullRequest => {}
-            Standing::Finished => self.drop_story(key, "finished on the board".to_owned()),
+            // The forge's webhook may be ahead of us, so the branch gets one more look.
+            Standing::Finished if card.stage == Stage::PullRequest && !is_looked_for => {
+                if card.waiting.replace(FINISHED.to_owned()).is_none() {
+                    let repository = card.story.repository.clone();
+                    self.run.queues.entry(repository).or_default().fetched = None;
+                }
+            }
+            Standing::Finished => self.drop_story(key, FINISHED.to_owned()),
             Standing::Unavailable(why) if card.taken => self.drop_story(key, why),
             Standing::Unavailable(why) => card.waiting = Some(why),
             Standing::Waits(keys) => card.waiting = Some(format!("waits for {}", text::list(keys))),

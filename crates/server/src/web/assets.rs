@@ -11,8 +11,8 @@ macro_rules! joined {
     ($($file:literal),*) => { concat!($(include_str!(concat!("../../assets/", $file))),*) };
 }
 
-const STYLE: &str = joined!("base.css", "layout.css", "board.css", "item.css", "today.css");
-const SCRIPT: &str = joined!("live.js", "forms.js", "moving.js", "keys.js");
+const STYLE: &str = joined!("base.css", "layout.css", "board.css", "item.css", "today.css", "sprint.css");
+const SCRIPT: &str = joined!("live.js", "forms.js", "moving.js", "keys.js", "sprint.js");
 const ICON: &str = joined!("icon.svg");
 pub(super) const SYMBOLS: &str = joined!("symbols.svg");
 

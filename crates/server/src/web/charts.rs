@@ -2,6 +2,7 @@
 
 mod flow;
 mod plot;
+pub(super) mod runner;
 mod sprints;
 
 use maud::{Markup, html};

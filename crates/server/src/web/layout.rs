@@ -21,6 +21,7 @@ const SECTIONS: &[(&str, &str, &str, &str)] = &[
     ("/board", "Board", "board", "b"),
     ("/backlog", "Backlog", "list", "l"),
     ("/plans", "Plans", "waves", "p"),
+    ("/sprint", "Runner", "agent", "r"),
     ("/approvals", "Approvals", "check", "a"),
     ("/standups", "Standups", "chat", "s"),
 ];

@@ -4,9 +4,10 @@ use std::collections::btree_map::Entry;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
+use scrumline_core::pull_request::Status;
 use scrumline_core::scrum::{Backlog, Timer, lint};
 use scrumline_core::{Dossier, Error, Key, Points, ProjectKey, Result, text};
-use scrumline_store::{dossiers, facts};
+use scrumline_store::{dossiers, facts, pull_requests};
 use serde::{Deserialize, Serialize};
 
 use super::Week;
@@ -160,6 +161,8 @@ fn four_reads(session: &mut Session, project: &ProjectKey, drafts: &[Draft]) -> 
             let Dossier { history, comments, .. } =
                 dossiers::get(tx, &story.key)?.ok_or_else(|| not_found(&story.key))?;
             let viewer = Viewer::of(tx, &story.key)?;
+            let open =
+                pull_requests::of_item(tx, &story.key)?.into_iter().filter(|request| request.status == Status::Open);
             Ok(Reads {
                 key: story.key.clone(),
                 title: history.item.title.clone(),
@@ -167,7 +170,7 @@ fn four_reads(session: &mut Session, project: &ProjectKey, drafts: &[Draft]) -> 
                     .iter()
                     .map(|event| format!("{}: {}", event.actor.name, viewer.event(event).what))
                     .collect(),
-                pull_requests: history.references().map(str::to_owned).collect(),
+                pull_requests: open.map(|request| request.url).collect(),
                 comments: latest(&comments, 3)
                     .iter()
                     .map(|comment| format!("{}: {}", comment.author.name, text::shorten(&comment.text, 160)))
