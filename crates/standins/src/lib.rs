@@ -3,3 +3,4 @@
 pub mod chat;
 pub mod database;
 pub mod jira;
+pub mod model;

@@ -1,0 +1,211 @@
+//! One call to a model: its address, its key, retries and the deadline.
+
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use reqwest::blocking::RequestBuilder;
+use reqwest::header::{HeaderMap, HeaderValue};
+use scrumline_core::{Error, Result, text};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+use url::Url;
+
+use crate::{Exchange, Failure, Model, Options, Prompt, Provider, Reply, Usage, anthropic, ollama, openai};
+
+const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(1)];
+const MOST_BYTES: u64 = 4 << 20;
+const THINKING_TOKENS: usize = 2048;
+const CHECK_TIME: Duration = Duration::from_secs(10);
+/// In a 429, these mean that the money has run out, and waiting will not help.
+const OUT_OF_CREDIT: [&str; 2] = ["enforced_spend_limit_reached", "insufficient_quota"];
+
+pub struct Client {
+    pub model: Model,
+    pub options: Options,
+    /// With no final slash.
+    base: String,
+    key: Option<SecretString>,
+    http: reqwest::blocking::Client,
+}
+
+struct Setback {
+    failure: Failure,
+    /// The least wait before asking again, if that is of any use.
+    retry_after: Option<Duration>,
+}
+
+impl Client {
+    /// With no `url`, the provider's own. Only a compatible server at another address can do without a key.
+    pub fn new(model: Model, options: Options, url: Option<&str>, key: Option<SecretString>) -> Result<Self> {
+        if let Some(variable) = model.provider.key_variable() {
+            if key.is_none() && url.is_none() {
+                return Err(Error::invalid("no_model_key", format!("{model} needs {variable}, which is not set"))
+                    .hint(format!("Set {variable}, or use --model rules")));
+            }
+            if key.as_ref().is_some_and(|key| !key.expose_secret().bytes().all(|byte| byte.is_ascii_graphic())) {
+                return Err(Error::invalid(
+                    "bad_model_key",
+                    format!("{variable} holds spaces or other odd characters"),
+                )
+                .hint("Copy the key again, with nothing around it"));
+            }
+        }
+        let address = match model.provider {
+            Provider::Ollama => ollama::address(url),
+            Provider::Anthropic => url.unwrap_or(anthropic::ADDRESS).to_owned(),
+            Provider::OpenAi => url.unwrap_or(openai::ADDRESS).to_owned(),
+        };
+        let url = checked_url(&address, key.is_some())?;
+        let http = scrumline_net::http_client(&url)?.default_headers(headers(model.provider, key.as_ref())).build();
+        let http = http.map_err(|error| Failure::Unreachable(scrumline_net::cause(error)).error(&model))?;
+        Ok(Self { base: url.as_str().trim_end_matches('/').to_owned(), model, options, key, http })
+    }
+
+    /// That the server is there and takes the key, and that Ollama has the model. It costs no tokens.
+    pub fn check(&self) -> Result<(), Failure> {
+        let path = match self.model.provider {
+            Provider::Ollama => "/api/tags",
+            Provider::Anthropic => "/v1/models",
+            Provider::OpenAi => "/models",
+        };
+        match self.attempt(self.http.get(format!("{}{path}", self.base)), Instant::now() + CHECK_TIME) {
+            Ok(list) if self.model.provider == Provider::Ollama && ollama::lacks(&list, &self.model.name) => {
+                Err(Failure::NotPulled)
+            }
+            // Not every compatible server lists its models, and not every key may ask.
+            Err(Setback { failure: Failure::Refused { status: 402.., .. }, .. }) | Ok(_) => Ok(()),
+            Err(setback) => Err(setback.failure),
+        }
+    }
+
+    /// Returns by `deadline`, whatever the server does.
+    pub fn reply(&self, prompt: Prompt, deadline: Instant) -> Exchange {
+        let input = prompt.estimated_tokens();
+        let read = match self.model.provider {
+            Provider::Ollama => ollama::read,
+            Provider::Anthropic => anthropic::read,
+            Provider::OpenAi => openai::read,
+        };
+        let received = self
+            .request(prompt, input)
+            .and_then(|(path, body)| self.post(path, &body, deadline))
+            .and_then(|response| read(&response).map_err(|_| Failure::Unreadable));
+        match received {
+            Ok(received) => {
+                let output = received.reply.as_ref().map_or(0, Reply::estimated_tokens);
+                Exchange {
+                    usage: received.usage.unwrap_or(Usage { input, output }),
+                    reply: received.reply.and_then(without_thinking),
+                }
+            }
+            // The server took the prompt, and will charge for it.
+            Err(failure @ (Failure::TimedOut | Failure::Unreadable)) => {
+                Exchange { usage: Usage { input, output: 0 }, reply: Err(failure) }
+            }
+            Err(failure) => Exchange { usage: Usage::default(), reply: Err(failure) },
+        }
+    }
+
+    fn request(&self, prompt: Prompt, input: usize) -> Result<(&'static str, Value), Failure> {
+        let Self { model, options, .. } = self;
+        let thinking = options.thinking_tokens.unwrap_or(if model.thinks() { THINKING_TOKENS } else { 0 });
+        let prompt = Prompt { most_tokens: prompt.most_tokens.saturating_add(thinking), ..prompt };
+        Ok(match model.provider {
+            Provider::Ollama => {
+                // Older servers ignore `truncate`, and would drop the start of the prompt in silence.
+                let context = options.context_tokens.unwrap_or(ollama::CONTEXT_TOKENS);
+                let tokens = input.saturating_add(prompt.most_tokens);
+                if tokens > context {
+                    return Err(Failure::TooLong { tokens, context });
+                }
+                ("/api/chat", ollama::request(model, context, prompt))
+            }
+            Provider::Anthropic => ("/v1/messages", anthropic::request(model, options, prompt)),
+            Provider::OpenAi => ("/chat/completions", openai::request(model, options, prompt)),
+        })
+    }
+
+    fn post(&self, path: &str, body: &Value, deadline: Instant) -> Result<Vec<u8>, Failure> {
+        let mut waits = RETRY_WAITS.into_iter();
+        loop {
+            let setback = match self.attempt(self.http.post(format!("{}{path}", self.base)).json(body), deadline) {
+                Ok(response) => return Ok(response),
+                Err(setback) => setback,
+            };
+            let wait = setback.retry_after.zip(waits.next()).map(|(asked, ours)| asked.max(ours));
+            match wait.filter(|wait| *wait < deadline.saturating_duration_since(Instant::now())) {
+                Some(wait) => std::thread::sleep(wait),
+                None => return Err(setback.failure),
+            }
+        }
+    }
+
+    fn attempt(&self, request: RequestBuilder, deadline: Instant) -> Result<Vec<u8>, Setback> {
+        let last = |failure| Setback { failure, retry_after: None };
+        let left = deadline.saturating_duration_since(Instant::now());
+        let response =
+            request.timeout(left).send().map_err(|error| match error.is_timeout() && !error.is_connect() {
+                true => last(Failure::TimedOut),
+                false => Setback {
+                    failure: Failure::Unreachable(scrumline_net::cause(error)),
+                    retry_after: Some(Duration::ZERO),
+                },
+            })?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let mut body = Vec::new();
+        if response.take(MOST_BYTES).read_to_end(&mut body).is_err() {
+            return Err(last(if Instant::now() >= deadline { Failure::TimedOut } else { Failure::Unreadable }));
+        }
+        if status.is_success() {
+            return Ok(body);
+        }
+        let (status, body) = (status.as_u16(), String::from_utf8_lossy(&body));
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+        let is_passing = header("x-should-retry").and_then(|says| says.parse().ok()).unwrap_or_else(|| {
+            matches!(status, 408 | 409 | 429 | 500..) && !OUT_OF_CREDIT.iter().any(|code| body.contains(code))
+        });
+        let wait = |name, unit: f64| Duration::try_from_secs_f64(header(name)?.trim().parse::<f64>().ok()? * unit).ok();
+        let asked = wait("retry-after-ms", 0.001).or(wait("retry-after", 1.0)).unwrap_or_default();
+        Err(Setback {
+            failure: Failure::Refused { status, said: self.said(&body) },
+            retry_after: is_passing.then_some(asked),
+        })
+    }
+
+    /// The message of an error body, which may repeat the key.
+    fn said(&self, body: &str) -> String {
+        let error = &serde_json::from_str::<Value>(body).unwrap_or_default()["error"];
+        let said = error.as_str().or(error["message"].as_str()).unwrap_or_default();
+        let said = self.key.as_ref().map_or_else(|| said.to_owned(), |key| said.replace(key.expose_secret(), "…"));
+        text::shorten(&said, 300)
+    }
+}
+
+/// Plain `http` will do for another machine as long as there is no key to show.
+fn checked_url(address: &str, has_key: bool) -> Result<Url> {
+    match Url::parse(address.trim()) {
+        Ok(url) if url.scheme() == "http" && !has_key && url.password().is_none() => Ok(url),
+        _ => scrumline_net::secure_url("The model's address", address),
+    }
+}
+
+fn headers(provider: Provider, key: Option<&SecretString>) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    if provider == Provider::Anthropic {
+        headers.insert("anthropic-version", HeaderValue::from_static(anthropic::VERSION));
+    }
+    let (name, scheme) = if provider == Provider::Anthropic { ("x-api-key", "") } else { ("authorization", "Bearer ") };
+    if let Some(mut value) = key.and_then(|key| HeaderValue::try_from(format!("{scheme}{}", key.expose_secret())).ok())
+    {
+        value.set_sensitive(true);
+        headers.insert(name, value);
+    }
+    headers
+}
+
+/// Some servers leave `<think>…</think>` in the text, or only one of the two tags.
+fn without_thinking(mut reply: Reply) -> Result<Reply, Failure> {
+    let after = reply.text.rsplit("</think>").next().unwrap_or_default();
+    reply.text = after.split("<think>").next().unwrap_or_default().trim().to_owned();
+    if reply.text.is_empty() && reply.calls.is_empty() { Err(Failure::Empty) } else { Ok(reply) }
+}
