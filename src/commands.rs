@@ -67,6 +67,8 @@ mod sprint;
 mod standup;
 mod sync;
 mod token;
+mod transition;
+mod usage;
 
 commands! {
     Demo => demo,
@@ -78,6 +80,7 @@ commands! {
 
     Standup => standup,
     Audit => audit,
+    Usage => usage,
 
     Risks => risks,
     Changes => changes,
@@ -110,6 +113,7 @@ commands! {
     Sprint => sprint,
     Mcp => mcp,
 
+    Transition => transition,
     Approvals => approvals,
     Approve => approve,
     Reject => reject,

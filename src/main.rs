@@ -4,6 +4,7 @@ mod authority;
 mod commands;
 mod input;
 mod invocation;
+mod model_args;
 mod terminal;
 
 use std::process::ExitCode;

@@ -67,6 +67,11 @@ pub fn note(text: &str) {
     let _ = writeln!(anstream::stderr().lock(), "{text}");
 }
 
+/// A note on something that went wrong without stopping the command.
+pub fn warn(label: &str, problem: impl Display) {
+    note(&format!("{} {}", styled(WARNING, label), text::one_line(&problem.to_string())));
+}
+
 fn finish(written: io::Result<()>) -> Result<()> {
     match written {
         // The reader, such as `head`, has seen enough.

@@ -14,7 +14,8 @@ pub struct Args {
 
 pub fn run(Args { id }: Args, invocation: &Invocation) -> Result<()> {
     let mut session = invocation.session()?;
-    let shown = proposal::describe(&approval::find(&mut session, id)?);
-    authority::by_token_or_prompt(&mut session, &shown, "Approve it?")?;
+    let found = approval::find(&mut session, id)?;
+    approval::require_open(&found)?;
+    authority::by_token_or_prompt(&mut session, &proposal::describe(&found), "Approve it?")?;
     invocation.print(&session.call(ApproveProposal { id })?, proposal::outcome)
 }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use scrumline_app::audit::{self, Audit};
+use scrumline_app::audit::{self, Audit, Command, Run};
 use scrumline_core::Result;
 
 use crate::invocation::Invocation;
@@ -26,19 +26,31 @@ fn table(audit: &Audit) -> String {
     if audit.runs.is_empty() {
         return "Nothing has run yet. Try `scrumline standup`.".to_owned();
     }
-    let mut table = Table::new(&["TIME", "REPORT", "TICKETS", "BLOCKERS", "CHANNEL", "MODEL", "TOKENS", "OUTCOME"]);
+    let mut table =
+        Table::new(&["TIME", "RUN", "TICKETS", "BLOCKERS", "CHANNEL", "MODEL", "TOKENS", "COST", "OUTCOME"]);
     for run in &audit.runs {
-        let outcome = run.outcome.label();
+        let subject = run.sprint.clone().or(run.project.as_ref().map(ToString::to_string)).unwrap_or_default();
+        let [subject, tickets, blockers] = match run.command {
+            Command::Standup => [subject, run.tickets.to_string(), run.blockers.to_string()],
+            Command::Ask => [format!("ask {subject}"), String::new(), String::new()],
+        };
         table.row([
             terminal::time(run.at),
-            run.sprint.clone().or(run.project.as_ref().map(ToString::to_string)).unwrap_or_default(),
-            run.tickets.to_string(),
-            run.blockers.to_string(),
+            subject,
+            tickets,
+            blockers,
             run.channel.clone().unwrap_or_default(),
             run.model.clone(),
             run.tokens.to_string(),
-            run.detail.as_ref().map_or_else(|| outcome.to_owned(), |detail| format!("{outcome}: {detail}")),
+            run.cost.filter(|_| run.tokens > 0).map(|cost| cost.to_string()).unwrap_or_default(),
+            outcome(run),
         ]);
     }
     table.to_string()
+}
+
+fn outcome(run: &Run) -> String {
+    let details: Vec<&str> = [&run.detail, &run.note].into_iter().flatten().map(String::as_str).collect();
+    let label = run.outcome.label();
+    if details.is_empty() { label.to_owned() } else { format!("{label}: {}", details.join(". ")) }
 }

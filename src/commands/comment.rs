@@ -5,9 +5,9 @@ use scrumline_core::{Key, Result};
 
 use crate::input;
 use crate::invocation::Invocation;
-use crate::terminal::items;
+use crate::terminal::proposal;
 
-/// Comment on an item
+/// Comment on an item; for a Jira issue, propose that
 #[derive(clap::Args)]
 pub struct Args {
     key: Key,
@@ -21,5 +21,5 @@ pub struct Args {
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let text = input::text(args.text, args.file)?.unwrap_or_default();
-    invocation.call_or_relay(AddComment { key: args.key, text }, |item| items::changed("Commented on", item))
+    invocation.call_or_relay(AddComment { key: args.key, text }, |written| proposal::written("Commented on", written))
 }

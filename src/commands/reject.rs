@@ -17,7 +17,8 @@ pub struct Args {
 
 pub fn run(Args { id, note }: Args, invocation: &Invocation) -> Result<()> {
     let mut session = invocation.session()?;
-    let shown = proposal::describe(&approval::find(&mut session, id)?);
-    authority::by_token_or_prompt(&mut session, &shown, "Reject it?")?;
+    let found = approval::find(&mut session, id)?;
+    approval::require_open(&found)?;
+    authority::by_token_or_prompt(&mut session, &proposal::describe(&found), "Reject it?")?;
     invocation.print(&session.call(RejectProposal { id, note })?, proposal::outcome)
 }

@@ -6,6 +6,7 @@ use scrumline_app::standup::{self, Posting, Report, Request, Standups};
 use scrumline_core::Result;
 
 use crate::invocation::Invocation;
+use crate::model_args::ModelArgs;
 use crate::terminal;
 
 /// Print the daily standup, and post it if asked
@@ -32,6 +33,8 @@ pub struct Args {
     /// Keep the audit in this file, which holds no ticket text, in place of the store
     #[arg(long, value_name = "FILE")]
     ledger: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
@@ -40,10 +43,21 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         (true, false) => Posting::Once,
         (true, true) => Posting::Again,
     };
-    let request = Request { at: args.at, sprint: args.sprint, posting, offline: args.offline, ledger: args.ledger };
+    let request = Request {
+        at: args.at,
+        sprint: args.sprint,
+        posting,
+        offline: args.offline,
+        ledger: args.ledger,
+        model: args.model.into(),
+    };
     let standups = standup::run_for_each_project(&mut invocation.session_anywhere()?, &request)?;
     invocation.print(&standups, |standups| describe(standups, if args.markdown { as_markdown } else { for_output }))?;
     if !invocation.global.json {
+        for wording in standups.reports.iter().filter_map(|report| report.wording.as_ref()) {
+            wording.fallback.iter().for_each(|error| terminal::warn("Plain wording:", error));
+            wording.budget_alert.iter().for_each(|alert| terminal::warn("Budget:", alert));
+        }
         standups.reports.iter().filter_map(|report| report.note.as_deref()).for_each(terminal::note);
     }
     standups.failure.map_or(Ok(()), Err)

@@ -1,7 +1,8 @@
+use scrumline_app::approval::Written;
 use scrumline_core::proposal::{Proposal, Status};
 use scrumline_core::text;
 
-use super::{BOLD, DIM, items, styled, time};
+use super::{BOLD, DIM, hint, items, styled, time};
 
 /// All that a yes would allow, uncut. The bar keeps its text from passing for ours.
 pub fn describe(proposal: &Proposal) -> String {
@@ -22,4 +23,15 @@ pub fn describe(proposal: &Proposal) -> String {
 /// What a decision came to.
 pub fn outcome(proposal: &Proposal) -> String {
     format!("Proposal {} is {}: {}", proposal.id, proposal.status.as_str(), proposal.summary())
+}
+
+/// A write that was made, or left for a person.
+pub fn written(verb: &str, written: &Written) -> String {
+    match written {
+        Written::Done(item) => items::changed(verb, item),
+        Written::Proposed { proposal, .. } => {
+            let next = format!("Nothing has changed yet. A person decides with `scrumline approve {}`.", proposal.id);
+            format!("{}\n{}", describe(proposal), hint(next))
+        }
+    }
 }

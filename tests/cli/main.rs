@@ -1,5 +1,6 @@
 //! The program, as people and scripts run it.
 
+mod approvals;
 mod backup;
 mod basics;
 mod board;
@@ -27,6 +28,7 @@ mod server_schedule;
 mod server_webhooks;
 mod standup;
 mod tokens;
+mod worded_standup;
 
 /// A file that is not declared above would silently never run.
 #[test]

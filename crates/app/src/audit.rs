@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use scrumline_core::Result;
-pub use scrumline_store::runs::{Outcome, Run};
+pub use scrumline_store::runs::{Command, Outcome, Run, Step};
 use scrumline_store::{Store, runs};
 use serde::Serialize;
 

@@ -50,6 +50,7 @@ pub fn run(environment: Environment, project: Option<ProjectKey>) -> Diagnosis {
                 Check::new("store", store(&workspace)),
                 Check::new("jira", crate::sync::check(&workspace)),
                 Check::new("chat", chat(&workspace)),
+                Check::new("model", crate::models::check(&workspace)),
             ]
         }
     };

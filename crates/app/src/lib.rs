@@ -15,6 +15,7 @@ pub mod init;
 pub mod insight;
 pub mod login;
 pub mod mcp_install;
+pub mod models;
 mod record;
 pub mod schedule;
 pub mod scrum;

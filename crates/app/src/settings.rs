@@ -11,12 +11,14 @@ use std::path::Path;
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::workflow::Workflows;
 use scrumline_core::{Error, ProjectKey, Result};
+use scrumline_llm::{Choice, Model, Options};
 use serde::Deserialize;
 
 pub use self::board::{BoardSettings, Length};
 pub use self::calendar::CalendarSettings;
 pub use self::runner::{AgentSettings, Product, RepositorySettings, RunnerSettings};
 pub use self::server::{Cron, PublicUrl, ScheduleSettings, ServerSettings};
+use crate::models::Budget;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -33,6 +35,9 @@ pub struct Settings {
     pub standup: StandupSettings,
     pub runner: RunnerSettings,
     pub repositories: BTreeMap<String, RepositorySettings>,
+    pub ask: AskSettings,
+    pub budget: Budget,
+    pub models: BTreeMap<Model, Options>,
 }
 
 /// A person's ids in other services.
@@ -47,13 +52,38 @@ pub struct Person {
     pub google_chat: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StandupSettings {
     /// Which service to post to, where several are set up.
     pub chat: Option<String>,
     /// The channel for Slack's bot token.
     pub channel: Option<String>,
+    pub model: Choice,
+    /// How long the model may take, before the plain report goes out.
+    pub timeout_seconds: u32,
+}
+
+/// The model of `ask`, and its limits for one question.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AskSettings {
+    pub model: Choice,
+    pub max_steps: usize,
+    pub max_tokens: usize,
+    pub timeout_seconds: u32,
+}
+
+impl Default for StandupSettings {
+    fn default() -> Self {
+        Self { chat: None, channel: None, model: Choice::Rules, timeout_seconds: 25 }
+    }
+}
+
+impl Default for AskSettings {
+    fn default() -> Self {
+        Self { model: Choice::Rules, max_steps: 10, max_tokens: 60_000, timeout_seconds: 180 }
+    }
 }
 
 impl Settings {

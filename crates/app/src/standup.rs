@@ -1,10 +1,13 @@
 //! Runs the standup: brings the record up to date, builds each report, posts it if asked, and audits all that.
 
+mod phrase;
 mod post;
 mod several;
+mod prompt;
 mod view;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
@@ -12,12 +15,14 @@ use scrumline_core::insight::sprints_to_learn_from;
 use scrumline_core::standup::{Standup, Team, start_of_previous_working_day};
 use scrumline_core::{Calendar, Error, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState};
 use scrumline_store::items::{self, Selection};
-use scrumline_store::runs::{self, Outcome, Run};
+use scrumline_store::runs::{self, Command, Outcome, Run};
 use scrumline_store::{Store, sprints};
 use serde::Serialize;
 
 pub use self::several::run_for_each_project;
+pub use self::phrase::Wording;
 pub use self::view::Report;
+use crate::models::{Choice, Overrides};
 use crate::view::Viewer;
 use crate::{Session, audit, record, sync};
 
@@ -31,6 +36,7 @@ pub struct Request {
     pub offline: bool,
     /// Keeps the audit in this file in place of the store.
     pub ledger: Option<PathBuf>,
+    pub model: Overrides,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -56,22 +62,10 @@ pub struct Standups {
 pub fn run(session: &mut Session, request: &Request) -> Result<Standups> {
     let ledger = request.ledger.as_deref().map(audit::open_ledger).transpose()?;
     let now = session.now();
-    let entry = Run {
-        at: now,
-        project: session.project_key().ok(),
-        sprint_id: None,
-        sprint: None,
-        as_of: request.at.unwrap_or(now),
-        working_day: None,
-        tickets: 0,
-        blockers: 0,
-        channel: None,
-        model: "rules".to_owned(),
-        tokens: 0,
-        outcome: Outcome::Failed,
-        detail: None,
-    };
-    let mut job = Job { session, request, ledger, entry };
+    let model = request.model.model.as_ref().unwrap_or(&session.workspace.settings.standup.model).clone();
+    let entry = Run::new(Command::Standup, now, session.project_key().ok(), model.to_string());
+    let entry = Run { as_of: request.at.unwrap_or(now), ..entry };
+    let mut job = Job { session, request, ledger, entry, model, deadline: None };
     job.run().inspect_err(|error| {
         let failed = Run { detail: Some(error.message.clone()), ..job.entry.clone() };
         // If the store is what failed, this fails too, and the first error is the one to show.
@@ -85,6 +79,9 @@ struct Job<'a> {
     ledger: Option<Store>,
     /// What this run's rows in the audit have in common.
     entry: Run,
+    model: Choice,
+    /// By when the model must have worded all reports. Set at its first call.
+    deadline: Option<Instant>,
 }
 
 impl Job<'_> {
@@ -102,9 +99,8 @@ impl Job<'_> {
 
         let mut standups = Standups { reports: Vec::new(), notice: None, failure: None };
         for sprint in self.subjects(&viewer)? {
-            let standup = self.build(&viewer.project, sprint.as_ref(), &calendar)?;
-            let mut report = Report::new(&standup, standup.message(&viewer.project, &calendar), &viewer);
-            let entry = Run {
+            let mut standup = self.build(&viewer.project, sprint.as_ref(), &calendar)?;
+            let mut entry = Run {
                 sprint_id: sprint.as_ref().map(|sprint| sprint.id),
                 sprint: sprint.map(|sprint| sprint.name),
                 as_of: standup.at,
@@ -114,6 +110,9 @@ impl Job<'_> {
                 outcome: Outcome::Printed,
                 ..self.entry.clone()
             };
+            let wording = self.phrase(&mut standup, &viewer.project.key, &mut entry);
+            let mut report = Report::new(&standup, standup.message(&viewer.project, &calendar), &viewer);
+            report.wording = wording;
             match &chat {
                 Some(chat) => {
                     let failure = self.post(chat, &mut report, entry)?;

@@ -4,6 +4,7 @@
 //! What is held is thus the record of how far a sync got, and an interrupted one simply resumes.
 
 mod check;
+mod one;
 mod refresh;
 mod run;
 mod state;
@@ -19,6 +20,7 @@ use scrumline_store::{items, projects};
 use serde::Serialize;
 
 pub(crate) use self::check::check;
+pub(crate) use self::one::Visit;
 pub use self::refresh::{Focus, refresh};
 use self::run::{Depth, Run};
 pub use self::state::{Coverage, Releases};

@@ -36,6 +36,7 @@ mod schema;
 pub mod search_items;
 pub mod set_status;
 pub mod sprints;
+pub mod transition_issue;
 pub mod update_item;
 pub mod update_progress;
 
@@ -54,6 +55,8 @@ use crate::{Scope, Session};
 pub trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &'static str;
     const EFFECT: Effect;
+    /// What a caller needs. Less than the effect does only for a tool that can leave its change as a proposal.
+    const SCOPE: Scope = Self::EFFECT.scope();
     type Output: Serialize;
 
     fn run(self, session: &mut Admitted) -> Result<Self::Output>;
@@ -79,7 +82,7 @@ pub struct Admitted<'a>(&'a mut Session);
 impl Session {
     /// The gate. It decides from the caller alone, never from the input.
     pub fn call<T: Tool>(&mut self, input: T) -> Result<T::Output> {
-        self.caller.require(T::EFFECT.scope(), T::NAME)?;
+        self.caller.require(T::SCOPE, T::NAME)?;
         self.keep_claims()?;
         input.run(&mut Admitted(self))
     }
@@ -87,7 +90,7 @@ impl Session {
 
 impl Effect {
     /// What a caller needs.
-    pub fn scope(self) -> Scope {
+    pub const fn scope(self) -> Scope {
         match self {
             Self::Reads => Scope::Read,
             Self::Sets | Self::Adds | Self::Overwrites => Scope::Write,

@@ -166,7 +166,13 @@ pub fn silent_since(history: &History, snapshot: &Snapshot) -> Option<Timestamp>
 impl Blocker {
     /// Why, and for how long: "flagged for 3d".
     pub fn why(&self) -> Line {
-        let cause = match &self.cause {
+        self.cause.words().words(format!(" for {}", self.lasted))
+    }
+}
+
+impl Cause {
+    pub fn words(&self) -> Line {
+        match self {
             Cause::Waiting(keys) => {
                 let more = if keys.len() > 1 { format!(" and {} more", keys.len() - 1) } else { String::new() };
                 Line::new().words("waiting on ").key(&keys[0]).words(more)
@@ -175,7 +181,6 @@ impl Blocker {
             Cause::InState(state) => Line::new().words("in state ").text(state, 30),
             Cause::Labelled(label) => Line::new().words("labelled ").text(label, 30),
             Cause::Silent => Line::new().words("no activity"),
-        };
-        cause.words(format!(" for {}", self.lasted))
+        }
     }
 }

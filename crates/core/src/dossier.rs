@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, History};
+use crate::{AGENT_TAG, Actor, History};
 
 /// An item with its history and its long text: what a sync or an import brings in.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,6 +19,11 @@ pub struct Comment {
     pub at: Timestamp,
     pub author: Actor,
     pub text: String,
+}
+
+/// Whether Scrumline wrote a comment. Wiki markup has the tag's brackets escaped.
+pub fn is_tagged(text: &str) -> bool {
+    text.trim_start().chars().filter(|&c| c != '\\').take(AGENT_TAG.len()).eq(AGENT_TAG.chars())
 }
 
 impl From<History> for Dossier {

@@ -18,6 +18,7 @@ mod priority;
 mod project;
 pub mod proposal;
 pub mod pull_request;
+pub mod prose;
 mod rank;
 mod schema;
 mod scope;
@@ -33,7 +34,7 @@ pub mod workflow;
 
 pub use actor::{Actor, ActorKind};
 pub use calendar::{Calendar, WorkingTime};
-pub use dossier::{Comment, Dossier};
+pub use dossier::{Comment, Dossier, is_tagged};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Change, Event};
 pub use history::{History, Milestones};

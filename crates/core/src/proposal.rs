@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::scrum::MergeClass;
-use crate::{AGENT_TAG, Actor, Dossier, Key, text};
+use crate::{Actor, Dossier, Key, is_tagged, text};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Proposal {
@@ -29,9 +29,9 @@ pub struct Proposal {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
-    /// Add this comment in Jira.
+    /// Add this comment.
     Comment { text: String, seen: Seen },
-    /// Move the issue to this state in Jira.
+    /// Move the item to this state.
     Transition { state: String, seen: Seen },
     /// Let the sprint runner merge this commit, and no other.
     Merge { repository: String, commit: String, class: MergeClass, detail: String },
@@ -54,6 +54,8 @@ pub enum Status {
 /// What the proposer knew of an item. If any of it has changed, the proposal may no longer be meant.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seen {
+    /// If not, it is a local item.
+    pub in_jira: bool,
     pub title: String,
     pub state: String,
     pub assignee: Option<String>,
@@ -65,9 +67,10 @@ impl Proposal {
     /// What would happen, on one line.
     pub fn summary(&self) -> String {
         let key = &self.key;
+        let place = |seen: &Seen| if seen.in_jira { " in Jira" } else { "" };
         text::one_line(&match &self.action {
-            Action::Comment { .. } => format!("Comment on {key} in Jira"),
-            Action::Transition { state, seen } => format!("Move {key} from {} to {state} in Jira", seen.state),
+            Action::Comment { seen, .. } => format!("Comment on {key}{}", place(seen)),
+            Action::Transition { state, seen } => format!("Move {key} from {} to {state}{}", seen.state, place(seen)),
             Action::Merge { repository, commit, class, .. } => {
                 format!("Merge {key} at {commit:.10} into {repository}, a change of the {class} class")
             }
@@ -97,10 +100,11 @@ impl Status {
 }
 
 impl Seen {
-    pub fn of(dossier: &Dossier) -> Self {
+    pub fn of(dossier: &Dossier, in_jira: bool) -> Self {
         let item = &dossier.history.item;
-        let others = dossier.comments.iter().filter(|comment| !comment.text.starts_with(AGENT_TAG));
+        let others = dossier.comments.iter().filter(|comment| !is_tagged(&comment.text));
         Self {
+            in_jira,
             title: item.title.clone(),
             state: item.state.name.clone(),
             assignee: item.assignee.as_ref().map(|assignee| assignee.name.clone()),
@@ -110,7 +114,7 @@ impl Seen {
 
     /// The first way in which the item is no longer as it was seen.
     pub fn outgrown_by(&self, now: &Self) -> Option<String> {
-        if now.state != self.state {
+        if !text::same_name(&now.state, &self.state) {
             Some(format!("it has moved from {} to {}", self.state, now.state))
         } else if now.assignee != self.assignee {
             Some("its assignee has changed".to_owned())

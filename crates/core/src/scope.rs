@@ -9,17 +9,21 @@ use crate::{Error, Result, text};
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     Read,
+    /// May raise proposals, and change nothing else. The delivery agent holds it, and no token.
+    Propose,
     Write,
     /// May decide proposals. Only ever a person's.
     Approve,
 }
 
 impl Scope {
+    /// That a token can have.
     pub const ALL: [Self; 3] = [Self::Read, Self::Write, Self::Approve];
 
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Read => "read",
+            Self::Propose => "propose",
             Self::Write => "write",
             Self::Approve => "approve",
         }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod health;
+pub mod phrasing;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -12,6 +13,7 @@ use jiff::Timestamp;
 
 pub use self::actions::Action;
 pub use self::health::Health;
+use self::phrasing::Phrasing;
 use crate::blocker::{self, Blocker, BlockerRules, Cause};
 pub use crate::insight::Call;
 use crate::{Calendar, Category, History, Item, Level, Snapshot, Sprint, WorkingTime};
@@ -38,6 +40,7 @@ pub struct Standup {
     pub removed: Vec<Item>,
     pub not_started: Vec<Item>,
     pub actions: Vec<Action>,
+    pub phrasing: Phrasing,
 }
 
 #[derive(Debug, Clone)]
@@ -108,6 +111,7 @@ impl Standup {
             removed,
             not_started,
             actions,
+            phrasing: Phrasing::default(),
         }
     }
 

@@ -96,7 +96,7 @@ impl Client {
 }
 
 impl Deployment {
-    fn path(self, operation: &str) -> String {
+    pub(crate) fn path(self, operation: &str) -> String {
         format!("/rest/api/{}/{operation}", if self == Deployment::Cloud { 3 } else { 2 })
     }
 }

@@ -12,8 +12,8 @@ use std::collections::{BTreeMap, HashSet};
 pub(crate) use changes::level_by_name;
 pub(crate) use links::BLOCKING_TYPES;
 use scrumline_core::{
-    AGENT_TAG, Actor, Change, Comment, Dossier, Event, History, Item, ItemType, Key, Level, Points, Priority,
-    ProjectKey, SprintId, State, Visibility,
+    Actor, Change, Comment, Dossier, Event, History, Item, ItemType, Key, Level, Points, Priority, ProjectKey,
+    SprintId, State, Visibility, is_tagged,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -177,9 +177,4 @@ fn item_type(kind: &wire::IssueType) -> ItemType {
         None => Level::Standard,
     };
     ItemType::new(&kind.name, level)
-}
-
-/// Wiki markup escapes the tag's brackets and hyphen.
-pub(crate) fn is_tagged(text: &str) -> bool {
-    text.trim_start().chars().filter(|&c| c != '\\').take(AGENT_TAG.len()).eq(AGENT_TAG.chars())
 }

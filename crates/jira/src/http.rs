@@ -1,7 +1,7 @@
 //! One request to Jira: credentials, retries, and telling a real answer from a look-alike.
 //!
-//! Only reads can be sent from here: any `GET`, and the `POST`s that [`Lookup`] lists. That is also
-//! what makes every request safe to repeat.
+//! Without a [`Writer`], only reads can be sent from here: any `GET`, and the `POST`s that [`Lookup`] lists.
+//! Those are safe to repeat.
 
 use std::io::Read;
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -18,7 +18,7 @@ use secrecy::ExposeSecret;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Access, Failure, wire};
+use crate::{Access, Failure, Sent, Writer, wire};
 
 pub(crate) const CONNECTIONS: usize = 8;
 const MOST_BYTES: u64 = 256 << 20;
@@ -87,6 +87,22 @@ impl Http {
             Lookup::DataCenterSearch => "/rest/api/2/search",
         };
         self.send(path, || self.client.post(format!("{}{path}", self.base)).json(body))
+    }
+
+    /// One attempt. Only an answer that says no proves that nothing was written.
+    pub fn write_once(&self, _: &Writer, path: &str, body: &Value) -> Sent {
+        match self.attempt(path, self.client.post(format!("{}{path}", self.base)).json(body)) {
+            Ok(answer) if answer.is_web_page() => Sent::Unknown(Failure::WebPage { path: answer.path }),
+            Ok(_) => Sent::Written,
+            Err(Setback::Final(failure @ (Failure::Refused { .. } | Failure::Unauthorized { .. }))) => {
+                Sent::Refused(failure)
+            }
+            Err(Setback::Final(failure)) => Sent::Unknown(failure),
+            Err(Setback::Passing { throttled: true, asked_wait, .. }) => {
+                Sent::Refused(Failure::Throttled { wait: asked_wait })
+            }
+            Err(Setback::Passing { cause, .. }) => Sent::Unknown(Failure::Unavailable { cause, attempts: 1 }),
+        }
     }
 
     fn send(&self, path: &str, request: impl Fn() -> RequestBuilder) -> Result<Answer, Failure> {
@@ -179,7 +195,7 @@ impl Answer {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
         wire::parse(&self.body).map_err(|error| {
             let path = self.path.clone();
-            if self.body.trim_ascii_start().starts_with(b"<") {
+            if self.is_web_page() {
                 return Failure::WebPage { path };
             }
             // The parser's own message would quote the answer, which may be restricted text.
@@ -191,6 +207,10 @@ impl Answer {
     /// The server's clock.
     pub fn date(&self) -> Option<Timestamp> {
         DateTimeParser::new().parse_timestamp(self.header("date")?).ok()
+    }
+
+    fn is_web_page(&self) -> bool {
+        self.body.trim_ascii_start().starts_with(b"<")
     }
 
     fn asked_wait(&self) -> Duration {

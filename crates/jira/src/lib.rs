@@ -18,6 +18,7 @@ mod search;
 mod settings;
 mod survey;
 pub mod wire;
+mod writer;
 
 pub use access::Access;
 pub use client::{Account, Client, Deployment, Server};
@@ -29,3 +30,4 @@ pub use issues::{Batch, Content, Found, Wanted};
 pub use search::{Listed, Query};
 pub use settings::Settings;
 pub use survey::{Landmarks, Release, Survey};
+pub use writer::{Sent, Write, Writer};

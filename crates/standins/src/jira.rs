@@ -22,6 +22,7 @@ mod routes;
 mod search;
 mod server;
 mod site;
+mod writes;
 
 pub use editor::Editor;
 pub use routes::Request;

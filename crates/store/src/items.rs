@@ -4,7 +4,7 @@ pub(crate) mod list;
 pub(crate) mod row;
 
 use jiff::Timestamp;
-use scrumline_core::{History, Item, Key, ProjectKey, Result, SprintId, text};
+use scrumline_core::{History, Item, Key, ProjectKey, Result, SprintId, State, text};
 
 pub use self::list::{Filter, count, is_empty, list};
 use self::row::{COLUMNS, ItemId};
@@ -34,6 +34,16 @@ pub fn get(tx: &Reader, key: &Key) -> Result<Option<Item>> {
 /// In rank order.
 pub fn load(tx: &Reader, selection: Selection) -> Result<Vec<Item>> {
     Ok(selected(tx, selection)?.into_iter().map(|(_, item)| item).collect())
+}
+
+/// The states that the items of `like`'s project are in: those of its type first, and the commonest first.
+pub fn states(tx: &Reader, like: &Item) -> Result<Vec<State>> {
+    tx.query(
+        "SELECT state, category FROM items WHERE project = $1 GROUP BY state, category
+         ORDER BY SUM(CASE WHEN type = $2 THEN 1 ELSE 0 END) DESC, COUNT(*) DESC, state",
+        &params![like.key.project(), like.item_type.name],
+        |row| Ok(State { name: row.take()?, category: row.take()? }),
+    )
 }
 
 /// In rank order.

@@ -21,12 +21,14 @@ pub mod leases;
 pub mod logins;
 mod migrate;
 pub mod mirror;
+pub mod people;
 pub mod projects;
 pub mod proposals;
 pub mod pull_requests;
 pub mod readiness;
 pub mod runs;
 pub mod search;
+pub mod spend;
 pub mod sprints;
 pub mod tokens;
 

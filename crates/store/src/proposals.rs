@@ -43,6 +43,12 @@ pub fn update(tx: &Writer, proposal: &Proposal) -> Result<()> {
     .map(drop)
 }
 
+/// Marks an item's waiting proposals as outgrown, if `is_moot` says that they are.
+pub fn withdraw(tx: &Writer, key: &Key, is_moot: impl Fn(&Action) -> bool, why: &str) -> Result<()> {
+    let mut moot = about(tx, key)?.into_iter().filter(|it| it.status == Status::Waiting && is_moot(&it.action));
+    moot.try_for_each(|it| update(tx, &Proposal { status: Status::Outgrown, detail: Some(why.to_owned()), ..it }))
+}
+
 pub fn get(tx: &Reader, id: u32) -> Result<Option<Proposal>> {
     tx.query_one(&format!("{SELECT} WHERE id = $1"), &params![id], read)
 }

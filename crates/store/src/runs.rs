@@ -1,15 +1,17 @@
-//! The audit of standup runs, which is also how a report is posted only once.
+//! The audit of standups and questions, which is also how a report is posted only once.
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use scrumline_core::{ProjectKey, Result, SprintId};
+use scrumline_core::{Key, ProjectKey, Result, SprintId};
 use serde::{Deserialize, Serialize};
 
-use crate::db::{Reader, Row, Writer, params, placeholders};
+use crate::db::{Json, Param, Reader, Row, Writer, params, placeholders};
+use crate::spend::Cost;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Run {
     pub at: Timestamp,
+    pub command: Command,
     pub project: Option<ProjectKey>,
     #[serde(skip)]
     pub sprint_id: Option<SprintId>,
@@ -23,8 +25,62 @@ pub struct Run {
     pub channel: Option<String>,
     pub model: String,
     pub tokens: usize,
+    /// `None` if the model has no prices.
+    pub cost: Option<Cost>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+    /// What came of using the model, or why it was not used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     pub outcome: Outcome,
     pub detail: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Command {
+    Standup,
+    Ask,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Step {
+    Model { model: String, input_tokens: usize, output_tokens: usize, cost: Option<Cost>, outcome: String },
+    Tool { tool: String, key: Option<Key>, outcome: String },
+}
+
+impl Run {
+    /// It counts as failed until more is known.
+    pub fn new(command: Command, at: Timestamp, project: Option<ProjectKey>, model: String) -> Self {
+        Self {
+            at,
+            command,
+            project,
+            sprint_id: None,
+            sprint: None,
+            as_of: at,
+            working_day: None,
+            tickets: 0,
+            blockers: 0,
+            channel: None,
+            model,
+            tokens: 0,
+            cost: Some(Cost::default()),
+            steps: Vec::new(),
+            note: None,
+            outcome: Outcome::Failed,
+            detail: None,
+        }
+    }
+
+    pub fn add(&mut self, step: Step) {
+        if let Step::Model { input_tokens, output_tokens, cost, .. } = step {
+            self.tokens += input_tokens + output_tokens;
+            self.cost = [self.cost, cost].into_iter().sum();
+        }
+        self.steps.push(step);
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +95,7 @@ pub enum Outcome {
     /// Not sent, because this working day's report already was, or may have been.
     Skipped,
     NoSprint,
+    Answered,
     Failed,
 }
 
@@ -51,6 +108,7 @@ impl Outcome {
             Self::Unknown => "unknown",
             Self::Skipped => "skipped",
             Self::NoSprint => "no active sprint",
+            Self::Answered => "answered",
             Self::Failed => "failed",
         }
     }
@@ -59,45 +117,21 @@ impl Outcome {
 #[derive(Debug, Clone, Copy)]
 pub struct RunId(i64);
 
-const COLUMNS: &str =
-    "at, project, sprint_id, sprint, as_of, working_day, tickets, blockers, channel, model, tokens, outcome, detail";
+const COLUMNS: &str = "at, command, project, sprint_id, sprint, as_of, working_day, tickets, blockers, channel, \
+    model, tokens, cost, steps, note, outcome, detail";
 const SAME_REPORT: &str = "project = $1 AND sprint_id IS NOT DISTINCT FROM $2";
 
 pub fn record(tx: &Writer, run: &Run) -> Result<RunId> {
-    let id = tx.next_id("runs")?;
-    let Run {
-        at,
-        project,
-        sprint_id,
-        sprint,
-        as_of,
-        working_day,
-        tickets,
-        blockers,
-        channel,
-        model,
-        tokens,
-        outcome,
-        detail,
-    } = run;
-    let values = params![
-        id,
-        at,
-        project,
-        sprint_id,
-        sprint,
-        as_of,
-        working_day,
-        tickets,
-        blockers,
-        channel,
-        model,
-        tokens,
-        outcome,
-        detail
-    ];
-    tx.execute(&format!("INSERT INTO runs (id, {COLUMNS}) VALUES ({})", placeholders(1, values.len())), &values)?;
-    Ok(RunId(id))
+    let (id, values) = (tx.next_id("runs")?, values(run));
+    let sql = format!("INSERT INTO runs (id, {COLUMNS}) VALUES ({id}, {})", placeholders(1, values.len()));
+    tx.execute(&sql, &values).map(|_| RunId(id))
+}
+
+/// For a run that is recorded as it goes.
+pub fn update(tx: &Writer, RunId(id): RunId, run: &Run) -> Result<()> {
+    let values = values(run);
+    let sql = format!("UPDATE runs SET ({COLUMNS}) = ({}) WHERE id = {id}", placeholders(1, values.len()));
+    tx.execute(&sql, &values).map(drop)
 }
 
 pub fn settle(tx: &Writer, id: RunId, outcome: Outcome, detail: Option<&str>) -> Result<()> {
@@ -135,9 +169,17 @@ pub fn last_posted(
     Ok(tx.query_one(&sql, &params![project, sprint, time], |row| row.take())?.flatten())
 }
 
+fn values(run: &Run) -> Vec<Param<'_>> {
+    let subject = params![run.at, run.command, run.project, run.sprint_id, run.sprint, run.as_of, run.working_day];
+    let report = params![run.tickets, run.blockers, run.channel, run.model, run.tokens, run.cost];
+    let ending = params![run.note, run.outcome, run.detail];
+    subject.into_iter().chain(report).chain([Param::of(Json(&run.steps))]).chain(ending).collect()
+}
+
 fn read(row: &mut Row) -> Result<Run> {
     Ok(Run {
         at: row.take()?,
+        command: row.take()?,
         project: row.take()?,
         sprint_id: row.take()?,
         sprint: row.take()?,
@@ -148,6 +190,9 @@ fn read(row: &mut Row) -> Result<Run> {
         channel: row.take()?,
         model: row.take()?,
         tokens: row.take()?,
+        cost: row.take()?,
+        steps: row.take_json()?,
+        note: row.take()?,
         outcome: row.take()?,
         detail: row.take()?,
     })

@@ -8,6 +8,7 @@ use scrumline_core::{Item, Key, ProjectKey, Sprint};
 use scrumline_store::runs::Outcome;
 use serde::Serialize;
 
+use super::Wording;
 use crate::view::{ItemView, Viewer};
 
 #[derive(Debug, Serialize)]
@@ -24,6 +25,11 @@ pub struct Report {
     pub removed: Vec<ItemView>,
     pub not_started: Vec<ItemView>,
     pub actions: Vec<ActionView>,
+    /// A model's sentence on the blockers as a whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headline: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wording: Option<Wording>,
     /// The message, as Markdown.
     pub text: String,
     pub outcome: Outcome,
@@ -48,6 +54,9 @@ pub struct BlockerView {
     pub item: ItemView,
     pub level: Severity,
     pub why: String,
+    /// A model's reading of its latest comments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<String>,
     pub since: Timestamp,
     pub hours: i64,
 }
@@ -71,6 +80,7 @@ impl Report {
             item: viewer.item(item),
             level: blocker.severity,
             why: blocker.why().to_string(),
+            explanation: standup.phrasing.explanations.get(&item.key).map(ToString::to_string),
             since: blocker.since,
             hours: blocker.lasted.hours(),
         };
@@ -91,6 +101,8 @@ impl Report {
             removed: views(&standup.removed),
             not_started: views(&standup.not_started),
             actions: standup.actions.iter().map(action).collect(),
+            headline: standup.phrasing.headline.as_ref().map(ToString::to_string),
+            wording: None,
             text: scrumline_chat::markdown(&message),
             outcome: Outcome::Printed,
             note: None,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::{SignedDuration, Timestamp};
-use scrumline_core::{Error, Key, Origin, Project, Result, SprintId, text};
+use scrumline_core::{Error, Key, Origin, Project, ProjectKey, Result, SprintId, text};
 use scrumline_jira::wire::Id;
 use scrumline_jira::{Account, Client, Found, Listed, Survey, Wanted};
 use scrumline_store::mirror::{self, Held};
@@ -40,8 +40,13 @@ pub(super) struct Run<'a> {
 impl<'a> Run<'a> {
     /// Signs in, surveys the project and stores its sprints. If Jira refuses, nothing is stored.
     pub fn begin(session: &'a mut Session, depth: Depth) -> Result<Self> {
-        let access = access(&session.workspace.environment)?;
-        let (key, now) = (session.project_key()?, session.now());
+        access(&session.workspace.environment)?;
+        let key = session.project_key()?;
+        Self::begin_for(session, key, depth)
+    }
+
+    pub fn begin_for(session: &'a mut Session, key: ProjectKey, depth: Depth) -> Result<Self> {
+        let (access, now) = (access(&session.workspace.environment)?, session.now());
         let (stored, discovery, coverage, known_sprints, held) = session.store.read(|tx| {
             let stored = projects::get(tx, &key)?;
             stored.iter().try_for_each(|project| write::require_mirror(tx, project))?;
@@ -167,7 +172,7 @@ impl<'a> Run<'a> {
     }
 
     /// Reads and stores all that is wanted, showing each issue to `visit`.
-    pub fn fetch(&mut self, progress: &mut dyn FnMut(Progress), mut visit: impl FnMut(&Found)) -> Result<()> {
+    pub fn fetch(&mut self, progress: &mut dyn FnMut(Progress), visit: impl FnMut(&Found)) -> Result<()> {
         let by_id = std::mem::take(&mut self.wanted).into_iter().map(|(id, key)| {
             match self.held.get(&id).filter(|_| self.coverage.rules.is_some()) {
                 Some(held) => Wanted::new(id, key).held_at(held.updated),
@@ -176,9 +181,25 @@ impl<'a> Run<'a> {
         });
         let wanted: Vec<_> =
             by_id.chain(std::mem::take(&mut self.wanted_keys).into_iter().map(Wanted::by_key)).collect();
+        self.read(&wanted, progress, visit)
+    }
+
+    /// Reads and stores one held issue, even if Jira says that it is unchanged.
+    pub fn fetch_whole(&mut self, key: &Key) -> Result<()> {
+        let held = self.held.iter().filter(|(_, held)| held.key == *key);
+        let wanted: Vec<_> = held.map(|(id, _)| Wanted::new(*id, Some(key.clone()))).collect();
+        self.read(&wanted, &mut |_| {}, |_| {})
+    }
+
+    fn read(
+        &mut self,
+        wanted: &[Wanted],
+        progress: &mut dyn FnMut(Progress),
+        mut visit: impl FnMut(&Found),
+    ) -> Result<()> {
         let mut so_far = Progress { read: 0, total: wanted.len() };
         progress(so_far);
-        self.client.read(&self.survey.converter, &wanted, |batch| {
+        self.client.read(&self.survey.converter, wanted, |batch| {
             batch.issues.iter().for_each(&mut visit);
             so_far.read += batch.asked;
             self.store.write(|tx| write::batch(tx, batch, &mut self.held, self.now, &mut self.synced))?;

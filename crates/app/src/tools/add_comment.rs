@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
-use scrumline_core::{Key, Result};
+use scrumline_core::{Key, Result, Scope};
 use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
-use crate::view::ItemView;
+use crate::approval::{self, Written};
 
 /// Comment on any item. Its brief shows the comment to whoever takes it.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -16,9 +16,10 @@ pub struct AddComment {
 impl Tool for AddComment {
     const NAME: &'static str = "add_comment";
     const EFFECT: Effect = Effect::Adds;
-    type Output = ItemView;
+    const SCOPE: Scope = Scope::Propose;
+    type Output = Written;
 
-    fn run(self, session: &mut Admitted) -> Result<ItemView> {
-        session.change_item(&self.key, |_, draft| draft.comment(&self.text))
+    fn run(self, session: &mut Admitted) -> Result<Written> {
+        approval::comment(session, &self.key, &self.text)
     }
 }

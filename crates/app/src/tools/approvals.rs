@@ -79,6 +79,6 @@ impl Tool for RejectProposal {
     type Output = Proposal;
 
     fn run(self, session: &mut Admitted) -> Result<Proposal> {
-        approval::decide(session, self.id, Status::Rejected, self.note.map(|note| text::shorten(&note, 1000)))
+        approval::reject(session, self.id, self.note.map(|note| text::shorten(&note, 1000)))
     }
 }

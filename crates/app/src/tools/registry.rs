@@ -24,6 +24,7 @@ static TOOLS: &[Entry] = &[
     Entry::of::<super::get_issue::GetIssue>(&[Work, Plan, Delivery, Sprint]),
     Entry::of::<super::search_items::SearchItems>(&[Work, Plan, Delivery]),
     Entry::of::<super::add_comment::AddComment>(&[Work, Delivery]),
+    Entry::of::<super::transition_issue::TransitionIssue>(&[Delivery]),
     Entry::of::<super::raise_impediment::RaiseImpediment>(&[Work]),
     Entry::of::<super::planning_guide::PlanningGuide>(&[Plan]),
     Entry::of::<super::capture_plan::CapturePlan>(&[Plan]),

@@ -46,7 +46,7 @@ impl Standup {
             &mut message,
             [
                 (self.in_progress.iter().map(moving_line).collect(), "None."),
-                (self.blockers.iter().map(blocked_line).collect(), "None."),
+                (self.blockers.iter().map(|blocked| self.blocked_line(blocked)).collect(), "None."),
                 (self.done.iter().map(item_line).collect(), "Nothing new."),
                 (self.actions.iter().map(action_line).collect(), "None."),
             ],
@@ -67,11 +67,24 @@ impl Standup {
         }
         let mut notes = vec![Line::new().strong(health.call.label()).words(format!(": {}.", health.reason))];
         notes.extend((!facts.is_empty()).then(|| Line::new().words(facts.join(" "))));
+        notes.extend(self.phrasing.headline.clone());
         if project.origin == Origin::Export {
             let limits = "From a CSV export, which cannot tell sprint dates, scope changes or history; activity is each item's last update.";
             notes.push(Line::new().words(limits));
         }
         notes
+    }
+
+    fn blocked_line(&self, Blocked { item, blocker }: &Blocked) -> Line {
+        let severity = match blocker.severity {
+            Severity::Critical => "Critical",
+            Severity::Stale => "Stale",
+        };
+        let line = Line::new().strong(severity).words(" ").then(item_line(item)).words(": ").then(blocker.why());
+        match self.phrasing.explanations.get(&item.key) {
+            Some(explanation) => line.words(". ").then(explanation.clone()),
+            None => line,
+        }
     }
 
     fn time_left(&self, calendar: &Calendar) -> Option<String> {
@@ -130,14 +143,6 @@ fn moving_line(moving: &Moving) -> Line {
     } else {
         format!(": active {silent} ago")
     })
-}
-
-fn blocked_line(Blocked { item, blocker }: &Blocked) -> Line {
-    let severity = match blocker.severity {
-        Severity::Critical => "Critical",
-        Severity::Stale => "Stale",
-    };
-    Line::new().strong(severity).words(" ").then(item_line(item)).words(": ").then(blocker.why())
 }
 
 fn action_line(action: &Action) -> Line {

@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use scrumline_core::{
     AGENT_TAG, Actor, Category, Comment, Dossier, Error, History, Item, ItemType, Points, Priority, Rank, Result,
-    Sighting, Visibility, text,
+    Sighting, Visibility, is_tagged, text,
 };
 
 use super::columns::Field;
 use super::statuses::Statuses;
 use super::table::Row;
 use super::{Reading, dates};
-use crate::convert::{is_tagged, level_by_name};
+use crate::convert::level_by_name;
 
 const PEOPLE: [(Field, Field); 3] =
     [(Field::Assignee, Field::AssigneeId), (Field::Creator, Field::CreatorId), (Field::Reporter, Field::ReporterId)];

@@ -1,4 +1,4 @@
-//! The operations under `/rest/api`. None of them writes.
+//! The operations under `/rest/api`.
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -40,8 +40,9 @@ impl Site {
                 Some(issue) => self.issue_part(request, issue, rest),
                 None => Answer::error(404, "Issue does not exist or you do not have permission."),
             },
+            ("POST", ["issue", id, part]) if self.visible(id).is_some() => self.accept(request, part),
             ("GET", _) => Answer::page(404, "Oops, you've found a dead link"),
-            _ => Answer::error(405, "The stand-in takes no writes."),
+            _ => Answer::error(405, "The stand-in takes no such write."),
         }
     }
 
@@ -63,6 +64,7 @@ impl Site {
                 Answer::ok(self.issue_json(issue, &view))
             }
             ["comment"] => Answer::ok(self.comments_json(issue, start, most)),
+            ["transitions"] => self.transitions(),
             ["changelog"] if self.is_cloud() => {
                 let (total, page) = (issue.histories.len(), issue.histories.iter().skip(start));
                 let values: Vec<Value> = page.take(most).map(|h| self.history_json(h)).collect();

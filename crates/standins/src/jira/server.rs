@@ -36,6 +36,10 @@ pub enum Fault {
     LoginPage,
     /// The answer that an expired token gets.
     SignedOut,
+    /// Does what was asked, then answers 504.
+    AnswerLost,
+    /// Does what was asked, and never answers.
+    Hang,
 }
 
 struct Shared {
@@ -127,6 +131,14 @@ impl Jira {
 }
 
 impl Shared {
+    fn act(&self, request: &Request) -> Answer {
+        let answer = self.site.read().unwrap().answer(request, &self.origin);
+        if request.is_write() && answer.status < 300 {
+            self.site.write().unwrap().apply(request);
+        }
+        answer
+    }
+
     fn fault_for(&self, path: &str) -> Option<Fault> {
         let mut faults = self.faults.lock().unwrap();
         let planned = faults.iter_mut().find(|p| p.times > 0 && path.contains(&p.path))?;
@@ -172,7 +184,15 @@ async fn serve(
             headers: vec![("retry-after", seconds.to_string()), ("ratelimit-reason", "jira-burst-based".to_owned())],
             ..Answer::error(429, "Rate limit exceeded.")
         },
-        _ => shared.site.read().unwrap().answer(&request, &shared.origin),
+        Some(Fault::AnswerLost) => {
+            shared.act(&request);
+            Answer::page(504, "Gateway timeout")
+        }
+        Some(Fault::Hang) => {
+            shared.act(&request);
+            std::future::pending().await
+        }
+        _ => shared.act(&request),
     })
 }
 

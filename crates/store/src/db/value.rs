@@ -13,6 +13,8 @@ use serde::Serialize;
 use serde::de::value::StrDeserializer;
 use serde::de::{Deserialize, DeserializeOwned};
 
+use crate::spend::Cost;
+
 /// Even NULL has a type, which PostgreSQL needs.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Param<'a> {
@@ -190,6 +192,7 @@ integer_column!(usize, |count| i64::try_from(count).unwrap_or(i64::MAX), |number
 integer_column!(bool, i64::from, |number| Ok(number != 0));
 integer_column!(Timestamp, Timestamp::as_millisecond, |number| Timestamp::from_millisecond(number).map_err(damaged));
 integer_column!(Points, Points::thousandths, |number| Ok(Points::from_thousandths(number)));
+integer_column!(Cost, |cost: Cost| cost.0, |number| Ok(Cost(number)));
 integer_column!(SprintId, |id: SprintId| id.0, |number| Ok(SprintId(number)));
 
 macro_rules! text_column {
@@ -223,7 +226,7 @@ macro_rules! named_columns {
 }
 
 named_columns!(ActorKind, Category, Level, Origin, SprintState, Urgency, Visibility, crate::runs::Outcome);
-named_columns!(scrumline_core::Scope, scrumline_core::proposal::Status);
+named_columns!(crate::runs::Command, scrumline_core::Scope, scrumline_core::proposal::Status);
 
 fn name_of(value: &impl Serialize) -> Param<'static> {
     match serde_json::to_value(value) {

@@ -1,0 +1,115 @@
+//! The two writes that can wait for a person. They do so for a mirrored item, and for a caller who may only propose.
+
+use scrumline_core::proposal::{Action, Proposal, Seen};
+use scrumline_core::{
+    AGENT_TAG, Category, Dossier, Error, Item, Key, Origin, Relation, Result, Scope, Visibility, text,
+};
+use scrumline_store::{Reader, dossiers, items, projects, proposals};
+use serde::Serialize;
+
+use crate::board::{self, Board, input, not_found};
+use crate::tools::Admitted;
+use crate::view::ItemView;
+
+/// Jira's limit is 32,767, and escaping adds some.
+const LONGEST_COMMENT: usize = 30_000;
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Written {
+    Done(Box<ItemView>),
+    Proposed { proposal: Box<Proposal>, note: &'static str },
+}
+
+pub(crate) fn comment(session: &mut Admitted, key: &Key, text: &str) -> Result<Written> {
+    let may_write = session.caller.scope >= Scope::Write;
+    session.change(|board| {
+        if may_write && !is_mirrored(board.tx, key)? {
+            return add_comment(board, key, text).map(Written::Done);
+        }
+        // What is sent is exactly what a person can be shown.
+        let said = input::required_text("A comment", text::printable(text).trim().trim_start_matches(AGENT_TAG))?;
+        if said.chars().count() > LONGEST_COMMENT {
+            return Err(Error::invalid(
+                "too_long",
+                format!("A proposed comment can have {LONGEST_COMMENT} characters"),
+            )
+            .hint("Shorten it"));
+        }
+        let (_, seen) = look(board.tx, key)?;
+        propose(board, key, Action::Comment { text: format!("{AGENT_TAG} {}", said.trim()), seen })
+    })
+}
+
+pub(crate) fn transition(session: &mut Admitted, key: &Key, state: &str) -> Result<Written> {
+    let may_write = session.caller.scope >= Scope::Write;
+    session.change(|board| {
+        if may_write && !is_mirrored(board.tx, key)? {
+            return move_to(board, key, state).map(Written::Done);
+        }
+        let (Dossier { history, .. }, seen) = look(board.tx, key)?;
+        let state = if seen.in_jira {
+            // The mirror knows only the states in use. Jira is asked about any other on approval.
+            let given = input::name("A state", state)?;
+            let mut known = items::states(board.tx, &history.item)?.into_iter().map(|state| state.name);
+            known.find(|known| text::same_name(known, &given)).unwrap_or(given)
+        } else {
+            board.workflow(&history.item).state(state)?.name
+        };
+        if state == seen.state {
+            return board.view(&history).map(|item| Written::Done(item.into()));
+        }
+        propose(board, key, Action::Transition { state, seen })
+    })
+}
+
+/// Finishing an adopted item proposes to finish its issue in Jira, and reopening it takes that back.
+pub(crate) fn after_saving(board: &Board, old: &Item, new: &Item) -> Result<()> {
+    let is_done = new.category() == Category::Done;
+    if is_done == (old.category() == Category::Done) {
+        return Ok(());
+    }
+    for link in new.links.iter().filter(|link| link.relation == Relation::adopts()) {
+        let Some(issue) = dossiers::get(board.tx, &link.key)?.filter(|it| it.history.item.category().is_open()) else {
+            continue;
+        };
+        if issue.history.item.visibility == Visibility::Gone || !is_mirrored(board.tx, &link.key)? {
+            continue;
+        }
+        let done = items::states(board.tx, &issue.history.item)?.into_iter().find(|it| it.category == Category::Done);
+        let state = done.map_or_else(|| "Done".to_owned(), |state| state.name);
+        if is_done {
+            propose(board, &link.key, Action::Transition { state, seen: Seen::of(&issue, true) })?;
+        } else {
+            let is_finishing = |action: &Action| matches!(action, Action::Transition { state: to, .. } if *to == state);
+            proposals::withdraw(board.tx, &link.key, is_finishing, &format!("{} was reopened", new.key))?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn add_comment(board: &Board, key: &Key, text: &str) -> Result<Box<ItemView>> {
+    board.view(&board.update(key, |draft| draft.comment(text))?).map(Box::new)
+}
+
+pub(super) fn move_to(board: &Board, key: &Key, state: &str) -> Result<Box<ItemView>> {
+    let state = board.workflow(&board::item(board.tx, key)?).state(state)?;
+    let moved = board.update(key, |draft| board.check_holder(draft).and_then(|()| board.move_to(draft, state)))?;
+    board.view(&moved).map(Box::new)
+}
+
+fn propose(board: &Board, key: &Key, action: Action) -> Result<Written> {
+    let proposal = proposals::raise(board.tx, key, action, board.actor, board.now)?.into();
+    Ok(Written::Proposed { proposal, note: "Nothing has changed yet: a person must approve this" })
+}
+
+fn look(tx: &Reader, key: &Key) -> Result<(Dossier, Seen)> {
+    let dossier = dossiers::get(tx, key)?.filter(|dossier| dossier.history.item.visibility != Visibility::Gone);
+    let dossier = dossier.ok_or_else(|| not_found(key))?;
+    let seen = Seen::of(&dossier, is_mirrored(tx, key)?);
+    Ok((dossier, seen))
+}
+
+fn is_mirrored(tx: &Reader, key: &Key) -> Result<bool> {
+    Ok(projects::get(tx, &key.project())?.is_some_and(|project| project.origin == Origin::Mirror))
+}

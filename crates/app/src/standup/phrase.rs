@@ -1,0 +1,159 @@
+//! Has a model word the blockers. Whatever goes wrong here, the plain report stands.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use scrumline_core::standup::Standup;
+use scrumline_core::standup::phrasing::{Fault, Grounds, Names, Slot, Ticket};
+use scrumline_core::{Actor, Error, Key, ProjectKey, Result, SprintId, prose};
+use scrumline_llm::{Choice, Failure, Model};
+use scrumline_store::facts::{self, Fact};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::runs::Run;
+use scrumline_store::{dossiers, people};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Job;
+use super::prompt::Question;
+use crate::{models, tokens};
+
+/// One for each of a project's parallel sprints, and a few for past ones.
+const MOST_CACHED: usize = 8;
+
+/// What a model did for a report.
+#[derive(Debug, Default, Serialize)]
+pub struct Wording {
+    pub model: String,
+    /// How many of its sentences are in the report.
+    pub kept: usize,
+    /// Why each of the others gave way to the plain wording.
+    pub replaced: Vec<Fault>,
+    /// Nothing had changed, so no call was made.
+    pub cached: bool,
+    /// Why the whole report is the plain one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<Error>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget_alert: Option<String>,
+}
+
+/// The latest reply for each sprint, newest first.
+#[derive(Default, Serialize, Deserialize)]
+struct Cache(Vec<Cached>);
+
+#[derive(Serialize, Deserialize)]
+struct Cached {
+    sprint: Option<SprintId>,
+    /// Of the model's name and all that it was told.
+    hash: String,
+    reply: Value,
+}
+
+impl Fact for Cache {
+    const NAME: &'static str = "standup_wording";
+}
+
+impl Job<'_> {
+    /// Notes the call, or why there was none, in `entry`. `None` if no model is named.
+    pub(super) fn phrase(&mut self, standup: &mut Standup, project: &ProjectKey, entry: &mut Run) -> Option<Wording> {
+        let Choice::Model(model) = self.model.clone() else { return None };
+        let mut wording = Wording { model: model.to_string(), ..Wording::default() };
+        if !standup.blockers.is_empty() {
+            wording.fallback = self.try_to_phrase(&model, standup, project, entry, &mut wording).err();
+        }
+        let summary = match &wording.fallback {
+            Some(error) => format!("Plain wording: {}", error.message),
+            None if standup.blockers.is_empty() => "No blockers to word".to_owned(),
+            None => {
+                let source = if wording.cached { " from the cache" } else { "" };
+                format!("Kept {} of {} sentences{source}", wording.kept, wording.kept + wording.replaced.len())
+            }
+        };
+        entry.note = Some([summary].into_iter().chain(wording.budget_alert.clone()).collect::<Vec<_>>().join(". "));
+        Some(wording)
+    }
+
+    fn try_to_phrase(
+        &mut self,
+        model: &Model,
+        standup: &mut Standup,
+        project: &ProjectKey,
+        entry: &mut Run,
+        wording: &mut Wording,
+    ) -> Result<()> {
+        let (names, tickets, real) = self.facts(standup, project)?;
+        let question = Question::about(tickets);
+        let (sprint, hash) = (entry.sprint_id, tokens::hash(&format!("{model}{:?}", question.prompt())));
+        let Cache(cache) = self.session.store.read(|tx| facts::get(tx, project))?.unwrap_or_default();
+        let reply = match cache.into_iter().find(|cached| cached.hash == hash) {
+            Some(cached) => {
+                wording.cached = true;
+                cached.reply
+            }
+            None => {
+                let reply = self.call(model, &question, entry, wording)?;
+                self.remember(project, Cached { sprint, hash, reply: reply.clone() })?;
+                reply
+            }
+        };
+        let grounds = Grounds { tickets: &question.tickets, names: &names, real: &real };
+        for (slot, sentence) in question.sentences(&reply) {
+            // That nobody has it matters more than anything that its comments say.
+            if matches!(&slot, Slot::Ask(key) if standup.is_unassigned(key)) {
+                continue;
+            }
+            match standup.phrase(&slot, sentence, grounds) {
+                Ok(()) => wording.kept += 1,
+                Err(fault) => wording.replaced.push(fault),
+            }
+        }
+        Ok(())
+    }
+
+    /// The names to withhold, what the model may be told, and which of the keys in that are real.
+    fn facts(&mut self, standup: &Standup, project: &ProjectKey) -> Result<(Names, Vec<Ticket>, HashSet<Key>)> {
+        let listed = self.session.workspace.settings.people.iter();
+        let listed = listed.map(|(name, ids)| Actor { account: ids.jira.clone(), ..Actor::person(name) });
+        self.session.store.read(|tx| {
+            let names = Names::of(people::in_project(tx, project)?.into_iter().chain(listed));
+            let (mut tickets, mut real) = (Vec::new(), HashSet::new());
+            for blocked in standup.to_phrase() {
+                let mut comments = dossiers::get(tx, &blocked.item.key)?.map(|it| it.comments).unwrap_or_default();
+                comments.retain(|comment| comment.at <= standup.at);
+                let ticket = Ticket::new(blocked, &comments, &names);
+                let named: Vec<Key> = prose::keys(&ticket.text()).map(|(_, key)| key).collect();
+                real.extend(items::load(tx, Selection::Keys(&named))?.into_iter().map(|item| item.key));
+                real.extend(blocked.item.links.iter().map(|link| link.key.clone()));
+                tickets.push(ticket);
+            }
+            Ok((names, tickets, real))
+        })
+    }
+
+    fn call(&mut self, model: &Model, question: &Question, entry: &mut Run, wording: &mut Wording) -> Result<Value> {
+        let workspace = &self.session.workspace;
+        // One deadline for all of a run's reports.
+        let allowed = Duration::from_secs(workspace.settings.standup.timeout_seconds.into());
+        let deadline = *self.deadline.get_or_insert_with(|| Instant::now() + allowed);
+        if Instant::now() >= deadline {
+            return Err(Failure::TimedOut.error(model));
+        }
+        let client = models::connect(workspace, model, self.request.model.url.as_deref())?;
+        let ledger = self.ledger.as_mut().unwrap_or(&mut self.session.store);
+        let call = models::call(workspace, ledger, &client, question.prompt(), deadline)?;
+        entry.add(call.step);
+        wording.budget_alert = call.alert;
+        call.reply.and_then(|reply| question.read(&reply.text)).map_err(|failure| failure.error(model))
+    }
+
+    fn remember(&mut self, project: &ProjectKey, latest: Cached) -> Result<()> {
+        self.session.store.write(|tx| {
+            let Cache(mut cache) = facts::get(tx, project)?.unwrap_or_default();
+            cache.retain(|cached| cached.sprint != latest.sprint);
+            cache.insert(0, latest);
+            cache.truncate(MOST_CACHED);
+            facts::put(tx, project, &Cache(cache))
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! Reading a single issue afresh, around a write to it.
+
+use scrumline_core::{Dossier, Key, Result, Visibility};
+use scrumline_jira::Client;
+use scrumline_store::{Store, dossiers};
+
+use super::run::{Depth, Run};
+use crate::Session;
+
+/// A visit to Jira about one issue. It does not move the mirror's cursor.
+pub(crate) struct Visit<'a> {
+    run: Run<'a>,
+    key: Key,
+}
+
+impl<'a> Visit<'a> {
+    pub fn begin(session: &'a mut Session, key: &Key) -> Result<Self> {
+        Ok(Self { run: Run::begin_for(session, key.project(), Depth::Partial)?, key: key.clone() })
+    }
+
+    /// Brings the mirror's copy up to date and returns it. `None` if Jira no longer shows the issue.
+    pub fn reread(&mut self) -> Result<Option<Dossier>> {
+        self.run.fetch_whole(&self.key)?;
+        let dossier = self.run.store.read(|tx| dossiers::get(tx, &self.key))?;
+        Ok(dossier.filter(|dossier| dossier.history.item.visibility != Visibility::Gone))
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.run.client
+    }
+
+    pub fn store(&mut self) -> &mut Store {
+        self.run.store
+    }
+}

@@ -1,0 +1,15 @@
+//! Everyone whom a project's record names.
+
+use scrumline_core::{Actor, ProjectKey, Result};
+
+use crate::db::{Reader, params};
+
+pub fn in_project(tx: &Reader, project: &ProjectKey) -> Result<Vec<Actor>> {
+    tx.query(
+        "SELECT assignee FROM items WHERE project = $1 AND assignee IS NOT NULL
+         UNION SELECT actor FROM events JOIN items ON items.id = item_id WHERE project = $1
+         UNION SELECT author FROM comments JOIN items ON items.id = item_id WHERE project = $1",
+        &params![project],
+        |row| row.take_json(),
+    )
+}

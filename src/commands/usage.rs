@@ -1,0 +1,48 @@
+use std::path::PathBuf;
+
+use scrumline_app::models::{self, Month};
+use scrumline_core::{Result, text};
+
+use crate::invocation::Invocation;
+use crate::terminal::{self, BOLD, Table, styled};
+
+/// Show what models have cost this month, against the budget
+#[derive(clap::Args)]
+pub struct Args {
+    /// Read the file that `standup --ledger` wrote
+    #[arg(long, value_name = "FILE")]
+    ledger: Option<PathBuf>,
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    let mut session = if args.ledger.is_some() { invocation.session_anywhere()? } else { invocation.session()? };
+    invocation.print(&models::usage(&mut session, args.ledger.as_deref())?, describe)
+}
+
+fn describe(month: &Month) -> String {
+    let (calls, tokens) = (text::count(month.calls, "call"), text::count(month.tokens, "token"));
+    let mut lines = vec![
+        styled(BOLD, format!("{}: {calls}, {tokens}, {}", month.month, month.cost)),
+        format!("{:.0}% of the budget of {}", (month.share * 100.0).floor(), month.budget.limits()),
+    ];
+    if !month.models.is_empty() {
+        let mut table = Table::new(&["MODEL", "CALLS", "TOKENS IN", "TOKENS OUT", "COST"]);
+        for spend in &month.models {
+            table.row([
+                spend.model.clone(),
+                spend.calls.to_string(),
+                spend.input_tokens.to_string(),
+                spend.output_tokens.to_string(),
+                spend.cost.map_or_else(|| "unknown".to_owned(), |cost| cost.to_string()),
+            ]);
+        }
+        lines.push(format!("\n{table}"));
+    }
+    if let Some(unpriced) = month.models.iter().find(|spend| spend.cost.is_none()) {
+        lines.push(terminal::hint(format!(
+            "\nSet input_price and output_price in [models.\"{}\"] to see costs.",
+            unpriced.model
+        )));
+    }
+    lines.join("\n")
+}

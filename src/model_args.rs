@@ -1,0 +1,18 @@
+use scrumline_app::models::{Choice, Overrides};
+
+/// The flags of every command that can use a model.
+#[derive(clap::Args)]
+pub struct ModelArgs {
+    /// rules, ollama:NAME, anthropic:NAME or openai:NAME [default: the settings', or rules]
+    #[arg(long)]
+    model: Option<Choice>,
+    /// The model's server: with /v1 for OpenAI, without for the others
+    #[arg(long, value_name = "URL")]
+    model_url: Option<String>,
+}
+
+impl From<ModelArgs> for Overrides {
+    fn from(args: ModelArgs) -> Self {
+        Self { model: args.model, url: args.model_url }
+    }
+}
