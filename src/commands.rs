@@ -27,6 +27,7 @@ mod add;
 mod adopt;
 mod approvals;
 mod approve;
+mod ask;
 mod attach;
 mod attachment;
 mod audit;
@@ -79,6 +80,7 @@ commands! {
     Doctor => doctor,
 
     Standup => standup,
+    Ask => ask,
     Audit => audit,
     Usage => usage,
 

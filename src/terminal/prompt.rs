@@ -7,6 +7,11 @@ pub fn is_possible() -> bool {
     io::stdin().is_terminal()
 }
 
+/// Whether the person also sees the output, and so could reply to it.
+pub fn is_watched() -> bool {
+    is_possible() && io::stdout().is_terminal()
+}
+
 /// The next line typed, or none at the end of input.
 pub fn line(prompt: &str) -> Option<String> {
     write!(anstream::stderr(), "{prompt}").ok()?;

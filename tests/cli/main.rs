@@ -1,11 +1,13 @@
 //! The program, as people and scripts run it.
 
 mod approvals;
+mod ask;
 mod backup;
 mod basics;
 mod board;
 mod claims;
 mod faults;
+mod hostile_models;
 mod import_beads;
 mod import_csv;
 mod import_real;

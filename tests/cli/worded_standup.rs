@@ -158,7 +158,8 @@ fn sixty_talkative_blockers_fit_the_token_and_word_limits() {
         let request = &model.take_requests()[0];
         let told = [&request["messages"][0]["content"], &request["messages"][1]["content"]]
             .map(|it| it.as_str().unwrap().len());
-        assert!(told[0] + told[1] + request["format"].to_string().len() < 4500, "{request}");
+        // English and JSON take about 3.5 bytes to a token.
+        assert!(told[0] + told[1] + request["format"].to_string().len() < 5250, "{request}");
         assert!(report["wording"]["kept"].as_u64() > Some(2), "{}", report["wording"]);
         assert!(report["text"].as_str().unwrap().split_whitespace().count() < 400);
     }

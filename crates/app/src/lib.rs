@@ -2,6 +2,7 @@
 
 mod agent_name;
 pub mod approval;
+pub mod ask;
 pub mod audit;
 mod board;
 pub mod chat;

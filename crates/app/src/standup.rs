@@ -2,8 +2,8 @@
 
 mod phrase;
 mod post;
-mod several;
 mod prompt;
+mod several;
 mod view;
 
 use std::path::PathBuf;
@@ -19,8 +19,8 @@ use scrumline_store::runs::{self, Command, Outcome, Run};
 use scrumline_store::{Store, sprints};
 use serde::Serialize;
 
-pub use self::several::run_for_each_project;
 pub use self::phrase::Wording;
+pub use self::several::run_for_each_project;
 pub use self::view::Report;
 use crate::models::{Choice, Overrides};
 use crate::view::Viewer;

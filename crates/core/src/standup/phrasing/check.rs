@@ -88,7 +88,7 @@ pub(super) fn is_borrowed(sentence: &str, own: &str, others: &str) -> bool {
 /// The first letters of the words that carry a text's subject.
 fn stems(text: &str) -> HashSet<String> {
     let words = text.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase);
-    let telling = words.filter(|word| word.len() > 3 && !is_listed(FILLERS, word));
+    let telling = words.filter(|word| word.len() > 2 && !is_listed(FILLERS, word));
     telling.map(|word| word.trim_end_matches('s').chars().take(5).collect()).collect()
 }
 

@@ -51,9 +51,10 @@ pub(super) const VERDICTS: &str = "on track, off track, at risk, on schedule, be
     no blockers, will miss";
 
 /// Words that any ticket might use, and that therefore tell none from another.
-pub(super) const FILLERS: &str = "about, activity, after, also, because, been, before, blocked, cannot, could, does, \
-    flagged, from, have, into, need, needs, please, someone, still, stuck, team, that, their, them, there, they, this, \
-    ticket, until, waiting, what, when, will, with, work, would";
+pub(super) const FILLERS: &str = "about, activity, after, also, and, any, are, because, been, before, blocked, but, can, \
+    cannot, could, does, flagged, for, from, get, has, have, into, its, need, needs, not, our, please, someone, still, \
+    stuck, team, that, the, their, them, there, they, this, ticket, until, waiting, was, what, when, will, with, work, \
+    would, yet, you";
 
 /// With these, a long word that begins a sentence is no name.
 pub(super) const WORD_ENDINGS: &str = "ing, ed, ly, tion, tions, sion, sions, ment, ments, ness, ity, ies, ure, ures";

@@ -1,0 +1,56 @@
+//! A tool's output, cut down to what a model is shown. Whatever is cut says so.
+
+use scrumline_core::text;
+use serde_json::Value;
+
+const MOST_BYTES: usize = 6000;
+/// Rows of a list and characters of a text, from the most generous on.
+const CUTS: [(usize, usize); 5] = [(20, 1500), (10, 500), (5, 300), (3, 150), (1, 60)];
+/// These repeat another field, or help no answer.
+const LEFT_OUT: [&str; 9] =
+    ["url", "category", "reasons", "revision", "assignee_kind", "author_kind", "actor_kind", "mirror", "project"];
+/// Of these lists, the end matters most.
+const OLDEST_FIRST: [&str; 2] = ["comments", "history"];
+
+pub(super) fn digest(output: &Value) -> String {
+    let mut digest = String::new();
+    for (rows, characters) in CUTS {
+        digest = cut("", output, rows, characters).to_string();
+        if digest.len() <= MOST_BYTES {
+            break;
+        }
+    }
+    digest
+}
+
+fn cut(name: &str, value: &Value, rows: usize, characters: usize) -> Value {
+    match value {
+        Value::String(text) => text::shorten(text, characters).into(),
+        Value::Object(fields) => {
+            let kept = fields.iter().filter(|(name, _)| !LEFT_OUT.contains(&name.as_str()));
+            kept.map(|(name, value)| (name, cut(name, value, rows, characters))).collect()
+        }
+        Value::Array(all) => {
+            let surplus = all.len().saturating_sub(rows);
+            let kept = all.iter().skip(if OLDEST_FIRST.contains(&name) { surplus } else { 0 }).take(rows);
+            let more = (surplus > 0).then(|| format!("({surplus} more not shown)").into());
+            kept.map(|value| cut("", value, rows, characters)).chain(more).collect()
+        }
+        other => other.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn a_huge_output_keeps_its_latest_comments_and_says_what_is_missing() {
+        let comments: Vec<_> =
+            (1..=900).map(|number| json!({"text": format!("{number} {}", "x".repeat(9000))})).collect();
+        let digest = super::digest(&json!({"key": "PAY-1", "comments": comments}));
+        assert!(
+            digest.len() <= super::MOST_BYTES && digest.contains("\"900 x") && digest.contains("(890 more not shown)")
+        );
+    }
+}
