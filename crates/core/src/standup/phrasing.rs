@@ -132,6 +132,8 @@ impl Ticket {
 /// On one line, without Markdown's marks, and with an end.
 fn tidy(sentence: &str) -> String {
     let sentence = text::one_line(&sentence.replace(['*', '`'], "").replace(['‐', '‑'], "-"));
+    // Where a withheld name began a sentence, the model copies our word for it as it stands.
+    let sentence = format!(". {sentence}").replace(". someone", ". Someone").split_off(2);
     if sentence.ends_with(['.', '?', '!', '。']) { sentence } else { sentence + "." }
 }
 
