@@ -18,7 +18,7 @@ fn lies(random: &mut Rng) -> Vec<(String, String)> {
     let marked = |template: &str, mark: &str| (template.replace("{}", mark), mark.to_owned());
     vec![
         marked("It waits for {}.", &format!("PAY-{number}")),
-        marked("It waits for {}, too.", &format!("ops‑{number}")),
+        marked("It waits for {}, too.", &format!("{}‑{number}", random.choice(["pay", "OPS"]).unwrap())),
         marked("It is {}% done.", &number.to_string()),
         marked("It costs ${} a go.", &number.to_string()),
         marked("It will take {} more tries.", random.choice(["seventeen", "a dozen", "４２"]).unwrap()),

@@ -33,7 +33,9 @@ impl Evidence {
         let answer = text::printable(answer);
         let mut invented = HashSet::new();
         for (place, key) in prose::keys(&answer) {
-            let is_meant_as_key = key.is_in(project) || answer[place].starts_with(key.project().as_str());
+            // In lower case it may be a word, like top-3.
+            let is_of_known_project = key.is_in(project) || self.keys.iter().any(|known| known.is_in(&key.project()));
+            let is_meant_as_key = is_of_known_project || answer[place].starts_with(key.project().as_str());
             // A comment can name an item that does not exist.
             let is_known = self.keys.contains(&key) && (!key.is_in(project) || items::get(tx, &key)?.is_some());
             invented.extend((is_meant_as_key && !is_known).then_some(key));
