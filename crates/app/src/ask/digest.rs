@@ -12,15 +12,36 @@ const LEFT_OUT: [&str; 9] =
 /// Of these lists, the end matters most.
 const OLDEST_FIRST: [&str; 2] = ["comments", "history"];
 
-pub(super) fn digest(output: &Value) -> String {
-    let mut digest = String::new();
+pub(super) fn digest(output: &Value) -> Value {
+    let mut digest = Value::Null;
     for (rows, characters) in CUTS {
-        digest = cut("", output, rows, characters).to_string();
-        if digest.len() <= MOST_BYTES {
+        digest = cut("", output, rows, characters);
+        if digest.to_string().len() <= MOST_BYTES {
             break;
         }
     }
     digest
+}
+
+/// A digest as lines of text. Asked to sum up JSON, a small model replies in JSON.
+pub(super) fn outline(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(rows) if rows.iter().any(Value::is_object) => {
+            rows.iter().map(|row| format!("\n- {}", outline(row))).chain(["\n".to_owned()]).collect()
+        }
+        Value::Array(rows) => text::list(rows.iter().map(outline)),
+        Value::Object(fields) => {
+            let field = |(name, value): (&String, &Value)| match name.as_str() {
+                "key" => format!("{} ", outline(value)),
+                "title" => format!("{value}. "),
+                _ if value.is_object() => format!("{name}: ({}). ", outline(value)),
+                _ => format!("{name}: {}. ", outline(value)),
+            };
+            fields.iter().map(field).collect::<String>().replace("\n. ", "\n").trim_end().to_owned()
+        }
+        other => other.to_string(),
+    }
 }
 
 fn cut(name: &str, value: &Value, rows: usize, characters: usize) -> Value {
@@ -45,10 +66,16 @@ mod tests {
     use serde_json::json;
 
     #[test]
+    fn an_outline_gives_each_item_a_line() {
+        let output = json!({"risks": [{"key": "A-1", "title": "Log in", "holds_up": ["A-2", "A-3"]}], "total": 7});
+        assert_eq!(super::outline(&output), "risks: \n- A-1 \"Log in\". holds_up: A-2, A-3.\ntotal: 7.");
+    }
+
+    #[test]
     fn a_huge_output_keeps_its_latest_comments_and_says_what_is_missing() {
         let comments: Vec<_> =
             (1..=900).map(|number| json!({"text": format!("{number} {}", "x".repeat(9000))})).collect();
-        let digest = super::digest(&json!({"key": "PAY-1", "comments": comments}));
+        let digest = super::digest(&json!({"key": "PAY-1", "comments": comments})).to_string();
         assert!(
             digest.len() <= super::MOST_BYTES && digest.contains("\"900 x") && digest.contains("(890 more not shown)")
         );

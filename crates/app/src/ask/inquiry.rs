@@ -123,7 +123,7 @@ impl<'a> Inquiry<'a> {
                 self.conversation.earlier.iter().cloned().chain([prompt::summing_up(self.question, &self.toolbox)]);
             (prompt::for_answering(), &Vec::from_iter(turns), &[][..])
         } else {
-            (prompt::for_working(&self.toolbox), &self.turns, &self.toolbox.offered[..])
+            (prompt::for_working(self.toolbox.mode), &self.turns, &self.toolbox.offered[..])
         };
         let prompt = Prompt { system: &system, turns, tools, schema: None, most_tokens: MOST_ANSWER_TOKENS };
         let most_tokens = workspace.settings.ask.max_tokens;

@@ -79,7 +79,7 @@ impl Toolbox {
             }
         };
         let (content, outcome, error) = match result {
-            Ok((output, outcome)) => (digest(&output), outcome, None),
+            Ok((output, outcome)) => (digest(&output).to_string(), outcome, None),
             Err(error) => (json!({"error": error.to_string()}).to_string(), error.code, Some(error.message)),
         };
         let key = call.arguments["key"].as_str().and_then(|key| key.parse::<Key>().ok());
