@@ -68,10 +68,11 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
 });
 
-document.addEventListener("input", ({ target: { form } }) => {
+function noteEdit({ form }) {
   if (form?.method === "post") form.dataset.draft = "";
   else if (form && idOf(form) === "filters") applyFilters(form);
-});
+}
+document.addEventListener("input", ({ target }) => noteEdit(target));
 
 // A date changes with each digit typed, so a typed one is saved on leaving it.
 let isTyping = false;
@@ -79,6 +80,7 @@ document.addEventListener("keydown", () => (isTyping = true), true);
 document.addEventListener("pointerdown", () => (isTyping = false), true);
 const savesItself = ({ form }) => form?.matches("[data-auto][data-draft]");
 document.addEventListener("change", ({ target }) => {
+  if (target.matches("select, [type=file]")) noteEdit(target);
   if (savesItself(target) && !(target.type === "date" && isTyping)) target.form.requestSubmit();
 });
 document.addEventListener("focusout", ({ target }) => {
