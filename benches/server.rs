@@ -27,12 +27,12 @@ const PAGES: [&str; 13] = [
     "/backlog?q=currency",
     "/items?progress=in_progress",
     "/items?progress=done",
+    "/items",
     "/items/PAY-99950",
     "/search?q=note",
     "/search?q=refunds",
     "/plans",
     "/approvals",
-    "/standups",
 ];
 
 struct Server {
@@ -68,11 +68,20 @@ fn main() -> ExitCode {
     for path in PAGES {
         row(&format!("`{path}`"), page(&mut server.connect(), path, true), "ms", &|ms| ms <= 30.0);
     }
-    row("Today, worked out afresh", page(&mut server.connect(), "/", true), "ms", &|_| true);
-    row("Today, with nothing changed", page(&mut server.connect(), "/", false), "ms", &|ms| ms <= 100.0);
     let mut browser = Connection::logged_in(&server.address, &server.login);
-    row("Today in a browser, just after a change", page(&mut browser, "/", true), "ms", &|ms| ms <= 100.0);
-    server.connect().get("/");
+    for (path, target) in [("/", 100.0), ("/standups", 30.0)] {
+        let is_met = |ms| ms <= target;
+        row(
+            &format!("`{path}`, worked out afresh (no target)"),
+            page(&mut server.connect(), path, true),
+            "ms",
+            &|_| true,
+        );
+        row(&format!("`{path}`, with nothing changed"), page(&mut server.connect(), path, false), "ms", &is_met);
+        row(&format!("`{path}` in a browser, just after a change"), page(&mut browser, path, true), "ms", &is_met);
+        // Waits for the work that the browser left behind.
+        server.connect().get(path);
+    }
     row("The largest page", largest as f64 / 1000.0, "KB", &|size| size <= 150.0);
 
     let key = |random: &mut fastrand::Rng| format!("PAY-{}", random.u32(1..=ITEMS));

@@ -109,10 +109,11 @@ fn lanes_hold_what_the_filters_say(postgres: Option<&str>) {
         (json!({ "held_by": "agents" }), "|2||"),
         (json!({ "held_by": "people", "label": "web", "assignee": "ANA" }), "1|||"),
         (json!({ "layout": "sprints" }), "12|45"),
-        (json!({ "layout": "list", "release": "2.0" }), "23"),
+        (json!({ "layout": "list", "release": "2.0" }), "32"),
         (json!({ "layout": "list", "sprint": "none" }), "45"),
         (json!({ "layout": "list", "progress": "done" }), "3"),
-        (json!({ "layout": "list", "skip": 3 }), "45"),
+        (json!({ "layout": "list", "finished_after": "2027-01-13T09:00:00Z" }), ""),
+        (json!({ "layout": "list", "skip": 3 }), "21"),
     ] {
         assert_eq!(lanes(arguments.clone()), expected, "{arguments}");
     }
@@ -140,7 +141,7 @@ fn a_large_project_gives_small_pages(postgres: Option<&str>) {
         assert!(size < 150_000, "{path} has {size} bytes");
     }
     assert!(server.page(&token, "/items/APP-1?whole=true").matches("Word").count() > 300_000);
-    assert!(server.page(&token, "/items?skip=100").contains("APP-200"));
+    assert!(server.page(&token, "/items?skip=100").contains("\"APP-1\""));
 }
 
 #[test]

@@ -25,6 +25,7 @@ pub struct Lane {
 pub enum Order {
     Rank,
     LatestFinished,
+    Newest,
 }
 
 pub fn items(
@@ -39,6 +40,7 @@ pub fn items(
     let order = match order {
         Order::Rank => "rank, number",
         Order::LatestFinished => "finished_at DESC, number",
+        Order::Newest => "number DESC",
     };
     let (most, skip) = (all.bind(Param::of(most)), all.bind(Param::of(skip)));
     // Sorting ids alone spares reading whole rows that are then left out.
@@ -47,9 +49,12 @@ pub fn items(
     Ok(found.into_iter().map(|(_, item)| item).collect())
 }
 
-pub fn count(tx: &Reader, project: &ProjectKey, lane: &Lane) -> Result<usize> {
-    let all = conditions(project, lane);
-    Ok(tx.number(&format!("SELECT COUNT(*) FROM items WHERE {}", all.sql), &all.params)? as usize)
+/// Stops counting at `most`.
+pub fn count(tx: &Reader, project: &ProjectKey, lane: &Lane, most: usize) -> Result<usize> {
+    let mut all = conditions(project, lane);
+    let most = all.bind(Param::of(most));
+    let sql = format!("SELECT COUNT(*) FROM (SELECT 1 FROM items WHERE {} LIMIT {most}) AS found", all.sql);
+    Ok(tx.number(&sql, &all.params)? as usize)
 }
 
 /// How many of a lane's items are in each state.

@@ -1,24 +1,23 @@
 //! What the board and backlog pages show.
 
 mod card;
+mod outline;
 
-use jiff::SignedDuration;
+use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::{ActorKind, Category, Item, ItemType, Level, Project, Result, Sprint, SprintState, State, text};
-use scrumline_store::Reader;
+use scrumline_core::{ActorKind, Category, ItemType, Level, Origin, Project, Result, Sprint, SprintState, State, text};
 use scrumline_store::items::Filter;
-use scrumline_store::lanes::{self, Order};
+use scrumline_store::lanes;
 use serde::{Deserialize, Serialize};
 
 pub use self::card::{Card, Flag};
+use self::outline::{Outline, columns, fill, list, sections};
 use super::{Admitted, Effect, Tool};
 use crate::record::sprint_named;
 use crate::view::Viewer;
 
-/// All lanes together hold no more cards than this.
-const MOST_CARDS: usize = 160;
-const MOST_IN_A_LANE: usize = 100;
-const FINISHED_WORK_STAYS: SignedDuration = SignedDuration::from_hours(14 * 24);
+/// A list is counted no further than this past the cards that were skipped.
+pub const MOST_COUNTED: usize = 5000;
 /// In place of a sprint's name.
 pub const ALL_WORK: &str = "all";
 pub const NO_SPRINT: &str = "none";
@@ -41,6 +40,9 @@ pub struct GetBoard {
     pub state: Option<String>,
     pub progress: Option<Progress>,
     pub release: Option<String>,
+    /// An RFC 3339 time
+    #[schemars(with = "Option<String>")]
+    pub finished_after: Option<Timestamp>,
     /// How many cards of the list to pass over
     pub skip: usize,
 }
@@ -112,11 +114,11 @@ impl Tool for GetBoard {
             let outlines = match self.layout {
                 Layout::States => {
                     let stock = workspace.settings.states.of(&ItemType::new("default", Level::Standard));
-                    let is_mirror = project.origin == scrumline_core::Origin::Mirror;
+                    let is_mirror = project.origin == Origin::Mirror;
                     columns(tx, project, all, if is_mirror { &[] } else { stock.states() }, now)?
                 }
                 Layout::Sprints => sections(tx, project, &all, &open_sprints)?,
-                Layout::List => vec![Outline::counted(tx, project, all, sprint.cloned())?],
+                Layout::List => vec![list(tx, project, all, self.skip)?],
             };
             let filled = fill(tx, project, &outlines, self.skip)?;
             let cards = card::cards(tx, workspace, &viewer, filled, now)?;
@@ -137,9 +139,10 @@ impl GetBoard {
         });
         let is_backlog = self.sprint.as_deref() == Some(NO_SPRINT);
         let is_open_only = category.is_some_and(Category::is_open) || is_backlog;
+        let (is_list, is_done_only) = (self.layout == Layout::List, category == Some(Category::Done));
         lanes::Lane {
             filter: Filter {
-                with_finished: self.layout == Layout::List && !is_open_only,
+                with_finished: is_list && !is_open_only,
                 category,
                 state: self.state.clone(),
                 item_type: self.item_type.clone(),
@@ -150,76 +153,11 @@ impl GetBoard {
             },
             words: self.words.as_deref().map(|words| text::shorten(words, 500)),
             release: self.release.clone(),
+            finished_after: self.finished_after.or(is_done_only.then_some(Timestamp::MIN)).filter(|_| is_list),
             held_by: self.held_by.map(|it| if it == Holder::People { ActorKind::Person } else { ActorKind::Agent }),
             without_epics: self.layout == Layout::States && self.item_type.is_none(),
             outside_sprints: open_sprints.iter().filter(|_| is_backlog).map(|sprint| sprint.id).collect(),
             ..lanes::Lane::default()
         }
     }
-}
-
-/// A lane that has been counted but not yet read.
-struct Outline {
-    lane: lanes::Lane,
-    sprint: Option<Sprint>,
-    total: usize,
-}
-
-impl Outline {
-    fn counted(tx: &Reader, project: &Project, lane: lanes::Lane, sprint: Option<Sprint>) -> Result<Self> {
-        Ok(Self { total: lanes::count(tx, &project.key, &lane)?, lane, sprint })
-    }
-}
-
-/// The workflow's states, and any other that an item is in. Removed work has no column.
-fn columns(
-    tx: &Reader,
-    project: &Project,
-    open: lanes::Lane,
-    workflow: &[State],
-    now: jiff::Timestamp,
-) -> Result<Vec<Outline>> {
-    let mut finished = open.clone();
-    finished.filter.with_finished = true;
-    let is_sprint = open.filter.sprint.is_some();
-    finished.finished_after = Some(if is_sprint { jiff::Timestamp::MIN } else { now - FINISHED_WORK_STAYS });
-
-    let mut totals: Vec<_> = workflow.iter().map(|state| (state.clone(), 0)).collect();
-    for (state, total) in
-        [lanes::states(tx, &project.key, &open)?, lanes::states(tx, &project.key, &finished)?].concat()
-    {
-        match totals.iter_mut().find(|(listed, _)| *listed == state) {
-            Some(listed) => listed.1 = total,
-            None => totals.push((state, total)),
-        }
-    }
-    totals.retain(|(state, _)| state.category != Category::Removed);
-    totals.sort_by_key(|(state, _)| state.category);
-    let column = |(state, total): (State, usize)| {
-        let among = if state.category.is_open() { &open } else { &finished };
-        Outline { lane: lanes::Lane { state: Some(state), ..among.clone() }, sprint: None, total }
-    };
-    Ok(totals.into_iter().map(column).collect())
-}
-
-fn sections(tx: &Reader, project: &Project, all: &lanes::Lane, sprints: &[Sprint]) -> Result<Vec<Outline>> {
-    let planned = sprints.iter().map(|sprint| {
-        let mut lane = all.clone();
-        lane.filter.sprint = Some(sprint.id);
-        Outline::counted(tx, project, lane, Some(sprint.clone()))
-    });
-    let rest = lanes::Lane { outside_sprints: sprints.iter().map(|sprint| sprint.id).collect(), ..all.clone() };
-    planned.chain([Outline::counted(tx, project, rest, None)]).collect()
-}
-
-/// Short lanes are shown whole, and long ones share what room is left.
-fn fill(tx: &Reader, project: &Project, outlines: &[Outline], skip: usize) -> Result<Vec<Vec<Item>>> {
-    let fits = |most: &usize| outlines.iter().map(|it| it.total.min(*most)).sum::<usize>() <= MOST_CARDS;
-    let most = (1..=MOST_IN_A_LANE).rev().find(fits).unwrap_or(1);
-    let read = |Outline { lane, total, .. }: &Outline| {
-        let order = if lane.finished_after.is_some() { Order::LatestFinished } else { Order::Rank };
-        // Knowing how many are left lets the search stop at the last of them.
-        lanes::items(tx, &project.key, lane, order, skip, most.min(total.saturating_sub(skip)))
-    };
-    outlines.iter().map(read).collect()
 }

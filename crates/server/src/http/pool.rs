@@ -23,7 +23,7 @@ pub(crate) enum Lane {
     Write,
     /// Reads much of a project into memory, so one at a time.
     Analysis,
-    /// Waits for Jira or a model.
+    /// Waits for Jira, git or a model.
     Outside,
 }
 
@@ -113,6 +113,8 @@ impl Lane {
             "run_backtest",
         ];
         match effect {
+            // It may run git.
+            _ if tool == "plan_sprints" => Self::Outside,
             Effect::Reads if ANALYSES.contains(&tool) => Self::Analysis,
             Effect::Reads => Self::Read,
             Effect::Sets | Effect::Adds | Effect::Overwrites => Self::Write,

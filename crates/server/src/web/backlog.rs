@@ -1,7 +1,7 @@
 //! The backlog, with a section for each open sprint, and the plain list that figures lead to.
 
 use maud::{Markup, html};
-use scrumline_app::tools::get_board::{Board, Lane, Layout, NO_SPRINT};
+use scrumline_app::tools::get_board::{Board, Lane, Layout, MOST_COUNTED, NO_SPRINT, Progress};
 use scrumline_app::tools::sprints::{CloseSprint, CreateSprint, StartSprint};
 use scrumline_core::{Calendar, Result, Sprint, SprintState, text};
 
@@ -83,13 +83,15 @@ fn new_sprint(visit: &Visit) -> Markup {
 async fn one_list(visit: &Visit) -> Result<Page> {
     let (filters, calendar) = (visit.query::<Filters>()?, visit.calendar()?);
     let board = visit.call(filters.request(Layout::List)).await?;
-    let (title, skip) = (list_title(&filters), filters.skip.unwrap_or(0));
+    let (title, skip) = (list_title(&filters, &calendar), filters.skip.unwrap_or(0));
     let from = |skip| Filters { skip: Some(skip), ..filters.clone() }.href(visit, "/items");
     // Dropping a row here changes its rank and nothing else.
-    let drop = visit.can_edit().then_some(("", ""));
+    let is_open_work =
+        filters.sprint.as_deref() == Some(NO_SPRINT) || filters.progress.is_some_and(|it| it != Progress::Done);
+    let drop = (visit.can_edit() && is_open_work).then_some(("", ""));
     let content = html! {
         @for lane in &board.lanes {
-            (parts::head(&title, html! { span.muted { (text::count(lane.total, "item")) } span.spring {} (cards::mirror_note(visit)) }))
+            (parts::head(&title, html! { span.muted { @if lane.total.saturating_sub(skip) >= MOST_COUNTED { "at least " } (text::count(lane.total, "item")) } span.spring {} (cards::mirror_note(visit)) }))
             (filters.bar(visit, &board, Layout::List))
             @if lane.cards.is_empty() { (parts::empty("Nothing matches.", "Clear a filter to see more.")) }
             @else { div.lane.panel.flush { (cards::list(lane, "rows", drop, calendar.date(visit.now()))) } }
@@ -102,12 +104,12 @@ async fn one_list(visit: &Visit) -> Result<Page> {
     Ok(Page::new("/backlog", title, content))
 }
 
-fn list_title(filters: &Filters) -> String {
+fn list_title(filters: &Filters, calendar: &Calendar) -> String {
     let parts = [
         filters.sprint.as_deref().map(|name| if name == NO_SPRINT { "Backlog" } else { name }.to_owned()),
         filters.release.as_ref().map(|name| format!("Release {name}")),
-        filters.state.clone(),
-        filters.progress.map(|progress| progress_names(progress).1.to_owned()),
+        filters.state.clone().or(filters.progress.map(|progress| progress_names(progress).1.to_owned())),
+        filters.finished_after.map(|at| format!("since {}", parts::day(calendar.date(at)))),
     ];
     let title = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     if title.is_empty() { "All items".to_owned() } else { text::shorten(&title, 120) }

@@ -1,8 +1,8 @@
 //! The board: a column for each state.
 
 use maud::{Markup, html};
-use scrumline_app::tools::get_board::{Board, Lane, Layout};
-use scrumline_core::{Calendar, Result, Sprint, SprintState, text};
+use scrumline_app::tools::get_board::{Board, Lane, Layout, Progress};
+use scrumline_core::{Calendar, Category, Result, Sprint, SprintState, text};
 
 use super::filters::Filters;
 use super::{Page, Visit, cards, parts};
@@ -50,8 +50,17 @@ pub(super) fn sprint_line(sprint: &Sprint, visit: &Visit, calendar: &Calendar) -
 fn column(visit: &Visit, board: &Board, lane: &Lane, place: usize, filters: &Filters, calendar: &Calendar) -> Markup {
     let Some(state) = &lane.state else { return html! {} };
     let sprint = board.sprint.as_ref();
-    let whole =
-        Filters { state: Some(state.name.clone()), sprint: sprint.map(|it| it.name.clone()), ..filters.clone() };
+    let progress = match state.category {
+        Category::Proposed => Progress::Proposed,
+        Category::InProgress => Progress::InProgress,
+        Category::Done | Category::Removed => Progress::Done,
+    };
+    let whole = Filters {
+        progress: Some(progress),
+        state: Some(state.name.clone()),
+        sprint: sprint.map(|it| it.name.clone()),
+        ..filters.clone()
+    };
     let drop = visit.can_edit().then_some(("state", state.name.as_str()));
     html! {
         section.lane.column aria-label=(state.name) {

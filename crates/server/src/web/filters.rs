@@ -21,14 +21,29 @@ pub(super) struct Filters {
     pub state: Option<String>,
     pub progress: Option<Progress>,
     pub release: Option<String>,
+    pub finished_after: Option<jiff::Timestamp>,
     pub skip: Option<usize>,
 }
 
 impl Filters {
     pub fn request(&self, layout: Layout) -> GetBoard {
-        let Self { sprint, q, assignee, by, label, item_type, state, progress, release, skip } = self.clone();
+        let Self { sprint, q, assignee, by, label, item_type, state, progress, release, finished_after, skip } =
+            self.clone();
         let skip = skip.filter(|_| layout == Layout::List).unwrap_or(0);
-        GetBoard { layout, sprint, words: q, assignee, held_by: by, label, item_type, state, progress, release, skip }
+        GetBoard {
+            layout,
+            sprint,
+            words: q,
+            assignee,
+            held_by: by,
+            label,
+            item_type,
+            state,
+            progress,
+            release,
+            finished_after,
+            skip,
+        }
     }
 
     pub fn href(&self, visit: &Visit, path: &str) -> String {
@@ -70,6 +85,7 @@ impl Filters {
                 (choice("type", "Type", self.item_type.as_deref(), types))
                 (choice("label", "Label", self.label.as_deref(), labels))
                 (kept("state", self.state.as_deref()))
+                (kept("finished_after", self.finished_after.map(|at| at.to_string()).as_deref()))
                 (kept("release", self.release.as_deref()))
                 (kept("progress", self.progress.map(|progress| progress_names(progress).0)))
                 noscript { button { "Apply" } }

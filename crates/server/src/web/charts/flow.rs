@@ -55,7 +55,7 @@ pub(super) fn cycle_time(visit: &Visit, Metrics { cycle_time, from, .. }: &Metri
         text.name x=(plot.x(0.0) + 2.0) y=(plot.y(days.p85) - 4.0) { "85%" }
     };
     let caption = html! {
-        "Of " a href=(visit.href("/items", &[("progress", "done")])) { (text::count(days.count, "finished item")) }
+        "Of " a href=(done_since(visit, *from)) { (text::count(days.count, "finished item")) }
         (format!(", half took up to {:.1} working days and 85% up to {:.1}.", days.p50, days.p85))
     };
     chart(
@@ -65,7 +65,7 @@ pub(super) fn cycle_time(visit: &Visit, Metrics { cycle_time, from, .. }: &Metri
     )
 }
 
-pub(super) fn cumulative(visit: &Visit, Metrics { cumulative_flow: days, .. }: &Metrics) -> Markup {
+pub(super) fn cumulative(visit: &Visit, Metrics { cumulative_flow: days, from, .. }: &Metrics) -> Markup {
     let stacked: Vec<_> = days
         .iter()
         .map(|day| [day.done + day.in_progress + day.proposed, day.done + day.in_progress, day.done])
@@ -76,7 +76,7 @@ pub(super) fn cumulative(visit: &Visit, Metrics { cumulative_flow: days, .. }: &
     let plot = Plot::up_to(stacked.iter().map(|day| day[0] as f64));
     let part = |place: usize| place as f64 / (days.len() - 1).max(1) as f64;
     let href = |progress| visit.href("/items", &[("progress", progress)]);
-    let [waiting, started, done] = ["proposed", "in_progress", "done"].map(href);
+    let [waiting, started, done] = [href("proposed"), href("in_progress"), done_since(visit, *from)];
     let bands =
         [("waiting", "Not started", &*waiting), ("started", "In progress", &*started), ("finished", "Done", &*done)];
     let marks = html! {
@@ -91,4 +91,8 @@ pub(super) fn cumulative(visit: &Visit, Metrics { cumulative_flow: days, .. }: &
         caption,
         html! { (plot.draw("Cumulative flow", [first.date, last.date].map(parts::day), marks)) (legend(&bands)) },
     )
+}
+
+fn done_since(visit: &Visit, from: jiff::Timestamp) -> String {
+    visit.href("/items", &[("progress", "done"), ("finished_after", &from.to_string())])
 }
