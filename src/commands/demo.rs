@@ -45,6 +45,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let mut session = invocation.session_in(workspace)?;
     session.project = None;
     if args.serve {
+        demo::set_agents_to_work(&mut session)?;
         // Nothing in the demo is real, so anyone may approve.
         session.caller.scope = Scope::Approve;
         return serve::serve(session, args.listen, invocation);

@@ -29,6 +29,7 @@ const ROUTES: &[(&str, &str, usize)] = &[
     ("GET", "/events", 1),
     ("GET", "/mcp", 1),
     ("POST", "/mcp", 1),
+    ("POST", "/ask", 1),
     ("POST", "/logout", 1),
     ("POST", "/items/APP-1/files", 2),
 ];

@@ -1,5 +1,6 @@
 //! A made-up team with a few months of history, in a store of its own.
 
+mod agents;
 mod past;
 mod present;
 mod risks;
@@ -12,6 +13,7 @@ use jiff::{Timestamp, ToSpan};
 use scrumline_core::{Calendar, Key, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState};
 use scrumline_store::{dossiers, projects, sprints};
 
+pub use self::agents::set_agents_to_work;
 use self::story::Story;
 use crate::workspace::{DATA_FOLDER, DATABASE_URL, SETTINGS_FILE, cannot_write};
 use crate::{Environment, Workspace};

@@ -2,6 +2,7 @@
 
 mod phrase;
 mod post;
+pub(crate) mod preview;
 mod prompt;
 mod several;
 mod view;

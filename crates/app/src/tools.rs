@@ -3,6 +3,7 @@
 pub mod add_comment;
 pub mod adopt;
 pub mod approvals;
+pub mod ask_question;
 pub mod attachments;
 pub mod capture_plan;
 pub mod create_item;
@@ -21,6 +22,7 @@ pub mod get_overview;
 pub mod get_release;
 pub mod get_risks;
 pub mod get_sprint_report;
+pub mod get_standup;
 pub mod hand_back;
 pub mod list_items;
 pub mod list_plans;

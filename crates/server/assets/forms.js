@@ -27,23 +27,27 @@ async function send(form, submitter) {
   const typed = () => [...new FormData(form).values()].join();
   const sent = typed();
   form.ariaBusy = "true";
-  hold();
+  const output = document.getElementById(form.dataset.into);
+  output?.replaceChildren("Working on it…");
+  // An answer can take a minute, and changes nothing on the page.
+  if (!output) hold();
   const answer = await post(form.getAttribute("action"), form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields));
   form.ariaBusy = null;
+  output?.replaceChildren();
   if (answer.error?.code === "stale_revision") {
     form.elements.revision.value = "";
     tell("This item changed while you were editing. Your text is kept: save again to put it in place of theirs.", "bad");
   } else if (answer.error) {
     complain(answer.error);
     if ("auto" in form.dataset) form.reset();
-  } else if (form.dataset.into) {
-    document.getElementById(form.dataset.into).innerHTML = answer.html;
+  } else if (output) {
+    output.innerHTML = answer.html;
   } else {
     if (form.dataset.says) tell([form.dataset.says, answer.key].join(" ").trim());
     // Whatever was typed meanwhile is the next draft.
     if (typed() === sent) settle(form);
   }
-  release();
+  if (!output) release();
 }
 
 function settle(form) {

@@ -55,7 +55,7 @@ function morph(old, fresh) {
     if (old.data !== fresh.data) old.data = fresh.data;
     return;
   }
-  if (old.matches("[data-draft], [data-kept]") || old.isEqualNode(fresh)) return;
+  if (old.matches("[data-draft], [data-kept], [aria-busy]") || old.isEqualNode(fresh)) return;
   if (old.nodeName === "DETAILS") fresh.open = old.open;
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);

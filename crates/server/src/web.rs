@@ -2,7 +2,9 @@
 //!
 //! A page is whole HTML that works without a script. The script fetches it again when the record changes.
 
+mod analysis;
 mod approvals;
+mod ask;
 mod assets;
 mod backlog;
 mod board;
@@ -31,7 +33,11 @@ use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use scrumline_app::insight::Insight;
+use scrumline_app::standup::Standups;
+use scrumline_app::tools::get_dashboard::Dashboard;
 use scrumline_core::Error;
+use scrumline_core::insight::Changes;
 
 use self::layout::Page;
 use self::visit::Visit;
@@ -43,7 +49,9 @@ use crate::http::{App, body};
 #[derive(Default)]
 pub(crate) struct Memos {
     pages: Memo<Page>,
-    today: today::Memos,
+    dashboards: Memo<Insight<Dashboard>>,
+    changes: Memo<Insight<Changes>>,
+    standups: Memo<Standups>,
 }
 
 pub(crate) fn routes() -> Router<Arc<App>> {
@@ -61,6 +69,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/approvals", get(approvals::page))
         .route("/standups", get(standups::page))
         .route("/search", get(search::page))
+        .route("/ask", post(ask::answer))
         .route("/do/{tool}", post(forms::submit))
         .route("/events", get(events))
         .route("/login", get(login::by_link).post(login::by_token))

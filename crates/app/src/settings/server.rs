@@ -68,3 +68,9 @@ impl TryFrom<String> for Cron {
         })
     }
 }
+
+impl std::fmt::Display for Cron {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,16 +1,24 @@
 use schemars::JsonSchema;
 use scrumline_core::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
-use crate::audit::{self, Audit};
+use crate::audit::{self, Run};
+use crate::models::{self, Month};
 
-/// The latest runs, newest first.
+/// The latest runs, and what models have cost this month.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GetAudit {
     /// Default 50
     pub limit: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Audit {
+    /// Newest first.
+    pub runs: Vec<Run>,
+    pub usage: Month,
 }
 
 impl Tool for GetAudit {
@@ -19,6 +27,7 @@ impl Tool for GetAudit {
     type Output = Audit;
 
     fn run(self, session: &mut Admitted) -> Result<Audit> {
-        audit::latest(session, None, self.limit.unwrap_or(50))
+        let runs = audit::latest(session, None, self.limit.unwrap_or(50))?.runs;
+        Ok(Audit { runs, usage: models::usage(session, None)? })
     }
 }

@@ -48,6 +48,8 @@ static TOOLS: &[Entry] = &[
     Entry::of::<super::get_board::GetBoard>(&[]),
     Entry::of::<super::get_dashboard::GetDashboard>(&[]),
     Entry::of::<super::get_audit::GetAudit>(&[]),
+    Entry::of::<super::get_standup::GetStandup>(&[]),
+    Entry::of::<super::ask_question::Ask>(&[]),
     Entry::of::<super::list_plans::ListPlans>(&[]),
     Entry::of::<super::attachments::AttachFile>(&[]),
     Entry::of::<super::attachments::GetAttachment>(&[]),

@@ -36,6 +36,11 @@ impl Limits {
 }
 
 impl Rate {
+    /// Ten a minute, since each may cost money.
+    pub fn of_questions() -> Self {
+        Self::new("questions", Duration::from_secs(6), 10)
+    }
+
     fn new(what: &'static str, interval: Duration, burst: u32) -> Self {
         Self { what, interval, burst, rested: Mutex::default() }
     }

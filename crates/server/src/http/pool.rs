@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 
+use scrumline_app::tools::ask_question::Ask;
 use scrumline_app::tools::{Effect, Entry, Tool};
 use scrumline_app::{Caller, Scope, Session, Workspace};
 use scrumline_core::{Actor, Error, ProjectKey, Result};
@@ -12,6 +13,7 @@ use tokio::sync::oneshot;
 
 use super::access::Identity;
 use super::broken;
+use super::limit::Rate;
 
 const LONGEST_QUEUE: usize = 2048;
 
@@ -32,8 +34,8 @@ const THREADS: [usize; 4] = [3, 1, 1, 4];
 
 type Job = Box<dyn FnOnce(Result<&mut Session>) + Send>;
 
-#[derive(Clone)]
 pub(crate) struct Pool {
+    questions: Rate,
     lanes: [SyncSender<Job>; 4],
     project: Option<ProjectKey>,
 }
@@ -55,15 +57,15 @@ impl Pool {
             }
             jobs
         };
-        Self { lanes: THREADS.map(lane), project }
+        Self { questions: Rate::of_questions(), lanes: THREADS.map(lane), project }
     }
 
     pub async fn call<T: Tool<Output: Send> + Send + 'static>(&self, who: &Identity, input: T) -> Result<T::Output> {
-        self.run(Lane::of(T::NAME, T::EFFECT), Some(who), |session| session.call(input)).await
+        self.run(self.lane(who, T::NAME, T::EFFECT)?, Some(who), |session| session.call(input)).await
     }
 
     pub async fn call_by_name(&self, who: &Identity, tool: &'static Entry, arguments: Value) -> Result<Value> {
-        self.run(Lane::of(tool.name, tool.effect), Some(who), |session| tool.call(session, arguments)).await
+        self.run(self.lane(who, tool.name, tool.effect)?, Some(who), |session| tool.call(session, arguments)).await
     }
 
     /// With no identity, the session is the server's own, and may only read through the gate.
@@ -88,6 +90,13 @@ impl Pool {
         })?;
         answered.await.map_err(|_| broken("a request could not be finished"))?
     }
+
+    fn lane(&self, who: &Identity, tool: &str, effect: Effect) -> Result<Lane> {
+        if tool == Ask::NAME {
+            self.questions.admit(&who.caller.actor.name)?;
+        }
+        Ok(Lane::of(tool, effect))
+    }
 }
 
 fn work(queue: &Mutex<Receiver<Job>>, mut connection: Connection) {
@@ -101,7 +110,8 @@ fn work(queue: &Mutex<Receiver<Job>>, mut connection: Connection) {
 
 impl Lane {
     fn of(tool: &str, effect: Effect) -> Self {
-        const ANALYSES: [&str; 9] = [
+        const ANALYSES: &[&str] = &[
+            "get_standup",
             "get_dashboard",
             "get_changes",
             "get_delivery_metrics",
@@ -115,6 +125,7 @@ impl Lane {
         match effect {
             // It may run git.
             _ if tool == "plan_sprints" => Self::Outside,
+            Effect::Reads if tool == Ask::NAME => Self::Outside,
             Effect::Reads if ANALYSES.contains(&tool) => Self::Analysis,
             Effect::Reads => Self::Read,
             Effect::Sets | Effect::Adds | Effect::Overwrites => Self::Write,

@@ -25,9 +25,12 @@ pub(super) async fn page(visit: Visit) -> Answer {
         div.narrow {
             (parts::head("Approvals", html! { span.muted { (waiting.len()) " waiting" } }))
             @if waiting.is_empty() {
-                (parts::empty("Nothing waits for you.", "When an agent wants to write to Jira, it asks here first. Nothing is sent until a person says yes."))
+                (parts::empty("Nothing waits for you.", "When an agent wants to write to Jira or to merge a sensitive change, it asks here first. Nothing is sent until a person says yes."))
             } @else if visit.who.caller.scope < Scope::Approve {
                 p.callout { (parts::with_code("This login may not approve. For one that may, run `scrumline login --scope approve` at a terminal.")) }
+            }
+            @for sent in proposals.iter().filter(|it| it.status == Status::Unconfirmed).take(MOST_WAITING) {
+                p.callout.warn { (sent.summary()) ": this was sent, and Jira never confirmed it. Look there before proposing it again." }
             }
             @for proposal in waiting.iter().take(MOST_WAITING) { (question(&visit, proposal, &calendar)) }
             @if !decided.is_empty() {

@@ -20,11 +20,14 @@ pub(super) async fn submit(visit: Visit, Path(name): Path<String>, body: Body) -
 
 /// The script is given the tool's answer; a plain form is sent back to its page.
 pub(super) fn done(visit: &Visit, answer: impl serde::Serialize) -> Response {
-    let header = |name| visit.headers.get(name).and_then(|value| value.to_str().ok());
-    if header(header::ACCEPT) == Some("application/json") {
+    if is_from_script(visit) {
         return Json(answer).into_response();
     }
-    back_to(header(header::REFERER)).into_response()
+    back_to(visit.headers.get(header::REFERER).and_then(|address| address.to_str().ok())).into_response()
+}
+
+pub(super) fn is_from_script(visit: &Visit) -> bool {
+    visit.headers.get(header::ACCEPT).is_some_and(|accept| accept == "application/json")
 }
 
 /// Only ever to this server, whatever host the address names.

@@ -5,38 +5,23 @@ mod health;
 mod needs;
 mod risks;
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::header;
 use axum::response::IntoResponse;
 use jiff::{SignedDuration, Timestamp};
 use maud::html;
-use scrumline_app::insight::Insight;
-use scrumline_app::tools::Tool;
 use scrumline_app::tools::get_changes::GetChanges;
-use scrumline_app::tools::get_dashboard::{Dashboard, GetDashboard};
-use scrumline_core::Result;
-use scrumline_core::insight::Changes;
+use scrumline_app::tools::get_dashboard::GetDashboard;
 use serde::Deserialize;
 
-use super::{Page, Visit, charts, parts};
-use crate::http::broken;
-use crate::http::memo::Memo;
+use super::{Page, Visit, ask, charts, parts};
 use crate::http::problem::Answer;
 
-/// How long a person waits for new figures before being shown the last ones, which the script then replaces.
 const PATIENCE: Duration = Duration::from_millis(70);
 /// Looking again sooner than this is part of the same look.
 const LONGEST_GLANCE: SignedDuration = SignedDuration::from_mins(30);
 const LONGEST_ABSENCE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MOST_CHANGES: usize = 4;
-
-#[derive(Default)]
-pub(crate) struct Memos {
-    dashboards: Memo<Insight<Dashboard>>,
-    changes: Memo<Insight<Changes>>,
-}
 
 #[derive(Deserialize)]
 struct Choices {
@@ -50,21 +35,19 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let cookie = format!("looked_{project}");
     let last_look = last_look(visit.app.cookie(&visit.headers, &cookie), visit.now());
     let from = since.clone().or(last_look.map(|at| at.to_string()));
-    let changes_key = format!("{project} {from:?}");
+    let (variant, wanted) = (from.clone().unwrap_or_default(), GetChanges { since: from, limit: Some(MOST_CHANGES) });
     let (dashboard, changes) = tokio::join!(
-        figures(&visit, |memos| &memos.dashboards, project.to_string(), GetDashboard {}),
-        figures(&visit, |memos| &memos.changes, changes_key, GetChanges { since: from, limit: Some(MOST_CHANGES) }),
+        visit.analyse(|memos| &memos.dashboards, "", GetDashboard {}, PATIENCE),
+        visit.analyse(|memos| &memos.changes, &variant, wanted, PATIENCE),
     );
-    let ((dashboard, dashboard_is_new), (changes, changes_are_new)) = (dashboard?, changes?);
-    let is_new = dashboard_is_new && changes_are_new;
-    if !is_new {
-        visit.version = 0;
-    }
+    let (dashboard, changes) = (dashboard?, changes?);
+    let updating = visit.updating_unless(dashboard.is_current && changes.is_current);
+    let (dashboard, changes) = (dashboard.answer, changes.answer);
     let (calendar, figures) = (&dashboard.calendar, &dashboard.answer);
     let beside = html! {
         span.muted { (calendar.date(visit.now()).strftime("%A %-d %B")) }
         span.spring {}
-        @if !is_new { span.tag { "Updating…" } }
+        (updating)
         @if let Some(mirror) = dashboard.mirror {
             span.muted { "Read from Jira " (parts::ago(mirror.synced, visit.now(), calendar)) @if !mirror.complete { ", in part" } }
         }
@@ -72,6 +55,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let content = html! {
         (parts::head("Today", beside))
         (health::panels(&visit, figures, calendar))
+        (ask::panel(&visit, html! {}))
         div.halves {
             div.stack { (risks::panel(&visit, figures, all_risks)) }
             div.stack {
@@ -92,34 +76,6 @@ fn last_look(cookie: Option<&str>, now: Timestamp) -> Option<Timestamp> {
     let (previous, latest) = cookie?.split_once('_')?;
     let look = if now.duration_since(time(latest)?) > LONGEST_GLANCE { time(latest) } else { time(previous) };
     look.filter(|look| *look <= now && now.duration_since(*look) <= LONGEST_ABSENCE)
-}
-
-/// A tool's answer, and whether it is up to date. The work goes on even if the visitor stops waiting.
-async fn figures<T: Tool<Output: Send + Sync> + Send + 'static>(
-    visit: &Visit,
-    memo: fn(&Memos) -> &Memo<T::Output>,
-    key: String,
-    input: T,
-) -> Result<(Arc<T::Output>, bool)> {
-    let is_person_waiting =
-        !visit.headers.contains_key(header::AUTHORIZATION) && !visit.headers.contains_key("scrumline-live");
-    let last = memo(&visit.app.pages.today).last(&key).filter(|_| is_person_waiting);
-    let visit = visit.clone();
-    let fresh = tokio::spawn(async move {
-        let work = async {
-            let version = visit.app.live.last_seen();
-            visit.call(input).await.map(|answer| (version, answer))
-        };
-        memo(&visit.app.pages.today).get(&key, visit.version, work).await
-    });
-    let fresh = match last {
-        None => fresh.await,
-        Some(last) => match tokio::time::timeout(PATIENCE, fresh).await {
-            Ok(fresh) => fresh,
-            Err(_) => return Ok((last, false)),
-        },
-    };
-    Ok((fresh.map_err(broken)??, true))
 }
 
 #[cfg(test)]

@@ -1,0 +1,21 @@
+use schemars::JsonSchema;
+use scrumline_core::Result;
+use serde::Deserialize;
+
+use super::{Admitted, Effect, Tool};
+use crate::standup::{Standups, preview};
+
+/// The standup as the record has it now, in plain wording. Nothing is posted.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetStandup {}
+
+impl Tool for GetStandup {
+    const NAME: &'static str = "get_standup";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Standups;
+
+    fn run(self, session: &mut Admitted) -> Result<Standups> {
+        Ok(Standups { reports: preview::reports(session)?, notice: None, failure: None })
+    }
+}
