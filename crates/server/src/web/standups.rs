@@ -44,7 +44,7 @@ fn message(message: &Message) -> Markup {
             @for section in &message.sections {
                 h3 { (section.heading) }
                 @if !section.bullets.is_empty() { ul { @for bullet in &section.bullets { li { (line(bullet)) } } } }
-                @for note in &section.notes { p.muted { (line(note)) } }
+                @for note in &section.notes { p { (line(note)) } }
             }
         }
     }
