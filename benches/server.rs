@@ -72,7 +72,7 @@ fn main() -> ExitCode {
     for (path, target) in [("/", 100.0), ("/standups", 30.0)] {
         let is_met = |ms| ms <= target;
         row(
-            &format!("`{path}`, worked out afresh (no target)"),
+            &format!("`{path}`, worked out afresh (not checked)"),
             page(&mut server.connect(), path, true),
             "ms",
             &|_| true,
