@@ -8,9 +8,9 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/1_record.sql"),
     include_str!("../migrations/2_audit.sql"),
     include_str!("../migrations/3_board.sql"),
-    include_str!("../migrations/3_approvals.sql"),
-    include_str!("../migrations/4_server.sql"),
-    include_str!("../migrations/5_runner.sql"),
+    include_str!("../migrations/4_approvals.sql"),
+    include_str!("../migrations/5_server.sql"),
+    include_str!("../migrations/6_runner.sql"),
 ];
 
 pub(crate) fn is_current(tx: &Reader) -> Result<bool> {
@@ -64,5 +64,23 @@ fn in_dialect(migration: &str, dialect: Dialect) -> String {
             // Bytewise order, as on SQLite, whatever the database's locale.
             .replace(" TEXT", " TEXT COLLATE \"C\"")
             .replace(" WITHOUT ROWID", ""),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Store;
+
+    #[test]
+    fn a_newer_store_is_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("db");
+        Store::open(&file)
+            .unwrap()
+            .write(|tx| tx.run_script("UPDATE schema_version SET version = version + 1"))
+            .unwrap();
+        let before = std::fs::read(&file).unwrap();
+        assert_eq!(Store::open(&file).err().map(|error| error.code), Some("store_too_new"));
+        assert!(std::fs::read(&file).unwrap() == before);
     }
 }
