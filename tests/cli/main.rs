@@ -18,8 +18,10 @@ mod jira_compass;
 mod jira_site;
 mod jira_standup;
 mod jira_sync;
+mod manual;
 mod mcp;
 mod plans;
+mod releases;
 #[cfg(unix)]
 mod runner;
 mod sandbox;

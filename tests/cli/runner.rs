@@ -3,6 +3,7 @@
 mod agents;
 mod classes;
 mod crashes;
+mod journey;
 mod learning;
 mod merging;
 mod planning;

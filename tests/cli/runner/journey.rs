@@ -1,0 +1,112 @@
+//! Jobs that cross the whole product.
+
+use std::path::Path;
+
+use scrumline_standins::chat::{self, ChatServer, Kind};
+use scrumline_standins::jira::{Deployment, Fault, Jira};
+use scrumline_standins::model::{self, ModelServer, Move, Wire};
+use serde_json::json;
+
+use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers};
+use crate::jira_site::team;
+use crate::manual::follow;
+use crate::sandbox::keys;
+
+fn with_jira(developer: &str) -> (Shop, Jira) {
+    let (mut shop, jira) = (Shop::new(developer, APPROVES), team(Deployment::Cloud).start());
+    for (name, value) in jira.env() {
+        shop.sandbox.set(name, &value);
+    }
+    shop.sandbox.json(&["sync", "--project", "PAY"]);
+    (shop, jira)
+}
+
+#[test]
+fn the_runners_guide_ends_in_a_merge() {
+    let shop = Shop::new("mkdir -p src/refunds; echo once > src/refunds/post.txt; done_", APPROVES);
+    follow(&shop.sandbox, "runner.md");
+    assert!(shop.on_main().contains(&"src/refunds/post.txt".to_owned()));
+}
+
+#[test]
+fn a_jira_issue_is_adopted_merged_approved_and_in_the_next_standup() {
+    let (shop, _jira) = with_jira(WRITES_ITS_FILE);
+    assert_eq!(shop.sandbox.json(&["adopt", "PAY-10"])["key"], "APP-1");
+    shop.commit("one", 600, &[(1, "")]);
+    assert_eq!(numbers(&shop.run()["merged"]), [1]);
+
+    let standup = || shop.sandbox.json(&["standup", "--project", "PAY"])["reports"][0].clone();
+    assert!(keys(&standup()["not_started"]).contains(&"PAY-10"));
+    let proposal = shop.sandbox.json(&["approvals"])["proposals"][0]["id"].to_string();
+    shop.as_approver(&["approve", &proposal]);
+    assert_eq!(keys(&standup()["done"]), ["PAY-10"]);
+}
+
+#[test]
+fn no_secret_is_shown_stored_or_passed_on() {
+    const MARKER: &str = "s3cretMarker";
+    let (mut shop, jira) = with_jira("env > $NOTES/environment; echo $KEY > $KEY.txt; done_");
+    let (chat, model) = (ChatServer::start(Kind::SlackBot), ModelServer::start(Wire::Anthropic));
+    let others =
+        ["SCRUMLINE_GITHUB_WEBHOOK_SECRET", "SCRUMLINE_GITLAB_WEBHOOK_SECRET", "SCRUMLINE_TOKEN", "OPENAI_API_KEY"];
+    for (name, value) in
+        chat.environment().into_iter().chain(model.environment()).chain(others.map(|name| (name, MARKER.to_owned())))
+    {
+        shop.sandbox.set(name, &value);
+    }
+    shop.configure(&format!(
+        "standup.channel = 'C01'\nstandup.model = '{0}'\nask.model = '{0}'",
+        Wire::Anthropic.model()
+    ));
+    shop.stock(1);
+    let jira_token = jira.env().into_iter().find(|(name, _)| *name == "JIRA_API_TOKEN").unwrap().1;
+    let secrets = [MARKER, chat::SECRET, model::KEY, &jira_token];
+
+    // Services that refuse a secret sometimes repeat it.
+    model.improvise(|_| {
+        Move::Answer(401, json!({ "error": { "message": format!("Bad key {}", model::KEY) } }).to_string())
+    });
+    let mut seen = vec![shop.sandbox.run(&["sprint", "run", "--once"]).to_string()];
+    let mut run_everything = |shop: &Shop| {
+        chat.fail_next(chat::Fault::Answer(403, format!("Bad token {}", chat::SECRET)));
+        for line in [
+            "doctor",
+            "sync",
+            "standup --post",
+            "risks",
+            "ask Why?",
+            "comment PAY-3 Hello",
+            "approve 1",
+            "audit --json",
+            "usage",
+            "export",
+        ] {
+            seen.push(shop.sandbox.run(&[line.split(' ').collect(), vec!["--project", "PAY"]].concat()).to_string());
+        }
+    };
+    run_everything(&shop);
+    let served = shop.sandbox.serve();
+    served.post("/webhooks/gitlab").header("X-Gitlab-Token", MARKER).body("{").send().unwrap();
+    served.get("/").bearer_auth(MARKER).send().unwrap();
+    let log = served.log();
+    drop(served);
+    jira.fail("", usize::MAX, Fault::Status(403));
+    run_everything(&shop);
+    shop.sandbox.set("SCRUMLINE_DATABASE_URL", &format!("postgres://ana:{MARKER}@localhost:port/db"));
+    run_everything(&shop);
+
+    assert!(shop.note("environment").contains("SCRUMLINE_ITEM") && chat.requests().len() == 1);
+    seen.extend([log, json!(model.take_requests()).to_string()]);
+    [".scrumline", "notes"].iter().for_each(|folder| read_all(&shop.path(folder), &mut seen));
+    for text in seen {
+        assert_eq!(secrets.iter().find(|secret| text.contains(**secret)), None, "in {text:.600}");
+    }
+}
+
+fn read_all(path: &Path, texts: &mut Vec<String>) {
+    if path.is_dir() {
+        path.read_dir().unwrap().for_each(|entry| read_all(&entry.unwrap().path(), texts));
+    } else if !path.is_symlink() {
+        texts.push(String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned());
+    }
+}
