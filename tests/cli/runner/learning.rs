@@ -53,7 +53,7 @@ fn the_demo_plays_a_sprint() {
 
 #[test]
 fn the_live_page_shows_the_columns_and_keeps_logs_as_text() {
-    let shop = Shop::new("echo '<b>busy</b>'; hang", APPROVES);
+    let shop = Shop::new(r#"echo '{"type":"item.started","item":{"command":"<b>busy</b>"}}'; hang"#, APPROVES);
     shop.configure("runner.developers = 1");
     shop.stock(2);
     let (token, served) = (shop.sandbox.token("ana", "read"), shop.sandbox.serve());
@@ -63,5 +63,5 @@ fn the_live_page_shows_the_columns_and_keeps_logs_as_text() {
     let page = served.page(&token, "/sprint");
     let places = ["\"Ready\"", "/items/APP-2", "\"Build\"", "/items/APP-1", "\"Review\"", "Burn-up"]
         .map(|part| page.find(part).unwrap());
-    assert!(places.is_sorted());
+    assert!(places.is_sorted() && !page.contains("item.started"));
 }

@@ -14,8 +14,20 @@ use super::{Card, Hold, Phase, Run, Stage, Task, Windows, runs};
 use crate::Workspace;
 use crate::tools::{Admitted, Effect, Tool};
 
-const LOG_BYTES: u64 = 16 << 10;
+const LOG_BYTES: u64 = 64 << 10;
 const LOG_LINES: usize = 6;
+/// Where the events of Claude Code, Codex and opencode say what is being done.
+const GISTS: [&str; 9] = [
+    "/message/content/0/text",
+    "/message/content/0/input/command",
+    "/message/content/0/input/file_path",
+    "/item/text",
+    "/item/command",
+    "/part/text",
+    "/part/state/input/command",
+    "/part/state/input/filePath",
+    "/error/message",
+];
 
 /// The runner's sprint now: columns, burn-up, rate-limit windows, agents' logs.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -211,7 +223,17 @@ fn tail(log: &Path) -> Option<(Vec<String>, Timestamp)> {
     file.seek(SeekFrom::Start(about.len().saturating_sub(LOG_BYTES))).ok()?;
     file.take(LOG_BYTES).read_to_end(&mut bytes).ok()?;
     let mut lines: Vec<String> =
-        String::from_utf8_lossy(&bytes).lines().rev().take(LOG_LINES).map(|line| text::shorten(line, 240)).collect();
+        String::from_utf8_lossy(&bytes).lines().rev().filter_map(gist).take(LOG_LINES).collect();
     lines.reverse();
     Some((lines, about.modified().ok()?.try_into().ok()?))
+}
+
+/// A plain line as it is, and of an agent's event only what a person would want to know.
+fn gist(line: &str) -> Option<String> {
+    match serde_json::from_str::<serde_json::Value>(line) {
+        Ok(event) if event["type"].is_string() => {
+            GISTS.iter().find_map(|place| event.pointer(place)?.as_str()).map(|gist| text::shorten(gist, 240))
+        }
+        _ => Some(text::shorten(line, 240)),
+    }
 }

@@ -2,8 +2,9 @@
 # A scripted stand-in for every agent of the demo. No model is involved, and its usage figures are made up.
 prompt=$(cat)
 key=$SCRUMLINE_ITEM
+now=$(date +%s)
 step() { echo "[scripted] $1"; sleep "$2"; }
-echo "{\"type\":\"rate_limit_event\",\"rate_limit_info\":{\"status\":\"allowed\",\"unifiedWindows\":{\"five_hour\":{\"utilization\":0.22,\"resetsAt\":4000000000},\"seven_day\":{\"utilization\":0.41,\"resetsAt\":4000000000}}}}"
+echo "{\"type\":\"rate_limit_event\",\"rate_limit_info\":{\"status\":\"allowed\",\"unifiedWindows\":{\"five_hour\":{\"utilization\":0.22,\"resetsAt\":$((now + 14000))},\"seven_day\":{\"utilization\":0.41,\"resetsAt\":$((now + 350000))}}}}"
 
 case $SCRUMLINE_ROLE in
 developer)
