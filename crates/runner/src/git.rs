@@ -12,7 +12,7 @@ use std::process::{Command, Output};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use scrumline_app::Workspace;
-use scrumline_app::scrum::{ObjectId, Variables};
+use scrumline_app::scrum::{ObjectId, Role, Variables};
 use scrumline_app::settings::RepositorySettings;
 use scrumline_core::scrum::Timer;
 use scrumline_core::{Error, Result, text};
@@ -43,6 +43,8 @@ pub(crate) struct Repository {
     /// Holds the clone and its worktrees.
     folder: PathBuf,
     local: Variables,
+    /// What a developer is given, and so might leave in a file.
+    developer: Variables,
     launcher: Launcher,
     limit: Timer,
     /// Git's own locks fail rather than wait.
@@ -59,6 +61,7 @@ impl Repository {
             url: workspace.address_of(&settings),
             clone: folder.join("clone.git"),
             local: Variables::bare(&workspace.environment, &[]).set("LC_ALL", "C"),
+            developer: Variables::bare(&workspace.environment, &workspace.agent(Role::Developer)?.env),
             remote: Variables::for_remote(&workspace.environment, &settings.remote_env),
             launcher: launcher.clone(),
             limit: workspace.settings.runner.git_limit,

@@ -37,6 +37,7 @@ impl Guard {
         use std::fs::File;
         use std::io::{self, Read};
         use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
 
         use rustix::process::{self, Pid, Signal, WaitOptions};
 
@@ -49,6 +50,15 @@ impl Guard {
         let (program, arguments) = self.command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let mut command = std::process::Command::new(program);
         let child = Pid::from_child(&command.args(arguments).stdin(File::open(&self.input)?).process_group(0).spawn()?);
+        // `killall scrumline` ends the guard too. Then this shell, in the program's group, sees its input close.
+        // It holds the lock as its output, and fails to start only if the group has already gone.
+        let _deputy = std::process::Command::new("/bin/sh")
+            .args(["-c", "trap '' INT TERM; read -r _; kill -s TERM 0; sleep 1; kill -s KILL 0"])
+            .stdin(Stdio::piped())
+            .stdout(lock.try_clone()?)
+            .stderr(Stdio::null())
+            .process_group(child.as_raw_nonzero().get())
+            .spawn();
 
         let grace = self.grace;
         std::thread::spawn(move || {

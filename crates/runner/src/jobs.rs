@@ -54,7 +54,8 @@ impl Worker<'_> {
             Task::Review(change) => self.review(change, task).map(agent),
             Task::Rule => self.team.rule(self.name(Role::ProductOwner), &self.log(task)?, self).map(agent),
             Task::Stack { repository: name, line, proposed } => {
-                repository(name)?.stack(line, proposed).map(Outcome::Stacked)
+                let diffs: Vec<_> = line.iter().filter_map(|change| self.card(&change.key).diff.as_ref()).collect();
+                repository(name)?.stack(&diffs, proposed).map(Outcome::Stacked)
             }
             Task::Check { repository: name, trial, .. } => self.check(&*repository(name)?, trial, task),
             Task::Land { repository: name, base, tree, changes } => {
@@ -87,7 +88,7 @@ impl Worker<'_> {
         let (card, role) = (self.card(&change.key), Role::Reviewer);
         let repository = self.team.repository(&card.story.repository)?;
         let scratch = repository.scratch(&self.folder_name("review"), &change.commit)?;
-        let prompt = prompt::reviewer(card, &self.background(card)?, &repository.base_of(&change.commit)?);
+        let prompt = prompt::reviewer(card, &self.background(card)?);
         self.team.run_agent(
             Assignment {
                 role,

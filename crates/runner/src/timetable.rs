@@ -62,7 +62,7 @@ impl Team {
                 if desk.previous()?.is_none() {
                     return Err(Error::refused(
                         "nothing_committed",
-                        format!("The team {} has no committed backlog to run", self.name),
+                        format!("The team {} has no committed backlog to run", text::quoted(&self.name)),
                     )
                     .hint("Draft one with `scrumline sprint plan --start now`, then `scrumline sprint commit FILE`"));
                 }

@@ -192,3 +192,27 @@ fn a_plan_runs_wave_by_wave_on_merged_work() {
     assert!(["Common", "Part 3", &format!("Keep APP-{first}")].iter().all(|part| prompt.contains(part)), "{prompt}");
     assert_eq!(crate::sandbox::keys(&shop.sandbox.json(&["list"])["items"]), [plan["feature"].as_str().unwrap()]);
 }
+
+#[test]
+fn the_files_of_a_repository_that_a_developer_made_are_saved() {
+    let developer = "make() { git init -q $1; echo work > $1/a.txt; git -C $1 add a.txt
+            git -C $1 -c user.name=a -c user.email=a commit -qm New; }
+        make added; make added/inner; git add -A; git commit -qm Mine; make left; done_";
+    let shop = Shop::new(developer, APPROVES);
+    shop.add(1);
+    shop.commit("one", 600, &[(1, "scope = ['**']")]);
+    shop.run();
+    assert_eq!(shop.on_main(), ["AGENTS.md", "added/a.txt", "added/inner/a.txt", "left/a.txt", "shared.txt"]);
+}
+
+#[test]
+fn a_developers_own_key_is_not_committed() {
+    let developer = "env > debug.txt; git add -A; git commit -qm Mine; [ $RUN = 1 ] || echo work > a.txt; done_";
+    let mut shop = Shop::new(developer, APPROVES);
+    shop.sandbox.set("AGENT_KEY", "the-agents-own-key");
+    shop.stock(1);
+    assert_eq!(shop.run()["stories"][0]["held_back"][0], "debug.txt");
+    assert!(shop.note("developer-APP-1-2").contains("changed only files that look like secrets"));
+    assert_eq!(shop.on_main(), ["AGENTS.md", "a.txt", "shared.txt"]);
+    assert!(!shop.shell("git -C origin.git log -p main").contains("the-agents-own-key"));
+}

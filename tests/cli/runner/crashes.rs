@@ -87,3 +87,18 @@ fn a_runner_that_lost_its_lease_cannot_merge() {
     assert!(report["alarms"][0].as_str().unwrap().contains("lease"));
     assert_eq!(shop.on_main(), ["AGENTS.md", "APP-2.txt", "shared.txt"]);
 }
+
+#[test]
+fn no_agent_outlives_a_kill_of_every_scrumline_process() {
+    let developer =
+        format!("[ $RUN = 1 ] && {{ trap '' TERM; echo $PPID > \"$NOTES/guard\"; hang; }}; {WRITES_ITS_FILE}");
+    let shop = Shop::new(&developer, APPROVES);
+    shop.stock(1);
+    let runner = shop.start(&["sprint", "run", "--once"]);
+    wait_until(|| shop.note("pids").lines().count() == 2);
+    // Stopped first, so that the runner cannot react.
+    shop.shell(&format!("kill -STOP {}; kill -KILL $(cat notes/guard)", runner.0.id()));
+    drop(runner);
+    wait_until(|| shop.alive().is_empty());
+    assert_eq!(numbers(&shop.run()["merged"]), [1]);
+}

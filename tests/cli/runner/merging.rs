@@ -82,3 +82,36 @@ fn a_story_may_close_without_code() {
     assert_eq!(numbers(&shop.run()["merged"]), [1]);
     assert!(shop.note("reviewer-APP-1-1").contains("It was a cache") && shop.note("checked").is_empty());
 }
+
+/// Runs one story, with a person's push during the first run of one role.
+fn run_with_a_push_during(role: &str, work: &str, push: &str) -> (Shop, serde_json::Value) {
+    let wait = format!("if [ $SCRUMLINE_ROLE = {role} ]; then until_noted pushed; fi");
+    let shop = Shop::new(&format!("{wait}; [ $RUN != 1 ] || {work}; done_"), &format!("{wait}; approve"));
+    shop.shell("git -C origin.git config receive.denyNonFastForwards false");
+    shop.shell("cd person; seq 50 > long.txt; git add .; git commit -qm Long; git push -q");
+    shop.stock(1);
+    let mut runner = shop.start(&["sprint", "run", "--once"]);
+    wait_until(|| shop.note("runs").contains(role));
+    shop.shell(&format!("cd person; {push}; touch ../notes/pushed"));
+    assert!(runner.0.wait().unwrap().success());
+    shop.assert_sound();
+    let report = shop.sandbox.json(&["sprint", "report", "one"]);
+    (shop, report)
+}
+
+#[test]
+fn a_change_is_judged_again_when_its_file_has_moved() {
+    let push = "git mv long.txt billing.txt; git commit -qm Move; git push -q";
+    let (shop, report) = run_with_a_push_during("reviewer", "echo 51 >> long.txt", push);
+    assert_eq!(report["approvals"][0]["key"], "APP-1", "{report}");
+    assert_eq!(shop.shell("git -C origin.git show main:billing.txt | tail -1"), "50");
+}
+
+#[test]
+fn a_commit_that_was_taken_off_the_branch_does_not_come_back() {
+    for role in ["developer", "reviewer"] {
+        let (shop, _) = run_with_a_push_during(role, "echo new > new.txt", "git push -qf origin HEAD~1:main");
+        assert_eq!(shop.on_main(), ["AGENTS.md", "new.txt", "shared.txt"], "{role}");
+        assert!(!shop.shell("git -C origin.git log --format=%s main").contains("Long"), "{role}");
+    }
+}

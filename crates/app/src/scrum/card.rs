@@ -82,6 +82,8 @@ pub enum Hold {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diff {
     pub commit: ObjectId,
+    /// The commit of the target branch that it is judged against.
+    pub base: ObjectId,
     /// Both ends of a rename are here.
     pub paths: Vec<String>,
     /// The paths that are not the team's to merge, with those reached through symbolic links.

@@ -58,6 +58,12 @@ impl Variables {
             .fold(text, |text, secret| if text.contains(secret) { text.replace(secret, "[hidden]") } else { text })
     }
 
+    /// Whether the text holds a variable that is named like a credential. A model's name or an address may be in code.
+    pub fn leak_in(&self, text: &str) -> bool {
+        let is_credential = |name: &str| ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|word| name.contains(word));
+        self.iter().any(|(name, value)| is_credential(name) && self.secrets.contains(value) && text.contains(value))
+    }
+
     fn pass<'a>(self, environment: &Environment, names: impl Iterator<Item = &'a str>) -> Self {
         names
             .filter_map(|name| Some((name, environment.get(name)?)))

@@ -1,6 +1,6 @@
 //! What each agent is told. It starts cold, so this is all that it knows.
 
-use scrumline_app::scrum::{Card, ObjectId};
+use scrumline_app::scrum::Card;
 use scrumline_app::settings::RepositorySettings;
 use scrumline_core::scrum::{DoneWhen, Paths};
 use scrumline_core::text;
@@ -41,29 +41,27 @@ pub(crate) fn developer(
     section(&mut prompt, "Handoff from the last sprint", background.handoff.as_deref().unwrap_or_default());
     let how = format!(
         "The runner commits what you leave here, has it reviewed, and merges it once this passes: {}\n\
-         Do not push or switch branches. End by running one of these:\n\
+         Do not push, switch branches or use the stash, which other developers share. End by running one of these:\n\
          scrumline report {key} --status done --summary \"what you did\"\n\
          scrumline report {key} --status partial --summary \"what is left\"\n\
          scrumline impediment {key} --class scope \"your question\"    (other classes: unclear_rules, merge_class, blocker)\n\
          A report may add --decision TEXT and --constraint TEXT, which later work is shown.",
-        repository.check.join(" ")
+        repository.check.iter().map(|word| for_shell(word)).collect::<Vec<_>>().join(" ")
     );
     section(&mut prompt, "How to finish", &how);
     prompt
 }
 
-pub(crate) fn reviewer(card: &Card, background: &Background, base: &ObjectId) -> String {
+pub(crate) fn reviewer(card: &Card, background: &Background) -> String {
     let key = card.key();
     let mut prompt =
         format!("You are a reviewer of {key}: {}\nThe current folder holds the change. {UNATTENDED}\n", card.title);
     story(&mut prompt, card, background);
-    let files = card.diff.iter().flat_map(|diff| &diff.paths).take(200);
-    let change = format!("See it with `git diff {} HEAD`. It touches: {}", base.short(), text::list(files));
-    section(
-        &mut prompt,
-        "The change",
-        if card.has_code() { &change } else { "There is no code. Judge the developer's report." },
-    );
+    let change = card.diff.as_ref().filter(|_| card.has_code()).map(|diff| {
+        let files = text::list(diff.paths.iter().take(200));
+        format!("See it with `git diff {} HEAD`. It touches: {files}", diff.base.short())
+    });
+    section(&mut prompt, "The change", change.as_deref().unwrap_or("There is no code. Judge the developer's report."));
     let how = format!(
         "Judge whether it does what the brief asks, correctly, with tests. The developer's report proves nothing.\n\
          The runner runs the check itself, and throws your edits away. End by running one of these:\n\
@@ -126,6 +124,11 @@ fn story(prompt: &mut String, card: &Card, background: &Background) {
     );
     section(prompt, "The sprint's goal", background.goal);
     section(prompt, "From the board", &background.board);
+}
+
+fn for_shell(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=:,@+".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 fn section(prompt: &mut String, heading: &str, text: &str) {

@@ -19,15 +19,11 @@ impl Repository {
     pub fn diff(&self, ticket: &Ticket, commit: ObjectId, held_back: Vec<String>) -> Result<Diff> {
         // The remote is asked again, since the developer could have moved our note of its tip.
         let tip = self.fetch().unwrap_or_else(|_| ticket.tip.clone());
+        // What someone has taken off the branch meanwhile is no part of the story's work.
+        let tip = if self.contains(&tip, &ticket.tip)? { &tip } else { &ticket.tip };
         let base = self.id(&["merge-base", &tip.0, &commit.0])?;
-        let names = |filter: &[&str]| -> Result<Vec<String>> {
-            let listed = self.git(
-                &[&["diff-tree", "-r", "-z", "--name-only", "--no-renames"], filter, &[&base.0, &commit.0]].concat(),
-            )?;
-            Ok(listed.split_terminator('\0').map(str::to_owned).collect())
-        };
-        let paths = names(&[])?;
-        let unresolved = names(&["-G^<<<<<<< [0-9a-f]{40}", "--diff-filter=d"])?;
+        let paths = self.changed(&base, &commit, &[])?;
+        let unresolved = self.changed(&base, &commit, &["-G^<<<<<<< [0-9a-f]{40}", "--diff-filter=d"])?;
 
         // Changing a link touches what it points to, and changing a file touches each link that leads to it.
         let mut touched = paths.clone();
@@ -49,12 +45,13 @@ impl Repository {
             .collect();
         guarded.sort();
         guarded.dedup();
-        Ok(Diff { commit, paths, guarded, held_back, unresolved })
+        Ok(Diff { commit, base, paths, guarded, held_back, unresolved })
     }
 
-    /// The commit that a story's branch left the target branch at.
-    pub fn base_of(&self, commit: &ObjectId) -> Result<ObjectId> {
-        self.id(&["merge-base", &self.latest_tip()?.0, &commit.0])
+    pub(super) fn changed(&self, from: &ObjectId, to: &ObjectId, filter: &[&str]) -> Result<Vec<String>> {
+        let listed =
+            self.git(&[&["diff-tree", "-r", "-z", "--name-only", "--no-renames"], filter, &[&from.0, &to.0]].concat())?;
+        Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 
     fn links(&self, commit: &ObjectId) -> Result<Vec<Link>> {

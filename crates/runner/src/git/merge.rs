@@ -1,6 +1,8 @@
 //! Merging, done on git's objects alone, so that there is no working copy to leave dirty.
 
-use scrumline_app::scrum::{Card, Change, Fit, ObjectId};
+use std::collections::HashSet;
+
+use scrumline_app::scrum::{Card, Change, Diff, Fit, ObjectId};
 use scrumline_core::{Result, text};
 
 use super::{Repository, succeeded};
@@ -10,12 +12,12 @@ use crate::scheduler::{Landing, Stacked};
 const RECENT_COMMITS: &str = "--max-count=200";
 
 impl Repository {
-    pub fn stack(&self, line: &[Change], proposed: &[Change]) -> Result<Stacked> {
+    pub fn stack(&self, line: &[&Diff], proposed: &[Change]) -> Result<Stacked> {
         let base = self.fetch()?;
         let mut top = base.clone();
         let mut fits = Vec::new();
-        for change in line {
-            let fit = self.fit(&base, &top, &change.commit)?;
+        for diff in line {
+            let fit = self.fit(&base, &top, diff)?;
             if let Fit::Fits { trial, .. } = &fit {
                 top = trial.clone();
             }
@@ -110,18 +112,30 @@ impl Repository {
         Ok((ObjectId(said.lines().next().unwrap_or_default().to_owned()), conflicted.then(|| conflicts.join("\n"))))
     }
 
-    fn fit(&self, base: &ObjectId, top: &ObjectId, commit: &ObjectId) -> Result<Fit> {
+    fn fit(&self, base: &ObjectId, top: &ObjectId, diff: &Diff) -> Result<Fit> {
+        let commit = &diff.commit;
         if self.resolve(&commit.0).is_none() {
             return Ok(Fit::Conflicts("Its commit was made on another machine, and is not on this one.".to_owned()));
         }
         if self.contains(base, commit)? {
             return Ok(Fit::Merged(self.first_to_contain(base, commit)?));
         }
-        Ok(match self.merged_tree(top, commit)? {
+        if !self.contains(base, &diff.base)? {
+            return Ok(Fit::Conflicts("The branch's history was rewritten after this work began.".to_owned()));
+        }
+        Ok(match self.merged_as_judged(top, diff)? {
             (tree, None) => Fit::Fits { trial: self.commit(&tree, [top, commit], "Trial merge")?, tree },
             (_, Some(conflicts)) if top == base => Fit::Conflicts(conflicts),
-            (_, Some(_)) => self.merged_tree(base, commit)?.1.map_or(Fit::Waits, Fit::Conflicts),
+            (_, Some(_)) => self.merged_as_judged(base, diff)?.1.map_or(Fit::Waits, Fit::Conflicts),
         })
+    }
+
+    /// Git follows a file that was moved meanwhile, perhaps out of the story's scope or into another class.
+    fn merged_as_judged(&self, onto: &ObjectId, diff: &Diff) -> Result<(ObjectId, Option<String>)> {
+        let (tree, conflicts) = self.merged_tree(onto, &diff.commit)?;
+        let judged: HashSet<&String> = diff.paths.iter().collect();
+        let moved = self.changed(onto, &tree, &[])?.into_iter().find(|path| !judged.contains(path));
+        Ok((tree, conflicts.or_else(|| moved.map(|path| format!("A file that it changes was moved to {path}.")))))
     }
 
     fn first_to_contain(&self, tip: &ObjectId, commit: &ObjectId) -> Result<ObjectId> {

@@ -14,6 +14,8 @@ use crate::folders::io_error;
 
 /// Larger files are judged by name alone.
 const LARGEST_READ: u64 = 4 << 20;
+/// The mode of an entry that names another repository's commit.
+const POINTER: &str = "160000";
 
 impl Repository {
     /// Returns the branch's new tip, and the files that were held back.
@@ -22,12 +24,7 @@ impl Repository {
         let git = |arguments: &[&str]| succeeded(arguments, self.run(&git_folder, Some(&ticket.folder), arguments)?);
         // The developer may have been stopped in the middle of a git command of its own.
         let _ = fs::remove_file(git_folder.join("index.lock"));
-        // Of a repository inside ours, git would record a pointer and none of the files.
-        let untracked = git(&["ls-files", "--others", "--exclude-standard", "-z"])?;
-        for nested in untracked.split_terminator('\0').filter(|path| path.ends_with('/')) {
-            let kept = self.kept(&ticket.name)?;
-            fs::rename(ticket.folder.join(nested).join(".git"), &kept).map_err(io_error(&kept))?;
-        }
+        self.absorb_repositories(ticket, git)?;
         git(&["add", "--all"])?;
         git(&["rm", "-r", "--quiet", "--cached", "--force", "--ignore-unmatch", "--", channel::FOLDER])?;
 
@@ -36,8 +33,8 @@ impl Repository {
         let changed = git(&["diff", "--cached", "--name-only", "-z", "--no-renames", "--diff-filter=d", start])?;
         for path in changed.split_terminator('\0') {
             let file = ticket.folder.join(path);
-            if looks_secret(path, &small_text(&file))
-                && looks_secret(
+            if self.is_secret(path, &small_text(&file))
+                && self.is_secret(
                     path,
                     &added_lines(&git(&[
                         "diff",
@@ -85,6 +82,30 @@ impl Repository {
         Ok((commit, held_back))
     }
 
+    /// Of a repository inside ours that is no submodule, git would record a pointer and none of the files.
+    fn absorb_repositories(&self, ticket: &Ticket, git: impl Fn(&[&str]) -> Result<String>) -> Result<()> {
+        let submodules = small_text(&ticket.folder.join(".gitmodules"));
+        let staged = git(&["ls-files", "--stage", "-z"])?;
+        let pointers = staged.split('\0').filter_map(|entry| entry.strip_prefix(POINTER)?.split_once('\t'));
+        for (_, path) in pointers {
+            if !submodules.contains(&format!("= {path}\n")) && ticket.folder.join(path).join(".git").exists() {
+                git(&["update-index", "--force-remove", "--", path])?;
+            }
+        }
+        // Each one may turn out to hold another.
+        while let Some(nested) =
+            git(&["ls-files", "--others", "--exclude-standard", "-z"])?.split('\0').find(|path| path.ends_with('/'))
+        {
+            let kept = self.kept(&ticket.name)?;
+            fs::rename(ticket.folder.join(nested).join(".git"), &kept).map_err(io_error(&kept))?;
+        }
+        Ok(())
+    }
+
+    fn is_secret(&self, path: &str, added: &str) -> bool {
+        looks_secret(path, added) || self.developer.leak_in(added)
+    }
+
     fn history_has_secrets(&self, start: &ObjectId, tip: &ObjectId) -> Result<bool> {
         let range = format!("{start}..{tip}");
         let log = |how: &[&str]| {
@@ -95,7 +116,7 @@ impl Repository {
         };
         let is_named = |path: &str| looks_secret(path, "") || path.starts_with(channel::FOLDER);
         Ok(log(&["--name-only", "-z"])?.split('\0').map(str::trim).any(is_named)
-            || looks_secret("", &added_lines(&log(&["--patch", "--no-ext-diff", "--no-color", "-U0"])?)))
+            || self.is_secret("", &added_lines(&log(&["--patch", "--no-ext-diff", "--no-color", "-U0"])?)))
     }
 
     fn keep_copies(&self, ticket: &Ticket, paths: &[String]) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use scrumline_app::scrum::{Card, ObjectId};
+use scrumline_app::scrum::{Card, Diff, ObjectId};
 use scrumline_core::Result;
 use serde::{Deserialize, Serialize};
 
@@ -43,9 +43,17 @@ impl Repository {
     /// A story's branch, brought up to date, or a new one.
     pub fn workplace(&self, name: &str, card: &Card) -> Result<Ticket> {
         let (tip, branch) = (self.latest_tip()?, card.branch());
+        let message = format!("{} {}", card.key(), card.title);
         let saved =
             self.resolve(&format!("refs/heads/{branch}")).or_else(|| self.resolve(&card.diff.as_ref()?.commit.0));
         let (start, conflicts) = match saved {
+            Some(saved)
+                if let Some(Diff { base, .. }) = &card.diff
+                    && self.contains(&saved, base).unwrap_or(false)
+                    && !self.contains(&tip, base)? =>
+            {
+                self.transplant(&saved, base, &tip, &message)?
+            }
             Some(saved) if self.contains(&saved, &tip)? => (saved, None),
             Some(saved) if !self.contains(&tip, &saved)? => {
                 let (tree, conflicts) = self.merged_tree(&saved, &tip)?;
@@ -57,7 +65,6 @@ impl Repository {
             _ => (tip.clone(), None),
         };
         let folder = self.add_worktree(name, &["-B", &branch], &start)?;
-        let message = format!("{} {}", card.key(), card.title);
         let ticket = Ticket { folder, name: name.to_owned(), branch, message, start, tip, conflicts };
         let file = self.folder.join(TICKETS).join(name);
         let content = serde_json::to_vec(&ticket).map_err(std::io::Error::other);
@@ -65,6 +72,20 @@ impl Repository {
             .and_then(|()| fs::write(&file, content?))
             .map_err(io_error(&file))?;
         Ok(ticket)
+    }
+
+    /// Puts the work since `base` on a rewritten branch. A merge would bring back what was taken off it.
+    fn transplant(
+        &self,
+        work: &ObjectId,
+        base: &ObjectId,
+        tip: &ObjectId,
+        message: &str,
+    ) -> Result<(ObjectId, Option<String>)> {
+        self.git(&["update-ref", &format!("refs/scrumline/transplanted/{work}"), &work.0])?;
+        let tip_from_base = self.commit(&self.tree_of(tip)?, [base], "Rewritten")?;
+        let (tree, conflicts) = self.merged_tree(work, &tip_from_base)?;
+        Ok((self.commit(&tree, [tip], message)?, conflicts))
     }
 
     /// Commits a worktree and removes it. One that cannot be committed is moved aside, whole.

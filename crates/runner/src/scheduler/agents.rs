@@ -110,7 +110,7 @@ impl Scheduler {
         let Some(card) = self.run.card_mut(key) else { return };
         let saved = ran.diff.is_some();
         if let Some(diff) = ran.diff {
-            if card.diff.as_ref().is_none_or(|old| old.commit != diff.commit) {
+            if card.diff.as_ref().is_none_or(|old| old.commit != diff.commit || old.base != diff.base) {
                 (card.approvers, card.cleared) = (Vec::new(), false);
             }
             card.setbacks.extend((!diff.held_back.is_empty()).then_some(Setback::SecretHeldBack));
@@ -122,8 +122,11 @@ impl Scheduler {
         let closes = card.story.done_when == DoneWhen::Closed && ran.said == Some(Said::Done);
         let unresolved = card.diff.iter().flat_map(|diff| &diff.unresolved).next();
         let has_result = saved && unresolved.is_none() && (card.has_code() || closes);
-        let lack =
-            unresolved.map_or_else(|| "changed no file".to_owned(), |path| format!("left conflict markers in {path}"));
+        let lack = match (unresolved, card.diff.iter().flat_map(|diff| &diff.held_back).next()) {
+            (Some(path), _) => format!("left conflict markers in {path}"),
+            (None, Some(path)) => format!("changed only files that look like secrets, such as {path}"),
+            (None, None) => "changed no file".to_owned(),
+        };
         let question = match (&ran.said, ran.question) {
             (Some(Said::Done), Some(question)) => {
                 self.raise(Some(key.clone()), question);
@@ -221,7 +224,7 @@ impl Scheduler {
             let rounds = text::count(self.settings.fix_rounds as usize, "fix round");
             let question = Question::new(
                 ImpedimentClass::Blocker,
-                format!("{key} is not right after {rounds}. How should it go on?"),
+                format!("It is not right after {rounds}. How should it go on?"),
             );
             let question = question.evidence(feedback);
             self.hold(key, Hold::Build(question.clone()), question);
@@ -238,10 +241,8 @@ impl Scheduler {
         let building = card.stage == Stage::Build;
         if card.failures > self.settings.retries {
             let runs = text::count(card.failures as usize, "run");
-            let question = Question::new(
-                ImpedimentClass::Blocker,
-                format!("{key} has no result after {runs}. How should it go on?"),
-            );
+            let question =
+                Question::new(ImpedimentClass::Blocker, format!("It has no result after {runs}. How should it go on?"));
             let question = question.evidence(why);
             let hold = if building { Hold::Build } else { Hold::Review };
             return self.hold(key, hold(question.clone()), question);

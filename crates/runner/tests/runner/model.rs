@@ -69,6 +69,7 @@ pub fn sprint(stories: u32) -> Run {
 
 pub fn built(commit: &str) -> AgentRun {
     let diff = Diff {
+        base: ObjectId("base".to_owned()),
         commit: ObjectId(commit.to_owned()),
         paths: vec!["a".to_owned()],
         guarded: Vec::new(),

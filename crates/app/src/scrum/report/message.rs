@@ -62,9 +62,17 @@ impl SprintReport {
             .iter()
             .map(|it| Line::new().key(&it.key).words(format!(" needs your yes to merge: scrumline approve {}", it.id)));
         let open = self.impediments.iter().map(|it| &it.value).filter(|it| it.is_open);
-        let rulings = open.filter_map(|it| {
-            Some(Line::new().key(it.key.as_ref()?).words(" needs a ruling: ").text(&it.question.question, 200))
-        });
+        let mut rulings: Vec<Line> = open
+            .filter_map(|it| {
+                Some(Line::new().key(it.key.as_ref()?).words(" needs a ruling: ").text(&it.question.question, 200))
+            })
+            .collect();
+        if !rulings.is_empty() {
+            rulings.push(
+                Line::new()
+                    .words("See why with scrumline sprint impediments, and answer with scrumline sprint rule KEY"),
+            );
+        }
         let held_back = self.stories.iter().filter(|story| !story.held_back.is_empty());
         let secrets = held_back.map(|it| {
             Line::new()
