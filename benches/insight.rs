@@ -15,9 +15,9 @@ const NOW: &str = "2027-01-13T09:00:00Z";
 const RUNS: usize = 9;
 const COMMANDS: [&str; 4] = ["risks", "forecast", "changes", "metrics"];
 /// Items, two-week sprints, and the target in milliseconds. With only a year's sprints, two fifths of the record
-/// is recent enough to be read; those projects do not meet the targets, and are timed to show by how much.
+/// is recent enough to be read.
 const PROJECTS: [(u32, i64, f64); 4] =
-    [(10_000, 130, 50.0), (100_000, 130, 300.0), (10_000, 26, f64::MAX), (100_000, 26, f64::MAX)];
+    [(10_000, 130, 50.0), (100_000, 130, 300.0), (10_000, 26, 50.0), (100_000, 26, 300.0)];
 
 fn main() -> ExitCode {
     let mut is_missed = false;

@@ -71,12 +71,7 @@ fn main() -> ExitCode {
     let mut browser = Connection::logged_in(&server.address, &server.login);
     for (path, target) in [("/", 100.0), ("/standups", 30.0)] {
         let is_met = |ms| ms <= target;
-        row(
-            &format!("`{path}`, worked out afresh (not checked)"),
-            page(&mut server.connect(), path, true),
-            "ms",
-            &|_| true,
-        );
+        row(&format!("`{path}`, worked out afresh"), page(&mut server.connect(), path, true), "ms", &is_met);
         row(&format!("`{path}`, with nothing changed"), page(&mut server.connect(), path, false), "ms", &is_met);
         row(&format!("`{path}` in a browser, just after a change"), page(&mut browser, path, true), "ms", &is_met);
         // Waits for the work that the browser left behind.
