@@ -3,18 +3,14 @@
 use scrumline_core::Result;
 
 use crate::db::{Dialect, Reader};
+use crate::readiness::OPEN_BLOCKERS;
 
 /// Each counts rows that should not exist.
-const CHECKS: [(&str, &str); 5] = [
+const CHECKS: [(&str, &str); 4] = [
     ("items belong to no project", "items WHERE NOT EXISTS (SELECT 1 FROM projects WHERE projects.key = project)"),
     ("events belong to no item", "events WHERE NOT EXISTS (SELECT 1 FROM items WHERE items.id = item_id)"),
     ("comments belong to no item", "comments WHERE NOT EXISTS (SELECT 1 FROM items WHERE items.id = item_id)"),
     ("items are missing from search", "items WHERE NOT EXISTS (SELECT 1 FROM search WHERE search.rowid = items.id)"),
-    (
-        "items have a wrong count of blockers",
-        "items WHERE open_blockers <> (SELECT COUNT(*) FROM blockers JOIN items AS other ON other.key = blocker
-         WHERE item_id = items.id AND other.finished_at IS NULL)",
-    ),
 ];
 
 /// What is wrong, in words. Empty if nothing is.
@@ -25,7 +21,8 @@ pub fn faults(tx: &Reader) -> Result<Vec<String>> {
         Dialect::Postgres => Vec::new(),
     };
     faults.retain(|finding| finding != "ok");
-    for (fault, rows) in CHECKS {
+    let miscounted = format!("items WHERE open_blockers <> {OPEN_BLOCKERS}");
+    for (fault, rows) in CHECKS.into_iter().chain([("items have a wrong count of blockers", miscounted.as_str())]) {
         let count = tx.number(&format!("SELECT COUNT(*) FROM {rows}"), &[])?;
         faults.extend((count > 0).then(|| format!("{count} {fault}")));
     }

@@ -9,9 +9,9 @@ use crate::events;
 use crate::items::row::ItemId;
 use crate::items::{among, select};
 
-const RECOUNT: &str = "UPDATE items SET open_blockers = (
-    SELECT COUNT(*) FROM blockers JOIN items AS other ON other.key = blocker
-    WHERE item_id = items.id AND other.finished_at IS NULL)";
+/// For a row of `items`. Not a join, which PostgreSQL plans as a scan for each row while a new table has no statistics.
+pub(crate) const OPEN_BLOCKERS: &str = "(SELECT COUNT(*) FROM blockers
+    WHERE item_id = items.id AND (SELECT other.finished_at IS NULL FROM items AS other WHERE other.key = blocker))";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Wanted<'a> {
@@ -110,13 +110,17 @@ fn insert_blockers(tx: &Writer, items: &[(ItemId, &Item)]) -> Result<()> {
     let links: BTreeSet<(ItemId, &Key)> =
         items.iter().flat_map(|(id, item)| item.blockers().map(|blocker| (*id, blocker))).collect();
     tx.insert("blockers (item_id, blocker)", links.iter().map(|(id, blocker)| [id.to_param(), blocker.to_param()]))?;
-    let mut blocked: Vec<ItemId> = links.iter().map(|(id, _)| *id).collect();
-    blocked.dedup();
-    among(&blocked, |list, params| Ok(vec![tx.execute(&format!("{RECOUNT} WHERE id IN ({list})"), params)?])).map(drop)
+    recount(tx, links.iter().map(|(id, _)| *id).collect())
 }
 
 fn recount_blocked_by(tx: &Writer, keys: &[&Key]) -> Result<()> {
-    let recount =
-        |list: &str| format!("{RECOUNT} WHERE id IN (SELECT item_id FROM blockers WHERE blocker IN ({list}))");
-    among(keys, |list, params| Ok(vec![tx.execute(&recount(list), params)?])).map(drop)
+    let blocked = |list: &str| format!("SELECT item_id FROM blockers WHERE blocker IN ({list})");
+    recount(tx, among(keys, |list, params| tx.query(&blocked(list), params, |row| row.take()))?)
+}
+
+fn recount(tx: &Writer, mut ids: Vec<ItemId>) -> Result<()> {
+    ids.sort_unstable();
+    ids.dedup();
+    let update = |list: &str| format!("UPDATE items SET open_blockers = {OPEN_BLOCKERS} WHERE id IN ({list})");
+    among(&ids, |list, params| Ok(vec![tx.execute(&update(list), params)?])).map(drop)
 }
