@@ -67,7 +67,7 @@ fn the_generated_pages_are_current() {
 /// The program names every key of a section when it refuses an unknown one.
 #[test]
 fn every_setting_is_in_the_manual() {
-    let pages = ["settings.md", "jira.md", "chat.md", "models.md", "server.md"];
+    let pages = ["settings.md", "runner.md", "jira.md", "chat.md", "models.md", "server.md"];
     let (sandbox, manual) = (Sandbox::new(), pages.map(page).concat());
     let named = [
         "people.a.",
