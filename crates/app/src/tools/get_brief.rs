@@ -140,10 +140,11 @@ fn notes(tx: &Reader, item: &Item, plan: Option<&Plan>) -> Result<Vec<Note>> {
 
 /// A later report replaces the summary, but need not repeat what an earlier one decided.
 fn note(history: &History) -> Option<Note> {
-    Some(Note {
+    let note = Note {
         from: history.item.key.clone(),
         summary: history.latest_report()?.summary.clone(),
         decisions: history.ever_reported(|report| &report.decisions),
         constraints: history.ever_reported(|report| &report.constraints),
-    })
+    };
+    (!note.summary.is_empty() || !note.decisions.is_empty() || !note.constraints.is_empty()).then_some(note)
 }
