@@ -36,9 +36,8 @@ pub fn rank_after(tx: &Reader, project: &ProjectKey, rank: Option<&Rank>) -> Res
 
 /// The item that its source knows by this id.
 pub fn key_of_source(tx: &Reader, source_id: &str) -> Result<Option<Key>> {
-    tx.query_one("SELECT key FROM items WHERE source_id = $1 ORDER BY id DESC LIMIT 1", &params![source_id], |row| {
-        row.take()
-    })
+    // The last of them. With a descending order and a limit, PostgreSQL may walk the whole table backwards.
+    Ok(tx.query("SELECT key FROM items WHERE source_id = $1 ORDER BY id", &params![source_id], |row| row.take())?.pop())
 }
 
 /// The latest events that record what a finished Feature taught, newest first.

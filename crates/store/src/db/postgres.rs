@@ -17,10 +17,13 @@ use super::value::{Column, Columns, Param, Row, damaged, placeholders};
 const MOST_STATEMENTS: usize = 256;
 /// For fewer rows, plain inserts take fewer round trips than COPY.
 const FEWEST_ROWS_TO_COPY: usize = 4;
+const FEWEST_ROWS_TO_ANALYSE: u64 = 2048;
 
 pub(super) struct Postgres {
     client: RefCell<Client>,
     statements: RefCell<HashMap<String, Statement>>,
+    /// How many rows this connection has copied into each table.
+    copied: RefCell<HashMap<String, u64>>,
 }
 
 impl Postgres {
@@ -43,7 +46,7 @@ impl Postgres {
                 "Check SCRUMLINE_DATABASE_URL and that the server is running. Its certificate must be trusted by this machine; on a private network, ?sslmode=disable does without",
             )
         })?;
-        Ok(Self { client: RefCell::new(client), statements: RefCell::default() })
+        Ok(Self { client: RefCell::new(client), statements: RefCell::default(), copied: RefCell::default() })
     }
 
     pub(super) fn begin_read(&self) -> Result<()> {
@@ -106,7 +109,15 @@ impl Postgres {
         for row in first.into_iter().chain(rows) {
             writer.write(&values(row.as_ref())).map_err(explain)?;
         }
-        writer.finish().map(drop).map_err(explain)
+        let added = writer.finish().map_err(explain)?;
+
+        // Until autovacuum comes round, the planner would take a newly filled table for an empty one and scan it.
+        let table = into.split(' ').next().unwrap_or(into);
+        let mut copied = self.copied.borrow_mut();
+        let total = copied.entry(table.to_owned()).or_default();
+        let has_doubled = (*total + added).ilog2() > (*total).max(FEWEST_ROWS_TO_ANALYSE).ilog2();
+        *total += added;
+        if has_doubled { client.batch_execute(&format!("ANALYZE {table}")).map_err(explain) } else { Ok(()) }
     }
 
     fn prepare(&self, sql: &str, params: &[Param]) -> Result<Statement> {
