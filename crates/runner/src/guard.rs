@@ -9,6 +9,11 @@ use std::time::Duration;
 /// The exit status when the program could not be started, as in a shell.
 pub(crate) const NOT_STARTED: i32 = 127;
 
+/// How long git may go on after the runner has died. A push to a repository on this machine that is
+/// signalled half way can leave a lock there, which then stops every later push.
+#[cfg(unix)]
+const TIME_FOR_GIT: Duration = Duration::from_secs(3);
+
 pub struct Guard {
     /// Held while anything runs, so that a restarted runner can wait for the last one's programs.
     pub lock: PathBuf,
@@ -60,9 +65,12 @@ impl Guard {
             .process_group(child.as_raw_nonzero().get())
             .spawn();
 
-        let grace = self.grace;
+        let (grace, is_git) = (self.grace, program == "git");
         std::thread::spawn(move || {
             let asked = io::stdin().read(&mut [0]).is_ok_and(|bytes| bytes > 0);
+            if is_git && !asked {
+                std::thread::sleep(TIME_FOR_GIT);
+            }
             let polite: &[Signal] = if asked { &[Signal::INT, Signal::TERM] } else { &[Signal::TERM] };
             for signal in polite.iter().chain(&[Signal::KILL]) {
                 // It fails only if the group has already gone.
