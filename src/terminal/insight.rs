@@ -125,7 +125,10 @@ pub fn finish(finish: &Finish) -> Vec<String> {
     match &finish.dates {
         Some(dates) => lines.push(pace("If the whole team works on this and nothing is added", dates)),
         None if finish.remaining == 0 => {}
-        None => lines.push("No dates yet: they need five items finished in the last twelve weeks.".to_owned()),
+        None => {
+            lines.extend(finish.due.map(|due| format!("Its date is {}.", date(due))));
+            lines.push("No dates yet: they need five items finished in the last twelve weeks.".to_owned());
+        }
     }
     lines.extend(finish.dates_at_own_pace.map(|dates| pace("At the pace that it has had so far", &dates)));
     lines

@@ -7,6 +7,12 @@ use crate::db::{Param, Reader, params};
 use crate::items::list::{Conditions, holding, holding_json};
 use crate::items::{Filter, select};
 
+/// As readiness counts it: an item that names no release is in that of the Epic above it.
+const IN_RELEASE: &str = "key IN (WITH RECURSIVE held (key, level) AS (
+    SELECT key, level FROM items WHERE project = $1 AND releases <> '[]' AND LOWER(releases) LIKE ? ESCAPE '!'
+    UNION SELECT child.key, child.level FROM held JOIN items AS child ON child.parent = held.key
+    WHERE held.level = 'epic' AND child.releases = '[]') SELECT key FROM held)";
+
 /// A [`Filter`], narrowed further.
 #[derive(Debug, Clone, Default)]
 pub struct Lane {
@@ -84,7 +90,7 @@ fn conditions<'a>(project: &'a ProjectKey, lane: &'a Lane) -> Conditions<'a> {
     all.and("category = ?", lane.state.as_ref().map(|state| Param::of(state.category)));
     all.and("state = ?", lane.state.as_ref().map(|state| Param::of(&state.name)));
     all.and("finished_at > ?", lane.finished_after.map(Param::of));
-    all.and("LOWER(releases) LIKE ? ESCAPE '!'", lane.release.as_deref().map(|name| holding_json("", name)));
+    all.and(IN_RELEASE, lane.release.as_deref().map(|name| holding_json("", name)));
     all.and("assignee LIKE ?", lane.held_by.map(|kind| holding_json("\"kind\":", kind.as_str())));
     match lane.words.as_deref().map(str::parse::<Key>) {
         Some(Ok(key)) if key.is_in(project) => all.and("key = ?", Some(Param::of(key))),

@@ -1,6 +1,6 @@
 //! Whether a release can ship, and if not, what stands in its way.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
 use serde::Serialize;
@@ -54,10 +54,20 @@ impl Readiness {
             work.iter().filter(|it| keep(&it.item)).map(|it| Card::of(&it.item, snapshot)).collect()
         };
         let marks = Marks::new(team.rules);
+        let declared =
+            |history: &History| marks.declared_blocker(history, snapshot, team).map(|it| it.why().to_string());
+        let marked_parts: HashMap<&Key, &History> = elsewhere
+            .iter()
+            .filter_map(|it| Some((it.item.part_of().filter(|_| marks.is_marked(&it.item))?, *it)))
+            .collect();
         let stuck = |history: &&History| {
             let blocked_by = blocked::chain(&history.item, snapshot, team.rules);
-            let declared = marks.declared_blocker(history, snapshot, team).map(|it| it.why().to_string());
-            let why = declared.or_else(|| blocked_by.first().map(|key| format!("waiting on {key}")))?;
+            let waiting = || blocked_by.first().map(|key| format!("waiting on {key}"));
+            let by_part = || {
+                let part = marked_parts.get(&history.item.key)?;
+                Some(format!("its part {} is {}", part.item.key, declared(part)?))
+            };
+            let why = declared(history).or_else(waiting).or_else(by_part)?;
             Some(Stuck { item: Card::of(&history.item, snapshot), why, blocked_by })
         };
         Self {

@@ -2,12 +2,14 @@
 
 use jiff::Timestamp;
 use maud::{Markup, html};
-use scrumline_core::insight::{BurnUp, Metrics, Readiness, percent};
-use scrumline_core::{Calendar, text};
+use scrumline_core::insight::{BurnUp, FinishDates, Metrics, Readiness, percent};
+use scrumline_core::{Calendar, Category, text};
 
 use super::plot::{Plot, tidy};
 use super::{awaited, chart, legend};
 use crate::web::{Visit, parts};
+
+const MOST_BLOCKED: usize = 3;
 
 pub(super) fn burn_up(visit: &Visit, burn_up: &BurnUp, calendar: &Calendar) -> Markup {
     let BurnUp { name, start, end, unit, series, forecast } = burn_up;
@@ -84,10 +86,10 @@ pub(super) fn releases(visit: &Visit, releases: &[Readiness]) -> Markup {
 
 fn release(visit: &Visit, release: &Readiness) -> Markup {
     let Readiness { name, open, blocked, bugs_and_incidents, forecast, .. } = release;
-    let started = open.iter().filter(|card| card.category == scrumline_core::Category::InProgress).count();
+    let started = open.iter().filter(|card| card.category == Category::InProgress).count();
     let done = forecast.done.unwrap_or(0);
     let total = done + forecast.remaining;
-    let dates = forecast.dates_at_own_pace.as_ref().or(forecast.dates.as_ref());
+    let paces = [("With the whole team on it", forecast.dates), ("At its pace so far", forecast.dates_at_own_pace)];
     html! {
         div.release {
             p.line {
@@ -95,10 +97,21 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
                 span.muted { (done) " of " (total) " done" @if let Some(due) = forecast.due { " · due " (parts::day(due)) } }
             }
             (parts::progress(done as f64, started as f64, total as f64))
-            @if let Some((even, likely)) = dates.and_then(|dates| dates.p50.zip(dates.p85)) {
-                p { "At its pace so far: 50% by " (parts::day(even)) ", 85% by " (parts::day(likely)) "." }
+            @for (pace, dates) in paces {
+                @if let Some(FinishDates { p50: Some(even), p85: Some(likely), probability, .. }) = dates {
+                    p {
+                        (pace) ": 50% by " (parts::day(even)) ", 85% by " (parts::day(likely))
+                        @if let Some(in_time) = probability { "; " (percent(in_time)) " by its date" } "."
+                    }
+                }
             }
-            @for stuck in blocked.iter().take(3) { p.line { (parts::item_link(&stuck.item.key, &stuck.item.title)) span.flag.bad { "Blocked" } } }
+            @for stuck in blocked.iter().take(MOST_BLOCKED) {
+                div {
+                    p.line { (parts::item_link(&stuck.item.key, &stuck.item.title)) span.flag.bad { "Blocked" } }
+                    p.muted { (parts::with_keys(&parts::capitalised(&stuck.why), &stuck.item.key.project())) }
+                }
+            }
+            @if blocked.len() > MOST_BLOCKED { p.muted { "and " (blocked.len() - MOST_BLOCKED) " more blocked" } }
             @for bug in bugs_and_incidents.iter().take(2) { p.line { (parts::item_link(&bug.key, &bug.title)) span.flag.warn { (bug.item_type) } } }
         }
     }
