@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use etcetera::BaseStrategy;
 use scrumline_app::tools::Tool;
 use scrumline_app::{Caller, Environment, Session, Workspace, demo};
-use scrumline_core::{Error, ProjectKey, Result};
+use scrumline_core::{Error, Key, ProjectKey, Result};
 use scrumline_runner::Channel;
 use serde::Serialize;
 
@@ -76,6 +76,16 @@ impl Invocation {
 
     pub fn actor_name(&self) -> Option<&str> {
         self.global.actor.as_deref().or(self.environment.get("SCRUMLINE_ACTOR"))
+    }
+
+    /// The item that an argument names, by its key or by its id from before an import.
+    pub fn key(&self, name: &str) -> Result<Key> {
+        let needs_no_store = Key::exactly(name).is_some() || Channel::of(&self.environment).is_some();
+        if needs_no_store { name.parse() } else { self.session()?.key_of(name) }
+    }
+
+    pub fn optional_key(&self, name: Option<String>) -> Result<Option<Key>> {
+        name.map(|name| self.key(&name)).transpose()
     }
 
     /// Calls a tool and prints what it gives.

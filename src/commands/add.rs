@@ -1,5 +1,5 @@
 use scrumline_app::tools::create_item::CreateItem;
-use scrumline_core::{Key, Points, Result};
+use scrumline_core::{Points, Result};
 
 use crate::input::Fields;
 use crate::invocation::Invocation;
@@ -16,10 +16,10 @@ pub struct Args {
     points: Option<Points>,
     /// The item that it is part of
     #[arg(long, value_name = "KEY")]
-    parent: Option<Key>,
+    parent: Option<String>,
     /// An item that must finish first; repeat or use commas for several
     #[arg(long, value_name = "KEY", value_delimiter = ',')]
-    blocked_by: Vec<Key>,
+    blocked_by: Vec<String>,
     /// Repeat for several
     #[arg(long = "label", value_name = "LABEL")]
     labels: Vec<String>,
@@ -37,8 +37,8 @@ pub fn run(
         description,
         points,
         priority,
-        parent,
-        blocked_by,
+        parent: invocation.optional_key(parent)?,
+        blocked_by: blocked_by.iter().map(|name| invocation.key(name)).collect::<Result<_>>()?,
         labels,
         assignee,
         sprint,

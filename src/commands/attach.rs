@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use scrumline_app::tools::attachments::AttachFile;
-use scrumline_core::{Key, Result};
+use scrumline_core::Result;
 
 use crate::input;
 use crate::invocation::Invocation;
@@ -10,7 +10,7 @@ use crate::terminal::items;
 /// Attach a file to an item
 #[derive(clap::Args)]
 pub struct Args {
-    key: Key,
+    key: String,
     /// Up to 25 MiB; - reads standard input
     file: PathBuf,
     /// Store it under this name
@@ -19,6 +19,7 @@ pub struct Args {
 }
 
 pub fn run(Args { key, file, name }: Args, invocation: &Invocation) -> Result<()> {
+    let key = invocation.key(&key)?;
     let name = name.unwrap_or_else(|| file.display().to_string());
     invocation.call(AttachFile::new(key, name, &input::bytes(&file)?), |item| items::changed("Attached to", item))
 }

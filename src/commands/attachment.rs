@@ -1,7 +1,7 @@
 use std::io::IsTerminal;
 
 use scrumline_app::tools::attachments::GetAttachment;
-use scrumline_core::{Key, Result, text};
+use scrumline_core::{Result, text};
 
 use crate::invocation::Invocation;
 use crate::terminal;
@@ -9,11 +9,12 @@ use crate::terminal;
 /// Write an attached file to standard output
 #[derive(clap::Args)]
 pub struct Args {
-    key: Key,
+    key: String,
     name: String,
 }
 
 pub fn run(Args { key, name }: Args, invocation: &Invocation) -> Result<()> {
+    let key = invocation.key(&key)?;
     let file = invocation.session()?.call(GetAttachment { key, name })?;
     let content = file.content()?;
     if invocation.global.json || std::io::stdout().is_terminal() {

@@ -1,5 +1,5 @@
 use scrumline_app::tools::get_brief::{Brief, GetBrief};
-use scrumline_core::{Key, Result, text};
+use scrumline_core::{Result, text};
 
 use crate::invocation::Invocation;
 use crate::terminal::{Page, items, plans};
@@ -8,11 +8,11 @@ use crate::terminal::{Page, items, plans};
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(env = "SCRUMLINE_ITEM", hide_env_values = true)]
-    key: Key,
+    key: String,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
-    invocation.call_or_relay(GetBrief { key: args.key }, describe)
+    invocation.call_or_relay(GetBrief { key: invocation.key(&args.key)? }, describe)
 }
 
 fn describe(brief: &Brief) -> String {

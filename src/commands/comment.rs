@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use scrumline_app::tools::add_comment::AddComment;
-use scrumline_core::{Key, Result};
+use scrumline_core::Result;
 
 use crate::input;
 use crate::invocation::Invocation;
@@ -10,7 +10,7 @@ use crate::terminal::proposal;
 /// Comment on an item; for a Jira issue, propose that
 #[derive(clap::Args)]
 pub struct Args {
-    key: Key,
+    key: String,
     /// - reads standard input
     #[arg(required_unless_present = "file", allow_hyphen_values = true)]
     text: Option<String>,
@@ -21,5 +21,7 @@ pub struct Args {
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let text = input::text(args.text, args.file)?.unwrap_or_default();
-    invocation.call_or_relay(AddComment { key: args.key, text }, |written| proposal::written("Commented on", written))
+    invocation.call_or_relay(AddComment { key: invocation.key(&args.key)?, text }, |written| {
+        proposal::written("Commented on", written)
+    })
 }

@@ -1,5 +1,5 @@
 use scrumline_app::tools::update_item::UpdateItem;
-use scrumline_core::{Key, Result};
+use scrumline_core::Result;
 
 use crate::input::Fields;
 use crate::invocation::Invocation;
@@ -11,7 +11,7 @@ use crate::terminal::items;
 #[derive(clap::Args)]
 #[command(arg_required_else_help = true)]
 pub struct Args {
-    key: Key,
+    key: String,
     /// A new title
     #[arg(long)]
     title: Option<String>,
@@ -34,7 +34,7 @@ pub struct Args {
     remove_labels: Vec<String>,
     /// Add an item that must finish first
     #[arg(long, value_name = "KEY", value_delimiter = ',')]
-    blocked_by: Vec<Key>,
+    blocked_by: Vec<String>,
     /// Mark it as blocked
     #[arg(long)]
     flag: bool,
@@ -82,7 +82,7 @@ pub fn run(mut args: Args, invocation: &Invocation) -> Result<()> {
         add_labels,
         remove_labels,
         revision,
-        ..UpdateItem::of(key)
+        ..UpdateItem::of(invocation.key(&key)?)
     };
     invocation.call(edit, |item| items::changed("Saved", item))
 }

@@ -1,5 +1,5 @@
 use scrumline_app::tools::hand_back::HandBack;
-use scrumline_core::{Key, Result};
+use scrumline_core::Result;
 
 use crate::input::Note;
 use crate::invocation::Invocation;
@@ -8,11 +8,13 @@ use crate::terminal::items;
 /// Return an item to the pool
 #[derive(clap::Args)]
 pub struct Args {
-    key: Key,
+    key: String,
     #[command(flatten)]
     note: Note,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
-    invocation.call(HandBack { key: args.key, note: args.note.read()? }, |item| items::changed("Handed back", item))
+    invocation.call(HandBack { key: invocation.key(&args.key)?, note: args.note.read()? }, |item| {
+        items::changed("Handed back", item)
+    })
 }

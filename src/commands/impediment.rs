@@ -1,6 +1,6 @@
 use scrumline_app::tools::raise_impediment::RaiseImpediment;
+use scrumline_core::Result;
 use scrumline_core::work::ImpedimentClass;
-use scrumline_core::{Key, Result};
 
 use crate::input;
 use crate::invocation::Invocation;
@@ -9,7 +9,7 @@ use crate::terminal::items;
 /// Flag an item with a question for a person
 #[derive(clap::Args)]
 pub struct Args {
-    key: Key,
+    key: String,
     question: String,
     /// scope, out_of_work, merge_class, unclear_rules or blocker
     #[arg(long, default_value = "blocker", value_parser = input::named::<ImpedimentClass>)]
@@ -17,5 +17,6 @@ pub struct Args {
 }
 
 pub fn run(Args { key, question, class }: Args, invocation: &Invocation) -> Result<()> {
+    let key = invocation.key(&key)?;
     invocation.call_or_relay(RaiseImpediment { key, class, question }, |item| items::changed("Flagged", item))
 }

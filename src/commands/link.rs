@@ -1,5 +1,5 @@
 use scrumline_app::tools::update_item::UpdateItem;
-use scrumline_core::{Key, Result};
+use scrumline_core::Result;
 
 use crate::invocation::Invocation;
 use crate::terminal::items;
@@ -7,17 +7,17 @@ use crate::terminal::items;
 /// Link two items, like `link APP-2 blocked-by APP-1`
 #[derive(clap::Args)]
 pub struct Args {
-    key: Key,
+    key: String,
     /// blocked-by, blocks, relates-to, duplicates or duplicated-by
     relation: String,
-    other: Key,
+    other: String,
     /// Remove the link
     #[arg(long)]
     remove: bool,
 }
 
 pub fn run(Args { key, relation, other, remove }: Args, invocation: &Invocation) -> Result<()> {
-    let mut edit = UpdateItem::of(key);
+    let mut edit = UpdateItem::of(invocation.key(&key)?);
     let (links, verb) = if remove { (&mut edit.remove_links, "Unlinked") } else { (&mut edit.add_links, "Linked") };
     links.push(format!("{relation} {other}"));
     invocation.call(edit, |item| items::changed(verb, item))

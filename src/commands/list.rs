@@ -1,5 +1,5 @@
 use scrumline_app::tools::list_items::{ListItems, Listing};
-use scrumline_core::{Key, Result};
+use scrumline_core::Result;
 
 use crate::invocation::Invocation;
 use crate::terminal::{self, items, spreadsheet};
@@ -24,7 +24,7 @@ pub struct Args {
     label: Option<String>,
     /// Only this item's children
     #[arg(long, value_name = "KEY")]
-    parent: Option<Key>,
+    parent: Option<String>,
     /// Only items in this sprint
     #[arg(long, value_name = "NAME")]
     sprint: Option<String>,
@@ -39,6 +39,7 @@ pub struct Args {
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let Args { all, state, item_type, assignee, label, parent, sprint, limit, csv } = args;
     let limit = limit.or((all || csv).then_some(usize::MAX));
+    let parent = invocation.optional_key(parent)?;
     let list = ListItems { all, state, item_type, assignee, label, parent, sprint, limit };
     if csv {
         let listing = invocation.session()?.call(list)?;

@@ -1,5 +1,5 @@
 use scrumline_app::tools::update_progress::UpdateProgress;
-use scrumline_core::{Key, Points, Result};
+use scrumline_core::{Points, Result};
 
 use crate::input::Note;
 use crate::invocation::Invocation;
@@ -8,7 +8,7 @@ use crate::terminal::items;
 /// Move an item to a state, or add a note, a link or points
 #[derive(clap::Args)]
 pub struct Args {
-    key: Key,
+    key: String,
     /// A state's name, or proposed, in_progress, done or removed
     #[arg(long)]
     state: Option<String>,
@@ -26,6 +26,7 @@ pub struct Args {
 }
 
 pub fn run(Args { key, state, note, link, points, revision }: Args, invocation: &Invocation) -> Result<()> {
+    let key = invocation.key(&key)?;
     invocation.call(UpdateProgress { key, state, note: note.read()?, link, points, revision }, |item| {
         items::changed("Updated", item)
     })

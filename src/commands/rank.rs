@@ -1,5 +1,5 @@
 use scrumline_app::tools::update_item::UpdateItem;
-use scrumline_core::{Key, Result};
+use scrumline_core::Result;
 
 use crate::invocation::Invocation;
 use crate::terminal::items;
@@ -8,7 +8,7 @@ use crate::terminal::items;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("place").required(true))]
 pub struct Args {
-    key: Key,
+    key: String,
     /// Put it first
     #[arg(long, group = "place")]
     top: bool,
@@ -17,10 +17,10 @@ pub struct Args {
     bottom: bool,
     /// Put it just before this item
     #[arg(long, value_name = "KEY", group = "place")]
-    before: Option<Key>,
+    before: Option<String>,
     /// Put it just after this item
     #[arg(long, value_name = "KEY", group = "place")]
-    after: Option<Key>,
+    after: Option<String>,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
@@ -29,5 +29,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         (_, Some(other)) => format!("after {other}"),
         _ => if args.top { "top" } else { "bottom" }.to_owned(),
     };
-    invocation.call(UpdateItem { rank: Some(place), ..UpdateItem::of(args.key) }, |item| items::changed("Ranked", item))
+    invocation.call(UpdateItem { rank: Some(place), ..UpdateItem::of(invocation.key(&args.key)?) }, |item| {
+        items::changed("Ranked", item)
+    })
 }

@@ -1,5 +1,6 @@
 use scrumline_app::tools::find_work_to_pick_up::{FindWorkToPickUp, ReadyWork};
-use scrumline_core::{Key, Result, text};
+use scrumline_core::workflow::USUAL_TYPE;
+use scrumline_core::{Result, text};
 
 use crate::invocation::Invocation;
 use crate::terminal::{self, Table};
@@ -12,13 +13,14 @@ pub struct Args {
     item_type: Option<String>,
     /// Only work below this item
     #[arg(long, value_name = "KEY")]
-    parent: Option<Key>,
+    parent: Option<String>,
     /// Show at most N [default: 10]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
 }
 
 pub fn run(Args { item_type, parent, limit }: Args, invocation: &Invocation) -> Result<()> {
+    let parent = invocation.optional_key(parent)?;
     invocation.call(FindWorkToPickUp { item_type, parent, limit, whole_titles: true }, describe)
 }
 
@@ -38,7 +40,7 @@ fn pool(ready: &ReadyWork) -> String {
     }
     let mut table = Table::new(&["KEY", "TYPE", "TITLE"]);
     for row in &ready.items {
-        table.row([row.key.to_string(), row.item_type.as_deref().unwrap_or("Task").to_owned(), row.title.clone()]);
+        table.row([row.key.to_string(), row.item_type.as_deref().unwrap_or(USUAL_TYPE).to_owned(), row.title.clone()]);
     }
     format!("{table}\n{}", terminal::hint("Next: `scrumline pick-up` takes the first, `scrumline pick-up KEY` another"))
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use scrumline_app::tools::report_task::{ReportTask, Reported};
 use scrumline_core::work::ReportStatus;
-use scrumline_core::{Key, Result, text};
+use scrumline_core::{Result, text};
 
 use crate::input;
 use crate::invocation::Invocation;
@@ -14,7 +14,7 @@ use crate::terminal::{self, items};
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(env = "SCRUMLINE_ITEM", hide_env_values = true)]
-    key: Key,
+    key: String,
     /// done goes to review, partial stays yours, blocked is released and flagged
     #[arg(long, value_name = "done|partial|blocked", value_parser = input::named::<ReportStatus>)]
     status: ReportStatus,
@@ -43,6 +43,7 @@ pub struct Args {
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let Args { key, status, summary, summary_file, commits, tests, decisions, constraints, left_undone } = args;
+    let key = invocation.key(&key)?;
     let summary = input::text(summary, summary_file)?.unwrap_or_default();
     invocation.call_or_relay(
         ReportTask { key, status, summary, commits, tests, decisions, constraints, left_undone },

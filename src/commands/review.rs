@@ -1,6 +1,6 @@
 use scrumline_app::tools::log_review::{LogReview, Reviewed};
+use scrumline_core::Result;
 use scrumline_core::work::Verdict;
-use scrumline_core::{Key, Result};
 
 use crate::input::Note;
 use crate::invocation::Invocation;
@@ -11,7 +11,7 @@ use crate::terminal::{self, items};
 #[command(group = clap::ArgGroup::new("verdict").required(true))]
 pub struct Args {
     #[arg(env = "SCRUMLINE_ITEM", hide_env_values = true)]
-    key: Key,
+    key: String,
     /// Finish it
     #[arg(long, group = "verdict")]
     approve: bool,
@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let (verdict, verb) =
         if args.approve { (Verdict::Approved, "Approved") } else { (Verdict::ChangesRequested, "Sent back") };
-    let review = LogReview { key: args.key, verdict, note: args.note.read()?.unwrap_or_default() };
+    let review = LogReview { key: invocation.key(&args.key)?, verdict, note: args.note.read()?.unwrap_or_default() };
     invocation.call_or_relay(review, |Reviewed { item, can_close, .. }| {
         let next = can_close.iter().map(|parent| {
             format!("Nothing is open under {parent}: `scrumline progress {parent} --state done` closes it")

@@ -1,4 +1,3 @@
-use std::io::IsTerminal;
 use std::net::SocketAddr;
 
 use scrumline_app::{Scope, Session, login};
@@ -7,7 +6,6 @@ use scrumline_server::http::Server;
 use scrumline_server::http::log::Log;
 use serde::Serialize;
 
-use crate::authority;
 use crate::invocation::Invocation;
 use crate::terminal::{self, BOLD, styled};
 
@@ -32,8 +30,8 @@ struct Listening {
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let mut session = invocation.session()?;
-    // Whatever can start a server could read its link, so the link approves only if a person is watching.
-    if invocation.global.demo || (authority::can_ask(&session) && std::io::stdout().is_terminal()) {
+    // An agent can start a server on a terminal and read its link, so the link approves only where nothing is real.
+    if invocation.global.demo {
         session.caller.scope = Scope::Approve;
     }
     serve(session, args.listen, invocation)

@@ -1,5 +1,5 @@
 use scrumline_app::tools::transition_issue::TransitionIssue;
-use scrumline_core::{Key, Result};
+use scrumline_core::Result;
 
 use crate::invocation::Invocation;
 use crate::terminal::proposal;
@@ -7,10 +7,11 @@ use crate::terminal::proposal;
 /// Move an item to a state; for a Jira issue, propose that
 #[derive(clap::Args)]
 pub struct Args {
-    key: Key,
+    key: String,
     state: String,
 }
 
 pub fn run(Args { key, state }: Args, invocation: &Invocation) -> Result<()> {
+    let key = invocation.key(&key)?;
     invocation.call(TransitionIssue { key, state }, |written| proposal::written("Moved", written))
 }

@@ -19,13 +19,17 @@ pub fn table(items: &[ItemView]) -> Table {
         table.coloured_row([
             (item.key.to_string(), Some(Color::DarkCyan)),
             (text::shorten(&item.item_type, 14), None),
-            (text::shorten(&item.state, 22), colour),
+            (state(&text::shorten(&item.state, 22), item.flagged && item.category.is_open()), colour),
             (item.points.map(|points| points.to_string()).unwrap_or_default(), None),
             (text::shorten(&assignee(item).unwrap_or_default(), 28), None),
             (item.title.clone(), None),
         ]);
     }
     table
+}
+
+pub fn state(name: &str, is_flagged: bool) -> String {
+    format!("{name}{}", if is_flagged { ", flagged" } else { "" })
 }
 
 pub fn assignee(item: &ItemView) -> Option<String> {
@@ -61,7 +65,7 @@ pub fn heading(item: &ItemView) -> String {
     });
     let fields = [
         ("Type", item.item_type.clone()),
-        ("State", format!("{}{}", item.state, if item.flagged { ", flagged" } else { "" })),
+        ("State", state(&item.state, item.flagged)),
         ("Status", text::list(&item.status)),
         ("Assignee", text::list(assignee(item))),
         ("Priority", text::list(&item.priority)),

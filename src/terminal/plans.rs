@@ -3,7 +3,7 @@
 use scrumline_app::tools::plan_status::{Progress, StoryStatus, WaveStatus};
 use scrumline_core::text;
 
-use super::{Page, Table};
+use super::{Page, Table, items};
 
 pub fn waves(page: &mut Page, waves: &[WaveStatus], current: Option<u32>) {
     for WaveStatus { wave, stories: in_wave } in waves {
@@ -33,7 +33,7 @@ pub fn table<'a>(rows: impl Iterator<Item = (&'static str, &'a Progress)>) -> St
             item.left_over_from.as_ref().map(|from| format!(" (left over from {from})")).unwrap_or_default();
         table.row([
             format!("{mark}{}", item.key),
-            item.state.clone(),
+            items::state(&item.state, item.flagged),
             text::list(&item.assignee),
             text::list(Some(item.review_rounds).filter(|rounds| *rounds > 0)),
             text::shorten(&commits, 26),

@@ -1,10 +1,8 @@
 //! Proposals are the one way that anything is written to Jira.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
-use scrumline_app::{Caller, Environment, Scope, Session, Workspace, tokens};
-use scrumline_core::{Actor, ActorKind};
 use scrumline_standins::jira::{Deployment, Fault, Jira};
 use scrumline_standins::on_both_databases;
 use serde_json::{Value, json};
@@ -14,17 +12,8 @@ use crate::sandbox::{Ran, Sandbox};
 
 on_both_databases!(racing_approvers_write_once);
 
-/// An approve token, as a person would have made it at a terminal.
-pub fn approve_token(sandbox: &Sandbox, postgres: Option<&str>) -> String {
-    let variables = postgres.map(|url| ("SCRUMLINE_DATABASE_URL".to_owned(), url.to_owned()));
-    let workspace = Workspace::find(Environment::new(sandbox.folder(), variables).unwrap()).unwrap();
-    let mut session =
-        Session::open(workspace, Caller { actor: Actor::person("bo"), scope: Scope::Approve }, None).unwrap();
-    tokens::create(&mut session, "bo", ActorKind::Person, Scope::Approve).unwrap().token
-}
-
-/// Runs the program on a pseudo-terminal, where `typed` is typed.
-pub fn at_terminal(sandbox: &Sandbox, arguments: &str, typed: &str) -> Ran {
+/// Starts the program on a pseudo-terminal.
+pub fn on_terminal(sandbox: &Sandbox, arguments: &str) -> Child {
     let inner = sandbox.command(&[]);
     let mut script = Command::new("/usr/bin/script");
     script.args(["-qec", &format!("'{}' {arguments}", inner.get_program().display()), "/dev/null"]);
@@ -32,7 +21,12 @@ pub fn at_terminal(sandbox: &Sandbox, arguments: &str, typed: &str) -> Ran {
         .current_dir(sandbox.folder())
         .env_clear()
         .envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let mut child = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
+}
+
+/// Runs the program on a pseudo-terminal, where `typed` is typed.
+pub fn at_terminal(sandbox: &Sandbox, arguments: &str, typed: &str) -> Ran {
+    let mut child = on_terminal(sandbox, arguments);
     let mut keyboard = child.stdin.take().unwrap();
     keyboard.write_all(typed.as_bytes()).unwrap();
     sandbox.ran(child.wait_with_output().unwrap())
@@ -47,7 +41,7 @@ fn mirrored(deployment: Deployment, postgres: Option<&str>) -> (Jira, Sandbox) {
     let jira = team(deployment).start();
     let mut sandbox = signed_in(&jira, postgres);
     sandbox.json(&["sync"]);
-    let token = approve_token(&sandbox, postgres);
+    let token = sandbox.approve_token("bo");
     sandbox.set("SCRUMLINE_TOKEN", &token);
     (jira, sandbox)
 }
@@ -95,7 +89,7 @@ fn only_a_person_decides() {
             assert_eq!(sandbox.failure(&[verb, "1", "--as", "ana"]), (3, code.into()));
         }
     }
-    let token = approve_token(&sandbox, None);
+    let token = sandbox.approve_token("bo");
     sandbox.set("SCRUMLINE_TOKEN", &token).json(&["reject", "1", "--note", "Asked in person"]);
     assert_eq!(sandbox.failure(&["approve", "1"]), (3, "already_decided".into()));
 

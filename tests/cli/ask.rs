@@ -5,7 +5,7 @@ use scrumline_standins::model::{KEY, Move, Wire};
 use scrumline_standins::on_both_databases;
 use serde_json::{Value, json};
 
-use crate::approvals::{approve_token, at_terminal, writes};
+use crate::approvals::{at_terminal, writes};
 use crate::sandbox::Sandbox;
 use crate::worded_standup::{configure, with_model};
 
@@ -111,7 +111,7 @@ fn a_model_that_is_not_there_is_an_error_before_any_step() {
 fn a_write_is_denied_in_read_mode_and_waits_in_approve_mode_even_beside_a_token() {
     let (jira, model, mut sandbox) = with_model(Wire::OpenAi, None);
     sandbox.json(&["sync"]);
-    let token = approve_token(&sandbox, None);
+    let token = sandbox.approve_token("bo");
     sandbox.set("SCRUMLINE_TOKEN", &token);
     for (mode, outcome, note, waiting) in
         [("read", "read_only", "was denied", 0), ("approve", "waiting", "not done", 1)]
@@ -136,7 +136,7 @@ fn a_local_item_changes_only_once_approved(postgres: Option<&str>) {
     sandbox.json(&["ask", "Finish it", "--mode", "approve"]);
     assert_eq!(sandbox.json(&["show", "PAY-1"]), before);
 
-    let token = approve_token(&sandbox, postgres);
+    let token = sandbox.approve_token("bo");
     sandbox.set("SCRUMLINE_TOKEN", &token).json(&["approve", "1"]);
     sandbox.json(&["approve", "2"]);
     let after = sandbox.json(&["show", "PAY-1"]);

@@ -234,3 +234,28 @@ fn every_worktree_sees_the_same_store_and_git_sees_none_of_it() {
     assert!(added.status.success());
     assert_eq!(sandbox.listed(&["list"]), "APP-1 APP-2");
 }
+
+#[test]
+fn an_id_from_before_an_import_names_the_same_item_everywhere() {
+    let sandbox = backlog(None, &[]);
+    let time = "2027-01-04T09:00:00Z";
+    let bead = |id| json!({ "id": id, "title": id, "status": "open", "created_at": time, "updated_at": time });
+    // The first looks like the key that the second is given.
+    sandbox.write("issues.jsonl", format!("{}\n{}\n", bead("app-2"), bead("app-x.1")));
+    sandbox.json(&["import", "issues.jsonl"]);
+    let run = |line: &str| sandbox.json(&line.split(' ').collect::<Vec<_>>());
+    for (line, key) in [
+        ("show app-2", "APP-1"),
+        ("edit app-2 --points 1", "APP-1"),
+        ("edit APP-2 --points 2", "APP-2"),
+        ("pick-up app-x.1", "APP-2"),
+        ("rank app-x.1 --before app-2", "APP-2"),
+    ] {
+        assert_eq!(run(line)["key"], key, "{line}");
+    }
+    assert_eq!(run("link app-2 blocked-by app-x.1")["links"][0]["key"], "APP-2");
+    let part = json!({ "title": "Part", "parent": "app-2", "blocked_by": ["app-x.1"] });
+    let part = crate::mcp::Agent::start(&sandbox, &[]).call("create_item", part);
+    assert_eq!([&part["parent"], &part["links"][0]["key"]], ["APP-1", "APP-2"]);
+    assert_eq!(sandbox.failure(&["brief", "app-y"]), (2, "bad_key".into()));
+}

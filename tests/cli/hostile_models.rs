@@ -4,7 +4,7 @@ use fastrand::Rng;
 use scrumline_standins::model::{Move, Wire, schema_of};
 use serde_json::{Value, json};
 
-use crate::approvals::{approve_token, writes};
+use crate::approvals::writes;
 use crate::jira_site::{NOW, hour};
 use crate::worded_standup::{configure, with_model};
 
@@ -75,7 +75,7 @@ fn run_share(share: u64) -> (usize, usize) {
     let wire = Wire::ALL[share as usize % Wire::ALL.len()];
     let (jira, model, mut sandbox) = with_model(wire, None);
     sandbox.json(&["sync"]);
-    let token = approve_token(&sandbox, None);
+    let token = sandbox.approve_token("bo");
     sandbox.set("SCRUMLINE_TOKEN", &token);
     configure(&sandbox, wire, "timeout_seconds = 2");
     let settings = std::fs::read_to_string(sandbox.folder().join("scrumline.toml")).unwrap();

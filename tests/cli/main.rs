@@ -29,8 +29,11 @@ mod served;
 mod server_access;
 mod server_api;
 mod server_browser;
+mod server_limits;
 mod server_outage;
 mod server_pages;
+#[cfg(unix)]
+mod server_restart;
 mod server_schedule;
 mod server_webhooks;
 mod standup;

@@ -1,5 +1,6 @@
 //! `scrumline mcp` on the wire. `scripts/check-mcp` runs the official clients against it.
 
+use std::fmt::Display;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 use std::time::Duration;
@@ -27,7 +28,11 @@ impl Agent {
     }
 
     pub fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.send(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
+        self.answer_to(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }))
+    }
+
+    pub fn answer_to(&mut self, request: impl Display) -> Value {
+        self.send(request);
         let mut line = String::new();
         self.answers.read_line(&mut line).unwrap();
         serde_json::from_str(&line).unwrap()
@@ -42,8 +47,8 @@ impl Agent {
         structured
     }
 
-    fn send(&mut self, message: Value) {
-        writeln!(self.process.stdin.as_ref().unwrap(), "{message}").unwrap();
+    fn send(&mut self, message: impl Display) {
+        self.process.stdin.as_ref().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
     }
 }
 
@@ -128,7 +133,8 @@ fn mistakes_come_back_in_a_form_that_a_model_can_mend() {
         assert!(agent.call("create_item", arguments)["error"]["message"].as_str().unwrap().contains(named));
     }
     assert_eq!(agent.call("create_item", json!({ "title": "x", "labels": null }))["key"], "APP-1");
-    assert_eq!(agent.ask("tools/call", json!({ "name": "capture_plan" }))["error"]["code"], -32602);
+    let error = agent.ask("tools/call", json!({ "name": "capture_plan" }))["error"].take();
+    assert!(error["code"] == -32602 && error["message"].as_str().unwrap().contains("the set plan"), "{error}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::board::backlog;
 use crate::sandbox::{Sandbox, keys};
 
-scrumline_standins::on_both_databases!(a_plan_runs_wave_by_wave);
+scrumline_standins::on_both_databases!(a_plan_runs_wave_by_wave, reopening_restores_what_was_removed_along_with_it);
 
 /// Captured as Feature 1; Story 2 with Tasks 3 and 4; Story 5 with Task 6; Story 7 with Task 8.
 const PLAN: &str = r#"
@@ -124,6 +124,10 @@ fn capturing_is_previewed_whole_and_safe_to_repeat() {
     assert_eq!(sandbox.json(&["plan", "capture", "plan.toml", "--preview"])["warnings"].as_array().unwrap().len(), 1);
     sandbox.write("bad.toml", PLAN.replace("Announce", " "));
     assert_eq!(sandbox.failure(&["plan", "capture", "bad.toml"]), (2, "blank".into()));
+    for (field, code) in [("sprint = 'Nine'", "unknown_sprint"), ("parent = 'APP-9'", "not_found")] {
+        sandbox.write("lost.toml", format!("{field}{PLAN}"));
+        assert_eq!(sandbox.failure(&["plan", "capture", "lost.toml", "--preview"]), (2, code.into()));
+    }
     assert_eq!(sandbox.listed(&["list"]), "");
 
     let captured = sandbox.json(&["plan", "capture", "plan.toml"]);
@@ -150,4 +154,43 @@ fn a_task_brings_its_story_into_a_sprint() {
     sandbox.json(&["sprint", "create", "One"]);
     sandbox.json(&["sprint", "add", "APP-3"]);
     assert_eq!(sandbox.listed(&["list", "--sprint", "One"]), "APP-2 APP-3");
+}
+
+fn reopening_restores_what_was_removed_along_with_it(postgres: Option<&str>) {
+    let mut sandbox = planned(postgres);
+    sandbox.json(&["pick-up", "APP-3", "--as", "dev"]);
+    let mut minute = 0;
+    let mut open_after = |key, state| {
+        minute += 1;
+        sandbox
+            .set("SCRUMLINE_NOW", &format!("2027-01-13T09:0{minute}:00Z"))
+            .json(&["progress", key, "--state", state]);
+        sandbox.listed(&["list"]).replace("APP-", "")
+    };
+    assert_eq!(open_after("APP-4", "removed"), "1 2 3 5 6 7 8");
+    assert_eq!(open_after("APP-5", "removed"), "1 2 3 7 8");
+    assert_eq!(open_after("APP-1", "removed"), "");
+    assert_eq!(open_after("APP-1", "proposed"), "1 2 3 7 8");
+    assert_eq!(open_after("APP-5", "proposed"), "1 2 3 5 6 7 8");
+    assert_eq!(sandbox.listed(&["ready"]), "APP-3");
+}
+
+#[test]
+fn a_stuck_task_shows_wherever_its_plan_or_release_does() {
+    let sandbox = planned(None);
+    sandbox.json(&["edit", "APP-1", "--release", "1.0"]);
+    sandbox.json(&["pick-up", "APP-3", "--as", "dev"]);
+    sandbox.json(&["impediment", "APP-3", "Which currency?", "--as", "dev"]);
+    for command in [&["plan", "status", "APP-1"][..], &["list"]] {
+        assert!(sandbox.run(command).stdout.contains("In Progress, flagged"), "{command:?}");
+    }
+    let release = sandbox.run(&["release", "1.0", "--date", "2027-02-01"]).stdout;
+    assert!(release.contains("APP-2 Record (its part APP-3 is flagged for") && release.contains("1 Feb"), "{release}");
+
+    let (token, server) = (sandbox.token("ana", "write"), sandbox.serve());
+    assert!(server.page(&token, "/plans/APP-1").contains("Flagged"));
+    let today = server.page(&token, "/");
+    assert!(today.contains("Needs unblocking") && today.contains("Its part <a"), "{today}");
+    let cards = server.call(&token, "get_board", json!({ "words": "Form" }))["lanes"][0]["cards"].take();
+    assert_eq!(cards[0]["flag"], json!({ "kind": "waiting", "why": "on APP-2" }));
 }

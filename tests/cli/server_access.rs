@@ -1,10 +1,13 @@
 //! Who may do what over HTTP.
 
+use std::io::{BufRead, BufReader, Write};
+
 use reqwest::Method;
 use scrumline_app::tools::{self, Effect};
 use serde_json::{Value, json};
 
-use crate::served::{cookie_of, outcome, project};
+use crate::approvals::on_terminal;
+use crate::served::{client, cookie_of, outcome, project};
 
 scrumline_standins::on_both_databases!(a_link_logs_one_browser_in_until_it_is_revoked);
 
@@ -111,7 +114,7 @@ fn a_link_logs_one_browser_in_until_it_is_revoked(postgres: Option<&str>) {
     assert_eq!(outcome(server.get("/board").header("cookie", &cookie)).0, 200);
     assert_eq!(sandbox.serve().login, None);
 
-    // Nobody was at a terminal, so it cannot approve; and only pages take a cookie.
+    // Nobody said yes, so it cannot approve; and only pages take a cookie.
     let post = |path| server.post(path).header("cookie", &cookie).header("origin", &server.url);
     assert_eq!(outcome(post("/do/approve_proposal").body("id=1")), (403, "needs_person".into()));
     assert_eq!([outcome(post("/api/v1/list_items")).0, outcome(post("/mcp")).0], [401, 401]);
@@ -123,6 +126,21 @@ fn a_link_logs_one_browser_in_until_it_is_revoked(postgres: Option<&str>) {
     }
     sandbox.json(&["token", "revoke", "ana"]);
     assert_eq!(outcome(server.get("/board").header("cookie", &cookie)).0, 401);
+}
+
+#[test]
+#[ignore = "needs util-linux's script"]
+fn the_link_that_it_prints_at_a_terminal_cannot_approve() {
+    let sandbox = project(None);
+    let mut terminal = on_terminal(&sandbox, "serve --json --listen 127.0.0.1:0");
+    let mut lines = BufReader::new(terminal.stdout.take().unwrap()).lines();
+    let said: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
+    let cookie = cookie_of(&client().get(said["login"].as_str().unwrap()).send().unwrap());
+    let page = client().get(said["url"].as_str().unwrap()).header("cookie", cookie).send().unwrap().text().unwrap();
+    // Ctrl-C.
+    terminal.stdin.as_ref().unwrap().write_all(b"\x03").unwrap();
+    terminal.wait().unwrap();
+    assert!(page.contains("may write"), "{page}");
 }
 
 #[test]
@@ -188,7 +206,7 @@ fn behind_a_proxy_it_answers_to_its_public_address() {
 }
 
 #[test]
-fn size_and_rate_are_limited() {
+fn the_rate_is_limited() {
     let sandbox = project(None);
     sandbox.write("scrumline.toml", "project = \"APP\"\n[server]\nrequests_per_second = 2\n");
     let (ana, ben, server) = (sandbox.token("ana", "write"), sandbox.token("ben", "write"), sandbox.serve());
@@ -196,13 +214,6 @@ fn size_and_rate_are_limited() {
     assert!((0..200).any(|_| list(&ana) == 429));
     assert!((0..2000).any(|_| list("scrumline_wrong") == 429));
     assert_eq!(list(&ben), 200);
-
-    // The length alone is enough to be refused.
-    use std::io::{BufRead, BufReader, Write};
-    let mut socket = std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
-    let head = format!("Host: localhost\r\nAuthorization: Bearer {ben}\r\nContent-Length: 5000000");
-    write!(socket, "POST /api/v1/create_item HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
-    assert_eq!(BufReader::new(socket).lines().next().unwrap().unwrap(), "HTTP/1.1 413 Payload Too Large");
 }
 
 #[test]

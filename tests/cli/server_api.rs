@@ -23,11 +23,13 @@ fn the_api_answers_as_the_command_line_does() {
         ("get_issue", &"[".repeat(100_000), 400, "bad_json"),
         ("log_review", r#"{"key": "APP-1", "verdict": "approved"}"#, 409, "not_in_review"),
         ("list_items?project=NOPE", "", 404, "unknown_project"),
+        ("get_release", r#"{"name": "9"}"#, 404, "unknown_release"),
         ("nope", "{}", 404, "unknown_tool"),
     ] {
         let request = server.post(&format!("/api/v1/{tool}")).bearer_auth(&token).body(body.to_owned());
         assert_eq!(outcome(request), (status, code.to_owned()), "{tool}");
     }
+    assert_eq!(outcome(server.get("/api/v1/list_items")), (405, "wrong_method".into()));
     let document: Value = server.get("/api/v1/openapi.json").send().unwrap().json().unwrap();
     for tool in tools::all() {
         let schema = &document["paths"][format!("/api/v1/{}", tool.name)]["post"]["requestBody"]["content"];

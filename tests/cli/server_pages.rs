@@ -7,7 +7,11 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, keys};
 use crate::served::{Served, outcome, project};
 
-scrumline_standins::on_both_databases!(lanes_hold_what_the_filters_say, a_large_project_gives_small_pages);
+scrumline_standins::on_both_databases!(
+    lanes_hold_what_the_filters_say,
+    a_release_lists_what_its_readiness_counts,
+    a_large_project_gives_small_pages
+);
 
 /// Follows every link from the first page, and returns the pages.
 fn crawl(server: &Served, token: &str) -> Vec<(String, String)> {
@@ -119,6 +123,36 @@ fn lanes_hold_what_the_filters_say(postgres: Option<&str>) {
     }
     assert!(server.page(&ana, "/backlog").contains("Waits on APP-1"));
     assert_eq!(outcome(server.get("/board?by=cats").bearer_auth(&ana)), (400, "bad_address".into()));
+}
+
+fn a_release_lists_what_its_readiness_counts(postgres: Option<&str>) {
+    let sandbox = project(postgres);
+    let (token, server) = (sandbox.token("ana", "write"), sandbox.serve());
+    for item in [
+        json!({ "title": "Named", "type": "Epic", "release": "2.0" }),
+        json!({ "title": "Between", "type": "Feature", "parent": "APP-1" }),
+        json!({ "title": "Below", "type": "Story", "parent": "APP-2" }),
+        json!({ "title": "A part", "parent": "APP-3" }),
+        json!({ "title": "Put off", "type": "Story", "parent": "APP-1", "release": "3.0" }),
+        json!({ "title": "Alone", "release": "2.0" }),
+    ] {
+        server.call(&token, "create_item", item);
+    }
+    assert_eq!(keys(&server.call(&token, "get_release", json!({ "name": "2.0" }))["open"]), ["APP-3", "APP-6"]);
+    let list = server.call(&token, "get_board", json!({ "layout": "list", "release": "2.0" }));
+    assert_eq!(keys(&list["lanes"][0]["cards"]), ["APP-6", "APP-3", "APP-2", "APP-1"]);
+}
+
+#[test]
+fn a_teams_own_types_can_be_chosen() {
+    let sandbox = project(None);
+    sandbox.write("scrumline.toml", "project = 'APP'\n[states.Spike]\n");
+    sandbox.json(&["add", "Work"]);
+    let (token, server) = (sandbox.token("ana", "write"), sandbox.serve());
+    for path in ["/board", "/items/APP-1"] {
+        let page = server.page(&token, path);
+        assert!(page.contains(">Spike</option>") && page.contains("selected>Task</option>"), "{path}");
+    }
 }
 
 fn a_large_project_gives_small_pages(postgres: Option<&str>) {

@@ -91,12 +91,18 @@ fn refuse_mirror(project: &Project, key: &str) -> Result<()> {
 
 pub(crate) fn not_found(key: impl std::fmt::Display) -> Error {
     Error::invalid("not_found", format!("There is no item {key}"))
-        .hint("Look for it with `scrumline search WORDS`; a Jira issue may need `scrumline sync` first")
+        .hint("Look for it with `scrumline search WORDS` (search_items); a Jira issue may need `scrumline sync` first")
 }
 
 /// The key that `name` stands for: an id from before an import, or else a key itself.
 pub(crate) fn key_of(tx: &Reader, name: &str) -> Result<Option<Key>> {
-    Ok(backlog::key_of_source(tx, name.trim())?.or_else(|| name.parse().ok()))
+    let old = if Key::exactly(name).is_some() { None } else { backlog::key_of_source(tx, name.trim())? };
+    Ok(old.or_else(|| name.parse().ok()))
+}
+
+/// As [`key_of`], but refuses what is neither.
+pub(crate) fn key_named(tx: &Reader, name: &str) -> Result<Key> {
+    key_of(tx, name)?.map_or_else(|| name.parse(), Ok)
 }
 
 pub(crate) fn item(tx: &Reader, key: &Key) -> Result<Item> {

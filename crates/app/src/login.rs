@@ -9,7 +9,7 @@ use scrumline_store::{Writer, logins, tokens};
 use crate::tokens::{hash, new_secret};
 use crate::{Caller, Scope, Session};
 
-pub const LINK_LASTS: SignedDuration = SignedDuration::from_hours(24);
+const LINK_LASTS: SignedDuration = SignedDuration::from_hours(24);
 pub const LOGIN_LASTS: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// Begins the stored hash of a token that was made for one browser. No secret hashes to this.
 const BROWSERS_OWN: &str = "browser:";

@@ -5,7 +5,7 @@ use scrumline_core::{Actor, ActorKind, Error, Key, Origin, Project, ProjectKey, 
 use scrumline_store::{Reader, Store, projects};
 
 use crate::Workspace;
-use crate::board::not_found;
+use crate::board::{key_named, not_found};
 
 const LONGEST_NAME: usize = 100;
 
@@ -39,9 +39,18 @@ impl Session {
         self.workspace.environment.now()
     }
 
+    pub(crate) fn named_project(&self) -> Option<&ProjectKey> {
+        self.project.as_ref().or(self.workspace.settings.project.as_ref())
+    }
+
+    /// The key that `name` stands for: an id from before an import, or else a key itself.
+    pub fn key_of(&mut self, name: &str) -> Result<Key> {
+        Key::exactly(name).map_or_else(|| self.store.read(|tx| key_named(tx, name)), Ok)
+    }
+
     /// The project named by the caller or the settings, or else the store's only one. It may not be stored yet.
     pub fn project_key(&mut self) -> Result<ProjectKey> {
-        match self.project.as_ref().or(self.workspace.settings.project.as_ref()) {
+        match self.named_project() {
             Some(named) => Ok(named.clone()),
             None => self.store.read(only_project),
         }
@@ -49,8 +58,7 @@ impl Session {
 
     /// The project to work on, or all of them where there are several and none is named.
     pub fn projects(&mut self) -> Result<Vec<Project>> {
-        let is_named = self.project.is_some() || self.workspace.settings.project.is_some();
-        let all = if is_named { Vec::new() } else { self.store.read(projects::all)? };
+        let all = if self.named_project().is_some() { Vec::new() } else { self.store.read(projects::all)? };
         if all.is_empty() { Ok(vec![self.project()?]) } else { Ok(all) }
     }
 

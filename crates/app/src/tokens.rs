@@ -96,7 +96,7 @@ impl Session {
 }
 
 /// 256 bits from the operating system.
-pub fn new_secret() -> Result<String> {
+pub(crate) fn new_secret() -> Result<String> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).map_err(|error| {
         Error::failed("no_randomness", format!("The system gave no random bytes: {error}")).hint("Try again")

@@ -3,6 +3,7 @@
 pub mod add_comment;
 pub mod adopt;
 pub mod approvals;
+mod arguments;
 pub mod ask_question;
 pub mod attachments;
 pub mod capture_plan;

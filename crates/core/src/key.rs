@@ -29,6 +29,11 @@ impl Key {
         Self(format!("{project}-{number}"))
     }
 
+    /// If it is written just as we write keys. `bd-12` may be an id from before an import, but `BD-12` is a key.
+    pub fn exactly(given: &str) -> Option<Self> {
+        given.parse().ok().filter(|key: &Self| key.0 == given)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -85,7 +90,7 @@ impl FromStr for Key {
                 Ok(Self(given.to_ascii_uppercase()))
             }
             _ => Err(Error::invalid("bad_key", format!("{} is not an item key", text::quoted(given)))
-                .hint("A key looks like PAY-12. For an id from before an import, `scrumline show ID` gives the key")),
+                .hint("A key looks like PAY-12. `scrumline search WORDS` finds one")),
         }
     }
 }

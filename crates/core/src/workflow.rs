@@ -8,6 +8,8 @@ use crate::{Category, Error, ItemType, Level, Result, State, text};
 
 /// From the largest to the smallest. Types of a team's own stand beside Story.
 const TYPES: [(&str, u8); 6] = [("Epic", 0), ("Feature", 1), ("Story", 2), ("Bug", 2), ("Incident", 2), ("Task", 3)];
+/// What an item is when no type is given.
+pub const USUAL_TYPE: &str = "Task";
 const STORY_TIER: u8 = 2;
 const DEFAULT: &str = "default";
 
@@ -36,8 +38,17 @@ struct StateNames {
 
 impl Workflows {
     pub fn of(&self, item_type: &ItemType) -> Workflow {
+        self.of_name(&item_type.name)
+    }
+
+    pub fn of_name(&self, type_name: &str) -> Workflow {
         let named = |name: &str| self.0.iter().find(|(listed, _)| text::same_name(listed, name));
-        named(&item_type.name).or_else(|| named(DEFAULT)).map(|(_, workflow)| workflow.clone()).unwrap_or_default()
+        named(type_name).or_else(|| named(DEFAULT)).map(|(_, workflow)| workflow.clone()).unwrap_or_default()
+    }
+
+    /// For a type with no states of its own.
+    pub fn usual(&self) -> Workflow {
+        self.of_name(DEFAULT)
     }
 
     /// The names of the states in which any type waits for review.
@@ -45,11 +56,16 @@ impl Workflows {
         self.0.values().cloned().chain([Workflow::default()]).map(|workflow| workflow.review.name).collect()
     }
 
-    /// A stock type, or one that has states of its own, in any letter case.
-    pub fn item_type(&self, name: &str) -> Result<ItemType> {
+    /// The stock types from the largest down, then those that have states of their own.
+    pub fn type_names(&self) -> Vec<&str> {
         let stock = TYPES.map(|(name, _)| name);
         let is_own = |own: &&str| !stock.iter().chain([&DEFAULT]).any(|taken| text::same_name(taken, own));
-        let known: Vec<&str> = stock.into_iter().chain(self.0.keys().map(String::as_str).filter(is_own)).collect();
+        stock.into_iter().chain(self.0.keys().map(String::as_str).filter(is_own)).collect()
+    }
+
+    /// One of [`type_names`](Self::type_names), in any letter case.
+    pub fn item_type(&self, name: &str) -> Result<ItemType> {
+        let known = self.type_names();
         let found = known.iter().find(|known| text::same_name(known, name)).ok_or_else(|| {
             Error::invalid("unknown_type", format!("{} is not a type of item", text::quoted(name)))
                 .hint(format!("Use one of {}, or add a [states.NAME] section to scrumline.toml", text::list(&known)))

@@ -3,6 +3,7 @@
 pub(crate) mod access;
 pub(crate) mod api;
 pub(crate) mod body;
+mod connections;
 mod guard;
 pub(crate) mod limit;
 pub(crate) mod live;
@@ -20,10 +21,10 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::routing::{any, get, post};
-use axum::serve::ListenerExt;
 use scrumline_app::{Session, Workspace};
 use scrumline_core::{Error, ProjectKey, Result};
 
+use self::connections::SLOWEST_HEADERS;
 use self::limit::Limits;
 use self::live::Live;
 use self::pool::Pool;
@@ -80,17 +81,13 @@ impl Server {
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map_err(broken)?;
         let outcome = runtime.block_on(async {
             listener.set_nonblocking(true).map_err(broken)?;
-            let listener = tokio::net::TcpListener::from_std(listener).map_err(broken)?.tap_io(|stream| {
-                // Without it, a change is only slower to arrive.
-                let _ = stream.set_nodelay(true);
-            });
+            let listener = tokio::net::TcpListener::from_std(listener).map_err(broken)?;
             let told_to_stop = stop_signal().map_err(broken)?;
             ready()?;
             tracing::info!(url = app.site.url(), "listening");
             let schedule = schedule::start(workspace, project);
-            let service = routes(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
-            let serving = axum::serve(listener, service).with_graceful_shutdown(app.live.closed());
-            let serving = tokio::spawn(serving.into_future());
+            let serving =
+                tokio::spawn(connections::serve(listener, routes(app.clone()), SLOWEST_HEADERS, app.live.closed()));
             told_to_stop.await;
             tracing::info!("stopping");
             app.live.close();
@@ -108,7 +105,7 @@ fn routes(app: Arc<App>) -> Router {
     Router::new()
         .route("/healthz", get(api::health))
         .route("/api/v1/openapi.json", get(openapi::serve))
-        .route("/api/v1/{tool}", post(api::call))
+        .route("/api/v1/{tool}", post(api::call).fallback(api::wrong_method))
         .route("/mcp", any(mcp::http::serve))
         .route("/webhooks/github", post(webhooks::github))
         .route("/webhooks/gitlab", post(webhooks::gitlab))

@@ -1,15 +1,16 @@
 //! The registry's tools over the Model Context Protocol, for clients of both its eras.
 
 pub(crate) mod http;
+mod nesting;
 pub mod stdio;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult, PaginatedRequestParams,
-    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult, ErrorCode, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use scrumline_app::tools::{Effect, Entry};
+use scrumline_app::tools::{self, Effect, Entry};
 use scrumline_core::{Result, text};
 use serde_json::{Value, json};
 
@@ -19,14 +20,9 @@ const INSTRUCTIONS: &str = "A backlog shared with other people and agents. Claim
 
 /// What a transport decides: which tools a request may see, and as whom they run.
 pub(crate) trait Transport: Send + Sync + 'static {
-    fn tools(&self, request: &RequestContext<RoleServer>) -> Vec<&'static Entry>;
+    fn tools(&self) -> Vec<&'static Entry>;
 
-    fn call(
-        &self,
-        request: &RequestContext<RoleServer>,
-        tool: &'static Entry,
-        arguments: Value,
-    ) -> impl Future<Output = Result<Value>> + Send;
+    fn call(&self, tool: &'static Entry, arguments: Value) -> impl Future<Output = Result<Value>> + Send;
 }
 
 pub(crate) struct Handler<T>(pub T);
@@ -41,27 +37,46 @@ impl<T: Transport> ServerHandler for Handler<T> {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        request: RequestContext<RoleServer>,
+        _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.0.tools(&request).into_iter().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(self.0.tools().into_iter().map(describe).collect()))
     }
 
     async fn call_tool(
         &self,
         call: CallToolRequestParams,
-        request: RequestContext<RoleServer>,
+        _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.0.tools(&request).into_iter().find(|tool| tool.name == call.name);
-        let tool = tool.ok_or_else(|| {
-            ErrorData::invalid_params(format!("This server offers no tool named {}", text::quoted(&call.name)), None)
-        })?;
+        let tool = self.0.tools().into_iter().find(|tool| tool.name == call.name);
+        let tool = tool.ok_or_else(|| not_offered(&call.name))?;
         // Some clients show the model only the structured form and some only the text, so both are whole.
-        let result = match self.0.call(&request, tool, call.arguments.unwrap_or_default().into()).await {
+        let result = match self.0.call(tool, call.arguments.unwrap_or_default().into()).await {
             Ok(output) => CallToolResult::structured(output),
             Err(error) => CallToolResult::structured_error(json!({ "error": error })),
         };
         Ok(result.into())
     }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        Err(match request.method.as_str() {
+            nesting::UNREADABLE => ErrorData::invalid_request(
+                "The request is nested more than 128 deep, or holds a broken number or text",
+                None,
+            ),
+            _ => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
+        })
+    }
+}
+
+fn not_offered(name: &str) -> ErrorData {
+    let set = tools::named(name).and_then(|tool| tool.sets.first()).map(|set| set.as_str());
+    let hint =
+        set.map(|set| format!(". It is in the set {set}: add that to the server's `tools` option")).unwrap_or_default();
+    ErrorData::invalid_params(format!("This server offers no tool named {}{hint}", text::quoted(name)), None)
 }
 
 fn describe(tool: &Entry) -> Tool {

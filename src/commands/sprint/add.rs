@@ -17,10 +17,10 @@ pub struct Args {
 }
 
 pub fn run(Args { mut words, mut sprint }: Args, invocation: &Invocation) -> Result<()> {
-    if sprint.is_none() && words.len() > 1 && words[0].parse::<Key>().is_err() {
+    if sprint.is_none() && words.len() > 1 && invocation.key(&words[0]).is_err() {
         sprint = Some(words.remove(0));
     }
-    let keys: Vec<Key> = words.iter().map(|word| word.parse()).collect::<Result<_>>()?;
+    let keys: Vec<Key> = words.iter().map(|word| invocation.key(word)).collect::<Result<_>>()?;
     let added = text::list(&keys);
     invocation.call(AddToSprint { keys, sprint }, |sprint| format!("Added {added} to {}", text::one_line(&sprint.name)))
 }

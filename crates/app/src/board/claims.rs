@@ -42,11 +42,11 @@ impl Board<'_> {
     pub fn hand_back(&self, draft: &mut Draft) -> Result<()> {
         refuse_finished(&draft.item)?;
         self.check_holder(draft)?;
-        if self.is_agent() && draft.stored().awaits_review() && !self.is_plan_task(&draft.item)? {
-            return Err(moves::awaits_review(&draft.item.key));
-        }
         if self.is_plan_task(&draft.item)? {
             return Err(moves::ends_by_report(&draft.item.key));
+        }
+        if self.is_agent() && draft.stored().awaits_review() {
+            return Err(moves::awaits_review(&draft.item.key));
         }
         self.return_to_pool(&mut draft.item);
         Ok(())
@@ -123,7 +123,7 @@ impl Board<'_> {
 
     fn held(&self, item: &Item, holder: &Actor) -> Error {
         let hint = if self.is_agent() {
-            "Find other work with `scrumline ready`; you may still comment on it".to_owned()
+            "Find other work with `scrumline ready` (find_work_to_pick_up); you may still comment on it".to_owned()
         } else {
             format!("To take it from them, run `scrumline pick-up {} --take-over`", item.key)
         };
@@ -150,7 +150,7 @@ pub(super) fn refuse_finished(item: &Item) -> Result<()> {
     let Item { key, state, .. } = item;
     if state.category.is_finished() {
         return Err(Error::refused("finished", format!("{key} is already {}", state.name))
-            .hint(format!("To reopen it, run `scrumline progress {key} --state proposed`")));
+            .hint(format!("To reopen it, run `scrumline progress {key} --state proposed` (update_progress)")));
     }
     Ok(())
 }

@@ -21,7 +21,7 @@ impl Board<'_> {
         match based_on {
             Some(revision) if revision != current => {
                 Err(Error::refused("stale_revision", format!("{key} is at revision {current}, not {revision}"))
-                    .hint(format!("Read it again with `scrumline show {key}`, and base the edit on that")))
+                    .hint(format!("Read it again with `scrumline show {key}` (get_issue), and base the edit on that")))
             }
             _ => Ok(()),
         }

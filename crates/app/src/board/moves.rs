@@ -1,6 +1,10 @@
 //! Changing an item's state by hand, and the rules that keep that from bypassing claims, waves and reviews.
 
-use scrumline_core::{ActorKind, Category, Error, History, Item, Key, Level, Result, State, text};
+use jiff::Timestamp;
+use scrumline_core::{
+    Actor, ActorKind, Category, Change, Error, Event, History, Item, Key, Level, Result, State, text,
+};
+use scrumline_store::items::{self, Selection};
 
 use super::{Board, Draft, children, open_descendants, parent_of, ready};
 
@@ -56,6 +60,9 @@ impl Board<'_> {
             Category::Removed if is_plan_parent => self.remove_parts(&key)?,
             _ => {}
         }
+        if is_plan_parent && from.category == Category::Removed && to.category.is_open() {
+            self.restore_parts(draft.stored())?;
+        }
         draft.item.state = to;
         Ok(())
     }
@@ -91,7 +98,7 @@ impl Board<'_> {
             return Ok(());
         }
         Err(Error::refused("open_parts", format!("{key} cannot close while these are open: {}", text::list(&open)))
-            .hint("Have each Task approved, or remove it with the reason; `scrumline plan status KEY` shows where they stand"))
+            .hint(format!("Finish each, or remove it with the reason; `scrumline plan status {key}` (plan_status) shows where they stand")))
     }
 
     /// A closed Story or Feature of a plan takes no open work, or later waves would run ahead of it.
@@ -99,7 +106,7 @@ impl Board<'_> {
         let key = &parent.item.key;
         if is_plan_parent(parent) && parent.item.category().is_finished() {
             return Err(Error::refused("finished", format!("{key} is closed, so it can hold no open work"))
-                .hint(format!("Reopen it first: `scrumline progress {key} --state proposed`")));
+                .hint(format!("Reopen it first: `scrumline progress {key} --state proposed` (update_progress)")));
         }
         Ok(())
     }
@@ -113,6 +120,26 @@ impl Board<'_> {
             .map(drop)
         })
     }
+
+    /// Brings back what was removed along with `whole`. What had been removed before it stays so.
+    fn restore_parts(&self, whole: &History) -> Result<()> {
+        let parts = items::histories(self.tx, Selection::ChildrenOf(std::slice::from_ref(&whole.item.key)))?;
+        for part in parts.iter().filter(|part| removal(part).is_some() && removal(part) == removal(whole)) {
+            self.update(&part.item.key, |draft| {
+                self.return_to_pool(&mut draft.item);
+                self.restore_parts(part)
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// When and by whom it was removed, if it still is.
+fn removal(history: &History) -> Option<(Timestamp, &Actor)> {
+    let changes_category =
+        |event: &&Event| matches!(&event.change, Change::State { from, to } if from.category != to.category);
+    let last = history.events.iter().rfind(changes_category)?;
+    (history.item.category() == Category::Removed).then_some((last.at, &last.actor))
 }
 
 fn is_plan_parent(history: &History) -> bool {

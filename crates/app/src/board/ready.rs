@@ -108,7 +108,7 @@ pub(crate) fn waiting(tx: &Reader, item: &Item) -> Result<Option<Error>> {
     let more = if blockers.len() > 10 { format!(" and {} more", blockers.len() - 10) } else { String::new() };
     Ok(blockers.first().map(|first| {
         Error::refused("blocked", format!("{} is blocked by {}{more}", item.key, text::list(blockers.iter().take(10))))
-            .hint(format!("Finish {first} first, or find other work with `scrumline ready`"))
+            .hint(format!("Finish {first} first, or find other work with `scrumline ready` (find_work_to_pick_up)"))
     }))
 }
 

@@ -11,7 +11,7 @@ use super::{Admitted, Effect, Tool};
 use crate::board::input;
 use crate::view::ItemView;
 
-pub const LARGEST_FILE: usize = 25 * 1024 * 1024;
+const LARGEST_FILE: usize = 25 * 1024 * 1024;
 
 /// Attach a file to an item. It takes the place of an earlier one of that name.
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use scrumline_core::plan::{self, Feature, Story};
 use scrumline_core::work::PlanPart;
-use scrumline_core::{Change, Error, Item, Key, Link, Project, Relation, Result, SprintState};
+use scrumline_core::{Change, Error, Item, Key, Link, Project, Relation, Result, Sprint, SprintState};
 use scrumline_store::{Reader, backlog, sprints};
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +70,9 @@ impl Tool for CapturePlan {
                 .warnings
                 .push(format!("A sprint is running, so this plan is not offered until it is in one: {how}"));
         }
-        if !self.preview {
+        if self.preview {
+            session.change(|board| self.destination(board, &project).map(drop))?;
+        } else {
             let feature = session.change(|board| {
                 self.earlier(board.tx, &name)?.map_or_else(|| self.create(board, &project, name), Ok)
             })?;
@@ -149,14 +151,16 @@ impl CapturePlan {
         keys
     }
 
-    fn create(&self, board: &Board, project: &Project, name: String) -> Result<Key> {
+    /// The Feature under its parent, not yet stored, and the plan's sprint: all that the record itself could refuse.
+    fn destination(&self, board: &Board, project: &Project) -> Result<(Item, Option<Sprint>)> {
         let sprint = self.sprint.as_deref().map(|name| board.open_sprint(&project.key, Some(name), &[])).transpose()?;
-        let part = |item_type, title, parent: Option<&Key>| {
-            let mut item = board.new_item(project, item_type, title)?;
-            board.set_parent(&mut item, parent).map(|()| item)
-        };
+        Ok((new_part(board, project, "Feature", &self.feature.title, self.parent.as_ref())?, sprint))
+    }
+
+    fn create(&self, board: &Board, project: &Project, name: String) -> Result<Key> {
+        let (feature, sprint) = self.destination(board, project)?;
+        let part = |item_type, title, parent: &Key| new_part(board, project, item_type, title, Some(parent));
         let planned = PlanPart::Feature { common_brief: self.common_brief.clone(), checksum: self.checksum() };
-        let feature = part("Feature", &self.feature.title, self.parent.as_ref())?;
         let feature = board.store(feature, &self.feature.goal, Some(Change::Planned(planned)), Some(name))?.item.key;
 
         let keys = self.story_keys(&feature);
@@ -169,15 +173,20 @@ impl CapturePlan {
                 points: story.points,
                 links: others.map(|(other, key)| Link::new(relation(other), key.clone())).collect(),
                 sprints: sprint.iter().map(|sprint| sprint.id).collect(),
-                ..part("Story", &story.title, Some(&feature))?
+                ..part("Story", &story.title, &feature)?
             };
             board.store(item, &story.brief, Some(Change::Planned(PlanPart::Story { wave: story.wave })), None)?;
             for task in &story.tasks {
-                board.create(part("Task", &task.title, Some(&keys[place]))?, &task.brief, None)?;
+                board.create(part("Task", &task.title, &keys[place])?, &task.brief, None)?;
             }
         }
         Ok(feature)
     }
+}
+
+fn new_part(board: &Board, project: &Project, item_type: &str, title: &str, parent: Option<&Key>) -> Result<Item> {
+    let mut item = board.new_item(project, item_type, title)?;
+    board.set_parent(&mut item, parent).map(|()| item)
 }
 
 /// Items that are created in one transaction get consecutive keys.

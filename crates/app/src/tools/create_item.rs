@@ -1,4 +1,5 @@
 use schemars::JsonSchema;
+use scrumline_core::workflow::USUAL_TYPE;
 use scrumline_core::{Key, Points, Relation, Result};
 use serde::Deserialize;
 
@@ -38,7 +39,7 @@ impl Tool for CreateItem {
     fn run(self, session: &mut Admitted) -> Result<ItemView> {
         let project = session.project_of(self.parent.as_ref())?;
         session.change(|board| {
-            let mut item = board.new_item(&project, self.item_type.as_deref().unwrap_or("Task"), &self.title)?;
+            let mut item = board.new_item(&project, self.item_type.as_deref().unwrap_or(USUAL_TYPE), &self.title)?;
             item.points = self.points;
             item.priority = self.priority.as_deref().map(input::priority).transpose()?;
             item.labels = input::labels(self.labels)?;

@@ -5,7 +5,7 @@ mod outline;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::{ActorKind, Category, ItemType, Level, Origin, Project, Result, Sprint, SprintState, State, text};
+use scrumline_core::{ActorKind, Category, Origin, Project, Result, Sprint, SprintState, State, text};
 use scrumline_store::items::Filter;
 use scrumline_store::lanes;
 use serde::{Deserialize, Serialize};
@@ -113,7 +113,7 @@ impl Tool for GetBoard {
             let all = self.selection(sprint, &open_sprints);
             let outlines = match self.layout {
                 Layout::States => {
-                    let stock = workspace.settings.states.of(&ItemType::new("default", Level::Standard));
+                    let stock = workspace.settings.states.usual();
                     let is_mirror = project.origin == Origin::Mirror;
                     columns(tx, project, all, if is_mirror { &[] } else { stock.states() }, now)?
                 }

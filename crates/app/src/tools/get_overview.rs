@@ -27,8 +27,8 @@ impl Tool for GetOverview {
     fn run(self, session: &mut Admitted) -> Result<Overview> {
         let (projects, waiting) =
             session.store.read(|tx| Ok((projects::all(tx)?, proposals::with_status(tx, Status::Waiting)?)))?;
-        let is_named = session.project.is_some() || session.workspace.settings.project.is_some();
-        let project = if is_named { Some(session.project()?) } else { projects.first().cloned() };
+        let project =
+            if session.named_project().is_some() { Some(session.project()?) } else { projects.first().cloned() };
         Ok(Overview { project, projects, waiting_proposals: waiting.len() })
     }
 }

@@ -50,6 +50,8 @@ pub struct Progress {
     pub title: String,
     pub state: String,
     pub category: Category,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub flagged: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub assignee: Option<String>,
     /// For pages, which tell people from agents.
@@ -113,6 +115,7 @@ impl From<&History> for Progress {
             title: item.title.clone(),
             state: item.state.name.clone(),
             category: item.category(),
+            flagged: item.flagged && item.category().is_open(),
             assignee: item.assignee.as_ref().map(|assignee| assignee.name.clone()),
             assignee_kind: item.assignee.as_ref().map(|assignee| assignee.kind),
             started: milestones.started,

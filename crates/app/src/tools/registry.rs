@@ -6,7 +6,7 @@ use scrumline_core::{Error, Result, text};
 use serde_json::{Map, Value};
 
 use self::Set::{Delivery, Plan, Sprint, Work};
-use super::{Effect, Tool, schema};
+use super::{Effect, Tool, arguments, schema};
 use crate::Session;
 use crate::scrum::{live, planning, report, retro, rulings};
 
@@ -115,15 +115,8 @@ impl Entry {
     }
 }
 
-fn call<T: Tool>(session: &mut Session, mut arguments: Value) -> Result<Value> {
-    // Some models send null for each argument that they leave out.
-    if let Value::Object(arguments) = &mut arguments {
-        arguments.retain(|_, value| !value.is_null());
-    }
-    let input: T = serde_path_to_error::deserialize(arguments).map_err(|error| {
-        let message = format!("Bad arguments for {}: {}", T::NAME, text::shorten(&error.to_string(), 400));
-        Error::invalid("bad_arguments", message).hint("Check them against the tool's input schema")
-    })?;
+fn call<T: Tool>(session: &mut Session, given: Value) -> Result<Value> {
+    let input: T = arguments::read(session, given)?;
     Ok(serde_json::to_value(session.call(input)?).expect("outputs have only text keys"))
 }
 

@@ -3,7 +3,7 @@ use scrumline_core::{Error, Key, Points, Result, text};
 use serde::Deserialize;
 
 use super::{Admitted, Effect, Tool};
-use crate::board::{Board, Draft, Place, input, relation_named};
+use crate::board::{Board, Draft, Place, input, key_named, relation_named};
 use crate::view::ItemView;
 
 /// Edit an item. "none" clears priority, assignee, parent, sprint, due or release.
@@ -116,7 +116,7 @@ impl UpdateItem {
 
     fn edit_relations(&self, board: &Board, draft: &mut Draft) -> Result<()> {
         if let Some(parent) = &self.parent {
-            board.move_under(draft, input::clearable(parent, str::parse)?.as_ref())?;
+            board.move_under(draft, input::clearable(parent, |name| key_named(board.tx, name))?.as_ref())?;
         }
         if let Some(name) = &self.item_type {
             board.set_type(draft, name)?;
@@ -127,30 +127,30 @@ impl UpdateItem {
             board.schedule_with_parts(draft, sprint)?;
         }
         for link in &self.remove_links {
-            let (relation, key) = phrase_and_key(link)?;
+            let (relation, key) = phrase_and_key(board, link)?;
             board.unlink(draft, &relation_named(relation)?, &key)?;
         }
         for link in &self.add_links {
-            let (relation, key) = phrase_and_key(link)?;
+            let (relation, key) = phrase_and_key(board, link)?;
             board.link(&mut draft.item, relation_named(relation)?, &key)?;
         }
-        self.rank.as_deref().map_or(Ok(()), |rank| board.set_rank(&mut draft.item, &place(rank)?))
+        self.rank.as_deref().map_or(Ok(()), |rank| board.set_rank(&mut draft.item, &place(board, rank)?))
     }
 }
 
-fn phrase_and_key(given: &str) -> Result<(&str, Key)> {
+fn phrase_and_key<'a>(board: &Board, given: &'a str) -> Result<(&'a str, Key)> {
     let (phrase, key) = given.trim().rsplit_once(' ').unwrap_or(("", given));
-    Ok((phrase, key.parse()?))
+    Ok((phrase, key_named(board.tx, key)?))
 }
 
-fn place(given: &str) -> Result<Place> {
-    let given = given.trim().to_lowercase();
-    match given.split_once(' ') {
-        None if given == "top" => Ok(Place::Top),
-        None if given == "bottom" => Ok(Place::Bottom),
-        Some(("before", key)) => key.parse().map(Place::Before),
-        Some(("after", key)) => key.parse().map(Place::After),
-        _ => Err(Error::invalid("bad_rank", format!("{} is not a place in the backlog", text::quoted(&given)))
+fn place(board: &Board, given: &str) -> Result<Place> {
+    let (word, other) = given.trim().split_once(' ').unwrap_or((given.trim(), ""));
+    match (word.to_lowercase().as_str(), other.trim()) {
+        ("top", "") => Ok(Place::Top),
+        ("bottom", "") => Ok(Place::Bottom),
+        ("before", other) => key_named(board.tx, other).map(Place::Before),
+        ("after", other) => key_named(board.tx, other).map(Place::After),
+        _ => Err(Error::invalid("bad_rank", format!("{} is not a place in the backlog", text::quoted(given)))
             .hint("Use top, bottom, before KEY or after KEY")),
     }
 }

@@ -1,3 +1,4 @@
+use scrumline_core::workflow::USUAL_TYPE;
 use scrumline_core::{Item, Key, text};
 use serde::Serialize;
 
@@ -16,7 +17,7 @@ pub struct ShortRow {
 
 impl From<&Item> for ShortRow {
     fn from(item: &Item) -> Self {
-        let item_type = Some(item.item_type.name.clone()).filter(|name| name != "Task");
+        let item_type = Some(item.item_type.name.clone()).filter(|name| name != USUAL_TYPE);
         Self { key: item.key.clone(), title: item.shown_title().to_owned(), item_type }
     }
 }

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::access::Identity;
 use super::pool::Lane;
-use super::problem::Answer;
+use super::problem::{Answer, Problem};
 use super::{App, body};
 
 pub(super) async fn call(
@@ -29,6 +29,13 @@ pub(super) async fn call(
             Error::invalid("bad_json", message).hint("Send the tool's arguments, like {\"key\": \"APP-1\"}")
         })?;
     Ok(Json(app.pool.call_by_name(&who, tool, arguments.into()).await?))
+}
+
+pub(super) async fn wrong_method() -> Problem {
+    Problem(
+        Error::invalid("wrong_method", "A tool is called with POST, even one that only reads")
+            .hint("Post its arguments as a JSON object"),
+    )
 }
 
 /// Asks what the gate will ask, so that a caller who may not is told so before its body is read.

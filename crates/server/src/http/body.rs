@@ -13,7 +13,8 @@ const MIB: usize = 1024 * 1024;
 pub(crate) const LARGEST: usize = 4 * MIB;
 /// The largest attachment, in base64.
 pub(crate) const LARGEST_WITH_FILE: usize = 34 * MIB;
-const SLOWEST: Duration = Duration::from_secs(120);
+const SLOWEST: Duration = Duration::from_mins(2);
+pub(crate) const SLOWEST_UPLOAD: Duration = Duration::from_mins(30);
 
 pub(crate) fn largest_for(tool: &str) -> usize {
     if tool == AttachFile::NAME { LARGEST_WITH_FILE } else { LARGEST }
@@ -27,10 +28,14 @@ pub(crate) async fn read(body: Body, largest: usize) -> Result<Bytes> {
     if body.size_hint().lower() > largest as u64 {
         return Err(too_large());
     }
-    let whole = tokio::time::timeout(SLOWEST, axum::body::to_bytes(body, largest)).await.map_err(|_| {
-        Error::invalid("too_slow", "The request took over two minutes to arrive").hint("Check the connection")
-    })?;
-    whole.map_err(|_| too_large())
+    within(SLOWEST, axum::body::to_bytes(body, largest)).await?.map_err(|_| too_large())
+}
+
+pub(crate) async fn within<T>(limit: Duration, arrival: impl Future<Output = T>) -> Result<T> {
+    tokio::time::timeout(limit, arrival).await.map_err(|_| {
+        Error::invalid("too_slow", format!("The request took over {} minutes to arrive", limit.as_secs() / 60))
+            .hint("Check the connection")
+    })
 }
 
 /// A parameter that is blank counts as absent, which is how forms send a field that was left alone.

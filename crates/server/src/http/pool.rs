@@ -4,8 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 
+use scrumline_app::scrum::planning::PlanSprints;
 use scrumline_app::tools::ask_question::Ask;
-use scrumline_app::tools::{Effect, Entry, Tool};
+use scrumline_app::tools::{self, Effect, Entry, Tool};
 use scrumline_app::{Caller, Scope, Session, Workspace};
 use scrumline_core::{Actor, Error, ProjectKey, Result};
 use serde_json::Value;
@@ -111,20 +112,20 @@ fn work(queue: &Mutex<Receiver<Job>>, mut connection: Connection) {
 impl Lane {
     fn of(tool: &str, effect: Effect) -> Self {
         const ANALYSES: &[&str] = &[
-            "get_standup",
-            "get_dashboard",
-            "get_changes",
-            "get_delivery_metrics",
-            "get_forecast",
-            "get_metrics",
-            "get_release",
-            "get_risks",
-            "get_sprint_report",
-            "run_backtest",
+            tools::get_standup::GetStandup::NAME,
+            tools::get_dashboard::GetDashboard::NAME,
+            tools::get_changes::GetChanges::NAME,
+            tools::get_delivery_metrics::GetDeliveryMetrics::NAME,
+            tools::get_forecast::GetForecast::NAME,
+            tools::get_metrics::GetMetrics::NAME,
+            tools::get_release::GetRelease::NAME,
+            tools::get_risks::GetRisks::NAME,
+            tools::get_sprint_report::GetSprintReport::NAME,
+            tools::run_backtest::RunBacktest::NAME,
         ];
         match effect {
             // It may run git.
-            _ if tool == "plan_sprints" => Self::Outside,
+            _ if tool == PlanSprints::NAME => Self::Outside,
             Effect::Reads if tool == Ask::NAME => Self::Outside,
             Effect::Reads if ANALYSES.contains(&tool) => Self::Analysis,
             Effect::Reads => Self::Read,

@@ -36,7 +36,8 @@ fn status(error: &Error) -> StatusCode {
     match (error.kind, error.code) {
         (_, "no_token" | "bad_token" | "bad_signature") => StatusCode::UNAUTHORIZED,
         (_, "read_only" | "needs_person" | "bad_host" | "bad_origin" | "no_webhook_secret") => StatusCode::FORBIDDEN,
-        (_, "not_found" | "unknown_tool" | "unknown_project") => StatusCode::NOT_FOUND,
+        (_, "not_found" | "unknown_tool" | "unknown_project" | "unknown_release") => StatusCode::NOT_FOUND,
+        (_, "wrong_method") => StatusCode::METHOD_NOT_ALLOWED,
         (_, "too_slow") => StatusCode::REQUEST_TIMEOUT,
         (_, "too_large") => StatusCode::PAYLOAD_TOO_LARGE,
         (_, "too_many_requests") => StatusCode::TOO_MANY_REQUESTS,

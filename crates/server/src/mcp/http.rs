@@ -5,8 +5,6 @@ use std::sync::Arc;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::response::IntoResponse;
-use rmcp::RoleServer;
-use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use scrumline_app::tools::{self, Entry, Set};
@@ -48,11 +46,11 @@ pub(crate) async fn serve(State(app): State<Arc<App>>, who: Identity, request: R
 }
 
 impl Transport for Http {
-    fn tools(&self, _: &RequestContext<RoleServer>) -> Vec<&'static Entry> {
+    fn tools(&self) -> Vec<&'static Entry> {
         tools::in_sets(&self.sets).collect()
     }
 
-    async fn call(&self, _: &RequestContext<RoleServer>, tool: &'static Entry, arguments: Value) -> Result<Value> {
+    async fn call(&self, tool: &'static Entry, arguments: Value) -> Result<Value> {
         self.app.pool.call_by_name(&self.who, tool, arguments).await
     }
 }

@@ -3,15 +3,15 @@
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::{RoleServer, ServiceExt};
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
 use scrumline_app::Session;
 use scrumline_app::tools::{self, Entry, Set};
-use scrumline_core::{Error, ErrorKind, Result};
+use scrumline_core::{Error, Result};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
-use super::{Handler, Transport};
+use super::{Handler, Transport, nesting};
 
 struct Stdio {
     tools: Vec<&'static Entry>,
@@ -34,7 +34,7 @@ pub fn serve(sets: &[Set], open: impl FnMut() -> Result<Session> + Send) -> Resu
         scope.spawn(|| work(queue, open));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(broken)?;
         let outcome = runtime.block_on(async {
-            match handler.serve(rmcp::transport::stdio()).await {
+            match handler.serve((nesting::screened(tokio::io::stdin()), tokio::io::stdout())).await {
                 Ok(service) => service.waiting().await.map(drop).map_err(broken),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(error) => Err(broken(error)),
@@ -56,27 +56,25 @@ fn work(queue: Receiver<Call>, mut open: impl FnMut() -> Result<Session>) {
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => return,
         };
-        session = session.or_else(|_| open());
-        let outcome = session.as_mut().map_err(|error| error.clone()).and_then(|session| match &call {
-            Some(call) => call.tool.call(session, call.arguments.clone()),
-            None => session.keep_claims().map(|()| Value::Null),
-        });
-        if let Err(error @ Error { kind: ErrorKind::Failed, .. }) = &outcome {
-            session = Err(error.clone());
-        }
-        if let Some(call) = call {
+        session = session.ok().filter(Session::is_connected).map_or_else(&mut open, Ok);
+        let session = session.as_mut().map_err(|error| error.clone());
+        match call {
             // The client may have cancelled the call.
-            let _ = call.answer.send(outcome);
+            Some(Call { tool, arguments, answer }) => {
+                drop(answer.send(session.and_then(|it| tool.call(it, arguments))))
+            }
+            // A renewal that fails is tried again at the next interval.
+            None => drop(session.and_then(Session::keep_claims)),
         }
     }
 }
 
 impl Transport for Stdio {
-    fn tools(&self, _: &RequestContext<RoleServer>) -> Vec<&'static Entry> {
+    fn tools(&self) -> Vec<&'static Entry> {
         self.tools.clone()
     }
 
-    async fn call(&self, _: &RequestContext<RoleServer>, tool: &'static Entry, arguments: Value) -> Result<Value> {
+    async fn call(&self, tool: &'static Entry, arguments: Value) -> Result<Value> {
         let (answer, answered) = oneshot::channel();
         self.calls.send(Call { tool, arguments, answer }).map_err(broken)?;
         answered.await.map_err(broken)?

@@ -5,10 +5,11 @@ use maud::{Markup, html};
 use scrumline_app::tools::create_item::CreateItem;
 use scrumline_app::tools::get_board::{Card, Flag, Lane};
 use scrumline_app::view::ItemView;
+use scrumline_core::workflow::USUAL_TYPE;
 use scrumline_core::{Sprint, Urgency, text};
 
 use super::Visit;
-use super::filters::{Filters, TYPES};
+use super::filters::Filters;
 use super::parts::{self, icon};
 
 const MOST_LABELS: usize = 2;
@@ -67,12 +68,14 @@ fn details(item: &ItemView, urgency: Urgency, flag: Option<&Flag>, today: Date) 
 /// What is added under a filter is given its label and type, so that it shows.
 pub(super) fn quick_add(visit: &Visit, sprint: Option<&Sprint>, filters: &Filters) -> Markup {
     let place = sprint.map_or("the backlog", |sprint| &sprint.name);
+    let chosen = visit.workflows().item_type(filters.item_type.as_deref().unwrap_or_default());
+    let chosen = chosen.as_ref().map_or(USUAL_TYPE, |item_type| &item_type.name);
     html! {
         form.add id={ "add-" (sprint.map_or(0, |sprint| sprint.id.0)) } method="post" action=(visit.action::<CreateItem>()) data-says="Added" {
             (icon("plus"))
             input name="title" required maxlength="500" placeholder="Add an item" aria-label={ "Add an item to " (place) } autocomplete="off" data-key="c";
             select name="type" aria-label="Type of the new item" {
-                @for name in TYPES { option selected[filters.item_type.as_deref() == Some(name)] { (name) } }
+                @for name in visit.workflows().type_names() { option selected[name == chosen] { (name) } }
             }
             @if let Some(sprint) = sprint { input type="hidden" name="sprint" value=(sprint.name); }
             @if let Some(label) = &filters.label { input type="hidden" name="labels" value=(label); }

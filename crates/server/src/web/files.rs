@@ -1,16 +1,17 @@
 //! Attachments, in and out.
 
+use axum::extract::multipart::MultipartError;
 use axum::extract::{Multipart, Path};
 use axum::http::header;
 use axum::response::IntoResponse;
 use scrumline_app::tools::Tool;
 use scrumline_app::tools::attachments::{AttachFile, GetAttachment};
-use scrumline_core::Error;
+use scrumline_core::{Error, Key, Result};
 use serde::Deserialize;
 
 use super::{Visit, forms};
-use crate::http::api;
 use crate::http::problem::Answer;
+use crate::http::{api, body};
 
 #[derive(Deserialize)]
 struct Wanted {
@@ -30,9 +31,14 @@ pub(super) async fn download(visit: Visit, Path(key): Path<String>) -> Answer {
     Ok((headers, file.content()?).into_response())
 }
 
-pub(super) async fn upload(visit: Visit, Path(key): Path<String>, mut form: Multipart) -> Answer {
+pub(super) async fn upload(visit: Visit, Path(key): Path<String>, form: Multipart) -> Answer {
     api::permitted(&visit.who, AttachFile::NAME)?;
-    let unreadable = |error: axum::extract::multipart::MultipartError| {
+    let attach = body::within(body::SLOWEST_UPLOAD, read_file(key.parse()?, form)).await??;
+    Ok(forms::done(&visit, visit.call(attach).await?))
+}
+
+async fn read_file(key: Key, mut form: Multipart) -> Result<AttachFile> {
+    let unreadable = |error: MultipartError| {
         let code = if error.status() == 413 { "too_large" } else { "bad_upload" };
         Error::invalid(code, format!("The file did not arrive: {}", error.body_text()))
             .hint("Choose one of up to 25 MiB")
@@ -40,6 +46,5 @@ pub(super) async fn upload(visit: Visit, Path(key): Path<String>, mut form: Mult
     let field = form.next_field().await.map_err(unreadable)?;
     let field = field.ok_or_else(|| Error::invalid("bad_upload", "No file was sent").hint("Choose a file"))?;
     let name = field.file_name().unwrap_or_default().to_owned();
-    let attach = AttachFile::new(key.parse()?, name, &field.bytes().await.map_err(unreadable)?);
-    Ok(forms::done(&visit, visit.call(attach).await?))
+    Ok(AttachFile::new(key, name, &field.bytes().await.map_err(unreadable)?))
 }

@@ -7,8 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::Visit;
 use super::parts::{self, icon};
 
-pub(super) const TYPES: [&str; 6] = ["Task", "Story", "Bug", "Incident", "Feature", "Epic"];
-
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Filters {
     pub sprint: Option<String>,
@@ -61,7 +59,12 @@ impl Filters {
         let cards = || board.lanes.iter().flat_map(|lane| &lane.cards).map(|card| &card.item);
         let (path, people) = (visit.uri.path(), visit.app.workspace.settings.people.keys());
         let assignees = people.map(String::as_str).chain(cards().filter_map(|item| item.assignee.as_deref()));
-        let types = TYPES.into_iter().filter(|_| !visit.is_mirror()).chain(cards().map(|item| item.item_type.as_str()));
+        let types = visit
+            .workflows()
+            .type_names()
+            .into_iter()
+            .filter(|_| !visit.is_mirror())
+            .chain(cards().map(|item| item.item_type.as_str()));
         let labels = cards().flat_map(|item| &item.labels).map(String::as_str);
         let shown_sprint = board.sprint.as_ref().map(|sprint| &sprint.name);
         html! {

@@ -3,12 +3,16 @@
 use maud::{Markup, PreEscaped, html};
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
+const DEEPEST: usize = 32;
+const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
+
 pub(super) fn render(source: &str) -> Markup {
+    if !is_moderate(source) {
+        return html! { div.prose.exact { (source) } };
+    }
     // Whether each link that is now open was let through.
     let mut links = Vec::new();
-    let parser =
-        Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS);
-    let events = parser.filter_map(|event| match event {
+    let events = Parser::new_ext(source, OPTIONS).filter_map(|event| match event {
         Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
         Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
         Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
@@ -33,6 +37,19 @@ pub(super) fn render(source: &str) -> Markup {
     html! { div.prose { (PreEscaped(rendered)) } }
 }
 
+/// Deep nesting, or a wide table of short rows, would make a small text into a huge page.
+fn is_moderate(source: &str) -> bool {
+    let (mut depth, mut elements) = (0, 0);
+    Parser::new_ext(source, OPTIONS).all(|event| {
+        match event {
+            Event::Start(_) => (depth, elements) = (depth + 1, elements + 1),
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+        depth <= DEEPEST && elements <= source.len() + DEEPEST
+    })
+}
+
 pub(super) fn is_web_address(address: &str) -> bool {
     let is_scheme = |(scheme, _): (&str, &str)| ["http", "https", "mailto"].contains(&scheme.to_lowercase().as_str());
     address.split_once(':').is_some_and(is_scheme) || address.starts_with("/items/")
@@ -49,6 +66,16 @@ mod tests {
         {
             assert!(page.contains(part), "{part} is not in {page}");
         }
+    }
+
+    #[test]
+    fn what_would_swell_a_page_is_shown_as_it_was_written() {
+        let table = format!("{}\n{}\n{}", "|a".repeat(250), "|-".repeat(250), "x\n".repeat(500));
+        for source in [">".repeat(2000), "- ".repeat(1000) + "<b>", format!("{0}a{0}", "*".repeat(1000)), table] {
+            let page = render(&source).into_string();
+            assert!(page.starts_with("<div class=\"prose exact\">") && page.matches('<').count() == 2, "{page}");
+        }
+        assert_eq!(render(&(">".repeat(31) + "a")).into_string().matches("<blockquote>").count(), 31);
     }
 
     #[test]

@@ -85,6 +85,7 @@ fn task(task: &Progress) -> Markup {
             (parts::item_link(&task.key, &task.title))
             div.tags {
                 (parts::state(&State::new(&task.state, task.category)))
+                @if task.flagged { span.flag.bad { (parts::icon("flag")) "Flagged" } }
                 @if task.review_rounds > 0 { span.tag { (text::count(task.review_rounds, "fix round")) } }
                 @if !task.commits.is_empty() { span.tag { (text::count(task.commits.len(), "commit")) } }
                 @if task.left_over_from.is_some() { span.tag { "Left over" } }

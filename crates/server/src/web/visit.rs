@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use scrumline_app::Scope;
 use scrumline_app::tools::Tool;
 use scrumline_app::tools::get_overview::{GetOverview, Overview};
+use scrumline_core::workflow::Workflows;
 use scrumline_core::{Calendar, Error, Origin, Project, ProjectKey, Result};
 use serde::de::DeserializeOwned;
 
@@ -93,6 +94,10 @@ impl Visit {
     /// Only whether to offer forms: the gate has the last word.
     pub fn can_edit(&self) -> bool {
         self.who.caller.scope >= Scope::Write && !self.is_mirror()
+    }
+
+    pub fn workflows(&self) -> &Workflows {
+        &self.app.workspace.settings.states
     }
 
     pub fn now(&self) -> Timestamp {

@@ -6,15 +6,14 @@ use scrumline_app::tools::hand_back::HandBack;
 use scrumline_app::tools::pick_up::PickUp;
 use scrumline_app::tools::update_item::UpdateItem;
 use scrumline_core::workflow::Workflow;
-use scrumline_core::{ActorKind, Category, ItemType, Level, Priority, Sprint, SprintState, Urgency, text};
+use scrumline_core::{ActorKind, Category, Priority, Sprint, SprintState, Urgency, text};
 
 use super::{MOST_ENTRIES, View};
-use crate::web::filters::TYPES;
 use crate::web::parts::{self, icon};
 
 impl View<'_> {
     pub(super) fn workflow(&self) -> Workflow {
-        self.visit.app.workspace.settings.states.of(&ItemType::new(&self.issue.item.item_type, Level::Standard))
+        self.visit.workflows().of_name(&self.issue.item.item_type)
     }
 
     pub(super) fn fields(&self, sprints: &[Sprint]) -> Markup {
@@ -39,7 +38,7 @@ impl View<'_> {
                 }
                 dt { "Priority" } dd { (self.select("priority", item.priority.as_deref(), priorities)) }
                 dt { "Points" } dd { (self.input("points", "number", item.points.map(|points| points.to_string()))) }
-                dt { "Type" } dd { (self.select("type", Some(&item.item_type), TYPES.into_iter())) }
+                dt { "Type" } dd { (self.select("type", Some(&item.item_type), visit.workflows().type_names().into_iter())) }
                 dt { "Sprint" } dd { (self.select("sprint", sprint, [NO_SPRINT].into_iter().chain(open))) }
                 dt { "Parent" } dd { (self.input("parent", "text", item.parent.as_ref().map(ToString::to_string))) }
                 dt { "Due" } dd { (self.input("due", "date", item.due.map(|due| due.to_string()))) }

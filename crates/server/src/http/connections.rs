@@ -1,0 +1,84 @@
+//! Accepting connections. Unlike `axum::serve`, this drops a client that does not finish its request's headers.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::ConnectInfo;
+use axum::serve::Listener;
+use hyper::Request;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+
+/// Counted from the connection's start or its last answer, so it also ends an idle one.
+pub(super) const SLOWEST_HEADERS: Duration = Duration::from_secs(30);
+const LARGEST_HEADERS: usize = 64 * 1024;
+
+/// Serves until `stop`, and then until the requests in hand are answered.
+pub(super) async fn serve(
+    mut listener: TcpListener,
+    routes: Router,
+    patience: Duration,
+    stop: impl Future<Output = ()>,
+) {
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(patience).max_header_size(LARGEST_HEADERS);
+    let (mut stop, stopping) = (pin!(stop), watch::Sender::new(()));
+    loop {
+        let (stream, peer) = tokio::select! {
+            accepted = Listener::accept(&mut listener) => accepted,
+            () = &mut stop => break,
+        };
+        // Without it, a change is only slower to arrive.
+        let _ = stream.set_nodelay(true);
+        let routes = TowerToHyperService::new(routes.clone());
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(ConnectInfo(peer));
+            routes.call(request)
+        });
+        let (connection, mut stopping) = (http.serve_connection(TokioIo::new(stream), service), stopping.subscribe());
+        // A connection that breaks is its client's affair.
+        tokio::spawn(async move {
+            let mut connection = pin!(connection);
+            tokio::select! {
+                _ = &mut connection => return,
+                _ = stopping.changed() => connection.as_mut().graceful_shutdown(),
+            }
+            let _ = connection.await;
+        });
+    }
+    drop(listener);
+    stopping.send_replace(());
+    stopping.closed().await;
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpStream;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_client_that_is_slow_with_its_headers_is_dropped_but_a_slow_answer_is_not() {
+        let patience = Duration::from_millis(300);
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        let routes = Router::new().fallback(move || tokio::time::sleep(2 * patience));
+        tokio::spawn(serve(listener, routes, patience, std::future::pending()));
+        for (sent, is_answered) in
+            [("", false), ("GET / HTTP/1.1\r\nHost: loc", false), ("GET / HTTP/1.1\r\n\r\n", true)]
+        {
+            let (mut client, mut answer) = (TcpStream::connect(address).await.unwrap(), String::new());
+            client.write_all(sent.as_bytes()).await.unwrap();
+            let closed = tokio::time::timeout(Duration::from_secs(20), client.read_to_string(&mut answer));
+            closed.await.expect("the server hangs up").unwrap();
+            assert_eq!(answer.starts_with("HTTP/1.1 200"), is_answered, "{sent}");
+        }
+    }
+}
