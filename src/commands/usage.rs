@@ -21,8 +21,14 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
 
 fn describe(month: &Month) -> String {
     let (calls, tokens) = (text::count(month.calls, "call"), text::count(month.tokens, "token"));
+    let unpriced = month.models.iter().find(|spend| spend.cost.is_none());
+    let cost = match unpriced {
+        None => month.cost.to_string(),
+        Some(_) if month.models.iter().any(|spend| spend.cost.is_some()) => format!("at least {}", month.cost),
+        Some(_) => "cost unknown".to_owned(),
+    };
     let mut lines = vec![
-        styled(BOLD, format!("{}: {calls}, {tokens}, {}", month.month, month.cost)),
+        styled(BOLD, format!("{}: {calls}, {tokens}, {cost}", month.month)),
         format!("{:.0}% of the budget of {}", (month.share * 100.0).floor(), month.budget.limits()),
     ];
     if !month.models.is_empty() {
@@ -38,7 +44,7 @@ fn describe(month: &Month) -> String {
         }
         lines.push(format!("\n{table}"));
     }
-    if let Some(unpriced) = month.models.iter().find(|spend| spend.cost.is_none()) {
+    if let Some(unpriced) = unpriced {
         lines.push(terminal::hint(format!(
             "\nSet input_price and output_price in [models.\"{}\"] to see costs.",
             unpriced.model

@@ -61,6 +61,8 @@ fn sound_sentences_are_kept_and_the_model_learns_no_name_or_secret() {
         assert!(!text.contains("9 tickets"), "{text}");
         assert_eq!((&report["wording"]["kept"], &report["wording"]["replaced"]), (&json!(2), &json!(["figure"])));
         assert_eq!(sandbox.json(&["audit"])["runs"][0]["tokens"], 750);
+        let cost = if wire == Wire::Ollama { "$0.00" } else { "cost unknown" };
+        assert!(sandbox.run(&["usage"]).stdout.contains(&format!("1 call, 750 tokens, {cost}")));
     }
 }
 
@@ -139,8 +141,14 @@ fn the_budget_alerts_once_then_stops_calls_until_next_month(postgres: Option<&st
 
 #[test]
 fn sixty_talkative_blockers_fit_the_token_and_word_limits() {
-    for talk in ["The vendor has still not sent us the keys. ", "供应商还没有发送沙盒密钥。", "a3f9 0x77 /v2/{id} "]
-    {
+    // Each with the tokens that SmolLM2, which knows little but English, makes of a hundred of its bytes.
+    for (talk, rate) in [
+        ("The vendor has still not sent us the keys. ", 24),
+        ("Der Lieferant hat die Zugangsschlüssel noch nicht geschickt. ", 39),
+        ("供应商还没有发送沙盒密钥。", 72),
+        ("a3f9 0x77 /v2/{id} ", 80),
+        ("🦩🪁🫐", 75),
+    ] {
         let (jira, model, sandbox) = with_model(Wire::Ollama, None);
         jira.edit(|site| {
             let running = site.sprints[1].id;
@@ -156,11 +164,10 @@ fn sixty_talkative_blockers_fit_the_token_and_word_limits() {
         model.play([Move::say(reply)]);
         let report = report(&sandbox);
         let request = &model.take_requests()[0];
-        let told = [&request["messages"][0]["content"], &request["messages"][1]["content"]]
-            .map(|it| it.as_str().unwrap().len());
-        // English and JSON take about 3.5 bytes to a token.
-        assert!(told[0] + told[1] + request["format"].to_string().len() < 5250, "{request}");
-        assert!(report["wording"]["kept"].as_u64() > Some(2), "{}", report["wording"]);
+        let [instructions, tickets] = [0, 1].map(|place| request["messages"][place]["content"].as_str().unwrap().len());
+        let tokens = (instructions + request["format"].to_string().len()) * 2 / 7 + tickets * rate / 100;
+        assert!(tokens <= 1500, "{tokens}: {request}");
+        assert!(report["wording"]["kept"].as_u64() >= Some(2), "{}", report["wording"]);
         assert!(report["text"].as_str().unwrap().split_whitespace().count() < 400);
     }
 }

@@ -13,4 +13,4 @@ pub use client::Client;
 pub use conversation::{Call, Exchange, Prompt, Reply, ToolResult, ToolSpec, Turn};
 pub use failure::Failure;
 pub use model::{CapField, Choice, Model, Options, Provider};
-pub use tokens::{Usage, estimate};
+pub use tokens::{Usage, estimate, estimate_at_worst};

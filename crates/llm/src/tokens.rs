@@ -22,15 +22,26 @@ impl Usage {
     }
 }
 
-/// A count of tokens with no tokenizer, which errs on the high side for prose, JSON and other scripts.
+/// A count of tokens with no tokenizer, which errs on the high side for English and JSON.
 pub fn estimate(text: &str) -> usize {
+    count(text, 3, 6)
+}
+
+/// For a limit that must hold in any language, even with a tokenizer that was made for English.
+/// Such a one splits other words every two letters or so, and other scripts into bytes.
+pub fn estimate_at_worst(text: &str) -> usize {
+    count(text, 6, 12)
+}
+
+/// The prices of a small `letter`, and of a `byte` outside ASCII, are in twelfths of a token.
+fn count(text: &str, letter: usize, byte: usize) -> usize {
     let twelfths = |c: char| match c {
         ' ' => 1,
-        'a'..='z' => 3,
-        'A'..='Z' => 6,
+        'a'..='z' => letter,
+        'A'..='Z' => letter + 3,
         '0'..='9' => 12,
         _ if c.is_ascii() => 8,
-        _ => 6 * c.len_utf8(),
+        _ => byte * c.len_utf8(),
     };
     text.chars().map(twelfths).sum::<usize>().div_ceil(12)
 }

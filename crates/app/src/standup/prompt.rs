@@ -1,11 +1,13 @@
 //! What a model is asked about a standup's blockers, and how its reply is read.
 
 use scrumline_core::standup::phrasing::{Slot, Ticket};
-use scrumline_llm::{Failure, Prompt, Turn};
+use scrumline_llm::{Failure, Prompt, Turn, estimate, estimate_at_worst};
 use serde_json::{Map, Value, json};
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
 const MOST_INPUT_TOKENS: usize = 1500;
+/// Cuts only the scripts that take many tokens to a character. With it, one ticket always fits.
+const SHORT_COMMENT_BYTES: usize = 300;
 /// Enough for the longest sentence that would be kept, and the JSON around it.
 const TOKENS_FOR_A_SENTENCE: usize = 50;
 const TOKENS_FOR_A_TITLE: usize = 30;
@@ -14,6 +16,8 @@ pub(super) struct Question {
     pub tickets: Vec<Ticket>,
     turns: [Turn; 1],
     schema: Value,
+    /// Of all that is sent. Some providers count the schema too.
+    tokens: usize,
 }
 
 impl Question {
@@ -21,14 +25,19 @@ impl Question {
     pub fn about(mut tickets: Vec<Ticket>) -> Self {
         loop {
             let question = Self::about_all(tickets);
-            if question.prompt().estimated_tokens() <= MOST_INPUT_TOKENS || question.tickets.len() == 1 {
+            if question.tokens <= MOST_INPUT_TOKENS {
                 return question;
             }
             tickets = question.tickets;
-            // Earlier comments give way before whole tickets do.
-            match tickets.iter_mut().rfind(|ticket| ticket.comments.len() > 1) {
-                Some(ticket) => drop(ticket.comments.remove(0)),
-                None => drop(tickets.pop()),
+            // Earlier comments give way first, then the ends of long ones, and whole tickets last.
+            if let Some(ticket) = tickets.iter_mut().rfind(|ticket| ticket.comments.len() > 1) {
+                ticket.comments.remove(0);
+            } else if let Some(long) =
+                tickets.iter_mut().flat_map(|ticket| &mut ticket.comments).rfind(|it| it.len() > SHORT_COMMENT_BYTES)
+            {
+                long.replace_range(long.floor_char_boundary(SHORT_COMMENT_BYTES - "…".len()).., "…");
+            } else {
+                tickets.pop();
             }
         }
     }
@@ -36,12 +45,13 @@ impl Question {
     /// The schema names each ticket, so that a small model can neither skip one nor add one.
     /// Copying the title first keeps it from giving one ticket the reason of another.
     fn about_all(tickets: Vec<Ticket>) -> Self {
-        let payload = Value::from_iter(tickets.iter().map(|ticket| (ticket.key.as_str(), json!(ticket))));
+        let payload = Value::from_iter(tickets.iter().map(|ticket| (ticket.key.as_str(), json!(ticket)))).to_string();
         let sentence = || json!({"type": "string"});
         let worded = explicable(&tickets)
             .map(|it| (it.key.as_str(), object([("title", sentence()), ("why", sentence()), ("ask", sentence())])));
         let schema = object(worded.chain([("headline", sentence())]));
-        Self { turns: [Turn::User(payload.to_string())], schema, tickets }
+        let tokens = estimate(INSTRUCTIONS) + estimate(&schema.to_string()) + estimate_at_worst(&payload);
+        Self { turns: [Turn::User(payload)], schema, tickets, tokens }
     }
 
     pub fn prompt(&self) -> Prompt<'_> {
