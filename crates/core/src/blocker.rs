@@ -122,7 +122,11 @@ impl BlockerRules {
     }
 
     pub fn blocking_label<'a>(&self, item: &'a Item) -> Option<&'a String> {
-        item.labels.iter().find(|label| self.labels.iter().any(|blocking| text::same_name(blocking, label)))
+        item.labels.iter().find(|label| self.is_blocking_label(label))
+    }
+
+    pub fn is_blocking_label(&self, label: &str) -> bool {
+        self.labels.iter().any(|blocking| text::same_name(blocking, label))
     }
 
     /// The most telling of the causes that someone declared, and since when it has held.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::blocker::BlockerRules;
-use crate::{AGENT_TAG, Actor, Category, Change, Comment, Dossier, Event, History, Item, State};
+use crate::{Actor, Category, Change, Comment, Dossier, Event, History, Item, State, is_tagged};
 
 /// An item as an exported file shows it: how it stands, but not how it got there.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -80,7 +80,7 @@ fn as_created(item: &Item, rules: &BlockerRules) -> Item {
     }
     if item.category().is_open() {
         first.flagged = false;
-        first.labels.retain(|label| Some(label) != rules.blocking_label(item));
+        first.labels.retain(|label| !rules.is_blocking_label(label));
         first.links.retain(|link| !rules.blocking_links(item).any(|blocking| blocking == link));
     }
     first
@@ -92,7 +92,7 @@ fn is_local(event: &&Event) -> bool {
 }
 
 fn commented(comment: &Comment) -> Event {
-    let ours = comment.text.trim_start().starts_with(AGENT_TAG);
+    let ours = is_tagged(&comment.text);
     Event { at: comment.at, actor: comment.author.clone(), change: Change::Commented { ours } }
 }
 

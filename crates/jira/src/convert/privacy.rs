@@ -1,13 +1,19 @@
 //! Our audience is wider than Jira's permissions, so some issues are kept as a key and a state.
 
-use scrumline_core::{Actor, Change, Dossier, Item, ItemType, Level, Visibility};
+use std::sync::LazyLock;
 
-/// Drops every word, name and figure. What stays places the item in its sprints and shows when it
-/// was worked on, so that it is counted and is not called stale by mistake.
+use scrumline_core::blocker::BlockerRules;
+use scrumline_core::{Actor, Change, Dossier, Item, ItemType, Level, Relation, Visibility};
+
+/// A team's own labels and links are its words, so only the stock ones are kept.
+static STOCK: LazyLock<BlockerRules> = LazyLock::new(BlockerRules::default);
+
+/// Drops every word, name and figure. What stays places the item in its sprints and shows when it was
+/// worked on and whether it is blocked, so that it is counted and judged as any other.
 pub fn withhold(dossier: &mut Dossier, visibility: Visibility) {
     let old = &dossier.history.item;
     let level = old.item_type.level;
-    dossier.history.item = Item {
+    let mut item = Item {
         item_type: ItemType::new(if level == Level::Subtask { "Sub-task" } else { "Issue" }, level),
         parent: old.part_of().cloned(),
         rank: old.rank.clone(),
@@ -16,18 +22,40 @@ pub fn withhold(dossier: &mut Dossier, visibility: Visibility) {
         visibility,
         ..Item::new(old.key.clone(), "", old.state.clone(), old.created)
     };
+    // One that is gone leaves every report, and so is neither blocked nor blocking.
+    let is_reported = visibility != Visibility::Gone;
+    if is_reported {
+        item.flagged = old.flagged;
+        item.labels = blocking(&old.labels);
+        item.links = old.links.iter().filter(|link| is_blocking(&link.relation)).cloned().collect();
+    }
+    dossier.history.item = item;
     dossier.description.clear();
     dossier.comments.clear();
     dossier.history.events.retain_mut(|event| {
         let is_activity = event.is_activity();
         event.actor = Actor { kind: event.actor.kind, ..Actor::person("(withheld)") };
-        if matches!(
-            event.change,
-            Change::Created | Change::State { .. } | Change::Sprints { .. } | Change::Visibility { .. }
-        ) {
-            return true;
+        let is_kept = match &mut event.change {
+            Change::Created | Change::State { .. } | Change::Sprints { .. } | Change::Visibility { .. } => true,
+            Change::Flagged | Change::Unflagged => is_reported,
+            Change::Linked { relation, .. } | Change::Unlinked { relation, .. } => is_reported && is_blocking(relation),
+            Change::Labels { from, to } => {
+                (*from, *to) = (blocking(from), blocking(to));
+                is_reported && from != to
+            }
+            _ => false,
+        };
+        if !is_kept {
+            event.change = Change::Edited { field: "(withheld)".to_owned() };
         }
-        event.change = Change::Edited { field: "(withheld)".to_owned() };
-        is_activity
+        is_kept || is_activity
     });
+}
+
+fn blocking(labels: &[String]) -> Vec<String> {
+    labels.iter().filter(|label| STOCK.is_blocking_label(label)).cloned().collect()
+}
+
+fn is_blocking(relation: &Relation) -> bool {
+    matches!(relation, Relation::BlockedBy | Relation::Blocks)
 }
