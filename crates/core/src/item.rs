@@ -100,6 +100,12 @@ impl Item {
         self.links.iter().filter(|link| link.relation == Relation::BlockedBy).map(|link| &link.key)
     }
 
+    /// Each link once, in an order that does not depend on how a file listed them.
+    pub fn sort_links(&mut self) {
+        self.links.sort_by(|a, b| (a.relation.as_str(), &a.key).cmp(&(b.relation.as_str(), &b.key)));
+        self.links.dedup();
+    }
+
     /// A git branch for the work, like `app-12-partial-refunds`, of nothing but ASCII letters, digits, `_` and `-`.
     pub fn branch_name(&self) -> String {
         let words = self.title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && word.is_ascii());

@@ -44,7 +44,7 @@ impl Message {
     }
 
     /// An upper bound for every rendering, which may add a marker to each line.
-    pub fn word_count(&self) -> usize {
+    pub(crate) fn word_count(&self) -> usize {
         let in_section = |section: &Section| {
             let lines: usize = section.bullets.iter().chain(&section.notes).map(Line::word_count).sum();
             1 + section.heading.split(' ').count() + lines
@@ -97,7 +97,7 @@ impl Line {
     }
 
     /// Counts one more for the line's bullet.
-    pub fn word_count(&self) -> usize {
+    pub(crate) fn word_count(&self) -> usize {
         1 + self.to_string().split_whitespace().count()
     }
 

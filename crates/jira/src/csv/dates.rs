@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
-use jiff::tz::TimeZone;
+use jiff::fmt::strtime;
+use jiff::tz::{Offset, TimeZone};
 use scrumline_core::{Error, Result, text};
 use serde::{Deserialize, Serialize};
 
@@ -56,17 +57,19 @@ struct Parts {
     numbers: Vec<(i16, usize)>,
     month: Option<i8>,
     /// Hours to add to a time on the twelve-hour clock.
-    half_day: Option<i16>,
+    half_day: Option<i8>,
     is_dotted: bool,
+    offset: Option<Offset>,
 }
 
 /// A time without an offset is on the clock of `zone`.
 pub fn instant(cell: &str, order: DateOrder, zone: &TimeZone) -> Result<Timestamp> {
-    let time = match with_offset(cell) {
-        Some(time) => time,
-        None => zone.to_timestamp(civil(cell, order)?).map_err(|_| not_a_date(cell))?,
+    let spelt = || {
+        let parts = Parts::of(cell)?;
+        parts.offset.map_or_else(|| zone.clone(), TimeZone::fixed).to_timestamp(parts.read(order)?).ok()
     };
-    Timestamp::from_millisecond(time.as_millisecond()).map_err(|_| not_a_date(cell))
+    let time = iso_8601(cell).or_else(spelt);
+    time.and_then(|time| Timestamp::from_millisecond(time.as_millisecond()).ok()).ok_or_else(|| not_a_date(cell))
 }
 
 pub fn day(cell: &str, order: DateOrder) -> Result<Date> {
@@ -87,8 +90,15 @@ pub fn order_of<'a>(cells: impl Iterator<Item = &'a str>) -> Result<DateOrder, &
     ambiguous.map_or(Ok(DateOrder::Dmy), Err)
 }
 
-fn with_offset(cell: &str) -> Option<Timestamp> {
+fn iso_8601(cell: &str) -> Option<Timestamp> {
     (cell.as_bytes().get(4) == Some(&b'-')).then(|| cell.parse().ok())?
+}
+
+/// Takes the `+0100` or `-05:00` from after a time of day, where it would be read as seconds.
+fn split_offset(cell: &str) -> Option<(&str, Offset)> {
+    let (time, digits) = cell.rsplit_once(['+', '-']).filter(|(time, _)| time.contains(':'))?;
+    let offset = strtime::parse(if digits.contains(':') { "%:z" } else { "%z" }, &cell[time.len()..]).ok()?.offset()?;
+    Some((time, offset))
 }
 
 fn civil(cell: &str, order: DateOrder) -> Result<DateTime> {
@@ -103,7 +113,12 @@ fn not_a_date(cell: &str) -> Error {
 impl Parts {
     fn of(cell: &str) -> Option<Self> {
         let is_dotted = cell.split([' ', ',']).next()?.matches('.').count() >= 2;
-        let mut parts = Self { is_dotted, ..Self::default() };
+        let (cell, offset) = split_offset(cell).map_or((cell, None), |(time, offset)| (time, Some(offset)));
+        // No sign belongs in a time of day, so this is an offset that we cannot read.
+        if cell.split_once(':').is_some_and(|(_, rest)| rest.contains(['+', '-'])) {
+            return None;
+        }
+        let mut parts = Self { is_dotted, offset, ..Self::default() };
         let is_separator = |c: char| c.is_ascii_punctuation() || c.is_whitespace();
         for mut rest in cell.split(is_separator) {
             while let Some(first) = rest.chars().next() {
@@ -119,7 +134,7 @@ impl Parts {
         if token.starts_with(|c: char| c.is_ascii_digit()) {
             self.numbers.push((token.get(..4).unwrap_or(token).parse().ok()?, token.len()));
         } else if token == "月" {
-            self.month = Some(self.numbers.pop()?.0.try_into().ok()?);
+            self.month = Some(small(&self.numbers.pop()?)?);
         } else {
             let start = |letters| WORDS.get(&fold(token).chars().take(letters).collect::<String>());
             match WORDS.get(token).or_else(|| start(4)).or_else(|| start(3))? {
@@ -135,13 +150,15 @@ impl Parts {
     fn read(&self, order: DateOrder) -> Option<DateTime> {
         let (year, month, day, clock) = match (self.month, self.numbers.as_slice(), order) {
             (Some(month), [year @ (_, 4), day, clock @ ..], _) | (Some(month), [day, year, clock @ ..], _) => {
-                (year, month.into(), day, clock)
+                (year, month, day, clock)
             }
             (None, [year @ (_, 4), month, day, clock @ ..], _)
-            | (None, [year, month, day, clock @ ..], DateOrder::Ymd) => (year, month.0, day, clock),
+            | (None, [year, month, day, clock @ ..], DateOrder::Ymd) => (year, small(month)?, day, clock),
             // Nobody writes the month first with dots.
-            (None, [month, day, year, clock @ ..], DateOrder::Mdy) if !self.is_dotted => (year, month.0, day, clock),
-            (None, [day, month, year, clock @ ..], _) => (year, month.0, day, clock),
+            (None, [month, day, year, clock @ ..], DateOrder::Mdy) if !self.is_dotted => {
+                (year, small(month)?, day, clock)
+            }
+            (None, [day, month, year, clock @ ..], _) => (year, small(month)?, day, clock),
             _ => return None,
         };
         let year = match year {
@@ -149,20 +166,25 @@ impl Parts {
             (year, 4) => *year,
             _ => return None,
         };
-        let date = Date::new(year, month.try_into().ok()?, day.0.try_into().ok()?).ok()?;
+        let date = Date::new(year, month, small(day)?).ok()?;
         Some(date.to_datetime(self.time(clock)?))
     }
 
     fn time(&self, clock: &[(i16, usize)]) -> Option<Time> {
         let (hour, minute, second) = match clock {
             [] => (0, 0, 0),
-            [hour, minute] => (hour.0, minute.0, 0),
-            [hour, minute, second] | [hour, minute, second, _] => (hour.0, minute.0, second.0),
+            [hour, minute] => (small(hour)?, small(minute)?, 0),
+            [hour, minute, second] | [hour, minute, second, _] => (small(hour)?, small(minute)?, small(second)?),
             _ => return None,
         };
         let hour = self.half_day.filter(|_| hour <= 12).map_or(hour, |added| hour % 12 + added);
-        Time::new(hour.try_into().ok()?, minute.try_into().ok()?, second.try_into().ok()?, 0).ok()
+        Time::new(hour, minute, second, 0).ok()
     }
+}
+
+/// Only a year, or a fraction of a second, has more than two digits.
+fn small(&(number, digits): &(i16, usize)) -> Option<i8> {
+    number.try_into().ok().filter(|_| digits <= 2)
 }
 
 impl FromStr for DateOrder {
@@ -181,7 +203,63 @@ impl FromStr for DateOrder {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    fn pattern() -> impl Strategy<Value = (String, DateOrder)> {
+        let dates = vec![
+            ("%d/%b/%y", DateOrder::Mdy),
+            ("%B %-d, %Y", DateOrder::Dmy),
+            ("%Y-%m-%d", DateOrder::Mdy),
+            ("%Y年%-m月%-d日", DateOrder::Dmy),
+            ("%d.%m.%y", DateOrder::Mdy),
+            ("%d-%m-%Y", DateOrder::Dmy),
+            ("%-m/%-d/%y", DateOrder::Mdy),
+            ("%y/%m/%d", DateOrder::Ymd),
+        ];
+        let clocks = vec!["%-I:%M %p", "%H:%M", "%H:%M:%S", "%H:%M:%S.000", "%I:%M:%S%P"];
+        (select(dates), select(clocks)).prop_map(|((date, order), clock)| (format!("{date} {clock}"), order))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_time_reads_back_from_any_pattern_and_an_offset_outranks_the_zone(
+            minute in 16_000_000..68_000_000i64,
+            half_hours in -24..28,
+            (pattern, order) in pattern(),
+            suffix in select(vec!["", " %z", "%z", " %:z"]),
+        ) {
+            let time = Timestamp::from_second(minute * 60).unwrap();
+            let zone = TimeZone::fixed(Offset::from_seconds(half_hours * 1800).unwrap());
+            let cell = jiff::ZonedDateTime::new(time, zone.clone()).strftime(&(pattern + suffix)).to_string();
+            let assumed = if suffix.is_empty() { zone } else { TimeZone::UTC };
+            prop_assert_eq!(instant(&cell, order, &assumed), Ok(time), "{}", cell);
+        }
+
+        #[test]
+        fn noise_is_refused_or_read_as_a_day_that_it_names(
+            cell in r"([0-9]{1,2}[/.: -]){0,4}([0-9]{1,6}|Feb|PM|月|é|[/.:+ -]){0,6}",
+            order in select(vec![DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd]),
+        ) {
+            let _ = (instant(&cell, order, &TimeZone::UTC), day(&cell, order), order_of([cell.as_str()].into_iter()));
+            if let Ok(time) = civil(&cell, order) {
+                let mut numbers = cell.split(|c: char| !c.is_ascii_digit());
+                prop_assert!(numbers.any(|number| number.parse() == Ok(time.day())), "{}", time);
+            }
+        }
+    }
+
+    #[test]
+    fn a_long_cell_is_refused_in_one_pass_and_not_repeated() {
+        for piece in ["1 ", "1:-", "é"] {
+            assert!(civil(&piece.repeat(50_000), DateOrder::Dmy).unwrap_err().message.len() < 200);
+        }
+    }
 
     #[test]
     fn every_spelling_gives_the_same_time() {
@@ -198,7 +276,18 @@ mod tests {
 
     #[test]
     fn what_is_no_date_is_refused() {
-        for cell in ["46075.83", "31/Feb/26", "22/Foo/26", "22/Feb/26 25:00", "22/Feb", "####", "1/1/20266", "月"] {
+        for cell in [
+            "46075.83",
+            "31/Feb/26",
+            "22/Foo/26",
+            "22/Feb/26 25:00",
+            "22/Feb",
+            "####",
+            "1/1/20266",
+            "月",
+            "00012/Feb/26",
+            "1/Feb/26 19:56 +1",
+        ] {
             assert!(civil(cell, DateOrder::Dmy).is_err(), "{cell}");
         }
     }

@@ -60,8 +60,7 @@ pub fn add(rows: &[Row], issues: &mut [Sighting], stored: &HashMap<Key, Dossier>
         }
     }
     for place in 0..items.len() {
-        items[place].links.sort_by(|a, b| (a.relation.as_str(), &a.key).cmp(&(b.relation.as_str(), &b.key)));
-        items[place].links.dedup();
+        items[place].sort_links();
         // A type's name can be anything, but only a sub-task is below a story, and only an epic above one.
         if let Some(&parent) = items[place].parent.as_ref().and_then(|parent| places.get(parent)) {
             match (STOCK_TYPES.get(&items[parent].item_type.name), STOCK_TYPES.get(&items[place].item_type.name)) {

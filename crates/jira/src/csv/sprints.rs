@@ -1,7 +1,7 @@
 //! An export names sprints, but gives neither their dates nor which one is running.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use scrumline_core::{Category, Item, Sighting, Sprint, SprintId, SprintState};
 use serde::Serialize;
@@ -51,13 +51,13 @@ fn in_order<'a>(rows: &'a [Row], issues: &[Sighting]) -> Vec<&'a str> {
     }
     created.values_mut().for_each(|times| times.sort_unstable());
     names.sort_by_key(|name| Reverse(created[name][created[name].len() / 2]));
-    let mut ordered = Vec::new();
+    let (mut ordered, mut placed) = (Vec::new(), HashSet::new());
     while let Some(name) = names.pop() {
         // A sprint's predecessors go first. Each list is used once, so a cycle ends too.
         match before.remove(name) {
             Some(earlier) => names.extend([name].into_iter().chain(earlier)),
-            None if ordered.contains(&name) => {}
-            None => ordered.push(name),
+            None if placed.insert(name) => ordered.push(name),
+            None => {}
         }
     }
     ordered

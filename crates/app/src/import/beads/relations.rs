@@ -59,8 +59,7 @@ pub(super) fn add(beads: &[Bead], sightings: &mut [Sighting], target: &mut Targe
         }
     }
     for item in items {
-        item.links.sort_by(|a, b| (a.relation.as_str(), &a.key).cmp(&(b.relation.as_str(), &b.key)));
-        item.links.dedup();
+        item.sort_links();
     }
 
     let named = |pairs: Vec<(usize, usize)>| -> Vec<_> {
