@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use scrumline_app::import::as_utf8;
 use scrumline_core::{Error, Result};
 use serde::de::DeserializeOwned;
 
@@ -19,11 +20,9 @@ pub fn text(given: Option<String>, file: Option<PathBuf>) -> Result<Option<Strin
 
 /// `-` is standard input.
 pub fn text_file(file: &Path) -> Result<String> {
-    let bytes = bytes(file)?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Error::invalid("not_text", format!("{} is not UTF-8 text", file.display())).hint("Save it as UTF-8")),
-    }
+    io::read_to_string(as_utf8(&bytes(file)?[..])).map_err(|_| {
+        Error::invalid("not_text", format!("{} is not UTF-8 text", file.display())).hint("Save it as UTF-8")
+    })
 }
 
 /// `-` is standard input.

@@ -29,7 +29,8 @@ pub struct Args {
 
 pub fn run(Args { file, statuses, date_order, site }: Args, invocation: &Invocation) -> Result<()> {
     let workspace = Workspace::find_or_new(invocation.environment.clone())?;
-    let mut source = Source::read(open(&file)?, &workspace.settings)?;
+    let (input, size) = open(&file)?;
+    let mut source = Source::read(input, size, &workspace.settings)?;
     let mut session = invocation.session_in(workspace)?;
     let mut options = Options { statuses, date_order, site };
     let can_ask = !invocation.global.json && io::stdin().is_terminal() && io::stderr().is_terminal();
@@ -45,15 +46,17 @@ pub fn run(Args { file, statuses, date_order, site }: Args, invocation: &Invocat
     }
 }
 
-fn open(file: &Path) -> Result<Box<dyn Read>> {
+/// With its size, or 0 if that is not known.
+fn open(file: &Path) -> Result<(Box<dyn Read>, u64)> {
     if file.as_os_str() == "-" {
-        return Ok(Box::new(io::stdin()));
+        return Ok((Box::new(io::stdin()), 0));
     }
     let opened = File::open(file).map_err(|error| {
         Error::invalid("unreadable_file", format!("Cannot read {}: {error}", file.display()))
             .hint("Check the file's name and permissions")
     })?;
-    Ok(Box::new(opened))
+    let size = opened.metadata().map_or(0, |metadata| metadata.len());
+    Ok((Box::new(opened), size))
 }
 
 /// `None` if the input ends first.

@@ -136,7 +136,9 @@ fn a_proposal_that_its_issue_has_outgrown_is_refused() {
 fn what_jira_surely_did_not_take_goes_on_waiting() {
     let (jira, sandbox) = mirrored(Deployment::Cloud, None);
     sandbox.json(&["transition", "PAY-3", "Blocked"]);
-    sandbox.json(&["transition", "PAY-3", "Nirvana"]);
+    assert_eq!(sandbox.failure(&["transition", "PAY-3", "Nirvana"]), (2, "unknown_state".into()));
+    sandbox.json(&["transition", "PAY-3", "in review"]);
+    jira.edit(|site| site.statuses.iter_mut().for_each(|status| status.deleted = status.name == "In Review"));
     sandbox.json(&["comment", "PAY-3", "Hello"]);
     assert_eq!(sandbox.failure(&["approve", "1"]), (3, "needs_fields".into()));
     assert_eq!(sandbox.failure(&["approve", "2"]), (3, "no_transition".into()));

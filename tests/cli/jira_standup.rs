@@ -89,6 +89,54 @@ fn a_kanban_board_reports_started_and_just_finished_work() {
 }
 
 #[test]
+fn a_kanban_report_keeps_to_the_boards_filter() {
+    on_both_deployments(|deployment| {
+        let mut site = team(deployment);
+        site.boards[0].kind = BoardKind::Kanban;
+        site.boards[0].filter = Some("labels = mobile".to_owned());
+        site.board("Never used", BoardKind::Scrum);
+        for key in ["PAY-3", "PAY-4", "PAY-8"] {
+            site.issue(key).at(hour(0)).labels(&["mobile"]);
+        }
+        let jira = site.start();
+        let sandbox = signed_in(&jira, None);
+        let filtered = reports(&jira, &sandbox, &[]);
+        assert_eq!(sections(&filtered[0]), json!(["3", "4", "8", ""]), "PAY-1 is off the board, and still blocks");
+        assert_eq!(sandbox.json(&["standup", "--offline"])["reports"], filtered);
+        assert!(sandbox.run(&["doctor"]).stdout.contains("showing 3 issues"));
+
+        jira.edit(|site| site.boards[0].filter = None);
+        assert_eq!(sections(&reports(&jira, &sandbox, &[])[0]), json!(["3 7 12", "1 4 5 6 11", "8", ""]));
+        assert!(sandbox.run(&["doctor"]).stdout.contains("so the whole project counts"));
+    });
+}
+
+#[test]
+fn a_restricted_issue_is_blocked_as_any_other() {
+    on_both_deployments(|deployment| {
+        let mut site = team(deployment);
+        site.issue("PAY-3").at(hour(NOW - 2)).flagged(true);
+        site.issue("PAY-10").at(hour(NOW - 5)).labels(&["secret", "Blocked"]);
+        let jira = site.start();
+        let blockers = |sandbox: &Sandbox| {
+            let standup = sandbox.json(&["standup"]);
+            let blockers = standup["reports"][0]["blockers"].as_array().unwrap();
+            std::collections::BTreeSet::from_iter(blockers.iter().map(|it| format!("{} {}", it["key"], it["why"])))
+        };
+        let open = blockers(&signed_in(&jira, None));
+        assert_eq!(open.len(), 5);
+        jira.edit(|site| {
+            for key in ["PAY-3", "PAY-4", "PAY-5", "PAY-10"] {
+                site.issue(key).at(hour(0)).title("A secret").security_level("Board only");
+            }
+        });
+        let sandbox = signed_in(&jira, None);
+        assert_eq!(blockers(&sandbox), open);
+        assert!(!sandbox.run(&["export"]).stdout.contains("secret"));
+    });
+}
+
+#[test]
 fn parallel_sprints_get_a_report_each_and_none_gets_none() {
     let mut site = team(Deployment::Cloud);
     let second = site.sprint("Mobile 1", hour(0), hour(300));

@@ -20,6 +20,8 @@ mod jira_standup;
 mod jira_sync;
 mod manual;
 mod mcp;
+#[cfg(target_os = "linux")]
+mod oversized;
 mod plans;
 mod releases;
 #[cfg(unix)]
@@ -37,6 +39,8 @@ mod server_restart;
 mod server_schedule;
 mod server_webhooks;
 mod standup;
+#[cfg(target_os = "linux")]
+mod tls;
 mod tokens;
 mod worded_standup;
 

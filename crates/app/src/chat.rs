@@ -54,6 +54,10 @@ impl Chat {
         self.destination.to_string()
     }
 
+    pub(crate) fn service(&self) -> Service {
+        self.destination.service()
+    }
+
     /// Google Chat shows one post for each `request_id`, so a deliberate repeat needs a new one.
     pub fn post(&self, message: &Message, request_id: &str) -> Delivery {
         self.destination.post(message, &self.people, request_id, Patience::default())

@@ -23,6 +23,7 @@ use crate::settings::Settings;
 
 /// For the formats that are read whole. Our own export is streamed, and has no limit.
 const LARGEST_FILE: u64 = 512 << 20;
+const LONGEST_LINE: u64 = 8 << 20;
 
 /// A file whose format is known.
 pub struct Source(Format);
@@ -61,31 +62,21 @@ pub struct ImportedProject {
 }
 
 impl Source {
-    /// Tells the format by the content.
-    pub fn read(input: impl Read + 'static, settings: &Settings) -> Result<Self> {
-        let mut input = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-        let mut bytes = Vec::new();
-        input.by_ref().take(1024).read_to_end(&mut bytes).map_err(unreadable)?;
-        if backup::is_backup(&String::from_utf8_lossy(&bytes)) {
-            return Ok(Self(Format::Backup(Box::new(BufReader::with_capacity(
-                1 << 16,
-                Cursor::new(bytes).chain(input),
-            )))));
+    /// Tells the format by the content. `size` is the file's, or 0 if that is not known.
+    pub fn read(input: impl Read + 'static, size: u64, settings: &Settings) -> Result<Self> {
+        let mut input = as_utf8(input);
+        let mut start = Vec::new();
+        input.by_ref().take(1024).read_to_end(&mut start).map_err(unreadable)?;
+        let is_backup = backup::is_backup(&String::from_utf8_lossy(&start));
+        let input = BufReader::with_capacity(1 << 16, Cursor::new(start).chain(input));
+        if is_backup {
+            return Ok(Self(Format::Backup(Box::new(input))));
         }
-        input.take(LARGEST_FILE).read_to_end(&mut bytes).map_err(unreadable)?;
-        if bytes.len() as u64 > LARGEST_FILE {
-            return Err(Error::invalid("file_too_large", format!("The file is over {} MB", LARGEST_FILE >> 20))
-                .hint("Export fewer issues at a time, and import each file"));
-        }
-        let text = str::from_utf8(&bytes).map_err(|error| {
-            let line = bytes[..error.valid_up_to()].iter().filter(|byte| **byte == b'\n').count() + 1;
-            Error::invalid("not_text", format!("Line {line} of the file is not UTF-8 text"))
-                .hint("Use the file as it was exported, or save it from the spreadsheet as \"CSV UTF-8\"")
-        })?;
+        let text = whole_text(input, size)?;
         match text.trim_start().chars().next() {
             None => Err(Error::invalid("empty_file", "The file is empty").hint("Export it again")),
-            Some('{') => Ok(Self(Format::Beads(beads::File::read(text)?))),
-            Some(_) => Ok(Self(Format::Jira(csv::read(text, &settings.jira)?))),
+            Some('{') => Ok(Self(Format::Beads(beads::File::read(&text)?))),
+            Some(_) => Ok(Self(Format::Jira(csv::read(&text, &settings.jira)?))),
         }
     }
 
@@ -99,6 +90,40 @@ impl Source {
             }
         })
     }
+}
+
+/// Text with no byte-order mark, and as UTF-8 if the mark said that it is UTF-16.
+pub fn as_utf8(input: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
+}
+
+/// Line by line, so that a file that is no export is refused before it fills the memory.
+fn whole_text(mut input: impl BufRead, size: u64) -> Result<String> {
+    let too_large = |message| Error::invalid("file_too_large", message);
+    let (mut text, mut line) = (String::new(), Vec::new());
+    for number in 1u64.. {
+        if size.max(text.len() as u64) > LARGEST_FILE {
+            return Err(too_large(format!("The file is over the limit of {} MiB", LARGEST_FILE >> 20))
+                .hint("Export fewer issues at a time, and import each file"));
+        }
+        line.clear();
+        match input.by_ref().take(LONGEST_LINE + 1).read_until(b'\n', &mut line).map_err(unreadable)? as u64 {
+            0 => break,
+            1..=LONGEST_LINE => {}
+            _ => {
+                return Err(too_large(format!(
+                    "Line {number} of the file is over the limit of {} MiB",
+                    LONGEST_LINE >> 20
+                ))
+                .hint("Nothing was imported. Shorten that issue's text, or take the line out"));
+            }
+        }
+        text += str::from_utf8(&line).map_err(|_| {
+            Error::invalid("not_text", format!("Line {number} of the file is not UTF-8 text"))
+                .hint("Use the file as it was exported, or save it from the spreadsheet as \"CSV UTF-8\"")
+        })?;
+    }
+    Ok(text)
 }
 
 fn unreadable(error: io::Error) -> Error {

@@ -13,7 +13,7 @@ use std::time::Instant;
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::insight::sprints_to_learn_from;
-use scrumline_core::standup::{Standup, Team, start_of_previous_working_day};
+use scrumline_core::standup::{Standup, Subject, Team, start_of_previous_working_day};
 use scrumline_core::{Calendar, Error, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::runs::{self, Command, Outcome, Run};
@@ -169,9 +169,7 @@ impl Job<'_> {
     }
 
     fn build(&mut self, project: &Project, sprint: Option<&Sprint>, calendar: &Calendar) -> Result<Standup> {
-        // A closed sprint is shown as it was in its last moment, before its work was moved on.
-        let last_moment = || sprint?.finished()?.checked_sub(SignedDuration::from_millis(1)).ok();
-        let past = self.request.at.or_else(last_moment);
+        let past = self.request.at.or_else(|| sprint?.last_moment());
         let id = sprint.map(|sprint| sprint.id);
         let since = self.news_since(&project.key, id, past.unwrap_or(self.entry.at), calendar)?;
         let all = self.session.store.read(|tx| sprints::all(tx, &project.key))?;
@@ -187,8 +185,15 @@ impl Job<'_> {
         if let Some(time) = past {
             snapshot = snapshot.rewound(time);
         }
-        let sprint = snapshot.sprints.iter().find(|sprint| Some(sprint.id) == id);
-        Ok(Standup::of(&snapshot, sprint, since, Team { calendar, rules }))
+        let off_board;
+        let subject = match snapshot.sprints.iter().find(|sprint| Some(sprint.id) == id) {
+            Some(sprint) => Subject::Sprint(sprint),
+            None => {
+                off_board = self.session.store.read(|tx| sync::off_board(tx, &project.key))?;
+                Subject::Board { without: &off_board }
+            }
+        };
+        Ok(Standup::of(&snapshot, subject, since, Team { calendar, rules }))
     }
 
     /// Since the last posted report, or at first since the start of the previous working day.

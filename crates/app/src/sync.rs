@@ -21,9 +21,10 @@ use serde::Serialize;
 
 pub(crate) use self::check::check;
 pub(crate) use self::one::Visit;
-pub use self::refresh::{Focus, refresh};
+pub(crate) use self::refresh::{Focus, refresh};
 use self::run::{Depth, Run};
 pub use self::state::{Coverage, Releases};
+pub(crate) use self::state::{off_board, workflow_states};
 use crate::{Environment, Session};
 
 const URL: &str = "JIRA_URL";

@@ -45,7 +45,8 @@ impl Answer<'_> {
 
     fn confirmation(&self, to: &Destination, json: &Value) -> Option<Delivery> {
         let is_sent = match to.service {
-            Service::Teams => return Some(Delivery::Accepted),
+            // A flow answers 202 with no body. A web page comes from something in between.
+            Service::Teams => return (!self.body.starts_with('<')).then_some(Delivery::Accepted),
             Service::Discord if self.status == StatusCode::NO_CONTENT => return Some(Delivery::Accepted),
             Service::Slack if to.bot.is_some() => json["ok"] == true,
             Service::Slack | Service::Mattermost => self.body == "ok",

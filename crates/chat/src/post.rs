@@ -1,12 +1,12 @@
 //! Sends a message, repeating a request only when it is known to have posted nothing.
 
-use std::io::Read;
 use std::time::Duration;
 
 use reqwest::blocking::RequestBuilder;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use scrumline_core::message::Message;
 use scrumline_core::{Error, Result};
+use scrumline_net::Insecure;
 use secrecy::ExposeSecret;
 
 use crate::answer::{self, Answer};
@@ -93,6 +93,10 @@ impl Destination {
     fn attempt(&self, request: RequestBuilder) -> Attempt {
         let response = match request.send() {
             Ok(response) => response,
+            Err(error) if let Some(Insecure { cause, hint }) = Insecure::of(&error) => {
+                let message = format!("Cannot make a secure connection to {}: {cause}", self.service);
+                return Attempt::Final(Delivery::Failed(Error::failed("chat_unreachable", message).hint(hint)));
+            }
             Err(error) if error.is_connect() => {
                 return Attempt::Repeatable { error: self.unreachable(error), after: None };
             }
@@ -103,9 +107,8 @@ impl Destination {
         };
         let status = response.status();
         let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let mut body = Vec::new();
-        // The status stands even if the body breaks off, and half a body confirms nothing.
-        let _ = response.take(LONGEST_ANSWER).read_to_end(&mut body);
+        // The status stands even if the body cannot be read, and part of a body confirms nothing.
+        let body = scrumline_net::body(response, LONGEST_ANSWER).unwrap_or_default();
         Answer { status, retry_after, body: String::from_utf8_lossy(&body).trim() }.meaning(self)
     }
 

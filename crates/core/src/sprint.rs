@@ -1,6 +1,6 @@
 use std::fmt;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 /// Unique within a project. A mirror uses Jira's ids.
@@ -37,6 +37,11 @@ impl Sprint {
     /// When a closed sprint ended, by the plan if the real time is not known.
     pub fn finished(&self) -> Option<Timestamp> {
         self.closed.or(self.end).filter(|_| self.state == SprintState::Closed)
+    }
+
+    /// When to look at a closed sprint: just before it closed and its work was moved on.
+    pub fn last_moment(&self) -> Option<Timestamp> {
+        self.finished()?.checked_sub(SignedDuration::from_millis(1)).ok()
     }
 
     /// The sprint as it looked at a past `time`: one that closed later is still running.

@@ -8,6 +8,7 @@ mod tests;
 mod wording;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
@@ -16,13 +17,23 @@ pub use self::health::Health;
 use self::phrasing::Phrasing;
 use crate::blocker::{self, Blocker, BlockerRules, Cause};
 pub use crate::insight::Call;
-use crate::{Calendar, Category, History, Item, Level, Snapshot, Sprint, WorkingTime};
+use crate::{Calendar, Category, History, Item, Key, Level, Snapshot, Sprint, WorkingTime};
 
 /// What the team's standups are judged by.
 #[derive(Debug, Clone, Copy)]
 pub struct Team<'a> {
     pub calendar: &'a Calendar,
     pub rules: &'a BlockerRules,
+}
+
+/// What a report is about.
+#[derive(Debug, Clone, Copy)]
+pub enum Subject<'a> {
+    Sprint(&'a Sprint),
+    /// All started and just-finished work, but for what the board's filter leaves out.
+    Board {
+        without: &'a BTreeSet<Key>,
+    },
 }
 
 /// Each open item is in exactly one list. Lists put the most serious first.
@@ -63,11 +74,13 @@ pub fn start_of_previous_working_day(calendar: &Calendar, at: Timestamp) -> Time
 }
 
 impl Standup {
-    /// The report for one sprint or, with none, for all started and just-finished work.
-    pub fn of(snapshot: &Snapshot, sprint: Option<&Sprint>, since: Timestamp, team: Team) -> Self {
-        let work: Vec<&History> = match sprint {
-            Some(sprint) => snapshot.in_sprint(sprint.id).collect(),
-            None => snapshot.histories().filter(|history| is_on_kanban_board(history, team.rules)).collect(),
+    pub fn of(snapshot: &Snapshot, subject: Subject, since: Timestamp, team: Team) -> Self {
+        let (sprint, work): (_, Vec<&History>) = match subject {
+            Subject::Sprint(sprint) => (Some(sprint), snapshot.in_sprint(sprint.id).collect()),
+            Subject::Board { without } => {
+                let shown = snapshot.histories().filter(|history| !without.contains(&history.item.key));
+                (None, shown.filter(|history| is_on_kanban_board(history, team.rules)).collect())
+            }
         };
         let (mut in_progress, mut blockers) = (Vec::new(), Vec::new());
         let (mut done, mut removed, mut not_started) = (Vec::new(), Vec::new(), Vec::new());

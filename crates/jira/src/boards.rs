@@ -1,6 +1,6 @@
 //! The project's boards and their sprints.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use scrumline_core::{Sprint, SprintId, SprintState, text};
 use serde::de::DeserializeOwned;
@@ -8,12 +8,39 @@ use serde::de::DeserializeOwned;
 use crate::failure::optional;
 use crate::settings::BoardChoice;
 use crate::wire::{self, Id};
-use crate::{Client, Failure, paging, parallel};
+use crate::{Client, Failure, Query, Survey, paging, parallel};
 
 /// The most boards or sprints that Jira puts on a page.
 const PAGE: usize = 50;
 
+/// Which of the project's issues a team without sprints has on its board.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Shown {
+    Everything,
+    Only(HashSet<Id>),
+    /// The account may not read a board's filter, or it finds nothing, as one that Cloud cannot run does.
+    Unknown,
+}
+
 impl Client {
+    /// A team-managed board has no filter. A Scrum board that was never used does not outweigh a Kanban board.
+    pub fn shown(&self, survey: &Survey) -> Result<Shown, Failure> {
+        let has_kanban = survey.boards.iter().any(|board| board.kind == "kanban");
+        let boards: Vec<_> = survey.boards.iter().filter(|board| !has_kanban || board.kind == "kanban").collect();
+        if survey.sprints.is_some() || boards.is_empty() || boards.iter().any(|board| board.kind == "simple") {
+            return Ok(Shown::Everything);
+        }
+        let filters = parallel::map(&boards, |board| Ok(self.configuration(board)?.and_then(|board| board.filter)))?;
+        let queries: Option<Vec<_>> = filters.into_iter().map(|filter| Some(Query::InFilter(filter?.id))).collect();
+        let Some(queries) = queries else { return Ok(Shown::Unknown) };
+        Ok(match optional(self.list(&queries))? {
+            Some(lists) if lists.iter().any(|list| !list.is_empty()) => {
+                Shown::Only(lists.iter().flatten().map(|issue| issue.id).collect())
+            }
+            _ => Shown::Unknown,
+        })
+    }
+
     /// The boards whose sprints count. Jira also lists other teams' boards that merely show the project.
     pub(crate) fn boards(&self) -> Result<Vec<wire::Board>, Failure> {
         let mut boards =
@@ -60,12 +87,15 @@ impl Client {
         Ok(sprints.filter(|sprints| only_scrum || !sprints.is_empty()).map(|sprints| sprints.into_values().collect()))
     }
 
-    /// The fields that the boards estimate in. Reading a board's configuration takes a scope of its own.
+    /// The fields that the boards estimate in.
     pub(crate) fn estimation_fields(&self, boards: &[wire::Board]) -> Result<Vec<String>, Failure> {
-        let configurations = parallel::map(&with_sprints(boards), |board| {
-            optional(self.agile::<wire::BoardConfiguration>(&format!("board/{}/configuration", board.id), &[]))
-        })?;
+        let configurations = parallel::map(&with_sprints(boards), |board| self.configuration(board))?;
         Ok(configurations.into_iter().filter_map(|board| Some(board?.estimation?.field?.field_id)).collect())
+    }
+
+    /// Reading it takes a scope of its own, which a token may lack.
+    fn configuration(&self, board: &wire::Board) -> Result<Option<wire::BoardConfiguration>, Failure> {
+        optional(self.agile(&format!("board/{}/configuration", board.id), &[]))
     }
 
     fn sprints_of(

@@ -54,6 +54,10 @@ impl Rules {
         let Settings { bots, removed, keep_restricted, .. } = settings.clone();
         Rules { project, account: account.to_owned(), fields, statuses, bots, removed, keep_restricted }
     }
+
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        self.statuses.values()
+    }
 }
 
 impl Converter {

@@ -4,6 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use scrumline_core::{Error, ProjectKey, text};
+use scrumline_net::Insecure;
+
+use crate::http::MOST_MEGABYTES;
 
 const AGILE_SCOPES: &str = "read:board-scope:jira-software, read:sprint:jira-software and read:project:jira";
 
@@ -11,7 +14,8 @@ const AGILE_SCOPES: &str = "read:board-scope:jira-software, read:sprint:jira-sof
 pub enum Failure {
     NeedsEmail,
     NotJira,
-    Tls(String),
+    NoClient(Error),
+    Insecure(Insecure),
     Redirected,
     Unauthorized {
         path: String,
@@ -28,6 +32,9 @@ pub enum Failure {
     Unreadable {
         path: String,
         cause: String,
+    },
+    TooLarge {
+        path: String,
     },
     Unavailable {
         cause: String,
@@ -60,9 +67,9 @@ impl Failure {
         self.has_status(&[400])
     }
 
-    /// The server, or a proxy in front of it, has no such operation. A slower one may still serve.
-    pub(crate) fn is_not_offered(&self) -> bool {
-        self.has_status(&[404, 405, 410, 501])
+    /// A bulk read is not offered, or gives too much at once. Reading issue by issue may still serve.
+    pub(crate) fn is_against_bulk(&self) -> bool {
+        self.has_status(&[404, 405, 410, 501]) || matches!(self, Failure::TooLarge { .. })
     }
 
     pub(crate) fn has_status(&self, statuses: &[u16]) -> bool {
@@ -95,9 +102,9 @@ impl From<Failure> for Error {
             }
             Failure::NotJira => Error::failed("not_jira", "No Jira answers at JIRA_URL")
                 .hint("Set it to the site's address, like https://acme.atlassian.net or https://example.com/jira"),
-            Failure::Tls(cause) => {
-                Error::failed("jira_tls", format!("Cannot make a secure connection to Jira: {cause}"))
-                    .hint("Add the authority that signed Jira's certificate to this machine's trusted certificates")
+            Failure::NoClient(error) => error,
+            Failure::Insecure(Insecure { cause, hint }) => {
+                Error::failed("jira_tls", format!("Cannot make a secure connection to Jira: {cause}")).hint(hint)
             }
             Failure::Redirected => {
                 Error::failed("jira_redirected", "Jira sent the request elsewhere, perhaps to a login page")
@@ -116,7 +123,7 @@ impl From<Failure> for Error {
                      and a scoped token needs read:jira-work and read:jira-user",
             ),
             Failure::Refused { path, status, said } => {
-                let said = if said.is_empty() { said } else { format!(": {}", text::one_line(&said)) };
+                let said = if said.is_empty() { said } else { format!(": {said}") };
                 Error::failed("jira_refused", format!("Jira answered {status} to {path}{said}"))
                     .hint("Check what the account may see in Jira, then run `scrumline doctor`")
             }
@@ -127,6 +134,10 @@ impl From<Failure> for Error {
             Failure::Unreadable { path, cause } => {
                 Error::failed("jira_unreadable", format!("Cannot read Jira's answer to {path}: {cause}"))
                     .hint("Try again, and report this if it lasts")
+            }
+            Failure::TooLarge { path } => {
+                Error::failed("jira_too_large", format!("Jira's answer to {path} is over the limit of {MOST_MEGABYTES} MB"))
+                    .hint("Check JIRA_URL. If that names one issue, shorten it in Jira or hide it from the account")
             }
             Failure::Unavailable { cause, attempts } => {
                 let attempts = text::count(attempts, "attempt");

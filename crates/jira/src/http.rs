@@ -3,7 +3,6 @@
 //! Without a [`Writer`], only reads can be sent from here: any `GET`, and the `POST`s that [`Lookup`] lists.
 //! Those are safe to repeat.
 
-use std::io::Read;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -14,6 +13,8 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::header::HeaderMap;
+use scrumline_core::text;
+use scrumline_net::{Insecure, Unread};
 use secrecy::ExposeSecret;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -21,7 +22,8 @@ use serde_json::Value;
 use crate::{Access, Failure, Sent, Writer, wire};
 
 pub(crate) const CONNECTIONS: usize = 8;
-const MOST_BYTES: u64 = 256 << 20;
+/// Each connection may hold this much. Issues that come to more together are read one by one.
+pub(crate) const MOST_MEGABYTES: u64 = 30;
 const MOST_ATTEMPTS: usize = 5;
 const MOST_THROTTLED_ATTEMPTS: usize = 10;
 const LONGEST_THROTTLE: Duration = Duration::from_secs(90);
@@ -64,12 +66,14 @@ enum Setback {
 
 impl Http {
     pub fn new(access: &Access, timeout: Duration) -> Result<Http, Failure> {
-        let builder = scrumline_net::http_client(&access.url).map_err(|error| Failure::Tls(error.message))?;
+        let builder = scrumline_net::http_client(&access.url).map_err(Failure::NoClient)?;
         Ok(Http {
             base: access.base().to_owned(),
             scheme: if access.email.is_some() { Scheme::Basic } else { Scheme::Bearer },
             access: access.clone(),
-            client: builder.build().map_err(|error| Failure::Tls(scrumline_net::cause(error)))?,
+            client: builder
+                .build()
+                .map_err(|error| Failure::Unavailable { cause: scrumline_net::cause(error), attempts: 1 })?,
             timeout,
             gate: Gate::default(),
         })
@@ -89,14 +93,14 @@ impl Http {
         self.send(path, || self.client.post(format!("{}{path}", self.base)).json(body))
     }
 
-    /// One attempt. Only an answer that says no proves that nothing was written.
+    /// One attempt. Only an answer that says no, or a refused handshake, proves that nothing was written.
     pub fn write_once(&self, _: &Writer, path: &str, body: &Value) -> Sent {
         match self.attempt(path, self.client.post(format!("{}{path}", self.base)).json(body)) {
             Ok(answer) if answer.is_web_page() => Sent::Unknown(Failure::WebPage { path: answer.path }),
             Ok(_) => Sent::Written,
-            Err(Setback::Final(failure @ (Failure::Refused { .. } | Failure::Unauthorized { .. }))) => {
-                Sent::Refused(failure)
-            }
+            Err(Setback::Final(
+                failure @ (Failure::Refused { .. } | Failure::Unauthorized { .. } | Failure::Insecure(_)),
+            )) => Sent::Refused(failure),
             Err(Setback::Final(failure)) => Sent::Unknown(failure),
             Err(Setback::Passing { throttled: true, asked_wait, .. }) => {
                 Sent::Refused(Failure::Throttled { wait: asked_wait })
@@ -150,10 +154,15 @@ impl Http {
             Scheme::Bearer => request.bearer_auth(token),
         };
         let request = request.header("accept", "application/json").timeout(self.timeout);
-        let response = request.send().map_err(|error| broken(scrumline_net::cause(error)))?;
+        let response = request.send().map_err(|error| match Insecure::of(&error) {
+            Some(insecure) => Setback::Final(Failure::Insecure(insecure)),
+            None => broken(scrumline_net::cause(error)),
+        })?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let mut body = Vec::new();
-        response.take(MOST_BYTES).read_to_end(&mut body).map_err(|_| broken("its answer broke off".to_owned()))?;
+        let body = scrumline_net::body(response, MOST_MEGABYTES * 1_000_000).map_err(|unread| match unread {
+            Unread::TooLarge => Setback::Final(Failure::TooLarge { path: path.to_owned() }),
+            Unread::BrokeOff => broken("its answer broke off".to_owned()),
+        })?;
         let answer = Answer { path: path.to_owned(), headers, body };
 
         // A refused token can come with a 200 and an empty list.
@@ -169,9 +178,6 @@ impl Http {
                 return Err(Setback::Passing { cause, throttled: status == 429, asked_wait: answer.asked_wait() });
             }
             _ if status == 401 || signed_out => Failure::Unauthorized { path },
-            _ if answer.body.len() as u64 >= MOST_BYTES => {
-                Failure::Unreadable { path, cause: format!("it is over {} MB", MOST_BYTES >> 20) }
-            }
             200..300 => return Ok(answer),
             300..400 => Failure::Redirected,
             _ => {
@@ -186,8 +192,7 @@ impl Http {
         let token = self.access.token.expose_secret();
         let email = self.access.email.as_deref().unwrap_or("");
         let basic = BASE64_STANDARD_NO_PAD.encode(format!("{email}:{token}"));
-        let said = said.replace(&basic, "…").replace(token, "…");
-        said.chars().filter(|c| !c.is_control()).take(300).collect()
+        text::shorten(&text::one_line(said).replace(&basic, "…").replace(token, "…"), 300)
     }
 }
 
@@ -229,9 +234,6 @@ impl Answer {
 }
 
 fn broken(cause: String) -> Setback {
-    if cause.contains("certificate") {
-        return Setback::Final(Failure::Tls(cause));
-    }
     Setback::Passing { cause, throttled: false, asked_wait: Duration::ZERO }
 }
 

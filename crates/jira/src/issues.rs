@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
 use scrumline_core::{Dossier, Key, Link, SprintId};
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::convert::Converter;
 use crate::http::Lookup;
 use crate::search::{Listed, Query};
-use crate::wire::{self, Id};
+use crate::wire::{self, Id, Serial, Time};
 use crate::{Client, Failure, paging, parallel};
 
 /// The most issues that Cloud's bulk read takes.
@@ -108,7 +109,7 @@ impl Client {
             Ok(histories.into_keys().collect::<Vec<_>>())
         });
         let left: HashSet<Id> = match left {
-            Err(failure) if failure.is_not_offered() => return Ok(candidates),
+            Err(failure) if failure.is_against_bulk() => return Ok(candidates),
             left => left?.into_iter().flatten().collect(),
         };
         candidates.retain(|issue| left.contains(&issue.id));
@@ -148,7 +149,7 @@ impl Client {
         let names: Vec<String> = wanted.iter().map(Wanted::name).collect();
         let body = json!({"issueIdsOrKeys": names, "fields": fields, "expand": ["changelog"]});
         let answer: wire::Issues<wire::Issue> = match self.account.http.look_up(Lookup::CloudIssues, &body) {
-            Err(failure) if failure.is_not_offered() => return Ok((Vec::new(), false)),
+            Err(failure) if failure.is_against_bulk() => return Ok((Vec::new(), false)),
             answer => answer?.json()?,
         };
         let is_certain = answer.issue_errors.is_empty() && !answer.issues.is_empty();
@@ -165,7 +166,7 @@ impl Client {
             json!({"jql": jql, "fields": fields, "expand": ["changelog"], "maxResults": BATCH, "validateQuery": false});
         match self.search_range(&body, 0, keys.len(), |issue: &wire::Issue| issue.id) {
             // One key that no longer exists can spoil the query. The issues are then read one by one.
-            Err(failure) if failure.is_bad_query() => Ok(Vec::new()),
+            Err(failure) if failure.is_bad_query() || matches!(failure, Failure::TooLarge { .. }) => Ok(Vec::new()),
             other => other,
         }
     }
@@ -184,7 +185,7 @@ impl Client {
         let mut histories = match without_history[..] {
             [] => BTreeMap::new(),
             _ if self.is_cloud() => match self.changelogs(&without_history, &[]) {
-                Err(failure) if failure.is_not_offered() => {
+                Err(failure) if failure.is_against_bulk() => {
                     BTreeMap::from_iter(parallel::map(&without_history, |&id| Ok((id, self.changelog(id)?)))?)
                 }
                 histories => histories?,
@@ -230,33 +231,25 @@ impl Client {
     }
 
     fn changelog(&self, issue: Id) -> Result<Vec<wire::History>, Failure> {
-        let path = format!("issue/{issue}/changelog");
-        paging::all(
-            |start| self.get(&path, &[("startAt", start), ("maxResults", "100")]),
-            |e: &wire::History| (e.created, e.id),
-        )
+        self.list_of(issue, "changelog", |entry: &wire::History| (entry.created, entry.id))
     }
 
     fn comments(&self, issue: Id) -> Result<Vec<wire::Comment>, Failure> {
-        let (mut comments, mut start) = (BTreeMap::new(), 0);
-        loop {
-            let query = [("startAt", &*start.to_string()), ("maxResults", "100")];
-            let page: wire::Comments = match self.get(&format!("issue/{issue}/comment"), &query) {
-                // Deleted a moment ago, which the next sync will notice.
-                Err(failure) if failure.has_status(&[404]) => wire::Comments::default(),
-                other => other?,
-            };
-            let (before, received) = (comments.len(), page.comments.len());
-            let numbered = page.comments.into_iter().zip(start as i64..);
-            comments.extend(numbered.map(|(comment, place)| (comment.id.0.unwrap_or(place), comment)));
-            start += received;
-            if received == 0 || page.total.is_some_and(|total| start >= total) {
-                return Ok(comments.into_values().collect());
-            }
-            if comments.len() == before {
-                return Err(Failure::Incomplete("Jira keeps sending the same page of comments"));
-            }
+        match self.list_of(issue, "comment", |comment: &wire::Comment| (comment.created, comment.id)) {
+            // Deleted a moment ago, which the next sync will notice.
+            Err(failure) if failure.has_status(&[404]) => Ok(Vec::new()),
+            comments => comments,
         }
+    }
+
+    fn list_of<T: DeserializeOwned>(
+        &self,
+        issue: Id,
+        list: &str,
+        identify: fn(&T) -> (Time, Serial),
+    ) -> Result<Vec<T>, Failure> {
+        let path = format!("issue/{issue}/{list}");
+        paging::all(|start| self.get(&path, &[("startAt", start), ("maxResults", "100")]), identify)
     }
 }
 

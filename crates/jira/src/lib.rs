@@ -3,7 +3,6 @@
 //! With a signed-in [`Account`], a [`Client`] surveys its one project, lists issues and reads them as dossiers.
 
 mod access;
-pub mod adf;
 mod boards;
 mod client;
 mod convert;
@@ -21,6 +20,7 @@ pub mod wire;
 mod writer;
 
 pub use access::Access;
+pub use boards::Shown;
 pub use client::{Account, Client, Deployment, Server};
 pub use convert::privacy::withhold;
 pub use convert::{Converter, Rules};

@@ -1,4 +1,4 @@
-//! Lists that are paged by offset: boards, sprints and one issue's history.
+//! Lists that are paged by offset: boards, sprints, and one issue's history and comments.
 
 use crate::{Failure, wire};
 

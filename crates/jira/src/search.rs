@@ -23,6 +23,8 @@ pub enum Query<'a> {
     /// Jira compares to the minute, so a little more may be listed.
     UpdatedSince(Timestamp),
     Keys(&'a [Key]),
+    /// What a board's saved filter finds.
+    InFilter(Id),
 }
 
 /// An issue as a search lists it. Cloud lists quickly only if it is asked for ids alone.
@@ -50,6 +52,7 @@ impl Client {
             Query::InSprints(sprints) => format!(" AND sprint in ({})", text::list(sprints)),
             Query::Unfinished => " AND statusCategory != Done".to_owned(),
             Query::UpdatedSince(time) => format!(" AND updated >= \"{}\"", jql_time(time, self.account.zone())),
+            Query::InFilter(filter) => format!(" AND filter = {filter}"),
             Query::Keys(keys) => format!(" AND key in ({})", text::list(keys.iter().map(|key| format!("\"{key}\"")))),
         };
         format!("project = \"{}\"{condition} ORDER BY key ASC", self.project)

@@ -14,8 +14,8 @@ use crate::parallel::join;
 use crate::{Client, Failure, wire};
 
 pub struct Survey {
-    /// The names of the boards whose sprints count.
-    pub boards: Vec<String>,
+    /// Those that the team works on.
+    pub boards: Vec<wire::Board>,
     /// `None` if the team works without sprints.
     pub sprints: Option<Vec<Sprint>>,
     pub releases: Vec<Release>,
@@ -91,7 +91,7 @@ impl Client {
             &self.settings,
         );
         Ok(Survey {
-            boards: boards.into_iter().map(|board| board.name).collect(),
+            boards,
             converter: Converter::new(rules, &site_statuses, sprints.iter().flatten().map(|sprint| sprint.id)),
             sprints,
             releases: project.versions.into_iter().map(Release::from).collect(),

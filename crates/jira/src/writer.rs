@@ -4,6 +4,7 @@ use scrumline_core::{Error, Key, Result, text};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::wire::Named;
 use crate::{Client, Failure};
 
 /// Made only to carry out an approved proposal. A [`Client`] alone cannot write.
@@ -36,11 +37,6 @@ struct Transition {
     to: Named,
     #[serde(default)]
     fields: std::collections::BTreeMap<String, Field>,
-}
-
-#[derive(Deserialize)]
-struct Named {
-    name: String,
 }
 
 #[derive(Deserialize)]

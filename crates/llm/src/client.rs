@@ -1,11 +1,11 @@
 //! One call to a model: its address, its key, retries and the deadline.
 
-use std::io::Read;
 use std::time::{Duration, Instant};
 
 use reqwest::blocking::RequestBuilder;
 use reqwest::header::{HeaderMap, HeaderValue};
 use scrumline_core::{Error, Result, text};
+use scrumline_net::{Insecure, Unread};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use url::Url;
@@ -13,7 +13,7 @@ use url::Url;
 use crate::{Exchange, Failure, Model, Options, Prompt, Provider, Reply, Usage, anthropic, ollama, openai};
 
 const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(1)];
-const MOST_BYTES: u64 = 4 << 20;
+pub(crate) const MOST_MEBIBYTES: u64 = 1;
 const THINKING_TOKENS: usize = 2048;
 const CHECK_TIME: Duration = Duration::from_secs(10);
 /// In a 429, these mean that the money has run out, and waiting will not help.
@@ -72,8 +72,8 @@ impl Client {
             Ok(list) if self.model.provider == Provider::Ollama && ollama::lacks(&list, &self.model.name) => {
                 Err(Failure::NotPulled)
             }
-            // Not every compatible server lists its models, and not every key may ask.
-            Err(Setback { failure: Failure::Refused { status: 402.., .. }, .. }) | Ok(_) => Ok(()),
+            // Not every compatible server lists its models, some list thousands, and not every key may ask.
+            Err(Setback { failure: Failure::Refused { status: 402.., .. } | Failure::TooLarge, .. }) | Ok(_) => Ok(()),
             Err(setback) => Err(setback.failure),
         }
     }
@@ -81,6 +81,8 @@ impl Client {
     /// Returns by `deadline`, whatever the server does.
     pub fn reply(&self, prompt: Prompt, deadline: Instant) -> Exchange {
         let input = prompt.estimated_tokens();
+        let thinking = self.options.thinking_tokens.unwrap_or(if self.model.thinks() { THINKING_TOKENS } else { 0 });
+        let prompt = Prompt { most_tokens: prompt.most_tokens.saturating_add(thinking), ..prompt };
         let read = match self.model.provider {
             Provider::Ollama => ollama::read,
             Provider::Anthropic => anthropic::read,
@@ -92,14 +94,18 @@ impl Client {
             .and_then(|response| read(&response).map_err(|_| Failure::Unreadable));
         match received {
             Ok(received) => {
-                let output = received.reply.as_ref().map_or(0, Reply::estimated_tokens);
+                let output = match &received.reply {
+                    Ok(reply) => reply.estimated_tokens(),
+                    Err(Failure::CutOff) => prompt.most_tokens,
+                    Err(_) => 0,
+                };
                 Exchange {
-                    usage: received.usage.unwrap_or(Usage { input, output }),
+                    usage: received.usage.filter(|usage| usage.total() > 0).unwrap_or(Usage { input, output }),
                     reply: received.reply.and_then(without_thinking),
                 }
             }
             // The server took the prompt, and will charge for it.
-            Err(failure @ (Failure::TimedOut | Failure::Unreadable)) => {
+            Err(failure @ (Failure::TimedOut | Failure::Unreadable | Failure::TooLarge)) => {
                 Exchange { usage: Usage { input, output: 0 }, reply: Err(failure) }
             }
             Err(failure) => Exchange { usage: Usage::default(), reply: Err(failure) },
@@ -108,8 +114,6 @@ impl Client {
 
     fn request(&self, prompt: Prompt, input: usize) -> Result<(&'static str, Value), Failure> {
         let Self { model, options, .. } = self;
-        let thinking = options.thinking_tokens.unwrap_or(if model.thinks() { THINKING_TOKENS } else { 0 });
-        let prompt = Prompt { most_tokens: prompt.most_tokens.saturating_add(thinking), ..prompt };
         Ok(match model.provider {
             Provider::Ollama => {
                 // Older servers ignore `truncate`, and would drop the start of the prompt in silence.
@@ -143,19 +147,20 @@ impl Client {
     fn attempt(&self, request: RequestBuilder, deadline: Instant) -> Result<Vec<u8>, Setback> {
         let last = |failure| Setback { failure, retry_after: None };
         let left = deadline.saturating_duration_since(Instant::now());
-        let response =
-            request.timeout(left).send().map_err(|error| match error.is_timeout() && !error.is_connect() {
-                true => last(Failure::TimedOut),
-                false => Setback {
-                    failure: Failure::Unreachable(scrumline_net::cause(error)),
-                    retry_after: Some(Duration::ZERO),
-                },
-            })?;
+        let response = request.timeout(left).send().map_err(|error| match Insecure::of(&error) {
+            Some(insecure) => last(Failure::Insecure(insecure)),
+            None if error.is_timeout() && !error.is_connect() => last(Failure::TimedOut),
+            None => Setback {
+                failure: Failure::Unreachable(scrumline_net::cause(error)),
+                retry_after: Some(Duration::ZERO),
+            },
+        })?;
         let (status, headers) = (response.status(), response.headers().clone());
-        let mut body = Vec::new();
-        if response.take(MOST_BYTES).read_to_end(&mut body).is_err() {
-            return Err(last(if Instant::now() >= deadline { Failure::TimedOut } else { Failure::Unreadable }));
-        }
+        let body = scrumline_net::body(response, MOST_MEBIBYTES << 20).map_err(|unread| match unread {
+            Unread::TooLarge => last(Failure::TooLarge),
+            Unread::BrokeOff if Instant::now() >= deadline => last(Failure::TimedOut),
+            Unread::BrokeOff => last(Failure::Unreadable),
+        })?;
         if status.is_success() {
             return Ok(body);
         }

@@ -3,13 +3,16 @@
 use std::fmt;
 
 use scrumline_core::Error;
+use scrumline_net::Insecure;
 
+use crate::client::MOST_MEBIBYTES;
 use crate::{Model, Provider};
 
 /// Displays in our own words alone, since a server's may repeat the prompt.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Failure {
     Unreachable(String),
+    Insecure(Insecure),
     TimedOut,
     /// Any status but success. `said` holds no key.
     Refused {
@@ -18,6 +21,7 @@ pub enum Failure {
     },
     NotPulled,
     Unreadable,
+    TooLarge,
     /// The prompt does not fit the context, and was not sent.
     TooLong {
         tokens: usize,
@@ -33,10 +37,12 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreachable(cause) => write!(f, "cannot be reached: {cause}"),
+            Self::Insecure(Insecure { cause, .. }) => write!(f, "cannot be reached securely: {cause}"),
             Self::TimedOut => f.write_str("timed out"),
             Self::Refused { status, .. } => write!(f, "answered {status}"),
             Self::NotPulled => f.write_str("is not on the Ollama server"),
             Self::Unreadable => f.write_str("sent a reply that cannot be read"),
+            Self::TooLarge => write!(f, "sent a reply over the limit of {MOST_MEBIBYTES} MiB"),
             Self::TooLong { tokens, context } => write!(f, "has a context of {context} tokens, and needs {tokens}"),
             Self::CutOff => f.write_str("was cut off at its output cap"),
             Self::Declined => f.write_str("declined to finish its reply"),
@@ -51,7 +57,8 @@ impl Failure {
         let address = format!("Check --model-url or {}", model.provider.url_variable());
         let hint = match (self, model.provider) {
             (Self::Unreachable(_), Provider::Ollama) => "Start it with `ollama serve`, or check OLLAMA_HOST".to_owned(),
-            (Self::Unreachable(_) | Self::Unreadable, _) => address,
+            (Self::Unreachable(_) | Self::Unreadable | Self::TooLarge, _) => address,
+            (Self::Insecure(insecure), _) => insecure.hint.to_owned(),
             (Self::NotPulled | Self::Refused { status: 404, .. }, Provider::Ollama) => {
                 format!("Run `ollama pull {}`", model.name)
             }

@@ -1,37 +1,47 @@
-//! How Scrumline connects to other machines: one TLS set-up and one rule for plain connections.
+//! How Scrumline connects to other machines: one TLS set-up, one rule for plain connections, and answers of bounded size.
 
+mod tls;
+
+use std::io::Read;
 use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::blocking::ClientBuilder;
+use reqwest::blocking::{ClientBuilder, Response};
 use reqwest::redirect::Policy;
-use rustls_platform_verifier::BuilderVerifierExt;
 use scrumline_core::{Error, Result};
 use url::Url;
 
-/// Trusts this machine's certificate store, since company servers use private authorities.
-pub fn tls() -> Result<rustls::ClientConfig> {
-    #[expect(deprecated, reason = "the post-quantum provider would double the C code to build")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let config = rustls::ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .and_then(BuilderVerifierExt::with_platform_verifier)
-        .map_err(|error| {
-            Error::failed("tls", format!("Cannot set up TLS: {error}")).hint("Install this system's CA certificates")
-        })?;
-    Ok(config.with_no_client_auth())
+pub use self::tls::{Insecure, tls};
+
+/// Why an answer's body was not read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unread {
+    TooLarge,
+    BrokeOff,
 }
 
 /// A client for the service at `url`. It follows no redirects, which could carry a secret
 /// elsewhere, and honours the proxy variables except for loopback.
 pub fn http_client(url: &Url) -> Result<ClientBuilder> {
+    let is_local = url.host_str().is_some_and(is_loopback);
+    // A machine that has no certificates can still talk to itself.
+    let tls = if is_local && url.scheme() == "http" { tls::trusting_nobody() } else { tls() };
     let client = ClientBuilder::new()
-        .tls_backend_preconfigured(tls()?)
+        .tls_backend_preconfigured(tls?)
         .redirect(Policy::none())
         .connect_timeout(Duration::from_secs(10))
         .user_agent(concat!("scrumline/", env!("CARGO_PKG_VERSION")));
-    Ok(if url.host_str().is_some_and(is_loopback) { client.no_proxy() } else { client })
+    Ok(if is_local { client.no_proxy() } else { client })
+}
+
+/// `most` counts the bytes after unpacking, and no more than that are ever held.
+pub fn body(response: Response, most: u64) -> Result<Vec<u8>, Unread> {
+    let mut body = Vec::new();
+    match response.take(most + 1).read_to_end(&mut body) {
+        Ok(length) if length as u64 > most => Err(Unread::TooLarge),
+        Ok(_) => Ok(body),
+        Err(_) => Err(Unread::BrokeOff),
+    }
 }
 
 /// Reads the address in `variable`, to which secrets will be sent. Errors never repeat it.

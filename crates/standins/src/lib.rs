@@ -1,5 +1,6 @@
 //! Stand-ins for the services that Scrumline talks to, for its tests and benchmarks.
 
+pub mod canned;
 pub mod chat;
 pub mod database;
 pub mod jira;

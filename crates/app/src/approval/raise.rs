@@ -1,5 +1,7 @@
 //! The two writes that can wait for a person. They do so for a mirrored item, and for a caller who may only propose.
 
+use std::collections::BTreeSet;
+
 use scrumline_core::proposal::{Action, Proposal, Seen};
 use scrumline_core::{
     AGENT_TAG, Category, Dossier, Error, Item, Key, Origin, Relation, Result, Scope, Visibility, text,
@@ -8,6 +10,7 @@ use scrumline_store::{Reader, dossiers, items, projects, proposals};
 use serde::Serialize;
 
 use crate::board::{self, Board, input, not_found};
+use crate::sync;
 use crate::tools::Admitted;
 use crate::view::ItemView;
 
@@ -49,10 +52,7 @@ pub(crate) fn transition(session: &mut Admitted, key: &Key, state: &str) -> Resu
         }
         let (Dossier { history, .. }, seen) = look(board.tx, key)?;
         let state = if seen.in_jira {
-            // The mirror knows only the states in use. Jira is asked about any other on approval.
-            let given = input::name("A state", state)?;
-            let mut known = items::states(board.tx, &history.item)?.into_iter().map(|state| state.name);
-            known.find(|known| text::same_name(known, &given)).unwrap_or(given)
+            jira_state(board.tx, &history.item, state)?
         } else {
             board.workflow(&history.item).state(state)?.name
         };
@@ -76,7 +76,10 @@ pub(crate) fn after_saving(board: &Board, old: &Item, new: &Item) -> Result<()> 
         if issue.history.item.visibility == Visibility::Gone || !is_mirrored(board.tx, &link.key)? {
             continue;
         }
-        let done = items::states(board.tx, &issue.history.item)?.into_iter().find(|it| it.category == Category::Done);
+        let states = items::states(board.tx, &issue.history.item)?.into_iter();
+        let done = states
+            .chain(sync::workflow_states(board.tx, &link.key.project())?)
+            .find(|it| it.category == Category::Done);
         let state = done.map_or_else(|| "Done".to_owned(), |state| state.name);
         if is_done {
             propose(board, &link.key, Action::Transition { state, seen: Seen::of(&issue, true) })?;
@@ -96,6 +99,22 @@ pub(super) fn move_to(board: &Board, key: &Key, state: &str) -> Result<Box<ItemV
     let state = board.workflow(&board::item(board.tx, key)?).state(state)?;
     let moved = board.update(key, |draft| board.check_holder(draft).and_then(|()| board.move_to(draft, state)))?;
     board.view(&moved).map(Box::new)
+}
+
+/// As Jira spells it. Whether the issue can get there from where it is, Jira is asked on approval.
+fn jira_state(tx: &Reader, issue: &Item, given: &str) -> Result<String> {
+    let (given, project) = (input::name("A state", given)?, issue.key.project());
+    let in_workflows = sync::workflow_states(tx, &project)?;
+    let in_use = items::states(tx, issue)?;
+    let known: BTreeSet<&str> = in_use.iter().chain(&in_workflows).map(|state| state.name.as_str()).collect();
+    match known.iter().find(|known| text::same_name(known, &given)) {
+        Some(known) => Ok((*known).to_owned()),
+        None if in_workflows.is_empty() => Ok(given),
+        None => {
+            Err(Error::invalid("unknown_state", format!("{project} has no state {} in Jira", text::quoted(&given)))
+                .hint(format!("Use one of {}; if it is new, run `scrumline sync` first", text::list(known))))
+        }
+    }
 }
 
 fn propose(board: &Board, key: &Key, action: Action) -> Result<Written> {

@@ -43,8 +43,8 @@ impl Job<'_> {
             .write(|tx| runs::settle(tx, id, outcome, failure.as_ref().map(|error| error.message.as_str())))?;
         report.outcome = outcome;
         report.note = match outcome {
-            Outcome::Posted => Some(format!("Posted to {}.", chat.name())),
-            Outcome::Accepted => Some(format!("Accepted by {}, which posts it shortly.", chat.name())),
+            Outcome::Posted => Some(format!("Posted to {}.", chat.service())),
+            Outcome::Accepted => Some(format!("Accepted by {}, which posts it shortly.", chat.service())),
             _ => None,
         };
         Ok(failure)

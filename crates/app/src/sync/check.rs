@@ -1,7 +1,7 @@
 //! The doctor's look at Jira: it signs in and surveys the project, and stores nothing.
 
 use scrumline_core::{Origin, ProjectKey, Result, SprintState, text};
-use scrumline_jira::{Account, Client, CustomField, Deployment, Query};
+use scrumline_jira::{Account, Client, CustomField, Deployment, Query, Shown};
 use scrumline_store::{Reader, items, projects};
 
 use super::{access, is_set_up};
@@ -26,14 +26,19 @@ pub(crate) fn check(workspace: &Workspace) -> Result<Finding> {
     client.list(&[Query::UpdatedSince(workspace.environment.now())])?;
     let boards = match &survey.boards[..] {
         [] => "no board".to_owned(),
-        names => format!("board {}", text::list(names.iter().map(|name| text::quoted(name)))),
+        boards => format!("board {}", text::list(boards.iter().map(|board| text::quoted(&board.name)))),
+    };
+    let filter = match client.shown(&survey)? {
+        Shown::Everything => String::new(),
+        Shown::Only(issues) => format!(" showing {}", text::count(issues.len(), "issue")),
+        Shown::Unknown => " (its filter cannot be read or finds nothing, so the whole project counts)".to_owned(),
     };
     let sprints = survey.sprints.as_ref().map_or("no sprints".to_owned(), |sprints| {
         text::count(sprints.iter().filter(|sprint| sprint.state == SprintState::Active).count(), "running sprint")
     });
     let fields = &survey.converter.rules().fields;
     let (points, flags) = (source_of("points", &fields.points), source_of("flags", &fields.flagged));
-    Ok(Finding::Works(format!("{signed_in}; {project} has {boards}, {sprints}, {points}, {flags}")))
+    Ok(Finding::Works(format!("{signed_in}; {project} has {boards}{filter}, {sprints}, {points}, {flags}")))
 }
 
 /// The named project unless its items are kept here, or else the only mirror.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::insight::sprints_to_learn_from;
 use scrumline_core::{Category, Item, Key, Level, Result, Sprint, SprintId, SprintState};
@@ -19,7 +19,7 @@ const RELATIVES_DEPTH: usize = 3;
 
 /// What a report is going to be about.
 #[derive(Debug, Clone, Copy)]
-pub struct Focus<'a> {
+pub(crate) struct Focus<'a> {
     /// A past time, in place of now.
     pub at: Option<Timestamp>,
     /// One sprint, in place of those running.
@@ -29,7 +29,7 @@ pub struct Focus<'a> {
 }
 
 /// Brings the mirror up to date for one report.
-pub fn refresh(session: &mut Session, focus: Focus) -> Result<()> {
+pub(crate) fn refresh(session: &mut Session, focus: Focus) -> Result<()> {
     let rules = session.workspace.settings.blockers.clone();
     let mut run = Run::begin(session, Depth::Partial)?;
     let scope = match run.survey.sprints.clone() {
@@ -71,8 +71,7 @@ impl Scope {
     fn of_sprints(mut sprints: Vec<Sprint>, focus: Focus) -> Result<Scope> {
         sprints.sort_by_key(|sprint| (sprint.start.is_none(), sprint.start, sprint.id));
         let named = focus.sprint.map(|name| record::sprint_named(&sprints, name)).transpose()?;
-        let last_moment = || named?.finished()?.checked_sub(SignedDuration::from_millis(1)).ok();
-        let at = focus.at.or_else(last_moment);
+        let at = focus.at.or_else(|| named?.last_moment());
         let state_then = |sprint: &Sprint| at.map_or(sprint.state, |at| sprint.clone().rewound(at).state);
         let (reported, others): (Vec<_>, Vec<_>) = sprints.iter().cloned().partition(|sprint| match named {
             Some(named) => sprint.id == named.id,

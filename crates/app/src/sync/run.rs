@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::{Error, Key, Origin, Project, ProjectKey, Result, SprintId, text};
 use scrumline_jira::wire::Id;
-use scrumline_jira::{Account, Client, Found, Listed, Survey, Wanted};
+use scrumline_jira::{Account, Client, Found, Listed, Shown, Survey, Wanted};
 use scrumline_store::mirror::{self, Held};
 use scrumline_store::{Store, facts, projects, sprints};
 
-use super::state::{Coverage, Discovery, Releases};
+use super::state::{Coverage, Discovery, OffBoard, Releases};
 use super::{Progress, Synced, access, write};
 use crate::Session;
 
@@ -208,14 +208,21 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Moves the cursor. `searched` are the sprints whose leavers have now been read.
+    /// Notes what the board shows, and moves the cursor. `searched` are the sprints whose leavers have now been read.
     pub fn finish(mut self, searched: &[SprintId]) -> Result<Synced> {
+        let off_board = OffBoard(match self.client.shown(&self.survey)? {
+            Shown::Only(shown) => {
+                self.held.iter().filter(|(id, _)| !shown.contains(id)).map(|(_, held)| held.key.clone()).collect()
+            }
+            Shown::Everything | Shown::Unknown => BTreeSet::new(),
+        });
         self.coverage.complete |= self.depth == Depth::Whole;
         self.coverage.cursor = next_cursor(&self.client, self.now);
         self.coverage.rules = Some(self.survey.converter.rules().clone());
         self.coverage.searched.extend(searched);
         self.synced.issues = self.store.write(|tx| {
             facts::put(tx, &self.project.key, &self.coverage)?;
+            facts::put(tx, &self.project.key, &off_board)?;
             mirror::count(tx, &self.project.key)
         })?;
         Ok(self.synced)

@@ -76,6 +76,7 @@ fn a_post_that_may_have_arrived_is_not_repeated() {
     let doubts = Kind::ALL.map(|kind| (kind, Fault::FailAfterPosting)).into_iter().chain([
         (Kind::SlackBot, Fault::Answer(200, r#"{"ok":false,"error":"internal_error"}"#.to_owned())),
         (Kind::Mattermost, Fault::Answer(200, "<html>Sign in</html>".to_owned())),
+        (Kind::Teams, Fault::Answer(200, "<html>Sign in</html>".to_owned())),
     ]);
     for (kind, fault) in doubts {
         let (delivery, server) = post(kind, &[fault]);

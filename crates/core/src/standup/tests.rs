@@ -69,7 +69,9 @@ fn standup_of(sprint: Option<Sprint>, at: Timestamp, work: impl IntoIterator<Ite
         Snapshot::new(jan(31, 0), Vec::from_iter(sprint.clone()), work.into_iter().map(|work| work.0).collect())
             .rewound(at);
     let team = Team { calendar: &calendar(), rules: &BlockerRules::default() };
-    Standup::of(&snapshot, sprint.as_ref(), start_of_previous_working_day(team.calendar, at), team)
+    let without = &BTreeSet::new();
+    let subject = sprint.as_ref().map_or(Subject::Board { without }, Subject::Sprint);
+    Standup::of(&snapshot, subject, start_of_previous_working_day(team.calendar, at), team)
 }
 
 fn standup(at: Timestamp, work: impl IntoIterator<Item = Work>) -> Standup {

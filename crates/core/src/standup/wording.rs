@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 use super::{Action, Blocked, Moving, Standup};
 use crate::blocker::Severity;
 use crate::message::{Line, Message, Section};
-use crate::{AGENT_TAG, Calendar, Item, Origin, Points, Project, text};
+use crate::{AGENT_TAG, Calendar, Item, Origin, Points, Project, WorkingTime, text};
 
 /// Under 400, with room for a chat service's own additions.
 const MOST_WORDS: usize = 390;
@@ -140,6 +140,9 @@ fn moving_line(moving: &Moving) -> Line {
     let silent = moving.silent;
     item_line(&moving.item).words(if moving.is_quiet {
         format!(": quiet for {silent}, still active?")
+    } else if silent == WorkingTime::default() {
+        // On a day off, all that happened since the last working day is no time ago.
+        ": recently active".to_owned()
     } else {
         format!(": active {silent} ago")
     })

@@ -1,6 +1,6 @@
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::insight::{Backtest, Call, Forecast, Forecaster, Unit};
-use scrumline_core::standup::Standup;
+use scrumline_core::standup::{Standup, Subject};
 use scrumline_core::*;
 
 use crate::record::*;
@@ -118,7 +118,7 @@ fn the_standup_calls_what_the_forecast_calls_and_needs_only_ten_closed_sprints()
     let (sprints, items) = sprints_that_finish(&[&[(0, 1); 3][..], &[(4, 9); 10], &[(2, 10)]].concat());
     let health = |items: &[Work]| {
         let snapshot = snapshot(jan(11, 0), &sprints, items.to_vec());
-        Standup::of(&snapshot, snapshot.sprints.last(), jan(8, 0), team()).health
+        Standup::of(&snapshot, Subject::Sprint(snapshot.sprints.last().unwrap()), jan(8, 0), team()).health
     };
     let forecast = forecast_at(jan(11, 0), (sprints.clone(), items.clone()));
     assert_eq!((health(&items).call, health(&items).reason), (forecast.call, forecast.reason));

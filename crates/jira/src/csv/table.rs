@@ -13,6 +13,8 @@ use crate::Settings;
 /// Jira offers all but the tab.
 const SEPARATORS: [u8; 5] = *b",;\t|^";
 const MOST_ROWS_ABOVE_HEADER: usize = 20;
+/// As for a description or a comment that is written here. A whole header may be no larger.
+const LARGEST_CELL: usize = 1 << 20;
 const EXPORT_AGAIN: &str = "Nothing was imported. Mend the file, or export it from Jira again";
 
 pub struct Row {
@@ -67,9 +69,16 @@ pub fn rows(text: &str, settings: &Settings) -> Result<Vec<Row>> {
     let mut rows: Vec<Row> = Vec::new();
     let mut places: HashMap<Key, usize> = HashMap::new();
     for (number, cells) in records(text, separator).skip_while(|(number, _)| *number <= header_number) {
+        if let Some(place) = cells.iter().position(|cell| cell.len() > LARGEST_CELL) {
+            let (header, limit) =
+                (text::quoted(columns.headers.get(place).map_or("", String::as_str)), LARGEST_CELL >> 20);
+            return Err(bad(format_args!(
+                "Row {number}, column {header}: it is over the limit of {limit} MiB, or has a quote that is never closed"
+            )));
+        }
         let key = filled(&cells, &columns, number, Field::Key).next().map(|cell| cell.parse(str::parse::<Key>));
         // Jira limits an export's rows, so people join several files, each with columns of its own.
-        if !matches!(key, Some(Ok(_))) && cells.iter().any(columns::names_keys) {
+        if !matches!(key, Some(Ok(_))) && could_be_header(&cells) && cells.iter().any(columns::names_keys) {
             columns = Rc::new(complete(Columns::new(cells.iter(), settings), number)?);
             continue;
         }
@@ -105,7 +114,8 @@ pub fn rows(text: &str, settings: &Settings) -> Result<Vec<Row>> {
 fn header(text: &str, settings: &Settings) -> Result<(u8, usize, Columns)> {
     let mut nearest: Option<(u8, usize, Columns)> = None;
     for separator in SEPARATORS {
-        for (number, cells) in records(text, separator).take(MOST_ROWS_ABOVE_HEADER + 1) {
+        let first_rows = records(text, separator).take(MOST_ROWS_ABOVE_HEADER + 1);
+        for (number, cells) in first_rows.filter(|(_, cells)| could_be_header(cells)) {
             let columns = Columns::new(cells.iter(), settings);
             let missing = columns.missing().len();
             if missing == 0 {
@@ -122,6 +132,10 @@ fn header(text: &str, settings: &Settings) -> Result<(u8, usize, Columns)> {
         )
     })?;
     Ok((separator, number, complete(columns, number)?))
+}
+
+fn could_be_header(cells: &StringRecord) -> bool {
+    cells.len() + cells.as_slice().len() <= LARGEST_CELL
 }
 
 fn complete(columns: Columns, number: usize) -> Result<Columns> {

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
-use super::scalars::{Id, Serial, Time, integer, or_default, text};
+use super::rich_text::RichText;
+use super::scalars::{Id, Serial, Time, or_default, text};
 use super::site::{Status, User};
-use crate::adf;
 
 /// A page of search results on either deployment, or a bulk read.
 #[derive(Debug, Deserialize)]
@@ -118,7 +117,7 @@ pub struct LinkType {
     pub outward: String,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 pub struct Comments {
     pub comments: Vec<Comment>,
     pub total: Option<usize>,
@@ -141,7 +140,6 @@ pub struct Comment {
 
 #[derive(Debug, Default, Deserialize)]
 pub struct Changelog {
-    #[serde(alias = "values")]
     pub histories: Vec<History>,
     pub total: Option<usize>,
 }
@@ -192,64 +190,5 @@ impl ChangeItem {
     /// Whether this changes a system field. A custom field may bear the same name.
     pub fn is_of(&self, field: &str) -> bool {
         self.field_id.as_ref().unwrap_or(&self.field).eq_ignore_ascii_case(field)
-    }
-}
-
-/// A description or comment, made plain text as it is read so that no tree stays in memory.
-#[derive(Debug)]
-pub struct RichText(pub String);
-
-impl<'de> Deserialize<'de> for RichText {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Parsed apart, so that one document nested past the parser's limit fails no other issue.
-        let json = Box::<RawValue>::deserialize(deserializer)?;
-        let text = serde_json::from_str(json.get()).map(|document| adf::to_text(&document));
-        Ok(RichText(text.unwrap_or_else(|_| "(This text can be read only in Jira.)".to_owned())))
-    }
-}
-
-/// The ids in a Sprint field. Cloud sends objects, and Data Center strings like
-/// `…Sprint@3daf[id=1,name=…]`, in which nothing is escaped and the order of members varies.
-pub fn sprint_ids(value: &Value, is_known: impl Fn(Id) -> bool) -> Vec<Id> {
-    let id = |sprint: &Value| match sprint.as_str() {
-        None => integer(&sprint["id"]).map(Id),
-        Some(legacy) => {
-            let members = legacy.split_once('[')?.1.trim_end_matches(']').split(',');
-            let ids: Vec<Id> = members.filter_map(|m| m.strip_prefix("id=")?.parse().ok()).map(Id).collect();
-            match ids[..] {
-                [only] => Some(only),
-                // A name or goal holds ",id=" too. Sorted members put `name` right after the real one.
-                _ if legacy.contains("[id=") => ids.first().copied(),
-                _ => {
-                    let before_name = |id: &Id| legacy.contains(&format!(",id={id},name="));
-                    ids.iter().copied().max_by_key(|id| (is_known(*id), before_name(id)))
-                }
-            }
-        }
-    };
-    let sprints = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    sprints.iter().filter_map(id).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-    use serde_json::json;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn a_sprints_words_cannot_change_its_id(words in r"([a-z\[\],=\n ]|,id=7,){0,12}") {
-            let value = json!([
-                format!("a.Sprint@1f[id=42,state=ACTIVE,name={words},goal={words}]"),
-                format!("a.Sprint@1f[endDate=<null>,goal={words},id=43,name={words},state=CLOSED]"),
-                {"id": 44, "name": words},
-            ]);
-            prop_assert_eq!(sprint_ids(&value, |id| id.0 > 7), [Id(42), Id(43), Id(44)]);
-        }
     }
 }

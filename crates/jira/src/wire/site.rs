@@ -94,10 +94,11 @@ pub struct TypeStatuses {
     pub statuses: Vec<Status>,
 }
 
-/// A page of boards or sprints.
+/// A page of a list that goes by offset.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Page<T> {
+    #[serde(alias = "comments")]
     pub values: Vec<T>,
     pub is_last: Option<bool>,
     pub total: Option<usize>,
@@ -124,6 +125,13 @@ pub struct BoardLocation {
 #[derive(Debug, Deserialize)]
 pub struct BoardConfiguration {
     pub estimation: Option<Estimation>,
+    pub filter: Option<Filter>,
+}
+
+/// The saved search that decides which issues a board shows.
+#[derive(Debug, Deserialize)]
+pub struct Filter {
+    pub id: Id,
 }
 
 #[derive(Debug, Deserialize)]
@@ -155,8 +163,11 @@ pub struct Sprint {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Errors {
+    #[serde(deserialize_with = "or_default")]
     error_messages: Vec<String>,
+    #[serde(deserialize_with = "or_default")]
     warning_messages: Vec<String>,
+    #[serde(deserialize_with = "or_default")]
     errors: BTreeMap<String, String>,
     message: Option<String>,
 }
@@ -166,5 +177,14 @@ impl Errors {
         let by_field = self.errors.into_iter().map(|(field, text)| format!("{field}: {text}"));
         let general = self.error_messages.into_iter().chain(self.warning_messages).chain(self.message);
         general.chain(by_field).collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_error_is_shown_whichever_of_its_members_are_null() {
+        let body = br#"{"errorMessages": null, "warningMessages": null, "errors": {"comment": "Too long"}}"#;
+        assert_eq!(crate::wire::parse::<super::Errors>(body).unwrap().into_text(), "comment: Too long");
     }
 }

@@ -16,7 +16,7 @@ fn a_scoped_token_works_from_either_address_and_links_name_the_site() {
     for url in [jira.url(), jira.gateway_url()] {
         let client = connect_to(&url, &Settings::default()).unwrap();
         assert_eq!(client.account.server().site, Some(jira.url()));
-        assert_eq!(client.survey(None).unwrap().boards, ["PAY board"]);
+        assert_eq!(client.survey(None).unwrap().boards[0].name, "PAY board");
     }
 }
 

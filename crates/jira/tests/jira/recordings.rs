@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use scrumline_core::{Category, Change, Dossier, Relation, SprintId};
-use scrumline_jira::{Converter, CustomField, CustomFields, Rules, Settings, adf, wire};
+use scrumline_jira::{Converter, CustomField, CustomFields, Rules, Settings, wire};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -49,8 +49,8 @@ fn every_recorded_answer_parses() {
                 "fields" => drop(recorded::<Vec<wire::Field>>(name)),
                 "statuses" => drop(recorded::<Vec<wire::Status>>(name)),
                 "myself" => assert!(recorded::<wire::User>(name).id().is_some()),
-                "issue-changelog" => assert_eq!(recorded::<wire::Changelog>(name).histories.len(), 2),
-                "adf-document" => assert!(adf::to_text(&recorded(name)).contains(" | ")),
+                "issue-changelog" => assert_eq!(recorded::<wire::Page<wire::History>>(name).values.len(), 2),
+                "adf-document" => assert!(recorded::<wire::RichText>(name).0.contains(" | ")),
                 kind if kind == "issue" || kind.starts_with("v2-issue") => issues(vec![recorded(name)]),
                 kind if kind == "sprint-issues" || kind.starts_with("search") => {
                     issues(recorded::<wire::Issues<_>>(name).issues)

@@ -84,6 +84,17 @@ fn an_unfinished_reply_is_a_failure_that_still_costs() {
 }
 
 #[test]
+fn a_cut_off_reply_that_gives_no_counts_costs_its_whole_cap() {
+    let server = ModelServer::start(Wire::OpenAi);
+    for usage in [json!(null), json!({})] {
+        let body = json!({"choices": [{"message": {"content": "Hel"}, "finish_reason": "length"}], "usage": usage});
+        server.play([Move::Answer(200, body.to_string())]);
+        let Usage { input, output } = hello(&client("openai:llama", &server.url(), KEY), within(60.0)).usage;
+        assert!(input > 0 && output == 100, "{input} {output}");
+    }
+}
+
+#[test]
 fn only_passing_trouble_is_retried_and_never_past_the_deadline() {
     let server = ModelServer::start(Wire::Anthropic);
     let client = client(Wire::Anthropic.model(), &server.url(), KEY);

@@ -42,7 +42,8 @@ impl Site {
                 self.page(request, sprints.map(|s| render::sprint(s, "originBoardId")).collect())
             }
             ["configuration"] => {
-                let mut configuration = json!({"id": board.id, "name": board.name, "filter": {"id": "10000"}});
+                let mut configuration =
+                    json!({"id": board.id, "name": board.name, "filter": {"id": board.id.to_string()}});
                 if board.kind == BoardKind::Scrum {
                     let field = if self.has_points_field { POINTS_FIELD } else { "timeoriginalestimate" };
                     configuration["estimation"] = json!({"type": "field", "field": {"fieldId": field}});

@@ -13,6 +13,8 @@ enum Clause {
     Sprints(Vec<u64>),
     Issues(Vec<u64>),
     UpdatedSince(Timestamp),
+    Labelled(String),
+    Filter(Query),
     Category { key: &'static str, equal: bool },
 }
 
@@ -30,6 +32,8 @@ impl Query {
             Clause::Sprints(ids) => site.sprints_of(issue).iter().any(|id| ids.contains(id)),
             Clause::Issues(ids) => ids.binary_search(&issue.id).is_ok(),
             Clause::UpdatedSince(at) => issue.updated >= *at,
+            Clause::Labelled(label) => issue.labels.contains(label),
+            Clause::Filter(filter) => filter.matches(issue, site),
             Clause::Category { key, equal } => (site.status_by_id(&issue.status).category == *key) == *equal,
         })
     }
@@ -60,6 +64,12 @@ impl Clause {
                 let mut ids: Vec<u64> = ids.collect::<Result<_, _>>()?;
                 ids.sort_unstable();
                 Ok(Clause::Issues(ids))
+            }
+            ("labels", "=") => Ok(Clause::Labelled(value.to_owned())),
+            ("filter", "=") => {
+                let board = site.boards.iter().find(|board| board.id.to_string() == value);
+                let jql = board.and_then(|board| board.filter.as_ref()).ok_or_else(|| unknown(value))?;
+                Query::parse(jql, site).map(Clause::Filter)
             }
             ("updated", ">=") => instant(value, site).map(Clause::UpdatedSince).ok_or_else(invalid),
             ("statusCategory", "=" | "!=") => {

@@ -43,6 +43,8 @@ pub struct Board {
     pub kind: BoardKind,
     /// The project that the board lives in. Every board shows every project.
     pub project: String,
+    /// The JQL of its saved filter, which has the board's id. `None` if the account may not use it.
+    pub filter: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -150,7 +152,8 @@ impl Site {
     pub fn board(&mut self, name: &str, kind: BoardKind) -> u64 {
         let id = self.boards.len() as u64 + 1;
         let (name, project) = (name.to_owned(), self.project.clone());
-        self.boards.push(Board { id, name, kind, project });
+        let filter = Some(format!("project = {project}"));
+        self.boards.push(Board { id, name, kind, project, filter });
         id
     }
 

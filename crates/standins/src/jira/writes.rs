@@ -18,7 +18,8 @@ impl Request {
 
 impl Site {
     pub(super) fn transitions(&self) -> Answer {
-        let transitions = self.statuses.iter().zip(FIRST_TRANSITION..).map(|(status, id)| {
+        let open = self.statuses.iter().zip(FIRST_TRANSITION..).filter(|(status, _)| !status.deleted);
+        let transitions = open.map(|(status, id)| {
             let reason = json!({"name": "Reason", "required": status.name == "Blocked", "hasDefaultValue": false});
             let to = super::render::status(status);
             json!({"id": id.to_string(), "name": format!("Go {id}"), "to": to, "fields": {"customfield_1": reason}})

@@ -11,8 +11,8 @@ use super::{Checksum, FORMAT, Header, Marker};
 use crate::db::{Param, Writer};
 use crate::{migrate, projects, search};
 
-/// Far above any row, the largest attachment included.
-const LONGEST_LINE: u64 = 256 << 20;
+/// Above any row, the largest attachment included.
+const LONGEST_LINE: u64 = 64 << 20;
 const BYTES_AT_ONCE: usize = 1 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -136,11 +136,14 @@ impl Lines<'_> {
     fn next(&mut self) -> Result<bool> {
         loop {
             self.line.clear();
-            let read = (&mut *self.input).take(LONGEST_LINE).read_until(b'\n', &mut self.line);
+            let read = (&mut *self.input).take(LONGEST_LINE + 1).read_until(b'\n', &mut self.line);
             if read.map_err(|error| self.damaged(error))? == 0 {
                 return Ok(false);
             }
             self.number += 1;
+            if self.line.len() as u64 > LONGEST_LINE {
+                return Err(self.damaged(format!("the line is over the limit of {} MiB", LONGEST_LINE >> 20)));
+            }
             if !self.line.trim_ascii().is_empty() {
                 return Ok(true);
             }
