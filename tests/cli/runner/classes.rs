@@ -1,7 +1,8 @@
 //! Scope, merge classes, rulings and approvals.
 
-use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers, wait_until};
+use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers};
 use crate::sandbox::keys;
+use crate::served::eventually;
 
 #[test]
 fn the_real_diff_decides_who_may_merge() {
@@ -80,7 +81,7 @@ fn additions_come_by_ruling_within_the_interrupt_budget() {
     shop.stock(5);
     shop.add(3);
     let mut runner = shop.start(&["sprint", "run", "--once"]);
-    wait_until(|| !shop.note("runs").is_empty());
+    eventually("an agent started", || !shop.note("runs").is_empty());
     let live = &shop.sandbox.json(&["sprint", "watch"])["sprints"][0];
     assert_eq!((keys(&live["columns"][1]["cards"]), &live["running"][0]["what"]), (vec!["APP-1"], &"developer".into()));
     assert_eq!(shop.sandbox.failure(&["sprint", "run"]), (3, "already_running".into()));

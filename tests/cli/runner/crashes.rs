@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use scrumline_standins::database::PostgresSchema;
 
-use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers, wait_until};
+use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers};
+use crate::served::eventually;
 
 /// Each run notes a line after writing it, and commits some of the time. Story 2 fails the check once,
 /// and 3 and 4 conflict.
@@ -31,11 +32,11 @@ fn survives_kills(seed: u64, postgres: Option<&str>) {
         drop(runner);
         kills += 1;
         if random.bool() {
-            wait_until(|| shop.alive().is_empty());
+            eventually("every process ended", || shop.alive().is_empty());
         }
         assert!(kills < 200, "seed {seed} makes no progress");
     }
-    wait_until(|| shop.alive().is_empty());
+    eventually("every process ended", || shop.alive().is_empty());
     shop.assert_sound();
     let report = shop.sandbox.json(&["sprint", "report", "one"]);
     assert_eq!(numbers(&report["merged"]), [1, 2, 3, 4, 5, 6], "seed {seed}: {report}");
@@ -72,7 +73,7 @@ fn a_runner_that_lost_its_lease_cannot_merge() {
     shop.add(2);
     shop.commit("one", 600, &[(1, "")]);
     let mut blue = shop.start(&["sprint", "run", "--once"]);
-    wait_until(|| !shop.note("runs").is_empty());
+    eventually("an agent started", || !shop.note("runs").is_empty());
 
     shop.sandbox.write("red.toml", shop.backlog("other", 600, &[(2, "")]).replace("blue", "red"));
     shop.sandbox.json(&["sprint", "commit", "red.toml"]);
@@ -95,10 +96,10 @@ fn no_agent_outlives_a_kill_of_every_scrumline_process() {
     let shop = Shop::new(&developer, APPROVES);
     shop.stock(1);
     let runner = shop.start(&["sprint", "run", "--once"]);
-    wait_until(|| shop.note("pids").lines().count() == 2);
+    eventually("the agent hung", || shop.note("pids").lines().count() == 2);
     // Stopped first, so that the runner cannot react.
     shop.shell(&format!("kill -STOP {}; kill -KILL $(cat notes/guard)", runner.0.id()));
     drop(runner);
-    wait_until(|| shop.alive().is_empty());
+    eventually("every process ended", || shop.alive().is_empty());
     assert_eq!(numbers(&shop.run()["merged"]), [1]);
 }

@@ -4,6 +4,7 @@ use scrumline_standins::chat::{ChatServer, Kind};
 
 use super::shop::{APPROVES, Shop, WRITES_ITS_FILE};
 use crate::sandbox::keys;
+use crate::served::eventually;
 
 #[test]
 fn a_repeated_finding_becomes_one_item_and_a_fix_is_measured() {
@@ -59,7 +60,7 @@ fn the_live_page_shows_the_columns_and_keeps_logs_as_text() {
     let (token, served) = (shop.sandbox.token("ana", "read"), shop.sandbox.serve());
     assert!(served.page(&token, "/sprint").contains("Next: "));
     let _runner = shop.start(&["sprint", "run"]);
-    super::shop::wait_until(|| served.page(&token, "/sprint").contains("&lt;b&gt;busy&lt;/b&gt;"));
+    eventually("the log was shown", || served.page(&token, "/sprint").contains("&lt;b&gt;busy&lt;/b&gt;"));
     let page = served.page(&token, "/sprint");
     let places = ["\"Ready\"", "/items/APP-2", "\"Build\"", "/items/APP-1", "\"Review\"", "Burn-up"]
         .map(|part| page.find(part).unwrap());

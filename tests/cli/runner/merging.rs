@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers, wait_until};
+use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers};
+use crate::served::eventually;
 
 #[test]
 fn a_failure_or_a_conflict_goes_back_with_its_output() {
@@ -39,7 +40,7 @@ fn a_person_may_push_meanwhile_and_keeps_their_uncommitted_work() {
     shop.sandbox.write("notes/during-check", "while [ ! -e \"$NOTES/pushed\" ]; do sleep 0.05; done");
     shop.stock(1);
     let mut runner = shop.start(&["sprint", "run", "--once"]);
-    wait_until(|| !shop.note("checked").is_empty());
+    eventually("the check started", || !shop.note("checked").is_empty());
     shop.shell("cd person; echo mine > mine.txt; git add .; git commit -qm Mine; git push -q; echo draft > shared.txt; touch ../notes/pushed");
     assert!(runner.0.wait().unwrap().success());
     shop.assert_sound();
@@ -91,7 +92,7 @@ fn run_with_a_push_during(role: &str, work: &str, push: &str) -> (Shop, serde_js
     shop.shell("cd person; seq 50 > long.txt; git add .; git commit -qm Long; git push -q");
     shop.stock(1);
     let mut runner = shop.start(&["sprint", "run", "--once"]);
-    wait_until(|| shop.note("runs").contains(role));
+    eventually("the agent started", || shop.note("runs").contains(role));
     shop.shell(&format!("cd person; {push}; touch ../notes/pushed"));
     assert!(runner.0.wait().unwrap().success());
     shop.assert_sound();
