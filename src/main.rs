@@ -26,6 +26,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    // Any command may hold secrets while agents run beside it.
+    scrumline_runner::conceal_process();
     let Cli { command, global } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {

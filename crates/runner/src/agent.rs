@@ -62,7 +62,7 @@ impl Team {
         let (product, grace) = (preset::output(agent), self.launcher.grace.0);
         let (mut transcript, mut session_file) = (Transcript::default(), SessionFile::new(&variables));
         let (mut told, mut called, mut looked) = (Windows::default(), Instant::now(), Instant::now());
-        let launch = Launch { command: &command, folder, variables: &variables, input: Some(&input), log: Some(log) };
+        let launch = Launch { input: Some(&input), log: Some(log), ..Launch::new(&command, folder, &variables) };
         let finished = self.launcher.run(&launch, |progress| {
             progress.lines.iter().for_each(|line| transcript.read(product, line));
             if looked.elapsed() > Duration::from_secs(1) {

@@ -34,6 +34,10 @@ const SAFELY: &[&str] = &[
     "maintenance.auto=false",
 ];
 
+/// How long git may go on after the runner has died. A push to a repository on this machine that is
+/// signalled half way can leave a lock there, which then stops every later push.
+const TIME_TO_FINISH: Timer = Timer::seconds(3);
+
 pub(crate) struct Repository {
     pub name: String,
     pub settings: RepositorySettings,
@@ -150,7 +154,7 @@ impl Repository {
         let git_folder = format!("--git-dir={}", self.clone.display());
         let command: Vec<String> =
             ["git", &git_folder].iter().chain(SAFELY).chain(arguments).map(|word| (*word).to_owned()).collect();
-        let launch = Launch { command: &command, folder: &self.clone, variables: &self.remote, input: None, log: None };
+        let launch = Launch { linger: TIME_TO_FINISH, ..Launch::new(&command, &self.clone, &self.remote) };
         self.launcher.run_within(&launch, self.limit)
     }
 

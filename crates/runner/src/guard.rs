@@ -9,18 +9,23 @@ use std::time::Duration;
 /// The exit status when the program could not be started, as in a shell.
 pub(crate) const NOT_STARTED: i32 = 127;
 
-/// How long git may go on after the runner has died. A push to a repository on this machine that is
-/// signalled half way can leave a lock there, which then stops every later push.
-#[cfg(unix)]
-const TIME_FOR_GIT: Duration = Duration::from_secs(3);
-
 pub struct Guard {
     /// Held while anything runs, so that a restarted runner can wait for the last one's programs.
     pub lock: PathBuf,
     /// The program's standard input.
     pub input: PathBuf,
+    /// Between signals.
     pub grace: Duration,
+    /// How long the program may go on after the runner has died.
+    pub linger: Duration,
     pub command: Vec<String>,
+}
+
+/// Keeps other processes of this account, such as agents, from reading this one's environment and memory.
+pub fn conceal_process() {
+    // Only a kernel filter refuses the call, and the program is still of use under one.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
 }
 
 impl Guard {
@@ -59,17 +64,19 @@ impl Guard {
         // It holds the lock as its output, and fails to start only if the group has already gone.
         let _deputy = std::process::Command::new("/bin/sh")
             .args(["-c", "trap '' INT TERM; read -r _; kill -s TERM 0; sleep 1; kill -s KILL 0"])
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
             .stdin(Stdio::piped())
             .stdout(lock.try_clone()?)
             .stderr(Stdio::null())
             .process_group(child.as_raw_nonzero().get())
             .spawn();
 
-        let (grace, is_git) = (self.grace, program == "git");
+        let Self { grace, linger, .. } = *self;
         std::thread::spawn(move || {
             let asked = io::stdin().read(&mut [0]).is_ok_and(|bytes| bytes > 0);
-            if is_git && !asked {
-                std::thread::sleep(TIME_FOR_GIT);
+            if !asked {
+                std::thread::sleep(linger);
             }
             let polite: &[Signal] = if asked { &[Signal::INT, Signal::TERM] } else { &[Signal::TERM] };
             for signal in polite.iter().chain(&[Signal::KILL]) {

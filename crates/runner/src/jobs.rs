@@ -112,8 +112,7 @@ impl Worker<'_> {
             command[0] = beside_settings.to_string_lossy().into_owned();
         }
         let variables = Variables::bare(&workspace.environment, &repository.settings.env);
-        let launch =
-            Launch { command: &command, folder: &scratch.folder, variables: &variables, input: None, log: Some(&log) };
+        let launch = Launch { log: Some(&log), ..Launch::new(&command, &scratch.folder, &variables) };
         let finished = self.team.launcher.run(&launch, |progress| {
             if self.wants_stop() {
                 Break(Outcome::Stopped)
@@ -165,13 +164,7 @@ impl Worker<'_> {
         let variables = values
             .iter()
             .fold(variables, |all, (name, value)| all.set(&format!("SCRUMLINE_{}", name.to_uppercase()), value));
-        let launch = Launch {
-            command: &command,
-            folder: self.team.workspace.settings_folder(),
-            variables: &variables,
-            input: None,
-            log: None,
-        };
+        let launch = Launch::new(&command, self.team.workspace.settings_folder(), &variables);
         self.team.launcher.run_within(&launch, self.team.workspace.settings.runner.git_limit).map_err(|said| {
             Error::failed(
                 "pull_request_failed",

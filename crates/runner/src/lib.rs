@@ -16,6 +16,6 @@ mod timetable;
 
 pub use agent::{HOOK, Transcript};
 pub use channel::Channel;
-pub use guard::Guard;
+pub use guard::{Guard, conceal_process};
 pub use team::Team;
 pub use timetable::{Happening, Options, Summary};

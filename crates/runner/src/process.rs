@@ -30,6 +30,14 @@ pub(crate) struct Launch<'a> {
     pub variables: &'a Variables,
     pub input: Option<&'a Path>,
     pub log: Option<&'a Path>,
+    /// How long it may go on if the runner dies.
+    pub linger: Timer,
+}
+
+impl<'a> Launch<'a> {
+    pub fn new(command: &'a [String], folder: &'a Path, variables: &'a Variables) -> Self {
+        Self { command, folder, variables, input: None, log: None, linger: Timer::seconds(0) }
+    }
 }
 
 /// What a watcher is shown, many times a second.
@@ -105,7 +113,11 @@ impl Launcher {
     fn command(&self, launch: &Launch) -> Command {
         let mut command = Command::new(&self.program);
         command.args(["sprint", "guard"]).arg(&self.lock).arg(launch.input.unwrap_or(Path::new("/dev/null")));
-        command.arg(self.grace.to_string()).arg("--").args(launch.command).current_dir(launch.folder);
+        command
+            .args([self.grace, launch.linger].map(|timer| timer.to_string()))
+            .arg("--")
+            .args(launch.command)
+            .current_dir(launch.folder);
         command.env_clear().envs(launch.variables.iter());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -13,10 +13,11 @@ pub struct Args {
     lock: PathBuf,
     input: PathBuf,
     grace: Timer,
+    linger: Timer,
     #[arg(last = true)]
     command: Vec<String>,
 }
 
-pub fn run(Args { lock, input, grace, command }: Args, _: &Invocation) -> Result<()> {
-    std::process::exit(Guard { lock, input, grace: grace.0, command }.run())
+pub fn run(Args { lock, input, grace, linger, command }: Args, _: &Invocation) -> Result<()> {
+    std::process::exit(Guard { lock, input, grace: grace.0, linger: linger.0, command }.run())
 }

@@ -103,3 +103,20 @@ fn no_agent_outlives_a_kill_of_every_scrumline_process() {
     eventually("every process ended", || shop.alive().is_empty());
     assert_eq!(numbers(&shop.run()["merged"]), [1]);
 }
+
+#[test]
+fn a_push_that_holds_the_remotes_locks_finishes_after_the_runner_dies() {
+    let shop = Shop::new(WRITES_ITS_FILE, APPROVES);
+    let hook = "#!/bin/sh\n[ $1 != prepared ] || { touch ../notes/locked; while [ ! -e ../notes/killed ]; do sleep 0.05; done; sleep 0.5; }\n";
+    shop.program("origin.git/hooks/reference-transaction", hook);
+    shop.stock(1);
+    let runner = shop.start(&["sprint", "run", "--once"]);
+    eventually("the push took its locks", || shop.path("notes/locked").exists());
+    assert_ne!(shop.shell("find origin.git -name '*.lock'"), "");
+    drop(runner);
+    shop.sandbox.write("notes/killed", "");
+
+    eventually("the push arrived", || shop.on_main().contains(&"APP-1.txt".to_owned()));
+    assert_eq!(numbers(&shop.run()["merged"]), [1]);
+    assert_eq!(shop.shell("find origin.git -name '*.lock'; git -C origin.git rev-list --count --merges main"), "1");
+}

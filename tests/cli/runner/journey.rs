@@ -110,3 +110,29 @@ fn read_all(path: &Path, texts: &mut Vec<String>) {
         texts.push(String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned());
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_agent_cannot_read_the_environment_of_the_runner_or_its_guard() {
+    use std::os::unix::process::CommandExt;
+
+    let developer = r#"runner=$(cut -d' ' -f4 /proc/$PPID/stat)
+        for pid in $$ $PPID $runner; do
+            cat /proc/$pid/environ >/dev/null 2>&1 && seen=open || seen=closed
+            echo "$(cat /proc/$pid/comm) $seen" >> "$NOTES/seen"
+        done; echo a > a.txt; done_"#;
+    let shop = Shop::new(developer, APPROVES);
+    shop.stock(1);
+    let mut run = shop.sandbox.command(&["sprint", "run", "--once"]);
+    // Nothing is closed to root, so the runner gets an account without privileges, and a program that it can reach.
+    if shop.shell("id -u") == "0" {
+        let program = run.get_program().display();
+        shop.shell(&format!("chown -R 65534 ..; ln '{program}' scrumline || cp '{program}' scrumline"));
+        let mut unprivileged = std::process::Command::new(shop.path("scrumline"));
+        unprivileged.args(run.get_args()).current_dir(shop.sandbox.folder()).uid(65534).gid(65534).env_clear();
+        unprivileged.envs(run.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        run = unprivileged;
+    }
+    let ran = shop.sandbox.ran(run.output().unwrap());
+    assert_eq!(shop.note("seen"), "developer open\nscrumline closed\nscrumline closed\n", "{ran}");
+}
