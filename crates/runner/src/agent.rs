@@ -13,6 +13,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use scrumline_app::scrum::{Card, Role, Variables, Windows};
+use scrumline_core::scrum::Timer;
 use scrumline_core::{Result, text};
 
 use self::clerk::Clerk;
@@ -39,6 +40,8 @@ pub(crate) struct Assignment<'a> {
 /// A run's ties to whoever started it.
 pub(crate) trait Supervisor {
     fn wants_stop(&self) -> bool;
+    /// Of the sprint that the run is part of.
+    fn box_length(&self) -> Option<Timer>;
     fn windows_changed(&self, role: Role, windows: Windows);
 }
 
@@ -59,6 +62,8 @@ impl Team {
         let desk = self.desk()?.for_agent(&name);
         let mut clerk = Clerk { desk, role, card, worktree: folder, said: None, question: None, wanted: Vec::new() };
 
+        let silence_limit =
+            agent.silence_limit(supervisor.box_length().unwrap_or(self.workspace.settings.runner.sprint_length));
         let (product, grace) = (preset::output(agent), self.launcher.grace.0);
         let (mut transcript, mut session_file) = (Transcript::default(), SessionFile::new(&variables));
         let (mut told, mut called, mut looked) = (Windows::default(), Instant::now(), Instant::now());
@@ -82,8 +87,8 @@ impl Team {
                 Break(Ending::Stopped)
             } else if transcript.finished && silent_for > grace {
                 Break(Ending::Exited)
-            } else if silent_for > agent.silence_limit.0 {
-                Break(Ending::OverLimit(format!("was silent for {}", agent.silence_limit)))
+            } else if silent_for > silence_limit.0 {
+                Break(Ending::OverLimit(format!("was silent for {silence_limit}")))
             } else if progress.running_for > agent.time_limit.0 {
                 Break(Ending::OverLimit(format!("ran for its whole time_limit of {}", agent.time_limit)))
             } else if transcript.tokens().is_some_and(|tokens| tokens.counted() > agent.token_limit) {

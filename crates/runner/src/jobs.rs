@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 
 use scrumline_app::scrum::{Card, Change, JobId, ObjectId, Role, Run, Task, Variables, Windows};
+use scrumline_core::scrum::Timer;
 use scrumline_core::{Error, Key, Result, text};
 
 use crate::agent::prompt::{self, Background};
@@ -205,6 +206,10 @@ impl Worker<'_> {
 impl Supervisor for Worker<'_> {
     fn wants_stop(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
+    }
+
+    fn box_length(&self) -> Option<Timer> {
+        Some(self.run.backlog.length())
     }
 
     fn windows_changed(&self, role: Role, windows: Windows) {

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use scrumline_app::scrum::rulings::GetImpediments;
 use scrumline_app::scrum::{Role, Tokens, Windows};
+use scrumline_core::scrum::Timer;
 use scrumline_core::{Error, Result, text};
 
 use crate::agent::{Assignment, Supervisor, prompt};
@@ -113,6 +114,10 @@ impl Unwatched {
 impl Supervisor for Unwatched {
     fn wants_stop(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+
+    fn box_length(&self) -> Option<Timer> {
+        None
     }
 
     fn windows_changed(&self, _: Role, _: Windows) {}

@@ -105,7 +105,7 @@ impl Scheduler {
     }
 
     fn watchdog_time(&self) -> Timestamp {
-        self.settings.watchdog_after.after(self.run.backlog.end)
+        self.settings.watchdog_after(self.run.backlog.length()).after(self.run.backlog.end)
     }
 
     fn keep_time(&mut self) {

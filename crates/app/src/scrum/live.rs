@@ -140,8 +140,11 @@ impl LiveSprint {
                 _ => continue,
             };
             let (log, written) = tail(&workspace.log_file(run, *id, &job.task)).unzip();
-            let limit =
-                job.task.role().and_then(|role| workspace.settings.runner.agent(role)).map(|agent| agent.silence_limit);
+            let limit = job
+                .task
+                .role()
+                .and_then(|role| workspace.settings.runner.agent(role))
+                .map(|agent| agent.silence_limit(run.backlog.length()));
             let silent =
                 written.zip(limit).is_some_and(|(written, limit)| Timer::between(written, now).0 > limit.0 / 3);
             running.push(Running {

@@ -5,6 +5,9 @@ use serde::Deserialize;
 
 use crate::scrum::Role;
 
+/// However short the box, a program needs time to start.
+const LEAST_PATIENCE: Timer = Timer::seconds(30);
+
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RunnerSettings {
@@ -17,7 +20,8 @@ pub struct RunnerSettings {
     pub retries: u32,
     pub sprint_length: Timer,
     pub wrap_before: Option<Timer>,
-    pub watchdog_after: Timer,
+    /// How long after the box what still runs is ended. Unset: a sixth of the box, from 30s to 20m.
+    pub watchdog_after: Option<Timer>,
     pub lease_after: Timer,
     pub check_limit: Timer,
     pub git_limit: Timer,
@@ -54,7 +58,8 @@ pub struct AgentSettings {
     pub args: Vec<String>,
     pub output: Option<Product>,
     pub env: Vec<String>,
-    pub silence_limit: Timer,
+    /// How long a run may print nothing. Unset: a quarter of the box, from 30s to 15m.
+    pub silence_limit: Option<Timer>,
     pub time_limit: Timer,
     pub token_limit: u64,
 }
@@ -102,7 +107,7 @@ impl Default for RunnerSettings {
             retries: 2,
             sprint_length: Timer::minutes(120),
             wrap_before: None,
-            watchdog_after: Timer::minutes(20),
+            watchdog_after: None,
             lease_after: Timer::minutes(60),
             check_limit: Timer::minutes(30),
             git_limit: Timer::minutes(10),
@@ -127,7 +132,7 @@ impl Default for AgentSettings {
             args: Vec::new(),
             output: None,
             env: Vec::new(),
-            silence_limit: Timer::minutes(15),
+            silence_limit: None,
             time_limit: Timer::minutes(60),
             token_limit: 5_000_000,
         }
@@ -139,6 +144,10 @@ impl RunnerSettings {
     pub fn wrap_before(&self, length: Timer) -> Timer {
         let in_proportion = Timer(length.0 / 12).min(Timer::minutes(10));
         self.wrap_before.filter(|set| *set < length).unwrap_or(in_proportion)
+    }
+
+    pub fn watchdog_after(&self, length: Timer) -> Timer {
+        self.watchdog_after.unwrap_or(Timer(length.0 / 6).clamp(LEAST_PATIENCE, Timer::minutes(20)))
     }
 
     pub fn agent(&self, role: Role) -> Option<&AgentSettings> {
@@ -159,6 +168,12 @@ impl RunnerSettings {
         } else {
             None
         }
+    }
+}
+
+impl AgentSettings {
+    pub fn silence_limit(&self, length: Timer) -> Timer {
+        self.silence_limit.unwrap_or(Timer(length.0 / 4).clamp(LEAST_PATIENCE, Timer::minutes(15)))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Single rules of the scheduler, step by step.
 
 use scrumline_app::scrum::{Fit, Halt, JobId, ObjectId, Origin, Phase, Role, Run, Stage, Task, Window, Windows};
-use scrumline_app::settings::RunnerSettings;
+use scrumline_app::settings::{AgentSettings, RunnerSettings};
 use scrumline_core::scrum::Timer;
 use scrumline_runner::scheduler::{AgentRun, Ending, Event, Outcome, Pace, Said, Scheduler, Stacked};
 
@@ -65,6 +65,20 @@ fn the_wrap_interrupts_nothing_and_the_watchdog_ends_the_rest() {
     assert!(scheduler.decide(at(139)).stop.is_empty());
     assert_eq!(scheduler.decide(at(140)).stop.len(), 4);
     assert!(scheduler.decide(at(141)).notes.is_empty() && scheduler.run.alarms.len() == 1);
+}
+
+#[test]
+fn the_watchdog_and_the_silence_limit_shrink_with_the_box() {
+    let mut run = sprint(1);
+    run.backlog.end = at(12);
+    let mut scheduler = begin(run);
+    scheduler.decide(START);
+    assert_eq!([13, 14].map(|minutes| scheduler.decide(at(minutes)).stop.len()), [0, 1]);
+
+    let limits = [1, 12, 120].map(|minutes| AgentSettings::default().silence_limit(Timer::minutes(minutes)));
+    assert_eq!(limits, [Timer::seconds(30), Timer::minutes(3), Timer::minutes(15)]);
+    let set = AgentSettings { silence_limit: Some(Timer::minutes(40)), ..AgentSettings::default() };
+    assert_eq!(set.silence_limit(Timer::minutes(1)), Timer::minutes(40));
 }
 
 #[test]
