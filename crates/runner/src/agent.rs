@@ -1,7 +1,7 @@
 //! One run of a coding agent: a fresh process, its channel, and the limits that end it.
 
 mod clerk;
-mod hook;
+pub mod hook;
 mod output;
 pub(crate) mod preset;
 pub(crate) mod prompt;
@@ -17,8 +17,7 @@ use scrumline_core::scrum::Timer;
 use scrumline_core::{Result, text};
 
 use self::clerk::Clerk;
-pub use self::hook::HOOK;
-pub use self::output::Transcript;
+use self::output::Transcript;
 use self::session_file::SessionFile;
 use crate::channel::Channel;
 use crate::folders::io_error;
@@ -47,20 +46,19 @@ pub(crate) trait Supervisor {
 
 impl Team {
     pub(crate) fn run_agent(&self, assignment: Assignment, supervisor: &dyn Supervisor) -> Result<AgentRun> {
-        let Assignment { role, name, card, folder, prompt, log } = assignment;
+        let Assignment { role, ref name, card, folder, ref prompt, log } = assignment;
         let agent = self.workspace.agent(role)?;
         let input = log.with_extension("prompt");
         fs::write(&input, prompt).map_err(io_error(&input))?;
         let channel = Channel::open(folder)?;
         let mut variables =
-            preset::configure(agent, channel.announce(self.agent_variables(&agent.env))).set("SCRUMLINE_ACTOR", &name);
+            preset::configure(agent, channel.announce(self.agent_variables(&agent.env))).set("SCRUMLINE_ACTOR", name);
         variables = variables.set("SCRUMLINE_ROLE", role.as_str()).set("PWD", folder.to_string_lossy());
         if let Some(card) = card {
             variables = variables.set("SCRUMLINE_ITEM", card.key().as_str());
         }
         let command = preset::command(agent, self.workspace.settings_folder());
-        let desk = self.desk()?.for_agent(&name);
-        let mut clerk = Clerk { desk, role, card, worktree: folder, said: None, question: None, wanted: Vec::new() };
+        let mut clerk = Clerk::new(self, &assignment);
 
         let silence_limit =
             agent.silence_limit(supervisor.box_length().unwrap_or(self.workspace.settings.runner.sprint_length));
@@ -69,7 +67,7 @@ impl Team {
         let (mut told, mut called, mut looked) = (Windows::default(), Instant::now(), Instant::now());
         let launch = Launch { input: Some(&input), log: Some(log), ..Launch::new(&command, folder, &variables) };
         let finished = self.launcher.run(&launch, |progress| {
-            progress.lines.iter().for_each(|line| transcript.read(product, line));
+            transcript.read(product, progress.lines);
             if looked.elapsed() > Duration::from_secs(1) {
                 looked = Instant::now();
                 session_file.catch_up(&mut transcript);
@@ -105,7 +103,7 @@ impl Team {
             said: clerk.said,
             question: clerk.question,
             tokens: transcript.tokens(),
-            ..AgentRun::new(name, ending)
+            ..AgentRun::new(name.clone(), ending)
         })
     }
 }

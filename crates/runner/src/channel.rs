@@ -19,6 +19,8 @@ const FOLDER_VARIABLE: &str = "SCRUMLINE_CHANNEL";
 /// Some agents drop variables with TOKEN or KEY in their names.
 const TOKEN_VARIABLE: &str = "SCRUMLINE_RUN";
 const LARGEST_REQUEST: u64 = 2 << 20;
+/// So that a flood of requests cannot keep a run from its limits.
+const ANSWERED_AT_ONCE: usize = 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// Either end of one run's channel.
@@ -100,7 +102,9 @@ impl Channel {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let files =
             entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file())).map(|entry| entry.path());
-        for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "request")) {
+        for file in
+            files.filter(|file| file.extension().is_some_and(|extension| extension == "request")).take(ANSWERED_AT_ONCE)
+        {
             let outcome = match collect::<Request>(&file, LARGEST_REQUEST) {
                 Ok(request) if request.token == self.token => answer(&request.tool, request.arguments),
                 Ok(_) => Err(Error::refused("wrong_run", "This channel is another run's")
@@ -146,4 +150,56 @@ fn collect<T: serde::de::DeserializeOwned>(file: &Path, most: u64) -> io::Result
     File::open(file)?.take(most).read_to_end(&mut bytes)?;
     fs::remove_file(file)?;
     Ok(serde_json::from_slice(&bytes)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
+    use super::*;
+
+    /// Whether the request reached a tool. Either way it is gone, and its reply says which.
+    fn is_answered(request: impl FnOnce(&str) -> Vec<u8>) -> bool {
+        let worktree = tempfile::tempdir().unwrap();
+        let channel = Channel::open(worktree.path()).unwrap();
+        let (file, mut answered) = (channel.folder.join("a.request"), false);
+        fs::write(&file, request(&channel.token)).unwrap();
+        channel.serve(|_, arguments| {
+            answered = true;
+            Ok(arguments)
+        });
+        let reply: Reply = collect(&file.with_extension("reply"), LARGEST_REQUEST).unwrap();
+        assert_eq!((file.exists(), matches!(reply, Reply::Done(_))), (false, answered));
+        answered
+    }
+
+    fn request(token: &str, arguments: &str) -> Vec<u8> {
+        format!(r#"{{"token":"{token}","tool":"get_brief","arguments":{arguments}}}"#).into_bytes()
+    }
+
+    #[test]
+    fn a_request_that_is_too_large_or_too_deep_is_refused() {
+        let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
+        assert!(is_answered(|token| request(token, &nested(20))));
+        assert!(!is_answered(|token| request(token, &nested(500_000))));
+        assert!(!is_answered(|token| request(token, &format!("\"{}\"", "a".repeat(3 << 20)))));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_damaged_request_gets_a_reply_and_no_tool_without_the_token(place: Index, bytes: [u8; 2], cut in 0..3_usize) {
+            let mut has_token = false;
+            let answered = is_answered(|token| {
+                let mut request = request(token, r#"{"key":"APP-1"}"#);
+                let place = place.index(request.len() - cut);
+                request.splice(place..place + cut, bytes);
+                has_token = String::from_utf8_lossy(&request).contains(&format!("\"{token}\""));
+                request
+            });
+            prop_assert!(has_token || !answered);
+        }
+    }
 }

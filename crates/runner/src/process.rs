@@ -6,13 +6,14 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use scrumline_app::scrum::Variables;
 use scrumline_core::scrum::Timer;
 
+use crate::lines::Lines;
+
 const TICK: Duration = Duration::from_millis(15);
-const LONGEST_LINE: usize = 16 << 20;
 const LONGEST_LOG: usize = 8 << 20;
 const TAIL: usize = 6000;
 
@@ -43,7 +44,7 @@ impl<'a> Launch<'a> {
 /// What a watcher is shown, many times a second.
 pub(crate) struct Progress<'a> {
     /// Whole lines of standard output since the last time.
-    pub lines: &'a [String],
+    pub lines: &'a str,
     pub running_for: Duration,
     pub silent_for: Duration,
 }
@@ -82,7 +83,7 @@ impl Launcher {
                     // Where the guard cannot adopt strays, one of them may hold the pipes open.
                     is_over =
                         error == RecvTimeoutError::Disconnected || exited.is_some_and(|at| at.elapsed().as_secs() >= 2);
-                    if is_over { output.finish(launch.variables) } else { Vec::new() }
+                    if is_over { output.finish(launch.variables) } else { String::new() }
                 }
             };
             let progress = Progress { lines: &lines, running_for: started.elapsed(), silent_for: heard.elapsed() };
@@ -139,7 +140,7 @@ fn forward(pipe: Option<impl Read + Send + 'static>, stream: usize, to: SyncSend
 
 #[derive(Default)]
 struct Output {
-    unfinished: [Vec<u8>; 2],
+    streams: [Lines; 2],
     log: Option<File>,
     logged: usize,
     tail: String,
@@ -147,29 +148,31 @@ struct Output {
 
 impl Output {
     /// Returns the lines of standard output that these bytes complete.
-    fn add(&mut self, stream: usize, bytes: &[u8], variables: &Variables) -> Vec<String> {
-        let unfinished = &mut self.unfinished[stream];
-        let whole = match bytes.iter().rposition(|byte| *byte == b'\n') {
-            Some(end) => unfinished.len() + end + 1,
-            None if unfinished.len() > LONGEST_LINE => unfinished.len(),
-            None => 0,
-        };
-        unfinished.extend_from_slice(bytes);
-        let text = variables.hide_secrets(String::from_utf8_lossy(&unfinished[..whole]).into_owned());
-        unfinished.drain(..whole);
-        if let Some(log) = self.log.as_mut().filter(|_| self.logged < LONGEST_LOG) {
-            self.logged += text.len();
-            // A full disk must not end the run for the sake of its log.
-            let _ = log.write_all(text.as_bytes());
-        }
-        self.tail.push_str(&text);
-        self.tail.drain(..self.tail.ceil_char_boundary(self.tail.len().saturating_sub(TAIL)));
-        if stream == STDOUT { text.lines().map(str::to_owned).collect() } else { Vec::new() }
+    fn add(&mut self, stream: usize, bytes: &[u8], variables: &Variables) -> String {
+        let text = variables.hide_secrets(self.streams[stream].add(bytes));
+        self.keep(&text);
+        if stream == STDOUT { text } else { String::new() }
     }
 
-    fn finish(&mut self, variables: &Variables) -> Vec<String> {
-        let open: Vec<usize> =
-            [STDOUT, STDERR].into_iter().filter(|stream| !self.unfinished[*stream].is_empty()).collect();
-        open.into_iter().flat_map(|stream| self.add(stream, b"\n", variables)).collect()
+    fn finish(&mut self, variables: &Variables) -> String {
+        let [stdout, stderr] = self.streams.each_mut().map(|lines| variables.hide_secrets(lines.finish()));
+        self.keep(&stdout);
+        self.keep(&stderr);
+        stdout
     }
+
+    fn keep(&mut self, text: &str) {
+        if let Some(log) = &mut self.log {
+            let kept = &text[..text.floor_char_boundary(LONGEST_LOG - self.logged)];
+            self.logged += kept.len();
+            // A full disk must not end the run for the sake of its log. The log's time is what shows silence.
+            let _ = if kept.is_empty() { log.set_modified(SystemTime::now()) } else { log.write_all(kept.as_bytes()) };
+        }
+        self.tail.push_str(last(text, TAIL));
+        self.tail = last(&self.tail, TAIL).to_owned();
+    }
+}
+
+fn last(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }

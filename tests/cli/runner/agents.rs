@@ -120,12 +120,28 @@ fn the_hook_refuses_with_a_reason() {
         use Edit "\"file_path\":\"$PWD/src/b.rs\""
         use Bash '"command":"make && git push origin"'
         use AskUserQuestion
+        use Write "\"file_path\":\"$PWD/large.rs\",\"content\":\"$(head -c 3000000 /dev/zero | tr '\0' a)\""
         scrumline impediment $KEY --class scope 'May I?'"#;
     let shop = Shop::new(developer, APPROVES);
     shop.stock(1);
     assert_eq!(shop.run()["impediments"][0]["paths"][0], "src/b.rs");
-    assert_eq!(shop.note("statuses"), "0\n2\n2\n2\n");
+    assert_eq!(shop.note("statuses"), "0\n2\n2\n2\n2\n");
     assert!(shop.note("reasons").contains("src/b.rs is outside this story's scope"));
+}
+
+#[test]
+fn an_agent_that_floods_fills_neither_its_log_nor_the_store() {
+    let developer = r#"head -c 20000000 /dev/zero | tr '\0' a; echo; yes "$(printf %01000d 0)" | head -c 12000000; echo
+        head -c 1000000 /dev/zero | tr '\0' ' ' > "$NOTES/long"; echo long >> "$NOTES/long"
+        for n in $(seq 9); do scrumline comment $KEY - < "$NOTES/long" >/dev/null 2>> "$NOTES/refusals"; done
+        echo '{"type":"turn.completed","usage":{"input_tokens":40}}'; echo a > a.txt"#;
+    let shop = Shop::new(developer, APPROVES);
+    shop.configure("runner.agents.developer.output = 'codex'");
+    shop.stock(1);
+    assert_eq!(shop.run()["tokens_per_merged_point"], 40);
+    let log = std::fs::read_to_string(shop.path(".scrumline/runner/blue/logs/one/001-APP-1-developer.log")).unwrap();
+    assert_eq!((log.len(), log.lines().next()), (8 << 20, Some("[a line of more than 16 MiB]")));
+    assert_eq!(shop.note("refusals").matches("8 MiB in all").count(), 1);
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! A sprint's backlog as a file: reading as much of it as can be read, and saying which line a problem is on.
 
+#[cfg(test)]
+mod tests;
+
 use scrumline_core::scrum::lint::{Problem, Section, Severity};
 use scrumline_core::scrum::{Backlog, Story};
 use scrumline_core::{Error, Result};
@@ -13,6 +16,8 @@ use crate::settings::with_line;
 
 const LARGEST: usize = 1 << 20;
 const MOST_STORIES: usize = 500;
+/// Twice what a story can have. A table is read again for each field that is wrong.
+const MOST_FIELDS: usize = 20;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct LineProblem {
@@ -22,7 +27,8 @@ pub struct LineProblem {
 }
 
 pub(super) struct BacklogFile<'a> {
-    text: &'a str,
+    /// Where each line ends.
+    newlines: Vec<usize>,
     spans: DeTable<'a>,
     /// `None` if its head cannot be read.
     pub backlog: Option<Backlog>,
@@ -44,7 +50,8 @@ impl<'a> BacklogFile<'a> {
         let mut head: Table = toml::from_str(text).map_err(not_toml)?;
         head.iter_mut().for_each(|(_, value)| times_as_text(value));
 
-        let mut file = Self { text, spans, backlog: None, places: Default::default(), unreadable: Vec::new() };
+        let newlines = text.match_indices('\n').map(|(place, _)| place).collect();
+        let mut file = Self { newlines, spans, backlog: None, places: Default::default(), unreadable: Vec::new() };
         let mut lists: [Vec<Story>; 2] = Default::default();
         for (list, (name, section)) in
             [("story", Section::Story as fn(usize) -> Section), ("overflow", Section::Overflow)].into_iter().enumerate()
@@ -95,6 +102,10 @@ impl<'a> BacklogFile<'a> {
 
     /// Notes each field that cannot be read, and goes on without it.
     fn leniently<T: DeserializeOwned>(&mut self, section: Section, mut table: Table) -> Option<T> {
+        if table.len() > MOST_FIELDS {
+            self.unreadable.push((section, String::new(), format!("This table has more than {MOST_FIELDS} fields")));
+            return None;
+        }
         let noted = self.unreadable.len();
         loop {
             let error = match serde_path_to_error::deserialize(Value::Table(table.clone())) {
@@ -125,7 +136,8 @@ impl<'a> BacklogFile<'a> {
             Section::Overflow(place) => story("overflow", place),
         };
         let value = story.map_or_else(|| self.spans.get(field), |story| story.get_ref().get(field).or(Some(story)));
-        1 + self.text.bytes().take(value.map_or(0, |value| value.span().start)).filter(|byte| *byte == b'\n').count()
+        let start = value.map_or(0, |value| value.span().start);
+        1 + self.newlines.partition_point(|newline| *newline < start)
     }
 }
 

@@ -9,37 +9,64 @@ use scrumline_app::tools::report_task::ReportTask;
 use scrumline_app::tools::{self, Tool};
 use scrumline_core::work::{ReportStatus, Verdict};
 use scrumline_core::{Error, Key, Result, text};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::hook::{HOOK, ToolUse};
+use super::Assignment;
+use super::hook::{HOOK, NOT_ALLOWED, ToolUse};
 use crate::scheduler::Said;
+use crate::team::Team;
 
 const LONGEST_NOTE: usize = 16_000;
+/// What one run may send, apart from its hook's questions. The least that a call costs bounds their number.
+const MOST_BYTES: usize = 8 << 20;
+const LEAST_COST: usize = MOST_BYTES / 1000;
+const MOST_WANTED: usize = 100;
+const LONGEST_PATH: usize = 4096;
 const ON_ITS_STORY: &[&str] = &["get_brief", "get_issue", "add_comment"];
 const FOR_PRODUCT_OWNER: &[&str] =
     &["get_brief", "get_issue", "add_comment", "list_items", "search_items", "shape_story", "get_impediments", "rule"];
 
 pub(super) struct Clerk<'a> {
-    /// Under the agent's name.
-    pub desk: Desk,
-    pub role: Role,
-    pub card: Option<&'a Card>,
-    pub worktree: &'a Path,
     pub said: Option<Said>,
     pub question: Option<Question>,
+    team: &'a Team,
+    name: &'a str,
+    role: Role,
+    card: Option<&'a Card>,
+    worktree: &'a Path,
     /// Paths that the hook refused, which a ruling on scope would allow.
-    pub wanted: Vec<String>,
+    wanted: Vec<String>,
+    received: usize,
 }
 
-impl Clerk<'_> {
+#[derive(Serialize)]
+struct Receipt<'a> {
+    key: &'a Key,
+    message: &'a str,
+}
+
+impl<'a> Clerk<'a> {
+    pub fn new(team: &'a Team, assignment: &'a Assignment) -> Self {
+        let Assignment { role, ref name, card, folder: worktree, .. } = *assignment;
+        Self { said: None, question: None, team, name, role, card, worktree, wanted: Vec::new(), received: 0 }
+    }
+
     pub fn answer(&mut self, tool: &str, arguments: Value) -> Result<Value> {
         if tool == HOOK {
             let building = self.card.filter(|_| self.role == Role::Developer);
             let tool_use = parse::<ToolUse>(arguments)?;
-            let Some(objection) = tool_use.objection(building, self.worktree) else { return Ok(json!({})) };
-            self.wanted.extend(tool_use.path_in(self.worktree).filter(|path| !self.wanted.contains(path)));
-            return Err(Error::refused("not_allowed", objection));
+            let Some(objection) = tool_use.objection(building, self.worktree) else { return Ok(Value::Null) };
+            let is_new = |path: &String| path.len() <= LONGEST_PATH && !self.wanted.contains(path);
+            self.wanted.extend(tool_use.path_in(self.worktree).filter(is_new));
+            self.wanted.truncate(MOST_WANTED);
+            return Err(Error::refused(NOT_ALLOWED, objection));
+        }
+        self.received += arguments.to_string().len().max(LEAST_COST);
+        if self.received > MOST_BYTES {
+            return Err(Error::refused("too_many_calls", "A run may make 1,000 calls, with 8 MiB in all")
+                .hint("Stop here; the runner keeps what is in your folder"));
         }
         let Some(card) = self.card else { return self.pass_on(FOR_PRODUCT_OWNER, tool, arguments) };
         let key = card.key();
@@ -62,7 +89,7 @@ impl Clerk<'_> {
                     }
                     ReportStatus::Blocked => Said::Blocked(summary),
                 };
-                self.desk.file_report(key, report)?;
+                self.desk()?.file_report(key, report)?;
                 self.said = Some(said);
                 "Reported. Leave the files as they are and stop; the runner commits them"
             }
@@ -84,10 +111,15 @@ impl Clerk<'_> {
             }
             _ => return self.pass_on(ON_ITS_STORY, tool, arguments),
         };
-        Ok(json!({"key": key, "message": message}))
+        Ok(serde_json::to_value(Receipt { key, message }).expect("a receipt is text"))
     }
 
-    fn pass_on(&mut self, allowed: &[&str], tool: &str, arguments: Value) -> Result<Value> {
+    /// Opened for each call, so that one outage of the store does not cut the run off for good.
+    fn desk(&self) -> Result<Desk> {
+        Ok(self.team.desk()?.for_agent(self.name))
+    }
+
+    fn pass_on(&self, allowed: &[&str], tool: &str, arguments: Value) -> Result<Value> {
         let entry = tools::named(tool).filter(|_| allowed.contains(&tool)).ok_or_else(|| {
             Error::refused(
                 "not_your_role",
@@ -95,7 +127,7 @@ impl Clerk<'_> {
             )
             .hint("Your prompt lists the commands that you may use")
         })?;
-        entry.call(&mut self.desk.session, arguments)
+        entry.call(&mut self.desk()?.session, arguments)
     }
 }
 

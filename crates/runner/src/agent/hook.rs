@@ -4,36 +4,50 @@
 use std::path::{Component, Path, PathBuf};
 
 use scrumline_app::scrum::Card;
-use serde::Deserialize;
+use scrumline_core::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::channel::Channel;
 
 /// The name under which the hook reaches the runner.
-pub const HOOK: &str = "before_tool_use";
+pub(super) const HOOK: &str = "before_tool_use";
+pub(super) const NOT_ALLOWED: &str = "not_allowed";
 
 /// As Claude Code sends it.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct ToolUse {
     tool_name: String,
     #[serde(default)]
     tool_input: Input,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Serialize, Deserialize, Default)]
 struct Input {
     command: Option<String>,
     #[serde(alias = "notebook_path")]
     file_path: Option<PathBuf>,
 }
 
+/// The agent's end. Only what is judged is sent, so the size of a file's content changes nothing.
+pub fn ask(channel: &Channel, input: &[u8]) -> Result<()> {
+    let tool_use = serde_json::from_slice::<ToolUse>(input).and_then(serde_json::to_value);
+    match tool_use.map(|tool_use| channel.call(HOOK, tool_use)) {
+        // Exit status 2 is what refuses the call; any other lets it through.
+        Ok(Err(error)) if error.code == NOT_ALLOWED => Err(Error::invalid(NOT_ALLOWED, error.message)),
+        _ => Ok(()),
+    }
+}
+
 impl ToolUse {
     /// The file that it writes, if that is in the worktree.
-    pub fn path_in(&self, worktree: &Path) -> Option<String> {
+    pub(super) fn path_in(&self, worktree: &Path) -> Option<String> {
         let file = worktree.join(self.tool_input.file_path.as_ref()?);
         let climbs = file.components().any(|part| part == Component::ParentDir);
         Some(file.strip_prefix(worktree).ok().filter(|_| !climbs)?.to_string_lossy().into_owned())
     }
 
     /// `building` is the story, if the agent is its developer.
-    pub fn objection(&self, building: Option<&Card>, worktree: &Path) -> Option<String> {
+    pub(super) fn objection(&self, building: Option<&Card>, worktree: &Path) -> Option<String> {
         if self.tool_name == "AskUserQuestion" {
             return Some(
                 "Nobody is there to answer. Decide, or run `scrumline impediment KEY QUESTION` and stop".to_owned(),
@@ -58,5 +72,37 @@ impl ToolUse {
                 card.key()
             )
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+    use proptest::prelude::*;
+    use scrumline_app::scrum::Origin;
+    use scrumline_core::scrum::{Paths, Story};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_write_is_let_through_only_inside_the_scope(
+            path in r"(/work/|/works/|/|\./)?((src|srcs|lib|\.\.|\.)/{1,2}){0,4}a",
+            field in "file_path|notebook_path",
+            depth in 0..400_usize,
+        ) {
+            let story = Story { scope: Paths::parse(["src/**"]).unwrap(), ..Story::blank("APP-1".parse().unwrap()) };
+            let card = Card::new(story, String::new(), Origin::Committed, Timestamp::UNIX_EPOCH);
+            let content = format!("{}0{}", "[".repeat(depth), "]".repeat(depth));
+            let input = format!(r#"{{"tool_input":{{"content":{content},"{field}":"{path}"}},"tool_name":"Write"}}"#);
+            let tool_use: ToolUse = serde_json::from_str(&input).unwrap();
+
+            let worktree = Path::new("/work");
+            let is_inside = worktree.join(&path).starts_with("/work/src") && !path.contains("..");
+            prop_assert_eq!(tool_use.objection(Some(&card), worktree).is_none(), is_inside);
+            prop_assert!(tool_use.objection(None, worktree).is_some());
+        }
     }
 }

@@ -3,44 +3,63 @@
 mod claude;
 mod codex;
 mod opencode;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use jiff::Timestamp;
-use scrumline_app::scrum::{Tokens, Windows};
+use scrumline_app::scrum::{Tokens, Window, Windows};
 use scrumline_app::settings::Product;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::scheduler::Ending;
 
+/// The parts of one message come within so many calls of each other, even among subagents.
+const RECENT_CALLS: usize = 256;
+
 /// What a run's output has said so far.
 #[derive(Debug, Default)]
-pub struct Transcript {
+pub(super) struct Transcript {
     pub windows: Windows,
     /// How the run failed, in its own account.
-    pub failure: Option<Ending>,
+    failure: Option<Ending>,
     /// It has printed its last event, and should exit.
     pub finished: bool,
     /// Codex's id for the run, which names its session file.
     pub thread: Option<String>,
     /// A running total, where the agent gives one.
     total: Option<Tokens>,
-    /// Each model call since that total, by its id.
-    calls: BTreeMap<String, Tokens>,
+    /// The latest model calls since that total, each with a hash of its id.
+    calls: VecDeque<(u64, Tokens)>,
+}
+
+/// A line is read twice, since a tagged enum would hold all of it in memory, and give up where it nests deeply.
+#[derive(Deserialize)]
+struct Tag {
+    r#type: String,
 }
 
 impl Transcript {
     /// Lines that are not known events are skipped.
-    pub fn read(&mut self, product: Product, line: &str) {
-        match product {
-            Product::Claude => claude::read(self, line),
-            Product::Codex => codex::read(self, line),
-            Product::Opencode => opencode::read(self, line),
-            Product::None => None,
+    pub fn read(&mut self, product: Product, lines: &str) {
+        let read = match product {
+            Product::Claude => claude::read,
+            Product::Codex => codex::read,
+            Product::Opencode => opencode::read,
+            Product::None => return,
         };
+        for line in lines.lines().filter(|line| line.trim_start().starts_with('{')) {
+            if let Some(Tag { r#type }) = parse(line) {
+                read(self, &r#type, line);
+            }
+        }
     }
 
     pub fn tokens(&self) -> Option<Tokens> {
-        Tokens::total(self.calls.values().copied().map(Some).chain([self.total]))
+        Tokens::total(self.calls.iter().map(|(_, tokens)| Some(*tokens)).chain([self.total]))
     }
 
     /// The run's failure. A rate limit that names no end lasts until the full windows reset.
@@ -50,6 +69,16 @@ impl Transcript {
         match &self.failure {
             Some(Ending::RateLimited(None)) => Some(Ending::RateLimited(full.map(|window| window.resets).max())),
             other => other.clone(),
+        }
+    }
+
+    /// A call that was counted already gets its newer figures.
+    fn count_call(&mut self, id: &str, tokens: Tokens) {
+        let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(id);
+        self.calls.retain(|(known, _)| *known != id);
+        self.calls.push_back((id, tokens));
+        if self.calls.len() > RECENT_CALLS {
+            self.total = Tokens::total([self.total, self.calls.pop_front().map(|(_, oldest)| oldest)]);
         }
     }
 
@@ -63,6 +92,14 @@ impl Transcript {
             _ => Ending::Crashed(format!("failed: {message}")),
         });
     }
+}
+
+fn parse<T: DeserializeOwned>(line: &str) -> Option<T> {
+    serde_json::from_str(line).ok()
+}
+
+fn window(used: f64, resets: f64) -> Option<Window> {
+    Some(Window { used: used.clamp(0.0, 1.0), resets: from_epoch(resets)? })
 }
 
 fn from_epoch(seconds: f64) -> Option<Timestamp> {

@@ -1,35 +1,39 @@
 //! Follows the file in which Codex notes its usage and rate-limit windows as it goes.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use scrumline_app::scrum::Variables;
 use scrumline_app::settings::Product;
 
 use super::output::Transcript;
+use crate::lines::Lines;
 
 pub(super) struct SessionFile {
     sessions: Option<PathBuf>,
-    file: Option<BufReader<File>>,
-    line: String,
+    file: Option<File>,
+    lines: Lines,
 }
 
 impl SessionFile {
     pub fn new(variables: &Variables) -> Self {
         let in_home = variables.get("HOME").map(|home| Path::new(home).join(".codex"));
         let home = variables.get("CODEX_HOME").map(PathBuf::from).or(in_home);
-        Self { sessions: home.map(|home| home.join("sessions")), file: None, line: String::new() }
+        Self { sessions: home.map(|home| home.join("sessions")), file: None, lines: Lines::default() }
     }
 
     /// Reads the lines that are new. Without the file, the windows stay unknown.
     pub fn catch_up(&mut self, transcript: &mut Transcript) -> Option<()> {
         if self.file.is_none() {
             let name = format!("{}.jsonl", transcript.thread.as_ref()?);
-            self.file = Some(BufReader::new(File::open(find(self.sessions.as_ref()?, &name)?).ok()?));
+            self.file = Some(File::open(find(self.sessions.as_ref()?, &name)?).ok()?);
         }
-        while self.file.as_mut()?.read_line(&mut self.line).ok()? > 0 && self.line.ends_with('\n') {
-            transcript.read(Product::Codex, &std::mem::take(&mut self.line));
+        let (file, mut buffer) = (self.file.as_ref()?, vec![0; 64 << 10]);
+        // A file that grows as fast as it is read must not keep the run from its limits.
+        let mut new = file.take(file.metadata().ok()?.len());
+        while let length @ 1.. = new.read(&mut buffer).ok()? {
+            transcript.read(Product::Codex, &self.lines.add(&buffer[..length]));
         }
         Some(())
     }

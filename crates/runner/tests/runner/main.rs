@@ -1,6 +1,5 @@
-//! The runner's pure parts. Whole runs, with git and processes, are in the program's own tests.
+//! The scheduler, on a virtual clock. Whole runs, with git and processes, are in the program's own tests.
 
 mod model;
-mod output;
 mod scheduling;
 mod simulation;

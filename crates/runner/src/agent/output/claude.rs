@@ -5,29 +5,29 @@ use std::collections::BTreeMap;
 use scrumline_app::scrum::{Tokens, Window, Windows};
 use serde::Deserialize;
 
-use super::{Transcript, from_epoch};
+use super::{Transcript, from_epoch, parse, window};
 use crate::scheduler::Ending;
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum Event {
-    #[serde(rename = "rate_limit_event")]
-    RateLimit {
-        rate_limit_info: Limit,
-    },
-    Assistant {
-        message: Message,
-        error: Option<String>,
-    },
-    Result {
-        #[serde(default)]
-        is_error: bool,
-        api_error_status: Option<u16>,
-        subtype: Option<String>,
-        result: Option<String>,
-        #[serde(default, rename = "modelUsage")]
-        by_model: BTreeMap<String, Usage>,
-    },
+struct RateLimit {
+    rate_limit_info: Limit,
+}
+
+#[derive(Deserialize)]
+struct Assistant {
+    message: Message,
+    error: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Outcome {
+    is_error: Option<bool>,
+    api_error_status: Option<u16>,
+    terminal_reason: Option<String>,
+    subtype: Option<String>,
+    result: Option<String>,
+    #[serde(rename = "modelUsage")]
+    by_model: Option<BTreeMap<String, Usage>>,
 }
 
 #[derive(Deserialize)]
@@ -35,12 +35,16 @@ enum Event {
 struct Limit {
     status: String,
     rate_limit_type: Option<String>,
-    #[serde(flatten)]
-    window: Fill,
-    #[serde(default)]
-    is_using_overage: bool,
-    #[serde(default)]
-    unified_windows: BTreeMap<String, Fill>,
+    utilization: Option<f64>,
+    resets_at: Option<f64>,
+    is_using_overage: Option<bool>,
+    unified_windows: Option<Unified>,
+}
+
+#[derive(Deserialize, Default, Clone, Copy)]
+struct Unified {
+    five_hour: Option<Fill>,
+    seven_day: Option<Fill>,
 }
 
 #[derive(Deserialize, Clone, Copy)]
@@ -56,30 +60,33 @@ struct Message {
     usage: Option<Usage>,
 }
 
-#[derive(Deserialize, Default)]
-#[serde(default)]
+#[derive(Deserialize)]
 struct Usage {
     #[serde(alias = "inputTokens")]
-    input_tokens: u64,
+    input_tokens: Option<u64>,
     #[serde(alias = "outputTokens")]
-    output_tokens: u64,
+    output_tokens: Option<u64>,
     #[serde(alias = "cacheReadInputTokens")]
-    cache_read_input_tokens: u64,
+    cache_read_input_tokens: Option<u64>,
     #[serde(alias = "cacheCreationInputTokens")]
-    cache_creation_input_tokens: u64,
+    cache_creation_input_tokens: Option<u64>,
 }
 
-pub(super) fn read(transcript: &mut Transcript, line: &str) -> Option<()> {
-    match serde_json::from_str(line).ok()? {
-        Event::RateLimit { rate_limit_info: limit } => {
-            transcript
-                .windows
-                .update(Windows { five_hour: limit.window("five_hour"), seven_day: limit.window("seven_day") });
-            if limit.status == "rejected" && !limit.is_using_overage {
-                transcript.failure = Some(Ending::RateLimited(limit.window.resets_at.and_then(from_epoch)));
+pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option<()> {
+    match tag {
+        "rate_limit_event" => {
+            let (limit, known) = (parse::<RateLimit>(line)?.rate_limit_info, transcript.windows);
+            let unified = limit.unified_windows.unwrap_or_default();
+            transcript.windows.update(Windows {
+                five_hour: limit.window("five_hour", unified.five_hour, known.five_hour),
+                seven_day: limit.window("seven_day", unified.seven_day, known.seven_day),
+            });
+            if limit.status == "rejected" && limit.is_using_overage != Some(true) {
+                transcript.failure = Some(Ending::RateLimited(limit.resets_at.and_then(from_epoch)));
             }
         }
-        Event::Assistant { message, error } => {
+        "assistant" => {
+            let Assistant { message, error } = parse(line)?;
             transcript.finished = false;
             match error.as_deref() {
                 Some("rate_limit") => transcript.fail(Some(429), ""),
@@ -87,38 +94,44 @@ pub(super) fn read(transcript: &mut Transcript, line: &str) -> Option<()> {
                 _ => {}
             }
             // All that a killed run leaves. One message is printed in several parts.
-            transcript.calls.insert(message.id?, message.usage?.tokens());
+            transcript.count_call(&message.id?, message.usage?.tokens());
         }
-        Event::Result { is_error, api_error_status, subtype, result, by_model } => {
+        "result" => {
+            let Outcome { is_error, api_error_status, terminal_reason, subtype, result, by_model } = parse(line)?;
             transcript.finished = true;
-            if let Some(total) = Tokens::total(by_model.values().map(|usage| Some(usage.tokens()))) {
-                (transcript.total, transcript.calls) = (Some(total), BTreeMap::new());
+            if let Some(total) = Tokens::total(by_model.iter().flatten().map(|(_, usage)| Some(usage.tokens()))) {
+                transcript.total = Some(total);
+                transcript.calls.clear();
             }
-            if !is_error {
+            let cut_short = terminal_reason.filter(|reason| reason.starts_with("aborted"));
+            let cut_short = cut_short.or(subtype.filter(|subtype| subtype.starts_with("error")));
+            if is_error != Some(true) && cut_short.is_none() {
                 transcript.failure = None;
             } else if !matches!(transcript.failure, Some(Ending::Unusable(_))) {
-                transcript.fail(api_error_status, &result.or(subtype).unwrap_or_default());
+                transcript.fail(api_error_status, &cut_short.or(result).unwrap_or_default());
             }
         }
+        _ => {}
     }
     Some(())
 }
 
 impl Limit {
-    fn window(&self, name: &str) -> Option<Window> {
-        let own = Some(&self.window).filter(|_| self.rate_limit_type.as_deref() == Some(name));
-        let fill = self.unified_windows.get(name).or(own)?;
-        Some(Window { used: fill.utilization?, resets: from_epoch(fill.resets_at?)? })
+    /// The event's own figures stand for the window that it names. A reset that it leaves out is the `known` one.
+    fn window(&self, name: &str, unified: Option<Fill>, known: Option<Window>) -> Option<Window> {
+        let own = Fill { utilization: self.utilization, resets_at: self.resets_at };
+        let fill = unified.or((self.rate_limit_type.as_deref() == Some(name)).then_some(own))?;
+        window(fill.utilization?, fill.resets_at.or(known.map(|known| known.resets.as_second() as f64))?)
     }
 }
 
 impl Usage {
     fn tokens(&self) -> Tokens {
         Tokens {
-            input: self.input_tokens,
-            cache_read: self.cache_read_input_tokens,
-            cache_write: self.cache_creation_input_tokens,
-            output: self.output_tokens,
+            input: self.input_tokens.unwrap_or(0),
+            cache_read: self.cache_read_input_tokens.unwrap_or(0),
+            cache_write: self.cache_creation_input_tokens.unwrap_or(0),
+            output: self.output_tokens.unwrap_or(0),
         }
     }
 }

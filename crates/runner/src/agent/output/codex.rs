@@ -1,21 +1,28 @@
 //! `codex exec --json`, and the lines of its session file, which alone has the windows.
 
-use scrumline_app::scrum::{Tokens, Window, Windows};
+use scrumline_app::scrum::{Tokens, Windows};
 use serde::Deserialize;
 
-use super::{Transcript, from_epoch};
+use super::{Transcript, parse, window};
 
 #[derive(Deserialize)]
-#[serde(tag = "type")]
-enum Event {
-    #[serde(rename = "thread.started")]
-    Started { thread_id: String },
-    #[serde(rename = "turn.completed")]
-    Completed { usage: Option<Usage> },
-    #[serde(rename = "turn.failed")]
-    Failed { error: Failure },
-    #[serde(rename = "event_msg")]
-    InSessionFile { payload: TokenCount },
+struct Started {
+    thread_id: String,
+}
+
+#[derive(Deserialize)]
+struct Completed {
+    usage: Usage,
+}
+
+#[derive(Deserialize)]
+struct Failed {
+    error: Failure,
+}
+
+#[derive(Deserialize)]
+struct InSessionFile {
+    payload: TokenCount,
 }
 
 #[derive(Deserialize)]
@@ -56,14 +63,15 @@ struct Usage {
     output_tokens: u64,
 }
 
-pub(super) fn read(transcript: &mut Transcript, line: &str) -> Option<()> {
-    match serde_json::from_str(line).ok()? {
-        Event::Started { thread_id } => transcript.thread = Some(thread_id),
-        Event::Completed { usage } => {
+pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option<()> {
+    match tag {
+        "thread.started" => transcript.thread = Some(parse::<Started>(line)?.thread_id),
+        "turn.completed" => {
             transcript.finished = true;
-            transcript.total = Some(usage?.tokens());
+            transcript.total = Some(parse::<Completed>(line)?.usage.tokens());
         }
-        Event::Failed { error: Failure { message } } => {
+        "turn.failed" => {
+            let message = parse::<Failed>(line)?.error.message;
             transcript.finished = true;
             // These are the program's own words; it gives no code.
             let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
@@ -71,17 +79,19 @@ pub(super) fn read(transcript: &mut Transcript, line: &str) -> Option<()> {
             transcript
                 .fail(limited.or(says(&["401 Unauthorized", "Missing environment variable"]).then_some(401)), &message);
         }
-        Event::InSessionFile { payload: TokenCount { info, rate_limits } } => {
+        "event_msg" => {
+            let TokenCount { info, rate_limits } = parse::<InSessionFile>(line)?.payload;
             let total = info.map(|info| info.total_token_usage.tokens());
             transcript.total = total.into_iter().chain(transcript.total).max_by_key(|tokens| tokens.counted());
             let Limits { primary, secondary } = rate_limits?;
-            let window = |minutes: u32| {
+            let lasting = |minutes: u32| {
                 let fill =
                     [primary, secondary].into_iter().flatten().find(|fill| fill.window_minutes == Some(minutes))?;
-                Some(Window { used: fill.used_percent / 100.0, resets: from_epoch(fill.resets_at?)? })
+                window(fill.used_percent / 100.0, fill.resets_at?)
             };
-            transcript.windows.update(Windows { five_hour: window(5 * 60), seven_day: window(7 * 24 * 60) });
+            transcript.windows.update(Windows { five_hour: lasting(5 * 60), seven_day: lasting(7 * 24 * 60) });
         }
+        _ => {}
     }
     Some(())
 }

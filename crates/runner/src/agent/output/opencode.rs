@@ -3,14 +3,16 @@
 use scrumline_app::scrum::Tokens;
 use serde::Deserialize;
 
-use super::Transcript;
+use super::{Transcript, parse};
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum Event {
-    StepStart,
-    StepFinish { part: Step },
-    Error { error: Failure },
+struct StepFinish {
+    part: Step,
+}
+
+#[derive(Deserialize)]
+struct Failed {
+    error: Failure,
 }
 
 #[derive(Deserialize)]
@@ -49,10 +51,11 @@ struct Detail {
     status_code: Option<u16>,
 }
 
-pub(super) fn read(transcript: &mut Transcript, line: &str) -> Option<()> {
-    match serde_json::from_str(line).ok()? {
-        Event::StepStart => transcript.finished = false,
-        Event::StepFinish { part } => {
+pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option<()> {
+    match tag {
+        "step_start" => transcript.finished = false,
+        "step_finish" => {
+            let StepFinish { part } = parse(line)?;
             transcript.finished = part.reason.as_deref() == Some("stop");
             let Usage { input, output, reasoning, cache } = part.tokens?;
             let step = Tokens {
@@ -63,12 +66,14 @@ pub(super) fn read(transcript: &mut Transcript, line: &str) -> Option<()> {
             };
             transcript.total = Tokens::total([transcript.total, Some(step)]);
         }
-        Event::Error { error: Failure { name, data } } => {
+        "error" => {
+            let Failure { name, data } = parse::<Failed>(line)?.error;
             transcript.fail(
                 data.status_code.or((name == "ProviderAuthError").then_some(401)),
                 &format!("{name} {}", data.message),
             );
         }
+        _ => {}
     }
     Some(())
 }
