@@ -50,6 +50,7 @@ fn noted(run: &Run, note: &Note) -> Option<String> {
         Note::SentBack(key, why) => about(key, &format!("goes back. {why}")),
         Note::Impeded(Some(key), asked) => about(key, &format!("needs a ruling: {}", asked.question)),
         Note::Impeded(None, asked) => text::one_line(&asked.question),
+        Note::Resumed(key) => about(key, "goes on, since the branch may be mended"),
         Note::NeedsApproval(key) => about(key, "needs a person's yes: see `scrumline approvals`"),
         Note::Proposed(key) => about(key, "has a pull request"),
         Note::Done(key) => format!(

@@ -114,22 +114,20 @@ impl Repository {
         Ok(())
     }
 
-    pub fn fetch(&self) -> Result<ObjectId> {
-        let _turn = self.wait_for_turn();
-        let (branch, tracking) = (&self.settings.branch, self.tracking());
-        let refspec = format!("+refs/heads/{branch}:{tracking}");
-        self.with_remote(&["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", &self.url, &refspec])
-            .map_err(|said| {
-                Error::failed(
-                    "fetch_failed",
-                    format!("Cannot fetch {branch} of {}: {}", self.name, text::shorten(&said, 400)),
-                )
+    fn fetch(&self) -> Result<ObjectId> {
+        self.fetch_refs(&format!("+refs/heads/{}:{}", self.settings.branch, self.tracking()))?;
+        self.id(&["rev-parse", &self.tracking()])
+    }
+
+    fn fetch_refs(&self, refspec: &str) -> Result<()> {
+        let (_turn, name, branch) = (self.wait_for_turn(), &self.name, &self.settings.branch);
+        let fetch = ["fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--", &self.url, refspec];
+        self.with_remote(&fetch).map_err(|said| {
+            Error::failed("fetch_failed", format!("Cannot fetch {branch} of {name}: {}", text::shorten(&said, 400)))
                 .hint(format!(
-                    "Check url and branch under [repositories.{}], and that git can reach it without a prompt",
-                    self.name
+                    "Check url and branch under [repositories.{name}], and that git can reach it without a prompt"
                 ))
-            })?;
-        self.id(&["rev-parse", &tracking])
+        })
     }
 
     /// The branch's tip, or the last one seen if the remote cannot be reached.

@@ -18,7 +18,7 @@ use crate::folders::io_error;
 use crate::git::Repository;
 use crate::guard::NOT_STARTED;
 use crate::process::{Finished, Launch};
-use crate::scheduler::{AgentRun, Ending, Event, Landing, Outcome};
+use crate::scheduler::{AgentRun, Ending, Event, Landing, Outcome, Stacked};
 use crate::team::Team;
 
 pub(crate) struct Worker<'a> {
@@ -55,8 +55,7 @@ impl Worker<'_> {
             Task::Review(change) => self.review(change, task).map(agent),
             Task::Rule => self.team.rule(self.name(Role::ProductOwner), &self.log(task)?, self).map(agent),
             Task::Stack { repository: name, line, proposed } => {
-                let diffs: Vec<_> = line.iter().filter_map(|change| self.card(&change.key).diff.as_ref()).collect();
-                repository(name)?.stack(&diffs, proposed).map(Outcome::Stacked)
+                self.stack(&*repository(name)?, line, proposed).map(Outcome::Stacked)
             }
             Task::Check { repository: name, trial, .. } => self.check(&*repository(name)?, trial, task),
             Task::Land { repository: name, base, tree, changes } => {
@@ -101,6 +100,20 @@ impl Worker<'_> {
             },
             self,
         )
+    }
+
+    fn stack(&self, repository: &Repository, line: &[Change], proposed: &[Change]) -> Result<Stacked> {
+        let mut closed = Vec::new();
+        if !proposed.is_empty() {
+            let (pushed, mut desk) = (repository.pushed_branches()?, self.team.desk()?);
+            for card in proposed.iter().map(|change| self.card(&change.key)) {
+                if !pushed.contains(&card.branch()) || desk.is_request_closed(card)? {
+                    closed.push(card.key().clone());
+                }
+            }
+        }
+        let diffs: Vec<_> = line.iter().filter_map(|change| self.card(&change.key).diff.as_ref()).collect();
+        repository.stack(&diffs, proposed, closed)
     }
 
     fn check(&self, repository: &Repository, trial: &ObjectId, task: &Task) -> Result<Outcome> {

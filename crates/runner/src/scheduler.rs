@@ -136,13 +136,9 @@ impl Scheduler {
 
     fn wrap_if_done(&mut self) {
         let only_checks = self.running(|task| !matches!(task, Task::Check { .. })) == 0;
-        if only_checks && self.run.queues.values().all(|queue| queue.line.is_empty()) {
-            self.stop(|_| true);
-        }
-        if !self.run.jobs.is_empty() {
-            return;
-        }
-        if self.run.phase < Phase::Ending && (self.agents_will_return() || self.queues_are_busy()) {
+        let is_awaited = !self.run.jobs.is_empty() && self.run.queues.values().any(|queue| !queue.line.is_empty());
+        let has_more = self.run.phase < Phase::Ending && (self.agents_will_return() || self.queues_are_busy());
+        if !only_checks || is_awaited || has_more {
             return;
         }
         if self.run.phase == Phase::Working && self.pace == Pace::KeepTheBox && !self.run.is_follow_up() {
@@ -151,6 +147,11 @@ impl Scheduler {
                 self.raise(None, Question::new(ImpedimentClass::OutOfWork, question));
                 self.start_product_owner();
             }
+            return;
+        }
+        // Only the wrap cuts a check short.
+        self.stop(|_| true);
+        if !self.run.jobs.is_empty() {
             return;
         }
         for card in &mut self.run.cards {

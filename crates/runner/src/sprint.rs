@@ -161,6 +161,9 @@ impl Team {
                 Note::Done(key) => {
                     run.card(key).map_or(Ok(()), |card| self.repository(&card.story.repository)?.tidy(card))
                 }
+                Note::Shelved(key) => {
+                    run.card(key).map_or(Ok(()), |card| self.repository(&card.story.repository)?.forget_proposal(key))
+                }
                 Note::Alarm(alarm) if self.workspace.settings.runner.post => {
                     report::post_alarm(&self.workspace, run.name(), alarm)
                 }

@@ -76,6 +76,58 @@ fn a_protected_branch_takes_a_pull_request() {
 }
 
 #[test]
+fn a_pull_request_that_ends_unmerged_takes_its_story_out_of_the_sprint() {
+    let shop = Shop::new(WRITES_ITS_FILE, APPROVES);
+    shop.configure("repositories.app.pull_request = ['sh', '-c', 'echo $SCRUMLINE_ITEM >> notes/requests']");
+    shop.stock(4);
+    shop.hear_of_request("scrumline/APP-4", "closed", "2020-01-01T00:00:00Z");
+    assert_eq!(shop.run()["pull_requests"].as_array().unwrap().len(), 4);
+
+    shop.hear_of_request("scrumline/APP-1", "closed", &jiff::Timestamp::now().to_string());
+    shop.shell("cd person; git fetch -q; git merge -q --squash origin/scrumline/APP-3; git commit -qm Squashed");
+    shop.shell("cd person; git push -q origin main :scrumline/APP-2 :scrumline/APP-3");
+    let report = shop.run();
+    assert_eq!((numbers(&report["merged"]), numbers(&report["spillover"])), (vec![3], vec![4]));
+    assert!(["APP-1", "APP-2"].iter().all(|key| shop.sandbox.json(&["show", key])["flagged"] == true));
+
+    shop.sandbox.json(&["edit", "APP-2", "--unflag"]);
+    shop.commit("again", 600, &[(2, "")]);
+    assert_eq!(numbers(&shop.run()["spillover"]), [2, 4]);
+    assert_eq!(shop.note("requests").matches("APP-2").count(), 2);
+}
+
+/// With that many stories, and a branch that fails the check.
+fn red_shop(developer: &str, stories: u32) -> Shop {
+    let shop = Shop::new(developer, APPROVES);
+    shop.shell("cd person; echo BROKEN > shared.txt; git commit -qam Break; git push -q");
+    shop.stock(stories);
+    shop
+}
+
+#[test]
+fn a_red_branch_is_blamed_on_no_story_and_work_goes_on_once_it_is_mended() {
+    let shop = red_shop(WRITES_ITS_FILE, 2);
+    let report = shop.run();
+    assert_eq!((numbers(&report["spillover"]), report["alarms"].as_array().unwrap().len()), (vec![1, 2], 1));
+    assert!(report["impediments"][0]["evidence"].as_str().unwrap().contains("shared.txt:BROKEN"));
+    let checks = shop.note("checked");
+    assert_eq!((numbers(&shop.run()["spillover"]), shop.note("checked")), (vec![1, 2], checks));
+
+    shop.shell("cd person; echo mended > shared.txt; git commit -qam Mend; git push -q");
+    assert_eq!(numbers(&shop.run()["merged"]), [1, 2]);
+    assert_eq!(shop.note("runs").matches("developer").count(), 2);
+}
+
+#[test]
+fn a_ruling_has_one_story_mend_a_red_branch_for_all() {
+    let shop = red_shop(&format!("[ $RUN = 1 ] || echo mended > shared.txt; {WRITES_ITS_FILE}"), 2);
+    shop.run();
+    shop.sandbox.json(&["sprint", "rule", "APP-2", "--note", "Mend it"]);
+    assert_eq!(numbers(&shop.run()["merged"]), [1, 2]);
+    assert!(shop.note("developer-APP-2-2").contains("shared.txt:BROKEN") && shop.note("developer-APP-1-2").is_empty());
+}
+
+#[test]
 fn a_story_may_close_without_code() {
     let shop = Shop::new("scrumline report --status done --summary 'It was a cache'", APPROVES);
     shop.add(1);

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use jiff::{SignedDuration, Timestamp};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
 pub const WRITES_ITS_FILE: &str = "echo $KEY > $KEY.txt; done_";
 pub const APPROVES: &str = "approve";
+const WEBHOOK_SECRET: &str = "example-secret";
 
 /// Every script starts with this. `$RUN` counts the runs of one role on one story.
 const PRELUDE: &str = r#"#!/bin/sh
@@ -54,6 +55,7 @@ impl Shop {
         sandbox
             .set("SCRUMLINE_NOW", "")
             .set("PATH", &std::env::var("PATH").unwrap())
+            .set("SCRUMLINE_GITLAB_WEBHOOK_SECRET", WEBHOOK_SECRET)
             .set("NOTES", notes.to_str().unwrap());
         let shop = Self { sandbox };
         shop.script("developer", developer);
@@ -177,6 +179,20 @@ impl Shop {
     pub fn as_approver(&self, args: &[&str]) {
         let token = self.sandbox.approve_token("ana");
         assert!(self.sandbox.command(args).env("SCRUMLINE_TOKEN", token).output().unwrap().status.success());
+    }
+
+    /// Delivers GitLab's news of a request from that branch.
+    pub fn hear_of_request(&self, branch: &str, state: &str, updated: &str) {
+        let number: u32 = branch.rsplit('-').next().unwrap().parse().unwrap();
+        let request = json!({
+            "iid": number, "title": "Work", "url": format!("https://gitlab.example/app/-/merge_requests/{number}"),
+            "state": state, "source_branch": branch, "target_branch": "main", "updated_at": updated,
+        });
+        let project = json!({"id": 7, "default_branch": "main"});
+        let news = json!({"object_kind": "merge_request", "project": project, "object_attributes": request});
+        let server = self.sandbox.serve();
+        let delivery = server.post("/webhooks/gitlab").header("X-Gitlab-Token", WEBHOOK_SECRET);
+        assert_eq!(delivery.body(news.to_string()).send().unwrap().status(), 200);
     }
 
     /// Each of the runner's merges is of approved commits and is a tree that passed, and no process is left.

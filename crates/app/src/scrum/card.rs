@@ -35,6 +35,8 @@ pub struct Card {
     pub setbacks: Vec<Setback>,
     pub tokens: Option<Tokens>,
     pub spent: Spent,
+    /// When its pull request was asked for.
+    pub proposed: Option<Timestamp>,
     pub merge: Option<Merge>,
 }
 
@@ -74,6 +76,8 @@ pub enum Hold {
     Build(Question),
     /// For a ruling, after which a reviewer tries again.
     Review(Question),
+    /// For the branch to pass the check, or a ruling after which a developer mends it.
+    RedBranch(Question),
     /// For a person's yes.
     Approval,
 }
@@ -146,6 +150,7 @@ impl Card {
             setbacks: Vec::new(),
             tokens: None,
             spent: Spent::default(),
+            proposed: None,
             merge: None,
         }
     }
@@ -217,6 +222,7 @@ impl Card {
             Stage::Build => "being built".to_owned(),
             Stage::Review => "not reviewed yet".to_owned(),
             Stage::Held(Hold::Approval) => "waits for a person's approval".to_owned(),
+            Stage::Held(Hold::RedBranch(_)) => "waits for the branch to pass the check".to_owned(),
             Stage::Held(_) => "waits for a ruling".to_owned(),
             Stage::Merging => "approved, not merged yet".to_owned(),
             Stage::PullRequest => "its pull request is open".to_owned(),

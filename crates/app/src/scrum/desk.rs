@@ -11,9 +11,9 @@ use scrumline_core::proposal::{Action, Status};
 use scrumline_core::scrum::Story;
 use scrumline_core::scrum::lint::{self, Standing};
 use scrumline_core::work::Report;
-use scrumline_core::{Actor, Error, Key, Points, ProjectKey, Result, Scope};
+use scrumline_core::{Actor, Error, Key, Points, ProjectKey, Result, Scope, pull_request};
 use scrumline_store::documents::{self, Stored};
-use scrumline_store::{Reader, facts, items, proposals};
+use scrumline_store::{Reader, facts, items, proposals, pull_requests};
 
 pub use self::leases::Claim;
 use super::planning::Week;
@@ -145,6 +145,15 @@ impl Desk {
                 decisions,
             })
         })
+    }
+
+    /// Whether webhooks have said that the story's pull request was closed without a merge.
+    pub fn is_request_closed(&mut self, card: &Card) -> Result<bool> {
+        let mut requests = self.session.store.read(|tx| pull_requests::of_item(tx, card.key()))?;
+        // An earlier attempt's request says nothing of this one. Forges count whole seconds.
+        let since = card.proposed.map(|proposed| proposed.as_second());
+        requests.retain(|request| request.branch == card.branch() && Some(request.updated.as_second()) >= since);
+        Ok(!requests.is_empty() && requests.iter().all(|request| request.status == pull_request::Status::Closed))
     }
 
     /// Keeps a developer's report with its item. It moves nothing: the diff, the review and the check do.

@@ -24,6 +24,8 @@ pub struct Queue {
     pub line: Vec<Change>,
     /// The branch's tip that `cars` were stacked on. `None` once it may have moved.
     pub base: Option<ObjectId>,
+    /// That tip's tree.
+    pub base_tree: Option<ObjectId>,
     /// The line as it was last stacked.
     pub cars: Vec<Car>,
     /// When the remote was last asked.
@@ -63,6 +65,13 @@ pub struct Checked {
     pub ended: Timestamp,
     /// The end of its output, if it failed.
     pub failure: Option<String>,
+}
+
+impl Queue {
+    /// The result for the branch with no change on it.
+    pub fn base_checked(&self) -> Option<&Checked> {
+        self.checked.get(self.base_tree.as_ref()?)
+    }
 }
 
 impl ObjectId {

@@ -50,6 +50,8 @@ pub struct SprintReport {
     pub rulings: Vec<Stored<Ruling>>,
     /// Merges that wait for a person now.
     pub approvals: Vec<Approval>,
+    /// Stories whose pull requests were open when last looked for.
+    pub pull_requests: Vec<Key>,
     pub minutes: Minutes,
     pub velocity: Option<Points>,
     pub tokens: Option<Tokens>,
@@ -168,6 +170,7 @@ impl SprintReport {
             impediments: documents::named(tx, project, run.name())?,
             rulings: documents::named(tx, project, run.name())?,
             approvals: waiting.map(|it| Approval { id: it.id, key: it.key }).collect(),
+            pull_requests: tally(|card| card.stage == Stage::PullRequest).keys,
             minutes: Minutes::of(run),
             velocity: lint::velocity(&runs::merged_points(&history)),
             tokens: Tokens::total(run.cards.iter().map(|card| card.tokens)),

@@ -116,6 +116,8 @@ pub enum Note {
     },
     SentBack(Key, String),
     Impeded(Option<Key>, Question),
+    /// What impeded it may be gone, without a ruling.
+    Resumed(Key),
     NeedsApproval(Key),
     Proposed(Key),
     Done(Key),

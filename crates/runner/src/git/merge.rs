@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use scrumline_app::scrum::{Card, Change, Diff, Fit, ObjectId};
-use scrumline_core::{Result, text};
+use scrumline_core::{Key, Result, text};
 
 use super::{Repository, succeeded};
 use crate::scheduler::{Landing, Stacked};
@@ -12,7 +12,7 @@ use crate::scheduler::{Landing, Stacked};
 const RECENT_COMMITS: &str = "--max-count=200";
 
 impl Repository {
-    pub fn stack(&self, line: &[&Diff], proposed: &[Change]) -> Result<Stacked> {
+    pub fn stack(&self, line: &[&Diff], proposed: &[Change], closed: Vec<Key>) -> Result<Stacked> {
         let base = self.fetch()?;
         let mut top = base.clone();
         let mut fits = Vec::new();
@@ -27,7 +27,7 @@ impl Repository {
         for Change { key, commit } in proposed {
             merged.extend(self.arrival(&base, commit)?.map(|arrival| (key.clone(), arrival)));
         }
-        Ok(Stacked { base, fits, merged })
+        Ok(Stacked { base_tree: self.tree_of(&base)?, base, fits, merged, closed })
     }
 
     /// One merge commit for the whole batch, so that each commit on the branch's own line is a tree that passed.
@@ -56,13 +56,28 @@ impl Repository {
     /// Pushes a story's branch and has `open` make a pull request of it, unless that was done for this commit.
     pub fn propose(&self, card: &Card, open: impl FnOnce() -> Result<()>) -> Result<()> {
         let Some(Change { key, commit }) = card.change() else { return Ok(()) };
-        let note = format!("refs/scrumline/proposed/{key}");
+        let note = proposal_note(&key);
         if self.resolve(&note).as_ref() != Some(&commit) {
             self.push(&commit, &card.branch())?;
             open()?;
             self.git(&["update-ref", &note, &commit.0])?;
         }
         Ok(())
+    }
+
+    /// So that another attempt opens another pull request.
+    pub fn forget_proposal(&self, key: &Key) -> Result<()> {
+        self.git(&["update-ref", "-d", &proposal_note(key)]).map(drop)
+    }
+
+    /// The stories' branches that the remote has.
+    pub fn pushed_branches(&self) -> Result<HashSet<String>> {
+        self.fetch_refs("+refs/heads/scrumline/*:refs/pushed/scrumline/*")?;
+        Ok(self
+            .git(&["for-each-ref", "--format=%(refname:lstrip=2)", "refs/pushed"])?
+            .lines()
+            .map(str::to_owned)
+            .collect())
     }
 
     /// Deletes a finished story's branch, unless it holds a commit that the target branch does not.
@@ -161,6 +176,11 @@ impl Repository {
         }
         Ok(None)
     }
+}
+
+/// Names the commit for which a pull request was opened.
+fn proposal_note(key: &Key) -> String {
+    format!("refs/scrumline/proposed/{key}")
 }
 
 fn merge_message(cards: &[Card]) -> String {

@@ -66,10 +66,13 @@ pub enum Said {
 #[derive(Debug)]
 pub struct Stacked {
     pub base: ObjectId,
+    pub base_tree: ObjectId,
     /// For each change of the line.
     pub fits: Vec<Fit>,
     /// Pull requests that were merged, and by which commit.
     pub merged: Vec<(Key, ObjectId)>,
+    /// Pull requests that had ended before the branch was fetched, whether merged or not.
+    pub closed: Vec<Key>,
 }
 
 #[derive(Debug)]

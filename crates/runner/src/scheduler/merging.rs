@@ -3,8 +3,12 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use scrumline_app::scrum::{Car, Card, Change, Checked, Fit, Job, Note, ObjectId, Phase, Queue, Setback, Stage, Task};
+use scrumline_app::scrum::{
+    Car, Card, Change, Checked, Fit, Hold, Job, Note, ObjectId, Phase, Question, Queue, Setback, Stage, Task,
+};
+use scrumline_core::Key;
 use scrumline_core::scrum::Timer;
+use scrumline_core::work::ImpedimentClass;
 
 use super::train::{self, Seat, Tested};
 use super::{Landing, Outcome, Scheduler, Stacked};
@@ -36,14 +40,14 @@ impl Scheduler {
             self.line_up(name, queue);
         }
         let proposed: Vec<Change> = self.cards_of(name, &Stage::PullRequest).filter_map(Card::change).collect();
-        let poll_due = queue.fetched.is_none_or(|fetched| self.now >= self.settings.poll.after(fetched));
+        let poll_due = self.poll_time(name, queue).is_some_and(|time| self.now >= time);
         // After the watchdog there is only a restarted runner's one look at what reached the branch.
         let may_fetch = self.run.phase < Phase::Ending || queue.fetched.is_none();
         let may_use_remote = may_fetch && queue.retry_at.is_none_or(|retry| self.now >= retry);
         if queue.line.is_empty() {
             queue.cars.clear();
         }
-        if !queue.line.is_empty() && !is_stacked(queue) || !proposed.is_empty() && poll_due {
+        if !queue.line.is_empty() && !is_stacked(queue) || poll_due {
             if may_use_remote {
                 self.start(Task::Stack { repository: name.to_owned(), line: queue.line.clone(), proposed });
             }
@@ -89,28 +93,54 @@ impl Scheduler {
                 _ => {}
             }
         }
-        if train::first_is_culprit(&self.seats(name, queue)) {
+        if train::first_has_failed(&self.seats(name, queue))
+            && let Some(branch) = queue.base_checked()
+        {
             let (change, tree, _) = fitting(queue)[0];
             let output = queue.checked.get(tree).and_then(|checked| checked.failure.as_deref()).unwrap_or_default();
-            self.send_back(&change.key, Setback::CheckFailed, format!("The check failed.\n{output}"));
+            if branch.failure.is_none() {
+                self.send_back(&change.key, Setback::CheckFailed, format!("The check failed.\n{output}"));
+            } else if self.is_approved(change) {
+                self.alarm(format!(
+                    "The branch of {name} fails the check by itself, so only work that mends it merges"
+                ));
+                let asked = "The check fails on the branch even without it. It goes on once that is mended. Should it mend that itself?";
+                let question = Question::new(ImpedimentClass::Blocker, asked).evidence(output);
+                self.hold(&change.key, Hold::RedBranch(question.clone()), question);
+            }
         }
     }
 
+    fn held_by_red_branch<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Card> {
+        let is_held = |card: &&Card| matches!(card.stage, Stage::Held(Hold::RedBranch(_)));
+        self.run.cards.iter().filter(is_held).filter(move |card| card.story.repository == name)
+    }
+
+    /// When to look at the remote, for a pull request's end or a mended branch.
+    fn poll_time(&self, name: &str, queue: &Queue) -> Option<Timestamp> {
+        self.cards_of(name, &Stage::PullRequest).chain(self.held_by_red_branch(name)).next()?;
+        Some(queue.fetched.map_or(self.now, |fetched| self.settings.poll.after(fetched)))
+    }
+
+    /// A check whose tree has left the line is left to finish, since that tree may come up again.
     fn start_checks(&mut self, name: &str, queue: &Queue) {
-        let cars = fitting(queue);
         while queue.retry_at.is_none_or(|retry| self.now >= retry)
-            && let Some(next) = train::next_to_check(&self.seats(name, queue))
+            && self.running(|task| matches!(task, Task::Check { .. })) < self.settings.checks
+            && let Some((tree, trial)) = self.next_to_check(name, queue)
         {
-            if self.running(|task| matches!(task, Task::Check { .. })) >= self.settings.checks {
-                // An outdated check is left to finish unless its place is needed: its tree may come up again.
-                let useful = &cars[..train::doomed_from(&self.seats(name, queue))];
-                return self.stop(|task| {
-                    matches!(task, Task::Check { repository, tree, .. } if repository == name && !useful.iter().any(|car| car.1 == tree))
-                });
-            }
-            let (_, tree, trial) = cars[next];
             self.start(Task::Check { repository: name.to_owned(), tree: tree.clone(), trial: trial.clone() });
         }
+    }
+
+    /// A tree, and the commit to check it by. The branch alone is checked only before a change is blamed.
+    fn next_to_check<'a>(&self, name: &str, queue: &'a Queue) -> Option<(&'a ObjectId, &'a ObjectId)> {
+        let seats = self.seats(name, queue);
+        if train::first_has_failed(&seats) {
+            let branch = queue.base_tree.as_ref().zip(queue.base.as_ref());
+            return branch.filter(|(tree, _)| self.tested(name, queue, tree) == Tested::Unknown);
+        }
+        let (_, tree, trial) = fitting(queue)[train::next_to_check(&seats)?];
+        Some((tree, trial))
     }
 
     fn start_landing(&mut self, name: &str, queue: &Queue) {
@@ -129,21 +159,33 @@ impl Scheduler {
         let repository = repository.clone();
         let queue = self.run.queues.entry(repository.clone()).or_default();
         match (job.task, outcome) {
-            (Task::Stack { line, .. }, Outcome::Stacked(Stacked { base, fits, merged })) => {
+            (Task::Stack { line, .. }, Outcome::Stacked(Stacked { base, base_tree, fits, merged, closed })) => {
                 queue.cars = line.into_iter().zip(fits).map(|(change, fit)| Car { change, fit }).collect();
-                (queue.base, queue.fetched) = (Some(base), Some(self.now));
+                (queue.base, queue.base_tree, queue.fetched) = (Some(base), Some(base_tree), Some(self.now));
+                if queue.base_checked().is_none_or(|branch| branch.failure.is_none()) {
+                    for key in self.held_by_red_branch(&repository).map(Card::key).cloned().collect::<Vec<Key>>() {
+                        self.decisions.notes.push(Note::Resumed(key.clone()));
+                        self.submit(&key);
+                    }
+                }
                 merged.into_iter().for_each(|(key, commit)| self.finish(&key, Some(commit)));
+                closed.iter().for_each(|key| self.request_closed(key));
             }
             (Task::Check { tree, .. }, Outcome::Checked(failure)) => {
                 queue.checked.insert(tree, Checked { started: job.started, ended: self.now, failure });
             }
             (Task::Land { changes, .. }, Outcome::Landed(landing)) => {
                 (queue.base, queue.failures) = (None, 0);
+                // What was merged may have mended the branch.
+                queue.fetched.take_if(|_| matches!(landing, Landing::Merged(_)));
                 for Change { key, .. } in changes {
                     match &landing {
                         Landing::Merged(commit) => self.finish(&key, Some(commit.clone())),
                         Landing::Proposed => {
-                            self.enter(&key, Stage::PullRequest);
+                            if let Some(card) = self.run.card_mut(&key) {
+                                card.proposed = Some(job.started);
+                                card.enter(Stage::PullRequest, self.now);
+                            }
                             self.decisions.notes.push(Note::Proposed(key));
                         }
                         Landing::Moved => {}
@@ -173,25 +215,27 @@ impl Scheduler {
 
     pub(super) fn queue_deadlines(&self) -> impl Iterator<Item = Timestamp> {
         self.run.queues.iter().flat_map(|(name, queue)| {
-            let poll = self.cards_of(name, &Stage::PullRequest).next().and(queue.fetched);
-            [queue.retry_at, self.overtaking_time(queue), poll.map(|fetched| self.settings.poll.after(fetched))]
-                .into_iter()
-                .flatten()
+            [queue.retry_at, self.overtaking_time(queue), self.poll_time(name, queue)].into_iter().flatten()
         })
     }
 
     fn seats(&self, name: &str, queue: &Queue) -> Vec<Seat> {
-        let seat = |(change, wanted, _): Fitting| {
-            let checks = |task: &Task| matches!(task, Task::Check { repository, tree, .. } if repository == name && tree == wanted);
-            let tested = match queue.checked.get(wanted) {
-                Some(checked) if checked.failure.is_some() => Tested::Failed,
-                Some(_) => Tested::Passed,
-                None if self.running(checks) > 0 => Tested::Running,
-                None => Tested::Unknown,
-            };
-            Seat { approved: self.is_approved(change), tested }
+        let seat = |(change, tree, _): Fitting| Seat {
+            approved: self.is_approved(change),
+            tested: self.tested(name, queue, tree),
         };
         fitting(queue).into_iter().map(seat).collect()
+    }
+
+    fn tested(&self, name: &str, queue: &Queue, wanted: &ObjectId) -> Tested {
+        let checks =
+            |task: &Task| matches!(task, Task::Check { repository, tree, .. } if repository == name && tree == wanted);
+        match queue.checked.get(wanted) {
+            Some(checked) if checked.failure.is_some() => Tested::Failed,
+            Some(_) => Tested::Passed,
+            None if self.running(checks) > 0 => Tested::Running,
+            None => Tested::Unknown,
+        }
     }
 
     fn is_approved(&self, change: &Change) -> bool {

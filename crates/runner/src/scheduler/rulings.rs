@@ -40,7 +40,7 @@ impl Scheduler {
             Stage::Held(Hold::Review(_)) => return self.submit(key),
             Stage::Held(Hold::Scope) if strays.is_empty() => return self.submit(key),
             Stage::Held(Hold::Scope) => format!("Undo the changes outside the scope: {}", text::list(strays)),
-            Stage::Held(Hold::Build(asked)) => {
+            Stage::Held(Hold::Build(asked) | Hold::RedBranch(asked)) => {
                 format!("The work stopped on this: {}\n{}", asked.question, asked.evidence)
             }
             _ => return,
@@ -81,6 +81,13 @@ impl Scheduler {
             Standing::Unavailable(why) if card.taken => self.drop_story(key, why),
             Standing::Unavailable(why) => card.waiting = Some(why),
             Standing::Waits(keys) => card.waiting = Some(format!("waits for {}", text::list(keys))),
+        }
+    }
+
+    /// Closing a pull request is a person's no. One that the board calls finished was merged in another form.
+    pub(super) fn request_closed(&mut self, key: &Key) {
+        if self.run.card(key).is_some_and(|card| card.stage == Stage::PullRequest && card.waiting.is_none()) {
+            self.shelve(key, "its pull request ended, and its change is not on the branch".to_owned());
         }
     }
 

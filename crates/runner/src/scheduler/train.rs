@@ -20,12 +20,12 @@ pub fn landable(cars: &[Seat]) -> Option<usize> {
 }
 
 /// Only the first car can be blamed: behind it, a failure may be the fault of any car ahead.
-pub fn first_is_culprit(cars: &[Seat]) -> bool {
+pub fn first_has_failed(cars: &[Seat]) -> bool {
     cars.first().is_some_and(|car| car.tested == Tested::Failed)
 }
 
 /// The cars from this one on stand on a failure, so their checks can teach nothing.
-pub fn doomed_from(cars: &[Seat]) -> usize {
+fn doomed_from(cars: &[Seat]) -> usize {
     cars.iter().position(|car| car.tested == Tested::Failed).unwrap_or(cars.len())
 }
 
@@ -52,6 +52,6 @@ fn middle_of_widest_gap(cars: &[Seat], from: usize, to: usize) -> Option<usize> 
 }
 
 /// How many cars at the front are approved.
-pub fn approved(cars: &[Seat]) -> usize {
+fn approved(cars: &[Seat]) -> usize {
     cars.iter().take_while(|car| car.approved).count()
 }

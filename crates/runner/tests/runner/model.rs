@@ -39,6 +39,8 @@ pub struct World {
     /// A tree is the set of commits in it.
     main: BTreeSet<String>,
     bad: BTreeSet<String>,
+    /// Trees whose check was started, and those whose check ended.
+    begun: BTreeSet<ObjectId>,
     checked: BTreeSet<ObjectId>,
     approved: BTreeMap<String, Timestamp>,
     /// Lets the queue see only the change that was approved first, as in a queue without batches or a head start.
@@ -79,6 +81,10 @@ pub fn built(commit: &str) -> AgentRun {
     AgentRun { said: Some(Said::Done), diff: Some(diff), ..AgentRun::new("developer".to_owned(), Ending::Exited) }
 }
 
+pub fn stacked(base: ObjectId, fits: Vec<Fit>) -> Stacked {
+    Stacked { base_tree: base.clone(), base, fits, merged: Vec::new(), closed: Vec::new() }
+}
+
 impl World {
     pub fn new(seed: u64, odds: Odds) -> Self {
         let settings = RunnerSettings::default();
@@ -94,6 +100,7 @@ impl World {
             commits: 0,
             main: BTreeSet::new(),
             bad: BTreeSet::new(),
+            begun: BTreeSet::new(),
             checked: BTreeSet::new(),
             approved: BTreeMap::new(),
             one_at_a_time: false,
@@ -109,6 +116,9 @@ impl World {
             let decisions = self.scheduler.decide(self.now);
             self.notes.extend(decisions.notes);
             for (id, task) in decisions.start {
+                if let Task::Check { tree, .. } = &task {
+                    assert!(self.begun.insert(tree.clone()), "{tree} was checked twice");
+                }
                 let takes = self.duration(&task);
                 self.due.insert(id, (takes.after(self.now), task));
             }
@@ -128,7 +138,7 @@ impl World {
                 let (_, task) = self.due.remove(&id).unwrap();
                 let outcome = self.outcome(task);
                 if self.happens(self.odds.runner_dies) {
-                    self.restart(&outcome);
+                    self.restart();
                 } else {
                     self.scheduler.observe(Event::Ended(id, outcome), self.now);
                 }
@@ -144,15 +154,13 @@ impl World {
         card.change().is_some_and(|change| self.main.contains(&change.commit.0))
     }
 
-    /// The outcome has happened, and the runner never heard of it.
-    fn restart(&mut self, unheard: &Outcome) {
+    /// An outcome has happened, and the runner never heard of it.
+    fn restart(&mut self) {
         let stored = serde_json::to_string(&self.scheduler.run).unwrap();
         self.scheduler =
             Scheduler::resume(serde_json::from_str(&stored).unwrap(), self.settings.clone(), Pace::WrapEarly, self.now);
         self.due.clear();
-        if matches!(unheard, Outcome::Checked(_)) {
-            self.checked.retain(|tree| self.scheduler.run.queues["app"].checked.contains_key(tree));
-        }
+        self.begun.retain(|tree| self.scheduler.run.queues["app"].checked.contains_key(tree));
     }
 
     fn stop(&mut self, id: JobId) {
@@ -208,7 +216,7 @@ impl World {
             }
             Task::Stack { line, .. } => Outcome::Stacked(self.stack(&line)),
             Task::Check { tree, .. } => {
-                assert!(self.checked.insert(tree.clone()), "{tree} was checked twice");
+                self.checked.insert(tree.clone());
                 Outcome::Checked(tree.0.split(' ').any(|commit| self.bad.contains(commit)).then(String::new))
             }
             Task::Land { tree, changes, .. } => {
@@ -240,7 +248,7 @@ impl World {
                 Fit::Merged(change.commit.clone())
             }
         };
-        Stacked { base: name_of(&self.main), fits: line.iter().map(fit).collect(), merged: Vec::new() }
+        stacked(name_of(&self.main), line.iter().map(fit).collect())
     }
 
     fn happens(&mut self, odds: f64) -> bool {

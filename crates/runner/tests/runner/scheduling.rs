@@ -3,9 +3,9 @@
 use scrumline_app::scrum::{Fit, Halt, JobId, ObjectId, Origin, Phase, Role, Run, Stage, Task, Window, Windows};
 use scrumline_app::settings::{AgentSettings, RunnerSettings};
 use scrumline_core::scrum::Timer;
-use scrumline_runner::scheduler::{AgentRun, Ending, Event, Outcome, Pace, Said, Scheduler, Stacked};
+use scrumline_runner::scheduler::{AgentRun, Ending, Event, Outcome, Pace, Said, Scheduler};
 
-use crate::model::{START, built, sprint};
+use crate::model::{START, built, sprint, stacked};
 
 fn begin(run: Run) -> Scheduler {
     Scheduler::begin(run, None, RunnerSettings::default(), Pace::WrapEarly, START)
@@ -113,14 +113,7 @@ fn changes_that_are_ready_together_share_a_check_and_a_failing_batch_is_split() 
                 2,
             ),
             _ => scheduler.observe(
-                Event::Ended(
-                    id,
-                    Outcome::Stacked(Stacked {
-                        base: ObjectId(String::new()),
-                        fits: (0..4).map(fit).collect(),
-                        merged: Vec::new(),
-                    }),
-                ),
+                Event::Ended(id, Outcome::Stacked(stacked(ObjectId(String::new()), (0..4).map(fit).collect()))),
                 at(2),
             ),
         }

@@ -8,7 +8,7 @@ use scrumline_store::{documents, facts};
 use super::Desk;
 use crate::scrum::planning::{PlanSprints, Unready, Week};
 use crate::scrum::readiness::Readiness;
-use crate::scrum::{Card, Run, Stage, Tokens};
+use crate::scrum::{Card, Hold, Run, Stage, Tokens};
 
 impl Desk {
     /// Commits a sprint that starts now and has no stories of its own, if unfinished work can go on.
@@ -19,7 +19,7 @@ impl Desk {
             let is_freed = news.rulings.iter().any(|(_, ruling)| ruling.key == *card.key())
                 || news.decisions.iter().any(|(change, _)| change.key == *card.key());
             news.standings.get(card.key()) == Some(&Standing::Free)
-                && (is_freed || !matches!(card.stage, Stage::Held(_)))
+                && (is_freed || !matches!(&card.stage, Stage::Held(hold) if !matches!(hold, Hold::RedBranch(_))))
         };
         if !previous.unfinished().any(can_go_on) {
             return Ok(false);

@@ -76,6 +76,7 @@ pub(super) fn record(board: &Board, project: &ProjectKey, run: &Run, note: &Note
         }
         Note::SentBack(key, why) => ours(board, key, |draft| draft.comment(why)),
         Note::Impeded(key, question) => impede(board, project, run, key.as_ref(), question),
+        Note::Resumed(key) => settle_impediments(board, key),
         Note::NeedsApproval(key) => propose(board, card(key)?),
         Note::Proposed(key) => {
             ours(board, key, |draft| draft.comment(&format!("A pull request is open for {}.", card(key)?.branch())))
@@ -241,7 +242,9 @@ fn finish(board: &Board, card: &Card) -> Result<()> {
 
 fn wrap(board: &Board, project: &ProjectKey, run: &Run) -> Result<()> {
     // Approved work stays the team's, in review, until it merges.
-    let stays = |card: &Card| matches!(card.stage, Stage::Merging | Stage::PullRequest | Stage::Held(Hold::Approval));
+    let stays = |card: &Card| {
+        matches!(card.stage, Stage::Merging | Stage::PullRequest | Stage::Held(Hold::Approval | Hold::RedBranch(_)))
+    };
     run.cards
         .iter()
         .filter(|card| card.is_open() && card.is_in_sprint() && !stays(card))

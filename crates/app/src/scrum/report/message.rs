@@ -61,6 +61,9 @@ impl SprintReport {
             .approvals
             .iter()
             .map(|it| Line::new().key(&it.key).words(format!(" needs your yes to merge: scrumline approve {}", it.id)));
+        let requests = self.pull_requests.iter().map(|key| {
+            Line::new().key(key).words(format!(" has a pull request: merge it, or scrumline sprint rule {key} --drop"))
+        });
         let open = self.impediments.iter().map(|it| &it.value).filter(|it| it.is_open);
         let mut rulings: Vec<Line> = open
             .filter_map(|it| {
@@ -80,7 +83,7 @@ impl SprintReport {
                 .words(" left files that look like secrets, which were not committed: ")
                 .text(&text::list(&it.held_back), 200)
         });
-        approvals.chain(rulings).chain(secrets).collect()
+        approvals.chain(requests).chain(rulings).chain(secrets).collect()
     }
 
     fn figures(&self) -> Vec<String> {
