@@ -34,6 +34,9 @@ const SAFELY: &[&str] = &[
     "maintenance.auto=false",
 ];
 
+/// The mode of an entry that names another repository's commit.
+const POINTER: &str = "160000";
+
 /// How long git may go on after the runner has died. A push to a repository on this machine that is
 /// signalled half way can leave a lock there, which then stops every later push.
 const TIME_TO_FINISH: Timer = Timer::seconds(3);
@@ -133,6 +136,15 @@ impl Repository {
     /// The branch's tip, or the last one seen if the remote cannot be reached.
     pub fn latest_tip(&self) -> Result<ObjectId> {
         self.fetch().or_else(|error| self.resolve(&self.tracking()).ok_or(error))
+    }
+
+    pub fn has_file(&self, commit: &ObjectId, path: &str) -> bool {
+        self.git(&["cat-file", "-e", &format!("{commit}:{}", path.trim_start_matches("./"))]).is_ok()
+    }
+
+    pub fn has_submodules(&self, commit: &ObjectId) -> Result<bool> {
+        Ok(self.has_file(commit, ".gitmodules")
+            && self.git(&["ls-tree", "-r", &commit.0])?.lines().any(|entry| entry.starts_with(POINTER)))
     }
 
     /// Never forced.

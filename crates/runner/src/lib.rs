@@ -9,6 +9,7 @@ mod guard;
 mod jobs;
 mod lines;
 mod owner;
+mod preflight;
 mod process;
 pub mod scheduler;
 mod sprint;

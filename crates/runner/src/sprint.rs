@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use scrumline_app::scrum::{Desk, JobId, Note, Phase, Run, Verdict, report};
+use scrumline_app::scrum::{Desk, JobId, Note, Origin, Phase, Run, Verdict, report};
 use scrumline_core::scrum::Timer;
 use scrumline_core::{ErrorKind, Result};
 
@@ -40,8 +40,7 @@ impl Team {
         let run = &mut scheduler.run;
         // A repository that has left the settings takes its spillover and stretch work with it.
         run.cards.retain(|card| {
-            card.origin == scrumline_app::scrum::Origin::Committed
-                || self.workspace.repository(&card.story.repository).is_ok()
+            card.origin == Origin::Committed || self.workspace.repository(&card.story.repository).is_ok()
         });
         let repositories = |run: &Run, in_sprint: bool| -> BTreeSet<String> {
             run.cards
@@ -52,9 +51,7 @@ impl Team {
         };
         let needed = repositories(run, true);
         for name in &needed {
-            let repository = self.repository(name)?;
-            repository.latest_tip()?;
-            desk.note_reverts(&repository.reverts()?)?;
+            desk.note_reverts(&self.fit_repository(name)?.reverts()?)?;
         }
         for (name, repository) in &self.workspace.settings.repositories {
             let queue = run.queues.entry(name.clone()).or_default();

@@ -1,14 +1,16 @@
 //! Works through a team's committed backlogs, each in its box.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use scrumline_app::scrum::report::{self, SprintReport};
-use scrumline_app::scrum::{Claim, Desk, Halt, Note, Phase, Role, Run};
+use scrumline_app::scrum::{Claim, Desk, Halt, Note, Phase, Run};
 use scrumline_core::scrum::Timer;
 use scrumline_core::{Error, Points, Result, text};
 use serde::Serialize;
 
-use crate::scheduler::Pace;
+use crate::owner::Unwatched;
+use crate::scheduler::{Pace, Scheduler};
 use crate::team::Team;
 
 /// Between looks at the store while nothing runs, since a backlog may be committed or withdrawn meanwhile.
@@ -100,7 +102,7 @@ impl Team {
         desk: &mut Desk,
         options: Options,
         tell: &mut dyn FnMut(Happening),
-    ) -> Result<Option<crate::scheduler::Scheduler>> {
+    ) -> Result<Option<Scheduler>> {
         let (mut planned, mut announced, mut refusal) = (false, None, None);
         loop {
             let (next, now) = (desk.pending()?.into_iter().next(), self.workspace.environment.now());
@@ -111,10 +113,7 @@ impl Team {
                 None if planned || self.workspace.settings.runner.agents.product_owner.is_none() => return Ok(None),
                 None => {
                     planned = true;
-                    self.plan_ahead(
-                        if options.pace == Pace::WrapEarly { 1 } else { 2 },
-                        &crate::owner::Unwatched::default(),
-                    )?;
+                    self.plan_ahead(if options.pace == Pace::WrapEarly { 1 } else { 2 }, &Unwatched::default())?;
                 }
                 Some(run) if run.phase == Phase::Committed && now >= run.backlog.end => {
                     desk.mark_missed(&run)?;
@@ -122,11 +121,9 @@ impl Team {
                 }
                 Some(run) if now < run.backlog.start => {
                     if announced.replace(run.name().to_owned()).as_deref() != Some(run.name()) {
-                        // A wrong address is better found now than when nobody is there.
-                        run.backlog
-                            .stories
-                            .iter()
-                            .try_for_each(|story| self.repository(&story.repository).map(drop))?;
+                        // A wrong setting is better found now than when nobody is there.
+                        let names: BTreeSet<_> = run.backlog.stories.iter().map(|story| &story.repository).collect();
+                        names.into_iter().try_for_each(|name| self.fit_repository(name).map(drop))?;
                         tell(Happening::Waiting(&run));
                     }
                     std::thread::sleep(Timer::between(now, run.backlog.start).0.min(REST));
@@ -150,25 +147,5 @@ impl Team {
             .previous()?
             .and_then(|previous| previous.allowance.fullest(self.workspace.environment.now()).seven_day);
         Ok(weekly.is_some_and(|window| window.used >= self.workspace.settings.runner.weekly_stop))
-    }
-
-    fn check_agents(&self) -> Result<()> {
-        let owner = self.workspace.settings.runner.agents.product_owner.as_ref().map(|_| Role::ProductOwner);
-        for role in [Role::Developer, Role::Reviewer].into_iter().chain(owner) {
-            let agent = self.workspace.agent(role)?;
-            let program = crate::agent::preset::command(agent, self.workspace.settings_folder()).swap_remove(0);
-            let variables = self.agent_variables(&[]);
-            let mut folders = std::env::split_paths(variables.get("PATH").unwrap_or_default());
-            // A relative path may still be one in the repository.
-            let is_relative = program.contains('/') && !program.starts_with('/');
-            if !is_relative && !folders.any(|folder| folder.join(&program).is_file()) {
-                return Err(Error::invalid(
-                    "no_program",
-                    format!("The {} agent's program {} is not installed", role.as_str(), text::quoted(&program)),
-                )
-                .hint(format!("Install it, or give its path as command under [runner.agents.{}]", role.as_str())));
-            }
-        }
-        Ok(())
     }
 }

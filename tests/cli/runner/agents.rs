@@ -232,3 +232,25 @@ fn a_developers_own_key_is_not_committed() {
     assert_eq!(shop.on_main(), ["AGENTS.md", "a.txt", "shared.txt"]);
     assert!(!shop.shell("git -C origin.git log -p main").contains("the-agents-own-key"));
 }
+
+#[test]
+fn submodules_are_refused_until_accepted_and_work_inside_one_is_kept_aside() {
+    let developer = r#"fill() { git -c protocol.file.allow=always submodule -q update --init; }
+        case $KEY in
+        APP-1) fill ;;
+        APP-2) fill; cd lib; echo committed > mine.txt; git add .; git -c user.name=a -c user.email=a commit -qm Mine; cd .. ;;
+        APP-3) echo loose > lib/mine.txt ;;
+        esac; echo $KEY > $KEY.txt; done_"#;
+    let shop = Shop::new(developer, APPROVES);
+    shop.shell("git clone -q --bare origin.git lib.git; cd person");
+    shop.shell("cd person; git -c protocol.file.allow=always submodule -q add \"$PWD/../lib.git\" lib; git commit -qm Lib; git push -q");
+    shop.add(3);
+    shop.commit("one", 600, &[1, 2, 3].map(|number| (number, "scope = ['**']")));
+    assert_eq!(shop.sandbox.failure(&["sprint", "run", "--once"]), (3, "submodules".into()));
+
+    shop.configure("repositories.app.without_submodules = true\nrunner.retries = 0\nrunner.developers = 1");
+    let report = shop.run();
+    assert_eq!(numbers(&report["merged"]), [1]);
+    assert_eq!(report["impediments"].to_string().matches("changes the submodule lib").count(), 2);
+    assert_eq!(shop.shell("cat .scrumline/runner/blue/repositories/app/kept/*/lib/mine.txt"), "committed\nloose");
+}

@@ -86,6 +86,8 @@ fn what_cannot_run_safely_is_refused() {
         ("repositories.app.url = 'nowhere.git'", (1, "fetch_failed")),
         ("repositories.app.url = 'person'", (3, "working_copy")),
         ("runner.agents.reviewer.command = ['not-installed']", (2, "no_program")),
+        ("runner.agents.reviewer.command = ['./misspelt']", (2, "no_program")),
+        ("repositories.app.check = ['make test']", (2, "no_program")),
         ("runner.agents.developer.env = ['SCRUMLINE_TOKEN']", (3, "secret_passed")),
         ("runner.wrap_before = 'soon'", (2, "bad_settings")),
     ] {

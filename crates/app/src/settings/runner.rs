@@ -91,6 +91,9 @@ pub struct RepositorySettings {
     /// Opens a pull request, where the branch may not be pushed to.
     #[serde(default)]
     pub pull_request: Vec<String>,
+    /// Accepts a repository that has submodules. Their folders are left empty, and no story may change them.
+    #[serde(default)]
+    pub without_submodules: bool,
     #[serde(default)]
     pub product_owner: Paths,
     #[serde(default)]

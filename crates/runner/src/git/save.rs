@@ -4,18 +4,16 @@ use std::fs;
 use std::path::Path;
 
 use scrumline_app::scrum::ObjectId;
-use scrumline_core::Result;
 use scrumline_core::scrum::looks_secret;
+use scrumline_core::{Error, Result};
 
 use super::worktree::Ticket;
-use super::{Repository, succeeded};
+use super::{POINTER, Repository, succeeded};
 use crate::channel;
 use crate::folders::io_error;
 
 /// Larger files are judged by name alone.
 const LARGEST_READ: u64 = 4 << 20;
-/// The mode of an entry that names another repository's commit.
-const POINTER: &str = "160000";
 
 impl Repository {
     /// Returns the branch's new tip, and the files that were held back.
@@ -32,22 +30,10 @@ impl Repository {
         let mut held_back = Vec::new();
         let changed = git(&["diff", "--cached", "--name-only", "-z", "--no-renames", "--diff-filter=d", start])?;
         for path in changed.split_terminator('\0') {
-            let file = ticket.folder.join(path);
-            if self.is_secret(path, &small_text(&file))
-                && self.is_secret(
-                    path,
-                    &added_lines(&git(&[
-                        "diff",
-                        "--cached",
-                        "--no-ext-diff",
-                        "--no-color",
-                        "--text",
-                        "-U0",
-                        start,
-                        "--",
-                        path,
-                    ])?),
-                )
+            let patch =
+                || git(&["diff", "--cached", "--no-ext-diff", "--no-color", "--text", "-U0", start, "--", path]);
+            if self.is_secret(path, &small_text(&ticket.folder.join(path)))
+                && self.is_secret(path, &added_lines(&patch()?))
             {
                 git(&["reset", "--quiet", start, "--", path])?;
                 held_back.push(path.to_owned());
@@ -83,13 +69,26 @@ impl Repository {
     }
 
     /// Of a repository inside ours that is no submodule, git would record a pointer and none of the files.
+    /// Work in a submodule could not be pushed, so it is refused.
     fn absorb_repositories(&self, ticket: &Ticket, git: impl Fn(&[&str]) -> Result<String>) -> Result<()> {
         let submodules = small_text(&ticket.folder.join(".gitmodules"));
         let staged = git(&["ls-files", "--stage", "-z"])?;
         let pointers = staged.split('\0').filter_map(|entry| entry.strip_prefix(POINTER)?.split_once('\t'));
         for (_, path) in pointers {
-            if !submodules.contains(&format!("= {path}\n")) && ticket.folder.join(path).join(".git").exists() {
+            let folder = ticket.folder.join(path);
+            let is_changed = if !folder.join(".git").exists() {
+                fs::read_dir(folder).is_ok_and(|mut files| files.next().is_some())
+            } else if submodules.lines().any(|line| line.trim_end().ends_with(&format!("= {path}"))) {
+                !git(&["diff", "--name-only", "--ignore-submodules=none", &ticket.start.0, "--", path])?.is_empty()
+            } else {
                 git(&["update-index", "--force-remove", "--", path])?;
+                false
+            };
+            if is_changed {
+                return Err(Error::refused(
+                    "submodules",
+                    format!("it changes the submodule {path}, which must stay as it is"),
+                ));
             }
         }
         // Each one may turn out to hold another.

@@ -1,0 +1,64 @@
+//! What is refused before any agent's work has been paid for.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use scrumline_app::scrum::Role;
+use scrumline_core::{Error, Result, text};
+
+use crate::agent::preset;
+use crate::git::Repository;
+use crate::team::Team;
+
+impl Team {
+    pub(crate) fn check_agents(&self) -> Result<()> {
+        let owner = self.workspace.settings.runner.agents.product_owner.as_ref().map(|_| Role::ProductOwner);
+        [Role::Developer, Role::Reviewer].into_iter().chain(owner).try_for_each(|role| self.check_agent(role, |_| true))
+    }
+
+    /// A repository, fetched, in which stories can be built and checked.
+    pub(crate) fn fit_repository(&self, name: &str) -> Result<Arc<Repository>> {
+        let repository = self.repository(name)?;
+        let tip = repository.latest_tip()?;
+        for role in [Role::Developer, Role::Reviewer] {
+            self.check_agent(role, |path| repository.has_file(&tip, path))?;
+        }
+        // A story may yet add the check's own script.
+        let check = &repository.settings.check[0];
+        if !self.can_start(check, |_| true) {
+            return Err(Error::invalid(
+                "no_program",
+                format!("The check's program {} is not installed", text::quoted(check)),
+            )
+            .hint(format!("Under [repositories.{name}], give each word by itself: check = [\"make\", \"test\"]")));
+        }
+        if !repository.settings.without_submodules && repository.has_submodules(&tip)? {
+            return Err(Error::refused(
+                "submodules",
+                format!("{name} has submodules, which the runner neither checks out nor changes"),
+            )
+            .hint(format!(
+                "If the check and the stories can do without them, or fetch them, set without_submodules = true under [repositories.{name}]"
+            )));
+        }
+        Ok(repository)
+    }
+
+    fn check_agent(&self, role: Role, in_checkout: impl Fn(&str) -> bool) -> Result<()> {
+        let program = preset::command(self.workspace.agent(role)?, self.workspace.settings_folder()).swap_remove(0);
+        if self.can_start(&program, in_checkout) {
+            return Ok(());
+        }
+        let role = role.as_str();
+        Err(Error::invalid("no_program", format!("The {role} agent's program {} is not there", text::quoted(&program)))
+            .hint(format!("Install it, or give its path from scrumline.toml as command under [runner.agents.{role}]")))
+    }
+
+    fn can_start(&self, program: &str, in_checkout: impl Fn(&str) -> bool) -> bool {
+        if program.contains('/') && Path::new(program).is_relative() {
+            return in_checkout(program);
+        }
+        let variables = self.agent_variables(&[]);
+        std::env::split_paths(variables.get("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
+    }
+}
