@@ -9,8 +9,8 @@ use std::thread::{self, Scope};
 use std::time::Duration;
 
 use scrumline_app::scrum::{Desk, JobId, Note, Origin, Phase, Run, Verdict, report};
+use scrumline_core::Result;
 use scrumline_core::scrum::Timer;
-use scrumline_core::{ErrorKind, Result};
 
 use crate::folders::remove_folder;
 use crate::jobs::Worker;
@@ -21,8 +21,6 @@ use crate::timetable::{Happening, Options};
 
 /// Between looks at the board, for rulings and approvals.
 const TICK: Duration = Duration::from_millis(400);
-/// How long the store may be away, as when PostgreSQL restarts.
-const STORE_PATIENCE: Duration = Duration::from_mins(2);
 const SPRINTS_OF_LOGS: usize = 24;
 
 /// Stops its job when dropped, so that no error can leave one running.
@@ -171,21 +169,6 @@ impl Team {
             }
         }
         Ok(())
-    }
-
-    fn patiently<T>(&self, desk: &mut Desk, mut work: impl FnMut(&mut Desk) -> Result<T>) -> Result<T> {
-        let started = std::time::Instant::now();
-        loop {
-            match work(desk) {
-                Err(error) if error.kind == ErrorKind::Failed && started.elapsed() < STORE_PATIENCE => {
-                    thread::sleep(Duration::from_secs(1));
-                    if let Ok(reconnected) = self.desk() {
-                        *desk = reconnected;
-                    }
-                }
-                outcome => return outcome,
-            }
-        }
     }
 
     fn prune_logs(&self) {

@@ -3,14 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use scrumline_app::scrum::{Desk, Variables};
 use scrumline_app::{Session, Workspace};
-use scrumline_core::{Error, Key, ProjectKey, Result};
+use scrumline_core::{Error, ErrorKind, Key, ProjectKey, Result};
 
 use crate::folders::Folders;
 use crate::git::Repository;
 use crate::process::Launcher;
+
+/// How long the store may be away, as when PostgreSQL restarts.
+const STORE_PATIENCE: Duration = Duration::from_mins(2);
 
 pub struct Team {
     pub(crate) name: String,
@@ -47,6 +51,21 @@ impl Team {
 
     /// A connection of its own, for one thread.
     pub(crate) fn desk(&self) -> Result<Desk> {
+        outlast_outage(|| self.connect())
+    }
+
+    /// For a desk that is kept open, and so may lose its connection.
+    pub(crate) fn patiently<T>(&self, desk: &mut Desk, mut work: impl FnMut(&mut Desk) -> Result<T>) -> Result<T> {
+        let mut is_retry = false;
+        outlast_outage(|| {
+            if std::mem::replace(&mut is_retry, true) {
+                *desk = self.connect()?;
+            }
+            work(desk)
+        })
+    }
+
+    fn connect(&self) -> Result<Desk> {
         Desk::open(self.workspace.clone(), self.project.clone(), &self.name, &self.runner)
     }
 
@@ -69,5 +88,17 @@ impl Team {
             .set("PATH", &path)
             .set("SCRUMLINE_PATH", path)
             .set("BASH_ENV", self.folders.bash_startup().to_string_lossy())
+    }
+}
+
+fn outlast_outage<T>(mut work: impl FnMut() -> Result<T>) -> Result<T> {
+    let started = Instant::now();
+    loop {
+        match work() {
+            Err(error) if error.kind == ErrorKind::Failed && started.elapsed() < STORE_PATIENCE => {
+                std::thread::sleep(Duration::from_secs(1));
+            }
+            outcome => return outcome,
+        }
     }
 }

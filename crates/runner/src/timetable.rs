@@ -71,7 +71,7 @@ impl Team {
                 break "No further backlog is committed; `scrumline sprint plan` drafts one".to_owned();
             };
             let run = self.run_sprint(scheduler, &mut desk, options.pace, tell)?;
-            let report = desk.report(&run)?;
+            let report = self.patiently(&mut desk, |desk| desk.report(&run))?;
             tell(Happening::Wrapped(&report));
             if settings.post
                 && let Err(error) = report.post(&self.workspace)
@@ -105,8 +105,9 @@ impl Team {
     ) -> Result<Option<Scheduler>> {
         let (mut planned, mut announced, mut refusal) = (false, None, None);
         loop {
-            let (next, now) = (desk.pending()?.into_iter().next(), self.workspace.environment.now());
-            if !next.as_ref().is_some_and(Run::is_running) && self.is_week_used_up(desk)? {
+            let (next, now) =
+                (self.patiently(desk, Desk::pending)?.into_iter().next(), self.workspace.environment.now());
+            if !next.as_ref().is_some_and(Run::is_running) && self.patiently(desk, |desk| self.is_week_used_up(desk))? {
                 return Ok(None);
             }
             match next {
