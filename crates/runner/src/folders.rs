@@ -73,10 +73,6 @@ impl Folders {
     pub fn bash_startup(&self) -> PathBuf {
         self.root.join("bash-startup")
     }
-
-    pub fn repository(&self, name: &str) -> PathBuf {
-        self.root.join("repositories").join(name)
-    }
 }
 
 fn locks_within(file: &File, limit: Duration) -> bool {

@@ -17,7 +17,7 @@ use scrumline_app::settings::RepositorySettings;
 use scrumline_core::scrum::Timer;
 use scrumline_core::{Error, Result, text};
 
-use crate::folders::{Folders, io_error};
+use crate::folders::io_error;
 use crate::process::{Launch, Launcher};
 
 /// Agents can write to the clone, so nothing in it may make git run a program for us, or show another history.
@@ -60,20 +60,20 @@ pub(crate) struct Repository {
 
 impl Repository {
     /// Creates the clone if need be, and saves whatever an earlier runner left in it.
-    pub fn open(name: &str, workspace: &Workspace, folders: &Folders, launcher: &Launcher) -> Result<Self> {
+    pub fn open(name: &str, team: &str, workspace: &Workspace, launcher: &Launcher) -> Result<Self> {
         let settings = workspace.repository(name)?.clone();
-        let folder = folders.repository(name);
+        let clone = workspace.clone_folder(team, name)?;
         let repository = Self {
             name: name.to_owned(),
             url: workspace.address_of(&settings),
-            clone: folder.join("clone.git"),
+            folder: clone.parent().unwrap_or(&clone).to_owned(),
             local: Variables::bare(&workspace.environment, &[]).set("LC_ALL", "C"),
             developer: Variables::bare(&workspace.environment, &workspace.agent(Role::Developer)?.env),
             remote: Variables::for_remote(&workspace.environment, &settings.remote_env),
             launcher: launcher.clone(),
             limit: workspace.settings.runner.git_limit,
             turn: Mutex::new(()),
-            folder,
+            clone,
             settings,
         };
         fs::create_dir_all(&repository.clone).map_err(io_error(&repository.clone))?;

@@ -67,7 +67,7 @@ impl Worker<'_> {
     fn develop(&self, card: &Card, task: &Task) -> Result<AgentRun> {
         let (repository, log) = (self.team.repository(&card.story.repository)?, self.log(task)?);
         let background = self.background(card)?;
-        let ticket = repository.workplace(&self.folder_name(card.key().as_str()), card)?;
+        let ticket = repository.workplace(card)?;
         let prompt = prompt::developer(card, &background, &repository.settings, ticket.conflicts.as_deref());
         let role = Role::Developer;
         let ran = self.team.run_agent(
@@ -87,7 +87,7 @@ impl Worker<'_> {
     fn review(&self, change: &Change, task: &Task) -> Result<AgentRun> {
         let (card, role) = (self.card(&change.key), Role::Reviewer);
         let repository = self.team.repository(&card.story.repository)?;
-        let scratch = repository.scratch(&self.folder_name("review"), &change.commit)?;
+        let scratch = repository.scratch("review", &change.commit)?;
         let prompt = prompt::reviewer(card, &self.background(card)?);
         self.team.run_agent(
             Assignment {
@@ -118,8 +118,7 @@ impl Worker<'_> {
 
     fn check(&self, repository: &Repository, trial: &ObjectId, task: &Task) -> Result<Outcome> {
         let (workspace, log) = (&self.team.workspace, self.log(task)?);
-        let (scratch, limit) =
-            (repository.scratch(&self.folder_name("check"), trial)?, workspace.settings.runner.check_limit);
+        let (scratch, limit) = (repository.scratch("check", trial)?, workspace.settings.runner.check_limit);
         let mut command = repository.settings.check.clone();
         let beside_settings = workspace.settings_folder().join(&command[0]);
         if command[0].contains('/') && !scratch.folder.join(&command[0]).exists() && beside_settings.is_file() {
@@ -203,10 +202,6 @@ impl Worker<'_> {
 
     fn name(&self, role: Role) -> String {
         format!("{}-{}-{}", self.team.name, role.as_str(), self.id.0)
-    }
-
-    fn folder_name(&self, purpose: &str) -> String {
-        format!("{purpose}-{:06x}", fastrand::u32(..1 << 24))
     }
 
     fn log(&self, task: &Task) -> Result<PathBuf> {

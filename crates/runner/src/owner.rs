@@ -1,6 +1,5 @@
 //! The product owner agent, which is started only when there is something for it to do.
 
-use std::fs;
 use std::path::Path;
 use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,7 +10,6 @@ use scrumline_core::scrum::Timer;
 use scrumline_core::{Error, Result, text};
 
 use crate::agent::{Assignment, Supervisor, prompt};
-use crate::folders::io_error;
 use crate::scheduler::{AgentRun, Ending};
 use crate::team::Team;
 
@@ -81,23 +79,16 @@ impl Team {
         supervisor: &dyn Supervisor,
         prompt: impl FnOnce(&str) -> String,
     ) -> Result<AgentRun> {
+        self.workspace.require_repositories()?;
         let repositories: Vec<_> =
             self.workspace.settings.repositories.keys().map(|name| self.repository(name)).collect::<Result<_>>()?;
         let (mut scratches, mut checkouts) = (Vec::new(), String::new());
         for repository in &repositories {
-            let scratch =
-                repository.scratch(&format!("owner-{:06x}", fastrand::u32(..1 << 24)), &repository.latest_tip()?)?;
+            let scratch = repository.scratch("owner", &repository.latest_tip()?)?;
             checkouts.push_str(&format!("{}: {}\n", repository.name, scratch.folder.display()));
             scratches.push(scratch);
         }
-        let folder = &scratches
-            .first()
-            .ok_or_else(|| {
-                Error::invalid("no_repository", "No repository is set up")
-                    .hint("Add [repositories.NAME] to scrumline.toml")
-            })?
-            .folder;
-        log.parent().map_or(Ok(()), fs::create_dir_all).map_err(io_error(log))?;
+        let folder = &scratches[0].folder;
         self.run_agent(
             Assignment { role: Role::ProductOwner, name, card: None, folder, prompt: prompt(&checkouts), log },
             supervisor,

@@ -39,7 +39,7 @@ impl Team {
         let folders = Folders::claim(&workspace, &name, &program)?;
         Ok(Self {
             launcher: Launcher { program, lock: folders.programs_lock(), grace: workspace.settings.runner.grace },
-            project: session.project_key()?,
+            project: session.runner_project()?.key,
             runner: folders.runner_id()?,
             offered: Mutex::default(),
             repositories: Mutex::default(),
@@ -74,7 +74,7 @@ impl Team {
         if !open.contains_key(name) {
             open.insert(
                 name.to_owned(),
-                Arc::new(Repository::open(name, &self.workspace, &self.folders, &self.launcher)?),
+                Arc::new(Repository::open(name, &self.name, &self.workspace, &self.launcher)?),
             );
         }
         Ok(open[name].clone())

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use scrumline_app::scrum::planning::{CommitBacklog, Committed};
 use scrumline_core::{Error, Result, text};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::input;
 use crate::invocation::Invocation;
@@ -11,16 +11,28 @@ use crate::terminal;
 /// Lint a backlog file and freeze it for the runner; later edits to the file change nothing
 #[derive(clap::Args)]
 pub struct Args {
-    /// Several are committed in order, up to the first with a fault
+    /// Several are committed in order, up to the first with a fault. Those whose sprint is over are passed over
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct All {
+    committed: Vec<Committed>,
 }
 
 pub fn run(Args { files }: Args, invocation: &Invocation) -> Result<()> {
     let (mut session, mut all) = (invocation.session()?, Vec::new());
     for file in &files {
         let in_file = |error: Error| Error { message: format!("{}: {}", file.display(), error.message), ..error };
-        let committed = session.call(CommitBacklog { toml: input::text_file(file)? }).map_err(in_file)?;
+        let committed = match session.call(CommitBacklog { toml: input::text_file(file)? }).map_err(in_file) {
+            // `sprints/*.toml` also names the files of earlier days.
+            Err(error) if files.len() > 1 && ["already_run", "box_over"].contains(&error.code) => {
+                terminal::note(&terminal::hint(format!("Passed over {}", text::one_line(&error.message))));
+                continue;
+            }
+            committed => committed?,
+        };
         if !invocation.global.json {
             let Committed { name, stories, points, start, end, .. } = &committed;
             let stories = if *stories == 1 { "1 story".to_owned() } else { format!("{stories} stories") };
@@ -36,5 +48,5 @@ pub fn run(Args { files }: Args, invocation: &Invocation) -> Result<()> {
         }
         all.push(committed);
     }
-    invocation.print(&json!({"committed": all}), |_| terminal::hint("Next: scrumline sprint run"))
+    invocation.print(&All { committed: all }, |_| terminal::hint("Next: scrumline sprint run"))
 }

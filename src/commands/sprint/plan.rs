@@ -2,6 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use scrumline_app::scrum::planning::{Draft, PlanSprints, Planned, Reads};
+use scrumline_core::scrum::Story;
 use scrumline_core::{Error, Points, Result, text};
 use serde::Serialize;
 
@@ -69,7 +70,7 @@ fn describe(Written { files, planned }: &Written) -> String {
         .map_or_else(|| "there is no velocity yet".to_owned(), |velocity| format!("velocity is {velocity}"));
     let mut page = Page::new(format!("A sprint may commit {} points; {velocity}.", planned.capacity));
     for (Draft { backlog, .. }, file) in planned.drafts.iter().zip(files) {
-        let keys = |stories: &[scrumline_core::scrum::Story]| {
+        let keys = |stories: &[Story]| {
             let points: Points = stories.iter().map(|story| story.points).sum();
             if stories.is_empty() {
                 "none".to_owned()
@@ -81,16 +82,15 @@ fn describe(Written { files, planned }: &Written) -> String {
             format!("{}: {} to {}", file.display(), terminal::time(backlog.start), terminal::time(backlog.end));
         page.headed(
             &heading,
-            [format!("Committed  {}", keys(&backlog.stories)), format!("Overflow   {}", keys(&backlog.overflow))],
+            [format!("To commit  {}", keys(&backlog.stories)), format!("Overflow   {}", keys(&backlog.overflow))],
         );
     }
     page.section("The four reads", planned.reads.iter().flat_map(reads));
     let unready = planned.unready.iter().map(|item| {
-        let lack = if item.sized {
-            "drafted, and may change any file"
-        } else {
-            "left out: it needs 1, 2, 3, 5 or 8 points and a repository"
-        };
+        let lack = item.needs.map_or_else(
+            || "drafted, and may change any file".to_owned(),
+            |needs| format!("left out: it needs {needs}"),
+        );
         format!("{} {}: {lack}", styled(KEY, &item.key), text::shorten(&item.title, 60))
     });
     page.section("Not shaped", unready);

@@ -7,9 +7,9 @@ use scrumline_standins::jira::{Deployment, Fault, Jira};
 use scrumline_standins::model::{self, ModelServer, Move, Wire};
 use serde_json::json;
 
-use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers};
+use super::shop::{APPROVES, Shop, WRITES_ITS_FILE};
 use crate::jira_site::team;
-use crate::manual::follow;
+use crate::manual::{blocks, follow};
 use crate::sandbox::keys;
 
 fn with_jira(developer: &str) -> (Shop, Jira) {
@@ -31,13 +31,19 @@ fn the_runners_guide_ends_in_a_merge() {
 #[test]
 fn a_jira_issue_is_adopted_merged_approved_and_in_the_next_standup() {
     let (shop, _jira) = with_jira(WRITES_ITS_FILE);
-    assert_eq!(shop.sandbox.json(&["adopt", "PAY-10"])["key"], "APP-1");
-    shop.commit("one", 600, &[(1, "")]);
-    assert_eq!(numbers(&shop.run()["merged"]), [1]);
+    // A team that began with the standup has the Jira project as its own.
+    shop.configure("project = 'PAY'");
+    let guide = &blocks("runner.md", "sh")[1];
+    for line in guide.lines().take_while(|line| !line.starts_with("scrumline approve ")) {
+        let line = line.split('#').next().unwrap().replace("PAY-12", "PAY-10");
+        let line = line.replace("sprints/*.toml", &shop.shell("ls sprints/* 2>/dev/null || true"));
+        shop.sandbox.json(&line.split_whitespace().skip(1).collect::<Vec<_>>());
+    }
+    assert!(shop.on_main().contains(&"APP-1.txt".to_owned()));
 
     let standup = || shop.sandbox.json(&["standup", "--project", "PAY"])["reports"][0].clone();
     assert!(keys(&standup()["not_started"]).contains(&"PAY-10"));
-    let proposal = shop.sandbox.json(&["approvals"])["proposals"][0]["id"].to_string();
+    let proposal = shop.sandbox.json(&["sprint", "report", "--project", "APP"])["transitions"][0]["id"].to_string();
     shop.as_approver(&["approve", &proposal]);
     assert_eq!(keys(&standup()["done"]), ["PAY-10"]);
 }

@@ -1,6 +1,10 @@
 //! Drafting, linting and committing backlogs.
 
+use serde_json::json;
+
 use super::shop::{APPROVES, Shop, WRITES_ITS_FILE};
+use crate::sandbox::keys;
+use crate::served::eventually;
 
 const FAULTY: &str = r#"name = "one"
 goal = "Ship it"
@@ -95,4 +99,75 @@ fn what_cannot_run_safely_is_refused() {
         assert_eq!(shop.sandbox.failure(&["sprint", "run", "--once"]), (refusal.0, refusal.1.into()), "{setting}");
     }
     assert_eq!(shop.note("runs"), "");
+}
+
+#[test]
+fn money_with_one_reviewer_gets_a_warning() {
+    let shop = Shop::new("", "");
+    shop.add(2);
+    let decided = "scope = ['billing/**']\ndecision = { quote = 'Yes', by = 'ana', at = 'today', paths = ['billing'] }";
+    shop.sandbox
+        .write("sprint.toml", shop.backlog("one", 600, &[(1, decided), (2, &format!("{decided}\nreviewers = 2"))]));
+    let warnings = shop.sandbox.json(&["sprint", "lint", "sprint.toml"])["warnings"].to_string();
+    assert!(warnings.contains("APP-1 has human-class scope") && !warnings.contains("APP-2"), "{warnings}");
+}
+
+#[test]
+fn shaping_says_what_is_missing_of_a_repository() {
+    let shop = shop();
+    shop.add(1);
+    shop.configure("repositories.web = { url = 'origin.git', check = ['true'] }");
+    assert_eq!(shop.sandbox.failure(&["sprint", "shape", "APP-1"]), (2, "which_repository".into()));
+    assert_eq!(shop.sandbox.json(&["sprint", "plan"])["unready"][0]["needs"], "a repository");
+    shop.sandbox.write("scrumline.toml", "project = 'APP'");
+    assert_eq!(shop.sandbox.failure(&["sprint", "shape", "APP-1"]), (2, "no_repository".into()));
+}
+
+#[test]
+fn the_reads_show_open_pull_requests_only() {
+    let shop = shop();
+    shop.add(2);
+    shop.hear_of_request("app-1", "opened", "2027-01-13T08:00:00Z");
+    shop.hear_of_request("app-2", "closed", "2027-01-13T08:00:00Z");
+    let reads = &shop.sandbox.json(&["sprint", "plan"])["reads"];
+    assert_eq!(reads[0]["pull_requests"], json!(["https://gitlab.example/app/-/merge_requests/1"]));
+    assert_eq!(reads[1]["pull_requests"], json!([]));
+}
+
+#[test]
+fn the_token_budget_caps_the_next_draft_and_old_files_are_passed_over() {
+    let usage = r#"echo '{"type":"turn.completed","usage":{"input_tokens":1000}}'"#;
+    let shop = Shop::new(&format!("{WRITES_ITS_FILE}; {usage}"), APPROVES);
+    shop.configure("runner.agents.developer.output = 'codex'\nrunner.sprint_tokens = 2500");
+    shop.stock(1);
+    shop.add(4);
+    assert_eq!(shop.sandbox.json(&["sprint", "plan", "--to", "unused"])["capacity"], 13, "no rate is known yet");
+    shop.run();
+
+    let plan = shop.sandbox.json(&["sprint", "plan", "--count", "1"]);
+    assert_eq!((&plan["tokens_per_point"], &plan["capacity"]), (&1000.into(), &2.into()));
+    assert_eq!(shop.sandbox.failure(&["sprint", "commit", "sprint.toml"]), (3, "already_run".into()));
+    let committed = shop.sandbox.json(&["sprint", "commit", "sprint.toml", plan["files"][0].as_str().unwrap()]);
+    assert_eq!(committed["committed"][0]["stories"], 2);
+}
+
+#[test]
+fn a_product_owner_commits_the_next_two_backlogs_while_a_sprint_runs() {
+    let shop = Shop::new("hang", APPROVES);
+    shop.script("owner", "for n in 2 3 4 5; do scrumline sprint shape APP-$n --points 8 --scope '*.txt'; done");
+    shop.configure("runner.agents.product_owner = { command = ['./owner'], env = ['NOTES'] }");
+    shop.stock(1);
+    shop.add(4);
+    let runner = shop.start(&["sprint", "run"]);
+    let watch = || shop.sandbox.json(&["sprint", "watch"]);
+    eventually("two backlogs were committed", || watch()["upcoming"].as_array().unwrap().len() == 2);
+
+    let live = watch();
+    assert_eq!(keys(&live["sprints"][0]["columns"][1]["cards"]), ["APP-1"]);
+    assert_eq!(
+        (&live["upcoming"][0]["start"], &live["upcoming"][1]["points"]),
+        (&live["sprints"][0]["end"], &8.into())
+    );
+    drop(runner);
+    eventually("every process ended", || shop.alive().is_empty());
 }

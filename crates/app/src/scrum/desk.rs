@@ -13,13 +13,14 @@ use scrumline_core::scrum::lint::{self, Standing};
 use scrumline_core::work::Report;
 use scrumline_core::{Actor, Error, Key, Points, ProjectKey, Result, Scope, pull_request};
 use scrumline_store::documents::{self, Stored};
-use scrumline_store::{Reader, facts, items, proposals, pull_requests};
+use scrumline_store::{Reader, dossiers, facts, items, proposals, pull_requests};
 
 pub use self::leases::Claim;
 use super::planning::Week;
 use super::readiness::{Readiness, team_actor};
 use super::report::{Revert, SprintReport};
 use super::{Card, Change, Hold, Note, ObjectId, Origin, Phase, Ruling, Run, Stage, runs, wording};
+use crate::board::open_descendants;
 use crate::tools::get_brief::GetBrief;
 use crate::{Caller, Session, Workspace};
 
@@ -165,11 +166,8 @@ impl Desk {
     pub fn background(&mut self, story: &Story) -> Result<String> {
         let brief = self.session.call(GetBrief { key: story.key.clone() })?;
         let parts = self.session.store.read(|tx| {
-            let parts = crate::board::open_descendants(tx, &story.key)?;
-            parts
-                .iter()
-                .filter_map(|part| scrumline_store::dossiers::get(tx, part).transpose())
-                .collect::<Result<Vec<_>>>()
+            let parts = open_descendants(tx, &story.key)?;
+            parts.iter().filter_map(|part| dossiers::get(tx, part).transpose()).collect::<Result<Vec<_>>>()
         })?;
         Ok(wording::background(story, &brief, &parts))
     }

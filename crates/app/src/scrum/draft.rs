@@ -43,7 +43,17 @@ pub(super) struct Candidate {
 
 impl Candidate {
     pub fn is_sized(&self) -> bool {
-        SIZES.contains(&self.story.points) && !self.story.repository.is_empty()
+        self.need().is_none()
+    }
+
+    /// What it must be given before it can be drafted.
+    pub fn need(&self) -> Option<&'static str> {
+        match (SIZES.contains(&self.story.points), self.story.repository.is_empty()) {
+            (true, false) => None,
+            (true, true) => Some("a repository"),
+            (false, false) => Some("1, 2, 3, 5 or 8 points"),
+            (false, true) => Some("1, 2, 3, 5 or 8 points and a repository"),
+        }
     }
 }
 

@@ -107,7 +107,8 @@ impl Tool for GetLiveSprint {
     type Output = Live;
 
     fn run(self, session: &mut Admitted) -> Result<Live> {
-        let (project, workspace, team) = (session.project_key()?, session.workspace.clone(), self.team.as_deref());
+        let (project, workspace, team) =
+            (session.runner_project()?.key, session.workspace.clone(), self.team.as_deref());
         session.store.read(|tx| {
             let pending =
                 runs::pending(tx, &project)?.into_iter().filter(|run| team.is_none_or(|team| run.backlog.team == team));

@@ -14,6 +14,14 @@ use crate::workspace::{DATA_FOLDER, DATABASE_URL};
 const NEVER_PASSED: [&str; 2] = [DATABASE_URL, "SCRUMLINE_TOKEN"];
 
 impl Workspace {
+    pub fn require_repositories(&self) -> Result<()> {
+        if self.settings.repositories.is_empty() {
+            return Err(Error::invalid("no_repository", "No repository is set up")
+                .hint("Add [repositories.NAME] to scrumline.toml, with url and check"));
+        }
+        Ok(())
+    }
+
     /// A repository that may be merged into.
     pub fn repository(&self, name: &str) -> Result<&RepositorySettings> {
         let repository = self.settings.repositories.get(name).filter(|_| is_plain_name(name)).ok_or_else(|| {
@@ -70,6 +78,11 @@ impl Workspace {
     pub fn runner_folder(&self, team: &str) -> Result<PathBuf> {
         let data = self.data_folder()?;
         Ok(data.canonicalize().unwrap_or(data).join("runner").join(team))
+    }
+
+    /// The runner's own clone. Its worktrees and kept files lie beside it.
+    pub fn clone_folder(&self, team: &str, repository: &str) -> Result<PathBuf> {
+        Ok(self.runner_folder(team)?.join("repositories").join(repository).join("clone.git"))
     }
 
     /// A job's output, on the machine that ran it.

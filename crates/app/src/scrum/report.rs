@@ -4,10 +4,11 @@ mod message;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::proposal::{Action, Status};
+use scrumline_core::proposal::{Action, Proposal, Status};
 use scrumline_core::scrum::lint;
-use scrumline_core::{Error, Key, Points, ProjectKey, Result};
+use scrumline_core::{Error, Key, Points, ProjectKey, Relation, Result};
 use scrumline_store::documents::{self, Document, Label, Stored};
+use scrumline_store::items::{self, Selection};
 use scrumline_store::{Reader, proposals, sprints};
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +53,8 @@ pub struct SprintReport {
     pub approvals: Vec<Approval>,
     /// Stories whose pull requests were open when last looked for.
     pub pull_requests: Vec<Key>,
+    /// Moves of the Jira issues that merged stories were adopted from, which wait too.
+    pub transitions: Vec<Approval>,
     pub minutes: Minutes,
     pub velocity: Option<Points>,
     pub tokens: Option<Tokens>,
@@ -111,7 +114,9 @@ impl Tool for GetRunReport {
     type Output = SprintReport;
 
     fn run(self, session: &mut Admitted) -> Result<SprintReport> {
-        let (project, team) = (session.project_key()?, session.workspace.settings.runner.team.clone());
+        // With no name, a mirror's own last sprint is meant.
+        let project = if self.name.is_some() { session.runner_project()?.key } else { session.project_key()? };
+        let team = session.workspace.settings.runner.team.clone();
         session.store.read(|tx| {
             let run = match &self.name {
                 Some(name) => documents::get(tx, &project, name.trim())?,
@@ -145,9 +150,21 @@ impl SprintReport {
         };
         let mut history = runs::wrapped(tx, project, Some(&run.backlog.team))?;
         history.retain(|earlier| earlier.wrapped <= run.wrapped.or(Some(Timestamp::MAX)));
-        let waiting = proposals::with_status(tx, Status::Waiting)?
-            .into_iter()
-            .filter(|it| matches!(it.action, Action::Merge { .. }) && run.card(&it.key).is_some());
+        let items = items::load(tx, Selection::Keys(&tally(|card| card.stage == Stage::Done).keys))?;
+        let is_adopted = |key: &Key| {
+            items
+                .iter()
+                .flat_map(|item| &item.links)
+                .any(|link| link.key == *key && link.relation == Relation::adopts())
+        };
+        let (mut approvals, mut transitions) = (Vec::new(), Vec::new());
+        for Proposal { id, key, action, .. } in proposals::with_status(tx, Status::Waiting)? {
+            match action {
+                Action::Merge { .. } if run.card(&key).is_some() => approvals.push(Approval { id, key }),
+                Action::Transition { .. } if is_adopted(&key) => transitions.push(Approval { id, key }),
+                _ => {}
+            }
+        }
         Ok(Self {
             name: run.name().to_owned(),
             team: run.backlog.team.clone(),
@@ -169,7 +186,8 @@ impl SprintReport {
             stories: cards().map(StoryLine::of).collect(),
             impediments: documents::named(tx, project, run.name())?,
             rulings: documents::named(tx, project, run.name())?,
-            approvals: waiting.map(|it| Approval { id: it.id, key: it.key }).collect(),
+            approvals,
+            transitions,
             pull_requests: tally(|card| card.stage == Stage::PullRequest).keys,
             minutes: Minutes::of(run),
             velocity: lint::velocity(&runs::merged_points(&history)),

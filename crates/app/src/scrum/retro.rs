@@ -137,7 +137,7 @@ impl Tool for Retrospect {
     type Output = Findings;
 
     fn run(self, session: &mut Admitted) -> Result<Findings> {
-        let (project, team) = (session.project_key()?, session.team(self.team.as_deref())?);
+        let (project, team) = (session.runner_project()?.key, session.team(self.team.as_deref())?);
         session.change(|board| {
             let history = runs::wrapped(board.tx, &project, Some(&team))?;
             let (named, ending) = match self {

@@ -56,7 +56,7 @@ impl Tool for GetImpediments {
     type Output = Impediments;
 
     fn run(self, session: &mut Admitted) -> Result<Impediments> {
-        let project = session.project_key()?;
+        let project = session.runner_project()?.key;
         session.store.read(|tx| {
             Ok(Impediments {
                 impediments: documents::open(tx, &project)?,

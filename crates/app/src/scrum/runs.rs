@@ -1,9 +1,9 @@
 //! Finding sprints that were committed for the runner.
 
 use scrumline_core::scrum::Backlog;
-use scrumline_core::{Error, Points, ProjectKey, Result, text};
-use scrumline_store::Reader;
+use scrumline_core::{Error, Origin, Points, Project, ProjectKey, Result, text};
 use scrumline_store::documents::{self, Document, Label};
+use scrumline_store::{Reader, projects};
 
 use super::{Phase, Run, Tokens};
 use crate::Session;
@@ -57,6 +57,21 @@ pub(super) fn tokens_per_point(runs: &[Run]) -> Option<u64> {
 }
 
 impl Session {
+    /// Agents cannot work in a mirror of Jira, so beside one the only local project stands in for it.
+    pub fn runner_project(&mut self) -> Result<Project> {
+        let current = self.project();
+        let is_open_to_choice = match &current {
+            Ok(project) => project.origin == Origin::Mirror,
+            Err(error) => error.code == "which_project",
+        };
+        if !is_open_to_choice {
+            return current;
+        }
+        let mut local = self.store.read(projects::all)?;
+        local.retain(|project| project.origin != Origin::Mirror);
+        <[Project; 1]>::try_from(local).map_or(current, |[only]| Ok(only))
+    }
+
     /// The team that was named, or the settings', or the only one with work, or the last to have had any.
     pub fn team(&mut self, named: Option<&str>) -> Result<String> {
         if let Some(team) = named.or(self.workspace.settings.runner.team.as_deref()) {
@@ -66,7 +81,7 @@ impl Session {
             return Err(Error::invalid("bad_team", format!("{} is not a team's name", text::quoted(team)))
                 .hint("Use letters, digits, - and _"));
         }
-        let project = self.project_key()?;
+        let project = self.runner_project()?.key;
         self.store.read(|tx| {
             let mut teams: Vec<String> = pending(tx, &project)?.into_iter().map(|run| run.backlog.team).collect();
             teams.sort();

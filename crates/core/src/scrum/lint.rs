@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Backlog, DoneWhen, MergeRules, SIZES, Story, Timer};
+use super::{Backlog, DoneWhen, MergeClass, MergeRules, SIZES, Story, Timer};
 use crate::{Key, Points, text};
 
 const READS_STAY_FRESH: Timer = Timer::minutes(12 * 60);
@@ -92,6 +92,10 @@ pub fn check(backlog: &Backlog, context: &Context) -> Vec<Problem> {
     let overflow = backlog.overflow.iter().enumerate().map(|(place, story)| (Section::Overflow(place), story));
     for (section, story) in stories.chain(overflow) {
         let mut faults = story_faults(story, backlog.start, &planned, context);
+        if story.decision.is_some() && story.reviewers == 1 && is_human_class(story, context) {
+            let message = format!("{} has human-class scope, which is best given reviewers = 2", story.key);
+            problems.push(Problem { severity: Severity::Warning, section, field: "reviewers", message });
+        }
         if !seen.insert(&story.key) {
             faults.push(("key", format!("{} is listed twice", story.key)));
         }
@@ -103,6 +107,11 @@ pub fn check(backlog: &Backlog, context: &Context) -> Vec<Problem> {
         }));
     }
     problems
+}
+
+fn is_human_class(story: &Story, context: &Context) -> bool {
+    let Some(Ok(rules)) = context.repositories.get(&story.repository) else { return false };
+    story.scope.0.iter().any(|pattern| rules.class_of(&pattern.example()) == MergeClass::Human)
 }
 
 fn head(backlog: &Backlog, context: &Context) -> Vec<Problem> {

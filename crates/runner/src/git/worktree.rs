@@ -35,14 +35,13 @@ pub(crate) struct Ticket {
 }
 
 impl Repository {
-    /// `name` must differ from that of every other worktree in use.
-    pub fn scratch(&self, name: &str, commit: &ObjectId) -> Result<Scratch<'_>> {
-        Ok(Scratch { repository: self, folder: self.add_worktree(name, &["--detach"], commit)? })
+    pub fn scratch(&self, purpose: &str, commit: &ObjectId) -> Result<Scratch<'_>> {
+        Ok(Scratch { repository: self, folder: self.add_worktree(&unique(purpose), &["--detach"], commit)? })
     }
 
     /// A story's branch, brought up to date, or a new one.
-    pub fn workplace(&self, name: &str, card: &Card) -> Result<Ticket> {
-        let (tip, branch) = (self.latest_tip()?, card.branch());
+    pub fn workplace(&self, card: &Card) -> Result<Ticket> {
+        let (tip, branch, name) = (self.latest_tip()?, card.branch(), unique(card.key().as_str()));
         let message = format!("{} {}", card.key(), card.title);
         let saved =
             self.resolve(&format!("refs/heads/{branch}")).or_else(|| self.resolve(&card.diff.as_ref()?.commit.0));
@@ -64,9 +63,9 @@ impl Repository {
             }
             _ => (tip.clone(), None),
         };
-        let folder = self.add_worktree(name, &["-B", &branch], &start)?;
-        let ticket = Ticket { folder, name: name.to_owned(), branch, message, start, tip, conflicts };
-        let file = self.folder.join(TICKETS).join(name);
+        let folder = self.add_worktree(&name, &["-B", &branch], &start)?;
+        let ticket = Ticket { folder, name, branch, message, start, tip, conflicts };
+        let file = self.folder.join(TICKETS).join(&ticket.name);
         let content = serde_json::to_vec(&ticket).map_err(std::io::Error::other);
         fs::create_dir_all(self.folder.join(TICKETS))
             .and_then(|()| fs::write(&file, content?))
@@ -124,7 +123,7 @@ impl Repository {
     pub(super) fn kept(&self, name: &str) -> Result<PathBuf> {
         let kept = self.folder.join("kept");
         fs::create_dir_all(&kept).map_err(io_error(&kept))?;
-        Ok(kept.join(format!("{name}-{:06x}", fastrand::u32(..1 << 24))))
+        Ok(kept.join(unique(name)))
     }
 
     pub(super) fn git_folder_of(&self, worktree: &Path) -> PathBuf {
@@ -143,6 +142,10 @@ impl Repository {
         let _turn = self.wait_for_turn();
         remove_folder(&self.git_folder_of(folder));
     }
+}
+
+fn unique(name: &str) -> String {
+    format!("{name}-{:06x}", fastrand::u32(..1 << 24))
 }
 
 impl Drop for Scratch<'_> {

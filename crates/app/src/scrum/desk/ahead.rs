@@ -53,11 +53,10 @@ impl Desk {
     }
 
     /// Drafts up to `count` backlogs of shaped stories and commits them, without any story that the lint finds fault
-    /// with. With nothing committed, the first starts now. Returns their names.
-    pub fn commit_ahead(&mut self, count: usize, mut cost: Option<Tokens>) -> Result<Vec<String>> {
+    /// with. With nothing committed, the first starts now.
+    pub fn commit_ahead(&mut self, count: usize, mut cost: Option<Tokens>) -> Result<()> {
         let start = self.pending()?.is_empty().then(|| "now".to_owned());
         let plan = PlanSprints { count: Some(count), start, team: Some(self.team.clone()) };
-        let mut names = Vec::new();
         for draft in plan
             .draft(&mut self.session, |candidate| {
                 candidate.is_shaped && candidate.is_sized() && !candidate.needs_decision
@@ -65,7 +64,7 @@ impl Desk {
             .drafts
         {
             let mut backlog = draft.backlog;
-            let committed = self.session.change(|board| {
+            self.session.change(|board| {
                 let readiness =
                     Readiness { tx: board.tx, workspace: board.workspace, project: &self.project, team: &self.team };
                 loop {
@@ -77,15 +76,13 @@ impl Desk {
                     {
                         Some(Section::Story(place)) => drop(backlog.stories.remove(place)),
                         Some(Section::Overflow(place)) => drop(backlog.overflow.remove(place)),
-                        Some(Section::Head) => return Ok(false),
+                        Some(Section::Head) => return Ok(()),
                         None => break,
                     }
                 }
                 documents::put(board.tx, &self.project, &Run { planning: cost.take(), ..Run::new(backlog, board.now) })
-                    .map(|()| true)
             })?;
-            names.extend(committed.then_some(draft.name));
         }
-        Ok(names)
+        Ok(())
     }
 }

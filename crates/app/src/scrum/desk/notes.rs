@@ -77,7 +77,7 @@ pub(super) fn record(board: &Board, project: &ProjectKey, run: &Run, note: &Note
         Note::SentBack(key, why) => ours(board, key, |draft| draft.comment(why)),
         Note::Impeded(key, question) => impede(board, project, run, key.as_ref(), question),
         Note::Resumed(key) => settle_impediments(board, key),
-        Note::NeedsApproval(key) => propose(board, card(key)?),
+        Note::NeedsApproval(key) => propose(board, &run.backlog.team, card(key)?),
         Note::Proposed(key) => {
             ours(board, key, |draft| draft.comment(&format!("A pull request is open for {}.", card(key)?.branch())))
         }
@@ -170,16 +170,11 @@ fn settle_impediments(board: &Board, key: &Key) -> Result<()> {
     board.update(key, unflag).map(drop)
 }
 
-fn propose(board: &Board, card: &Card) -> Result<()> {
+fn propose(board: &Board, team: &str, card: &Card) -> Result<()> {
     let (Some(change), Some(class)) = (card.change(), card.undecided().map(|(_, class)| *class).max()) else {
         return Ok(());
     };
-    let clone = board
-        .workspace
-        .runner_folder(board.actor.name.trim_start_matches("runner:"))?
-        .join("repositories")
-        .join(&card.story.repository)
-        .join("clone.git");
+    let clone = board.workspace.clone_folder(team, &card.story.repository)?;
     let branch = &board.workspace.repository(&card.story.repository)?.branch;
     let detail = format!(
         "{}\nNeeds a yes for: {}\nSee it: git -C '{}' diff origin/{branch}...{}",

@@ -58,7 +58,7 @@ impl Tool for LintBacklog {
 
     fn run(self, session: &mut Admitted) -> Result<Linted> {
         let (file, project, workspace) =
-            (BacklogFile::read(&self.toml)?, session.project_key()?, session.workspace.clone());
+            (BacklogFile::read(&self.toml)?, session.runner_project()?.key, session.workspace.clone());
         session.store.read(|tx| Linted::of(&file, tx, &workspace, &project))
     }
 }
@@ -69,7 +69,7 @@ impl Tool for CommitBacklog {
     type Output = Committed;
 
     fn run(self, session: &mut Admitted) -> Result<Committed> {
-        let (file, project) = (BacklogFile::read(&self.toml)?, session.project()?);
+        let (file, project) = (BacklogFile::read(&self.toml)?, session.runner_project()?);
         session.change(|board| {
             board.own(&project)?;
             let taken = |name: &str| {
@@ -84,6 +84,10 @@ impl Tool for CommitBacklog {
                     Some(run) if run.phase == Phase::Missed => {}
                     Some(run) if run.backlog == *backlog && !run.is_over() => {
                         return Ok(Committed::of(backlog, Vec::new()));
+                    }
+                    Some(run) if run.backlog == *backlog => {
+                        return Err(Error::refused("already_run", format!("{} has been run", backlog.name))
+                            .hint("Draft the next with `scrumline sprint plan`"));
                     }
                     Some(_) => return Err(taken(&backlog.name)),
                     None if sprints::all(board.tx, &project.key)?
@@ -118,7 +122,7 @@ impl Tool for WithdrawBacklog {
     type Output = Committed;
 
     fn run(self, session: &mut Admitted) -> Result<Committed> {
-        let project = session.project_key()?;
+        let project = session.runner_project()?.key;
         session.store.write(|tx| {
             let run = documents::get::<Run>(tx, &project, &self.name)?
                 .filter(|run| run.phase == Phase::Committed)

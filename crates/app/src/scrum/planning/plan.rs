@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use scrumline_core::pull_request::Status;
 use scrumline_core::scrum::{Backlog, Timer, lint};
-use scrumline_core::{Dossier, Error, Key, Points, ProjectKey, Result, text};
+use scrumline_core::{Dossier, Error, Key, Origin, Points, Project, ProjectKey, Result, text};
 use scrumline_store::{dossiers, facts, pull_requests};
 use serde::{Deserialize, Serialize};
 
@@ -69,8 +69,8 @@ pub struct Reads {
 pub struct Unready {
     pub key: Key,
     pub title: String,
-    /// If so it was drafted, with its description as its brief and no limit to its scope.
-    pub sized: bool,
+    /// What keeps it out of a draft. If nothing, its description is its brief and its scope has no limit.
+    pub needs: Option<&'static str>,
 }
 
 impl Tool for PlanSprints {
@@ -85,16 +85,18 @@ impl Tool for PlanSprints {
 
 impl PlanSprints {
     pub(in crate::scrum) fn draft(self, session: &mut Session, usable: fn(&Candidate) -> bool) -> Result<Planned> {
-        let (project, team, workspace) =
-            (session.project_key()?, session.team(self.team.as_deref())?, session.workspace.clone());
+        let Project { key: project, origin, .. } = session.runner_project()?;
+        let (team, workspace) = (session.team(self.team.as_deref())?, session.workspace.clone());
         let (settings, now, count) = (&workspace.settings.runner, session.now(), self.count.unwrap_or(2));
         if !(1..=MOST_SPRINTS).contains(&count) {
             return Err(Error::invalid("bad_count", format!("Draft from 1 to {MOST_SPRINTS} sprints"))
                 .hint("The four reads stay fresh for 12 hours"));
         }
-        if workspace.settings.repositories.is_empty() {
-            return Err(Error::invalid("no_repository", "No repository is set up")
-                .hint("Add [repositories.NAME] to scrumline.toml, with url and check"));
+        workspace.require_repositories()?;
+        if origin == Origin::Mirror {
+            return Err(Error::refused("mirrored", format!("{project} mirrors Jira, and agents work on local items")).hint(
+                "Start a local project with `scrumline init KEY` or name one with --project, and `scrumline adopt` issues into it",
+            ));
         }
         let asked = self.start.map(|start| parse_start(&start, now)).transpose()?;
         let mut planned = session.store.read(|tx| {
@@ -132,7 +134,7 @@ impl PlanSprints {
                 drafts: backlogs.into_iter().map(Draft::of).collect(),
                 reads: Vec::new(),
                 unready: unready
-                    .map(|it| Unready { key: it.item.key.clone(), title: it.item.title.clone(), sized: it.is_sized() })
+                    .map(|it| Unready { key: it.item.key.clone(), title: it.item.title.clone(), needs: it.need() })
                     .collect(),
             })
         })?;

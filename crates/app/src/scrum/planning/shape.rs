@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use scrumline_core::scrum::{Paths, SIZES, Story};
-use scrumline_core::{Error, Key, Points, Result};
+use scrumline_core::{Error, Key, Points, Result, text};
 use scrumline_store::documents;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,12 @@ impl Tool for ShapeStory {
             if !SIZES.contains(&story.points) || !(1..=2).contains(&story.reviewers) {
                 return Err(Error::invalid("bad_shape", "A story has 1, 2, 3, 5 or 8 points, and 1 or 2 reviewers")
                     .hint("Give --points; split what is larger than 8"));
+            }
+            board.workspace.require_repositories()?;
+            if story.repository.is_empty() {
+                let names = text::list(board.workspace.settings.repositories.keys());
+                return Err(Error::invalid("which_repository", format!("There are several repositories: {names}"))
+                    .hint("Add --repository NAME"));
             }
             board.workspace.repository(&story.repository)?;
             board.update(key, |draft| {

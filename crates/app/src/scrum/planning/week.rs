@@ -45,7 +45,7 @@ impl Tool for SetGoals {
     type Output = Week;
 
     fn run(self, session: &mut Admitted) -> Result<Week> {
-        let project = session.project()?;
+        let project = session.runner_project()?;
         session.change(|board| {
             let mut week: Week = facts::get(board.tx, &project.key)?.unwrap_or_default();
             if self.goals.is_none() && self.reserve.is_none() {

@@ -57,10 +57,12 @@ impl SprintReport {
     }
 
     fn needs_you(&self) -> Vec<Line> {
-        let approvals = self
-            .approvals
-            .iter()
-            .map(|it| Line::new().key(&it.key).words(format!(" needs your yes to merge: scrumline approve {}", it.id)));
+        let waiting = [("merge", &self.approvals), ("move in Jira", &self.transitions)];
+        let approvals = waiting.into_iter().flat_map(|(what, approvals)| {
+            approvals.iter().map(move |it| {
+                Line::new().key(&it.key).words(format!(" needs your yes to {what}: scrumline approve {}", it.id))
+            })
+        });
         let requests = self.pull_requests.iter().map(|key| {
             Line::new().key(key).words(format!(" has a pull request: merge it, or scrumline sprint rule {key} --drop"))
         });
