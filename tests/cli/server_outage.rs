@@ -9,10 +9,10 @@ use serde_json::json;
 use crate::served::{eventually, outcome, project};
 
 /// The connections that pass through to PostgreSQL, or `None` while it is to seem down.
-type Wires = Arc<Mutex<Option<Vec<TcpStream>>>>;
+pub type Wires = Arc<Mutex<Option<Vec<TcpStream>>>>;
 
 /// Returns the port that leads to `database`.
-fn relay(database: String, wires: Wires) -> u16 {
+pub fn relay(database: String, wires: Wires) -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     std::thread::spawn(move || {

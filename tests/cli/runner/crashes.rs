@@ -1,11 +1,14 @@
-//! The runner itself dies, or loses its lease.
+//! The runner itself dies, or loses its lease or its store.
 
+use std::net::Shutdown;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use scrumline_standins::database::PostgresSchema;
 
 use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers};
 use crate::served::eventually;
+use crate::server_outage::relay;
 
 /// Each run notes a line after writing it, and commits some of the time. Story 2 fails the check once,
 /// and 3 and 4 conflict.
@@ -119,4 +122,39 @@ fn a_push_that_holds_the_remotes_locks_finishes_after_the_runner_dies() {
     eventually("the push arrived", || shop.on_main().contains(&"APP-1.txt".to_owned()));
     assert_eq!(numbers(&shop.run()["merged"]), [1]);
     assert_eq!(shop.shell("find origin.git -name '*.lock'; git -C origin.git rev-list --count --merges main"), "1");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_runner_outlasts_outages_of_its_store_before_and_during_a_sprint() {
+    let (schema, wires) = (PostgresSchema::create(), Arc::new(Mutex::new(Some(Vec::new()))));
+    let mut url: reqwest::Url = schema.url().parse().unwrap();
+    let database = format!("{}:{}", url.host_str().unwrap(), url.port().unwrap_or(5432));
+    url.set_port(Some(relay(database, wires.clone()))).unwrap();
+    let outage = |meanwhile: &dyn Fn()| {
+        wires.lock().unwrap().take().unwrap().iter().for_each(|wire| drop(wire.shutdown(Shutdown::Both)));
+        meanwhile();
+        std::thread::sleep(Duration::from_millis(1500));
+        *wires.lock().unwrap() = Some(Vec::new());
+    };
+    let developer = "until_noted go; echo a > a.txt; scrumline report --status done --summary 'Sent in the dark'";
+    let shop = Shop::on(Some(url.as_str()), developer, APPROVES);
+    shop.configure("runner.retries = 0");
+    shop.add(1);
+    let backlog = shop.backlog("one", 600, &[(1, "")]);
+    let start = backlog.lines().find(|line| line.starts_with("start")).unwrap();
+    let soon = jiff::Timestamp::now() + Duration::from_secs(4);
+    shop.sandbox.write("sprint.toml", backlog.replace(start, &format!("start = {soon:.3}")));
+    shop.sandbox.json(&["sprint", "commit", "sprint.toml"]);
+
+    let mut runner = shop.start(&["sprint", "run", "--once"]);
+    eventually("it waited for the box", || shop.path(".scrumline/runner/blue/repositories").exists());
+    outage(&|| ());
+    eventually("an agent started", || !shop.note("runs").is_empty());
+    outage(&|| shop.sandbox.write("notes/go", ""));
+    assert!(runner.0.wait().unwrap().success());
+
+    assert_eq!(numbers(&shop.sandbox.json(&["sprint", "report"])["merged"]), [1]);
+    assert_eq!(shop.note("runs").lines().count(), 2);
+    assert!(shop.note("reviewer-APP-1-1").contains("Sent in the dark"));
 }
