@@ -77,8 +77,10 @@ impl Team {
                 supervisor.windows_changed(role, told);
             }
             channel.serve(|tool, arguments| {
+                let answer = clerk.answer(tool, without_secrets(arguments, &variables));
+                // Waiting for the store is not the agent's silence.
                 called = Instant::now();
-                clerk.answer(tool, without_secrets(arguments, &variables))
+                answer
             });
             let silent_for = progress.silent_for.min(called.elapsed());
             if supervisor.wants_stop() {

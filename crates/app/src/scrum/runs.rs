@@ -2,11 +2,12 @@
 
 use scrumline_core::scrum::Backlog;
 use scrumline_core::{Error, Origin, Points, Project, ProjectKey, Result, text};
+use scrumline_store::Reader;
 use scrumline_store::documents::{self, Document, Label};
-use scrumline_store::{Reader, projects};
 
 use super::{Phase, Run, Tokens};
 use crate::Session;
+use crate::tools::adopt::only_local_project;
 
 /// Enough for a velocity even after a run of paused sprints.
 const HISTORY: usize = 20;
@@ -64,12 +65,7 @@ impl Session {
             Ok(project) => project.origin == Origin::Mirror,
             Err(error) => error.code == "which_project",
         };
-        if !is_open_to_choice {
-            return current;
-        }
-        let mut local = self.store.read(projects::all)?;
-        local.retain(|project| project.origin != Origin::Mirror);
-        <[Project; 1]>::try_from(local).map_or(current, |[only]| Ok(only))
+        if is_open_to_choice { self.store.read(only_local_project).or(current) } else { current }
     }
 
     /// The team that was named, or the settings', or the only one with work, or the last to have had any.

@@ -58,7 +58,7 @@ impl Tool for Adopt {
     }
 }
 
-fn only_local_project(tx: &Reader) -> Result<Project> {
+pub(crate) fn only_local_project(tx: &Reader) -> Result<Project> {
     let mut local = projects::all(tx)?;
     local.retain(|project| project.origin != Origin::Mirror);
     match local.as_slice() {
