@@ -1,4 +1,5 @@
-// Runs axe-core on each kind of page of the demo: light and dark, wide and on a phone. The argument is a login link.
+// Runs axe-core on each kind of page of the demo: light and dark, wide and on a phone. The argument is a login link,
+// and any paths after it take the place of those pages.
 // With $SCREENSHOTS set to a folder, it also keeps a picture of each.
 import { execSync } from "node:child_process";
 import { createRequire } from "node:module";
@@ -15,9 +16,13 @@ async function firstLink(path, selector) {
   await page.goto(link.origin + path);
   return page.locator(selector).first().getAttribute("href");
 }
-const plan = await firstLink("/plans", ".tile");
-const paths = ["/", "/board", "/backlog", "/items?progress=done", "/search?q=refund", "/plans", plan, "/approvals", "/standups", "/login", "/nowhere"];
-paths.push(await firstLink("/board", ".cards li:has(.flag) .title"), await firstLink(plan, "li:has-text('In Review') a"));
+async function eachKind() {
+  const plan = await firstLink("/plans", ".tile");
+  const items = [await firstLink("/board", ".cards li:has(.flag) .title"), await firstLink(plan, "li:has-text('In Review') a")];
+  const lists = ["/board", "/backlog", "/items?progress=done", "/search?q=refund", "/plans"];
+  return ["/", ...lists, plan, ...items, "/sprint", "/approvals", "/standups", "/login", "/nowhere"];
+}
+const paths = process.argv.length > 3 ? process.argv.slice(3) : await eachKind();
 
 let failures = 0;
 for (const [size, viewport] of Object.entries({ wide: { width: 1360, height: 850 }, phone: { width: 390, height: 800 } })) {
