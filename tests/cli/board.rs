@@ -238,14 +238,17 @@ fn every_worktree_sees_the_same_store_and_git_sees_none_of_it() {
 #[test]
 fn an_id_from_before_an_import_names_the_same_item_everywhere() {
     let sandbox = backlog(None, &[]);
-    let time = "2027-01-04T09:00:00Z";
-    let bead = |id| json!({ "id": id, "title": id, "status": "open", "created_at": time, "updated_at": time });
+    let bead = |(day, id)| {
+        let time = format!("2027-01-0{day}T09:00:00Z");
+        json!({ "id": id, "title": id, "status": "open", "created_at": time, "updated_at": time }).to_string() + "\n"
+    };
     // The first looks like the key that the second is given.
-    sandbox.write("issues.jsonl", format!("{}\n{}\n", bead("app-2"), bead("app-x.1")));
+    sandbox.write("issues.jsonl", (1..).zip(["app-2", "app-x.1", "OLD-9"]).map(bead).collect::<String>());
     sandbox.json(&["import", "issues.jsonl"]);
     let run = |line: &str| sandbox.json(&line.split(' ').collect::<Vec<_>>());
     for (line, key) in [
         ("show app-2", "APP-1"),
+        ("show OLD-9", "APP-3"),
         ("edit app-2 --points 1", "APP-1"),
         ("edit APP-2 --points 2", "APP-2"),
         ("pick-up app-x.1", "APP-2"),

@@ -96,8 +96,10 @@ pub(crate) fn not_found(key: impl std::fmt::Display) -> Error {
 
 /// The key that `name` stands for: an id from before an import, or else a key itself.
 pub(crate) fn key_of(tx: &Reader, name: &str) -> Result<Option<Key>> {
-    let old = if Key::exactly(name).is_some() { None } else { backlog::key_of_source(tx, name.trim())? };
-    Ok(old.or_else(|| name.parse().ok()))
+    match (backlog::key_of_source(tx, name.trim())?, Key::exactly(name)) {
+        (Some(_), Some(key)) if items::get(tx, &key)?.is_some() => Ok(Some(key)),
+        (old, _) => Ok(old.or_else(|| name.parse().ok())),
+    }
 }
 
 /// As [`key_of`], but refuses what is neither.

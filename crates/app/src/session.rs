@@ -44,6 +44,7 @@ impl Session {
     }
 
     /// The key that `name` stands for: an id from before an import, or else a key itself.
+    /// What is written just as we write keys is taken for one, which spares the usual call a look-up.
     pub fn key_of(&mut self, name: &str) -> Result<Key> {
         Key::exactly(name).map_or_else(|| self.store.read(|tx| key_named(tx, name)), Ok)
     }

@@ -14,7 +14,9 @@ const ROW: f64 = 29.0;
 const MOST_DOTS: usize = 200;
 
 pub(super) fn ageing(visit: &Visit, Metrics { ageing, cycle_time, .. }: &Metrics) -> Markup {
-    let Some(oldest) = ageing.first() else { return awaited("Ageing work", "Nothing is in progress.") };
+    let Some(oldest) = ageing.first() else {
+        return awaited("Ageing work", "Nothing is in progress, not counting Epics and sub-tasks.");
+    };
     let (shown, usual) = (&ageing[..ageing.len().min(MOST_BARS)], cycle_time.days.as_ref().map(|days| days.p85));
     let is_old = |days| usual.is_some_and(|usual| days > usual);
     let drawing = html! {
