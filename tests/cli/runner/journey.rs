@@ -43,7 +43,8 @@ fn a_jira_issue_is_adopted_merged_approved_and_in_the_next_standup() {
 
     let standup = || shop.sandbox.json(&["standup", "--project", "PAY"])["reports"][0].clone();
     assert!(keys(&standup()["not_started"]).contains(&"PAY-10"));
-    let proposal = shop.sandbox.json(&["sprint", "report", "--project", "APP"])["transitions"][0]["id"].to_string();
+    let proposal = shop.sandbox.json(&["sprint", "report"])["transitions"][0]["id"].to_string();
+    assert!(!shop.sandbox.run(&["sprint", "report", "--project", "PAY"]).stdout.contains("APP-1"));
     shop.as_approver(&["approve", &proposal]);
     assert_eq!(keys(&standup()["done"]), ["PAY-10"]);
 }

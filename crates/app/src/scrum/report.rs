@@ -114,15 +114,17 @@ impl Tool for GetRunReport {
     type Output = SprintReport;
 
     fn run(self, session: &mut Admitted) -> Result<SprintReport> {
-        // With no name, a mirror's own last sprint is meant.
-        let project = if self.name.is_some() { session.runner_project()?.key } else { session.project_key()? };
+        let project = session.runner_project()?.key;
+        // The last sprint of all may have been one of people's, here or in the Jira project beside this one.
+        let asked = session.project.clone().unwrap_or_else(|| project.clone());
+        let own = session.named_project().unwrap_or(&project).clone();
         let team = session.workspace.settings.runner.team.clone();
         session.store.read(|tx| {
             let run = match &self.name {
                 Some(name) => documents::get(tx, &project, name.trim())?,
                 None => {
-                    // The last sprint of all may have been one of people's.
-                    let last = sprints::all(tx, &project)?
+                    let last = [sprints::all(tx, &asked)?, sprints::all(tx, &own)?]
+                        .concat()
                         .into_iter()
                         .filter(|it| it.closed.is_some())
                         .max_by_key(|it| it.closed);
