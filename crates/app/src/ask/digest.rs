@@ -6,9 +6,19 @@ use serde_json::Value;
 const MOST_BYTES: usize = 6000;
 /// Rows of a list and characters of a text, from the most generous on.
 const CUTS: [(usize, usize); 5] = [(20, 1500), (10, 500), (5, 300), (3, 150), (1, 60)];
-/// These repeat another field, or help no answer.
-const LEFT_OUT: [&str; 9] =
-    ["url", "category", "reasons", "revision", "assignee_kind", "author_kind", "actor_kind", "mirror", "project"];
+/// These repeat another field or the order of the rows, or help no answer.
+const LEFT_OUT: [&str; 10] = [
+    "url",
+    "category",
+    "reasons",
+    "impact",
+    "revision",
+    "assignee_kind",
+    "author_kind",
+    "actor_kind",
+    "mirror",
+    "project",
+];
 /// Of these lists, the end matters most.
 const OLDEST_FIRST: [&str; 2] = ["comments", "history"];
 
@@ -28,7 +38,7 @@ pub(super) fn outline(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(rows) if rows.iter().any(Value::is_object) => {
-            rows.iter().map(|row| format!("\n- {}", outline(row))).chain(["\n".to_owned()]).collect()
+            rows.iter().zip(1..).map(|(row, place)| format!("\n{place}. {}", line(row))).chain(["\n".to_owned()]).collect()
         }
         Value::Array(rows) => text::list(rows.iter().map(outline)),
         Value::Object(fields) => {
@@ -42,6 +52,13 @@ pub(super) fn outline(value: &Value) -> String {
         }
         other => other.to_string(),
     }
+}
+
+/// A row that says why is given little else: with more, a small model pins one row's facts on another.
+fn line(row: &Value) -> String {
+    let (Some(key), Some(why)) = (row["key"].as_str(), row["why"].as_str()) else { return outline(row) };
+    let holder = row["assignee"].as_str().map(|name| format!(" (with {name})"));
+    format!("{key} {}{}: {why}.", row["title"], holder.unwrap_or_default())
 }
 
 fn cut(name: &str, value: &Value, rows: usize, characters: usize) -> Value {
@@ -68,7 +85,9 @@ mod tests {
     #[test]
     fn an_outline_gives_each_item_a_line() {
         let output = json!({"risks": [{"key": "A-1", "title": "Log in", "holds_up": ["A-2", "A-3"]}], "total": 7});
-        assert_eq!(super::outline(&output), "risks: \n- A-1 \"Log in\". holds_up: A-2, A-3.\ntotal: 7.");
+        assert_eq!(super::outline(&output), "risks: \n1. A-1 \"Log in\". holds_up: A-2, A-3.\ntotal: 7.");
+        let output = json!([{"key": "A-1", "title": "Log in", "points": 3, "assignee": "Ana", "why": "due today"}]);
+        assert_eq!(super::outline(&output), "\n1. A-1 \"Log in\" (with Ana): due today.\n");
     }
 
     #[test]
