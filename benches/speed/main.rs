@@ -1,0 +1,49 @@
+//! Times everything that users do, prints the tables of `docs/performance.md`, and fails if a target is missed.
+//!
+//! `cargo bench -- PART…` runs only some parts. `SCRUMLINE_TEST_POSTGRES` adds PostgreSQL, `SCRUMLINE_TEST_DATA` a real
+//! project's history, and `sqlite3`, `filigree` and `backlog` are timed if they are on the `PATH`.
+
+mod everyday;
+mod figures;
+mod http;
+mod import;
+mod install;
+mod jira;
+mod load;
+mod mcp;
+mod operations;
+mod peers;
+mod record;
+mod runner;
+mod scene;
+
+use std::process::ExitCode;
+
+use self::figures::Targets;
+
+type Part = (&'static str, fn(&mut Targets));
+
+const PARTS: [Part; 7] = [
+    ("sqlite", everyday::on_sqlite),
+    ("postgres", everyday::on_postgres),
+    ("peers", peers::compare),
+    ("load", load::measure),
+    ("import", import::measure),
+    ("jira", jira::measure),
+    ("runner", runner::measure),
+];
+
+fn main() -> ExitCode {
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    let names = PARTS.map(|(name, _)| name);
+    assert!(chosen.iter().all(|name| names.contains(&name.as_str())), "the parts are {names:?}");
+    let mut targets = Targets::default();
+    for (name, measure) in PARTS {
+        if chosen.is_empty() || chosen.iter().any(|it| it == name) {
+            println!("\n## {name}\n");
+            measure(&mut targets);
+        }
+    }
+    println!("\n{} of {} targets were missed; they are in bold.", targets.missed, targets.checked);
+    if targets.missed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,154 @@
+//! What users do with a record, each as a command and as a tool call. Reads come first, since writes add to the record.
+
+use serde_json::{Value, json};
+
+use crate::record::{DENSE, LARGE, MEDIUM, RARE_WORD, RELEASE, SMALL, Shape};
+use crate::scene::Scene;
+
+/// Tools that need Jira or a sprint of agents. The `jira` and `runner` parts time them.
+pub const TIMED_ELSEWHERE: [&str; 3] = ["approve_proposal", "get_run_report", "rule"];
+
+pub struct Operation {
+    pub name: &'static str,
+    pub tool: Option<&'static str>,
+    pub target: Target,
+    pub needs: Needs,
+    /// Makes ready for one round, untimed. Gives the command, if there is one, and the tool's arguments.
+    pub prepare: fn(&mut Scene) -> (String, Value),
+}
+
+/// For a whole process on SQLite.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    None,
+    Read,
+    Write,
+    Insight,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    Nothing,
+    Sprints,
+    Person,
+    PersonAndSprints,
+}
+
+impl Target {
+    pub fn milliseconds(self, shape: Shape) -> Option<f64> {
+        match self {
+            Self::Read if [SMALL, MEDIUM, LARGE, DENSE].iter().any(|plain| plain.name == shape.name) => Some(5.0),
+            Self::Write if shape.comments == SMALL.comments => Some(10.0),
+            Self::Insight if shape.items <= MEDIUM.items && shape.other_projects == 0 => Some(50.0),
+            Self::Insight => Some(300.0),
+            _ => None,
+        }
+    }
+
+    pub fn megabytes(self) -> Option<f64> {
+        matches!(self, Self::Read | Self::Write).then_some(15.0)
+    }
+}
+
+impl Operation {
+    fn within(self, target: Target) -> Self {
+        Self { target, ..self }
+    }
+
+    fn with(self, needs: Needs) -> Self {
+        Self { needs, ..self }
+    }
+}
+
+/// `op!("name", "tool", |scene| [steps;] "command {with} {values}", {arguments})`
+macro_rules! op {
+    ($name:literal, $tool:literal, |$scene:pat_param| $(let $value:pat = $step:expr;)* $command:literal, $arguments:tt) => {
+        Operation {
+            name: $name,
+            tool: Some($tool).filter(|tool| !tool.is_empty()),
+            target: Target::None,
+            needs: Needs::Nothing,
+            prepare: |$scene| {
+                $(let $value = $step;)*
+                (std::fmt::format(format_args!($command)), json!($arguments))
+            },
+        }
+    };
+}
+
+#[rustfmt::skip]
+pub fn reads() -> Vec<Operation> {
+    use {Needs::*, Target::*};
+    vec![
+        op!("ready", "find_work_to_pick_up", |_| "ready", {}).within(Read),
+        op!("ready, a type with none", "find_work_to_pick_up", |_| "ready --type Incident", {"type": "Incident"}),
+        op!("show", "get_issue", |it| let key = &it.subject; "show {key}", {"key": key}).within(Read),
+        op!("search, a rare word", "search_items", |_| "search {RARE_WORD}", {"query": RARE_WORD}).within(Read),
+        op!("search, a word in all", "search_items", |_| "search common", {"query": "common"}),
+        op!("list", "list_items", |_| "list", {}),
+        op!("list, by label", "list_items", |_| "list --label team-3", {"label": "team-3"}),
+        op!("brief", "get_brief", |it| let key = &it.subject; "brief {key}", {"key": key}),
+        op!("attachment", "get_attachment", |it| let key = &it.subject; "attachment {key} notes.txt", {"key": key, "name": "notes.txt"}),
+        op!("plan guide", "planning_guide", |_| "plan guide", {}),
+        op!("plan status", "plan_status", |it| let key = &it.plan; "plan status {key}", {"key": key}),
+        op!("sprint list", "list_sprints", |_| "sprint list", {}),
+        op!("standup", "get_standup", |_| "standup", {}),
+        op!("risks", "get_risks", |_| "risks --json", {}).within(Insight),
+        op!("forecast", "get_forecast", |_| "forecast --json", {}).within(Insight),
+        op!("changes", "get_changes", |_| "changes --json", {}).within(Insight),
+        op!("metrics", "get_metrics", |_| "metrics --json", {}).within(Insight),
+        op!("release", "get_release", |_| "release {RELEASE}", {"name": RELEASE}),
+        op!("sprint report", "get_sprint_report", |_| "sprint report", {}).with(Sprints),
+        op!("backtest", "run_backtest", |_| "backtest", {}).with(Sprints),
+        op!("ask, with no model", "ask", |_| "ask", {}),
+        op!("audit", "get_audit", |_| "audit", {}),
+        op!("usage", "", |_| "usage", {}),
+        op!("approvals", "list_proposals", |_| "approvals", {}),
+        op!("sprint plan", "plan_sprints", |_| "sprint plan", {}),
+        op!("sprint lint", "lint_backlog", |it| let (_, toml) = it.backlog(); "sprint lint backlog.toml", {"toml": toml}),
+        op!("sprint watch", "get_live_sprint", |_| "sprint watch --once", {}),
+        op!("sprint impediments", "get_impediments", |_| "sprint impediments", {}),
+        op!("get_delivery_metrics", "get_delivery_metrics", |_| "", {}),
+        op!("get_dashboard", "get_dashboard", |_| "", {}),
+        op!("get_board", "get_board", |_| "", {}),
+        op!("get_overview", "get_overview", |_| "", {}),
+        op!("list_plans", "list_plans", |_| "", {}),
+        op!("export", "", |_| "export", {}),
+        op!("doctor", "", |_| "doctor", {}),
+    ]
+}
+
+#[rustfmt::skip]
+pub fn writes() -> Vec<Operation> {
+    use {Needs::*, Target::*};
+    vec![
+        op!("add", "create_item", |_| "add Fresh", {"title": "Fresh"}).within(Write),
+        op!("add, blocked", "create_item", |it| let key = &it.subject; "add Last --blocked-by {key}", {"title": "Last", "blocked_by": [key]}),
+        op!("comment", "add_comment", |it| let n = it.number(); let key = &it.subject; "comment {key} Note{n}", {"key": key, "text": format!("Note{n}")}).within(Write),
+        op!("edit", "update_item", |it| let n = it.number(); let key = &it.subject; "edit {key} --title Title{n}", {"key": key, "title": format!("Title{n}")}),
+        op!("rank", "update_item", |it| let key = it.ready_item(); "rank {key} --top", {"key": key, "rank": "top"}),
+        op!("link", "update_item", |it| let key = it.ready_item(); let to = &it.subject; "link {key} blocked-by {to}", {"key": key, "add_links": [format!("blocked-by {to}")]}),
+        op!("attach", "attach_file", |it| let key = it.ready_item(); "attach {key} notes.txt", {"key": key, "name": "notes.txt", "base64": "ICAg".repeat(1333)}),
+        op!("pick-up", "pick_up", |it| let _ = it.ready_item(); "pick-up", {}).within(Write),
+        op!("progress", "update_progress", |it| let key = it.held_item(); "progress {key} --note Going", {"key": key, "note": "Going"}),
+        op!("impediment", "raise_impediment", |it| let key = it.held_item(); "impediment {key} Why?", {"key": key, "question": "Why?"}),
+        op!("hand-back", "hand_back", |it| let key = it.held_item(); "hand-back {key}", {"key": key}),
+        op!("transition", "transition_issue", |it| let key = it.held_item(); "transition {key} done", {"key": key, "state": "done"}),
+        op!("report", "report_task", |it| let key = it.held_item(); "report {key} --status done --summary Built", {"key": key, "status": "done", "summary": "Built"}),
+        op!("review", "log_review", |it| let key = it.item_to_review(); "review {key} --approve", {"key": key, "verdict": "approved"}),
+        op!("plan capture", "capture_plan", |it| let plan = it.plan_to_capture(); "plan capture plan.json", plan),
+        op!("plan set-status", "set_status", |it| let n = it.number(); let key = &it.plan; "plan set-status {key} Day{n}", {"key": key, "status": format!("Day{n}")}),
+        op!("plan finish", "finish_feature", |it| let key = it.plan_to_finish(); "plan finish {key}", {"key": key}),
+        op!("adopt", "adopt", |it| let n = it.number() % 40 * 5 + 5; "adopt JIRA-{n}", {"key": format!("JIRA-{n}")}),
+        op!("reject", "reject_proposal", |it| let id = it.proposal(); "reject {id}", {"id": id}).with(Person),
+        op!("sprint goals", "week_goals", |_| "sprint goals Ship Mend", {"goals": ["Ship", "Mend"]}),
+        op!("sprint shape", "shape_story", |it| let key = it.ready_item(); "sprint shape {key} --points 3", {"key": key, "points": 3}),
+        op!("sprint commit", "commit_backlog", |it| let (_, toml) = it.backlog(); "sprint commit backlog.toml", {"toml": toml}),
+        op!("sprint withdraw", "withdraw_backlog", |it| let (name, toml) = it.backlog(); let _ = it.agent().call("commit_backlog", json!({"toml": toml})); "sprint withdraw {name}", {"name": name}),
+        op!("sprint retro", "retrospect", |it| let n = it.number(); "sprint retro Finding{n} --reason Rare", {"finding": format!("Finding{n}"), "reason": "Rare"}),
+        op!("sprint create", "create_sprint", |it| let n = it.number(); "sprint create Later{n}", {"name": format!("Later{n}")}),
+        op!("sprint add", "add_to_sprint", |it| let key = it.agent().call("create_item", json!({"title": "Late"}))["key"].take(); let bare = key.as_str().expect("a key"); "sprint add {bare}", {"keys": [key]}).with(Sprints),
+        op!("sprint close", "close_sprint", |it| let next = it.next_sprint(); "sprint close --to {next}", {"to": next}).with(PersonAndSprints),
+        op!("sprint start", "start_sprint", |it| let next = it.next_sprint(); let _ = it.person().call("close_sprint", json!({"to": next})); "sprint start {next}", {"sprint": next}).with(PersonAndSprints),
+    ]
+}
