@@ -72,6 +72,11 @@ impl Client {
             Ok(list) if self.model.provider == Provider::Ollama && ollama::lacks(&list, &self.model.name) => {
                 Err(Failure::NotPulled)
             }
+            Err(Setback { failure: Failure::Refused { status: 404, .. }, .. })
+                if self.model.provider == Provider::Ollama =>
+            {
+                Err(Failure::Unreachable("no Ollama answers at that address".to_owned()))
+            }
             // Not every compatible server lists its models, some list thousands, and not every key may ask.
             Err(Setback { failure: Failure::Refused { status: 402.., .. } | Failure::TooLarge, .. }) | Ok(_) => Ok(()),
             Err(setback) => Err(setback.failure),

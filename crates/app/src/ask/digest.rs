@@ -37,9 +37,12 @@ pub(super) fn digest(output: &Value) -> Value {
 pub(super) fn outline(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(rows) if rows.iter().any(Value::is_object) => {
-            rows.iter().zip(1..).map(|(row, place)| format!("\n{place}. {}", line(row))).chain(["\n".to_owned()]).collect()
-        }
+        Value::Array(rows) if rows.iter().any(Value::is_object) => rows
+            .iter()
+            .zip(1..)
+            .map(|(row, place)| format!("\n{place}. {}", line(row)))
+            .chain(["\n".to_owned()])
+            .collect(),
         Value::Array(rows) => text::list(rows.iter().map(outline)),
         Value::Object(fields) => {
             let field = |(name, value): (&String, &Value)| match name.as_str() {

@@ -7,9 +7,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::Mode;
 use super::toolbox::Toolbox;
 
 const MOST_RISKS: usize = 3;
+const NO_WRITES: &str = "Without a model, `ask` proposes no change. Use `scrumline comment` or `scrumline transition`.";
 
 #[derive(Deserialize)]
 struct Metrics {
@@ -84,6 +86,9 @@ pub(super) fn reply(question: &str, toolbox: &Toolbox) -> Result<Reply> {
         let standing = issue.map_or_else(|error| format!("{}.", error.message), standing);
         parts.insert(if asked_about.is_some() { 0 } else { parts.len() }, standing);
     }
+    if toolbox.mode == Mode::Approve {
+        parts.push(NO_WRITES.to_owned());
+    }
     Ok(Reply::saying(parts.join("\n\n")))
 }
 
@@ -114,7 +119,7 @@ fn ranking(Risks { risks, total }: &Risks) -> String {
     let entries = risks.iter().zip(1..).map(|(Risk { key, title, why, next_step }, place)| {
         let [why, next_step] = [why, next_step].map(|sentence| text::one_line(sentence.trim_end_matches('.')));
         let stop = if next_step.ends_with('?') { "" } else { "." };
-        format!("\n{place}. {key} {}\n   {why}.\n   Next: {next_step}{stop}", text::shorten(title, 80))
+        format!("\n{place}. {key} {}\n   Why: {why}.\n   Next: {next_step}{stop}", text::shorten(title, 80))
     });
     format!("The biggest risks ({} of {total}):{}", risks.len(), String::from_iter(entries))
 }
@@ -125,5 +130,5 @@ fn standing(Issue { key, title, state, assignee, comments }: Issue) -> String {
         || "It has no comments.".to_owned(),
         |Comment { author, text }| format!("Latest comment, by {author}: \"{}\"", text::shorten(text, 300)),
     );
-    text::one_line(&format!("{key} ({}) is in {state}, {holder}. {latest}", text::shorten(&title, 80)))
+    text::one_line(&format!("{key} ({}): {state}, {holder}. {latest}", text::shorten(&title, 80)))
 }

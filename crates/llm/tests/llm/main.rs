@@ -162,6 +162,9 @@ fn the_check_finds_a_missing_server_model_or_key_and_repeats_no_key() {
     assert_eq!(client("ollama:llama3.2", &ollama.url(), "").check(), Ok(()));
     assert_eq!(client("ollama:qwen3", &ollama.url(), "").check(), Err(Failure::NotPulled));
 
+    let elsewhere = client("ollama:llama3.2", &format!("{}/wrong", ollama.url()), "");
+    assert!(matches!(elsewhere.check(), Err(Failure::Unreachable(_))));
+
     let openai = ModelServer::start(Wire::OpenAi);
     let client = client("openai:gpt-5.6", &openai.url(), "hunter2");
     let error = client.check().unwrap_err().error(&client.model).to_string();
