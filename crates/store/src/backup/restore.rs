@@ -1,12 +1,11 @@
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{BufRead, Read};
 
 use scrumline_core::{Error, Result, text};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::de::{self, DeserializeOwned, Deserializer, SeqAccess, Visitor};
 
-use super::catalogue::{self, Kind, Table, tables};
+use super::catalogue::{self, Column, Kind, Table, tables};
 use super::{Checksum, FORMAT, Header, Marker};
 use crate::db::{Param, Writer};
 use crate::{migrate, projects, search};
@@ -105,24 +104,33 @@ fn load_table(tx: &Writer, table: &Table, lines: &mut Lines, checksum: &mut Chec
         if !is_row {
             return Ok(());
         }
-        let row =
-            row_of(table, lines.parse()?).ok_or_else(|| lines.damaged(format!("it is no row of {}", table.name)))?;
+        let row = lines.row_of(table)?;
         checksum.add_row(&row);
         bytes += lines.line.len();
         rows.push(row);
     }
 }
 
-fn row_of(table: &Table, values: Vec<Value>) -> Option<Vec<Param<'static>>> {
-    let param = |(kind, value)| match (kind, value) {
-        (Some(Kind::Integer), Value::Null) => Some(Param::Integer(None)),
-        (Some(Kind::Integer), Value::Number(number)) => Some(Param::Integer(Some(number.as_i64()?))),
-        (Some(Kind::Text), Value::Null) => Some(Param::Text(None)),
-        (Some(Kind::Text), Value::String(text)) => Some(Param::Text(Some(text.into()))),
-        _ => None,
-    };
-    let kinds = table.columns.iter().map(|column| column.kind);
-    (values.len() == kinds.len()).then(|| kinds.zip(values).map(param).collect())?
+/// Reads a row by its table's columns, so that a line of millions of values is refused at the first surplus one.
+struct RowOf<'a>(&'a Table);
+
+impl<'de> Visitor<'de> for RowOf<'_> {
+    type Value = Vec<Param<'static>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "a row of {}", self.0.name)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<Self::Value, A::Error> {
+        let param = |(place, column): (usize, &Column)| {
+            let param = match column.kind {
+                Some(Kind::Integer) => values.next_element()?.map(Param::Integer),
+                _ => values.next_element::<Option<String>>()?.map(|text| Param::Text(text.map(Into::into))),
+            };
+            param.ok_or_else(|| de::Error::invalid_length(place, &self))
+        };
+        self.0.columns.iter().enumerate().map(param).collect()
+    }
 }
 
 struct Lines<'a> {
@@ -155,10 +163,24 @@ impl Lines<'_> {
     }
 
     fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(&self.line).map_err(|error| match error.is_eof() {
+        serde_json::from_slice(&self.line).map_err(|error| self.unreadable(&error))
+    }
+
+    fn row_of(&self, table: &Table) -> Result<Vec<Param<'static>>> {
+        let mut json = serde_json::Deserializer::from_slice(&self.line);
+        json.deserialize_seq(RowOf(table)).and_then(|row| json.end().map(|()| row)).map_err(|error| {
+            match error.is_data() {
+                true => self.damaged(format!("it is no row of {}", table.name)),
+                false => self.unreadable(&error),
+            }
+        })
+    }
+
+    fn unreadable(&self, error: &serde_json::Error) -> Error {
+        match error.is_eof() {
             true => self.damaged("the line is cut off"),
             false => self.damaged(format!("column {} cannot be read", error.column())),
-        })
+        }
     }
 
     fn damaged(&self, problem: impl Display) -> Error {
