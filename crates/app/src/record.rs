@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use scrumline_core::blocker::BlockerRules;
-use scrumline_core::{Change, Error, History, Key, Level, ProjectKey, Result, Snapshot, Sprint, text};
+use scrumline_core::insight::sprints_to_learn_from;
+use scrumline_core::{Change, Error, History, Key, Level, ProjectKey, Result, Snapshot, Sprint, SprintId, text};
+use scrumline_store::gather::{Gathering, Part};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::{Reader, sprints};
 
@@ -28,6 +30,21 @@ pub(crate) fn snapshot(
     histories.extend(items::histories(tx, Selection::Keys(&ours))?);
     fill_in_other_projects(tx, project, rules, &mut histories)?;
     Ok(Snapshot::new(now, sprints::all(tx, project)?, histories))
+}
+
+/// What a sprint ever held, and the courses that its forecast at `as_of` learns from.
+pub(crate) fn sprint_snapshot(
+    tx: &Reader,
+    project: &ProjectKey,
+    sprint: SprintId,
+    as_of: Timestamp,
+    rules: &BlockerRules,
+    now: Timestamp,
+) -> Result<Snapshot> {
+    let snapshot = snapshot(tx, project, Selection::EverInSprints(project, &[sprint]), rules, now)?;
+    let earlier = sprints_to_learn_from(&snapshot.sprints, as_of).into_iter().map(|sprint| sprint.id);
+    let sprints = Vec::from_iter(earlier.chain([sprint]));
+    Ok(snapshot.with_courses(Gathering::new(tx, project).courses(&[Part::EverInSprints(&sprints)])?))
 }
 
 /// A blocker in another project of this store is only a key and a state.

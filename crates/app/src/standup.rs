@@ -12,7 +12,6 @@ use std::time::Instant;
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
-use scrumline_core::insight::sprints_to_learn_from;
 use scrumline_core::standup::{Standup, Subject, Team, start_of_previous_working_day};
 use scrumline_core::{Calendar, Error, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState};
 use scrumline_store::items::{self, Selection};
@@ -172,16 +171,11 @@ impl Job<'_> {
         let past = self.request.at.or_else(|| sprint?.last_moment());
         let id = sprint.map(|sprint| sprint.id);
         let since = self.news_since(&project.key, id, past.unwrap_or(self.entry.at), calendar)?;
-        let all = self.session.store.read(|tx| sprints::all(tx, &project.key))?;
-        let earlier = sprints_to_learn_from(&all, past.unwrap_or(self.entry.at));
-        let with_earlier: Vec<_> = id.into_iter().chain(earlier.iter().map(|sprint| sprint.id)).collect();
-        let selection = match id {
-            Some(_) => Selection::EverInSprints(&project.key, &with_earlier),
-            None => Selection::UnderWaySince(&project.key, since),
-        };
-        let rules = &self.session.workspace.settings.blockers;
-        let mut snapshot =
-            self.session.store.read(|tx| record::snapshot(tx, &project.key, selection, rules, self.entry.at))?;
+        let (rules, now) = (&self.session.workspace.settings.blockers, self.entry.at);
+        let mut snapshot = self.session.store.read(|tx| match id {
+            Some(id) => record::sprint_snapshot(tx, &project.key, id, past.unwrap_or(now), rules, now),
+            None => record::snapshot(tx, &project.key, Selection::UnderWaySince(&project.key, since), rules, now),
+        })?;
         if let Some(time) = past {
             snapshot = snapshot.rewound(time);
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::message::Line;
 use crate::text::{self, Words};
-use crate::{Calendar, Category, History, Item, Key, Link, Relation, Snapshot, State, Visibility, WorkingTime};
+use crate::{Calendar, Category, History, Item, Key, Link, Relation, Snapshot, Visibility, WorkingTime};
 
 /// The `[blockers]` settings. Hours are counted on working days only.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -115,8 +115,8 @@ impl BlockerRules {
         item.links.iter().filter(blocks)
     }
 
-    pub fn is_blocked_state(&self, state: &State) -> bool {
-        let words = Words::of(&state.name);
+    pub fn is_blocked_state(&self, name: &str) -> bool {
+        let words = Words::of(name);
         let is_negated = |phrase: &str| NEGATIONS.iter().any(|not| words.contain(&format!("{not} {phrase}")));
         self.states.iter().any(|phrase| words.contain(phrase) && !is_negated(phrase))
     }
@@ -148,7 +148,7 @@ impl BlockerRules {
         let flagged = || Some((Cause::Flagged, history.since(|item| self.flag && item.flagged)?));
         let in_state = || {
             history
-                .since(|item| self.is_blocked_state(&item.state))
+                .since(|item| self.is_blocked_state(&item.state.name))
                 .map(|since| (Cause::InState(item.state.name.clone()), since))
         };
         let labelled = || {

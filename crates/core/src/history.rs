@@ -22,6 +22,7 @@ pub struct Milestones {
     pub state_since: Timestamp,
     /// When it entered its present category.
     pub category_since: Timestamp,
+    category: Category,
 }
 
 impl History {
@@ -96,21 +97,28 @@ impl Milestones {
     /// Only the changes of state among `events` matter.
     pub fn of(item: &Item, events: &[Event]) -> Self {
         let moves = events.iter().filter_map(|event| match &event.change {
-            Change::State { from, to } => Some((event.at, from.category, to.category)),
+            Change::State { from, to } => Some((event.at.max(item.created), from.category, to.category)),
             _ => None,
         });
-        let first_category = moves.clone().next().map_or(item.category(), |(_, from, _)| from);
-        let mut started = (first_category == Category::InProgress).then_some(item.created);
-        let (mut state_since, mut category_since) = (item.created, item.created);
-        for (at, from, to) in moves {
-            state_since = at;
-            if from != to {
-                category_since = at;
-            }
-            if to == Category::InProgress {
-                started.get_or_insert(at);
-            }
+        let mut starts = moves.clone().map(|(_, from, _)| from).chain([item.category()]);
+        let first = Self::at_first(item.created, starts.next().unwrap_or(item.category()));
+        // As in `History::item_at`, a move that was never recorded counts as made at once after the one before it.
+        moves.zip(starts).fold(first, |so_far, ((at, _, to), next)| so_far.moved(at, to).moved(at, next))
+    }
+
+    pub(crate) fn at_first(created: Timestamp, category: Category) -> Self {
+        let (started, finished) = (None, None);
+        Self { started, finished, state_since: created, category_since: created, category }.moved(created, category)
+    }
+
+    pub(crate) fn moved(self, at: Timestamp, to: Category) -> Self {
+        let category_since = if to == self.category { self.category_since } else { at };
+        Self {
+            started: self.started.or((to == Category::InProgress).then_some(at)),
+            finished: to.is_finished().then_some(category_since),
+            state_since: at,
+            category_since,
+            category: to,
         }
-        Self { started, finished: item.category().is_finished().then_some(category_since), state_since, category_since }
     }
 }

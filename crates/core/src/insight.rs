@@ -27,5 +27,5 @@ pub use ledger::{Amount, Ledger, SprintResult, Tally, Unit};
 pub use metrics::{BurnUp, Metrics};
 pub use release::Readiness;
 pub use retrospective::Retrospective;
-pub use risk::{Risk, RiskKind, risks};
+pub use risk::{Risk, RiskKind, could_be_pressing, risks};
 pub use statistics::{auc, percent};

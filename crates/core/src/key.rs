@@ -2,6 +2,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
+use compact_str::{CompactString, format_compact};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, text};
@@ -15,8 +16,8 @@ pub struct ProjectKey(String);
 
 /// An item's name, such as `PAY-12`. Parses in any letter case; sorts by project, then number.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Key(String);
+#[serde(try_from = "CompactString")]
+pub struct Key(CompactString);
 
 impl ProjectKey {
     pub fn as_str(&self) -> &str {
@@ -26,7 +27,7 @@ impl ProjectKey {
 
 impl Key {
     pub fn new(project: &ProjectKey, number: u32) -> Self {
-        Self(format!("{project}-{number}"))
+        Self(format_compact!("{project}-{number}"))
     }
 
     /// If it is written just as we write keys. `bd-12` may be an id from before an import, but `BD-12` is a key.
@@ -87,7 +88,9 @@ impl FromStr for Key {
         let given = given.trim();
         match given.split_once('-') {
             Some((project, number)) if is_project_key(project) && is_number(number) => {
-                Ok(Self(given.to_ascii_uppercase()))
+                let mut key = CompactString::new(given);
+                key.make_ascii_uppercase();
+                Ok(Self(key))
             }
             _ => Err(Error::invalid("bad_key", format!("{} is not an item key", text::quoted(given)))
                 .hint("A key looks like PAY-12. `scrumline search WORDS` finds one")),
@@ -103,10 +106,10 @@ impl TryFrom<String> for ProjectKey {
     }
 }
 
-impl TryFrom<String> for Key {
+impl TryFrom<CompactString> for Key {
     type Error = Error;
 
-    fn try_from(given: String) -> Result<Self> {
+    fn try_from(given: CompactString) -> Result<Self> {
         given.parse()
     }
 }

@@ -3,6 +3,7 @@
 mod actor;
 pub mod blocker;
 mod calendar;
+mod course;
 mod dossier;
 mod error;
 mod event;
@@ -34,6 +35,7 @@ pub mod workflow;
 
 pub use actor::{Actor, ActorKind};
 pub use calendar::{Calendar, WorkingTime};
+pub use course::Course;
 pub use dossier::{Comment, Dossier, is_tagged};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Change, Event};

@@ -48,7 +48,7 @@ impl Sighting {
             match &change {
                 Change::Ranked => {}
                 // A move into a blocked state need not have changed the category.
-                Change::State { from, to } if from.category != to.category && !rules.is_blocked_state(to) => {
+                Change::State { from, to } if from.category != to.category && !rules.is_blocked_state(&to.name) => {
                     events.push(event(own_time.unwrap_or(item.updated), change));
                 }
                 _ => events.push(event(item.updated, change)),
@@ -75,7 +75,7 @@ impl Sighting {
 /// Not started, and not yet blocked in any way.
 fn as_created(item: &Item, rules: &BlockerRules) -> Item {
     let mut first = Item { updated: item.created, ..item.clone() };
-    if item.category() != Category::Proposed || rules.is_blocked_state(&item.state) {
+    if item.category() != Category::Proposed || rules.is_blocked_state(&item.state.name) {
         first.state = State::new("To Do", Category::Proposed);
     }
     if item.category().is_open() {

@@ -1,8 +1,9 @@
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
-use crate::{History, Item, Key, Sprint, SprintId, SprintState, Visibility};
+use crate::{Course, History, Item, Key, Sprint, SprintId, SprintState, Visibility};
 
 /// Some of a project's record, as it was known at one instant. Rules read nothing else.
 #[derive(Debug, Clone)]
@@ -13,6 +14,7 @@ pub struct Snapshot {
     places: HashMap<Key, usize>,
     /// The places of each item's sub-tasks.
     parts: HashMap<Key, Vec<usize>>,
+    courses: OnceLock<Vec<Course>>,
 }
 
 impl Snapshot {
@@ -28,13 +30,29 @@ impl Snapshot {
                 parts.entry(whole.clone()).or_default().push(place);
             }
         }
-        Self { at, sprints, histories, places, parts }
+        Self { at, sprints, histories, places, parts, courses: OnceLock::new() }
+    }
+
+    /// Has sprint and flow figures go by these, so that most items' histories need not be read.
+    #[must_use]
+    pub fn with_courses(self, courses: Vec<Course>) -> Self {
+        Self { courses: courses.into(), ..self }
     }
 
     /// The record as it was at an earlier time, with nothing that happened later.
     pub fn rewound(self, time: Timestamp) -> Self {
         let sprints = self.sprints.into_iter().map(|sprint| sprint.rewound(time)).collect();
-        Self::new(time, sprints, self.histories.into_iter().filter_map(|history| history.rewound(time)).collect())
+        let histories = self.histories.into_iter().filter_map(|history| history.rewound(time)).collect();
+        let then = Self::new(time, sprints, histories);
+        match self.courses.into_inner() {
+            Some(all) => then.with_courses(all.into_iter().filter_map(|course| course.rewound(time)).collect()),
+            None => then,
+        }
+    }
+
+    /// In no order. Those of its histories, unless it was given others.
+    pub fn courses(&self) -> &[Course] {
+        self.courses.get_or_init(|| self.histories().map(Course::of).collect())
     }
 
     /// Finds items that are gone from their source too.

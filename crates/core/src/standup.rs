@@ -137,6 +137,6 @@ impl Standup {
 /// An Epic is started for months, and its silence means nothing. Many workflows file "Blocked" under to-do.
 fn is_on_kanban_board(history: &History, rules: &BlockerRules) -> bool {
     let item = &history.item;
-    let has_stalled = || rules.is_blocked_state(&item.state) && history.milestones().started.is_some();
+    let has_stalled = || rules.is_blocked_state(&item.state.name) && history.milestones().started.is_some();
     (item.category() != Category::Proposed || has_stalled()) && item.item_type.level != Level::Epic
 }

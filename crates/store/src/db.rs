@@ -15,7 +15,7 @@ use secrecy::SecretString;
 
 use self::postgres::Postgres;
 use self::sqlite::Sqlite;
-pub(crate) use self::value::{Json, Param, Row, ToParam, params, placeholders};
+pub(crate) use self::value::{Json, Param, Row, ToParam, damaged, params, placeholders};
 pub use self::watch::Watch;
 use crate::migrate;
 

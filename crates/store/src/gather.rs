@@ -1,17 +1,16 @@
 //! Reading a large part of a project quickly: each item once, and no more of its history than is needed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use scrumline_core::{Actor, Comment, Event, History, Key, ProjectKey, Result, SprintId, text};
+use scrumline_core::{Comment, Course, History, Key, ProjectKey, Result, SprintId, text};
 
 use crate::db::{Param, Reader, params};
-use crate::events;
 use crate::items::row::ItemId;
 use crate::items::{among, select};
+use crate::{courses, events};
 
-/// The kinds of change that say where an item stood, what it weighed and whether it was blocked.
-const OUTLINE: &str = "'state', 'sprints', 'points', 'type', 'flagged', 'unflagged', 'labels', 'linked', 'unlinked'";
+const IN_A_RELEASE: &str = "releases <> '[]' AND visibility <> 'gone'";
 
 /// Which of a project's items to read.
 #[derive(Debug, Clone, Copy)]
@@ -22,52 +21,57 @@ pub enum Part<'a> {
     FinishedAfter(Timestamp),
     UpdatedAfter(Timestamp),
     Open,
-    /// Open, and either changed after this time, or ever started or moved out of its first state.
-    OpenAndStirred(Timestamp),
+    InProgress,
 }
 
-/// How much of an item's history to read.
+/// Whose events to read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
-    /// No events.
-    Bare,
-    /// Enough to rewind it as far as this time, and from before that only what sprint and flow figures go by.
-    /// It does not say who did anything.
-    Outline(Timestamp),
+    /// Enough to rewind each item as far as this time: one that has not changed since gets no events.
+    BackTo(Timestamp),
     Full,
+}
+
+/// The items that name a release.
+#[derive(Debug, Default)]
+pub struct Release {
+    pub has_open_work: bool,
+    /// The values of `items.releases` that name it.
+    lists: Vec<String>,
 }
 
 /// Reads in rounds. An item keeps the depth of the first round that finds it.
 pub struct Gathering<'a> {
     tx: &'a Reader,
     project: &'a ProjectKey,
-    seen: HashSet<ItemId>,
+    /// Both in order.
+    with_history: Vec<ItemId>,
+    with_course: Vec<ItemId>,
 }
 
 impl<'a> Gathering<'a> {
     pub fn new(tx: &'a Reader, project: &'a ProjectKey) -> Self {
-        Self { tx, project, seen: HashSet::new() }
+        Self { tx, project, with_history: Vec::new(), with_course: Vec::new() }
     }
 
-    /// The items of `parts` that no earlier round gave, those that are gone from their source included.
-    pub fn read(&mut self, parts: &[Part], depth: Depth) -> Result<Vec<History>> {
-        let mut ids = Vec::new();
-        for part in parts {
-            ids.extend(self.ids(*part)?);
-        }
-        ids.retain(|id| self.seen.insert(*id));
-        // In the order that they lie on disk.
-        ids.sort_unstable();
+    /// Those of `parts` that no earlier round gave, items that are gone from their source included.
+    pub fn histories(&mut self, parts: &[Part], depth: Depth) -> Result<Vec<History>> {
+        let ids = unseen(self.all_ids(parts)?, &mut self.with_history);
         let items = among(&ids, |list, params| select(self.tx, &format!("id IN ({list})"), params))?;
-        let mut events = match depth {
-            Depth::Full => return events::attach(self.tx, items),
-            Depth::Outline(from) => self.outlines(&ids, from)?,
-            Depth::Bare => HashMap::new(),
-        };
-        Ok(items
-            .into_iter()
-            .map(|(id, item)| History { item, events: events.remove(&id).unwrap_or_default() })
-            .collect())
+        let (resting, changed): (Vec<_>, Vec<_>) =
+            items.into_iter().partition(|(_, item)| matches!(depth, Depth::BackTo(time) if item.updated <= time));
+        let mut histories = events::attach(self.tx, changed)?;
+        histories.extend(resting.into_iter().map(|(_, item)| History { item, events: Vec::new() }));
+        Ok(histories)
+    }
+
+    /// Those of `parts` that no earlier round gave.
+    pub fn courses(&mut self, parts: &[Part]) -> Result<Vec<Course>> {
+        courses::load(self.tx, &unseen(self.all_ids(parts)?, &mut self.with_course))
+    }
+
+    fn all_ids(&self, parts: &[Part]) -> Result<Vec<ItemId>> {
+        Ok(parts.iter().map(|part| self.ids(*part)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn ids(&self, part: Part) -> Result<Vec<ItemId>> {
@@ -89,30 +93,19 @@ impl<'a> Gathering<'a> {
             Part::FinishedAfter(time) => items("project = $1 AND finished_at > $2", &params![project, time]),
             Part::UpdatedAfter(time) => items("project = $1 AND updated_at > $2", &params![project, time]),
             Part::Open => items("project = $1 AND finished_at IS NULL", &params![project]),
-            Part::OpenAndStirred(time) => items(
-                "project = $1 AND finished_at IS NULL
-                 AND (updated_at > $2 OR started_at IS NOT NULL OR state_since <> created_at)",
-                &params![project, time],
-            ),
+            Part::InProgress => items("project = $1 AND category = 'in_progress'", &params![project]),
         }
     }
+}
 
-    fn outlines(&self, ids: &[ItemId], from: Timestamp) -> Result<HashMap<ItemId, Vec<Event>>> {
-        let mut found: HashMap<ItemId, Vec<Event>> = HashMap::with_capacity(ids.len());
-        among(ids, |list, params| {
-            let sql = format!(
-                "SELECT item_id, at, change FROM events WHERE item_id IN ({list})
-                 AND (kind IN ({OUTLINE}) OR at > {}) ORDER BY item_id, id",
-                from.as_millisecond()
-            );
-            self.tx.query(&sql, params, |row| {
-                let events = found.entry(row.take()?).or_default();
-                events.push(Event { at: row.take()?, actor: Actor::person(""), change: row.take_json()? });
-                Ok(())
-            })
-        })?;
-        Ok(found)
-    }
+/// In order, which is also how they lie on disk. They are then added to `seen`.
+fn unseen(mut ids: Vec<ItemId>, seen: &mut Vec<ItemId>) -> Vec<ItemId> {
+    ids.sort_unstable();
+    ids.dedup();
+    ids.retain(|id| seen.binary_search(id).is_err());
+    seen.extend(&ids);
+    seen.sort();
+    ids
 }
 
 /// Every item that has a child.
@@ -120,18 +113,31 @@ pub fn parents(tx: &Reader) -> Result<Vec<Key>> {
     tx.query("SELECT DISTINCT parent FROM items WHERE parent IS NOT NULL", &[], |row| row.take())
 }
 
-/// The items of each release that any item names.
-pub fn releases(tx: &Reader, project: &ProjectKey) -> Result<BTreeMap<String, Vec<Key>>> {
-    let mut releases: BTreeMap<String, Vec<Key>> = BTreeMap::new();
-    let sql = "SELECT key, releases FROM items WHERE project = $1 AND releases <> '[]' AND visibility <> 'gone'";
-    tx.each(sql, &params![project], |row| {
-        let key: Key = row.take()?;
-        for name in row.take_json::<BTreeSet<String>>()? {
-            releases.entry(name).or_default().push(key.clone());
+/// Each release that any item names.
+pub fn releases(tx: &Reader, project: &ProjectKey) -> Result<BTreeMap<String, Release>> {
+    let mut releases: BTreeMap<String, Release> = BTreeMap::new();
+    let sql = format!(
+        "SELECT releases, releases, COUNT(*) - COUNT(finished_at) FROM items
+         WHERE project = $1 AND {IN_A_RELEASE} GROUP BY releases"
+    );
+    tx.each(&sql, &params![project], |row| {
+        let (list, names, open): (String, BTreeSet<String>, usize) = (row.take()?, row.take_json()?, row.take()?);
+        for name in names {
+            let release = releases.entry(name).or_default();
+            release.has_open_work |= open > 0;
+            release.lists.push(list.clone());
         }
         Ok(())
     })?;
     Ok(releases)
+}
+
+pub fn members(tx: &Reader, project: &ProjectKey, release: &Release) -> Result<Vec<Key>> {
+    among(&release.lists, |list, params| {
+        let last = params.len() + 1;
+        let sql = format!("SELECT key FROM items WHERE releases IN ({list}) AND project = ${last} AND {IN_A_RELEASE}");
+        tx.query(&sql, &[params, &params![project]].concat(), |row| row.take())
+    })
 }
 
 /// The comments that were made on these items after `since` and up to `until`.

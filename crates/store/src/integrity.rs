@@ -2,15 +2,17 @@
 
 use scrumline_core::Result;
 
+use crate::courses;
 use crate::db::{Dialect, Reader};
 use crate::readiness::OPEN_BLOCKERS;
 
 /// Each counts rows that should not exist.
-const CHECKS: [(&str, &str); 4] = [
+const CHECKS: [(&str, &str); 5] = [
     ("items belong to no project", "items WHERE NOT EXISTS (SELECT 1 FROM projects WHERE projects.key = project)"),
     ("events belong to no item", "events WHERE NOT EXISTS (SELECT 1 FROM items WHERE items.id = item_id)"),
     ("comments belong to no item", "comments WHERE NOT EXISTS (SELECT 1 FROM items WHERE items.id = item_id)"),
     ("items are missing from search", "items WHERE NOT EXISTS (SELECT 1 FROM search WHERE search.rowid = items.id)"),
+    ("items have no course", courses::MISSING),
 ];
 
 /// What is wrong, in words. Empty if nothing is.
@@ -53,6 +55,7 @@ mod tests {
             [
                 "1 items belong to no project",
                 "1 items are missing from search",
+                "1 items have no course",
                 "1 items have a wrong count of blockers"
             ]
         );

@@ -8,6 +8,7 @@ pub mod backlog;
 pub mod backup;
 pub mod claims;
 mod comments;
+mod courses;
 mod db;
 pub mod documents;
 pub mod dossiers;

@@ -2,6 +2,7 @@
 
 use scrumline_core::{Error, Result};
 
+use crate::courses;
 use crate::db::{Dialect, Reader, Writer, params};
 
 const MIGRATIONS: &[&str] = &[
@@ -11,6 +12,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/4_approvals.sql"),
     include_str!("../migrations/5_server.sql"),
     include_str!("../migrations/6_runner.sql"),
+    include_str!("../migrations/7_courses.sql"),
 ];
 
 pub(crate) fn is_current(tx: &Reader) -> Result<bool> {
@@ -18,7 +20,8 @@ pub(crate) fn is_current(tx: &Reader) -> Result<bool> {
 }
 
 pub(crate) fn run(tx: &Writer) -> Result<()> {
-    run_up_to(tx, MIGRATIONS.len())
+    run_up_to(tx, MIGRATIONS.len())?;
+    courses::fill_in(tx)
 }
 
 pub(crate) fn run_up_to(tx: &Writer, target: usize) -> Result<()> {

@@ -95,7 +95,7 @@ fn mark(item: &Item, rules: &BlockerRules) -> Option<(String, String)> {
     match rules.blocking_label(item).map(|label| text::quoted(label)) {
         Some(label) => Some((format!("labelled {label}"), format!("edit {key} --remove-label {label}"))),
         None if rules.flag && item.flagged => Some(("flagged".to_owned(), format!("edit {key} --unflag"))),
-        None if rules.is_blocked_state(&item.state) => {
+        None if rules.is_blocked_state(&item.state.name) => {
             Some((format!("in state {}", text::quoted(&item.state.name)), format!("progress {key} --state proposed")))
         }
         None => None,

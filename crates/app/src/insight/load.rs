@@ -1,12 +1,11 @@
 //! Which items each answer needs, and how much of their history. A test holds that reading everything changes no answer.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use jiff::{SignedDuration, Timestamp};
-use scrumline_core::insight::{Marks, sprints_to_learn_from, window_start};
-use scrumline_core::{Category, History, Item, Key, Level, Result, Snapshot, Sprint, SprintId, SprintState};
+use scrumline_core::insight::{Marks, could_be_pressing, sprints_to_learn_from, window_start};
+use scrumline_core::{Category, Course, History, Item, Key, Level, Result, Snapshot, Sprint, SprintId, SprintState};
 use scrumline_store::gather::{self, Depth, Gathering, Part};
-use scrumline_store::items::{self, Selection};
 use scrumline_store::{Reader, sprints};
 
 use super::Context;
@@ -15,86 +14,76 @@ use crate::record;
 /// Epics inside Epics are followed this deep.
 const DEEPEST_EPIC: usize = 10;
 
-/// Builds a snapshot in steps. Steps that need more of an item's history come first.
+/// Builds a snapshot in steps: the courses of many items, and from those the histories of the few that stand out.
+/// Steps that need more of an item's history come first.
 pub(crate) struct Loader<'a> {
     pub tx: &'a Reader,
     pub sprints: Vec<Sprint>,
     context: &'a Context<'a>,
     at: Timestamp,
-    /// How far back whole items will be rewound.
-    earliest: Timestamp,
     gathering: Gathering<'a>,
-    /// Rewound to `at`.
+    /// Both rewound to `at`.
     histories: Vec<History>,
+    courses: Vec<Course>,
 }
 
 impl<'a> Loader<'a> {
     pub(super) fn new(tx: &'a Reader, context: &'a Context) -> Result<Self> {
         let key = &context.project.key;
         let (sprints, gathering) = (sprints::all(tx, key)?, Gathering::new(tx, key));
-        Ok(Self { tx, sprints, context, at: context.at, earliest: context.at, gathering, histories: Vec::new() })
+        Ok(Self { tx, sprints, context, at: context.at, gathering, histories: Vec::new(), courses: Vec::new() })
     }
 
     /// To be called before any step.
     pub fn rewind_to(&mut self, at: Timestamp) {
-        (self.at, self.earliest) = (at, at);
+        self.at = at;
         self.sprints = self.sprints.drain(..).map(|sprint| sprint.rewound(at)).collect();
     }
 
     /// All that risks and flow figures look at: open work, recently finished work and the latest sprints.
-    pub fn present(mut self) -> Result<Self> {
+    pub fn present(self) -> Result<Self> {
         let at = self.at;
-        self.read(&[Part::OpenAndStirred(at), Part::FinishedAfter(at)], Depth::Full)?;
-        // Work on a sub-task is activity on its parent.
-        let started = self.keys(|item| item.category() == Category::InProgress && item.item_type.level != Level::Epic);
-        self.read(&[Part::ChildrenOf(&started)], Depth::Full)?;
-        self.sprints_since(at)?.rest_of_backlog()?.finished_parents()?.blockers()
+        self.backlog()?.sprints_since(at)?.eventful()?.notable_backlog()?.blockers(at)
     }
 
-    /// What was finished in the flow window, and all open work. Comes after the sprints.
+    /// The courses of all open work, and of what was finished in the flow window.
     pub fn backlog(mut self) -> Result<Self> {
-        self.read(&[Part::OpenAndStirred(self.at)], Depth::Outline(self.earliest))?;
-        self.rest_of_backlog()
-    }
-
-    fn rest_of_backlog(mut self) -> Result<Self> {
         let from = window_start(self.context.team.calendar, self.at) - SignedDuration::from_millis(1);
-        self.read(&[Part::FinishedAfter(from)], Depth::Outline(self.earliest))?;
-        // The rest has never left its first state, so its history says only since when it is marked as blocked.
-        let marks = Marks::new(self.context.team.rules);
-        let resting = self.gathering.read(&[Part::Open], Depth::Bare)?.into_iter();
-        let (marked, unmarked): (Vec<_>, Vec<_>) = resting.partition(|history| marks.is_marked(&history.item));
-        let marked: Vec<Key> = marked.into_iter().map(|history| history.item.key).collect();
-        self.keep(items::histories(self.tx, Selection::Keys(&marked))?);
-        self.keep(unmarked);
+        self.read_courses(&[Part::Open, Part::FinishedAfter(from)])?;
         Ok(self)
     }
 
-    /// The sprints that ran at any time from `from` on, and those that their forecasts learn from.
+    /// The courses in the sprints that ran at any time from `from` on, and in those that their forecasts learn from.
     pub fn sprints_since(mut self, from: Timestamp) -> Result<Self> {
         let ran = |it: &&Sprint| it.state == SprintState::Active || it.finished().is_some_and(|end| end > from);
         let sprints = self.sprints.iter().filter(ran).chain(sprints_to_learn_from(&self.sprints, from));
         let ids: Vec<SprintId> = sprints.map(|sprint| sprint.id).collect();
-        self.read(&[Part::EverInSprints(&ids)], Depth::Outline(self.earliest))?;
+        self.read_courses(&[Part::EverInSprints(&ids)])?;
         Ok(self)
+    }
+
+    /// The histories of all that a sprint ever held.
+    pub fn sprint(mut self, sprint: SprintId) -> Result<Self> {
+        self.read(&[Part::EverInSprints(&[sprint])], Depth::Full)?;
+        let at = self.at;
+        self.blockers(at)
     }
 
     /// All that could be different from how it was at `since`.
     pub fn changed_since(mut self, since: Timestamp) -> Result<Self> {
-        self.earliest = since;
-        self.read(
-            &[Part::UpdatedAfter(since), Part::FinishedAfter(since), Part::OpenAndStirred(since)],
-            Depth::Outline(self.earliest),
-        )?;
-        self.sprints_since(since)?.blockers()
+        self = self.sprints_since(since)?;
+        let turned = self.course_keys(|course| course.has_turned_since(since));
+        let parts = [Part::UpdatedAfter(since), Part::FinishedAfter(since), Part::InProgress, Part::Keys(&turned)];
+        self.read(&parts, Depth::Full)?;
+        self.blockers(since)
     }
 
     /// These items and, for Epics among them, all that they group.
     pub fn with_descendants(mut self, keys: &[Key]) -> Result<Self> {
-        self.read(&[Part::Keys(keys)], Depth::Outline(self.earliest))?;
+        self.read(&[Part::Keys(keys)], Depth::BackTo(self.at))?;
         let mut epics = keys.to_vec();
         for _ in 0..DEEPEST_EPIC {
-            self.read(&[Part::ChildrenOf(&epics)], Depth::Outline(self.earliest))?;
+            self.read(&[Part::ChildrenOf(&epics)], Depth::BackTo(self.at))?;
             let parents: HashSet<&Key> = epics.iter().collect();
             let is_inside = |item: &Item| item.parent.as_ref().is_some_and(|parent| parents.contains(parent));
             epics = self.keys(|item| item.item_type.level == Level::Epic && is_inside(item));
@@ -102,16 +91,6 @@ impl<'a> Loader<'a> {
                 break;
             }
         }
-        Ok(self)
-    }
-
-    /// The items that those read so far are, or were, blocked by.
-    pub fn blockers(mut self) -> Result<Self> {
-        let (rules, project) = (self.context.team.rules, &self.context.project.key);
-        let moved = self.histories.iter().filter(|history| !history.events.is_empty());
-        let related: HashSet<&Key> = moved.flat_map(|history| record::related_keys(history, rules)).collect();
-        let keys: Vec<Key> = related.into_iter().filter(|key| key.is_in(project)).cloned().collect();
-        self.read(&[Part::Keys(&keys)], Depth::Outline(self.earliest))?;
         Ok(self)
     }
 
@@ -126,29 +105,79 @@ impl<'a> Loader<'a> {
             self.context.team.rules,
             &mut self.histories,
         )?;
-        Ok(Snapshot::new(self.at, self.sprints, self.histories))
+        Ok(Snapshot::new(self.at, self.sprints, self.histories).with_courses(self.courses))
     }
 
-    /// The children of open items that have no open child.
-    fn finished_parents(mut self) -> Result<Self> {
-        let open = || self.histories.iter().map(|history| &history.item).filter(|item| item.category().is_open());
-        let parents = gather::parents(self.tx)?;
-        let mut is_awaiting: HashMap<&Key, bool> = parents.iter().map(|key| (key, false)).collect();
-        is_awaiting.extend(open().filter_map(|item| Some((item.parent.as_ref()?, true))));
-        let finished = open().filter(|item| is_awaiting.get(&item.key) == Some(&false));
-        let finished: Vec<Key> = finished.map(|item| item.key.clone()).collect();
-        self.read(&[Part::ChildrenOf(&finished)], Depth::Outline(self.earliest))?;
+    /// Open work that has moved or been marked as blocked, and work that could have been blocked in the flow window.
+    fn eventful(mut self) -> Result<Self> {
+        let (marks, from) = (Marks::new(self.context.team.rules), window_start(self.context.team.calendar, self.at));
+        let eventful = self.course_keys(|course| {
+            let milestones = course.milestones();
+            match milestones.finished {
+                None => milestones.started.is_some() || course.stays().count() > 1 || marks.was_ever_marked(course),
+                Some(finished) => finished >= from && (course.ever.link || marks.was_ever_marked(course)),
+            }
+        });
+        self.read(&[Part::Keys(&eventful)], Depth::Full)?;
+        // Work on a sub-task is activity on its parent.
+        let started = self.keys(|item| item.category() == Category::InProgress && item.item_type.level != Level::Epic);
+        self.read(&[Part::ChildrenOf(&started)], Depth::Full)?;
         Ok(self)
     }
 
+    /// Of the work that has never left its first state, whatever could be a risk or be held up by one.
+    fn notable_backlog(mut self) -> Result<Self> {
+        let finished_parents = self.finished_parents()?;
+        self.read_courses(&[Part::ChildrenOf(&finished_parents)])?;
+        let running = Vec::from_iter(self.sprints.iter().filter(|sprint| sprint.state == SprintState::Active));
+        let notable = self.course_keys(|course| {
+            course.position().category.is_open()
+                && (course.ever.link
+                    || could_be_pressing(course)
+                    || running.iter().any(|sprint| course.was_in(sprint.id, self.at)))
+        });
+        self.read(&[Part::Keys(&notable), Part::Keys(&finished_parents)], Depth::BackTo(self.at))?;
+        Ok(self)
+    }
+
+    /// The open items that have children, none of them open.
+    fn finished_parents(&self) -> Result<Vec<Key>> {
+        let open = self.courses.iter().map(|course| (course, course.position())).filter(|it| it.1.category.is_open());
+        let mut parents = HashSet::<Key>::from_iter(gather::parents(self.tx)?);
+        open.clone().filter_map(|(_, position)| position.parent).for_each(|parent| _ = parents.remove(parent));
+        Ok(open.map(|(course, _)| &course.key).filter(|key| parents.contains(key)).cloned().collect())
+    }
+
+    /// The items that those read so far are, or were, blocked by, as they have been since `earliest`.
+    fn blockers(mut self, earliest: Timestamp) -> Result<Self> {
+        let held: HashSet<&Key> = self.histories.iter().map(|history| &history.item.key).collect();
+        let (mut of_started, mut of_others) = (Vec::new(), Vec::new());
+        for history in &self.histories {
+            // When a blocker was finished matters only to work that had begun.
+            let keys = if history.milestones().started.is_some() { &mut of_started } else { &mut of_others };
+            let related = record::related_keys(history, self.context.team.rules);
+            keys.extend(related.filter(|key| !held.contains(key)).cloned());
+        }
+        self.read(&[Part::Keys(&of_started)], Depth::Full)?;
+        self.read(&[Part::Keys(&of_others)], Depth::BackTo(earliest))?;
+        Ok(self)
+    }
+
+    fn course_keys(&self, keep: impl Fn(&Course) -> bool) -> Vec<Key> {
+        self.courses.iter().filter(|course| keep(course)).map(|course| course.key.clone()).collect()
+    }
+
     fn read(&mut self, parts: &[Part], depth: Depth) -> Result<()> {
-        let histories = self.gathering.read(parts, depth)?;
-        self.keep(histories);
+        let found = self.gathering.histories(parts, depth)?.into_iter();
+        let ours = found.filter(|history| history.item.key.is_in(&self.context.project.key));
+        self.histories.extend(ours.filter_map(|history| history.rewound(self.at)));
         Ok(())
     }
 
-    fn keep(&mut self, histories: Vec<History>) {
-        let ours = histories.into_iter().filter(|history| history.item.key.is_in(&self.context.project.key));
-        self.histories.extend(ours.filter_map(|history| history.rewound(self.at)));
+    fn read_courses(&mut self, parts: &[Part]) -> Result<()> {
+        let found = self.gathering.courses(parts)?.into_iter();
+        let ours = found.filter(|course| course.key.is_in(&self.context.project.key));
+        self.courses.extend(ours.filter_map(|course| course.rewound(self.at)));
+        Ok(())
     }
 }

@@ -31,18 +31,21 @@ fn random_history(project: &ProjectKey, number: u32, random: &mut Rng) -> Histor
     (item.item_type, item.parent) = match random.u8(..10) {
         _ if number <= 30 => (ItemType::new("Epic", Level::Epic), None),
         0 | 1 => (ItemType::new("Sub-task", Level::Subtask), Some(Key::new(project, random.u32(30..number)))),
-        2 => (ItemType::new("Bug", Level::Standard), None),
+        2 => (ItemType::new(if random.bool() { "Bug" } else { "Incident" }, Level::Standard), None),
         _ => (ItemType::new("Story", Level::Standard), random.bool().then(|| other(random, 30))),
     };
     item.releases.extend((random.u8(..8) == 0).then(|| "2.0".to_owned()));
+    item.flagged = random.u8(..20) == 0;
     let mut events = Vec::new();
-    for _ in 0..random.u8(..14) {
+    // Many items stand out by one thing alone.
+    let most_changes = if random.bool() { 3 } else { 16 };
+    for _ in 0..random.u8(..most_changes) {
         today += random.i64(0..4);
         if today >= DAYS {
             break;
         }
         let old = item.clone();
-        match random.u8(..16) {
+        match random.u8(..21) {
             0 => item.flagged ^= true,
             1 => item.links.push(Link::new(Relation::BlockedBy, other(random, ITEMS))),
             2 => item.due = Some(jiff::tz::TimeZone::UTC.to_datetime(day(today + 9)).date()),
@@ -53,6 +56,11 @@ fn random_history(project: &ProjectKey, number: u32, random: &mut Rng) -> Histor
             6..=8 if item.item_type.level == Level::Standard => item.sprints.push(SprintId(today / 7)),
             9..=11 => item.state = State::new("Doing", Category::InProgress),
             12..=14 => item.state = State::new("Done", Category::Done),
+            15 => item.labels = Vec::from_iter(item.labels.is_empty().then(|| "Blocked".to_owned())),
+            16 => item.state = State::new(if random.bool() { "Blocked" } else { "Ready" }, Category::Proposed),
+            17 => item.links.clear(),
+            18 if item.item_type.name == "Story" => item.parent = Some(other(random, 30)),
+            19 => item.state = State::new("Dropped", Category::Removed),
             _ => item.rank = Rank::nth(random.usize(..999)),
         }
         item.updated = day(today);

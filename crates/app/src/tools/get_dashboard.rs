@@ -36,16 +36,13 @@ impl Tool for GetDashboard {
             let loader = loader.present()?;
             let planned = facts::get::<Releases>(tx, project)?.map_or_else(Vec::new, |it| it.0);
             let date = |name: &String| planned.iter().find(|release| release.name == *name)?.date;
-            let open: std::collections::HashSet<_> =
-                loader.keys(|item| item.category().is_open() && !item.releases.is_empty()).into_iter().collect();
-            let mut releases =
-                if open.is_empty() { Vec::new() } else { Vec::from_iter(gather::releases(tx, project)?) };
-            releases.retain(|(_, members)| members.iter().any(|key| open.contains(key)));
+            let mut releases = Vec::from_iter(gather::releases(tx, project)?);
+            releases.retain(|(_, release)| release.has_open_work);
             releases.sort_by_key(|(name, _)| (date(name).is_none(), date(name)));
             releases.truncate(MOST_RELEASES);
 
-            let members: Vec<_> = releases.iter().flat_map(|(_, members)| members.iter().cloned()).collect();
-            let snapshot = loader.with_descendants(&members)?.snapshot()?;
+            let members = releases.iter().map(|(_, release)| gather::members(tx, project, release));
+            let snapshot = loader.with_descendants(&members.collect::<Result<Vec<_>>>()?.concat())?.snapshot()?;
             let mut risks = insight::risks(&snapshot, context.team);
             let total_risks = risks.len();
             risks.truncate(MOST_RISKS);

@@ -31,8 +31,8 @@ impl Tool for GetRelease {
 
 pub(super) fn readiness(name: &str, date: Option<Date>, loader: Loader, context: &Context) -> Result<Readiness> {
     let planned = facts::get::<Releases>(loader.tx, &context.project.key)?.map_or_else(Vec::new, |it| it.0);
-    let mut members = gather::releases(loader.tx, &context.project.key)?;
-    let mut names: Vec<&String> = members.keys().filter(|name| planned.iter().all(|it| it.name != **name)).collect();
+    let named = gather::releases(loader.tx, &context.project.key)?;
+    let mut names: Vec<&String> = named.keys().filter(|name| planned.iter().all(|it| it.name != **name)).collect();
     names.splice(..0, planned.iter().map(|release| &release.name));
     let exact = names.iter().find(|known| **known == name);
     let Some(name) = exact.or(names.iter().find(|known| text::same_name(known, name))).map(|it| it.to_string()) else {
@@ -45,6 +45,7 @@ pub(super) fn readiness(name: &str, date: Option<Date>, loader: Loader, context:
         );
     };
     let date = date.or(planned.iter().find(|release| release.name == name).and_then(|release| release.date));
-    let snapshot = loader.present()?.with_descendants(&members.remove(&name).unwrap_or_default())?.snapshot()?;
+    let members = named.get(&name).map(|release| gather::members(loader.tx, &context.project.key, release));
+    let snapshot = loader.present()?.with_descendants(&members.transpose()?.unwrap_or_default())?.snapshot()?;
     Ok(Readiness::of(&name, date, &snapshot, context.team))
 }

@@ -46,7 +46,7 @@ impl Tool for GetSprintReport {
             };
             let (start, end) = sprint.start.zip(sprint.finished()).ok_or_else(undated)?;
             loader.rewind_to(end);
-            let snapshot = loader.sprints_since(start)?.blockers()?.snapshot()?;
+            let snapshot = loader.sprints_since(start)?.sprint(sprint.id)?.snapshot()?;
             Retrospective::of(&sprint, &snapshot, context.team).ok_or_else(undated)
         })
     }

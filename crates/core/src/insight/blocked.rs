@@ -1,7 +1,7 @@
 //! Blocked work beyond the standup's view of it: for how long in all, and behind what.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use super::Card;
 use super::statistics::rounded;
 use crate::blocker::{Blocker, BlockerRules, Cause};
 use crate::standup::Team;
-use crate::{Category, History, Item, Key, Snapshot};
+use crate::{Category, Course, History, Item, Key, Snapshot};
 
 /// A chain of blockers is followed this far.
 const LONGEST_CHAIN: usize = 50;
@@ -18,7 +18,7 @@ const LONGEST_CHAIN: usize = 50;
 /// The blocker rules, made quick enough to ask of a whole backlog.
 pub struct Marks<'a> {
     rules: &'a BlockerRules,
-    states: RefCell<HashMap<String, bool>>,
+    states: RefCell<BTreeMap<String, bool>>,
 }
 
 /// Working days that started items spent declared blocked. Silence is not counted.
@@ -43,12 +43,16 @@ impl<'a> Marks<'a> {
 
     /// Whether a flag, a state or a label says that the item is blocked.
     pub fn is_marked(&self, item: &Item) -> bool {
-        let mut states = self.states.borrow_mut();
-        let in_blocked_state = match states.get(&item.state.name) {
-            Some(known) => *known,
-            None => *states.entry(item.state.name.clone()).or_insert(self.rules.is_blocked_state(&item.state)),
-        };
-        in_blocked_state || (self.rules.flag && item.flagged) || self.rules.blocking_label(item).is_some()
+        self.is_blocked_state(&item.state.name)
+            || (self.rules.flag && item.flagged)
+            || self.rules.blocking_label(item).is_some()
+    }
+
+    /// Whether one of them has said so at any time.
+    pub fn was_ever_marked(&self, course: &Course) -> bool {
+        (self.rules.flag && course.ever.flag)
+            || course.ever.labels.iter().any(|label| self.rules.is_blocking_label(label))
+            || course.stays().any(|stay| self.is_blocked_state(stay.state))
     }
 
     /// As the standup would report it.
@@ -59,6 +63,14 @@ impl<'a> Marks<'a> {
 
     pub(super) fn declared_blocker(&self, history: &History, snapshot: &Snapshot, team: Team) -> Option<Blocker> {
         self.blocker(history, snapshot, team).filter(|blocker| blocker.cause != Cause::Silent)
+    }
+
+    fn is_blocked_state(&self, name: &str) -> bool {
+        let mut states = self.states.borrow_mut();
+        match states.get(name) {
+            Some(known) => *known,
+            None => *states.entry(name.to_owned()).or_insert(self.rules.is_blocked_state(name)),
+        }
     }
 }
 

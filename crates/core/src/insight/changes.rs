@@ -175,9 +175,11 @@ impl Changes {
             return;
         }
         let name = || sprint.name.clone();
-        let change = |holding: Holding| ScopeChange { item: Card::of(&holding.history.item, snapshot), sprint: name() };
-        self.scope_in.extend(forecaster.ledger.joined(sprint, from, to).map(change));
-        self.scope_out.extend(forecaster.ledger.left(sprint, from, to).map(change));
+        let change =
+            |(history, _): (&History, _)| ScopeChange { item: Card::of(&history.item, snapshot), sprint: name() };
+        let (joined, left) = (forecaster.ledger.joined(sprint, from, to), forecaster.ledger.left(sprint, from, to));
+        self.scope_in.extend(Holding::ranked(joined, snapshot).into_iter().map(change));
+        self.scope_out.extend(Holding::ranked(left, snapshot).into_iter().map(change));
         self.sprints_started.extend((start > self.since).then(name));
         if sprint.finished().is_some() {
             self.sprints_closed.push(name());

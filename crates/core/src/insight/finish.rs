@@ -1,12 +1,14 @@
 //! When a body of work will be finished, by Monte Carlo on the team's daily throughput.
 
+use std::collections::HashSet;
+
 use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::Serialize;
 
 use super::flow::{self, Delivery, FEWEST_TO_LEARN_FROM};
 use super::statistics::{percentile, rounded};
-use crate::{Calendar, Category, History, Item, Snapshot};
+use crate::{Calendar, Category, History, Item, Key, Snapshot};
 
 const TRIALS: usize = 2000;
 /// Fixed, so that the same record gives the same dates.
@@ -41,7 +43,8 @@ pub struct FinishDates {
 impl Finish {
     /// For all open work.
     pub fn of_backlog(name: &str, snapshot: &Snapshot, calendar: &Calendar) -> Self {
-        Self { done: None, ..Self::of(name, |_| true, None, snapshot, calendar) }
+        let remaining = flow::counted_courses(snapshot).filter(|course| course.position().category.is_open()).count();
+        Self::of_remaining(name, remaining, |_| true, None, snapshot, calendar)
     }
 
     /// For all that is under an Epic, through any Features between.
@@ -58,10 +61,23 @@ impl Finish {
         snapshot: &Snapshot,
         calendar: &Calendar,
     ) -> Self {
-        let categories = flow::counted(snapshot).filter(|history| within(history)).map(|it| it.item.category());
-        let remaining = categories.clone().filter(|category| category.is_open()).count();
+        let work: Vec<&Item> = flow::counted(snapshot).filter(|it| within(it)).map(|it| &it.item).collect();
+        let keys: HashSet<&Key> = work.iter().map(|item| &item.key).collect();
+        let remaining = work.iter().filter(|item| item.category().is_open()).count();
+        let done = Some(work.iter().filter(|item| item.category() == Category::Done).count());
+        Self { done, ..Self::of_remaining(name, remaining, |key| keys.contains(key), due, snapshot, calendar) }
+    }
+
+    fn of_remaining(
+        name: &str,
+        remaining: usize,
+        is_own: impl Fn(&Key) -> bool,
+        due: Option<Date>,
+        snapshot: &Snapshot,
+        calendar: &Calendar,
+    ) -> Self {
         let all = flow::deliveries(snapshot, calendar);
-        let own: Vec<_> = all.iter().copied().filter(|delivery| within(delivery.history)).collect();
+        let own: Vec<_> = all.iter().copied().filter(|delivery| is_own(&delivery.course.key)).collect();
         let today = calendar.date(snapshot.at);
         let simulate = |deliveries: &[Delivery]| {
             (remaining > 0 && deliveries.len() >= FEWEST_TO_LEARN_FROM).then(|| {
@@ -76,7 +92,7 @@ impl Finish {
         };
         Self {
             name: name.to_owned(),
-            done: Some(categories.filter(|category| *category == Category::Done).count()),
+            done: None,
             remaining,
             due,
             dates: simulate(&all),

@@ -6,7 +6,7 @@ use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 
 use super::statistics::{percentile, rounded, sorted};
-use crate::{Calendar, Category, Change, History, Level, Snapshot, State, WorkingTime};
+use crate::{Calendar, Category, Course, History, Level, Snapshot, State, WorkingTime};
 
 const WEEKS: i64 = 12;
 /// Fewer finished items than this say nothing about what is usual.
@@ -21,7 +21,7 @@ pub fn window_start(calendar: &Calendar, at: Timestamp) -> Timestamp {
 /// An item that is done.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Delivery<'a> {
-    pub history: &'a History,
+    pub course: &'a Course,
     pub started: Option<Timestamp>,
     pub finished: Timestamp,
 }
@@ -40,18 +40,23 @@ pub(super) fn counted(snapshot: &Snapshot) -> impl Iterator<Item = &History> + C
     snapshot.histories().filter(|history| history.item.item_type.level == Level::Standard)
 }
 
+pub(super) fn counted_courses(snapshot: &Snapshot) -> impl Iterator<Item = &Course> {
+    snapshot.courses().iter().filter(|course| course.position().level == Level::Standard)
+}
+
 /// What was done in the window, oldest first.
 pub(super) fn deliveries<'a>(snapshot: &'a Snapshot, calendar: &Calendar) -> Vec<Delivery<'a>> {
     let from = window_start(calendar, snapshot.at);
-    let mut deliveries: Vec<_> = counted(snapshot).filter_map(Delivery::of).filter(|it| it.finished >= from).collect();
-    deliveries.sort_by_key(|delivery| delivery.finished);
+    let done = counted_courses(snapshot).filter_map(Delivery::of);
+    let mut deliveries: Vec<_> = done.filter(|it| it.finished >= from).collect();
+    deliveries.sort_unstable_by_key(|delivery| (delivery.finished, &delivery.course.key));
     deliveries
 }
 
 impl<'a> Delivery<'a> {
-    pub(super) fn of(history: &'a History) -> Option<Self> {
-        let milestones = (history.item.category() == Category::Done).then(|| history.milestones())?;
-        Some(Self { history, started: milestones.started, finished: milestones.finished? })
+    pub(super) fn of(course: &'a Course) -> Option<Self> {
+        let milestones = (course.position().category == Category::Done).then(|| course.milestones())?;
+        Some(Self { course, started: milestones.started, finished: milestones.finished? })
     }
 
     /// `None` for work that was never in progress.
@@ -72,26 +77,15 @@ pub(super) fn in_days(time: WorkingTime) -> f64 {
     rounded(time.days(), 2)
 }
 
-/// Each state that an item has been in, from when, and until when; the present one lasts until `now`.
-pub(super) fn stays(history: &History, now: Timestamp) -> impl Iterator<Item = (&State, Timestamp, Timestamp)> {
-    let left = history.events.iter().filter_map(|event| match &event.change {
-        Change::State { from, .. } => Some((from, event.at)),
-        _ => None,
-    });
-    let mut entered = history.item.created;
-    left.chain([(&history.item.state, now)])
-        .map(move |(state, left)| (state, std::mem::replace(&mut entered, left), left))
-}
-
 /// How long finished work stayed in each in-progress state.
 pub(super) struct UsualStays<'a>(HashMap<&'a str, Vec<WorkingTime>>);
 
 impl<'a> UsualStays<'a> {
     pub(super) fn of(deliveries: &[Delivery<'a>], calendar: &Calendar) -> Self {
         let mut by_state: HashMap<&str, Vec<WorkingTime>> = HashMap::new();
-        for (state, from, to) in deliveries.iter().flat_map(|delivery| stays(delivery.history, delivery.finished)) {
-            if state.category == Category::InProgress {
-                by_state.entry(&state.name).or_default().push(calendar.working_time(from, to));
+        for stay in deliveries.iter().flat_map(|delivery| delivery.course.stays()) {
+            if let (Category::InProgress, Some(left)) = (stay.category, stay.left) {
+                by_state.entry(stay.state).or_default().push(calendar.working_time(stay.entered, left));
             }
         }
         by_state.values_mut().for_each(|times| times.sort_unstable());

@@ -6,17 +6,17 @@ use std::ops::Add;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::{Category, Change, History, Key, Level, Points, Snapshot, Sprint, SprintId, text};
+use crate::{Category, Course, History, Key, Level, Points, Snapshot, Sprint, SprintId, text};
 
 /// The items that were ever in each sprint.
 pub struct Ledger<'a> {
-    members: HashMap<SprintId, Vec<&'a History>>,
+    members: HashMap<SprintId, Vec<&'a Course>>,
 }
 
 /// An item's place in a sprint at one moment.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Holding<'a> {
-    pub history: &'a History,
+    pub course: &'a Course,
     pub category: Category,
     pub points: Option<Points>,
     /// It was not in the sprint at the start.
@@ -66,16 +66,21 @@ pub struct SprintResult {
 
 impl<'a> Ledger<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let mut members: HashMap<SprintId, Vec<&History>> = HashMap::new();
-        for history in snapshot.histories() {
-            for sprint in history.sprints_ever() {
-                members.entry(sprint).or_default().push(history);
+        let mut members: HashMap<SprintId, Vec<&Course>> = HashMap::new();
+        let mut has_parts = false;
+        for course in snapshot.courses() {
+            for sprint in course.sprints() {
+                let members = members.entry(sprint).or_default();
+                if members.last().is_none_or(|last| last.key != course.key) {
+                    members.push(course);
+                    has_parts = has_parts || course.position().part_of().is_some();
+                }
             }
         }
         // A sub-task is inside its parent's estimate.
-        for members in members.values_mut().filter(|members| members.iter().any(|it| it.item.part_of().is_some())) {
-            let keys: HashSet<&Key> = members.iter().map(|history| &history.item.key).collect();
-            members.retain(|history| history.item.part_of().is_none_or(|whole| !keys.contains(whole)));
+        for members in members.values_mut().filter(|_| has_parts) {
+            let keys: HashSet<&Key> = members.iter().map(|course| &course.key).collect();
+            members.retain(|course| course.position().part_of().is_none_or(|whole| !keys.contains(whole)));
         }
         Self { members }
     }
@@ -112,58 +117,38 @@ impl<'a> Ledger<'a> {
         })
     }
 
-    /// In rank order.
     pub(super) fn holdings(&self, sprint: &Sprint, time: Timestamp) -> impl Iterator<Item = Holding<'a>> {
-        self.ever_in(sprint).filter_map(move |history| Holding::of(history, sprint, time))
+        self.members.get(&sprint.id).into_iter().flatten().filter_map(move |course| Holding::of(course, sprint, time))
     }
 
     /// What a sprint held at `from` and no longer held at `to`.
     pub(super) fn left(&self, sprint: &Sprint, from: Timestamp, to: Timestamp) -> impl Iterator<Item = Holding<'a>> {
-        self.holdings(sprint, from).filter(move |holding| Holding::of(holding.history, sprint, to).is_none())
+        self.holdings(sprint, from).filter(move |holding| Holding::of(holding.course, sprint, to).is_none())
     }
 
     /// What a sprint held at `to` and had not held at `from`.
     pub(super) fn joined(&self, sprint: &Sprint, from: Timestamp, to: Timestamp) -> impl Iterator<Item = Holding<'a>> {
         self.left(sprint, to, from)
     }
-
-    pub(super) fn ever_in(&self, sprint: &Sprint) -> impl Iterator<Item = &'a History> {
-        self.members.get(&sprint.id).into_iter().flatten().copied()
-    }
 }
 
 impl<'a> Holding<'a> {
-    fn of(history: &'a History, sprint: &Sprint, time: Timestamp) -> Option<Self> {
-        // A forecast asks this of every item at some thirty moments, so it reads the four fields
-        // that it needs where `History::item_at` would copy the item.
-        let item = &history.item;
-        let (mut category, mut points, mut level) = (item.category(), item.points, item.item_type.level);
-        if !was_in(history, sprint.id, time) {
-            return None;
-        }
-        for event in history.split_at(time).1.iter().rev() {
-            match &event.change {
-                Change::State { from, .. } => category = from.category,
-                Change::Points { from, .. } => points = *from,
-                Change::Type { from, .. } => level = from.level,
-                _ => {}
-            }
-        }
-        let added = sprint.start.is_some_and(|start| !was_in(history, sprint.id, start));
-        (category != Category::Removed && level != Level::Epic).then_some(Self { history, category, points, added })
+    fn of(course: &'a Course, sprint: &Sprint, time: Timestamp) -> Option<Self> {
+        let then = course.was_in(sprint.id, time).then(|| course.position_at(time))?;
+        let added = sprint.start.is_some_and(|start| !course.was_in(sprint.id, start));
+        let is_held = then.category != Category::Removed && then.level != Level::Epic;
+        is_held.then_some(Self { course, category: then.category, points: then.points, added })
+    }
+
+    /// Those whose histories the snapshot has, in rank order.
+    pub(super) fn ranked(holdings: impl Iterator<Item = Self>, snapshot: &Snapshot) -> Vec<(&History, Self)> {
+        let holdings: HashMap<&Key, Self> = holdings.map(|holding| (&holding.course.key, holding)).collect();
+        snapshot.histories().filter_map(|history| Some((history, *holdings.get(&history.item.key)?))).collect()
     }
 
     pub(super) fn amount(self) -> Amount {
         Amount { items: 1, points: self.points.unwrap_or_default(), unestimated: usize::from(self.points.is_none()) }
     }
-}
-
-fn was_in(history: &History, sprint: SprintId, time: Timestamp) -> bool {
-    let before_next_move = history.split_at(time).1.iter().find_map(|event| match &event.change {
-        Change::Sprints { from, .. } => Some(from),
-        _ => None,
-    });
-    history.item.created <= time && before_next_move.unwrap_or(&history.item.sprints).contains(&sprint)
 }
 
 impl Tally {

@@ -120,7 +120,7 @@ impl CycleTime {
     fn of(deliveries: &[Delivery], calendar: &Calendar) -> Self {
         let timed: Vec<_> = deliveries.iter().filter_map(|it| Some((it, it.cycle_time(calendar)?))).collect();
         let cycles = timed.iter().map(|(delivery, time)| Cycle {
-            key: delivery.history.item.key.clone(),
+            key: delivery.course.key.clone(),
             finished: delivery.finished,
             days: in_days(*time),
         });

@@ -8,7 +8,7 @@ use super::metrics::Velocity;
 use super::risk::is_reopening;
 use super::{BlockedTime, Card, Forecaster, Percentiles, Replay, SprintResult, Unit};
 use crate::standup::Team;
-use crate::{Category, Snapshot, Sprint};
+use crate::{Category, History, Snapshot, Sprint};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Retrospective {
@@ -41,26 +41,29 @@ impl Retrospective {
         let forecaster = Forecaster::new(snapshot, team.calendar);
         let ledger = &forecaster.ledger;
         let result = ledger.result(sprint)?;
-        let held: Vec<Holding> = ledger.holdings(sprint, result.closed).collect();
-        let card = |holding: Holding| Card::of(&holding.history.item, snapshot);
-        let cards = |keep: &dyn Fn(&Holding) -> bool| held.iter().copied().filter(keep).map(card).collect();
+        let held = Holding::ranked(ledger.holdings(sprint, result.closed), snapshot);
+        let removed = Holding::ranked(ledger.left(sprint, result.start, result.closed), snapshot);
+        let card = |(history, _): &(&History, Holding)| Card::of(&history.item, snapshot);
+        let cards = |keep: &dyn Fn(&History, Holding) -> bool| {
+            held.iter().filter(|(history, holding)| keep(history, *holding)).map(card).collect()
+        };
         let items = SprintItems {
-            done: cards(&|it| it.category == Category::Done),
-            carried_over: cards(&|it| it.category.is_open()),
-            added: cards(&|it| it.added),
-            removed: ledger.left(sprint, result.start, result.closed).map(card).collect(),
-            reopened: cards(&|it| it.history.split_at(result.start).1.iter().any(|event| is_reopening(&event.change))),
+            done: cards(&|_, it| it.category == Category::Done),
+            carried_over: cards(&|_, it| it.category.is_open()),
+            added: cards(&|_, it| it.added),
+            removed: removed.iter().map(card).collect(),
+            reopened: cards(&|it, _| it.split_at(result.start).1.iter().any(|event| is_reopening(&event.change))),
         };
         let unit = (result.done + result.carried_over).unit();
         let before = Velocity::of(&forecaster, snapshot, result.closed - jiff::SignedDuration::from_millis(1));
-        let deliveries = held.iter().filter_map(|holding| Delivery::of(holding.history));
+        let deliveries = held.iter().filter_map(|(_, holding)| Delivery::of(holding.course));
         Some(Self {
             goal: sprint.goal.clone(),
             unit,
             usual_done: before.average.filter(|_| before.unit == unit),
             mid_sprint: Replay::of(&forecaster, sprint, 50),
             cycle_time: Percentiles::of(deliveries.filter_map(|delivery| delivery.cycle_time(team.calendar))),
-            time_blocked: BlockedTime::of(held.iter().map(|it| it.history), result.start, snapshot, team),
+            time_blocked: BlockedTime::of(held.iter().map(|(history, _)| *history), result.start, snapshot, team),
             items,
             result,
         })

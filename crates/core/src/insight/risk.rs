@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use self::likelihood::{Prospect, Prospects};
 use self::reasons::Reason;
-pub use self::reasons::RiskKind;
+pub use self::reasons::{RiskKind, could_be_pressing};
 pub(super) use self::reasons::{is_bug, is_emergency, is_incident, is_reopening};
 use super::Card;
 use super::blocked::{self, Marks};
@@ -17,7 +17,7 @@ use super::flow::{self, UsualStays};
 use super::statistics::rounded;
 use crate::blocker::Blocker;
 use crate::standup::Team;
-use crate::{Category, History, Item, Key, Snapshot, SprintId, SprintState, Urgency, text};
+use crate::{Category, Course, History, Item, Key, Snapshot, SprintId, SprintState, Urgency, text};
 
 /// At most this many held-up items are named.
 const MOST_HELD_UP: usize = 20;
@@ -82,12 +82,14 @@ impl<'a> Survey<'a> {
     fn of(snapshot: &'a Snapshot, team: Team<'a>) -> Self {
         let mut children: HashMap<&Key, (usize, usize)> = HashMap::new();
         let mut waiting: HashMap<&Key, Vec<&Item>> = HashMap::new();
-        for History { item, .. } in snapshot.histories() {
-            if let Some(parent) = &item.parent {
+        for position in snapshot.courses().iter().map(Course::position) {
+            if let Some(parent) = position.parent {
                 let (done, open) = children.entry(parent).or_default();
-                *done += usize::from(item.category() == Category::Done);
-                *open += usize::from(item.category().is_open());
+                *done += usize::from(position.category == Category::Done);
+                *open += usize::from(position.category.is_open());
             }
+        }
+        for History { item, .. } in snapshot.histories() {
             for link in team.rules.blocking_links(item).filter(|_| item.category().is_open()) {
                 waiting.entry(&link.key).or_default().push(item);
             }

@@ -78,6 +78,11 @@ impl<'a> Row<'a> {
         T::from_column(self.columns.column(self.next - 1)?)
     }
 
+    pub(crate) fn take_str(&mut self) -> Result<&'a str> {
+        self.next += 1;
+        self.columns.column(self.next - 1)?.text()
+    }
+
     pub(crate) fn take_json<T: DeserializeOwned>(&mut self) -> Result<T> {
         Ok(self.take::<Json<T>>()?.0)
     }

@@ -2,6 +2,7 @@
 
 use scrumline_core::{History, Item, ItemType, Milestones, Priority, Result, State};
 
+use crate::courses;
 use crate::db::{Json, Param, Row, ToParam, Writer, params, placeholders};
 
 /// Private to the store: everything above it names items by key.
@@ -35,7 +36,7 @@ pub(crate) fn read(row: &mut Row) -> Result<Item> {
     })
 }
 
-/// What is written for one item. Of its events, those of state and of sprints must all be there.
+/// What is written for one item. Its events must all be there.
 #[derive(Clone, Copy)]
 pub(crate) struct ItemRow<'a> {
     pub id: ItemId,
@@ -45,12 +46,14 @@ pub(crate) struct ItemRow<'a> {
 
 pub(crate) fn insert(tx: &Writer, rows: &[ItemRow]) -> Result<()> {
     tx.insert(&format!("items ({COLUMNS}, {DERIVED})"), rows.iter().map(|row| row.params()))?;
+    courses::insert(tx, rows.iter().map(|row| (row.id, row.history)))?;
     insert_memberships(tx, rows)
 }
 
 pub(crate) fn update(tx: &Writer, row: ItemRow) -> Result<()> {
     let (columns, values) = (DERIVED.trim_end_matches(", id"), placeholders(1, WRITTEN - 1));
     tx.execute(&format!("UPDATE items SET ({COLUMNS}, {columns}) = ({values}) WHERE id = ${WRITTEN}"), &row.params())?;
+    courses::update(tx, row.id, row.history)?;
     tx.execute("DELETE FROM sprint_items WHERE item_id = $1", &params![row.id])?;
     insert_memberships(tx, &[row])
 }

@@ -4,7 +4,8 @@ use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 
-use crate::insight::flow::{counted, stays};
+use crate::course::Stay;
+use crate::insight::flow::counted_courses;
 use crate::{Calendar, Category, Snapshot};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -24,18 +25,18 @@ pub(super) fn days(snapshot: &Snapshot, from: Timestamp, calendar: &Calendar) ->
 
     // What each day adds to the one before, by category.
     let mut steps = vec![[0_isize; 3]; dates.len() + 1];
-    for history in counted(snapshot) {
+    for course in counted_courses(snapshot) {
         let mut was_done_before = false;
-        for (state, entered, left) in stays(history, Timestamp::MAX) {
-            was_done_before = state.category == Category::Done && (was_done_before || entered < from);
-            let band = match state.category {
+        for Stay { category, entered, left, .. } in course.stays() {
+            was_done_before = category == Category::Done && (was_done_before || entered < from);
+            let band = match category {
                 Category::Proposed => 0,
                 Category::InProgress => 1,
                 Category::Done if !was_done_before => 2,
                 _ => continue,
             };
             steps[day_of(entered)][band] += 1;
-            steps[day_of(left.max(entered))][band] -= 1;
+            steps[left.map_or(dates.len(), day_of)][band] -= 1;
         }
     }
     let mut counts = [0_usize; 3];

@@ -38,7 +38,7 @@ impl<'a> Prospects<'a> {
         for sprint in snapshot.running_sprints() {
             let outlook = forecaster.forecast(sprint, snapshot.at).map(|it| (it.elapsed, it.open_finished));
             for holding in forecaster.ledger.holdings(sprint, snapshot.at) {
-                prospects.insert(&holding.history.item.key, Prospect { outlook });
+                prospects.insert(&holding.course.key, Prospect { outlook });
             }
         }
         Self(prospects)

@@ -7,7 +7,7 @@ use crate::blocker::Cause;
 use crate::insight::flow;
 use crate::insight::statistics::percent;
 use crate::text::Words;
-use crate::{Category, Change, Item, Level, Priority, Urgency, WorkingTime, text};
+use crate::{Category, Change, Course, Item, Level, Priority, Urgency, WorkingTime, text};
 
 const DUE_SOON_DAYS: usize = 2;
 const CARRIED_OVER_TOO_OFTEN: usize = 2;
@@ -48,11 +48,11 @@ pub struct Reason {
 }
 
 pub fn is_incident(item: &Item) -> bool {
-    is_of_type(item, &INCIDENT_NAMES)
+    is_of_type(&item.item_type.name, &INCIDENT_NAMES)
 }
 
 pub fn is_bug(item: &Item) -> bool {
-    is_of_type(item, &BUG_NAMES)
+    is_of_type(&item.item_type.name, &BUG_NAMES)
 }
 
 /// An incident or a top-priority bug.
@@ -62,8 +62,13 @@ pub fn is_emergency(item: &Item) -> bool {
     is_incident(item) || (item.urgency().is_high() && is_bug(item) && item.priority.as_ref().is_some_and(is_top))
 }
 
-fn is_of_type(item: &Item, names: &[&str]) -> bool {
-    let name = item.item_type.name.to_lowercase();
+/// Whether an item's own fields could make it a risk before anyone has planned or started it.
+pub fn could_be_pressing(course: &Course) -> bool {
+    course.ever.due_date || course.ever.high_priority || is_of_type(course.position().type_name, &INCIDENT_NAMES)
+}
+
+fn is_of_type(type_name: &str, names: &[&str]) -> bool {
+    let name = type_name.to_lowercase();
     name.split(|c: char| !c.is_alphanumeric()).any(|word| names.iter().any(|name| word.starts_with(name)))
 }
 
