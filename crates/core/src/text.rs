@@ -46,8 +46,7 @@ pub fn list<T: Display>(things: impl IntoIterator<Item = T>) -> String {
 
 /// Whether two names differ only in letter case or surrounding space, in any script.
 pub fn same_name(a: &str, b: &str) -> bool {
-    let (a, b) = (a.trim().chars(), b.trim().chars());
-    a.flat_map(char::to_lowercase).eq(b.flat_map(char::to_lowercase))
+    a == b || a.trim().chars().flat_map(char::to_lowercase).eq(b.trim().chars().flat_map(char::to_lowercase))
 }
 
 /// A name, prepared for finding whole words in it whatever their case or punctuation.
