@@ -114,6 +114,8 @@ impl Scene {
         for waiting in agent.call("get_live_sprint", json!({}))["upcoming"].as_array().into_iter().flatten() {
             agent.call("withdraw_backlog", json!({"name": waiting["name"]}));
         }
+        let first = agent.call("create_item", json!({"title": "Small", "points": 1}));
+        agent.call("update_item", json!({"key": first["key"], "rank": "top"}));
         let draft = &agent.call("plan_sprints", json!({"count": 1}))["drafts"][0];
         self.install.write("backlog.toml", text(&draft["toml"]));
         (text(&draft["name"]), text(&draft["toml"]))

@@ -101,7 +101,7 @@ fn call(session: &mut Session, tool: &str, arguments: Value) -> Value {
 }
 
 fn reading_everything_changes_no_answer(postgres: Option<&str>) {
-    for seed in 0..if postgres.is_some() { 2 } else { 8 } {
+    for seed in 0..if postgres.is_some() { 2 } else { 12 } {
         let (mut session, _folder) = random_project(&format!("P{seed}"), "Sprint", seed, postgres);
         let project = session.project().unwrap();
         let (calendar, rules) = (session.workspace.calendar(&project), session.workspace.settings.blockers.clone());
@@ -134,8 +134,8 @@ fn reading_everything_changes_no_answer(postgres: Option<&str>) {
             check("get_metrics", json!({"at": at}), json!(Metrics::of(&then, team)));
             check("get_changes", json!({"since": at, "limit": ITEMS}), json!(Changes::of(&now, &[], at, team)));
         }
-        let epic =
-            now.histories().filter(|it| it.item.part_of().is_none()).find_map(|it| it.item.parent.as_ref()).unwrap();
+        let is_open_story = |it: &&History| it.item.item_type.name == "Story" && it.item.category().is_open();
+        let epic = now.histories().filter(is_open_story).find_map(|it| it.item.parent.as_ref()).unwrap();
         let finish = Finish::of_epic(&now.get(epic).unwrap().item, &now, &calendar);
         check("get_forecast", json!({"epic": epic}), json!({"finish": finish}));
         check("get_release", json!({"name": "2.0"}), json!(Readiness::of("2.0", None, &now, team)));

@@ -153,7 +153,7 @@ impl<'a> Survey<'a> {
         let (mut blocker, mut visited) = (&root.key, 0);
         loop {
             for item in self.waiting.get(blocker).into_iter().flatten() {
-                if held.len() < MOST_HELD_UP && item.key != root.key && held.iter().all(|it| it.key != item.key) {
+                if held.len() < MOST_HELD_UP && !held.iter().chain([&root]).any(|it| std::ptr::eq(*it, *item)) {
                     held.push(item);
                 }
             }
