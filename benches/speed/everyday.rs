@@ -151,6 +151,9 @@ impl Times {
             let mut connection = if needs_person { scene.person() } else { scene.agent() };
             typical(|| {
                 let arguments = prepare(scene).1;
+                if *needs == Needs::NewCaller {
+                    connection = scene.newcomer();
+                }
                 timed(|| connection.post(tool, &arguments)).1
             })
         });

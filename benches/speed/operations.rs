@@ -32,6 +32,8 @@ pub enum Needs {
     Sprints,
     Person,
     PersonAndSprints,
+    /// The server limits how often each caller may.
+    NewCaller,
 }
 
 impl Target {
@@ -100,7 +102,7 @@ pub fn reads() -> Vec<Operation> {
         op!("release", "get_release", |_| "release {RELEASE}", {"name": RELEASE}),
         op!("sprint report", "get_sprint_report", |_| "sprint report", {}).with(Sprints),
         op!("backtest", "run_backtest", |_| "backtest", {}).with(Sprints),
-        op!("ask, with no model", "ask", |_| "ask", {}),
+        op!("ask, with no model", "ask", |_| "ask", {}).with(NewCaller),
         op!("audit", "get_audit", |_| "audit", {}),
         op!("usage", "", |_| "usage", {}),
         op!("approvals", "list_proposals", |_| "approvals", {}),

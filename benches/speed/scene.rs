@@ -62,6 +62,11 @@ impl Scene {
         self.server.connect(&self.tokens[1])
     }
 
+    pub fn newcomer(&mut self) -> Connection {
+        let name = format!("newcomer-{}", self.number());
+        self.server.connect(&self.install.token(&name, ActorKind::Agent, Scope::Write))
+    }
+
     /// One that has not been given before.
     pub fn number(&mut self) -> u32 {
         self.serial += 1;

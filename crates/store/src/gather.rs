@@ -17,6 +17,7 @@ const IN_A_RELEASE: &str = "releases <> '[]' AND visibility <> 'gone'";
 pub enum Part<'a> {
     Keys(&'a [Key]),
     ChildrenOf(&'a [Key]),
+    SubtasksOf(&'a [Key]),
     EverInSprints(&'a [SprintId]),
     FinishedAfter(Timestamp),
     UpdatedAfter(Timestamp),
@@ -82,6 +83,9 @@ impl<'a> Gathering<'a> {
         match part {
             Part::Keys(keys) => among(keys, |list, params| items(&format!("key IN ({list})"), params)),
             Part::ChildrenOf(keys) => among(keys, |list, params| items(&format!("parent IN ({list})"), params)),
+            Part::SubtasksOf(keys) => {
+                among(keys, |list, params| items(&format!("parent IN ({list}) AND level = 'subtask'"), params))
+            }
             Part::EverInSprints([]) => Ok(Vec::new()),
             Part::EverInSprints(sprints) => query(
                 &format!(

@@ -120,8 +120,8 @@ impl<'a> Loader<'a> {
         });
         self.read(&[Part::Keys(&eventful)], Depth::Full)?;
         // Work on a sub-task is activity on its parent.
-        let started = self.keys(|item| item.category() == Category::InProgress && item.item_type.level != Level::Epic);
-        self.read(&[Part::ChildrenOf(&started)], Depth::Full)?;
+        let started = self.keys(|item| item.category() == Category::InProgress);
+        self.read(&[Part::SubtasksOf(&started)], Depth::Full)?;
         Ok(self)
     }
 

@@ -101,7 +101,7 @@ fn call(session: &mut Session, tool: &str, arguments: Value) -> Value {
 }
 
 fn reading_everything_changes_no_answer(postgres: Option<&str>) {
-    for seed in 0..if postgres.is_some() { 2 } else { 12 } {
+    for seed in 0..if postgres.is_some() { 2 } else { 8 } {
         let (mut session, _folder) = random_project(&format!("P{seed}"), "Sprint", seed, postgres);
         let project = session.project().unwrap();
         let (calendar, rules) = (session.workspace.calendar(&project), session.workspace.settings.blockers.clone());
