@@ -14,6 +14,9 @@ use crate::items::select;
 const ITEMS: &str =
     "SELECT id, title, labels || ' ' || COALESCE(text, '') FROM items LEFT JOIN descriptions ON item_id = id";
 const COMMENTS: &str = "SELECT -id, '', text FROM comments";
+/// The item that a row of `search` belongs to.
+const ITEM: &str =
+    "CASE WHEN search.rowid > 0 THEN search.rowid ELSE (SELECT item_id FROM comments WHERE id = -search.rowid) END";
 const MOST_WORDS: usize = 32;
 /// Ranking costs as much as there are hits, so a very common word ranks the newest items first.
 const RANKED_AT_ONCE: usize = 2000;
@@ -67,22 +70,22 @@ fn matching(tx: &Reader, project: &ProjectKey, terms: &str, most: usize) -> Resu
         }
     };
     let sql = format!(
-        "SELECT rowid FROM ({hits} AND rowid < $2 ORDER BY rowid DESC LIMIT {RANKED_AT_ONCE}) AS hits ORDER BY rank, rowid"
+        "SELECT rowid, {ITEM} FROM ({hits} AND rowid < $2 AND (SELECT project FROM items WHERE id = {ITEM}) = $3
+         ORDER BY rowid DESC LIMIT {RANKED_AT_ONCE}) AS search ORDER BY rank, rowid"
     );
-    let (mut seen, mut found, mut below) = (HashSet::new(), Vec::new(), i64::MAX);
+    // A project that has been quiet would otherwise wade through the newer hits of all the others.
+    let mut below = tx.number("SELECT MAX(id) FROM items WHERE project = $1", &params![project])? + 1;
+    let (mut seen, mut found) = (HashSet::new(), Vec::new());
     loop {
-        let hits = tx.query(&sql, &params![terms, below], |row| row.take::<i64>())?;
-        for &hit in &hits {
+        let hits: Vec<(i64, ItemId)> =
+            tx.query(&sql, &params![terms, below, project], |row| Ok((row.take()?, row.take()?)))?;
+        for &(hit, id) in &hits {
             if found.len() == most {
                 return Ok(found);
             }
             below = below.min(hit);
-            let id =
-                if hit < 0 { tx.number("SELECT item_id FROM comments WHERE id = $1", &params![-hit])? } else { hit };
             if seen.insert(id) {
-                let item =
-                    select(tx, "id = $1 AND project = $2 AND visibility <> 'gone'", &params![id, project])?.pop();
-                found.extend(item.map(|(_, item)| item));
+                found.extend(select(tx, "id = $1 AND visibility <> 'gone'", &params![id])?.pop().map(|(_, item)| item));
             }
         }
         if hits.len() < RANKED_AT_ONCE {
