@@ -9,6 +9,7 @@ use crate::invocation::Invocation;
 macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
         #[derive(clap::Subcommand)]
+        #[command(defer = true)]
         pub enum Command {
             $($variant($module::Args),)*
         }
