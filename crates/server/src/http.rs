@@ -5,6 +5,7 @@ pub(crate) mod api;
 pub(crate) mod body;
 mod connections;
 mod guard;
+mod impatient;
 pub(crate) mod limit;
 pub(crate) mod live;
 pub mod log;
@@ -24,7 +25,7 @@ use axum::routing::{any, get, post};
 use scrumline_app::{Session, Workspace};
 use scrumline_core::{Error, ProjectKey, Result};
 
-use self::connections::SLOWEST_HEADERS;
+use self::connections::PATIENCE;
 use self::limit::Limits;
 use self::live::Live;
 use self::pool::Pool;
@@ -86,8 +87,7 @@ impl Server {
             ready()?;
             tracing::info!(url = app.site.url(), "listening");
             let schedule = schedule::start(workspace, project);
-            let serving =
-                tokio::spawn(connections::serve(listener, routes(app.clone()), SLOWEST_HEADERS, app.live.closed()));
+            let serving = tokio::spawn(connections::serve(listener, routes(app.clone()), PATIENCE, app.live.closed()));
             told_to_stop.await;
             tracing::info!("stopping");
             app.live.close();

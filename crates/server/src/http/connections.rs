@@ -1,4 +1,4 @@
-//! Accepting connections. Unlike `axum::serve`, this drops a client that does not finish its request's headers.
+//! Accepting connections. Unlike `axum::serve`, this drops a client that stalls in its headers or our answer.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -15,8 +15,11 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-/// Counted from the connection's start or its last answer, so it also ends an idle one.
-pub(super) const SLOWEST_HEADERS: Duration = Duration::from_secs(30);
+use super::impatient::Impatient;
+
+/// For headers to arrive, and for a client to take more of an answer. The first is counted from the connection's start
+/// or its last answer, so it also ends an idle one.
+pub(super) const PATIENCE: Duration = Duration::from_secs(30);
 const LARGEST_HEADERS: usize = 64 * 1024;
 
 /// Serves until `stop`, and then until the requests in hand are answered.
@@ -41,7 +44,8 @@ pub(super) async fn serve(
             request.extensions_mut().insert(ConnectInfo(peer));
             routes.call(request)
         });
-        let (connection, mut stopping) = (http.serve_connection(TokioIo::new(stream), service), stopping.subscribe());
+        let (connection, mut stopping) =
+            (http.serve_connection(TokioIo::new(Impatient::new(stream, patience)), service), stopping.subscribe());
         // A connection that breaks is its client's affair.
         tokio::spawn(async move {
             let mut connection = pin!(connection);
@@ -59,6 +63,11 @@ pub(super) async fn serve(
 
 #[cfg(test)]
 mod tests {
+    use std::convert::Infallible;
+
+    use axum::body::Body;
+    use axum::routing::get;
+    use futures_util::{StreamExt, stream};
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
     use tokio::net::TcpStream;
 
@@ -80,5 +89,38 @@ mod tests {
             closed.await.expect("the server hangs up").unwrap();
             assert_eq!(answer.starts_with("HTTP/1.1 200"), is_answered, "{sent}");
         }
+    }
+
+    #[tokio::test]
+    async fn a_client_that_stops_reading_is_dropped_but_a_quiet_stream_is_not() {
+        let patience = Duration::from_millis(300);
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        // Each answer holds a receiver, and so shows when the server has let go of it.
+        let answers = watch::Sender::new(());
+        let held = answers.clone();
+        let endless = move || {
+            let chunks = stream::repeat(held.subscribe()).map(|_| Ok::<_, Infallible>(vec![0_u8; 1 << 16]));
+            std::future::ready(Body::from_stream(chunks))
+        };
+        let quiet = move || {
+            let news = stream::iter(["first", "second"]).then(move |word| async move {
+                tokio::time::sleep(2 * patience).await;
+                Ok::<_, Infallible>(word)
+            });
+            std::future::ready(Body::from_stream(news))
+        };
+        let routes = Router::new().route("/endless", get(endless)).route("/quiet", get(quiet));
+        tokio::spawn(serve(listener, routes, patience, std::future::pending()));
+
+        let mut stalled = TcpStream::connect(address).await.unwrap();
+        stalled.write_all(b"GET /endless HTTP/1.1\r\n\r\n").await.unwrap();
+        stalled.read_u8().await.unwrap();
+        tokio::time::timeout(Duration::from_secs(20), answers.closed()).await.expect("the server lets go");
+
+        let (mut client, mut answer) = (TcpStream::connect(address).await.unwrap(), String::new());
+        client.write_all(b"GET /quiet HTTP/1.1\r\n\r\n").await.unwrap();
+        client.read_to_string(&mut answer).await.unwrap();
+        assert!(answer.contains("second"), "{answer}");
     }
 }
