@@ -14,6 +14,7 @@ pub(crate) fn command(agent: &AgentSettings, settings_folder: &Path) -> Vec<Stri
             "claude",
             "--print --output-format stream-json --verbose --permission-mode dontAsk --strict-mcp-config --allowedTools Read,Edit,Write,Glob,Grep,Bash",
         ),
+        // `--config` is deprecated, but `exec` ignores `--ask-for-approval`, and a profile lives in the user's own folder.
         Product::Codex => {
             ("codex", "exec --json --sandbox workspace-write --skip-git-repo-check --config approval_policy=never")
         }
