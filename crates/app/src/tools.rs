@@ -25,6 +25,7 @@ pub mod get_risks;
 pub mod get_sprint_report;
 pub mod get_standup;
 pub mod hand_back;
+mod hints;
 pub mod list_items;
 pub mod list_plans;
 pub mod log_review;

@@ -47,12 +47,15 @@ impl<T: Transport> ServerHandler for Handler<T> {
         call: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.0.tools().into_iter().find(|tool| tool.name == call.name);
-        let tool = tool.ok_or_else(|| not_offered(&call.name))?;
+        let offered = self.0.tools();
+        let find = |name: &str| offered.iter().copied().find(|tool| tool.name == name);
+        let tool = find(&call.name).ok_or_else(|| not_offered(&call.name))?;
         // Some clients show the model only the structured form and some only the text, so both are whole.
         let result = match self.0.call(tool, call.arguments.unwrap_or_default().into()).await {
             Ok(output) => CallToolResult::structured(output),
-            Err(error) => CallToolResult::structured_error(json!({ "error": error })),
+            Err(error) => {
+                CallToolResult::structured_error(json!({ "error": tool.reword(error, |name| find(name).is_some()) }))
+            }
         };
         Ok(result.into())
     }

@@ -115,7 +115,8 @@ impl Toolbox {
         }
         let agent = Caller { actor: Actor::agent(AGENT), scope: self.mode.scope().min(session.caller.scope) };
         let asker = std::mem::replace(&mut session.caller, agent);
-        let output = tool.call(session, call.arguments.clone());
+        let is_offered = |name: &str| self.offered.iter().any(|spec| spec.name == name);
+        let output = tool.call(session, call.arguments.clone()).map_err(|error| tool.reword(error, is_offered));
         session.caller = asker;
         if tool.effect == Effect::Reads {
             return Ok((output?, "ok"));

@@ -28,7 +28,8 @@ pub(super) async fn call(
             let message = format!("The body is not a JSON object: {}", text::shorten(&error.to_string(), 200));
             Error::invalid("bad_json", message).hint("Send the tool's arguments, like {\"key\": \"APP-1\"}")
         })?;
-    Ok(Json(app.pool.call_by_name(&who, tool, arguments.into()).await?))
+    let output = app.pool.call_by_name(&who, tool, arguments.into()).await;
+    Ok(Json(output.map_err(|error| tool.reword(error, |_| true))?))
 }
 
 pub(super) async fn wrong_method() -> Problem {
