@@ -14,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
-    invocation.call(ListProposals { all: args.all }, describe)
+    invocation.call(ListProposals { all: args.all, latest: None }, describe)
 }
 
 fn describe(Proposals { proposals, unconfirmed }: &Proposals) -> String {

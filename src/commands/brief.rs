@@ -34,7 +34,8 @@ fn describe(brief: &Brief) -> String {
     });
     page.section("From earlier work", notes);
     page.section("Last report", brief.last_report.iter().flat_map(items::report));
-    page.section("Comments", brief.comments.iter().map(items::comment));
+    let earlier = brief.earlier_comments.map(|count| format!("({} not shown)", text::count(count, "earlier comment")));
+    page.section("Comments", earlier.into_iter().chain(brief.comments.iter().map(items::comment)));
     page.section("Attachments", brief.attachments.iter().map(items::attachment));
     page.section("Tasks", brief.story.iter().map(|story| plans::stories(std::slice::from_ref(story))));
     plans::waves(&mut page, &brief.waves, brief.current_wave);

@@ -2,7 +2,7 @@ use jiff::civil::Date;
 use scrumline_app::insight::Insight;
 use scrumline_app::tools::get_release::GetRelease;
 use scrumline_core::insight::{Card, Readiness};
-use scrumline_core::{Result, text};
+use scrumline_core::{Origin, Result, text};
 
 use crate::invocation::Invocation;
 use crate::terminal::insight::{self, card_with, section};
@@ -13,7 +13,7 @@ use crate::terminal::{GOOD, WARNING, styled};
 pub struct Args {
     /// The release: in Jira, a fix version
     name: String,
-    /// Measure against this date, in place of Jira's
+    /// Measure against this date, in place of its own
     #[arg(long, value_name = "YYYY-MM-DD")]
     date: Option<Date>,
 }
@@ -22,7 +22,7 @@ pub fn run(Args { name, date }: Args, invocation: &Invocation) -> Result<()> {
     insight::answer(invocation, None, GetRelease { name, date }, describe)
 }
 
-fn describe(Insight { answer: it, .. }: &Insight<Readiness>) -> Vec<String> {
+fn describe(Insight { answer: it, origin, .. }: &Insight<Readiness>) -> Vec<String> {
     let verdict = match it.open.len() {
         _ if it.ready => styled(GOOD, "ready"),
         0 => styled(WARNING, "not ready: nothing is in it"),
@@ -33,9 +33,12 @@ fn describe(Insight { answer: it, .. }: &Insight<Readiness>) -> Vec<String> {
         [_, .., root] => card_with(&stuck.item, &format!("{}; the root blocker is {root}", stuck.why)),
         _ => card_with(&stuck.item, &stuck.why),
     });
+    let is_undated = *origin == Origin::Local && it.forecast.due.is_none() && !it.ready;
+    let undated = "It has no date. Give one to an item that names it: `scrumline edit KEY --due YYYY-MM-DD`.";
     [
         vec![format!("{} is {verdict}", insight::title(&format!("Release {}", text::one_line(&it.name))))],
         insight::finish(&it.forecast),
+        Vec::from_iter(is_undated.then(|| undated.to_owned())),
         section("Blocked", blocked),
         section("Open bugs and incidents", it.bugs_and_incidents.iter().map(with_state)),
         section("All open work", it.open.iter().map(with_state)),

@@ -122,13 +122,17 @@ pub fn finish(finish: &Finish) -> Vec<String> {
     };
     let done = finish.done.map(|done| format!(", {done} done")).unwrap_or_default();
     let mut lines = vec![format!("{} left{done}.", text::count(finish.remaining, "item"))];
+    if let Some(due) = finish.due.filter(|_| finish.remaining > 0) {
+        let from = finish.due_from.as_ref().map(|key| format!(" (that of {key}, which is due last)"));
+        let late = finish.days_late.map(|days| format!(", so it is {} late", text::count(days, "day")));
+        if finish.dates.is_none() || from.is_some() || late.is_some() {
+            lines.push(format!("Its date is {}{}{}.", date(due), from.unwrap_or_default(), late.unwrap_or_default()));
+        }
+    }
     match &finish.dates {
         Some(dates) => lines.push(pace("If the whole team works on this and nothing is added", dates)),
         None if finish.remaining == 0 => {}
-        None => {
-            lines.extend(finish.due.map(|due| format!("Its date is {}.", date(due))));
-            lines.push("No dates yet: they need five items finished in the last twelve weeks.".to_owned());
-        }
+        None => lines.push("No dates yet: they need five items finished in the last twelve weeks.".to_owned()),
     }
     lines.extend(finish.dates_at_own_pace.map(|dates| pace("At the pace that it has had so far", &dates)));
     lines

@@ -3,9 +3,15 @@
 use serde_json::json;
 
 use crate::board::backlog;
+use crate::mcp::Agent;
 use crate::sandbox::{Sandbox, keys};
 
-scrumline_standins::on_both_databases!(a_plan_runs_wave_by_wave, reopening_restores_what_was_removed_along_with_it);
+scrumline_standins::on_both_databases!(
+    a_plan_runs_wave_by_wave,
+    a_story_is_under_way_with_its_tasks,
+    a_local_release_is_due_when_its_last_item_is,
+    reopening_restores_what_was_removed_along_with_it
+);
 
 /// Captured as Feature 1; Story 2 with Tasks 3 and 4; Story 5 with Task 6; Story 7 with Task 8.
 const PLAN: &str = r#"
@@ -193,4 +199,93 @@ fn a_stuck_task_shows_wherever_its_plan_or_release_does() {
     assert!(today.contains("Needs unblocking") && today.contains("Its part <a"), "{today}");
     let cards = server.call(&token, "get_board", json!({ "words": "Form" }))["lanes"][0]["cards"].take();
     assert_eq!(cards[0]["flag"], json!({ "kind": "waiting", "why": "on APP-2" }));
+}
+
+fn a_story_is_under_way_with_its_tasks(postgres: Option<&str>) {
+    let mut sandbox = planned(postgres);
+    let run = |sandbox: &Sandbox, line: &str| sandbox.json(&Vec::from_iter(line.split(' ')));
+    let story = |sandbox: &Sandbox| run(sandbox, "show APP-2")["state"].clone();
+    run(&sandbox, "edit APP-2 --priority high");
+    run(&sandbox, "pick-up APP-3 --as dev");
+    assert_eq!(story(&sandbox), "In Progress");
+    run(&sandbox, "report APP-3 --status blocked --as dev");
+    assert_eq!(story(&sandbox), "To Do");
+
+    run(&sandbox, "pick-up APP-3");
+    assert_eq!(sandbox.listed(&["ready"]), "APP-4");
+    assert_eq!(sandbox.listed(&["ready", "--type", "Story"]), "APP-2");
+    let standup = run(&sandbox, "standup")["reports"][0].take();
+    assert_eq!((keys(&standup["in_progress"]), keys(&standup["actions"])), (vec!["APP-2", "APP-3"], vec![]));
+    let risks = run(&sandbox, "risks").to_string();
+    assert!(!["unassigned", "owner", "not started"].iter().any(|nag| risks.contains(nag)), "{risks}");
+    sandbox.set("SCRUMLINE_NOW", "2027-01-19T12:00:00Z");
+    assert_eq!(keys(&run(&sandbox, "standup")["reports"][0]["actions"]), ["APP-3"]);
+
+    for task in ["APP-3", "APP-4"] {
+        run(&sandbox, &format!("report {task} --status done"));
+        run(&sandbox, &format!("review {task} --approve --as rev"));
+    }
+    assert_eq!(sandbox.listed(&["ready"]), "APP-2");
+    run(&sandbox, "edit APP-2 --flag");
+    assert_eq!(sandbox.listed(&["ready"]), "");
+    assert_eq!(sandbox.failure(&["progress", "APP-2", "--state", "done", "--as", "dev"]), (3, "blocked".into()));
+    run(&sandbox, "edit APP-2 --unflag");
+    assert_eq!(run(&sandbox, "pick-up --as dev")["key"], "APP-2");
+    run(&sandbox, "progress APP-2 --state done --as dev");
+    let status = run(&sandbox, "plan status APP-1")["waves"][0]["stories"][0].take();
+    assert_eq!(status["started"], status["tasks"][0]["started"]);
+
+    // One that was assigned comes back to its holder once its Tasks are finished.
+    run(&sandbox, "edit APP-5 --assignee lead");
+    run(&sandbox, "report APP-6 --status done --as dev");
+    assert!(run(&sandbox, "ready --as lead").get("yours").is_none());
+    run(&sandbox, "review APP-6 --approve --as rev");
+    assert_eq!(run(&sandbox, "pick-up --as lead")["key"], "APP-5");
+}
+
+fn a_local_release_is_due_when_its_last_item_is(postgres: Option<&str>) {
+    let sandbox = planned(postgres);
+    sandbox.json(&["edit", "APP-1", "--release", "1.0"]);
+    assert!(sandbox.run(&["release", "1.0"]).stdout.contains("It has no date"));
+    for (key, due) in [("APP-1", "2027-01-11"), ("APP-2", "2027-01-05"), ("APP-7", "2027-06-01")] {
+        sandbox.json(&["edit", key, "--release", "1.0", "--due", due]);
+    }
+    sandbox.json(&["progress", "APP-7", "--state", "removed"]);
+    let text = sandbox.run(&["release", "1.0"]).stdout;
+    assert!(text.contains("(that of APP-1, which is due last), so it is 2 days late"), "{text}");
+    assert!(sandbox.json(&["release", "1.0", "--date", "2027-02-01"])["forecast"].get("due_from").is_none());
+
+    // These have no date, so they come after it.
+    for name in ["0.1", "0.2", "0.3", "0.4"] {
+        let key = sandbox.json(&["add", name])["key"].take();
+        sandbox.json(&["edit", key.as_str().unwrap(), "--release", name]);
+    }
+    let (token, server) = (sandbox.token("ana", "read"), sandbox.serve());
+    for finish in [
+        Agent::start(&sandbox, &["--tools", "delivery"]).call("get_forecast", json!({ "release": "1.0" }))["finish"]
+            .take(),
+        server.call(&token, "get_dashboard", json!({}))["releases"][0]["forecast"].take(),
+    ] {
+        assert_eq!(json!([finish["due"], finish["due_from"], finish["days_late"]]), json!(["2027-01-11", "APP-1", 2]));
+    }
+    let page = server.page(&token, "/");
+    assert!(page.contains("2 days late") && page.contains("5 releases with open work"), "{page}");
+}
+
+#[test]
+fn a_hint_names_the_tool_to_those_who_call_tools() {
+    let sandbox = planned(None);
+    let (token, server) = (sandbox.token("ana", "write"), sandbox.serve());
+    let mut agent = Agent::start(&sandbox, &["--tools", "all"]);
+    for (tool, arguments, named) in [
+        ("pick_up", json!({ "key": "APP-6" }), "(tool find_work_to_pick_up)"),
+        ("get_forecast", json!({ "epic": "APP-99" }), "(tool list_items)"),
+        ("rule", json!({ "key": "APP-3", "verdict": "drop" }), "(tool get_impediments)"),
+        ("retrospect", json!({ "finding": "Slow" }), "give `item` KEY"),
+    ] {
+        let request = server.post(&format!("/api/v1/{tool}")).bearer_auth(&token).json(&arguments);
+        for answer in [request.send().unwrap().json().unwrap(), agent.call(tool, arguments)] {
+            assert!(answer["error"]["hint"].as_str().unwrap().contains(named), "{answer}");
+        }
+    }
 }

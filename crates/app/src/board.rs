@@ -7,6 +7,7 @@ mod draft;
 mod edit;
 pub(crate) mod input;
 mod links;
+mod lookup;
 #[cfg(test)]
 mod model_test;
 mod moves;
@@ -15,6 +16,7 @@ pub(crate) mod ready;
 mod reports;
 mod sprints;
 pub(crate) mod turns;
+mod wholes;
 
 use jiff::Timestamp;
 use scrumline_core::workflow::Workflow;
@@ -26,6 +28,7 @@ pub(crate) use self::claims::Taking;
 pub(crate) use self::draft::Draft;
 pub(crate) use self::edit::Place;
 pub(crate) use self::links::relation_named;
+pub(crate) use self::lookup::{Lookup, OpenWork};
 use crate::view::{ItemView, Viewer};
 use crate::{Session, Workspace};
 
@@ -57,7 +60,7 @@ impl Session {
 
 impl Board<'_> {
     pub fn view(&self, history: &History) -> Result<ItemView> {
-        Ok(Viewer::of(self.tx, &history.item.key)?.history(history))
+        Ok(Viewer::of(self.tx, history, &[])?.history(history))
     }
 
     pub fn workflow(&self, item: &Item) -> Workflow {
@@ -91,7 +94,7 @@ fn refuse_mirror(project: &Project, key: &str) -> Result<()> {
 
 pub(crate) fn not_found(key: impl std::fmt::Display) -> Error {
     Error::invalid("not_found", format!("There is no item {key}"))
-        .hint("Look for it with `scrumline search WORDS` (search_items); a Jira issue may need `scrumline sync` first")
+        .hint("Look for it with `scrumline search WORDS`; a Jira issue may need `scrumline sync` first")
 }
 
 /// The key that `name` stands for: an id from before an import, or else a key itself.
@@ -126,16 +129,12 @@ pub(crate) fn children(tx: &Reader, key: &Key) -> Result<Vec<Item>> {
 }
 
 /// The unfinished items below one, nearest first.
-pub(crate) fn open_descendants(tx: &Reader, key: &Key) -> Result<Vec<Key>> {
+pub(crate) fn open_descendants(among: &impl Lookup, key: &Key) -> Result<Vec<Key>> {
     let (mut found, mut generation) = (Vec::new(), vec![key.clone()]);
     while !generation.is_empty() {
-        let children = items::load(tx, Selection::ChildrenOf(&generation))?;
+        generation = among.open_children(&generation)?;
         // An import may have brought in a loop of parents, which can only lead back to the start.
-        generation = children
-            .into_iter()
-            .filter(|child| child.category().is_open() && child.key != *key)
-            .map(|child| child.key)
-            .collect();
+        generation.retain(|child| child != key);
         found.extend_from_slice(&generation);
     }
     Ok(found)

@@ -6,6 +6,8 @@ mod card;
 mod desk;
 mod draft;
 mod impediment;
+#[cfg(test)]
+mod large_test;
 pub mod live;
 mod mainline;
 mod places;

@@ -112,9 +112,18 @@ impl Viewer {
         Ok(Self { sprints: sprints::all(tx, &project.key)?, project })
     }
 
-    /// For the project that holds this item.
-    pub fn of(tx: &Reader, key: &Key) -> Result<Self> {
-        Self::load(tx, projects::get(tx, &key.project())?.ok_or_else(|| not_found(key))?)
+    /// For these items alone, so that the project's other sprints are not read.
+    pub fn of_items(tx: &Reader, project: Project, items: &[Item]) -> Result<Self> {
+        let ids = items.iter().flat_map(|item| item.sprints.iter().copied());
+        Ok(Self { sprints: sprints::among(tx, &project.key, ids)?, project })
+    }
+
+    /// Likewise for one item, its events and its `children`.
+    pub fn of(tx: &Reader, history: &History, children: &[Item]) -> Result<Self> {
+        let key = &history.item.key;
+        let project = projects::get(tx, &key.project())?.ok_or_else(|| not_found(key))?;
+        let ids = children.iter().flat_map(|child| child.sprints.iter().copied()).chain(history.sprints_ever());
+        Ok(Self { sprints: sprints::among(tx, &project.key, ids)?, project })
     }
 
     pub fn item(&self, item: &Item) -> ItemView {

@@ -81,9 +81,13 @@ impl Snapshot {
         self.get(item.part_of()?).map(|history| &history.item)
     }
 
+    /// The sub-tasks of `whole` that we hold.
+    pub fn parts_of(&self, whole: &Item) -> impl Iterator<Item = &History> {
+        self.parts.get(&whole.key).into_iter().flatten().map(|place| &self.histories[*place])
+    }
+
     /// The last sign of work on an item or its sub-tasks.
     pub fn last_activity(&self, history: &History) -> Timestamp {
-        let parts = self.parts.get(&history.item.key).into_iter().flatten();
-        parts.map(|place| self.histories[*place].last_activity()).fold(history.last_activity(), Timestamp::max)
+        self.parts_of(&history.item).map(History::last_activity).fold(history.last_activity(), Timestamp::max)
     }
 }

@@ -112,7 +112,7 @@ impl Standup {
             Some(sprint) => Health::of_sprint(snapshot, sprint, in_progress.len(), &blockers, team.calendar),
             None => Health::of_flow(in_progress.len(), &blockers),
         };
-        let actions = actions::for_work(&blockers, &in_progress, &not_started);
+        let actions = actions::for_work(snapshot, &blockers, &in_progress, &not_started);
         Self {
             sprint: sprint.cloned(),
             at: snapshot.at,

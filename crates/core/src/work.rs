@@ -190,6 +190,17 @@ impl History {
         matches!(last, Some((Some(from), None, by)) if from.is(agent) && by.kind == ActorKind::System)
     }
 
+    /// Whether it is in progress only because work on one of its sub-tasks began.
+    pub fn was_started_by_a_part(&self) -> bool {
+        let mover = latest!(self, Event { change: Change::State { .. }, actor, .. } => actor);
+        self.item.category() == Category::InProgress && mover.is_some_and(|actor| actor.is(&Actor::system()))
+    }
+
+    /// Started by a sub-task, with no holder of its own. It needs none while others work on its parts.
+    pub fn is_left_to_its_parts(&self) -> bool {
+        self.item.assignee.is_none() && self.was_started_by_a_part()
+    }
+
     /// Whether a review has sent it back and none has approved it since.
     pub fn owes_a_fix(&self) -> bool {
         self.latest_review().is_some_and(|(_, verdict)| verdict == Verdict::ChangesRequested)

@@ -5,7 +5,8 @@ use scrumline_core::{ProjectKey, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::db::{Json, Param, Reader, Writer, params};
+use crate::db::{Json, Param, Reader, ToParam, Writer, params, placeholders};
+use crate::items::KEYS_AT_ONCE;
 
 /// Its kind and serialised form are stored.
 pub trait Document: Serialize + DeserializeOwned {
@@ -81,6 +82,52 @@ pub fn closed<D: Document>(
 ) -> Result<Vec<Stored<D>>> {
     let condition = "is_open = 0 AND team = COALESCE($3, team) ORDER BY at DESC, id DESC LIMIT $4";
     Ok(select(tx, condition, &params![project, D::KIND, team, most])?.into_iter().rev().collect())
+}
+
+/// Those of these names that exist, in no order.
+pub fn among<D: Document>(tx: &Reader, project: &ProjectKey, names: &[&str]) -> Result<Vec<D>> {
+    let mut found = Vec::new();
+    for some in names.chunks(KEYS_AT_ONCE) {
+        let params = Vec::from_iter(params![project, D::KIND].into_iter().chain(some.iter().map(ToParam::to_param)));
+        found.extend(select(tx, &format!("name IN ({})", placeholders(3, some.len())), &params)?);
+    }
+    Ok(found.into_iter().map(|stored| stored.value).collect())
+}
+
+/// Where a search through time begins, and which way it goes. The time itself is included.
+#[derive(Debug, Clone, Copy)]
+pub enum Walk {
+    BackFrom(Timestamp),
+    OnFrom(Timestamp),
+}
+
+/// The nearest `most` that are not open and are `wanted`, oldest first. It reads little further than it must.
+pub fn nearest<D: Document>(
+    tx: &Reader,
+    project: &ProjectKey,
+    team: Option<&str>,
+    walk: Walk,
+    most: usize,
+    wanted: impl Fn(&D) -> bool,
+) -> Result<Vec<D>> {
+    let (mut place, beyond, order) = match walk {
+        Walk::BackFrom(time) => ((time, i64::MAX), "<", "DESC"),
+        Walk::OnFrom(time) => ((time, 0), ">", "ASC"),
+    };
+    let condition = format!(
+        "is_open = 0 AND team = COALESCE($3, team) AND (at, id) {beyond} ($4, $5) ORDER BY at {order}, id {order} LIMIT $6"
+    );
+    let mut found = Vec::new();
+    while found.len() < most {
+        let page = select::<D>(tx, &condition, &params![project, D::KIND, team, place.0, place.1, most])?;
+        let Some(last) = page.last() else { break };
+        place = (last.value.label().at, last.id);
+        found.extend(page.into_iter().map(|stored| stored.value).filter(&wanted).take(most - found.len()));
+    }
+    if matches!(walk, Walk::BackFrom(_)) {
+        found.reverse();
+    }
+    Ok(found)
 }
 
 pub fn after<D: Document>(tx: &Reader, project: &ProjectKey, team: &str, id: i64) -> Result<Vec<Stored<D>>> {

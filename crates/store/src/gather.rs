@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use scrumline_core::{Comment, Course, History, Key, ProjectKey, Result, SprintId, text};
 
 use crate::db::{Param, Reader, params};
@@ -134,6 +135,21 @@ pub fn releases(tx: &Reader, project: &ProjectKey) -> Result<BTreeMap<String, Re
         Ok(())
     })?;
     Ok(releases)
+}
+
+/// For each release, the latest due date of the items that name it and are not removed, and whose it is.
+pub fn latest_dues(tx: &Reader, project: &ProjectKey) -> Result<BTreeMap<String, (Date, Key)>> {
+    let mut latest = BTreeMap::new();
+    let sql = format!(
+        "SELECT releases, due, key FROM items
+         WHERE project = $1 AND {IN_A_RELEASE} AND due IS NOT NULL AND category <> 'removed' ORDER BY due, id DESC"
+    );
+    tx.each(&sql, &params![project], |row| {
+        let (names, due): (Vec<String>, (Date, Key)) = (row.take_json()?, (row.take()?, row.take()?));
+        latest.extend(names.into_iter().map(|name| (name, due.clone())));
+        Ok(())
+    })?;
+    Ok(latest)
 }
 
 pub fn members(tx: &Reader, project: &ProjectKey, release: &Release) -> Result<Vec<Key>> {

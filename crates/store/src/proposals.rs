@@ -58,6 +58,15 @@ pub fn all(tx: &Reader) -> Result<Vec<Proposal>> {
     tx.query(&format!("{SELECT} ORDER BY id"), &[], read)
 }
 
+/// All that wait, and the latest `most` of the others.
+pub fn recent(tx: &Reader, most: usize) -> Result<Vec<Proposal>> {
+    let others = format!("{SELECT} WHERE status <> $1 ORDER BY id DESC LIMIT $2");
+    let mut found =
+        [with_status(tx, Status::Waiting)?, tx.query(&others, &params![Status::Waiting, most], read)?].concat();
+    found.sort_by_key(|proposal| proposal.id);
+    Ok(found)
+}
+
 pub fn with_status(tx: &Reader, status: Status) -> Result<Vec<Proposal>> {
     tx.query(&format!("{SELECT} WHERE status = $1 ORDER BY id"), &params![status], read)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use scrumline_core::{Actor, Category, History, Item, Key, ProjectKey, Result, SprintId, text};
+use scrumline_core::{Actor, History, Item, Key, ProjectKey, Result, SprintId, text};
 
 use crate::db::{Json, Param, Reader, ToParam, Writer, params, placeholders};
 use crate::events;
@@ -12,6 +12,10 @@ use crate::items::{among, select};
 /// For a row of `items`. Not a join, which PostgreSQL plans as a scan for each row while a new table has no statistics.
 pub(crate) const OPEN_BLOCKERS: &str = "(SELECT COUNT(*) FROM blockers
     WHERE item_id = items.id AND (SELECT other.finished_at IS NULL FROM items AS other WHERE other.key = blocker))";
+
+const HAS_CHILD: &str = "EXISTS (SELECT 1 FROM items AS child WHERE child.parent = items.key)";
+const HAS_OPEN_CHILD: &str =
+    "EXISTS (SELECT 1 FROM items AS child WHERE child.parent = items.key AND child.finished_at IS NULL)";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Wanted<'a> {
@@ -27,9 +31,23 @@ pub struct Wanted<'a> {
 /// Unassigned, unstarted items with no open blocker of their own: the next `most` in rank order `after` one.
 pub fn candidates(tx: &Reader, wanted: Wanted, after: Option<&Item>, most: usize) -> Result<Vec<Item>> {
     let (rank, number) = after.map_or(("", -1), |item| (item.rank.as_str(), i64::from(item.key.number())));
-    let mut params = Vec::from(params![wanted.project, rank, number, most]);
-    let mut sql =
-        "category = 'proposed' AND assignee IS NULL AND open_blockers = 0 AND (rank, number) > ($2, $3)".to_owned();
+    let (mut sql, mut params) = unheld(wanted, "proposed");
+    let next = params.len() + 1;
+    sql += &format!(" AND (rank, number) > (${next}, ${}) ORDER BY rank, number LIMIT ${}", next + 1, next + 2);
+    params.extend(params![rank, number, most]);
+    Ok(select(tx, &sql, &params)?.into_iter().map(|(_, item)| item).collect())
+}
+
+/// As [`candidates`], for started items that have children. In no order.
+pub fn started_wholes(tx: &Reader, wanted: Wanted) -> Result<Vec<History>> {
+    let (sql, params) = unheld(wanted, "in_progress");
+    events::attach(tx, select(tx, &format!("{sql} AND {HAS_CHILD}"), &params)?)
+}
+
+/// The category is written out, so that the planner can use a partial index.
+fn unheld<'a>(wanted: Wanted<'a>, category: &str) -> (String, Vec<Param<'a>>) {
+    let mut params = vec![wanted.project.to_param()];
+    let mut sql = format!("category = '{category}' AND assignee IS NULL AND open_blockers = 0");
     // A sprint or a family is small, so we start from it rather than from the project's index.
     if !wanted.sprints.is_empty() {
         let sprints = text::list(wanted.sprints);
@@ -40,7 +58,7 @@ pub fn candidates(tx: &Reader, wanted: Wanted, after: Option<&Item>, most: usize
     if let Some(ancestor) = wanted.within {
         params.push(ancestor.to_param());
         sql += " AND key IN (WITH RECURSIVE family (key) AS (
-            SELECT key FROM items WHERE parent = $5 AND project = $1
+            SELECT key FROM items WHERE parent = $2 AND project = $1
             UNION SELECT child.key FROM items AS child JOIN family ON child.parent = family.key) SELECT key FROM family)";
     } else if wanted.sprints.is_empty() {
         sql += " AND project = $1";
@@ -50,40 +68,45 @@ pub fn candidates(tx: &Reader, wanted: Wanted, after: Option<&Item>, most: usize
             params.push(Param::of(item_type.to_ascii_lowercase()));
             sql += &format!(" AND LOWER(type) = ${}", params.len());
         }
-        None => {
-            sql += " AND level <> 'epic' AND NOT EXISTS (SELECT 1 FROM items AS child WHERE child.parent = items.key AND child.finished_at IS NULL)"
-        }
+        None => sql += &format!(" AND level <> 'epic' AND NOT {HAS_OPEN_CHILD}"),
     }
-    Ok(select(tx, &format!("{sql} ORDER BY rank, number LIMIT $4"), &params)?
-        .into_iter()
-        .map(|(_, item)| item)
-        .collect())
+    (sql, params)
 }
 
-/// The `most` recently changed of an actor's open items of one category, in rank order.
-pub fn assigned_to(
+/// An actor's unstarted items, in rank order.
+pub fn assigned_to(tx: &Reader, project: &ProjectKey, actor: &Actor) -> Result<Vec<Item>> {
+    Ok(held(tx, project, actor, "category = 'proposed'")?.into_iter().map(|(_, item)| item).collect())
+}
+
+/// An actor's started items that have been reviewed, or whose children are all finished. In rank order.
+pub fn come_back_to(tx: &Reader, project: &ProjectKey, actor: &Actor) -> Result<Vec<History>> {
+    let reviewed = "EXISTS (SELECT 1 FROM events WHERE item_id = items.id AND kind = 'reviewed')";
+    let condition = format!("category = 'in_progress' AND ({reviewed} OR {HAS_CHILD} AND NOT {HAS_OPEN_CHILD})");
+    events::attach(tx, held(tx, project, actor, &condition)?)
+}
+
+fn held(tx: &Reader, project: &ProjectKey, actor: &Actor, condition: &str) -> Result<Vec<(ItemId, Item)>> {
+    let sql = format!("assignee = $1 AND project = $2 AND finished_at IS NULL AND {condition}");
+    let mut found = select(tx, &sql, &params![Json(actor), project])?;
+    found.sort_by(|(_, a), (_, b)| (&a.rank, &a.key).cmp(&(&b.rank, &b.key)));
+    Ok(found)
+}
+
+/// The first `most` started items in these states that `actor` does not hold.
+pub fn in_states(
     tx: &Reader,
     project: &ProjectKey,
+    states: &[String],
     actor: &Actor,
-    category: Category,
     most: usize,
 ) -> Result<Vec<History>> {
-    let held = "assignee = $1 AND project = $2 AND category = $3 AND finished_at IS NULL";
-    let mut found = select(
-        tx,
-        &format!("{held} ORDER BY updated_at DESC LIMIT $4"),
-        &params![Json(actor), project, category, most],
-    )?;
-    found.sort_by(|(_, a), (_, b)| (&a.rank, &a.key).cmp(&(&b.rank, &b.key)));
-    events::attach(tx, found)
-}
-
-/// Some of the started items in these states.
-pub fn in_states(tx: &Reader, project: &ProjectKey, states: &[String], most: usize) -> Result<Vec<History>> {
-    let params: Vec<_> = params![project, most].into_iter().chain(states.iter().map(ToParam::to_param)).collect();
+    let actor = Json(actor);
+    let params: Vec<_> =
+        params![project, most, actor].into_iter().chain(states.iter().map(ToParam::to_param)).collect();
     let sql = format!(
-        "project = $1 AND category = 'in_progress' AND state IN ({}) ORDER BY state, id LIMIT $2",
-        placeholders(3, states.len())
+        "project = $1 AND category = 'in_progress' AND state IN ({}) AND COALESCE(assignee, '') <> $3
+         ORDER BY state, id LIMIT $2",
+        placeholders(4, states.len())
     );
     events::attach(tx, select(tx, &sql, &params)?)
 }

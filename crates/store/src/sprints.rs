@@ -1,12 +1,31 @@
-use scrumline_core::{ProjectKey, Result, Sprint, SprintId};
+use std::collections::BTreeSet;
+
+use scrumline_core::{ProjectKey, Result, Sprint, SprintId, text};
 
 use crate::db::{Reader, Writer, params};
 
 /// A project's sprints in the order they started; those with no start come last, by id.
 pub fn all(tx: &Reader, project: &ProjectKey) -> Result<Vec<Sprint>> {
+    select(tx, project, "")
+}
+
+/// Those that are running or still to come, in the same order.
+pub fn unclosed(tx: &Reader, project: &ProjectKey) -> Result<Vec<Sprint>> {
+    select(tx, project, "AND state <> 'closed'")
+}
+
+/// Those with these ids, in the same order.
+pub fn among(tx: &Reader, project: &ProjectKey, ids: impl IntoIterator<Item = SprintId>) -> Result<Vec<Sprint>> {
+    let ids = text::list(BTreeSet::from_iter(ids));
+    if ids.is_empty() { Ok(Vec::new()) } else { select(tx, project, &format!("AND id IN ({ids})")) }
+}
+
+fn select(tx: &Reader, project: &ProjectKey, and: &str) -> Result<Vec<Sprint>> {
     tx.query(
-        "SELECT id, name, goal, state, starts_at, ends_at, closed_at FROM sprints
-         WHERE project = $1 ORDER BY starts_at NULLS LAST, id",
+        &format!(
+            "SELECT id, name, goal, state, starts_at, ends_at, closed_at FROM sprints
+             WHERE project = $1 {and} ORDER BY starts_at NULLS LAST, id"
+        ),
         &params![project],
         |row| {
             Ok(Sprint {

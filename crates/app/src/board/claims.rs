@@ -70,7 +70,7 @@ impl Board<'_> {
         if draft.stored().awaits_review() {
             return Err(moves::awaits_review(key));
         }
-        if self.is_agent() && draft.item.category() == Category::InProgress {
+        if self.is_agent() && draft.item.category() == Category::InProgress && !draft.stored().is_left_to_its_parts() {
             return Err(Error::refused("under_way", format!("{key} is under way, so an agent cannot reassign it"))
                 .hint("Use pick_up, hand_back or report_task"));
         }
@@ -98,7 +98,7 @@ impl Board<'_> {
                 "claim_lapsed",
                 format!("Your claim on {key} lapsed, and it is back in the pool"),
             )
-            .hint(format!("Take it again with `scrumline pick-up {key}` (pick_up)")));
+            .hint(format!("Take it again with `scrumline pick-up {key}`")));
         }
         self.check_holder(draft)
     }
@@ -123,7 +123,7 @@ impl Board<'_> {
 
     fn held(&self, item: &Item, holder: &Actor) -> Error {
         let hint = if self.is_agent() {
-            "Find other work with `scrumline ready` (find_work_to_pick_up); you may still comment on it".to_owned()
+            "Find other work with `scrumline ready`; you may still comment on it".to_owned()
         } else {
             format!("To take it from them, run `scrumline pick-up {} --take-over`", item.key)
         };
@@ -150,7 +150,7 @@ pub(super) fn refuse_finished(item: &Item) -> Result<()> {
     let Item { key, state, .. } = item;
     if state.category.is_finished() {
         return Err(Error::refused("finished", format!("{key} is already {}", state.name))
-            .hint(format!("To reopen it, run `scrumline progress {key} --state proposed` (update_progress)")));
+            .hint(format!("To reopen it, run `scrumline progress {key} --state proposed`")));
     }
     Ok(())
 }

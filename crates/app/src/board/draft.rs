@@ -70,6 +70,7 @@ impl Board<'_> {
         self.track_claim(&stored.history, &saved.history)?;
         self.refuse_cycles(old, new)?;
         self.mirror_links(old, new)?;
+        self.move_whole(old, new)?;
         crate::approval::after_saving(self, old, new)?;
         Ok(saved.history)
     }

@@ -21,7 +21,7 @@ impl Board<'_> {
         match based_on {
             Some(revision) if revision != current => {
                 Err(Error::refused("stale_revision", format!("{key} is at revision {current}, not {revision}"))
-                    .hint(format!("Read it again with `scrumline show {key}` (get_issue), and base the edit on that")))
+                    .hint(format!("Read it again with `scrumline show {key}`, and base the edit on that")))
             }
             _ => Ok(()),
         }
@@ -51,12 +51,9 @@ impl Board<'_> {
         }
         (child.parent, child.item_type) = (Some(key.clone()), child.item_type.clone().under(Some(item_type)));
         if child.item_type.level == Level::Subtask {
-            let planned =
-                sprints::all(self.tx, &key.project())?.into_iter().filter(|sprint| sprint.state != SprintState::Closed);
-            let joined: Vec<_> = planned
-                .map(|sprint| sprint.id)
-                .filter(|id| parent.item.sprints.contains(id) && !child.sprints.contains(id))
-                .collect();
+            let planned = sprints::among(self.tx, &key.project(), parent.item.sprints.iter().copied())?;
+            let planned = planned.into_iter().filter(|sprint| sprint.state != SprintState::Closed);
+            let joined: Vec<_> = planned.map(|sprint| sprint.id).filter(|id| !child.sprints.contains(id)).collect();
             child.sprints.extend(joined);
         }
         Ok(())

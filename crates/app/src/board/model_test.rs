@@ -27,6 +27,27 @@ struct Card {
     blockers: BTreeSet<usize>,
     reporters: BTreeSet<usize>,
     owes_a_fix: bool,
+    started_by_a_part: bool,
+}
+
+impl Stage {
+    fn category(self) -> Self {
+        if self == Self::InReview { Self::Doing } else { self }
+    }
+
+    fn is_begun(self) -> bool {
+        matches!(self.category(), Self::Doing | Self::Done)
+    }
+}
+
+impl Card {
+    fn is_left_to_its_parts(&self) -> bool {
+        self.started_by_a_part && self.holder.is_none()
+    }
+
+    fn is_unstarted(&self) -> bool {
+        self.stage == Stage::ToDo || self.is_left_to_its_parts()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -65,7 +86,7 @@ impl Model {
     }
 
     fn unblocked(&self) -> impl Iterator<Item = usize> {
-        let is_free = |card: &usize| self.0[*card].stage == Stage::ToDo && self.0[*card].holder.is_none();
+        let is_free = |card: &usize| self.0[*card].is_unstarted() && self.0[*card].holder.is_none();
         (0..self.0.len()).filter(is_free).filter(|card| !self.is_blocked(*card))
     }
 
@@ -86,6 +107,23 @@ impl Model {
         finished.len() == self.0.len()
     }
 
+    /// After a card has left the stage `old`.
+    fn move_whole(&mut self, part: usize, old: Stage) {
+        let Card { stage: new, parent: Some(whole), .. } = self.0[part] else { return };
+        let was = self.0[whole].stage;
+        let starts =
+            new.is_begun() && new.category() != old.category() && was == Stage::ToDo && !self.is_blocked(whole);
+        let stops = old.is_begun()
+            && new == Stage::ToDo
+            && self.0[whole].is_left_to_its_parts()
+            && !self.children(whole).any(|child| self.0[child].stage.is_begun());
+        if starts || stops {
+            self.0[whole].stage = if starts { Stage::Doing } else { Stage::ToDo };
+            self.0[whole].started_by_a_part = starts;
+            self.move_whole(whole, was);
+        }
+    }
+
     /// The model after an agent's operation, or `None` if it must be refused.
     fn after(&self, agent: usize, card: usize, operation: Operation) -> Option<Self> {
         use Stage::{Doing, Done, InReview, Removed, ToDo};
@@ -97,6 +135,7 @@ impl Model {
         let card = if matches!(operation, Operation::PickUpNext) { self.unblocked().next()? } else { card };
         let Card { stage, holder, ref reporters, .. } = self.0[card];
         let (is_open, is_free) = (self.is_open(card), !self.is_blocked(card));
+        let is_unstarted = self.0[card].is_unstarted();
         let require = |holds: bool| holds.then_some(());
         if !matches!(operation, Operation::Review { .. }) {
             require(holder.is_none_or(|holder| holder == agent))?;
@@ -107,7 +146,7 @@ impl Model {
             Operation::Block { by } => drop(changed.blockers.insert(by)),
             Operation::Unblock { by } => drop(changed.blockers.remove(&by)),
             Operation::PickUp | Operation::PickUpNext | Operation::Report => {
-                require(is_open && (stage != ToDo || is_free))?;
+                require(is_open && (!is_unstarted || is_free))?;
                 (changed.holder, changed.stage) = (Some(agent), if stage == ToDo { Doing } else { stage });
                 if matches!(operation, Operation::Report) {
                     changed.stage = InReview;
@@ -122,10 +161,11 @@ impl Model {
                 require(stage == InReview && holder != Some(agent) && !reporters.contains(&agent))?;
                 (changed.stage, changed.owes_a_fix) = (if approve { Done } else { Doing }, !approve);
             }
-            Operation::Move(to) if to == stage => {}
+            Operation::Move(to) if to == stage && !(to == Doing && is_unstarted) => {}
             Operation::Move(to) => {
                 require(
-                    (stage != InReview || to == Removed) && (!matches!(to, Doing | Done) || stage == Doing || is_free),
+                    (stage != InReview || to == Removed)
+                        && (!matches!(to, Doing | Done) || stage == Doing && !is_unstarted || is_free),
                 )?;
                 require(to != Done || !changed.owes_a_fix)?;
                 changed.stage = to;
@@ -135,6 +175,10 @@ impl Model {
                     _ => holder,
                 };
             }
+        }
+        if changed.stage != stage {
+            changed.started_by_a_part = false;
+            next.move_whole(card, stage);
         }
         next.can_be_worked_off().then_some(next)
     }

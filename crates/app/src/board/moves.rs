@@ -6,13 +6,15 @@ use scrumline_core::{
 };
 use scrumline_store::items::{self, Selection};
 
-use super::{Board, Draft, children, open_descendants, parent_of, ready};
+use super::{Board, Draft, Taking, children, open_descendants, parent_of, ready};
 
 impl Board<'_> {
     pub fn move_to(&self, draft: &mut Draft, to: State) -> Result<()> {
         let from = draft.item.state.clone();
         if from == to {
-            return Ok(());
+            // An agent that starts something takes it, even if its parts have started it already.
+            let takes_it = self.is_agent() && draft.stored().is_left_to_its_parts();
+            return if takes_it { self.pick_up(draft, Taking::IfFree) } else { Ok(()) };
         }
         let is_plan_task = self.is_plan_task(&draft.item)?;
         let is_plan_parent = is_plan_parent(draft.stored());
@@ -26,7 +28,7 @@ impl Board<'_> {
             }
             if is_bound && to.category == Category::Done && draft.stored().owes_a_fix() {
                 return Err(Error::refused("needs_review", format!("{key} was sent back, so it needs another review"))
-                    .hint(format!("Run `scrumline report {key} --status done` (report_task)")));
+                    .hint(format!("Run `scrumline report {key} --status done`")));
             }
             let gives_up =
                 from.category == Category::InProgress && to.category == Category::Proposed && self.is_agent();
@@ -39,7 +41,8 @@ impl Board<'_> {
             parent_of(self.tx, &draft.item)?.map_or(Ok(()), |parent| self.refuse_closed_plan(&parent))?;
         }
         let starts = to.category == Category::InProgress || (to.category == Category::Done && is_bound);
-        if starts && from.category != Category::InProgress && from.category != to.category {
+        let was_taken_up = from.category == Category::InProgress && !draft.stored().is_left_to_its_parts();
+        if starts && !was_taken_up && from.category != to.category {
             let obstacle = if self.is_agent() {
                 ready::obstacle(self.tx, &draft.item, &self.workspace.settings.blockers)?
             } else {
@@ -98,7 +101,9 @@ impl Board<'_> {
             return Ok(());
         }
         Err(Error::refused("open_parts", format!("{key} cannot close while these are open: {}", text::list(&open)))
-            .hint(format!("Finish each, or remove it with the reason; `scrumline plan status {key}` (plan_status) shows where they stand")))
+            .hint(format!(
+                "Finish each, or remove it with the reason; `scrumline plan status {key}` shows where they stand"
+            )))
     }
 
     /// A closed Story or Feature of a plan takes no open work, or later waves would run ahead of it.
@@ -106,7 +111,7 @@ impl Board<'_> {
         let key = &parent.item.key;
         if is_plan_parent(parent) && parent.item.category().is_finished() {
             return Err(Error::refused("finished", format!("{key} is closed, so it can hold no open work"))
-                .hint(format!("Reopen it first: `scrumline progress {key} --state proposed` (update_progress)")));
+                .hint(format!("Reopen it first: `scrumline progress {key} --state proposed`")));
         }
         Ok(())
     }
@@ -148,11 +153,11 @@ fn is_plan_parent(history: &History) -> bool {
 
 pub(super) fn ends_by_report(key: &Key) -> Error {
     Error::refused("needs_report", format!("{key} is a plan's Task, which ends through report_task"))
-        .hint(format!("Call report_task, or run `scrumline report {key} --status done|partial|blocked`"))
+        .hint(format!("Run `scrumline report {key} --status done|partial|blocked`"))
 }
 
 pub(super) fn awaits_review(key: &Key) -> Error {
     Error::refused("in_review", format!("{key} is waiting for its review")).hint(format!(
-        "Someone other than its implementer runs `scrumline review {key} --approve` or `--request-changes` (log_review)"
+        "Someone other than its implementer runs `scrumline review {key} --approve` or `--request-changes`"
     ))
 }

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::{Error, Item, Key, Origin, Project, ProjectKey, Result, SprintId, SprintState, Visibility, text};
-use scrumline_store::items::{self, Selection};
 use scrumline_store::readiness::{self, Wanted};
 use scrumline_store::{Reader, sprints};
 
+use super::Lookup;
 use crate::settings::Settings;
 
 /// Narrows the search for ready work.
@@ -59,22 +59,23 @@ pub(crate) fn find(
         }
         page_size = page_size.saturating_mul(4);
     }
+    for whole in readiness::started_wholes(tx, wanted)? {
+        if whole.was_started_by_a_part() && obstacle(tx, &whole.item, rules)?.is_none() {
+            ready.push(whole.item);
+        }
+    }
+    ready.sort_by(|a, b| (&a.rank, &a.key).cmp(&(&b.rank, &b.key)));
+    ready.truncate(most);
     Ok(ready)
 }
 
-/// Whether the item is in a running sprint, or none is running.
-pub(crate) fn is_planned_for_now(tx: &Reader, item: &Item) -> Result<bool> {
-    let running = running_sprints(tx, &item.key.project())?;
-    Ok(running.is_empty() || running.iter().any(|sprint| item.sprints.contains(sprint)))
-}
-
-fn running_sprints(tx: &Reader, project: &ProjectKey) -> Result<Vec<SprintId>> {
-    let running = sprints::all(tx, project)?.into_iter().filter(|sprint| sprint.state == SprintState::Active);
+pub(super) fn running_sprints(tx: &Reader, project: &ProjectKey) -> Result<Vec<SprintId>> {
+    let running = sprints::unclosed(tx, project)?.into_iter().filter(|sprint| sprint.state == SprintState::Active);
     Ok(running.map(|sprint| sprint.id).collect())
 }
 
 /// Why an item cannot be started, as the refusal to give.
-pub(crate) fn obstacle(tx: &Reader, item: &Item, rules: &BlockerRules) -> Result<Option<Error>> {
+pub(crate) fn obstacle(tx: &impl Lookup, item: &Item, rules: &BlockerRules) -> Result<Option<Error>> {
     if let Some(refusal) = waiting(tx, item)? {
         return Ok(Some(refusal));
     }
@@ -103,17 +104,17 @@ fn mark(item: &Item, rules: &BlockerRules) -> Option<(String, String)> {
 }
 
 /// The refusal for an item that waits for others.
-pub(crate) fn waiting(tx: &Reader, item: &Item) -> Result<Option<Error>> {
+pub(crate) fn waiting(tx: &impl Lookup, item: &Item) -> Result<Option<Error>> {
     let blockers = waiting_on(tx, item)?;
     let more = if blockers.len() > 10 { format!(" and {} more", blockers.len() - 10) } else { String::new() };
     Ok(blockers.first().map(|first| {
         Error::refused("blocked", format!("{} is blocked by {}{more}", item.key, text::list(blockers.iter().take(10))))
-            .hint(format!("Finish {first} first, or find other work with `scrumline ready` (find_work_to_pick_up)"))
+            .hint(format!("Finish {first} first, or find other work with `scrumline ready`"))
     }))
 }
 
 /// The unfinished items that block this one or any item above it.
-pub(crate) fn waiting_on(tx: &Reader, item: &Item) -> Result<Vec<Key>> {
+pub(crate) fn waiting_on(tx: &impl Lookup, item: &Item) -> Result<Vec<Key>> {
     let above = ancestors(tx, item)?;
     let keys: Vec<Key> = [item]
         .into_iter()
@@ -122,7 +123,7 @@ pub(crate) fn waiting_on(tx: &Reader, item: &Item) -> Result<Vec<Key>> {
         .cloned()
         .collect();
     let mut waiting = Vec::new();
-    for blocker in items::load(tx, Selection::Keys(&keys))? {
+    for blocker in tx.items(&keys)? {
         if blocker.category().is_finished() || blocker.visibility == Visibility::Gone {
             continue;
         }
@@ -137,10 +138,10 @@ pub(crate) fn waiting_on(tx: &Reader, item: &Item) -> Result<Vec<Key>> {
 }
 
 /// Nearest first.
-pub(crate) fn ancestors(tx: &Reader, item: &Item) -> Result<Vec<Item>> {
+pub(crate) fn ancestors(tx: &impl Lookup, item: &Item) -> Result<Vec<Item>> {
     let (mut found, mut seen) = (Vec::<Item>::new(), HashSet::from([item.key.clone()]));
     while let Some(parent) = found.last().unwrap_or(item).parent.clone().filter(|parent| seen.insert(parent.clone())) {
-        found.extend(items::get(tx, &parent)?);
+        found.extend(tx.items(&[parent])?);
     }
     Ok(found)
 }

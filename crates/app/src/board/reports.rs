@@ -82,7 +82,7 @@ impl Board<'_> {
                 "not_in_review",
                 format!("{key} is {}, and not waiting for a review", stored.item.state.name),
             )
-            .hint(format!("Its implementer first runs `scrumline report {key} --status done` (report_task)")));
+            .hint(format!("Its implementer first runs `scrumline report {key} --status done`")));
         }
         let category = match verdict {
             Verdict::Approved => self.refuse_open_parts(stored).map(|()| Category::Done)?,

@@ -56,7 +56,7 @@ impl Board<'_> {
 
     /// Puts an item in `sprint` in place of any other unclosed one; with none, in the backlog.
     fn schedule(&self, item: &mut Item, sprint: Option<SprintId>) -> Result<()> {
-        let all = sprints::all(self.tx, &item.key.project())?;
+        let all = sprints::among(self.tx, &item.key.project(), item.sprints.iter().copied())?;
         item.sprints.retain(|id| {
             Some(*id) == sprint || all.iter().any(|known| known.id == *id && known.state == SprintState::Closed)
         });

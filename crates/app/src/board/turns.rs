@@ -1,21 +1,23 @@
 //! Work that waits for one caller in particular: theirs to go on with, or another's to review.
 
 use scrumline_core::work::Verdict;
-use scrumline_core::{Actor, Category, Change, History, Key, ProjectKey, Result};
+use scrumline_core::{Actor, Change, History, Key, ProjectKey, Result};
 use scrumline_store::{Reader, readiness};
 
 use super::ready;
 use crate::settings::Settings;
 
-/// How many items are looked at for each kind of turn.
-const MOST_CONSIDERED: usize = 20;
+/// How many items are named for each kind of turn.
+const MOST_NAMED: usize = 20;
 
-/// The actor's items that a review has sent back, then those assigned to them that could start.
+/// The actor's items that have come back to them, then those assigned to them that could start.
 pub(crate) fn own(tx: &Reader, project: &ProjectKey, actor: &Actor, settings: &Settings) -> Result<Vec<Key>> {
-    let held = readiness::assigned_to(tx, project, actor, Category::InProgress, MOST_CONSIDERED)?;
-    let mut keys: Vec<Key> = held.into_iter().filter(is_sent_back).map(|history| history.item.key).collect();
-    for History { item, .. } in readiness::assigned_to(tx, project, actor, Category::Proposed, MOST_CONSIDERED)? {
-        if ready::is_planned_for_now(tx, &item)? && ready::obstacle(tx, &item, &settings.blockers)?.is_none() {
+    let back = readiness::come_back_to(tx, project, actor)?.into_iter().filter(waits_for_holder);
+    let mut keys: Vec<Key> = back.map(|history| history.item.key).take(MOST_NAMED).collect();
+    let running = ready::running_sprints(tx, project)?;
+    for item in readiness::assigned_to(tx, project, actor)? {
+        let is_for_now = running.is_empty() || running.iter().any(|sprint| item.sprints.contains(sprint));
+        if keys.len() < MOST_NAMED && is_for_now && ready::obstacle(tx, &item, &settings.blockers)?.is_none() {
             keys.push(item.key);
         }
     }
@@ -24,17 +26,25 @@ pub(crate) fn own(tx: &Reader, project: &ProjectKey, actor: &Actor, settings: &S
 
 /// Others' work that the actor may review.
 pub(crate) fn reviews(tx: &Reader, project: &ProjectKey, actor: &Actor, settings: &Settings) -> Result<Vec<Key>> {
-    let waiting = readiness::in_states(tx, project, &settings.states.review_states(), MOST_CONSIDERED)?;
-    Ok(waiting
-        .into_iter()
-        .filter(|history| !history.is_implemented_by(actor))
-        .map(|history| history.item.key)
-        .collect())
+    let (states, mut most) = (settings.states.review_states(), MOST_NAMED);
+    loop {
+        let waiting = readiness::in_states(tx, project, &states, actor, most)?;
+        let others = waiting.iter().filter(|history| !history.is_implemented_by(actor));
+        let keys: Vec<Key> = others.map(|history| history.item.key.clone()).take(MOST_NAMED).collect();
+        if keys.len() == MOST_NAMED || waiting.len() < most {
+            return Ok(keys);
+        }
+        most *= 4;
+    }
 }
 
-/// Sent back, and its holder has done nothing to it since.
-fn is_sent_back(history: &History) -> bool {
+/// Sent back or started by its parts, and its holder has done nothing to it since.
+fn waits_for_holder(history: &History) -> bool {
     let by_holder = |actor: &Actor| history.item.assignee.as_ref().is_some_and(|holder| holder.is(actor));
     let mut since_holder = history.events.iter().rev().take_while(|event| !by_holder(&event.actor));
-    since_holder.any(|event| event.change == Change::Reviewed { verdict: Verdict::ChangesRequested })
+    since_holder.any(|event| match event.change {
+        Change::Reviewed { verdict } => verdict == Verdict::ChangesRequested,
+        Change::State { .. } => history.was_started_by_a_part(),
+        _ => false,
+    })
 }

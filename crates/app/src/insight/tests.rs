@@ -138,7 +138,8 @@ fn reading_everything_changes_no_answer(postgres: Option<&str>) {
         let epic = now.histories().filter(is_open_story).find_map(|it| it.item.parent.as_ref()).unwrap();
         let finish = Finish::of_epic(&now.get(epic).unwrap().item, &now, &calendar);
         check("get_forecast", json!({"epic": epic}), json!({"finish": finish}));
-        check("get_release", json!({"name": "2.0"}), json!(Readiness::of("2.0", None, &now, team)));
+        let due = calendar.date(day(DAYS + 20));
+        check("get_release", json!({"name": "2.0", "date": due}), json!(Readiness::of("2.0", Some(due), &now, team)));
         check("run_backtest", json!({}), json!(Backtest::run(&Forecaster::new(&now, &calendar), &now.sprints, 50)));
         let closing = now.clone().rewound(day(20 * 7 + 14));
         check(

@@ -15,7 +15,7 @@ use toml::{Table, Value};
 use crate::settings::with_line;
 
 const LARGEST: usize = 1 << 20;
-const MOST_STORIES: usize = 500;
+pub(super) const MOST_STORIES: usize = 500;
 /// Twice what a story can have. A table is read again for each field that is wrong.
 const MOST_FIELDS: usize = 20;
 

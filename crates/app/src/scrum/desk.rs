@@ -62,7 +62,7 @@ impl Desk {
     }
 
     pub fn previous(&mut self) -> Result<Option<Run>> {
-        Ok(self.session.store.read(|tx| runs::wrapped(tx, &self.project, Some(&self.team)))?.pop())
+        self.session.store.read(|tx| runs::last(tx, &self.project, Some(&self.team)))
     }
 
     pub fn mark_missed(&mut self, run: &Run) -> Result<()> {

@@ -1,23 +1,22 @@
 //! Fills backlogs from the ranked backlog.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use jiff::Timestamp;
 use scrumline_core::scrum::lint::{self, Standing};
 use scrumline_core::scrum::{Backlog, Paths, SIZES, Story, Timer};
-use scrumline_core::{Item, Key, Level, Points, Result, text};
+use scrumline_core::{Key, Level, Points, Result, text};
 use scrumline_store::documents::{self, Document, Label};
-use scrumline_store::items::{self, Filter};
 use scrumline_store::{dossiers, sprints};
 use serde::{Deserialize, Serialize};
 
+use super::backlog_file::MOST_STORIES;
 use super::planning::Week;
-use super::readiness::Readiness;
+use super::readiness::{Readiness, work_in};
 use super::{Run, Stage, runs};
-use crate::board::{children, not_found, ready};
+use crate::board::{Lookup, OpenWork, not_found, ready};
 
-/// How far down the ranked backlog a draft looks.
-const CANDIDATES: usize = 500;
 const STOP_RULE: &str = "Stop if the work needs a decision that the brief does not make";
 
 /// A story as the product owner made it Ready.
@@ -32,13 +31,19 @@ impl Document for Shape {
     }
 }
 
+/// Enough of an item to choose by. Its brief is read only if it is drafted.
 pub(super) struct Candidate {
-    pub item: Item,
-    pub story: Story,
+    pub key: Key,
+    pub title: String,
     pub is_shaped: bool,
-    /// Its scope is a person's to allow.
+    /// It is shaped, and its scope is a person's to allow.
     pub needs_decision: bool,
-    waits_for: Vec<Key>,
+    points: Points,
+    has_repository: bool,
+    /// As the last sprint had it, if that left it unfinished.
+    spilled: Option<Box<Story>>,
+    /// The uncommitted work in each of its blockers, which many candidates may share.
+    waits_for: Vec<Rc<[Key]>>,
 }
 
 impl Candidate {
@@ -48,7 +53,7 @@ impl Candidate {
 
     /// What it must be given before it can be drafted.
     pub fn need(&self) -> Option<&'static str> {
-        match (SIZES.contains(&self.story.points), self.story.repository.is_empty()) {
+        match (SIZES.contains(&self.points), !self.has_repository) {
             (true, false) => None,
             (true, true) => Some("a repository"),
             (false, false) => Some("1, 2, 3, 5 or 8 points"),
@@ -61,13 +66,13 @@ impl Readiness<'_> {
     /// As it was shaped, or else as much as its item says. The item's points win, since the board shows them.
     pub fn story(self, key: &Key) -> Result<(Story, bool)> {
         let dossier = dossiers::get(self.tx, key)?.ok_or_else(|| not_found(key))?;
-        let (item, repositories) = (dossier.history.item, &self.workspace.settings.repositories);
+        let item = dossier.history.item;
         let shape = documents::get::<Shape>(self.tx, self.project, key.as_str())?;
         let is_shaped = shape.is_some();
         let story = match shape {
             Some(Shape(story)) => story,
             None => Story {
-                repository: repositories.keys().next().filter(|_| repositories.len() == 1).cloned().unwrap_or_default(),
+                repository: self.only_repository().cloned().unwrap_or_default(),
                 brief: if dossier.description.trim().is_empty() { item.title } else { dossier.description },
                 scope: Paths::parse(["**"])?,
                 stop_rule: STOP_RULE.to_owned(),
@@ -78,14 +83,27 @@ impl Readiness<'_> {
         Ok((Story { points: item.points.unwrap_or(story.points), checked_at, ..story }, is_shaped))
     }
 
+    fn only_repository(&self) -> Option<&String> {
+        let repositories = &self.workspace.settings.repositories;
+        repositories.keys().next().filter(|_| repositories.len() == 1)
+    }
+
+    fn stories(self, taken: &[&Candidate]) -> Result<Vec<Story>> {
+        let story = |candidate: &&Candidate| {
+            let (story, _) = self.story(&candidate.key)?;
+            Ok(match &candidate.spilled {
+                Some(spilled) => Story { checked_at: story.checked_at, ..Story::clone(spilled) },
+                None => story,
+            })
+        };
+        taken.iter().map(story).collect()
+    }
+
     /// Work that no committed backlog has: spillover first, then what serves the week's goals, then by rank.
     pub fn candidates(self, week: &Week) -> Result<Vec<Candidate>> {
         let pending = runs::pending(self.tx, self.project)?;
         let running = pending.iter().find(|run| run.is_running() && run.backlog.team == self.team).cloned();
-        let last = running.map_or_else(
-            || runs::wrapped(self.tx, self.project, Some(self.team)).map(|mut runs| runs.pop()),
-            |run| Ok(Some(run)),
-        )?;
+        let last = if running.is_some() { running } else { runs::last(self.tx, self.project, Some(self.team))? };
         let begun = |run: &'_ Run| {
             run.backlog
                 .stories
@@ -97,37 +115,51 @@ impl Readiness<'_> {
         let committed: BTreeSet<Key> = pending.iter().flat_map(begun).collect();
         let rules: BTreeMap<_, _> =
             self.workspace.settings.repositories.iter().map(|(name, it)| (name, it.merge_rules())).collect();
+        let (work, impeded) = (OpenWork::load(self.tx, self.project)?, self.impeded()?);
+        let names: Vec<&str> = work.open().iter().map(|item| item.key.as_str()).collect();
+        let shapes = documents::among::<Shape>(self.tx, self.project, &names)?;
+        let shapes: HashMap<&Key, &Story> = shapes.iter().map(|Shape(story)| (&story.key, story)).collect();
+        let spillover: HashMap<_, _> = last.iter().flat_map(Run::unfinished).map(|card| (card.key(), card)).collect();
+        let (goals, mut work_by_blocker) = (week.keys(), HashMap::<Key, Rc<[Key]>>::new());
         let mut candidates = Vec::new();
-        for item in items::list(self.tx, self.project, &Filter::default(), CANDIDATES + committed.len())? {
-            let spilled = last.as_ref().and_then(|last| last.unfinished().find(|card| *card.key() == item.key));
-            let above = ready::ancestors(self.tx, &item)?;
+        for item in work.open() {
+            let (spilled, above) = (spillover.get(&item.key), ready::ancestors(&work, item)?);
             let is_group = item.item_type.level == Level::Epic
-                || spilled.is_none() && children(self.tx, &item.key)?.iter().any(|child| child.category().is_open());
-            let is_taken = [&item].into_iter().chain(&above).any(|it| committed.contains(&it.key));
+                || spilled.is_none() && !work.open_children(std::slice::from_ref(&item.key))?.is_empty();
+            let is_taken = [item].into_iter().chain(&above).any(|it| committed.contains(&it.key));
             // Planning it again would answer its question with "try again".
             let awaits_ruling = spilled.is_some_and(|card| matches!(card.stage, Stage::Held(_))) && item.flagged;
             if is_group || is_taken || awaits_ruling || week.reserve.contains(&item.key) {
                 continue;
             }
-            let waits_for = match self.standing(&item)? {
+            let blockers = match self.standing_among(&work, item, &impeded)? {
                 Standing::Free => Vec::new(),
-                Standing::Waits(keys) => {
-                    keys.iter().map(|key| self.work_in(key, &[])).collect::<Result<Vec<_>>>()?.concat()
-                }
+                Standing::Waits(keys) => keys,
                 _ => continue,
             };
-            let (mut story, mut is_shaped) = self.story(&item.key)?;
-            if let Some(card) = spilled {
-                (story, is_shaped) = (Story { checked_at: story.checked_at, ..card.story.clone() }, true);
+            for blocker in &blockers {
+                if !work_by_blocker.contains_key(blocker) {
+                    let left = work_in(&work, blocker, &committed)?.into_iter().filter(|key| !committed.contains(key));
+                    work_by_blocker.insert(blocker.clone(), left.collect());
+                }
             }
-            let serves_goal = [&item].into_iter().chain(&above).any(|it| week.names(&it.key));
-            let waits_for = waits_for.into_iter().filter(|key| !committed.contains(key)).collect();
-            let needs_decision =
-                rules.get(&story.repository).is_some_and(|rules| story.undecided_scope(rules).next().is_some());
-            candidates.push((
-                (spilled.is_none(), !serves_goal),
-                Candidate { item, story, is_shaped, needs_decision, waits_for },
-            ));
+            let spilled = spilled.map(|card| &card.story);
+            let shape = spilled.or_else(|| shapes.get(&item.key).copied());
+            let needs_decision = |story: &Story| {
+                rules.get(&story.repository).is_some_and(|rules| story.undecided_scope(rules).next().is_some())
+            };
+            let candidate = Candidate {
+                key: item.key.clone(),
+                title: item.title.clone(),
+                is_shaped: shape.is_some(),
+                needs_decision: shape.is_some_and(needs_decision),
+                points: spilled.map(|it| it.points).or(item.points).or(shape.map(|it| it.points)).unwrap_or_default(),
+                has_repository: shape.map_or(self.only_repository().is_some(), |story| !story.repository.is_empty()),
+                spilled: spilled.cloned().map(Box::new),
+                waits_for: blockers.iter().map(|blocker| work_by_blocker[blocker].clone()).collect(),
+            };
+            let serves_goal = [item].into_iter().chain(&above).any(|it| goals.contains(&it.key));
+            candidates.push(((spilled.is_none(), !serves_goal), candidate));
         }
         candidates.sort_by_key(|(order, _)| *order);
         Ok(candidates.into_iter().map(|(_, candidate)| candidate).collect())
@@ -143,16 +175,13 @@ impl Readiness<'_> {
         count: usize,
     ) -> Result<Vec<Backlog>> {
         let length = self.workspace.settings.runner.sprint_length;
-        let (mut backlogs, mut planned, mut start) = (Vec::new(), BTreeSet::new(), first);
+        let (mut backlogs, mut planned, mut start) = (Vec::new(), HashSet::new(), first);
         while backlogs.len() < count {
             let stories = take(candidates, &mut planned, |taken, next| taken + next <= capacity);
-            let Some(lead) = candidates.iter().find(|it| stories.first().is_some_and(|first| first.key == it.item.key))
-            else {
-                break;
-            };
+            let Some(lead) = stories.first() else { break };
             let wanted = lint::overflow_for(stories.iter().map(|story| story.points).sum());
             let overflow = take(candidates, &mut planned.clone(), |taken, _| taken < wanted);
-            let goal = if week.goals.is_empty() { text::shorten(&lead.item.title, 200) } else { week.goals.join("; ") };
+            let goal = if week.goals.is_empty() { text::shorten(&lead.title, 200) } else { week.goals.join("; ") };
             let end = length.after(start);
             backlogs.push(Backlog {
                 name: self.free_name(start, length)?,
@@ -160,8 +189,8 @@ impl Readiness<'_> {
                 goal,
                 start,
                 end,
-                stories,
-                overflow,
+                stories: self.stories(&stories)?,
+                overflow: self.stories(&overflow)?,
             });
             start = end;
         }
@@ -185,16 +214,22 @@ impl Readiness<'_> {
 }
 
 /// The first stories that `fit`, and wait for nothing but what is planned.
-fn take(candidates: &[&Candidate], planned: &mut BTreeSet<Key>, fits: impl Fn(Points, Points) -> bool) -> Vec<Story> {
-    let (mut stories, mut points) = (Vec::new(), Points::ZERO);
-    while let Some(next) = candidates.iter().find(|it| {
-        !planned.contains(&it.item.key)
-            && it.waits_for.iter().all(|key| planned.contains(key))
-            && fits(points, it.story.points)
-    }) {
-        planned.insert(next.item.key.clone());
-        points = points + next.story.points;
-        stories.push(next.story.clone());
+fn take<'a>(
+    candidates: &[&'a Candidate],
+    planned: &mut HashSet<&'a Key>,
+    fits: impl Fn(Points, Points) -> bool,
+) -> Vec<&'a Candidate> {
+    let (mut taken, mut points) = (Vec::new(), Points::ZERO);
+    while taken.len() < MOST_STORIES
+        && let Some(next) = candidates.iter().find(|it| {
+            fits(points, it.points)
+                && it.waits_for.iter().flat_map(|work| work.iter()).all(|key| planned.contains(key))
+                && !planned.contains(&it.key)
+        })
+    {
+        planned.insert(&next.key);
+        points = points + next.points;
+        taken.push(*next);
     }
-    stories
+    taken
 }

@@ -114,7 +114,7 @@ impl Tool for GetLiveSprint {
                 runs::pending(tx, &project)?.into_iter().filter(|run| team.is_none_or(|team| run.backlog.team == team));
             let (mut shown, upcoming): (Vec<Run>, Vec<Run>) = pending.partition(Run::is_running);
             if shown.is_empty() {
-                shown.extend(runs::wrapped(tx, &project, team)?.pop());
+                shown.extend(runs::last(tx, &project, team)?);
             }
             let upcoming = upcoming.into_iter().map(|Run { backlog, .. }| Upcoming {
                 points: backlog.committed_points(),

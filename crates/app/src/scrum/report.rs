@@ -130,7 +130,7 @@ impl Tool for GetRunReport {
                         .max_by_key(|it| it.closed);
                     let is_a_run =
                         documents::get::<Run>(tx, &project, &last.map(|last| last.name).unwrap_or_default())?.is_some();
-                    runs::wrapped(tx, &project, team.as_deref())?.pop().filter(|_| is_a_run)
+                    runs::last(tx, &project, team.as_deref())?.filter(|_| is_a_run)
                 }
             };
             let run = run.ok_or_else(|| {
@@ -150,8 +150,6 @@ impl SprintReport {
                 cards().filter(|card| which(card)).map(|card| (card.story.points, card.key().clone())).unzip();
             Tally { points: points.into_iter().sum(), keys }
         };
-        let mut history = runs::wrapped(tx, project, Some(&run.backlog.team))?;
-        history.retain(|earlier| earlier.wrapped <= run.wrapped.or(Some(Timestamp::MAX)));
         let items = items::load(tx, Selection::Keys(&tally(|card| card.stage == Stage::Done).keys))?;
         let is_adopted = |key: &Key| {
             items
@@ -192,7 +190,7 @@ impl SprintReport {
             transitions,
             pull_requests: tally(|card| card.stage == Stage::PullRequest).keys,
             minutes: Minutes::of(run),
-            velocity: lint::velocity(&runs::merged_points(&history)),
+            velocity: lint::velocity(&runs::merged_points(tx, project, &run.backlog.team, run.wrapped)?),
             tokens: Tokens::total(run.cards.iter().map(|card| card.tokens)),
             tokens_per_merged_point: runs::tokens_per_point(std::slice::from_ref(run)),
             planning_tokens: run.planning.map(Tokens::counted),

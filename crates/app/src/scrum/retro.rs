@@ -11,7 +11,7 @@ use scrumline_store::documents::{self, Document, Label, Stored};
 use scrumline_store::{Reader, projects};
 use serde::{Deserialize, Serialize};
 
-use self::metric::{CAUSES, Movement};
+use self::metric::{CAUSES, COMPARED, Movement};
 use super::{Run, runs};
 use crate::board::{Board, input, item, not_found};
 use crate::tools::{Admitted, Effect, Tool};
@@ -118,17 +118,16 @@ pub(super) fn of_sprint(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<
 }
 
 fn all(tx: &Reader, project: &ProjectKey, team: &str) -> Result<Vec<FindingView>> {
-    let history = runs::wrapped(tx, project, Some(team))?;
     let view = |Stored { value: finding, .. }: Stored<Finding>| {
         let moved = match &finding.ending {
             Ending::Fix { metric: Some(metric), before: Some(before), .. } => {
-                Movement::since(metric, *before, finding.ended_at, &history)
+                Movement::over(metric, *before, &runs::since(tx, project, team, finding.ended_at, COMPARED)?)
             }
             _ => None,
         };
-        FindingView { finding, moved }
+        Ok(FindingView { finding, moved })
     };
-    Ok(documents::closed(tx, project, Some(team), MOST_FINDINGS)?.into_iter().map(view).collect())
+    documents::closed(tx, project, Some(team), MOST_FINDINGS)?.into_iter().map(view).collect()
 }
 
 impl Tool for Retrospect {

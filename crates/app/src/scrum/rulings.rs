@@ -86,7 +86,7 @@ impl Tool for Rule {
                 let verdict = self.addition(board, &run)?;
                 (run, verdict)
             } else {
-                let mut latest = running.into_iter().chain(runs::wrapped(board.tx, project, None)?.into_iter().rev());
+                let mut latest = running.into_iter().chain(runs::last_with(board.tx, key)?);
                 let run = latest
                     .find(|run| run.card(key).is_some_and(Card::is_in_sprint))
                     .filter(|run| run.card(key).is_some_and(Card::is_open));

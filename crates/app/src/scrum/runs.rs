@@ -1,15 +1,17 @@
 //! Finding sprints that were committed for the runner.
 
-use scrumline_core::scrum::Backlog;
-use scrumline_core::{Error, Origin, Points, Project, ProjectKey, Result, text};
-use scrumline_store::Reader;
-use scrumline_store::documents::{self, Document, Label};
+use jiff::Timestamp;
+use scrumline_core::scrum::{Backlog, lint};
+use scrumline_core::{Error, Key, Origin, Points, Project, ProjectKey, Result, text};
+use scrumline_store::documents::{self, Document, Label, Walk};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::{Reader, sprints};
 
-use super::{Phase, Run, Tokens};
+use super::{Card, Phase, Run, Tokens};
 use crate::Session;
 use crate::tools::adopt::only_local_project;
 
-/// Enough for a velocity even after a run of paused sprints.
+/// How many sprints are looked at for tokens, reverts and a fix's baseline.
 const HISTORY: usize = 20;
 
 impl Document for Run {
@@ -28,23 +30,48 @@ pub(super) fn pending(tx: &Reader, project: &ProjectKey) -> Result<Vec<Run>> {
 
 /// The latest sprints that ran to their wrap, oldest first.
 pub(super) fn wrapped(tx: &Reader, project: &ProjectKey, team: Option<&str>) -> Result<Vec<Run>> {
-    let mut most = HISTORY;
-    loop {
-        let over = documents::closed::<Run>(tx, project, team, most)?;
-        let is_all = over.len() < most;
-        let wrapped: Vec<Run> =
-            over.into_iter().map(|stored| stored.value).filter(|run| run.phase == Phase::Wrapped).collect();
-        // However many boxes were missed, the last sprint's unfinished work must be found.
-        if is_all || !wrapped.is_empty() {
-            return Ok(wrapped);
-        }
-        most *= 4;
-    }
+    documents::nearest(tx, project, team, Walk::BackFrom(Timestamp::MAX), HISTORY, is_wrapped)
 }
 
-/// What velocity is the mean of.
-pub(super) fn merged_points(runs: &[Run]) -> Vec<Points> {
-    runs.iter().filter(|run| !run.paused && !run.is_follow_up()).map(Run::merged_points).collect()
+/// The last that ran to its wrap, however many boxes were missed since.
+pub(super) fn last(tx: &Reader, project: &ProjectKey, team: Option<&str>) -> Result<Option<Run>> {
+    Ok(documents::nearest(tx, project, team, Walk::BackFrom(Timestamp::MAX), 1, is_wrapped)?.pop())
+}
+
+/// The last that ran to its wrap with this story in it, whichever team's it was.
+pub(super) fn last_with(tx: &Reader, key: &Key) -> Result<Option<Run>> {
+    let project = key.project();
+    let ids = items::histories(tx, Selection::Keys(std::slice::from_ref(key)))?.pop().map(|it| it.sprints_ever());
+    for sprint in sprints::among(tx, &project, ids.unwrap_or_default())?.iter().rev() {
+        let run = documents::get::<Run>(tx, &project, &sprint.name)?;
+        if run.as_ref().is_some_and(|run| is_wrapped(run) && run.card(key).is_some_and(Card::is_in_sprint)) {
+            return Ok(run);
+        }
+    }
+    Ok(None)
+}
+
+/// The first `most` that began at `time` or later, and ran to their wrap.
+pub(super) fn since(tx: &Reader, project: &ProjectKey, team: &str, time: Timestamp, most: usize) -> Result<Vec<Run>> {
+    let is_later = |run: &Run| is_wrapped(run) && run.started >= Some(time);
+    documents::nearest(tx, project, Some(team), Walk::OnFrom(time), most, is_later)
+}
+
+/// What a team's velocity is the mean of, as of `until` or else now.
+pub(super) fn merged_points(
+    tx: &Reader,
+    project: &ProjectKey,
+    team: &str,
+    until: Option<Timestamp>,
+) -> Result<Vec<Points>> {
+    let counts = |run: &Run| is_wrapped(run) && !run.paused && !run.is_follow_up();
+    let walk = Walk::BackFrom(until.unwrap_or(Timestamp::MAX));
+    let runs = documents::nearest(tx, project, Some(team), walk, lint::VELOCITY_WINDOW, counts)?;
+    Ok(runs.iter().map(Run::merged_points).collect())
+}
+
+fn is_wrapped(run: &Run) -> bool {
+    run.phase == Phase::Wrapped
 }
 
 /// Over the sprints whose usage is known.
@@ -71,7 +98,7 @@ impl Session {
     /// The team that was named, or the settings', or the only one with work, or the last to have had any.
     pub fn team(&mut self, named: Option<&str>) -> Result<String> {
         if let Some(team) = named.or(self.workspace.settings.runner.team.as_deref()) {
-            if scrumline_core::scrum::lint::is_plain_name(team) {
+            if lint::is_plain_name(team) {
                 return Ok(team.to_owned());
             }
             return Err(Error::invalid("bad_team", format!("{} is not a team's name", text::quoted(team)))

@@ -15,6 +15,9 @@ use crate::approval;
 pub struct ListProposals {
     /// Include decided ones.
     pub all: bool,
+    /// For a page: this many of the decided ones, of any project.
+    #[serde(skip)]
+    pub latest: Option<usize>,
 }
 
 /// Say yes to a proposal. It is carried out at most once.
@@ -54,7 +57,7 @@ impl Tool for ListProposals {
             proposals
         };
         session.store.read(|tx| {
-            let listed = if self.all { proposals::all(tx)? } else { proposals::with_status(tx, Status::Waiting)? };
+            let listed = if self.all { proposals::all(tx)? } else { proposals::recent(tx, self.latest.unwrap_or(0))? };
             Ok(Proposals {
                 proposals: ours(listed),
                 unconfirmed: ours(proposals::with_status(tx, Status::Unconfirmed)?),

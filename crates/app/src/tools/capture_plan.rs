@@ -63,9 +63,10 @@ impl Tool for CapturePlan {
         let mut captured = self.outline()?;
         // The title names a plan while it is open, so a repeated call makes no second copy.
         let name = format!("plan:{}:{}", project.key, captured.title.to_lowercase());
-        let running = session.store.read(|tx| self.earlier(tx, &name).and_then(|_| sprints::all(tx, &project.key)))?;
+        let running =
+            session.store.read(|tx| self.earlier(tx, &name).and_then(|_| sprints::unclosed(tx, &project.key)))?;
         if self.sprint.is_none() && running.iter().any(|sprint| sprint.state == SprintState::Active) {
-            let how = "name a sprint, or run `scrumline sprint add` with the Feature's key";
+            let how = "name a sprint, or give the Feature one with `scrumline sprint add` (tool update_item)";
             captured
                 .warnings
                 .push(format!("A sprint is running, so this plan is not offered until it is in one: {how}"));

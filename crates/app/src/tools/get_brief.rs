@@ -37,6 +37,9 @@ pub struct Brief {
     pub notes: Vec<Note>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub comments: Vec<CommentView>,
+    /// How many older ones are not shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_comments: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<AttachmentView>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,13 +104,14 @@ impl Tool for GetBrief {
             let instructions = own_plan.map(|_| FOR_FEATURE).or(own_story.map(|_| FOR_STORY));
             let above = ready::ancestors(tx, &history.item)?;
             Ok(Brief {
-                item: Viewer::of(tx, key)?.history(&history),
+                item: Viewer::of(tx, &history, &[])?.history(&history),
                 brief: description,
                 common_brief: plan.as_ref().and_then(|plan| plan.feature.common_brief()).map(str::to_owned),
                 context: above.iter().rev().map(|item| context(tx, &item.key)).collect::<Result<_>>()?,
                 waiting_on: ready::waiting_on(tx, &history.item)?,
                 notes: notes(tx, &history.item, plan.as_ref())?,
                 comments: latest(&comments, MOST_COMMENTS).iter().map(CommentView::from).collect(),
+                earlier_comments: comments.len().checked_sub(MOST_COMMENTS).filter(|earlier| *earlier > 0),
                 attachments: attachments::of_item(tx, key)?.into_iter().map(AttachmentView::from).collect(),
                 last_report: history.latest_report().cloned(),
                 story: own_story.map(StoryStatus::from),

@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use scrumline_core::Result;
 use scrumline_core::insight::{self, Metrics, Readiness, Risk};
-use scrumline_store::{facts, gather};
+use scrumline_store::gather;
 use serde::{Deserialize, Serialize};
 
+use super::get_release::Dates;
 use super::{Admitted, Effect, Tool};
 use crate::insight::Insight;
-use crate::sync::Releases;
 
 const MOST_RISKS: usize = 200;
 const MOST_RELEASES: usize = 4;
@@ -23,6 +23,7 @@ pub struct Dashboard {
     pub total_risks: usize,
     /// Those with open work, soonest first.
     pub releases: Vec<Readiness>,
+    pub total_releases: usize,
 }
 
 impl Tool for GetDashboard {
@@ -34,11 +35,11 @@ impl Tool for GetDashboard {
         session.insight(None, |loader, context| {
             let (tx, project) = (loader.tx, &context.project.key);
             let loader = loader.present()?;
-            let planned = facts::get::<Releases>(tx, project)?.map_or_else(Vec::new, |it| it.0);
-            let date = |name: &String| planned.iter().find(|release| release.name == *name)?.date;
+            let dates = Dates::load(tx, context)?;
             let mut releases = Vec::from_iter(gather::releases(tx, project)?);
             releases.retain(|(_, release)| release.has_open_work);
-            releases.sort_by_key(|(name, _)| (date(name).is_none(), date(name)));
+            releases.sort_by_key(|(name, _)| (dates.of(name).is_none(), dates.of(name)));
+            let total_releases = releases.len();
             releases.truncate(MOST_RELEASES);
 
             let members = releases.iter().map(|(_, release)| gather::members(tx, project, release));
@@ -47,9 +48,14 @@ impl Tool for GetDashboard {
             let total_risks = risks.len();
             risks.truncate(MOST_RISKS);
             risks.shrink_to_fit();
-            let readiness = |(name, _): &(String, _)| Readiness::of(name, date(name), &snapshot, context.team);
-            let releases = releases.iter().map(readiness).collect();
-            Ok(Dashboard { metrics: Metrics::of(&snapshot, context.team), risks, total_risks, releases })
+            let releases = releases.iter().map(|(name, _)| dates.readiness(name, &snapshot, context)).collect();
+            Ok(Dashboard {
+                metrics: Metrics::of(&snapshot, context.team),
+                risks,
+                total_risks,
+                releases,
+                total_releases,
+            })
         })
     }
 }

@@ -65,7 +65,8 @@ impl Tool for GetIssue {
             let key = key_of(tx, &self.key)?.ok_or_else(|| not_found(text::quoted(&self.key)))?;
             let Dossier { history, description, comments, .. } =
                 dossiers::get(tx, &key)?.ok_or_else(|| not_found(&key))?;
-            let (viewer, children) = (Viewer::of(tx, &key)?, children(tx, &key)?);
+            let children = children(tx, &key)?;
+            let viewer = Viewer::of(tx, &history, &children)?;
             let lists = [
                 (comments.len(), "earlier comment"),
                 (history.events.len(), "earlier change"),

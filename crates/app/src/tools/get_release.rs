@@ -1,8 +1,10 @@
+use std::collections::BTreeMap;
+
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use scrumline_core::insight::Readiness;
-use scrumline_core::{Error, Result, text};
-use scrumline_store::{facts, gather};
+use scrumline_core::{Error, Key, Origin, Result, Snapshot, text};
+use scrumline_store::{Reader, facts, gather};
 use serde::Deserialize;
 
 use super::{Admitted, Effect, Tool};
@@ -14,7 +16,7 @@ use crate::sync::Releases;
 #[serde(deny_unknown_fields)]
 pub struct GetRelease {
     pub name: String,
-    /// In place of the date that Jira has for it
+    /// In place of its own date
     #[schemars(with = "Option<String>")]
     pub date: Option<Date>,
 }
@@ -44,8 +46,36 @@ pub(super) fn readiness(name: &str, date: Option<Date>, loader: Loader, context:
             Error::invalid("unknown_release", format!("There is no release named {}", text::quoted(name))).hint(hint)
         );
     };
-    let date = date.or(planned.iter().find(|release| release.name == name).and_then(|release| release.date));
+    let dates = match date {
+        Some(date) => Dates([(name.clone(), (date, None))].into()),
+        None => Dates::load(loader.tx, context)?,
+    };
     let members = named.get(&name).map(|release| gather::members(loader.tx, &context.project.key, release));
     let snapshot = loader.present()?.with_descendants(&members.transpose()?.unwrap_or_default())?.snapshot()?;
-    Ok(Readiness::of(&name, date, &snapshot, context.team))
+    Ok(dates.readiness(&name, &snapshot, context))
+}
+
+/// When releases are due: as Jira has it or, in a local project, by the item that is due last.
+pub(super) struct Dates(BTreeMap<String, (Date, Option<Key>)>);
+
+impl Dates {
+    pub fn load(tx: &Reader, Context { project, .. }: &Context) -> Result<Self> {
+        Ok(Self(if project.origin == Origin::Mirror {
+            let planned = facts::get::<Releases>(tx, &project.key)?.map_or_else(Vec::new, |it| it.0);
+            planned.into_iter().filter_map(|release| Some((release.name, (release.date?, None)))).collect()
+        } else {
+            let latest = gather::latest_dues(tx, &project.key)?;
+            latest.into_iter().map(|(name, (due, key))| (name, (due, Some(key)))).collect()
+        }))
+    }
+
+    pub fn of(&self, release: &str) -> Option<Date> {
+        self.0.get(release).map(|(date, _)| *date)
+    }
+
+    pub fn readiness(&self, release: &str, snapshot: &Snapshot, context: &Context) -> Readiness {
+        let mut readiness = Readiness::of(release, self.of(release), snapshot, context.team);
+        readiness.forecast.due_from = self.0.get(release).and_then(|(_, from)| from.clone());
+        readiness
+    }
 }

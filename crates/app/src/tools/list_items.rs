@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use scrumline_core::{Key, Result};
 use scrumline_store::items::{self, Filter};
+use scrumline_store::sprints;
 use serde::{Deserialize, Serialize};
 
 use super::{Admitted, Effect, Tool};
@@ -53,13 +54,13 @@ impl Tool for ListItems {
         let mut listing = Listing { items: Vec::new(), total: 0 };
         session.store.read(|tx| {
             for project in projects {
-                let viewer = Viewer::load(tx, project)?;
-                let sprint =
-                    self.sprint.as_ref().map(|name| record::sprint_named(&viewer.sprints, name)).transpose()?;
-                filter.sprint = sprint.map(|sprint| sprint.id);
-                let (key, room) = (&viewer.project.key, self.limit.unwrap_or(DEFAULT_LIMIT) - listing.items.len());
+                let (key, room) = (&project.key, self.limit.unwrap_or(DEFAULT_LIMIT) - listing.items.len());
+                if let Some(name) = &self.sprint {
+                    filter.sprint = Some(record::sprint_named(&sprints::all(tx, key)?, name)?.id);
+                }
                 let found = items::list(tx, key, &filter, room)?;
                 listing.total += if found.len() < room { found.len() } else { items::count(tx, key, &filter)? };
+                let viewer = Viewer::of_items(tx, project, &found)?;
                 listing.items.extend(found.iter().map(|item| viewer.item(item)));
             }
             Ok(listing)

@@ -42,7 +42,7 @@ impl Tool for SearchItems {
             let mut found = search::find(tx, &project.key, &query, limit.saturating_add(1))?;
             found.retain(|item| named.as_ref() != Some(item));
             found.splice(..0, named);
-            let viewer = Viewer::load(tx, project)?;
+            let viewer = Viewer::of_items(tx, project, &found)?;
             Ok(Found {
                 more: found.len() > limit,
                 items: found.iter().take(limit).map(|item| viewer.item(item)).collect(),

@@ -117,7 +117,7 @@ impl Tool for StartSprint {
         session.change(|board| {
             board.own(&project)?;
             let sprint = board.open_sprint(&project.key, self.sprint.as_deref(), &[Future, Active])?;
-            match sprints::all(board.tx, &project.key)?.into_iter().find(|sprint| sprint.state == Active) {
+            match sprints::unclosed(board.tx, &project.key)?.into_iter().find(|sprint| sprint.state == Active) {
                 Some(running) if running.id == sprint.id => return Ok(running),
                 Some(running) => {
                     return Err(Error::refused(
@@ -153,7 +153,7 @@ impl Tool for CloseSprint {
             let next = match self.to.as_deref() {
                 Some(to) if text::same_name(to, "backlog") => None,
                 Some(to) => Some(board.open_sprint(&project.key, Some(to), &[])?),
-                None => sprints::all(board.tx, &project.key)?.into_iter().find(|next| next.state == Future),
+                None => sprints::unclosed(board.tx, &project.key)?.into_iter().find(|next| next.state == Future),
             };
             let next = next.filter(|next| next.id != sprint.id);
             let (sprint, carried_over) = board.close_sprint(&project.key, sprint, next.as_ref().map(|next| next.id))?;

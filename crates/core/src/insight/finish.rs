@@ -23,6 +23,12 @@ pub struct Finish {
     pub done: Option<usize>,
     pub remaining: usize,
     pub due: Option<Date>,
+    /// For a release that has no date of its own: of the items that name it, the one whose due date is latest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due_from: Option<Key>,
+    /// Calendar days since it was due, if that has passed and work remains.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub days_late: Option<usize>,
     /// If all of the team's throughput goes to this. `None` with nothing left, or too little finished to go by.
     pub dates: Option<FinishDates>,
     /// If it gets only as much as it has been getting. `None` also when that is the same.
@@ -95,6 +101,10 @@ impl Finish {
             done: None,
             remaining,
             due,
+            due_from: None,
+            days_late: due
+                .filter(|due| remaining > 0 && *due < today)
+                .map(|due| today.duration_since(due).as_hours() as usize / 24),
             dates: simulate(&all),
             dates_at_own_pace: if own.len() < all.len() { simulate(&own) } else { None },
         }

@@ -193,6 +193,7 @@ impl<'a> Survey<'a> {
         let owner = case.history.item.assignee.as_ref().map(|actor| text::shorten(&actor.name, 40));
         let ask = |question: &str| match &owner {
             Some(name) => format!("Ask {name} {question}"),
+            None if case.history.is_left_to_its_parts() => format!("Ask those who work on its parts {question}"),
             None => format!("Find it an owner, then ask {question}"),
         };
         match (kind, case.chain.last()) {
@@ -203,6 +204,9 @@ impl<'a> Survey<'a> {
             (RiskKind::Overdue, _) => "Agree a new date, and tell whoever is waiting for it".to_owned(),
             (RiskKind::DueSoon, _) => ask("whether the date still holds"),
             (RiskKind::Blocked, _) => ask("what would unblock it"),
+            (RiskKind::HoldsUp, _) if case.history.is_left_to_its_parts() && self.children_done(case).is_some() => {
+                "Close it, so that the work behind it can start".to_owned()
+            }
             (RiskKind::HoldsUp, _) if case.history.item.category() == Category::Proposed => {
                 "Start it before other new work".to_owned()
             }

@@ -12,7 +12,7 @@ const READS_STAY_FRESH: Timer = Timer::minutes(12 * 60);
 const FIRST_CAPACITY: Points = Points::whole(13);
 /// The largest story always fits, so that one bad sprint cannot lock the team out.
 const LEAST_CAPACITY: Points = Points::whole(8);
-const VELOCITY_WINDOW: usize = 5;
+pub const VELOCITY_WINDOW: usize = 5;
 const LONGEST_NAME: usize = 60;
 
 /// What the lint needs to know of the world.
@@ -207,7 +207,10 @@ pub fn story_faults(
         add("scope", "is not Ready: it has no scope");
     }
     match story.checked_at {
-        None => add("checked_at", "is not Ready: it has no checked_at. `scrumline sprint plan` makes the four reads"),
+        None => add(
+            "checked_at",
+            "is not Ready: it has no checked_at. `scrumline sprint plan` (tool plan_sprints) makes the four reads",
+        ),
         Some(checked) if checked < READS_STAY_FRESH.before(start) => {
             add("checked_at", "is not Ready: its four reads were made more than 12 hours before the sprint");
         }

@@ -3,7 +3,7 @@
 use super::{Blocked, Moving};
 use crate::blocker::Cause;
 use crate::message::Line;
-use crate::{Actor, Item, Key};
+use crate::{Actor, Category, History, Item, Key, Snapshot};
 
 #[derive(Debug, Clone)]
 pub struct Action {
@@ -13,9 +13,23 @@ pub struct Action {
     pub ask: Line,
 }
 
-pub(super) fn for_work(blockers: &[Blocked], in_progress: &[Moving], not_started: &[Item]) -> Vec<Action> {
-    let unblock = blockers.iter().map(|Blocked { item, blocker }| action(item, to_unblock(item, &blocker.cause)));
-    let started = in_progress.iter().map(|moving| &moving.item).filter(|item| item.is_unassigned());
+pub(super) fn for_work(
+    snapshot: &Snapshot,
+    blockers: &[Blocked],
+    in_progress: &[Moving],
+    not_started: &[Item],
+) -> Vec<Action> {
+    let is_left_to_parts = |item: &Item| snapshot.get(&item.key).is_some_and(History::is_left_to_its_parts);
+    let unblock = blockers.iter().filter_map(|Blocked { item, blocker }| {
+        if blocker.cause != Cause::Silent || !is_left_to_parts(item) {
+            return Some(action(item, to_unblock(item, &blocker.cause)));
+        }
+        // A part that is under way is as silent, and its holder is asked.
+        let is_asked = snapshot.parts_of(item).any(|part| part.item.category() == Category::InProgress);
+        (!is_asked).then(|| action(item, Line::new().key(&item.key).words(" is silent. Who can take its next step?")))
+    });
+    let started =
+        in_progress.iter().map(|moving| &moving.item).filter(|item| item.is_unassigned() && !is_left_to_parts(item));
     let started = started.map(|item| {
         action(item, Line::new().key(&item.key).words(" is started but unassigned. Who is working on it?"))
     });

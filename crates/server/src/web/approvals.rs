@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use scrumline_app::Scope;
-use scrumline_app::tools::approvals::{ApproveProposal, ListProposals, RejectProposal};
+use scrumline_app::tools::approvals::{ApproveProposal, ListProposals, Proposals, RejectProposal};
 use scrumline_core::proposal::{Proposal, Status};
 use scrumline_core::{Calendar, text};
 
@@ -17,9 +17,9 @@ pub(super) async fn page(visit: Visit) -> Answer {
     // Of every project, as the count beside the link is.
     let listing = visit.app.pool.run(Lane::Read, Some(&visit.who), |session| {
         session.project = None;
-        session.call(ListProposals { all: true })
+        session.call(ListProposals { all: false, latest: Some(MOST_DECIDED) })
     });
-    let (proposals, calendar) = (listing.await?.proposals, visit.calendar()?);
+    let (Proposals { proposals, unconfirmed }, calendar) = (listing.await?, visit.calendar()?);
     let (waiting, decided): (Vec<_>, Vec<_>) = proposals.iter().partition(|it| it.status == Status::Waiting);
     let content = html! {
         div.narrow {
@@ -29,13 +29,14 @@ pub(super) async fn page(visit: Visit) -> Answer {
             } @else if visit.who.caller.scope < Scope::Approve {
                 p.callout { (parts::with_code("This login may not approve. For one that may, run `scrumline login --scope approve` at a terminal.")) }
             }
-            @for sent in proposals.iter().filter(|it| it.status == Status::Unconfirmed).take(MOST_WAITING) {
+            @for sent in unconfirmed.iter().rev().take(MOST_WAITING) {
                 p.callout.warn { (sent.summary()) ": this was sent, and Jira never confirmed it. Look there before proposing it again." }
             }
             @for proposal in waiting.iter().take(MOST_WAITING) { (question(&visit, proposal, &calendar)) }
+            @if waiting.len() > MOST_WAITING { p.muted { "and " (waiting.len() - MOST_WAITING) " more, as these are decided" } }
             @if !decided.is_empty() {
                 h2.part { "Decided" }
-                ul.panel.flush.lines { @for proposal in decided.iter().rev().take(MOST_DECIDED) { (outcome(&visit, proposal, &calendar)) } }
+                ul.panel.flush.lines { @for proposal in decided.iter().rev() { (outcome(&visit, proposal, &calendar)) } }
             }
         }
     };

@@ -11,7 +11,11 @@ use scrumline_core::Calendar;
 
 use super::Visit;
 
-pub(super) fn all(visit: &Visit, Dashboard { metrics, releases, .. }: &Dashboard, calendar: &Calendar) -> Markup {
+pub(super) fn all(
+    visit: &Visit,
+    Dashboard { metrics, releases, total_releases, .. }: &Dashboard,
+    calendar: &Calendar,
+) -> Markup {
     html! {
         div.charts {
             @for burn_up in &metrics.burn_ups { (sprints::burn_up(visit, burn_up, calendar)) }
@@ -19,7 +23,7 @@ pub(super) fn all(visit: &Visit, Dashboard { metrics, releases, .. }: &Dashboard
             (flow::cycle_time(visit, metrics, calendar))
             (flow::cumulative(visit, metrics))
             (sprints::velocity(visit, metrics))
-            (sprints::releases(visit, releases))
+            (sprints::releases(visit, releases, *total_releases))
         }
     }
 }

@@ -103,7 +103,8 @@ impl PlanSprints {
             let readiness = Readiness { tx, workspace: &workspace, project: &project, team: &team };
             let (week, history): (Week, _) =
                 (facts::get(tx, &project)?.unwrap_or_default(), runs::wrapped(tx, &project, Some(&team))?);
-            let (merged, tokens_per_point) = (runs::merged_points(&history), runs::tokens_per_point(&history));
+            let (merged, tokens_per_point) =
+                (runs::merged_points(tx, &project, &team, None)?, runs::tokens_per_point(&history));
             let affordable = settings
                 .sprint_tokens
                 .zip(tokens_per_point)
@@ -134,7 +135,7 @@ impl PlanSprints {
                 drafts: backlogs.into_iter().map(Draft::of).collect(),
                 reads: Vec::new(),
                 unready: unready
-                    .map(|it| Unready { key: it.item.key.clone(), title: it.item.title.clone(), needs: it.need() })
+                    .map(|it| Unready { key: it.key.clone(), title: it.title.clone(), needs: it.need() })
                     .collect(),
             })
         })?;
@@ -162,7 +163,7 @@ fn four_reads(session: &mut Session, project: &ProjectKey, drafts: &[Draft]) -> 
         reads.push(session.store.read(|tx| {
             let Dossier { history, comments, .. } =
                 dossiers::get(tx, &story.key)?.ok_or_else(|| not_found(&story.key))?;
-            let viewer = Viewer::of(tx, &story.key)?;
+            let viewer = Viewer::of(tx, &history, &[])?;
             let open =
                 pull_requests::of_item(tx, &story.key)?.into_iter().filter(|request| request.status == Status::Open);
             Ok(Reads {

@@ -32,10 +32,11 @@ impl Fact for Week {
 }
 
 impl Week {
-    pub(in crate::scrum) fn names(&self, key: &Key) -> bool {
+    /// The keys that its goals name.
+    pub(in crate::scrum) fn keys(&self) -> Vec<Key> {
         let words =
             self.goals.iter().flat_map(|goal| goal.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_'));
-        words.into_iter().any(|word| word.eq_ignore_ascii_case(key.as_str()))
+        words.filter_map(|word| word.parse().ok()).collect()
     }
 }
 

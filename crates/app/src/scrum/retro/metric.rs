@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use jiff::Timestamp;
 use scrumline_core::{Error, Result, text};
 use serde::Serialize;
 
@@ -10,7 +9,7 @@ use crate::scrum::report::Minutes;
 use crate::scrum::{Run, Setback, runs};
 
 /// Sprints on each side of a fix.
-const COMPARED: usize = 3;
+pub(super) const COMPARED: usize = 3;
 /// A smaller share is taken for chance.
 const LEAST_MOVE: f64 = 0.1;
 
@@ -97,9 +96,9 @@ pub(super) fn baseline(metric: &str, history: &[Run]) -> Result<f64> {
 }
 
 impl Movement {
-    pub(super) fn since(metric: &str, before: f64, fixed: Timestamp, history: &[Run]) -> Option<Self> {
-        let later = history.iter().filter(|run| run.started >= Some(fixed)).take(COMPARED);
-        let after = mean(metric, later.clone())?;
+    /// `later` are the first sprints after the fix.
+    pub(super) fn over(metric: &str, before: f64, later: &[Run]) -> Option<Self> {
+        let after = mean(metric, later.iter())?;
         let verdict = if (after - before).abs() <= before * LEAST_MOVE {
             "unmoved"
         } else if (after > before) == (metric == MEASURES[0].0) {
@@ -107,7 +106,7 @@ impl Movement {
         } else {
             "worse"
         };
-        Some(Self { before, after, verdict, sprints: later.map(|run| run.name().to_owned()).collect() })
+        Some(Self { before, after, verdict, sprints: later.iter().map(|run| run.name().to_owned()).collect() })
     }
 }
 

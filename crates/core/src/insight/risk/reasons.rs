@@ -166,7 +166,7 @@ impl Survey<'_> {
         reason(RiskKind::HoldsUp, format!("holds up {}{more}", first.key))
     }
 
-    fn children_done(&self, case: &Case) -> Option<Reason> {
+    pub(super) fn children_done(&self, case: &Case) -> Option<Reason> {
         match *self.children.get(&case.history.item.key)? {
             (1, 0) => reason(RiskKind::ChildrenDone, "still open though its only child is done".to_owned()),
             (done @ 2.., 0) => {
@@ -181,7 +181,10 @@ impl Survey<'_> {
         let item = &case.history.item;
         let priority =
             item.priority.as_ref().filter(|it| it.urgency.is_high() && item.item_type.level == Level::Standard)?;
-        let (kind, lacks) = match (item.assignee.is_none(), item.category() == Category::Proposed) {
+        let (kind, lacks) = match (
+            item.assignee.is_none() && !case.history.is_left_to_its_parts(),
+            item.category() == Category::Proposed,
+        ) {
             (true, true) => (RiskKind::Unassigned, "unassigned and not started"),
             (true, false) => (RiskKind::Unassigned, "unassigned"),
             (false, true) => (RiskKind::Unstarted, "not started"),

@@ -76,11 +76,14 @@ pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Mar
     chart("Velocity", caption, drawing)
 }
 
-pub(super) fn releases(visit: &Visit, releases: &[Readiness]) -> Markup {
+pub(super) fn releases(visit: &Visit, releases: &[Readiness], total: usize) -> Markup {
     if releases.is_empty() {
         return awaited("Release readiness", "No open work names a release.");
     }
-    let caption = html! { (text::count(releases.len(), "release")) " with open work." };
+    let caption = html! {
+        (text::count(total, "release")) " with open work"
+        @if total > releases.len() { "; these " (releases.len()) " are due first" } "."
+    };
     chart("Release readiness", caption, html! { @for each in releases { (release(visit, each)) } })
 }
 
@@ -95,7 +98,9 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
             p.line {
                 a.item href=(visit.href("/items", &[("release", name)])) { strong { (text::shorten(name, 60)) } }
                 span.muted { (done) " of " (total) " done" @if let Some(due) = forecast.due { " · due " (parts::day(due)) } }
+                @if let Some(days) = forecast.days_late { span.flag.bad { (text::count(days, "day")) " late" } }
             }
+            @if let Some(key) = &forecast.due_from { p.muted { "Its date is that of " (parts::key_link(key)) ", which is due last." } }
             (parts::progress(done as f64, started as f64, total as f64))
             @for (pace, dates) in paces {
                 @if let Some(FinishDates { p50: Some(even), p85: Some(likely), probability, .. }) = dates {

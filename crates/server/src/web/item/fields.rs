@@ -76,7 +76,7 @@ impl View<'_> {
         html! {
             @if let Some(url) = item.url.as_ref().filter(|_| visit.is_mirror()) {
                 a.button.wide href=(url) { "Open in Jira" (icon("out")) }
-            } @else if visit.can_edit() && item.category == Category::Proposed && (is_mine || item.assignee.is_none()) {
+            } @else if visit.can_edit() && (item.category == Category::Proposed && is_mine || item.category.is_open() && item.assignee.is_none()) {
                 form method="post" action=(visit.action::<PickUp>()) { (self.key_field()) button.primary.wide { "Pick up" } }
             } @else if visit.can_edit() && item.category == Category::InProgress && is_mine {
                 form method="post" action=(visit.action::<HandBack>()) { (self.key_field()) button.wide { "Hand back" } }

@@ -1,0 +1,89 @@
+//! Where the rules of readiness find other items: in the store or, to judge a whole backlog, in memory.
+
+use std::collections::{HashMap, HashSet};
+
+use scrumline_core::{Item, Key, ProjectKey, Result};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::{Reader, Writer};
+
+/// Both answer in rank order.
+pub(crate) trait Lookup {
+    /// Unknown keys are left out.
+    fn items(&self, keys: &[Key]) -> Result<Vec<Item>>;
+
+    fn open_children(&self, parents: &[Key]) -> Result<Vec<Key>>;
+}
+
+impl Lookup for Reader {
+    fn items(&self, keys: &[Key]) -> Result<Vec<Item>> {
+        items::load(self, Selection::Keys(keys))
+    }
+
+    fn open_children(&self, parents: &[Key]) -> Result<Vec<Key>> {
+        let children = items::load(self, Selection::ChildrenOf(parents))?;
+        Ok(children.into_iter().filter(|child| child.category().is_open()).map(|child| child.key).collect())
+    }
+}
+
+impl Lookup for Writer {
+    fn items(&self, keys: &[Key]) -> Result<Vec<Item>> {
+        Reader::items(self, keys)
+    }
+
+    fn open_children(&self, parents: &[Key]) -> Result<Vec<Key>> {
+        Reader::open_children(self, parents)
+    }
+}
+
+/// A project's open items, with all that is above them or blocks them.
+pub(crate) struct OpenWork {
+    /// The open ones come first, in rank order.
+    items: Vec<Item>,
+    open: usize,
+    places: HashMap<Key, usize>,
+    children: HashMap<Key, Vec<usize>>,
+}
+
+impl OpenWork {
+    pub fn load(tx: &Reader, project: &ProjectKey) -> Result<Self> {
+        let mut items = items::load(tx, Selection::Open(project))?;
+        let (open, mut children) = (items.len(), HashMap::<Key, Vec<usize>>::new());
+        for (place, item) in items.iter().enumerate() {
+            item.parent.iter().for_each(|parent| children.entry(parent.clone()).or_default().push(place));
+        }
+        let (mut places, mut followed) = (HashMap::with_capacity(open), 0);
+        while followed < items.len() {
+            places.extend(items[followed..].iter().map(|item| item.key.clone()).zip(followed..));
+            let related = items[followed..]
+                .iter()
+                .flat_map(|item| item.parent.iter().chain(item.blockers().filter(|_| item.category().is_open())));
+            let missing: HashSet<Key> = related.filter(|key| !places.contains_key(*key)).cloned().collect();
+            followed = items.len();
+            items.extend(tx.items(&Vec::from_iter(missing))?);
+        }
+        Ok(Self { items, open, places, children })
+    }
+
+    /// In rank order.
+    pub fn open(&self) -> &[Item] {
+        &self.items[..self.open]
+    }
+
+    fn ranked(&self, places: impl Iterator<Item = usize>) -> Vec<&Item> {
+        let mut found: Vec<&Item> = places.map(|place| &self.items[place]).collect();
+        found.sort_by_key(|item| (&item.rank, &item.key));
+        found.dedup_by_key(|item| &item.key);
+        found
+    }
+}
+
+impl Lookup for OpenWork {
+    fn items(&self, keys: &[Key]) -> Result<Vec<Item>> {
+        Ok(self.ranked(keys.iter().filter_map(|key| self.places.get(key)).copied()).into_iter().cloned().collect())
+    }
+
+    fn open_children(&self, parents: &[Key]) -> Result<Vec<Key>> {
+        let places = parents.iter().filter_map(|parent| self.children.get(parent)).flatten();
+        Ok(self.ranked(places.copied()).into_iter().map(|child| child.key.clone()).collect())
+    }
+}
