@@ -58,46 +58,38 @@ fn the_guides_commands_run() {
 
 #[test]
 fn the_generated_pages_are_current() {
-    for kind in ["commands", "tools"] {
+    for kind in ["commands", "settings", "tools"] {
         let is_current = Sandbox::new().run(&["reference", kind]).stdout == page(&format!("{kind}.md"));
         assert!(is_current, "run `cargo run -- reference {kind} > docs/{kind}.md`");
     }
 }
 
-/// The program names every key of a section when it refuses an unknown one.
+/// As GitHub makes them from headings.
+fn anchors(prose: &str) -> Vec<String> {
+    let headings = prose.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches('#').trim());
+    let is_dropped = |c: char| !c.is_alphanumeric() && !" -_".contains(c);
+    headings.map(|heading| heading.to_lowercase().replace(is_dropped, "").replace(' ', "-")).collect()
+}
+
 #[test]
-fn every_setting_is_in_the_manual() {
-    let pages = ["settings.md", "runner.md", "jira.md", "chat.md", "models.md", "server.md"];
-    let (sandbox, manual) = (Sandbox::new(), pages.map(page).concat());
-    let named = [
-        "people.a.",
-        "states.a.",
-        "repositories.a.",
-        "runner.agents.",
-        "runner.agents.developer.",
-        "models.'ollama:a'.",
-    ];
-    let plain = [
-        "",
-        "calendar.",
-        "blockers.",
-        "board.",
-        "server.",
-        "schedule.",
-        "jira.",
-        "standup.",
-        "runner.",
-        "ask.",
-        "budget.",
-    ];
-    for section in plain.into_iter().chain(named) {
-        sandbox.write("scrumline.toml", format!("{section}unknown = 1"));
-        let complaint = sandbox.run(&["list"]).stderr;
-        let (_, expected) = complaint.split_once("expected").unwrap_or_else(|| panic!("{section}: {complaint}"));
-        for key in expected.split('`').skip(1).step_by(2) {
-            let forms =
-                [format!("{key} = "), format!("`{key}`"), format!("[{key}"), format!(".{key}"), format!(", {key}")];
-            assert!(forms.iter().any(|form| manual.contains(form)), "{section}{key} is not in the manual");
+fn every_link_leads_somewhere_and_the_readme_leads_to_every_page() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let prose = |file: &Path| std::fs::read_to_string(file).unwrap().split("```").step_by(2).collect::<String>();
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages: Vec<_> = pages.filter(|file| file.extension().is_some_and(|ending| ending == "md")).collect();
+    let readme = root.join("README.md");
+    for file in &pages {
+        let link = format!("](docs/{})", file.file_name().unwrap().display());
+        assert!(prose(&readme).contains(&link), "the README does not lead to {}", file.display());
+    }
+    for file in pages.iter().chain([&readme, &root.join("CHANGELOG.md")]) {
+        let text = prose(file);
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.starts_with("https://")) {
+            let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if path.is_empty() { file.clone() } else { file.with_file_name(path) };
+            let is_found = target.exists() && (anchor.is_empty() || anchors(&prose(&target)).contains(&anchor.into()));
+            assert!(is_found, "{} links to {link}", file.display());
         }
     }
 }

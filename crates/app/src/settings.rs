@@ -1,4 +1,6 @@
 //! `scrumline.toml`. Unknown keys are refused, so that a misspelt setting is not silently ignored.
+//!
+//! The fields' doc comments, here and in each section's type, are the text of `docs/settings.md`.
 
 mod board;
 mod calendar;
@@ -8,6 +10,8 @@ mod server;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::workflow::Workflows;
 use scrumline_core::{Error, ProjectKey, Result};
@@ -20,57 +24,130 @@ pub use self::runner::{AgentSettings, Product, RepositorySettings, RunnerSetting
 pub use self::server::{Cron, PublicUrl, ScheduleSettings, ServerSettings};
 use crate::models::Budget;
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// The key of the project to work on, like `"PAY"`, unless `--project` names another.
     pub project: Option<ProjectKey>,
+    /// When the team works.
+    ///
+    /// ```toml
+    /// [calendar]
+    /// time_zone = "Europe/Berlin"
+    /// working_days = ["Sun", "Mon", "Tue", "Wed", "Thu"]
+    /// holidays = ["2027-01-06"]
+    /// ```
     pub calendar: CalendarSettings,
+    /// A section for each person; a name that is not listed is an agent's. The ids let [chat](chat.md#mentions)
+    /// notify them.
+    ///
+    /// ```toml
+    /// [people.ana]
+    /// jira = "712020:…"
+    /// slack = "U0123ABCD"
+    /// ```
     pub people: BTreeMap<String, Person>,
+    /// When work counts as blocked or silent. Hours count on working days only.
     pub blockers: BlockerRules,
+    /// The shared [backlog](board.md).
     pub board: BoardSettings,
+    /// A section gives a local type its own states; a new name makes a new type, and `[states.default]` serves all the
+    /// others. The first of each list is where an item enters that category.
+    ///
+    /// ```toml
+    /// [states.Bug]
+    /// proposed = ["New", "Triaged"]
+    /// in_progress = ["Fixing"]
+    /// review = "Verifying"
+    /// done = ["Fixed"]
+    /// removed = ["Won't fix"]
+    /// ```
     pub states: Workflows,
+    /// How `scrumline serve` is [run for a team](server.md#running-it-for-a-team).
     pub server: ServerSettings,
+    /// What the server does [by itself](server.md#schedule).
     pub schedule: ScheduleSettings,
+    /// How a [Jira](jira.md) project is read.
+    ///
+    /// ```toml
+    /// [jira]
+    /// board = "PAY board"
+    /// points_field = "Effort"
+    /// bots = ["Deploy Robot"]
+    /// removed = ["Out of budget"]
+    /// ```
     pub jira: scrumline_jira::Settings,
+    /// Where the [standup](standup.md) is [posted](chat.md), and whether a [model](models.md) words it.
     pub standup: StandupSettings,
+    /// The [guide](runner.md) says how these work together. Times are written like `"90s"`, `"10m"` or `"2h"`.
     pub runner: RunnerSettings,
+    /// A section for each repository that the runner's agents work on.
+    ///
+    /// ```toml
+    /// [repositories.app]
+    /// url = "git@example.com:team/app.git"
+    /// check = ["make", "test"]
+    /// human = ["ledger/**"]
+    /// ```
     pub repositories: BTreeMap<String, RepositorySettings>,
+    /// The [model](models.md) of `ask`, and its limits for one question.
     pub ask: AskSettings,
+    /// What models may use in a calendar month of UTC. Whichever limit is nearer counts.
     pub budget: Budget,
+    /// A section for each [model](models.md) that has prices or needs other settings than the usual.
+    ///
+    /// ```toml
+    /// [models."ollama:qwen3:8b"]
+    /// context_tokens = 32768
+    /// ```
+    #[schemars(with = "BTreeMap<String, Options>")]
     pub models: BTreeMap<Model, Options>,
 }
 
 /// A person's ids in other services.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Person {
+    /// Their account id, or user name on Data Center.
     pub jira: Option<String>,
+    /// Their member id.
     pub slack: Option<String>,
+    /// Their sign-in address or Entra object id.
     pub teams: Option<String>,
+    /// Their user id.
     pub discord: Option<String>,
+    /// Their user name.
     pub mattermost: Option<String>,
+    /// Their user id, which is all digits.
     pub google_chat: Option<String>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct StandupSettings {
-    /// Which service to post to, where several are set up.
+    /// Which service to post to, where several are set up: `"slack"`, `"teams"`, `"discord"`, `"mattermost"` or
+    /// `"google_chat"`.
     pub chat: Option<String>,
-    /// The channel for Slack's bot token.
+    /// The channel for Slack's bot token, like `"C0123ABCD"`.
     pub channel: Option<String>,
+    /// `"rules"` for none, or `"ollama:NAME"`, `"anthropic:NAME"` or `"openai:NAME"`.
+    #[schemars(with = "String")]
     pub model: Choice,
     /// How long the model may take, before the plain report goes out.
     pub timeout_seconds: u32,
 }
 
-/// The model of `ask`, and its limits for one question.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AskSettings {
+    /// `"rules"` for none, or `"ollama:NAME"`, `"anthropic:NAME"` or `"openai:NAME"`.
+    #[schemars(with = "String")]
     pub model: Choice,
+    /// The most steps that the model may take.
     pub max_steps: usize,
+    /// The most tokens that it may use.
     pub max_tokens: usize,
+    /// How long it may take.
     pub timeout_seconds: u32,
 }
 
@@ -87,6 +164,12 @@ impl Default for AskSettings {
 }
 
 impl Settings {
+    /// Every section and key, with its meaning and default, as a JSON schema without references.
+    pub fn schema() -> serde_json::Value {
+        let inline = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+        inline.into_generator().into_root_schema_for::<Self>().into()
+    }
+
     /// The defaults, if there is no such file.
     pub fn read(file: &Path) -> Result<Self> {
         let bad = |problem: String| {

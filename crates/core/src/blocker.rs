@@ -1,6 +1,7 @@
 //! When work counts as blocked or silent.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::message::Line;
@@ -8,18 +9,23 @@ use crate::text::{self, Words};
 use crate::{Calendar, Category, History, Item, Key, Link, Relation, Snapshot, Visibility, WorkingTime};
 
 /// The `[blockers]` settings. Hours are counted on working days only.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BlockerRules {
-    /// Whether Jira's flag blocks.
+    /// Whether a flag blocks.
     pub flag: bool,
+    /// Labels that block.
     pub labels: Vec<String>,
     /// A state blocks if its name holds one of these as whole words.
     pub states: Vec<String>,
-    /// Links that block started work while the other item is unfinished.
+    /// Links that block started work while the other item is unfinished, as they read from the blocked item, such as
+    /// `"depends on"`.
     pub links: Vec<Relation>,
+    /// Silence after which started work draws "still active?".
     pub quiet_hours: u32,
+    /// Silence after which it is a stale blocker.
     pub stale_hours: u32,
+    /// Silence after which it is a critical blocker.
     pub critical_hours: u32,
 }
 

@@ -1,10 +1,11 @@
-//! How domain types appear in a tool's input schema: as plain values, without their doc comments.
+//! How domain types appear in the schemas of tools and settings: as plain values, without their doc comments.
 
 use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use crate::{Key, Points, ProjectKey};
+use crate::scrum::{Paths, Timer};
+use crate::{Key, Points, ProjectKey, Relation};
 
 macro_rules! plain_schemas {
     ($($type:ident: $json_type:literal),*) => {$(
@@ -20,4 +21,4 @@ macro_rules! plain_schemas {
     )*};
 }
 
-plain_schemas!(Key: "string", ProjectKey: "string", Points: "number");
+plain_schemas!(Key: "string", ProjectKey: "string", Points: "number", Relation: "string", Timer: "string", Paths: "array");

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{Category, Error, ItemType, Level, Result, State, text};
@@ -14,9 +15,9 @@ const STORY_TIER: u8 = 2;
 const DEFAULT: &str = "default";
 
 /// The `[states.TYPE]` settings, where `[states.default]` serves every type without its own.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct Workflows(BTreeMap<String, Workflow>);
+pub struct Workflows(#[schemars(with = "BTreeMap<String, StateNames>")] BTreeMap<String, Workflow>);
 
 /// Every category has at least one state.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -26,13 +27,18 @@ pub struct Workflow {
     review: State,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct StateNames {
+    /// States of work that is not started.
     proposed: Vec<String>,
+    /// States of started work.
     in_progress: Vec<String>,
+    /// Where reported work waits for its review.
     review: String,
+    /// States of delivered work.
     done: Vec<String>,
+    /// States of work that was dropped.
     removed: Vec<String>,
 }
 

@@ -122,7 +122,7 @@ impl Client {
         Ok(match model.provider {
             Provider::Ollama => {
                 // Older servers ignore `truncate`, and would drop the start of the prompt in silence.
-                let context = options.context_tokens.unwrap_or(ollama::CONTEXT_TOKENS);
+                let context = options.context_tokens;
                 let tokens = input.saturating_add(prompt.most_tokens);
                 if tokens > context {
                     return Err(Failure::TooLong { tokens, context });

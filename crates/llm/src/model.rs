@@ -3,8 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use scrumline_core::{Error, Result, text};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::ollama;
 
 /// What `--model` names.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -31,27 +34,41 @@ pub enum Provider {
 }
 
 /// The settings of one model, `[models."provider:name"]`.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
-    /// Dollars for a million tokens.
+    /// Dollars for a million tokens of input.
     pub input_price: Option<f64>,
+    /// Dollars for a million tokens of output.
     pub output_price: Option<f64>,
-    /// Ollama's `num_ctx`.
-    pub context_tokens: Option<usize>,
-    /// Added to the output cap, since thinking counts against it.
+    /// Ollama's context, `num_ctx`. A prompt that does not fit is an error, and is never cut.
+    pub context_tokens: usize,
+    /// Added to the output cap, since thinking counts against it. Unset: 2,048 for models known to think, else 0.
     pub thinking_tokens: Option<usize>,
     /// Anthropic's `output_config.effort`, or OpenAI's `reasoning_effort`.
     pub effort: Option<String>,
+    /// What an OpenAI-compatible server calls the output cap. Unset: by the model's name.
     pub cap_field: Option<CapField>,
 }
 
-/// What an OpenAI-compatible server calls the output cap.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CapField {
     MaxTokens,
     MaxCompletionTokens,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            input_price: None,
+            output_price: None,
+            context_tokens: ollama::CONTEXT_TOKENS,
+            thinking_tokens: None,
+            effort: None,
+            cap_field: None,
+        }
+    }
 }
 
 impl Provider {
@@ -150,6 +167,12 @@ impl TryFrom<String> for Choice {
 
     fn try_from(given: String) -> Result<Self> {
         given.parse()
+    }
+}
+
+impl Serialize for Choice {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

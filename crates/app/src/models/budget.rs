@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use scrumline_core::{Error, Result};
 use scrumline_llm::Model;
 use scrumline_store::spend::{self, Cost, Spend};
@@ -15,10 +16,13 @@ use crate::audit::open_ledger;
 const ALERT_SHARE: f64 = 0.8;
 
 /// The `[budget]` settings. Whichever limit is nearer counts.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Budget {
+    /// Tokens, in and out, of all models together.
     pub monthly_tokens: usize,
+    /// Dollars. It needs prices for each hosted model.
+    #[schemars(with = "Option<f64>")]
     pub monthly_dollars: Option<Cost>,
 }
 

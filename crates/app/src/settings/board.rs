@@ -1,10 +1,13 @@
 use jiff::SignedDuration;
+use schemars::JsonSchema;
 use scrumline_core::text;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BoardSettings {
+    /// How long an agent may be silent before its claim lapses, like `"90s"`, `"4h"` or `"2d"`.
+    #[schemars(with = "String")]
     pub claim_lapses_after: Length,
 }
 
@@ -35,5 +38,11 @@ impl TryFrom<String> for Length {
         length.filter(SignedDuration::is_positive).map(Self).ok_or_else(|| {
             format!("{} is not a length of time; use a form like \"90s\", \"4h\" or \"2d\"", text::quoted(&given))
         })
+    }
+}
+
+impl Serialize for Length {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{:#}", self.0))
     }
 }

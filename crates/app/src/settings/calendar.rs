@@ -1,15 +1,22 @@
 use jiff::civil::{Date, Weekday};
 use jiff::tz::TimeZone;
+use schemars::JsonSchema;
 use scrumline_core::{Calendar, Project, text};
 use serde::Deserialize;
 
 use crate::Environment;
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CalendarSettings {
+    /// The team's zone. Unset: the Jira account's, else this machine's.
+    #[schemars(with = "Option<String>")]
     time_zone: Option<Zone>,
+    /// The days of the week that are worked. Unset: Monday to Friday.
+    #[schemars(with = "Vec<String>")]
     working_days: Vec<Day>,
+    /// Dates that are not worked.
+    #[schemars(with = "Vec<String>")]
     holidays: Vec<Holiday>,
 }
 

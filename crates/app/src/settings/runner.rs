@@ -1,5 +1,6 @@
 //! `[runner]` and `[repositories]`.
 
+use schemars::JsonSchema;
 use scrumline_core::scrum::{MergeRules, Paths, Pattern, Timer};
 use serde::Deserialize;
 
@@ -8,64 +9,92 @@ use crate::scrum::Role;
 /// However short the box, a program needs time to start.
 const LEAST_PATIENCE: Timer = Timer::seconds(30);
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RunnerSettings {
+    /// The team's name, needed only where teams share a store.
     pub team: Option<String>,
+    /// How many developers may run at once, from 1 to 64. As many reviewers may.
     pub developers: usize,
-    /// How many checks may run at once.
+    /// How many checks may run at once, from 1 to 64. Use 1 if your tests share a port or a database.
     pub checks: usize,
+    /// How often a story may go back to a developer after a review, a failed check or a conflict.
     pub fix_rounds: u32,
-    /// How often a run that fails is tried again.
+    /// How often a run that gives no result is tried again.
     pub retries: u32,
+    /// The length of the boxes that `sprint plan` drafts.
     pub sprint_length: Timer,
+    /// How long before the end no new developer starts. Unset, or too long for the box: a twelfth of it, up to 10m.
     pub wrap_before: Option<Timer>,
     /// How long after the box what still runs is ended. Unset: a sixth of the box, from 30s to 20m.
     pub watchdog_after: Option<Timer>,
+    /// How long after the box a sprint keeps its repositories' leases, while an approved change is open.
     pub lease_after: Timer,
+    /// How long a check may run.
     pub check_limit: Timer,
+    /// How long a fetch, a push or the `pull_request` command may run.
     pub git_limit: Timer,
-    /// How long a process has to end by itself, and then to obey each signal.
+    /// How long a process has to exit after its last event, and between INT, TERM and KILL.
     pub grace: Timer,
-    /// How often the remote is asked about pull requests, or tried again after a failure.
+    /// How often the remote is asked about pull requests, and the first wait after it fails.
     pub poll: Timer,
-    /// The pause after a rate limit that names no end.
+    /// The pause after a rate limit that names no reset.
     pub rate_limit_pause: Timer,
+    /// The share of the weekly rate-limit window at which the runner stops.
     pub weekly_stop: f64,
+    /// The runner stops after this many sprints in a row with no merge.
     pub stop_after_empty_sprints: u32,
+    /// The share of the commitment that `sprint rule --add` may add without displacing a story.
     pub interrupt_budget: f64,
+    /// `sprint plan` drafts no more than this many tokens buy, like `5_000_000`.
     pub sprint_tokens: Option<u64>,
     /// Whether reports and alarms go to chat.
     pub post: bool,
+    /// The [program](runner.md#agents) that plays each role.
     pub agents: Agents,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Agents {
+    /// Works on a story.
+    ///
+    /// ```toml
+    /// [runner.agents.developer]
+    /// preset = "claude"
+    /// args = ["--model", "sonnet"]
+    /// ```
     pub developer: Option<AgentSettings>,
+    /// Judges a developer's commit.
     pub reviewer: Option<AgentSettings>,
+    /// Optional. Shapes the top of the backlog, and rules on impediments.
     pub product_owner: Option<AgentSettings>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentSettings {
+    /// A coding agent whose command line is known; or leave it out and give a `command`.
     pub preset: Option<Product>,
-    /// With a preset, the program that its arguments follow.
+    /// A program and its arguments, like `["./my-agent"]`. With a preset, the program that the preset's arguments
+    /// follow.
     pub command: Vec<String>,
-    /// Further arguments, such as a model's name.
+    /// Further arguments, added at the end.
     pub args: Vec<String>,
+    /// Whose format its output has. Unset: the preset's.
     pub output: Option<Product>,
+    /// Names of variables to pass through.
     pub env: Vec<String>,
     /// How long a run may print nothing. Unset: a quarter of the box, from 30s to 15m.
     pub silence_limit: Option<Timer>,
+    /// How long a run may take.
     pub time_limit: Timer,
+    /// How many tokens a run may use.
     pub token_limit: u64,
 }
 
 /// A coding agent whose command line and output are known.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Product {
     Claude,
@@ -74,28 +103,33 @@ pub enum Product {
     None,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RepositorySettings {
+    /// Where to fetch and push. A path is read from this file's folder.
     pub url: String,
+    /// The branch that work is merged into.
     #[serde(default = "main")]
     pub branch: String,
+    /// The command that must pass before a merge. The runner does not start without one.
     #[serde(default)]
     pub check: Vec<String>,
-    /// Variables passed through to the check.
+    /// Names of variables passed through to the check.
     #[serde(default)]
     pub env: Vec<String>,
-    /// Variables passed through to git's fetches and pushes, and to `pull_request`.
+    /// Names of variables passed through to git's fetches and pushes, and to `pull_request`.
     #[serde(default)]
     pub remote_env: Vec<String>,
-    /// Opens a pull request, where the branch may not be pushed to.
+    /// A [command](runner.md#merging) that opens a pull request, where the branch may not be pushed to.
     #[serde(default)]
     pub pull_request: Vec<String>,
     /// Accepts a repository that has submodules. Their folders are left empty, and no story may change them.
     #[serde(default)]
     pub without_submodules: bool,
+    /// Paths of the product owner's [merge class](runner.md#merging), added to the defaults.
     #[serde(default)]
     pub product_owner: Paths,
+    /// Paths of the human merge class, added to the defaults.
     #[serde(default)]
     pub human: Paths,
 }

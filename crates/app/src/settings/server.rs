@@ -1,26 +1,31 @@
 use std::num::NonZeroU32;
 
 use jiff::SignedDuration;
+use schemars::JsonSchema;
 use scrumline_core::text;
 use serde::Deserialize;
 use url::Url;
 
 use super::Length;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServerSettings {
-    /// Where people reach the server, if that is through a proxy or by a name.
+    /// Where people reach the server, if that is through a proxy or by a name, like `"https://board.example.com"`.
+    #[schemars(with = "Option<String>")]
     pub url: Option<PublicUrl>,
-    /// For each person or agent.
+    /// The most for each person or agent.
     pub requests_per_second: NonZeroU32,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScheduleSettings {
+    /// How often to sync, once Jira's variables are set.
+    #[schemars(with = "String")]
     pub sync_every: Length,
-    /// With none, the server posts nothing.
+    /// When to post the standup, as cron in the team's zone, like `"30 9 * * *"`. Unset: nothing is posted.
+    #[schemars(with = "Option<String>")]
     pub standup: Option<Cron>,
 }
 

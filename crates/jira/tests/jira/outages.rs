@@ -19,7 +19,7 @@ fn passing_faults_are_retried_and_retry_after_is_obeyed() {
     jira.fail("/search", 1, Fault::Throttled(1));
     jira.fail("/field", 1, Fault::Slow(Duration::from_secs(30)));
     let began = Instant::now();
-    let settings = Settings { timeout_seconds: 1.try_into().ok(), ..Settings::default() };
+    let settings = Settings { timeout_seconds: 1.try_into().unwrap(), ..Settings::default() };
     assert_eq!(try_read(&jira, &settings).unwrap().len(), 3);
     assert!(began.elapsed() >= Duration::from_secs(2), "one timeout and one wait");
 }
