@@ -72,7 +72,6 @@ const BLOCKED_STATES: [&str; 16] = [
     "已阻塞",
     "ブロック中",
 ];
-const NEGATIONS: [&str; 4] = ["not", "no", "non", "nicht"];
 
 impl Default for BlockerRules {
     fn default() -> Self {
@@ -123,8 +122,7 @@ impl BlockerRules {
 
     pub fn is_blocked_state(&self, name: &str) -> bool {
         let words = Words::of(name);
-        let is_negated = |phrase: &str| NEGATIONS.iter().any(|not| words.contain(&format!("{not} {phrase}")));
-        self.states.iter().any(|phrase| words.contain(phrase) && !is_negated(phrase))
+        self.states.iter().any(|phrase| words.affirm(phrase))
     }
 
     pub fn blocking_label<'a>(&self, item: &'a Item) -> Option<&'a String> {

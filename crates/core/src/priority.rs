@@ -100,7 +100,7 @@ impl Urgency {
     /// Recognises common names, also inside longer ones such as `Critical - P2`, and `P0` to `P4`.
     pub fn of_name(name: &str) -> Option<Self> {
         let words = Words::of(name);
-        let by_word = NAMES.iter().find(|(_, phrases)| phrases.iter().any(|phrase| words.contain(phrase)));
+        let by_word = NAMES.iter().find(|(_, phrases)| phrases.iter().any(|phrase| words.affirm(phrase)));
         let by_number = || (0..).zip(Self::ALL).find(|(number, _)| words.contain(&format!("p{number}")));
         by_word.map(|(urgency, _)| *urgency).or_else(|| by_number().map(|(_, urgency)| urgency))
     }
@@ -123,6 +123,9 @@ mod tests {
             ("La más alta", Some(Urgency::Highest)),
             ("p0", Some(Urgency::Highest)),
             ("Follow up", None),
+            ("Non-critical", None),
+            ("Low (not urgent)", Some(Urgency::Low)),
+            ("Nicht kritisch - P3", Some(Urgency::Low)),
         ] {
             assert_eq!(Urgency::of_name(name), urgency, "{name}");
         }

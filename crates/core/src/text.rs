@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+const NEGATIONS: [&str; 4] = ["not", "no", "non", "nicht"];
+
 /// Drops what a terminal would obey or a reader would be misled by, keeping newlines and tabs.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_hidden = |c: char| (c.is_control() && !matches!(c, '\n' | '\t')) || reorders_text(c);
@@ -60,6 +62,11 @@ impl Words {
 
     pub fn contain(&self, phrase: &str) -> bool {
         self.0.contains(&Self::of(phrase).0)
+    }
+
+    /// Whether they hold the phrase, and not as "not blocked" holds "blocked".
+    pub(crate) fn affirm(&self, phrase: &str) -> bool {
+        self.contain(phrase) && !NEGATIONS.iter().any(|not| self.contain(&format!("{not} {phrase}")))
     }
 }
 
