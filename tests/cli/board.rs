@@ -68,7 +68,7 @@ fn items_are_edited_ranked_and_filtered(postgres: Option<&str>) {
 }
 
 fn search_follows_edits_and_comments(postgres: Option<&str>) {
-    let sandbox = backlog(postgres, &["Refunds for cards", "Ledger", "支付失败时重试", "失败"]);
+    let sandbox = backlog(postgres, &["Refunds for cards", "Ledger", "API支付失败时重试", "失败"]);
     sandbox.json(&["edit", "APP-2", "--description", "Record each refund in src/books/entry.rs"]);
     sandbox.json(&["comment", "APP-3", "A zeppelin was seen"]);
     for (words, found) in [
@@ -77,6 +77,7 @@ fn search_follows_edits_and_comments(postgres: Option<&str>) {
         ("books", "APP-2"),
         ("zepp", "APP-3"),
         ("失败", "APP-4 APP-3"),
+        ("api 失败", "APP-3"),
         ("app-2", "APP-2"),
         ("\"ledger\" & (!*:", "APP-2"),
         ("'", ""),

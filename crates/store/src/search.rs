@@ -51,8 +51,8 @@ pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Resu
     }
     // From Thai on, many scripts are written without spaces, and so have no words to index.
     if words.iter().any(|word| word.contains(|c| c >= '\u{e00}')) {
-        let pattern = format!("%{}%", words.join("%"));
-        let in_text = "(title LIKE $2 OR id IN (SELECT item_id FROM descriptions WHERE text LIKE $2))";
+        let pattern = format!("%{}%", words.join("%")).to_ascii_lowercase();
+        let in_text = "(LOWER(title) LIKE $2 OR id IN (SELECT item_id FROM descriptions WHERE LOWER(text) LIKE $2))";
         let sql = format!("project = $1 AND visibility <> 'gone' AND {in_text} ORDER BY number LIMIT $3");
         let more = select(tx, &sql, &params![project, pattern, most])?.into_iter().map(|(_, item)| item);
         let more: Vec<_> = more.filter(|item| !found.contains(item)).collect();
