@@ -104,6 +104,9 @@ fn sprints_narrow_ready_work_and_carry_it_over(postgres: Option<&str>) {
     assert_eq!(sandbox.json(&["sprint", "close"])["carried_over"], json!(["APP-3", "APP-4"]));
     assert_eq!(sandbox.json(&["show", "APP-4"])["sprints"], json!(["One", "Two"]));
     assert_eq!(sandbox.failure(&["sprint", "add", "APP-1", "--sprint", "One"]), (3, "sprint_closed".into()));
+
+    sandbox.json(&["sprint", "create", "Sprint-3"]);
+    assert_eq!(sandbox.json(&["sprint", "add", "Sprint-3", "APP-1"])["name"], "Sprint-3");
 }
 
 fn attachments_come_back_byte_for_byte_also_from_a_backup(postgres: Option<&str>) {

@@ -17,7 +17,11 @@ pub struct Args {
 }
 
 pub fn run(Args { mut words, mut sprint }: Args, invocation: &Invocation) -> Result<()> {
-    if sprint.is_none() && words.len() > 1 && invocation.key(&words[0]).is_err() {
+    // A sprint holds one project's items, so `sprint-12` before `APP-1` is a name, though it is spelt like a key.
+    let project = |word: &str| invocation.key(word).map(|key| key.project());
+    if let (None, [first, second, ..]) = (&sprint, &words[..])
+        && project(first).ok() != Some(project(second)?)
+    {
         sprint = Some(words.remove(0));
     }
     let keys: Vec<Key> = words.iter().map(|word| invocation.key(word)).collect::<Result<_>>()?;
