@@ -1,3 +1,4 @@
+use scrumline_app::Workspace;
 use scrumline_app::doctor::{self, Check, Status};
 use scrumline_core::{Error, Result, text};
 
@@ -9,7 +10,7 @@ use crate::terminal::{self, BAD, DIM, GOOD, styled};
 pub struct Args {}
 
 pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
-    let diagnosis = doctor::run(invocation.environment.clone(), invocation.global.project.clone());
+    let diagnosis = doctor::run(invocation.workspace(Workspace::find_or_new), invocation.global.project.clone());
     invocation.print(&diagnosis, |diagnosis| diagnosis.checks.iter().map(lines).collect())?;
     if diagnosis.ok {
         return Ok(());

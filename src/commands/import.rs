@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(Args { file, statuses, date_order, site }: Args, invocation: &Invocation) -> Result<()> {
-    let workspace = Workspace::find_or_new(invocation.environment.clone())?;
+    let workspace = invocation.workspace(Workspace::find_or_new)?;
     let (input, size) = open(&file)?;
     let mut source = Source::read(input, size, &workspace.settings)?;
     let mut session = invocation.session_in(workspace)?;

@@ -67,3 +67,16 @@ fn a_damaged_store_is_reported_and_left_alone() {
 fn completions_know_the_commands() {
     assert!(Sandbox::new().run(&["completions", "fish"]).stdout.contains("-a \"doctor\""));
 }
+
+#[test]
+fn with_demo_no_command_turns_to_the_users_own_store() {
+    let mut sandbox = Sandbox::new();
+    sandbox.json(&["init", "APP"]);
+    sandbox.write("Jira.csv", "Issue key,Summary,Status\nPAY-1,Refunds,To Do\n");
+    sandbox.json(&["--demo", "import", "Jira.csv"]);
+    assert_eq!(sandbox.json(&["doctor"])["checks"][1]["message"], "SQLite, APP");
+    sandbox.set("JIRA_API_TOKEN", "made-up");
+    assert_eq!(sandbox.json(&["--demo", "doctor"])["checks"][1]["message"], "SQLite, DEMO, PAY");
+    sandbox.json(&["--demo", "mcp", "install", "claude"]);
+    assert!(std::fs::read_to_string(sandbox.folder().join(".mcp.json")).unwrap().contains("--demo"));
+}

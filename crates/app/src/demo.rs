@@ -16,7 +16,7 @@ use scrumline_store::{dossiers, projects, sprints};
 pub use self::agents::set_agents_to_work;
 use self::story::Story;
 use crate::workspace::{DATA_FOLDER, DATABASE_URL, SETTINGS_FILE, cannot_write};
-use crate::{Environment, Workspace};
+use crate::{Environment, Workspace, sync};
 
 const SETTINGS: &str = "# The made-up team of `scrumline demo`, which rewrites this folder each time.
 project = \"DEMO\"
@@ -72,7 +72,7 @@ pub fn create(folder: &Path, environment: Environment) -> Result<Workspace> {
 
 /// The demo never uses the user's database or Jira.
 fn own_workspace(folder: &Path, environment: Environment) -> Result<Workspace> {
-    Workspace::in_folder(folder, environment.without(DATABASE_URL).without("JIRA_URL"))
+    Workspace::in_folder(folder, environment.without(DATABASE_URL).without(sync::URL).without(sync::TOKEN))
 }
 
 /// Times are given in working days before now, so that the demo reads the same on any day of the week.

@@ -4,9 +4,9 @@ use scrumline_core::{Error, ProjectKey, Result, text};
 use scrumline_store::{integrity, projects};
 use serde::Serialize;
 
+use crate::Workspace;
 use crate::chat::{Chat, SET_UP_HINT};
 use crate::workspace::DATABASE_URL;
-use crate::{Environment, Workspace};
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -40,8 +40,8 @@ pub(crate) enum Finding {
 }
 
 /// Creates nothing and posts nothing.
-pub fn run(environment: Environment, project: Option<ProjectKey>) -> Diagnosis {
-    let checks = match Workspace::find_or_new(environment) {
+pub fn run(workspace: Result<Workspace>, project: Option<ProjectKey>) -> Diagnosis {
+    let checks = match workspace {
         Err(error) => vec![Check::new("settings", Err(error))],
         Ok(mut workspace) => {
             workspace.settings.project = project.or(workspace.settings.project);

@@ -27,8 +27,8 @@ pub use self::state::{Coverage, Releases};
 pub(crate) use self::state::{off_board, workflow_states};
 use crate::{Environment, Session};
 
-const URL: &str = "JIRA_URL";
-const TOKEN: &str = "JIRA_API_TOKEN";
+pub(crate) const URL: &str = "JIRA_URL";
+pub(crate) const TOKEN: &str = "JIRA_API_TOKEN";
 const EMAIL: &str = "JIRA_EMAIL";
 
 #[derive(Debug, Serialize)]

@@ -33,6 +33,7 @@ pub fn run(args: Args, sets: &[Set], invocation: &Invocation) -> Result<()> {
     }
     arguments
         .extend(invocation.global.project.iter().flat_map(|project| ["--project".to_owned(), project.to_string()]));
+    arguments.extend(invocation.global.demo.then(|| "--demo".to_owned()));
     let installed = mcp_install::run(client, &program(invocation), &arguments, &invocation.environment)?;
     invocation.print(&installed, |Installed { file, added }| {
         let next = format!("Next: start {name} here, trust the project if it asks, and tell it to pick up work");
