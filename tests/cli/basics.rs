@@ -80,3 +80,12 @@ fn with_demo_no_command_turns_to_the_users_own_store() {
     sandbox.json(&["--demo", "mcp", "install", "claude"]);
     assert!(std::fs::read_to_string(sandbox.folder().join(".mcp.json")).unwrap().contains("--demo"));
 }
+
+#[test]
+fn a_misspelt_ledger_is_not_read_as_an_empty_one() {
+    let sandbox = Sandbox::new();
+    for command in ["audit", "usage"] {
+        assert_eq!(sandbox.failure(&[command, "--ledger", "cache/runs.db"]), (2, "no_ledger".into()));
+    }
+    assert!(!sandbox.folder().join("cache").exists());
+}

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use scrumline_core::Result;
+use scrumline_core::{Error, Result};
 pub use scrumline_store::runs::{Command, Outcome, Run, Step};
-use scrumline_store::{Store, runs};
+use scrumline_store::{Reader, Store, runs};
 use serde::Serialize;
 
 use crate::Session;
@@ -18,10 +18,23 @@ pub struct Audit {
 
 /// From the store, or from the `ledger` that runs were told to use in its place.
 pub fn latest(session: &mut Session, ledger: Option<&Path>, most: usize) -> Result<Audit> {
-    let mut ledger = ledger.map(open_ledger).transpose()?;
-    let runs =
-        ledger.as_mut().unwrap_or(&mut session.store).read(|tx| runs::latest(tx, session.project.as_ref(), most))?;
+    let project = session.project.clone();
+    let runs = read(session, ledger, |tx| runs::latest(tx, project.as_ref(), most))?;
     Ok(Audit { runs })
+}
+
+/// Reads `ledger`, or with none the store.
+pub(crate) fn read<T>(
+    session: &mut Session,
+    ledger: Option<&Path>,
+    work: impl FnOnce(&Reader) -> Result<T>,
+) -> Result<T> {
+    match ledger {
+        None => session.store.read(work),
+        Some(file) if file.is_file() => Store::open(file)?.read(work),
+        Some(file) => Err(Error::invalid("no_ledger", format!("There is no ledger at {}", file.display()))
+            .hint("Name the file that `scrumline standup --ledger FILE` wrote")),
+    }
 }
 
 /// A store that holds nothing but runs. Its folder is created if need be.

@@ -10,8 +10,7 @@ use scrumline_store::spend::{self, Cost, Spend};
 use scrumline_store::{Reader, Writer};
 use serde::{Deserialize, Serialize};
 
-use crate::Session;
-use crate::audit::open_ledger;
+use crate::{Session, audit};
 
 const ALERT_SHARE: f64 = 0.8;
 
@@ -44,8 +43,7 @@ pub struct Month {
 /// This month, from the store or from the `ledger` that runs were told to use in its place.
 pub fn usage(session: &mut Session, ledger: Option<&Path>) -> Result<Month> {
     let (budget, now) = (session.workspace.settings.budget, session.now());
-    let mut ledger = ledger.map(open_ledger).transpose()?;
-    ledger.as_mut().unwrap_or(&mut session.store).read(|tx| budget.month(tx, now))
+    audit::read(session, ledger, |tx| budget.month(tx, now))
 }
 
 impl Default for Budget {
