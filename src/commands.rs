@@ -2,7 +2,6 @@
 
 use scrumline_core::Result;
 
-pub use self::sync::with_progress;
 use crate::invocation::Invocation;
 
 /// Declares each command's variant and the call to its `run`. The order is the help's.

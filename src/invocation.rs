@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use etcetera::BaseStrategy;
 use scrumline_app::tools::Tool;
-use scrumline_app::{Caller, Environment, Session, Workspace, demo};
+use scrumline_app::{Caller, Environment, Session, Workspace, demo, sync};
 use scrumline_core::{Error, Key, ProjectKey, Result};
 use scrumline_runner::Channel;
 use serde::Serialize;
@@ -52,6 +52,11 @@ impl Invocation {
     /// For commands that need no `init`.
     pub fn session_anywhere(&self) -> Result<Session> {
         self.session_in(self.workspace(Workspace::find_or_new)?)
+    }
+
+    /// For commands that start a mirror by themselves, where Jira is set up.
+    pub fn session_or_mirror(&self) -> Result<Session> {
+        if sync::is_set_up(&self.environment) { self.session_anywhere() } else { self.session() }
     }
 
     /// The demo's workspace under `--demo`, and otherwise the one that `find` finds.

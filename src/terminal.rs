@@ -9,6 +9,7 @@ pub mod live;
 pub mod message;
 mod page;
 pub mod plans;
+pub mod progress;
 pub mod prompt;
 pub mod proposal;
 pub mod runner;

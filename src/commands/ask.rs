@@ -1,15 +1,15 @@
 use scrumline_app::ask::{Answer, Conversation, Mode, Step, Watcher};
+use scrumline_app::insight::SyncNeed;
 use scrumline_app::models::Choice;
 use scrumline_app::tools::approvals::{ApproveProposal, RejectProposal};
 use scrumline_app::{Scope, Session, sync};
 use scrumline_core::proposal::Proposal;
 use scrumline_core::{Result, text};
 
-use super::with_progress;
 use crate::authority;
 use crate::invocation::Invocation;
 use crate::model_args::ModelArgs;
-use crate::terminal::{self, DIM, WARNING, hint, prompt, proposal, styled};
+use crate::terminal::{self, DIM, WARNING, hint, progress, prompt, proposal, styled};
 
 /// Ask the delivery agent; with no question, get a delivery assessment
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ struct Console {
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let has_jira = sync::is_set_up(&invocation.environment);
-    let mut session = if has_jira { invocation.session_anywhere()? } else { invocation.session()? };
+    let mut session = invocation.session_or_mirror()?;
     let mut console = Console { is_quiet: invocation.global.json };
     let (mode, meaning) = match args.mode {
         ModeArg::Read => (Mode::Read, "read: nothing can be changed"),
@@ -73,12 +73,12 @@ fn source(session: &mut Session, has_jira: bool) -> Result<String> {
     if !sync::is_from_jira(session)? {
         return Ok(format!("{}, kept here", session.project()?.key));
     }
-    let synced = has_jira.then(|| with_progress(session));
+    let synced = has_jira.then(|| progress::sync(session));
     let key = match synced {
         Some(Ok(synced)) => {
             return Ok(format!("{} from Jira, just synced: {}", synced.project, text::count(synced.issues, "issue")));
         }
-        Some(Err(error)) if session.sync_need(None)? == scrumline_app::insight::SyncNeed::First => return Err(error),
+        Some(Err(error)) if session.sync_need(None)? == SyncNeed::First => return Err(error),
         Some(Err(error)) => {
             terminal::warn("Not synced:", error);
             session.project()?.key

@@ -8,12 +8,11 @@ use scrumline_core::insight::{Call, Card, Finish, FinishDates, Percentiles, perc
 use scrumline_core::{Calendar, Origin, Result, text};
 use serde::Serialize;
 
-use super::{BAD, BOLD, GOOD, KEY, WARNING, hint, styled};
-use crate::commands::with_progress;
+use super::{BAD, BOLD, GOOD, KEY, WARNING, hint, progress, styled};
 use crate::invocation::Invocation;
 
 /// How many items of a list people are shown.
-pub const MOST_ROWS: usize = 10;
+const MOST_ROWS: usize = 10;
 const LONGEST_TITLE: usize = 70;
 
 /// Calls an insight tool about `at` and prints its answer, after a sync if the mirror is missing or old.
@@ -23,14 +22,13 @@ pub fn answer<T: Serialize>(
     tool: impl Tool<Output = Insight<T>>,
     describe: impl FnOnce(&Insight<T>) -> Vec<String>,
 ) -> Result<()> {
-    let has_jira = scrumline_app::sync::is_set_up(&invocation.environment);
-    let mut session = if has_jira { invocation.session_anywhere()? } else { invocation.session()? };
+    let mut session = invocation.session_or_mirror()?;
     match session.sync_need(at)? {
         SyncNeed::None => {}
-        SyncNeed::First => drop(with_progress(&mut session)?),
+        SyncNeed::First => drop(progress::sync(&mut session)?),
         SyncNeed::Update => {
-            if let Err(error) = with_progress(&mut session) {
-                super::note(&format!("{} {}", styled(WARNING, "Not synced:"), text::one_line(&error.to_string())));
+            if let Err(error) = progress::sync(&mut session) {
+                super::warn("Not synced:", error);
             }
         }
     }

@@ -60,6 +60,14 @@ pub(crate) struct Context<'a> {
     pub team: Team<'a>,
 }
 
+pub(crate) fn require_past(at: Timestamp, now: Timestamp) -> Result<()> {
+    if at > now {
+        return Err(Error::invalid("future_time", format!("{at} has not come yet"))
+            .hint("Give a past time, or none for the present"));
+    }
+    Ok(())
+}
+
 impl Session {
     /// Whether to sync before answering about `at`, or about now.
     pub fn sync_need(&mut self, at: Option<Timestamp>) -> Result<SyncNeed> {
@@ -82,10 +90,7 @@ impl Session {
         answer: impl FnOnce(Loader, &Context) -> Result<T>,
     ) -> Result<Insight<T>> {
         let (project, now) = (self.project()?, self.now());
-        if let Some(future) = past.filter(|at| *at > now) {
-            return Err(Error::invalid("future_time", format!("{future} has not come yet"))
-                .hint("Give a past time, or none for the present"));
-        }
+        require_past(past.unwrap_or(now), now)?;
         let calendar = self.workspace.calendar(&project);
         let rules = &self.workspace.settings.blockers;
         let context = Context { project: &project, at: past.unwrap_or(now), team: Team { calendar: &calendar, rules } };

@@ -22,6 +22,7 @@ use serde::Serialize;
 pub use self::phrase::Wording;
 pub use self::several::run_for_each_project;
 pub use self::view::Report;
+use crate::insight::require_past;
 use crate::models::{Choice, Overrides};
 use crate::view::Viewer;
 use crate::{Session, audit, record, sync};
@@ -86,10 +87,7 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn run(&mut self) -> Result<Standups> {
-        if self.entry.as_of > self.entry.at {
-            return Err(Error::invalid("future_time", format!("{} has not happened yet", self.entry.as_of))
-                .hint("Give --at a time in the past"));
-        }
+        require_past(self.entry.as_of, self.entry.at)?;
         // Before any call to Jira, so that a slip in the chat set-up shows at once.
         let chat = self.chat()?;
         self.refresh()?;

@@ -72,7 +72,7 @@ pub fn revoke(session: &mut Session, id_or_name: &str) -> Result<Tokens> {
 
 impl Caller {
     /// The bearer of a token. Actor and scope come from the token alone.
-    pub fn with_token(store: &mut Store, presented: &str) -> Result<Self> {
+    pub(crate) fn with_token(store: &mut Store, presented: &str) -> Result<Self> {
         let token = store.read(|tx| tokens::with_hash(tx, &hash(presented.trim())))?.ok_or_else(|| {
             Error::refused("bad_token", "The token is unknown here, or has been revoked")
                 .hint("Make a new one with `scrumline token create NAME --scope read|write|approve`")

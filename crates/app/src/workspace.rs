@@ -61,12 +61,12 @@ impl Workspace {
         }
     }
 
-    pub fn has_store(&self) -> bool {
+    pub(crate) fn has_store(&self) -> bool {
         self.environment.get(DATABASE_URL).is_some() || self.folder.join(DATA_FOLDER).join(STORE_FILE).exists()
     }
 
     /// Creates the folder if need be. It keeps itself out of git, and from other users.
-    pub fn data_folder(&self) -> Result<PathBuf> {
+    pub(crate) fn data_folder(&self) -> Result<PathBuf> {
         let folder = self.folder.join(DATA_FOLDER);
         let ignore = folder.join(".gitignore");
         if !ignore.exists() {

@@ -2,6 +2,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use crate::workflow::USUAL_TYPE;
 use crate::{Actor, Category, Key, Link, Points, Priority, Rank, Relation, SprintId, State, Urgency};
 
 /// A piece of work: everything that rules and lists look at. Its long text is in its [`Dossier`](crate::Dossier).
@@ -63,7 +64,7 @@ impl Item {
         Self {
             rank: Rank::nth(key.number() as usize),
             key,
-            item_type: ItemType::new("Task", Level::Standard),
+            item_type: ItemType::new(USUAL_TYPE, Level::Standard),
             title: title.into(),
             state,
             priority: None,
@@ -80,6 +81,11 @@ impl Item {
             created,
             updated: created,
         }
+    }
+
+    /// Sorts as the backlog does.
+    pub fn place(&self) -> (&Rank, &Key) {
+        (&self.rank, &self.key)
     }
 
     pub fn category(&self) -> Category {

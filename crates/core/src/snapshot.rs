@@ -20,7 +20,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// The record as it stands. An item given twice is kept once.
     pub fn new(at: Timestamp, sprints: Vec<Sprint>, mut histories: Vec<History>) -> Self {
-        histories.sort_by(|a, b| (&a.item.rank, &a.item.key).cmp(&(&b.item.rank, &b.item.key)));
+        histories.sort_by(|a, b| a.item.place().cmp(&b.item.place()));
         histories.dedup_by(|a, b| a.item.key == b.item.key);
         let mut places = HashMap::with_capacity(histories.len());
         let mut parts: HashMap<Key, Vec<usize>> = HashMap::new();
@@ -77,7 +77,7 @@ impl Snapshot {
     }
 
     /// The item that `item` is a sub-task of, if we hold it.
-    pub fn whole_of(&self, item: &Item) -> Option<&Item> {
+    pub(crate) fn whole_of(&self, item: &Item) -> Option<&Item> {
         self.get(item.part_of()?).map(|history| &history.item)
     }
 

@@ -28,7 +28,7 @@ pub enum Selection<'a> {
 }
 
 pub fn get(tx: &Reader, key: &Key) -> Result<Option<Item>> {
-    Ok(stored(tx, key)?.map(|(_, item)| item))
+    Ok(select(tx, "key = $1", &params![key])?.pop().map(|(_, item)| item))
 }
 
 /// In rank order.
@@ -49,10 +49,6 @@ pub fn states(tx: &Reader, like: &Item) -> Result<Vec<State>> {
 /// In rank order.
 pub fn histories(tx: &Reader, selection: Selection) -> Result<Vec<History>> {
     events::attach(tx, selected(tx, selection)?)
-}
-
-pub(crate) fn stored(tx: &Reader, key: &Key) -> Result<Option<(ItemId, Item)>> {
-    Ok(select(tx, "key = $1", &params![key])?.pop())
 }
 
 pub(crate) fn selected(tx: &Reader, selection: Selection) -> Result<Vec<(ItemId, Item)>> {
@@ -78,7 +74,7 @@ pub(crate) fn selected(tx: &Reader, selection: Selection) -> Result<Vec<(ItemId,
             present(&format!("id IN ({members})"), &params![project])?
         }
     };
-    items.sort_by(|(_, a), (_, b)| (&a.rank, &a.key).cmp(&(&b.rank, &b.key)));
+    items.sort_by(|(_, a), (_, b)| a.place().cmp(&b.place()));
     items.dedup_by_key(|(id, _)| *id);
     Ok(items)
 }

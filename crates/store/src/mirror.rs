@@ -27,9 +27,3 @@ pub fn held(tx: &Reader, project: &ProjectKey) -> Result<Vec<Held>> {
 pub fn remove_sprint(tx: &Writer, project: &ProjectKey, sprint: SprintId) -> Result<()> {
     tx.execute("DELETE FROM sprints WHERE project = $1 AND id = $2", &params![project, sprint]).map(drop)
 }
-
-/// How many items a project has, leaving out those that are gone from their source.
-pub fn count(tx: &Reader, project: &ProjectKey) -> Result<usize> {
-    let sql = "SELECT COUNT(*) FROM items WHERE project = $1 AND visibility <> $2";
-    Ok(tx.number(sql, &params![project, Visibility::Gone])?.unsigned_abs() as usize)
-}

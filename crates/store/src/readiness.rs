@@ -88,7 +88,7 @@ pub fn come_back_to(tx: &Reader, project: &ProjectKey, actor: &Actor) -> Result<
 fn held(tx: &Reader, project: &ProjectKey, actor: &Actor, condition: &str) -> Result<Vec<(ItemId, Item)>> {
     let sql = format!("assignee = $1 AND project = $2 AND finished_at IS NULL AND {condition}");
     let mut found = select(tx, &sql, &params![Json(actor), project])?;
-    found.sort_by(|(_, a), (_, b)| (&a.rank, &a.key).cmp(&(&b.rank, &b.key)));
+    found.sort_by(|(_, a), (_, b)| a.place().cmp(&b.place()));
     Ok(found)
 }
 

@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use scrumline_core::{Error, Key, Origin, Project, ProjectKey, Result, SprintId, text};
 use scrumline_jira::wire::Id;
 use scrumline_jira::{Account, Client, Found, Listed, Shown, Survey, Wanted};
+use scrumline_store::items::{self, Filter};
 use scrumline_store::mirror::{self, Held};
 use scrumline_store::{Store, facts, projects, sprints};
 
@@ -223,7 +224,7 @@ impl<'a> Run<'a> {
         self.synced.issues = self.store.write(|tx| {
             facts::put(tx, &self.project.key, &self.coverage)?;
             facts::put(tx, &self.project.key, &off_board)?;
-            mirror::count(tx, &self.project.key)
+            items::count(tx, &self.project.key, &Filter { with_finished: true, ..Filter::default() })
         })?;
         Ok(self.synced)
     }
