@@ -8,8 +8,6 @@ CREATE INDEX items_by_update ON items (project, updated_at);
 -- PostgreSQL would refuse an item whose releases outgrew an index entry.
 -- sqlite: CREATE INDEX items_by_releases ON items (project, releases, finished_at, visibility) WHERE releases <> '[]';
 
-CREATE INDEX items_by_project ON items (project, id);
-
 -- Filtering open work need not read whole rows, which lie scattered among finished ones.
 -- sqlite: DROP INDEX items_open;
 -- sqlite: CREATE INDEX items_open ON items (project, rank, number, visibility, level, type, state, category, assignee, labels, title)

@@ -82,7 +82,7 @@ fn replace(tx: &Writer, id: ItemId, old: &Dossier, new: &Dossier) -> Result<()> 
         tx.execute("DELETE FROM descriptions WHERE item_id = $1", &params![id])?;
         insert_descriptions(tx, &[(id, new)])?;
     }
-    row::update(tx, item_row(id, new))?;
+    row::update(tx, item_row(id, old), item_row(id, new))?;
     if is_reworded {
         search::add(tx, Rows::Item(id))?;
     }

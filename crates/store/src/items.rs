@@ -91,7 +91,7 @@ pub(crate) fn among<V: ToParam, T>(
     values: &[V],
     mut query: impl FnMut(&str, &[Param]) -> Result<Vec<T>>,
 ) -> Result<Vec<T>> {
-    let mut found = Vec::new();
+    let mut found = Vec::with_capacity(values.len());
     for some in values.chunks(KEYS_AT_ONCE) {
         let params: Vec<_> = some.iter().map(ToParam::to_param).collect();
         found.extend(query(&placeholders(1, some.len()), &params)?);

@@ -73,9 +73,7 @@ fn matching(tx: &Reader, project: &ProjectKey, terms: &str, most: usize) -> Resu
         "SELECT rowid, {ITEM} FROM ({hits} AND rowid < $2 AND (SELECT project FROM items WHERE id = {ITEM}) = $3
          ORDER BY rowid DESC LIMIT {RANKED_AT_ONCE}) AS search ORDER BY rank, rowid"
     );
-    // A project that has been quiet would otherwise wade through the newer hits of all the others.
-    let mut below = tx.number("SELECT MAX(id) FROM items WHERE project = $1", &params![project])? + 1;
-    let (mut seen, mut found) = (HashSet::new(), Vec::new());
+    let (mut seen, mut found, mut below) = (HashSet::new(), Vec::new(), i64::MAX);
     loop {
         let hits: Vec<(i64, ItemId)> =
             tx.query(&sql, &params![terms, below, project], |row| Ok((row.take()?, row.take()?)))?;

@@ -1,9 +1,9 @@
 //! An item as a row of `items`, and the rows derived from it.
 
-use scrumline_core::{History, Item, ItemType, Milestones, Priority, Result, State};
+use scrumline_core::{History, Item, ItemType, Milestones, Priority, Result, State, text};
 
 use crate::courses;
-use crate::db::{Json, Param, Row, ToParam, Writer, params, placeholders};
+use crate::db::{Json, Param, Row, ToParam, Writer, params};
 
 /// Private to the store: everything above it names items by key.
 pub(crate) type ItemId = i64;
@@ -50,12 +50,20 @@ pub(crate) fn insert(tx: &Writer, rows: &[ItemRow]) -> Result<()> {
     insert_memberships(tx, rows)
 }
 
-pub(crate) fn update(tx: &Writer, row: ItemRow) -> Result<()> {
-    let (columns, values) = (DERIVED.trim_end_matches(", id"), placeholders(1, WRITTEN - 1));
-    tx.execute(&format!("UPDATE items SET ({COLUMNS}, {columns}) = ({values}) WHERE id = ${WRITTEN}"), &row.params())?;
-    courses::update(tx, row.id, row.history)?;
-    tx.execute("DELETE FROM sprint_items WHERE item_id = $1", &params![row.id])?;
-    insert_memberships(tx, &[row])
+/// Sets only the columns that differ, since setting one rewrites every index that holds it.
+pub(crate) fn update(tx: &Writer, old: ItemRow, new: ItemRow) -> Result<()> {
+    let columns = COLUMNS.split(", ").chain(DERIVED.split(", ")).zip(new.params()).zip(old.params());
+    let (names, mut values): (Vec<_>, Vec<_>) = columns.filter(|((_, new), old)| new != old).map(|(new, _)| new).unzip();
+    if !names.is_empty() {
+        let settings = text::list(names.iter().zip(1..).map(|(name, place)| format!("{name} = ${place}")));
+        values.push(Param::of(new.id));
+        tx.execute(&format!("UPDATE items SET {settings} WHERE id = ${}", values.len()), &values)?;
+    }
+    if names.contains(&"sprints") || old.history.sprints_ever() != new.history.sprints_ever() {
+        tx.execute("DELETE FROM sprint_items WHERE item_id = $1", &params![new.id])?;
+        insert_memberships(tx, &[new])?;
+    }
+    courses::update(tx, new.id, new.history)
 }
 
 fn insert_memberships(tx: &Writer, rows: &[ItemRow]) -> Result<()> {
