@@ -176,6 +176,7 @@ impl<'a> Loader<'a> {
 
     fn read_courses(&mut self, parts: &[Part]) -> Result<()> {
         let found = self.gathering.courses(parts)?.into_iter();
+        self.courses.reserve(found.len());
         let ours = found.filter(|course| course.key.is_in(&self.context.project.key));
         self.courses.extend(ours.filter_map(|course| course.rewound(self.at)));
         Ok(())

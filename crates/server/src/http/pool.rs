@@ -26,18 +26,20 @@ pub(crate) enum Lane {
     Write,
     /// Reads much of a project into memory, so one at a time.
     Analysis,
+    /// Likewise, and beside it, since the Today page waits for one of each.
+    Changes,
     /// Waits for Jira, git or a model.
     Outside,
 }
 
 /// In the order of [`Lane`].
-const THREADS: [usize; 4] = [3, 1, 1, 4];
+const THREADS: [usize; 5] = [3, 1, 1, 1, 4];
 
 type Job = Box<dyn FnOnce(Result<&mut Session>) + Send>;
 
 pub(crate) struct Pool {
     questions: Rate,
-    lanes: [SyncSender<Job>; 4],
+    lanes: [SyncSender<Job>; THREADS.len()],
     project: Option<ProjectKey>,
 }
 
@@ -114,7 +116,6 @@ impl Lane {
         const ANALYSES: &[&str] = &[
             tools::get_standup::GetStandup::NAME,
             tools::get_dashboard::GetDashboard::NAME,
-            tools::get_changes::GetChanges::NAME,
             tools::get_delivery_metrics::GetDeliveryMetrics::NAME,
             tools::get_forecast::GetForecast::NAME,
             tools::get_metrics::GetMetrics::NAME,
@@ -127,6 +128,7 @@ impl Lane {
             // It may run git.
             _ if tool == PlanSprints::NAME => Self::Outside,
             Effect::Reads if tool == Ask::NAME => Self::Outside,
+            Effect::Reads if tool == tools::get_changes::GetChanges::NAME => Self::Changes,
             Effect::Reads if ANALYSES.contains(&tool) => Self::Analysis,
             Effect::Reads => Self::Read,
             Effect::Sets | Effect::Adds | Effect::Overwrites => Self::Write,
