@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::board::backlog;
 use crate::jira_site::{hour, signed_in, team};
+use crate::releases;
 use crate::sandbox::Sandbox;
 
 /// Kills runs of a command at seeded moments, spread over the time that a whole run takes.
@@ -105,7 +106,19 @@ fn a_killed_import_leaves_all_or_nothing() {
 
 #[test]
 #[ignore = "slow"]
-fn a_store_killed_while_migrating_opens() {
+fn a_store_killed_while_it_is_upgraded_loses_nothing() {
+    let oldest = || releases::opened(releases::all().iter().min().unwrap());
+    let mut killer = Killer::after_timing(&oldest(), &["list"]);
+    while killer.kills < 20 {
+        let sandbox = oldest();
+        killer.run(&sandbox, &["list"]);
+        releases::assert_whole(&sandbox);
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_store_killed_while_it_is_made_opens() {
     let mut killer = Killer::after_timing(&Sandbox::new(), &["init", "APP"]);
     while killer.kills < 40 {
         let sandbox = Sandbox::new();
