@@ -6,7 +6,7 @@ use std::ops::Add;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::{Category, Course, History, Key, Level, Points, Snapshot, Sprint, SprintId, text};
+use crate::{Category, Course, History, Key, Level, Points, Snapshot, Sprint, SprintId};
 
 /// The items that were ever in each sprint.
 pub struct Ledger<'a> {
@@ -182,11 +182,7 @@ impl Amount {
 
     /// `40 points`, `1 item`.
     pub fn words(self, unit: Unit) -> String {
-        match unit {
-            Unit::Points if self.points == Points::whole(1) => "1 point".to_owned(),
-            Unit::Points => format!("{} points", self.points),
-            Unit::Items => text::count(self.items, "item"),
-        }
+        format!("{} {}", self.number(unit), unit.noun(self.number(unit)))
     }
 }
 
@@ -203,6 +199,11 @@ impl Add for Amount {
 }
 
 impl Unit {
+    /// As it follows this number.
+    pub fn noun(self, number: f64) -> &'static str {
+        if number == 1.0 { self.as_str().trim_end_matches('s') } else { self.as_str() }
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Points => "points",

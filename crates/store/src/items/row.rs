@@ -53,7 +53,8 @@ pub(crate) fn insert(tx: &Writer, rows: &[ItemRow]) -> Result<()> {
 /// Sets only the columns that differ, since setting one rewrites every index that holds it.
 pub(crate) fn update(tx: &Writer, old: ItemRow, new: ItemRow) -> Result<()> {
     let columns = COLUMNS.split(", ").chain(DERIVED.split(", ")).zip(new.params()).zip(old.params());
-    let (names, mut values): (Vec<_>, Vec<_>) = columns.filter(|((_, new), old)| new != old).map(|(new, _)| new).unzip();
+    let (names, mut values): (Vec<_>, Vec<_>) =
+        columns.filter(|((_, new), old)| new != old).map(|(new, _)| new).unzip();
     if !names.is_empty() {
         let settings = text::list(names.iter().zip(1..).map(|(name, place)| format!("{name} = ${place}")));
         values.push(Param::of(new.id));

@@ -30,7 +30,8 @@ fn sprint(visit: &Visit, burn_up: &BurnUp, forecast: &Forecast, calendar: &Calen
     let days_left = calendar.working_days_after(calendar.date(visit.now()), calendar.date(burn_up.end));
     let figure = |amount: Amount, progress, words| {
         let href = visit.href("/items", &[("sprint", name), ("progress", progress)]);
-        html! { a.figure href=(href) { strong { (amount.number(unit)) } span { (unit.as_str()) " " (words) } } }
+        let number = amount.number(unit);
+        html! { a.figure href=(href) { strong { (number) } span { (unit.noun(number)) " " (words) } } }
     };
     html! {
         section.panel.health aria-label={ "Health of " (name) } {
