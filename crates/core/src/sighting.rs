@@ -67,6 +67,9 @@ impl Sighting {
         if events.last().is_none_or(|last| last.at < item.updated) && before.updated < item.updated {
             events.push(event(item.updated, Change::Edited { field: "item".to_owned() }));
         }
+        // An import holds every item of its file at once.
+        events.shrink_to_fit();
+        dossier.comments.shrink_to_fit();
         dossier.history.events = events;
         dossier
     }

@@ -6,7 +6,7 @@ use scrumline_core::{Dossier, Item, Key, Result};
 
 use crate::db::{Param, Reader, ToParam, Writer, params};
 use crate::items::row::{self, ItemId, ItemRow};
-use crate::items::{self, Selection, among};
+use crate::items::{self, KEYS_AT_ONCE, Selection, among};
 use crate::search::{self, Rows};
 use crate::{comments, events, readiness};
 
@@ -30,19 +30,20 @@ pub fn load(tx: &Reader, selection: Selection) -> Result<Vec<Dossier>> {
 /// Makes the store hold exactly these dossiers under their keys, which must be distinct.
 /// Only rows that differ are touched, so a growing history keeps its earlier events.
 pub fn put(tx: &Writer, dossiers: &[Dossier]) -> Result<Written> {
-    let keys: Vec<Key> = dossiers.iter().map(|dossier| dossier.history.item.key.clone()).collect();
-    let stored = complete(tx, items::selected(tx, Selection::Keys(&keys))?)?;
-    let stored: HashMap<&Key, _> = stored.iter().map(|(id, old)| (&old.history.item.key, (*id, old))).collect();
-
     let mut written = Written::default();
     let mut fresh = Vec::new();
-    for new in dossiers {
-        match stored.get(&new.history.item.key) {
-            None => fresh.push(new),
-            Some((_, old)) if *old == new => written.unchanged += 1,
-            Some((id, old)) => {
-                replace(tx, *id, old, new)?;
-                written.updated += 1;
+    for some in dossiers.chunks(KEYS_AT_ONCE) {
+        let keys: Vec<Key> = some.iter().map(|dossier| dossier.history.item.key.clone()).collect();
+        let stored = complete(tx, items::selected(tx, Selection::Keys(&keys))?)?;
+        let stored: HashMap<&Key, _> = stored.iter().map(|(id, old)| (&old.history.item.key, (*id, old))).collect();
+        for new in some {
+            match stored.get(&new.history.item.key) {
+                None => fresh.push(new),
+                Some((_, old)) if *old == new => written.unchanged += 1,
+                Some((id, old)) => {
+                    replace(tx, *id, old, new)?;
+                    written.updated += 1;
+                }
             }
         }
     }
