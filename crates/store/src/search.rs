@@ -63,16 +63,22 @@ pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Resu
 }
 
 fn matching(tx: &Reader, project: &ProjectKey, terms: &str, most: usize) -> Result<Vec<Item>> {
-    let hits = match tx.dialect() {
-        Dialect::Sqlite => "SELECT rowid, rank FROM search WHERE search MATCH $1",
-        Dialect::Postgres => {
-            "SELECT rowid, -ts_rank(words, terms) AS rank FROM search, to_tsquery('english', $1) AS terms WHERE words @@ terms"
+    let is_ours = format!("(SELECT project FROM items WHERE id = {ITEM}) = $3");
+    let newest = match tx.dialect() {
+        Dialect::Sqlite => {
+            format!(
+                "SELECT rowid, rank FROM search WHERE search MATCH $1 AND rowid < $2 AND {is_ours} ORDER BY rowid DESC"
+            )
         }
+        // Without the offset, every hit would be looked up and ranked before the newest were chosen.
+        Dialect::Postgres => format!(
+            "SELECT rowid, -ts_rank(words, terms) AS rank FROM (
+                SELECT rowid, words, terms FROM search, to_tsquery('english', $1) AS terms
+                WHERE words @@ terms AND rowid < $2 ORDER BY rowid DESC OFFSET 0
+             ) AS search WHERE {is_ours} ORDER BY rowid DESC"
+        ),
     };
-    let sql = format!(
-        "SELECT rowid, {ITEM} FROM ({hits} AND rowid < $2 AND (SELECT project FROM items WHERE id = {ITEM}) = $3
-         ORDER BY rowid DESC LIMIT {RANKED_AT_ONCE}) AS search ORDER BY rank, rowid"
-    );
+    let sql = format!("SELECT rowid, {ITEM} FROM ({newest} LIMIT {RANKED_AT_ONCE}) AS search ORDER BY rank, rowid");
     let (mut seen, mut found, mut below) = (HashSet::new(), Vec::new(), i64::MAX);
     loop {
         let hits: Vec<(i64, ItemId)> =

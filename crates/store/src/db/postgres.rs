@@ -49,14 +49,15 @@ impl Postgres {
         Ok(Self { client: RefCell::new(client), statements: RefCell::default(), copied: RefCell::default() })
     }
 
+    /// Compiling a statement takes PostgreSQL longer than running any of ours.
     pub(super) fn begin_read(&self) -> Result<()> {
-        self.run_script("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        self.run_script("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
     }
 
     /// One writer at a time for each schema, as on SQLite. Listeners hear of it if it commits.
     pub(super) fn begin_write(&self) -> Result<()> {
         self.run_script(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '60s';
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; SET LOCAL lock_timeout = '60s';
              SELECT pg_advisory_xact_lock(hashtext('scrumline'), hashtext(current_schema())),
                  pg_notify('scrumline_' || abs(hashtext(current_schema())::bigint), '')",
         )

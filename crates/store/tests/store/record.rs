@@ -5,7 +5,7 @@ use scrumline_core::{
 };
 use scrumline_store::dossiers::{self, Written};
 use scrumline_store::items::{self, Selection};
-use scrumline_store::projects;
+use scrumline_store::{projects, search};
 
 use crate::Place;
 
@@ -13,6 +13,7 @@ scrumline_standins::on_both_databases!(
     a_dossier_comes_back_whole,
     putting_again_replaces_what_differs,
     a_sprint_remembers_items_that_left_it,
+    search_finds_a_projects_own_among_thousands_of_others_hits,
     a_failed_write_changes_nothing,
     a_new_store_can_be_opened_by_many_at_once,
 );
@@ -88,6 +89,21 @@ fn a_sprint_remembers_items_that_left_it(postgres: Option<&str>) {
         |sprint| store.read(|tx| items::histories(tx, Selection::EverInSprints(&pay(), &[SprintId(sprint)]))).unwrap();
     assert_eq!(members(1), [dossier(1).history]);
     assert_eq!(members(3), []);
+}
+
+fn search_finds_a_projects_own_among_thousands_of_others_hits(postgres: Option<&str>) {
+    let titled = |key: String, title: &str| -> Dossier {
+        let item = Item::new(key.parse().unwrap(), title, State::new("To Do", Category::Proposed), hour(0));
+        History { item, events: Vec::new() }.into()
+    };
+    let mut all = vec![titled("PAY-1".into(), "Refund"), titled("PAY-2".into(), "Ledger")];
+    all.extend((1..=2_100).map(|number| titled(format!("WEB-{number}"), "Refund")));
+    for place in [1, 2] {
+        all[place].comments.push(Comment { at: hour(1), author: Actor::person("Zoë"), text: "A refund".into() });
+    }
+    let place = Place::new(postgres);
+    let found = place.open().write(|tx| dossiers::put(tx, &all).and_then(|_| search::find(tx, &pay(), "refund", 20)));
+    assert_eq!(Vec::from_iter(found.unwrap().iter().map(|item| item.key.as_str())), ["PAY-1", "PAY-2"]);
 }
 
 fn a_failed_write_changes_nothing(postgres: Option<&str>) {
