@@ -84,11 +84,13 @@ pub fn reads() -> Vec<Operation> {
     vec![
         op!("ready", "find_work_to_pick_up", |_| "ready", {}).within(Read),
         op!("ready, a type with none", "find_work_to_pick_up", |_| "ready --type Incident", {"type": "Incident"}),
+        op!("ready, below an Epic", "find_work_to_pick_up", |_| "ready --parent PAY-101", {"parent": "PAY-101"}),
         op!("show", "get_issue", |it| let key = &it.subject; "show {key}", {"key": key}).within(Read),
         op!("search, a rare word", "search_items", |_| "search {RARE_WORD}", {"query": RARE_WORD}).within(Read),
         op!("search, a word in all", "search_items", |_| "search common", {"query": "common"}),
         op!("list", "list_items", |_| "list", {}),
         op!("list, by label", "list_items", |_| "list --label team-3", {"label": "team-3"}),
+        op!("list, by parent", "list_items", |_| "list --parent PAY-101", {"parent": "PAY-101"}),
         op!("brief", "get_brief", |it| let key = &it.subject; "brief {key}", {"key": key}),
         op!("attachment", "get_attachment", |it| let key = &it.subject; "attachment {key} notes.txt", {"key": key, "name": "notes.txt"}),
         op!("plan guide", "planning_guide", |_| "plan guide", {}),

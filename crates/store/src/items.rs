@@ -54,15 +54,18 @@ pub fn histories(tx: &Reader, selection: Selection) -> Result<Vec<History>> {
 pub(crate) fn selected(tx: &Reader, selection: Selection) -> Result<Vec<(ItemId, Item)>> {
     let present =
         |condition: &str, params: &[Param]| select(tx, &format!("visibility <> 'gone' AND {condition}"), params);
+    // The order leads SQLite to the index of open work.
+    let open = |condition: &str, project: &ProjectKey| {
+        present(&format!("project = $1 AND finished_at IS NULL {condition} ORDER BY rank, number"), &params![project])
+    };
     let mut items = match selection {
         Selection::Keys(keys) => among(keys, |list, params| select(tx, &format!("key IN ({list})"), params))?,
         Selection::ChildrenOf(keys) => among(keys, |list, params| present(&format!("parent IN ({list})"), params))?,
         Selection::All(project) => present("project = $1", &params![project])?,
-        Selection::Open(project) => present("project = $1 AND finished_at IS NULL", &params![project])?,
+        Selection::Open(project) => open("", project)?,
         Selection::UnderWaySince(project, time) => {
             let mut items = present("project = $1 AND finished_at > $2", &params![project, time])?;
-            items
-                .extend(present("project = $1 AND finished_at IS NULL AND started_at IS NOT NULL", &params![project])?);
+            items.extend(open("AND started_at IS NOT NULL", project)?);
             items
         }
         Selection::EverInSprints(_, []) => Vec::new(),

@@ -83,10 +83,6 @@ pub fn plans(tx: &Reader, project: &ProjectKey, most: usize) -> Result<Vec<Key>>
 
 fn conditions<'a>(project: &'a ProjectKey, lane: &'a Lane) -> Conditions<'a> {
     let mut all = Conditions::of(project, &lane.filter);
-    if lane.filter.sprint.is_some() {
-        // Keeps SQLite from walking an index of the whole project, when the sprint is far smaller.
-        all.sql = all.sql.replacen("project = $1", "project || '' = $1", 1);
-    }
     all.and("category = ?", lane.state.as_ref().map(|state| Param::of(state.category)));
     all.and("state = ?", lane.state.as_ref().map(|state| Param::of(&state.name)));
     all.and("finished_at > ?", lane.finished_after.map(Param::of));

@@ -6,6 +6,7 @@ use scrumline_core::{Actor, History, Item, Key, ProjectKey, Result, SprintId, te
 
 use crate::db::{Json, Param, Reader, ToParam, Writer, params, placeholders};
 use crate::events;
+use crate::items::list::IN_PROJECT_LAST;
 use crate::items::row::ItemId;
 use crate::items::{among, select};
 
@@ -41,7 +42,9 @@ pub fn candidates(tx: &Reader, wanted: Wanted, after: Option<&Item>, most: usize
 /// As [`candidates`], for started items that have children. In no order.
 pub fn started_wholes(tx: &Reader, wanted: Wanted) -> Result<Vec<History>> {
     let (sql, params) = unheld(wanted, "in_progress");
-    events::attach(tx, select(tx, &format!("{sql} AND {HAS_CHILD}"), &params)?)
+    // There are few of these, so here we start from their index, and the plus keeps SQLite from the sprint's.
+    let sql = format!("project = $1 AND {} AND {HAS_CHILD}", sql.replacen(" id IN", " +id IN", 1));
+    events::attach(tx, select(tx, &sql, &params)?)
 }
 
 /// The category is written out, so that the planner can use a partial index.
@@ -57,9 +60,9 @@ fn unheld<'a>(wanted: Wanted<'a>, category: &str) -> (String, Vec<Param<'a>>) {
     }
     if let Some(ancestor) = wanted.within {
         params.push(ancestor.to_param());
-        sql += " AND key IN (WITH RECURSIVE family (key) AS (
-            SELECT key FROM items WHERE parent = $2 AND project = $1
-            UNION SELECT child.key FROM items AS child JOIN family ON child.parent = family.key) SELECT key FROM family)";
+        sql += &format!(" AND key IN (WITH RECURSIVE family (key) AS (
+            SELECT key FROM items WHERE parent = $2 AND {IN_PROJECT_LAST}
+            UNION SELECT child.key FROM items AS child JOIN family ON child.parent = family.key) SELECT key FROM family)");
     } else if wanted.sprints.is_empty() {
         sql += " AND project = $1";
     }

@@ -5,6 +5,9 @@ use scrumline_core::{Category, Item, Key, ProjectKey, Result, SprintId};
 use super::select;
 use crate::db::{Json, Param, Reader, ToParam};
 
+/// Keeps SQLite from walking an index of the whole project, when another condition leaves far fewer items.
+pub(crate) const IN_PROJECT_LAST: &str = "project || '' = $1";
+
 /// Names match in any letter case of ASCII.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -42,8 +45,9 @@ pub(crate) struct Conditions<'a> {
 
 impl<'a> Conditions<'a> {
     pub(crate) fn of(project: &'a ProjectKey, filter: &'a Filter) -> Self {
-        let mut all =
-            Self { sql: "project = $1 AND visibility <> 'gone'".to_owned(), params: vec![project.to_param()] };
+        let is_few = filter.sprint.is_some() || filter.parent.is_some();
+        let in_project = if is_few { IN_PROJECT_LAST } else { "project = $1" };
+        let mut all = Self { sql: format!("{in_project} AND visibility <> 'gone'"), params: vec![project.to_param()] };
         if !filter.with_finished {
             all.sql += " AND finished_at IS NULL";
         }
