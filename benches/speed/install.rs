@@ -79,15 +79,14 @@ impl Install {
 
     /// In milliseconds.
     pub fn time(&self, line: &str) -> f64 {
-        let command = self.command(line);
-        timed(|| run(command)).1
+        time(self.command(line))
     }
 
     /// The time, and the most memory used. Needs GNU time: a child of this large process would be charged for it.
     pub fn cost(&self, line: &str) -> Cost {
         let mut command = self.program("/usr/bin/time");
         command.args(["-f", "%M", "-o", "kilobytes", PROGRAM]).args(line.split(' '));
-        let milliseconds = timed(|| run(command)).1;
+        let milliseconds = time(command);
         let kilobytes = fs::read_to_string(self.folder().join("kilobytes")).expect("GNU time's report");
         Cost { milliseconds, megabytes: megabytes(&kilobytes) }
     }
@@ -97,6 +96,11 @@ impl Install {
 pub struct Cost {
     pub milliseconds: f64,
     pub megabytes: f64,
+}
+
+/// In milliseconds.
+pub fn time(command: Command) -> f64 {
+    timed(|| run(command)).1
 }
 
 /// Gives its standard output.

@@ -5,8 +5,8 @@ use std::process::Command;
 use scrumline_core::{Dossier, Key};
 use serde_json::json;
 
-use crate::figures::{Targets, heading, row, shown, timed, typical};
-use crate::install::{Install, run};
+use crate::figures::{Targets, heading, row, shown, typical};
+use crate::install::{Install, run, time};
 use crate::record::{MEDIUM, RARE_WORD, Shape, UNPLANNED};
 
 const SHAPE: Shape = Shape { items: MEDIUM.items, ..UNPLANNED };
@@ -49,7 +49,7 @@ pub fn compare(targets: &mut Targets) {
     row(["Scrumline".to_owned()].into_iter().chain(ours.map(shown)));
 
     if let Some(name) = version(&install, "sqlite3") {
-        let floor = typical(|| time(|| peer(&install, "sqlite3", [".scrumline/scrumline.db", READY])));
+        let floor = typical(|| time(peer(&install, "sqlite3", [".scrumline/scrumline.db", READY])));
         let ratio = targets.at_least(floor / ours[0], 1.0 / MOST_TIMES_THE_FLOOR);
         row([format!("{name}, the floor"), format!("{} ({ratio})", shown(floor)), "".into(), "".into(), "".into()]);
     }
@@ -58,7 +58,7 @@ pub fn compare(targets: &mut Targets) {
         let Some(name) = version(&theirs, program) else { continue };
         fill(&theirs, &all);
         let cells = lines.into_iter().zip(ours).map(|(line, ours)| {
-            let time = typical(|| time(|| peer(&theirs, program, line.replace("RARE", RARE_WORD).split(' '))));
+            let time = typical(|| time(peer(&theirs, program, line.replace("RARE", RARE_WORD).split(' '))));
             format!("{} ({})", shown(time), targets.at_least(time / ours, FEWEST_TIMES_QUICKER))
         });
         row([name].into_iter().chain(cells));
@@ -77,11 +77,6 @@ fn peer<'a>(install: &Install, program: &str, arguments: impl IntoIterator<Item 
     let mut command = install.program(program);
     command.args(arguments);
     command
-}
-
-fn time(command: impl FnOnce() -> Command) -> f64 {
-    let command = command();
-    timed(|| run(command)).1
 }
 
 fn fill_filigree(install: &Install, all: &[Dossier]) {

@@ -90,6 +90,11 @@ impl Calendar {
     }
 }
 
+/// Calendar days since `due`, if it has passed.
+pub(crate) fn days_late(due: Date, today: Date) -> Option<usize> {
+    (due < today).then(|| (today.duration_since(due).as_secs() / DAY) as usize)
+}
+
 fn place_in_week(weekday: Weekday) -> usize {
     weekday.to_monday_zero_offset() as usize
 }

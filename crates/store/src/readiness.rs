@@ -32,7 +32,7 @@ pub struct Wanted<'a> {
 /// Unassigned, unstarted items with no open blocker of their own: the next `most` in rank order `after` one.
 pub fn candidates(tx: &Reader, wanted: Wanted, after: Option<&Item>, most: usize) -> Result<Vec<Item>> {
     let (rank, number) = after.map_or(("", -1), |item| (item.rank.as_str(), i64::from(item.key.number())));
-    let (mut sql, mut params) = unheld(wanted, "proposed");
+    let (mut sql, mut params) = unheld(wanted, "proposed", "id");
     let next = params.len() + 1;
     sql += &format!(" AND (rank, number) > (${next}, ${}) ORDER BY rank, number LIMIT ${}", next + 1, next + 2);
     params.extend(params![rank, number, most]);
@@ -41,21 +41,20 @@ pub fn candidates(tx: &Reader, wanted: Wanted, after: Option<&Item>, most: usize
 
 /// As [`candidates`], for started items that have children. In no order.
 pub fn started_wholes(tx: &Reader, wanted: Wanted) -> Result<Vec<History>> {
-    let (sql, params) = unheld(wanted, "in_progress");
     // There are few of these, so here we start from their index, and the plus keeps SQLite from the sprint's.
-    let sql = format!("project = $1 AND {} AND {HAS_CHILD}", sql.replacen(" id IN", " +id IN", 1));
-    events::attach(tx, select(tx, &sql, &params)?)
+    let (sql, params) = unheld(wanted, "in_progress", "+id");
+    events::attach(tx, select(tx, &format!("project = $1 AND {sql} AND {HAS_CHILD}"), &params)?)
 }
 
 /// The category is written out, so that the planner can use a partial index.
-fn unheld<'a>(wanted: Wanted<'a>, category: &str) -> (String, Vec<Param<'a>>) {
+fn unheld<'a>(wanted: Wanted<'a>, category: &str, id: &str) -> (String, Vec<Param<'a>>) {
     let mut params = vec![wanted.project.to_param()];
     let mut sql = format!("category = '{category}' AND assignee IS NULL AND open_blockers = 0");
     // A sprint or a family is small, so we start from it rather than from the project's index.
     if !wanted.sprints.is_empty() {
         let sprints = text::list(wanted.sprints);
         sql += &format!(
-            " AND id IN (SELECT item_id FROM sprint_items WHERE project = $1 AND sprint_id IN ({sprints}) AND present = 1)"
+            " AND {id} IN (SELECT item_id FROM sprint_items WHERE project = $1 AND sprint_id IN ({sprints}) AND present = 1)"
         );
     }
     if let Some(ancestor) = wanted.within {

@@ -71,7 +71,7 @@ impl OpenWork {
 
     fn ranked(&self, places: impl Iterator<Item = usize>) -> Vec<&Item> {
         let mut found: Vec<&Item> = places.map(|place| &self.items[place]).collect();
-        found.sort_by_key(|item| (&item.rank, &item.key));
+        found.sort_by_key(|item| item.place());
         found.dedup_by_key(|item| &item.key);
         found
     }

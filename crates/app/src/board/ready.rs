@@ -64,7 +64,7 @@ pub(crate) fn find(
             ready.push(whole.item);
         }
     }
-    ready.sort_by(|a, b| (&a.rank, &a.key).cmp(&(&b.rank, &b.key)));
+    ready.sort_by(|a, b| a.place().cmp(&b.place()));
     ready.truncate(most);
     Ok(ready)
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::flow::{self, Delivery, FEWEST_TO_LEARN_FROM};
 use super::statistics::{percentile, rounded};
+use crate::calendar::days_late;
 use crate::{Calendar, Category, History, Item, Key, Snapshot};
 
 const TRIALS: usize = 2000;
@@ -102,9 +103,7 @@ impl Finish {
             remaining,
             due,
             due_from: None,
-            days_late: due
-                .filter(|due| remaining > 0 && *due < today)
-                .map(|due| today.duration_since(due).as_hours() as usize / 24),
+            days_late: due.filter(|_| remaining > 0).and_then(|due| days_late(due, today)),
             dates: simulate(&all),
             dates_at_own_pace: if own.len() < all.len() { simulate(&own) } else { None },
         }

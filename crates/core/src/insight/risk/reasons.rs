@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Case, Survey};
 use crate::blocker::Cause;
+use crate::calendar::days_late;
 use crate::insight::flow;
 use crate::insight::statistics::percent;
 use crate::text::Words;
@@ -126,8 +127,8 @@ impl Survey<'_> {
         let (due, calendar) = (case.history.item.due?, self.team.calendar);
         let today = calendar.date(self.snapshot.at);
         let date = due.strftime(if due.year() == today.year() { "%-d %b" } else { "%-d %b %Y" });
-        if due < today {
-            let late = text::count(today.duration_since(due).as_hours() as usize / 24, "day");
+        if let Some(days) = days_late(due, today) {
+            let late = text::count(days, "day");
             return reason(RiskKind::Overdue, format!("overdue by {late} (due {date})"));
         }
         match calendar.working_days_after(today, due) {
