@@ -25,6 +25,9 @@ pub struct GlobalArgs {
     /// The project to work on, where there are several
     #[arg(long, global = true, value_name = "KEY")]
     pub project: Option<ProjectKey>,
+    /// The team to work on, where there are several: a name from the settings, or its board's
+    #[arg(long, global = true, value_name = "NAME")]
+    pub team: Option<String>,
     /// Act under this name: an agent's, unless [people] lists it [env: SCRUMLINE_ACTOR]
     #[arg(long = "as", global = true, value_name = "NAME")]
     pub actor: Option<String>,
@@ -154,7 +157,9 @@ impl Invocation {
             };
         };
         kept(&self.remote, || {
-            let client = connection.client(self.global.project.as_ref())?;
+            let client = connection
+                .client(self.global.project.as_ref())?
+                .for_team(self.global.team.clone());
             self.mention_ignored_name(&client)?;
             Ok(Arc::new(client))
         })
@@ -173,12 +178,10 @@ impl Invocation {
         };
         let workspace = self.workspace(find)?;
         let caller = caller(&workspace)?;
-        Ok(Arc::new(LocalClient::new(
-            workspace,
-            open,
-            caller,
-            self.global.project.clone(),
-        )))
+        Ok(Arc::new(
+            LocalClient::new(workspace, open, caller, self.global.project.clone())
+                .for_team(self.global.team.clone()),
+        ))
     }
 
     /// The server that commands work through here, if there is one.

@@ -23,6 +23,7 @@ pub mod settings;
 pub mod setup;
 pub mod standup;
 pub mod sync;
+mod teams;
 pub mod transfer;
 mod workspace;
 

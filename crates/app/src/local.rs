@@ -19,6 +19,7 @@ pub struct LocalClient {
     open_store: Box<OpenStore>,
     caller: Caller,
     project: Option<ProjectKey>,
+    team: Option<String>,
     /// One for each thread that has called at once.
     idle: Mutex<Vec<Session>>,
 }
@@ -36,8 +37,14 @@ impl LocalClient {
             open_store: Box::new(open_store),
             caller,
             project,
+            team: None,
             idle: Mutex::default(),
         }
+    }
+
+    #[must_use]
+    pub fn for_team(self, team: Option<String>) -> Self {
+        Self { team, ..self }
     }
 
     fn session(&self) -> Result<Session> {
@@ -63,6 +70,8 @@ impl Client for LocalClient {
     fn send(&self, call: &Call) -> Result<Box<RawValue>> {
         let entry = registry::named(call.tool.name).expect("every tool has a handler");
         let mut session = self.session()?;
+        session.project.clone_from(&self.project);
+        session.team.clone_from(&self.team);
         let answer = entry.answer(&mut session, call);
         self.idle
             .lock()

@@ -15,6 +15,8 @@ pub struct Session {
     pub(crate) caller: Caller,
     /// The project that the caller named, if any.
     pub project: Option<ProjectKey>,
+    /// The team that the caller named, if any.
+    pub team: Option<String>,
     /// The project in the settings of a caller on another machine. It takes the place of the one in ours.
     pub callers_default_project: Option<ProjectKey>,
     pub(crate) store: Store,
@@ -46,6 +48,7 @@ impl Session {
             workspace: workspace.into(),
             caller,
             project,
+            team: None,
             callers_default_project: None,
             store,
             audience: Audience::Here,

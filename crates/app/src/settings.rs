@@ -4,8 +4,8 @@
 
 mod board;
 mod calendar;
-
 mod server;
+mod team;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -22,8 +22,8 @@ use serde::Deserialize;
 
 pub use self::board::BoardSettings;
 pub use self::calendar::CalendarSettings;
-
 pub use self::server::{Cron, PublicUrl, ScheduleSettings, ServerSettings};
+pub use self::team::TeamSettings;
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -50,6 +50,17 @@ pub struct Settings {
     pub people: BTreeMap<String, Person>,
     /// When work counts as blocked or silent. Hours count on working days only.
     pub blockers: BlockerRules,
+    /// A section for each [team](teams.md) that needs a name, several projects, or a calendar or time of its own.
+    /// With none, each of a project's own boards is a team.
+    ///
+    /// ```toml
+    /// [teams.falcon]
+    /// board = "Falcon board"
+    /// projects = ["PAY", "API"]
+    /// standup = "30 9 * * *"
+    /// calendar = { time_zone = "Asia/Kolkata" }
+    /// ```
+    pub teams: BTreeMap<String, TeamSettings>,
     /// The shared [backlog](board.md).
     pub board: BoardSettings,
     /// A section gives a local type its own states; a new name makes a new type, and `[states.default]` serves all the
@@ -199,17 +210,32 @@ impl Settings {
             Err(error) => return Err(bad(error.to_string())),
         };
         // The parser's own report quotes the line, which may be a secret put in the wrong place.
-        let settings: Self =
-            toml::from_str(&text).map_err(|error| bad(with_line(&error, &text)))?;
-        let BlockerRules {
-            stale_hours,
-            critical_hours,
-            ..
-        } = settings.blockers;
-        if stale_hours == 0 || stale_hours > critical_hours {
-            return Err(bad(format!(
-                "[blockers] hours must rise from 0 to stale_hours ({stale_hours}) to critical_hours ({critical_hours})"
-            )));
+        let bad_toml = |error| bad(with_line(&error, &text));
+        let mut settings: Self = toml::from_str(&text).map_err(bad_toml)?;
+        if !settings.teams.is_empty() {
+            // Read as written first, since only that gives a mistake's line.
+            let mut table = toml::from_str(&text).map_err(bad_toml)?;
+            team::inherit(&mut table);
+            settings = table.try_into().map_err(bad_toml)?;
+        }
+        let of_teams = settings
+            .teams
+            .iter()
+            .map(|(name, team)| (format!("teams.{name}.blockers"), &team.blockers));
+        for (section, rules) in [("blockers".to_owned(), &settings.blockers)]
+            .into_iter()
+            .chain(of_teams)
+        {
+            let BlockerRules {
+                stale_hours,
+                critical_hours,
+                ..
+            } = *rules;
+            if stale_hours == 0 || stale_hours > critical_hours {
+                return Err(bad(format!(
+                    "[{section}] hours must rise from 0 to stale_hours ({stale_hours}) to critical_hours ({critical_hours})"
+                )));
+            }
         }
         if let Some(fault) = settings.runner.fault() {
             return Err(bad(fault.to_owned()));

@@ -30,6 +30,7 @@ pub struct RemoteClient {
     authorization: HeaderValue,
     project: Option<ProjectKey>,
     default_project: Option<ProjectKey>,
+    team: Option<String>,
     agent: Option<String>,
     /// As it last said.
     server_version: Mutex<Option<Version>>,
@@ -59,6 +60,7 @@ impl RemoteClient {
             authorization,
             project,
             default_project: None,
+            team: None,
             agent: None,
             server_version: Mutex::default(),
         })
@@ -71,6 +73,11 @@ impl RemoteClient {
             default_project,
             ..self
         }
+    }
+
+    #[must_use]
+    pub fn for_team(self, team: Option<String>) -> Self {
+        Self { team, ..self }
     }
 
     /// Calls as an agent that works for the token's holder, and is known by both their names.
@@ -108,6 +115,7 @@ impl RemoteClient {
                     "default_project",
                     self.default_project.as_ref().map(ProjectKey::as_str),
                 ),
+                ("team", self.team.as_deref()),
                 ("agent", self.agent.as_deref()),
             ])
             .header(AUTHORIZATION, self.authorization.clone())

@@ -259,6 +259,7 @@ pub enum Code {
     UnknownSprint,
     UnknownState,
     UnknownStatus,
+    UnknownTeam,
     UnknownTool,
     UnknownType,
     Unreadable,

@@ -33,6 +33,7 @@ mod snapshot;
 mod sprint;
 pub mod standup;
 mod state;
+pub mod team;
 pub mod text;
 pub mod token;
 pub mod transfer;

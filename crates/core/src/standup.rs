@@ -20,14 +20,8 @@ pub use self::health::Health;
 use self::phrasing::Phrasing;
 use crate::blocker::{self, BlockerRules, Cause};
 pub use crate::insight::Call;
+use crate::team::Norms;
 use crate::{Calendar, Category, History, Item, Key, Level, Snapshot, Sprint, WorkingTime};
-
-/// What the team's standups are judged by.
-#[derive(Debug, Clone, Copy)]
-pub struct Team<'a> {
-    pub calendar: &'a Calendar,
-    pub rules: &'a BlockerRules,
-}
 
 /// What a report is about.
 #[derive(Debug, Clone, Copy)]
@@ -63,7 +57,7 @@ pub fn start_of_previous_working_day(calendar: &Calendar, at: Timestamp) -> Time
 }
 
 impl Standup {
-    pub fn of(snapshot: &Snapshot, subject: Subject, since: Timestamp, team: Team) -> Self {
+    pub fn of(snapshot: &Snapshot, subject: Subject, since: Timestamp, norms: Norms) -> Self {
         let (sprint, work): (_, Vec<&History>) = match subject {
             Subject::Sprint(sprint) => (Some(sprint), snapshot.in_sprint(sprint.id).collect()),
             Subject::Board { without } => {
@@ -73,7 +67,7 @@ impl Standup {
                 (
                     None,
                     shown
-                        .filter(|history| is_on_kanban_board(history, team.rules))
+                        .filter(|history| is_on_kanban_board(history, norms.rules))
                         .collect(),
                 )
             }
@@ -93,14 +87,14 @@ impl Standup {
                         removed.push(item)
                     }
                 }
-            } else if let Some(blocker) = team.rules.blocker(history, snapshot, team.calendar) {
+            } else if let Some(blocker) = norms.rules.blocker(history, snapshot, norms.calendar) {
                 blockers.push(Blocked { item, blocker });
             } else if let Some(silent_since) = blocker::silent_since(history, snapshot) {
-                let silent = team.calendar.working_time(silent_since, snapshot.at);
+                let silent = norms.calendar.working_time(silent_since, snapshot.at);
                 in_progress.push(Moving {
                     item,
                     silent,
-                    is_quiet: silent >= WorkingTime::from_hours(team.rules.quiet_hours),
+                    is_quiet: silent >= WorkingTime::from_hours(norms.rules.quiet_hours),
                 });
             } else if snapshot.whole_of(&item).is_none() {
                 // An unstarted sub-task is already counted in its parent.
@@ -122,12 +116,12 @@ impl Standup {
                 sprint,
                 in_progress.len(),
                 &blockers,
-                team.calendar,
+                norms.calendar,
             ),
             None => Health::of_flow(in_progress.len(), &blockers),
         };
         let actions =
-            actions::for_work(snapshot, &blockers, &in_progress, &not_started, team.rules);
+            actions::for_work(snapshot, &blockers, &in_progress, &not_started, norms.rules);
         Self {
             sprint: sprint.cloned(),
             at: snapshot.at,

@@ -28,5 +28,5 @@ pub use fields::{CustomField, CustomFields};
 pub use http::{Sent, Write, Writer};
 pub use issues::{Batch, Content, Found, Wanted};
 pub use search::{Listed, Query};
-pub use settings::Settings;
+pub use settings::{BoardChoice, Settings};
 pub use survey::{Landmarks, Release, Survey};

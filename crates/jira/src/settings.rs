@@ -51,6 +51,15 @@ impl Default for Settings {
     }
 }
 
+impl std::fmt::Display for BoardChoice {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Id(id) => id.fmt(f),
+            Self::Name(name) => name.fmt(f),
+        }
+    }
+}
+
 impl Settings {
     pub(crate) fn timeout(&self) -> Duration {
         Duration::from_secs(self.timeout_seconds.get().into())

@@ -14,6 +14,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/6_runner.sql"),
     include_str!("../migrations/7_courses.sql"),
     include_str!("../migrations/8_keeping.sql"),
+    include_str!("../migrations/9_teams.sql"),
 ];
 
 pub(crate) const LATEST: usize = MIGRATIONS.len();

@@ -65,7 +65,9 @@ impl<'a> Agent<'a> {
 
     /// The server takes an agent's token for that agent, and a person's for an agent of this name that works for them.
     fn through(&mut self, connection: &Connection) -> Result<Clients> {
-        let client = connection.client(self.invocation.global.project.as_ref())?;
+        let client = connection
+            .client(self.invocation.global.project.as_ref())?
+            .for_team(self.invocation.global.team.clone());
         let kept = etcetera::choose_base_strategy()
             .ok()
             .filter(|_| self.has_home())
@@ -102,12 +104,10 @@ impl<'a> Agent<'a> {
             Caller::agent(&self.name.insert(name).name)
         };
         let project = self.invocation.global.project.clone();
-        let client: Arc<dyn Client> = Arc::new(LocalClient::new(
-            workspace,
-            Workspace::open_store,
-            caller,
-            project,
-        ));
+        let client: Arc<dyn Client> = Arc::new(
+            LocalClient::new(workspace, Workspace::open_store, caller, project)
+                .for_team(self.invocation.global.team.clone()),
+        );
         Ok(Clients {
             calls: client.clone(),
             heartbeats: client,

@@ -56,6 +56,9 @@ fn options(sets: &[Set], invocation: &Invocation) -> Vec<(&'static str, String)>
     if let Some(project) = &invocation.global.project {
         options.push(("project", project.to_string()));
     }
+    if let Some(team) = &invocation.global.team {
+        options.push(("team", team.clone()));
+    }
     options
 }
 

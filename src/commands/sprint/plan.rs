@@ -20,9 +20,6 @@ pub struct Args {
     /// When the first begins: now, or a time like 2027-01-04T09:00:00Z [default: the next box]
     #[arg(long, value_name = "TIME")]
     start: Option<String>,
-    /// Where there are several
-    #[arg(long, value_name = "NAME")]
-    team: Option<String>,
     /// The folder for the files [default: sprints, beside the settings]
     #[arg(long, value_name = "FOLDER")]
     to: Option<PathBuf>,
@@ -41,7 +38,6 @@ pub fn run(
     Args {
         count,
         start,
-        team,
         to,
         screening,
     }: Args,
@@ -52,7 +48,7 @@ pub fn run(
     let workspace = invocation.workspace(Workspace::find_or_new)?;
     if workspace.settings.runner.agents.product_owner.is_some() {
         screening.settle_for_runner(invocation)?;
-        match super::run::open_team(invocation, team.clone()).and_then(|team| team.shape()) {
+        match super::run::open_team(invocation).and_then(|team| team.shape()) {
             // That runner's product owner is already at it.
             Err(error) if error.code == Code::AlreadyRunning => {}
             shaped => drop(shaped?),
@@ -61,7 +57,7 @@ pub fn run(
     let planned = client.call(PlanSprints {
         count: Some(count),
         start,
-        team,
+        team: invocation.global.team.clone(),
     })?;
     let folder = to.unwrap_or_else(|| workspace.settings_folder().join("sprints"));
     let shown = |file: PathBuf| {

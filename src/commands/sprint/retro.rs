@@ -20,9 +20,6 @@ pub struct Args {
     /// Why nothing will be done
     #[arg(long, value_name = "TEXT", group = "ending")]
     reason: Option<String>,
-    /// Where there are several
-    #[arg(long, value_name = "NAME")]
-    team: Option<String>,
 }
 
 pub fn run(
@@ -32,7 +29,6 @@ pub fn run(
         fix,
         metric,
         reason,
-        team,
     }: Args,
     invocation: &Invocation,
 ) -> Result<()> {
@@ -43,7 +39,7 @@ pub fn run(
             fix,
             metric,
             reason,
-            team,
+            team: invocation.global.team.clone(),
         },
         |Findings { findings }| {
             let lines: Vec<String> = findings

@@ -26,9 +26,6 @@ pub struct Args {
     /// With --add: a story that has not begun, which makes room for it
     #[arg(long, value_name = "KEY", requires = "add")]
     displace: Option<Key>,
-    /// With --add: whose sprint, where several are running
-    #[arg(long, value_name = "NAME", requires = "add")]
-    team: Option<String>,
     #[command(flatten)]
     note: Note,
 }
@@ -42,7 +39,6 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         add,
         paths,
         displace,
-        team,
         note,
     } = args;
     let given = [
@@ -62,7 +58,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
             .unwrap_or_default(),
         paths,
         displace,
-        team,
+        team: invocation.global.team.clone(),
     };
     invocation.call(rule, |ruling| {
         text::one_line(&format!(

@@ -21,9 +21,6 @@ pub struct Args {
     /// Run one sprint and exit when it has wrapped, early if no work is left
     #[arg(long)]
     once: bool,
-    /// Where there are several
-    #[arg(long, value_name = "NAME")]
-    team: Option<String>,
     /// Take the repositories' leases from a runner that is gone for good
     #[arg(long)]
     take_over: bool,
@@ -34,14 +31,13 @@ pub struct Args {
 pub fn run(
     Args {
         once,
-        team,
         take_over,
         screening,
     }: Args,
     invocation: &Invocation,
 ) -> Result<()> {
     screening.settle_for_runner(invocation)?;
-    let team = open_team(invocation, team)?;
+    let team = open_team(invocation)?;
     let options = Options {
         pace: if once {
             Pace::WrapEarly
@@ -67,7 +63,7 @@ pub fn run(
 }
 
 /// The agents, the repositories and the files are this machine's, wherever the record is.
-pub fn open_team(invocation: &Invocation, name: Option<String>) -> Result<Team> {
+pub fn open_team(invocation: &Invocation) -> Result<Team> {
     let client = invocation.client()?;
     let workspace = invocation.workspace(Workspace::find_or_new)?;
     if !workspace.is_set_up() {
@@ -77,7 +73,7 @@ pub fn open_team(invocation: &Invocation, name: Option<String>) -> Result<Team> 
     let token = invocation
         .connection()?
         .map(|connection| connection.token.expose_secret().to_owned());
-    open_team_in(&workspace, client, token, name)
+    open_team_in(&workspace, client, token, invocation.global.team.clone())
 }
 
 pub fn open_team_in(

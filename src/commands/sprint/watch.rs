@@ -13,15 +13,14 @@ pub struct Args {
     /// Show it once, as is done when the output is not a terminal
     #[arg(long)]
     once: bool,
-    /// Only this team's
-    #[arg(long, value_name = "NAME")]
-    team: Option<String>,
 }
 
-pub fn run(Args { once, team }: Args, invocation: &Invocation) -> Result<()> {
+pub fn run(Args { once }: Args, invocation: &Invocation) -> Result<()> {
     let client = invocation.client()?;
     loop {
-        let now = client.call(GetLiveSprint { team: team.clone() })?;
+        let now = client.call(GetLiveSprint {
+            team: invocation.global.team.clone(),
+        })?;
         if once || invocation.global.json || !std::io::stdout().is_terminal() {
             return invocation.print(&now, live::describe);
         }

@@ -32,6 +32,7 @@ impl Session {
         if T::FOR_KEYHOLDERS {
             self.caller.require_keyholder(T::NAME)?;
         }
+        self.enter_team()?;
         self.keep_claims()?;
         input.run(&mut Admitted {
             session: self,

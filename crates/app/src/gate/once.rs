@@ -51,6 +51,7 @@ impl Request {
             id.as_str(),
             &session.caller.actor,
             &session.project,
+            &session.team,
             call.tool.name,
             call.input,
         );

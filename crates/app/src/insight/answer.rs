@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use scrumline_api::insight::{Insight, TeamZone};
 use scrumline_core::Result;
-use scrumline_core::standup::Team;
+use scrumline_core::team::Norms;
 
 use super::context::{Context, require_past};
 use super::load::Loader;
@@ -22,14 +22,14 @@ impl Session {
         let at = past.unwrap_or(now);
         require_past(at, now)?;
         let calendar = self.workspace.calendar(&project);
-        let team = Team {
+        let norms = Norms {
             calendar: &calendar,
             rules: &self.workspace.settings.blockers,
         };
         let context = Context {
             project: &project,
             at,
-            team,
+            norms,
         };
         self.store.read(|tx| {
             let mut loader = Loader::new(tx, &context)?;

@@ -1,13 +1,13 @@
 //! The project, time and team that an answer is about.
 
 use jiff::Timestamp;
-use scrumline_core::standup::Team;
+use scrumline_core::team::Norms;
 use scrumline_core::{Code, Error, Project, Result};
 
 pub(super) struct Context<'a> {
     pub project: &'a Project,
     pub at: Timestamp,
-    pub team: Team<'a>,
+    pub norms: Norms<'a>,
 }
 
 pub(crate) fn require_past(at: Timestamp, now: Timestamp) -> Result<()> {

@@ -25,7 +25,7 @@ impl Handler for RunBacktest {
         session.insight(None, |loader, context| {
             let snapshot = loader.sprints_since(Timestamp::MIN)?.snapshot()?;
             Ok(Backtest::run(
-                &Forecaster::new(&snapshot, context.team.calendar),
+                &Forecaster::new(&snapshot, context.norms.calendar),
                 &snapshot.sprints,
                 checkpoint,
             ))
@@ -75,7 +75,7 @@ fn of_sprints(loader: Loader, context: &Context) -> Result<Forecasts> {
         });
     }
     let snapshot = loader.sprints_since(context.at)?.snapshot()?;
-    let forecaster = Forecaster::new(&snapshot, context.team.calendar);
+    let forecaster = Forecaster::new(&snapshot, context.norms.calendar);
     for sprint in snapshot.running_sprints() {
         match forecaster.forecast(sprint, context.at) {
             Some(forecast) => forecasts.sprints.push(forecast),
@@ -90,7 +90,7 @@ fn of_backlog(loader: Loader, context: &Context) -> Result<Finish> {
     Ok(Finish::of_backlog(
         &name,
         &loader.backlog()?.snapshot()?,
-        context.team.calendar,
+        context.norms.calendar,
     ))
 }
 
@@ -106,7 +106,7 @@ fn of_epic(key: &Key, loader: Loader, context: &Context) -> Result<Finish> {
         )
         .hint("Find it with `scrumline list --type Epic`")
     })?;
-    let finish = Finish::of_epic(&epic.item, &snapshot, context.team.calendar);
+    let finish = Finish::of_epic(&epic.item, &snapshot, context.norms.calendar);
     if finish.remaining == 0 && finish.done.unwrap_or(0) == 0 {
         return Err(Error::invalid(
             Code::NothingToForecast,

@@ -69,7 +69,7 @@ impl<'a> Loader<'a> {
     /// The short histories of all open work, and of what was finished in the flow window.
     pub fn backlog(mut self) -> Result<Self> {
         let from =
-            window_start(self.context.team.calendar, self.at) - SignedDuration::from_millis(1);
+            window_start(self.context.norms.calendar, self.at) - SignedDuration::from_millis(1);
         self.read_short_histories(&[Part::Open, Part::FinishedAfter(from)])?;
         Ok(self)
     }
@@ -140,7 +140,7 @@ impl<'a> Loader<'a> {
     }
 
     pub fn snapshot(self) -> Result<Snapshot> {
-        let linked = snapshot::linked(self.tx, &self.histories, self.context.team.rules)?;
+        let linked = snapshot::linked(self.tx, &self.histories, self.context.norms.rules)?;
         Ok(Snapshot::new(self.at, self.sprints, self.histories)
             .with_short_histories(self.short_histories)
             .with_linked(linked))
@@ -148,8 +148,8 @@ impl<'a> Loader<'a> {
 
     /// Open work that has moved or been marked as blocked, and work that could have been blocked in the flow window.
     fn eventful(mut self) -> Result<Self> {
-        let marks = Marks::new(self.context.team.rules);
-        let from = window_start(self.context.team.calendar, self.at);
+        let marks = Marks::new(self.context.norms.rules);
+        let from = window_start(self.context.norms.calendar, self.at);
         let eventful = self.short_history_keys(|short_history| {
             let milestones = short_history.milestones();
             match milestones.finished {
@@ -229,7 +229,7 @@ impl<'a> Loader<'a> {
             } else {
                 &mut of_others
             };
-            let related = snapshot::related_keys(history, self.context.team.rules);
+            let related = snapshot::related_keys(history, self.context.norms.rules);
             keys.extend(related.filter(|key| !held.contains(key)).cloned());
         }
         self.read(&[Part::Keys(&of_started)], Depth::Full)?;

@@ -36,7 +36,7 @@ impl Handler for GetDashboard {
             let snapshot = loader
                 .with_descendants(&members.collect::<Result<Vec<_>>>()?.concat())?
                 .snapshot()?;
-            let mut risks = insight::risks(&snapshot, context.team);
+            let mut risks = insight::risks(&snapshot, context.norms);
             let total_risks = risks.len();
             risks.truncate(MOST_RISKS);
             risks.shrink_to_fit();
@@ -45,7 +45,7 @@ impl Handler for GetDashboard {
                 .map(|(name, _)| dates.readiness(name, &snapshot, context))
                 .collect();
             Ok(Dashboard {
-                metrics: Metrics::of(&snapshot, context.team),
+                metrics: Metrics::of(&snapshot, context.norms),
                 risks,
                 total_risks,
                 releases,
@@ -58,7 +58,7 @@ impl Handler for GetDashboard {
 impl Handler for GetMetrics {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         session.insight(self.at, |loader, context| {
-            Ok(Metrics::of(&loader.present()?.snapshot()?, context.team))
+            Ok(Metrics::of(&loader.present()?.snapshot()?, context.norms))
         })
     }
 }
@@ -95,7 +95,7 @@ impl Handler for GetSprintReport {
             let (start, end) = sprint.start.zip(sprint.finished()).ok_or_else(undated)?;
             loader.rewind_to(end);
             let snapshot = loader.sprints_since(start)?.sprint(sprint.id)?.snapshot()?;
-            Retrospective::of(&sprint, &snapshot, context.team).ok_or_else(undated)
+            Retrospective::of(&sprint, &snapshot, context.norms).ok_or_else(undated)
         })
     }
 }

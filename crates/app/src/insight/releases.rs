@@ -94,7 +94,7 @@ impl Dates {
     }
 
     pub fn readiness(&self, release: &str, snapshot: &Snapshot, context: &Context) -> Readiness {
-        let mut readiness = Readiness::of(release, self.of(release), snapshot, context.team);
+        let mut readiness = Readiness::of(release, self.of(release), snapshot, context.norms);
         readiness.forecast.due_from = self.0.get(release).and_then(|(_, from)| from.clone());
         readiness
     }

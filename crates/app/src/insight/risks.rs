@@ -15,7 +15,7 @@ const DEFAULT_LIMIT: usize = 10;
 impl Handler for GetRisks {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         session.insight(self.at, |loader, context| {
-            let mut risks = insight::risks(&loader.present()?.snapshot()?, context.team);
+            let mut risks = insight::risks(&loader.present()?.snapshot()?, context.norms);
             let total = risks.len();
             risks.truncate(self.limit.unwrap_or(DEFAULT_LIMIT));
             Ok(Risks { risks, total })
@@ -30,8 +30,8 @@ impl Handler for GetChanges {
         let may_read = session.store.read(|tx| audience.may_read(tx, &project))?;
         session.insight(None, |loader, context| {
             let since = match &self.since {
-                Some(given) => parse_since(given, context.at, context.team.calendar)?,
-                None => standup::start_of_previous_working_day(context.team.calendar, context.at),
+                Some(given) => parse_since(given, context.at, context.norms.calendar)?,
+                None => standup::start_of_previous_working_day(context.norms.calendar, context.at),
             };
             let loader = loader.changed_since(since)?;
             let mut comments = gather::comments(
@@ -41,7 +41,7 @@ impl Handler for GetChanges {
                 context.at,
             )?;
             comments.retain(|(_, comment)| may_read(comment));
-            let mut changes = Changes::of(&loader.snapshot()?, &comments, since, context.team);
+            let mut changes = Changes::of(&loader.snapshot()?, &comments, since, context.norms);
             changes.limit(self.limit.unwrap_or(DEFAULT_LIMIT));
             Ok(changes)
         })

@@ -4,7 +4,7 @@ use scrumline_api::insight::{
     DeliverySummary, GetDeliveryMetrics, Sample, SprintOutlook, SprintSummary, VelocitySummary,
 };
 use scrumline_core::insight::{self, Forecaster, Metrics, RiskKind};
-use scrumline_core::standup::Team;
+use scrumline_core::team::Norms;
 use scrumline_core::{Result, Snapshot, Sprint, text};
 
 use crate::gate::{Admitted, Entry, Handler};
@@ -19,14 +19,14 @@ const MOST_KEYS: usize = 3;
 impl Handler for GetDeliveryMetrics {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         session.insight(None, |loader, context| {
-            Ok(summary(&loader.present()?.snapshot()?, context.team))
+            Ok(summary(&loader.present()?.snapshot()?, context.norms))
         })
     }
 }
 
-fn summary(snapshot: &Snapshot, team: Team) -> DeliverySummary {
-    let metrics = Metrics::of(snapshot, team);
-    let risks = insight::risks(snapshot, team);
+fn summary(snapshot: &Snapshot, norms: Norms) -> DeliverySummary {
+    let metrics = Metrics::of(snapshot, norms);
+    let risks = insight::risks(snapshot, norms);
     let sample = |is_wanted: fn(RiskKind) -> bool| {
         let found = risks
             .iter()
@@ -39,10 +39,10 @@ fn summary(snapshot: &Snapshot, team: Team) -> DeliverySummary {
                 .collect(),
         }
     };
-    let forecaster = Forecaster::new(snapshot, team.calendar);
+    let forecaster = Forecaster::new(snapshot, norms.calendar);
     let mut sprints: Vec<_> = snapshot
         .running_sprints()
-        .map(|sprint| sprint_summary(sprint, &forecaster, snapshot, team))
+        .map(|sprint| sprint_summary(sprint, &forecaster, snapshot, norms))
         .collect();
     let probability =
         |sprint: &SprintSummary| sprint.outlook.as_ref().map_or(1.0, |it| it.probability);
@@ -81,13 +81,13 @@ fn sprint_summary(
     sprint: &Sprint,
     forecaster: &Forecaster,
     snapshot: &Snapshot,
-    team: Team,
+    norms: Norms,
 ) -> SprintSummary {
     let holds = forecaster.ledger.tally(sprint, snapshot.at);
     let unit = holds.held().unit();
     SprintSummary {
         name: text::shorten(&sprint.name, LONGEST_NAME),
-        ends: sprint.end.map(|end| team.calendar.date(end)),
+        ends: sprint.end.map(|end| norms.calendar.date(end)),
         unit,
         done: holds.done.number(unit),
         in_progress: holds.in_progress.number(unit),

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use scrumline_core::insight::{
     self, Backtest, Changes, Finish, Forecaster, Metrics, Readiness, Retrospective,
 };
-use scrumline_core::standup::Team;
+use scrumline_core::team::Norms;
 use scrumline_core::*;
 use scrumline_store::items::{self, Selection};
 use scrumline_store::{full_items, projects, sprints};
@@ -161,7 +161,7 @@ fn reading_everything_changes_no_answer(postgres: Option<&str>) {
         let project = session.project().unwrap();
         let calendar = session.workspace.calendar(&project);
         let rules = session.workspace.settings.blockers.clone();
-        let team = Team {
+        let norms = Norms {
             calendar: &calendar,
             rules: &rules,
         };
@@ -211,17 +211,17 @@ fn reading_everything_changes_no_answer(postgres: Option<&str>) {
             check(
                 "get_risks",
                 json!({"at": at, "limit": ITEMS}),
-                json!({"risks": insight::risks(&then, team)}),
+                json!({"risks": insight::risks(&then, norms)}),
             );
             check(
                 "get_metrics",
                 json!({"at": at}),
-                json!(Metrics::of(&then, team)),
+                json!(Metrics::of(&then, norms)),
             );
             check(
                 "get_changes",
                 json!({"since": at, "limit": ITEMS}),
-                json!(Changes::of(&now, &[], at, team)),
+                json!(Changes::of(&now, &[], at, norms)),
             );
         }
         let is_open_story =
@@ -241,7 +241,7 @@ fn reading_everything_changes_no_answer(postgres: Option<&str>) {
         check(
             "get_release",
             json!({"name": "2.0", "date": due}),
-            json!(Readiness::of("2.0", Some(due), &now, team)),
+            json!(Readiness::of("2.0", Some(due), &now, norms)),
         );
         check(
             "run_backtest",
@@ -256,7 +256,7 @@ fn reading_everything_changes_no_answer(postgres: Option<&str>) {
         check(
             "get_sprint_report",
             json!({"name": "sprint 20"}),
-            json!(Retrospective::of(&closing.sprints[20], &closing, team)),
+            json!(Retrospective::of(&closing.sprints[20], &closing, norms)),
         );
     }
 }

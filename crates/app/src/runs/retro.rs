@@ -106,7 +106,7 @@ fn all(tx: &Reader, project: &ProjectKey, team: &str) -> Result<Vec<FindingView>
 impl Handler for Retrospect {
     fn run(self, session: &mut Admitted) -> Result<Findings> {
         let project = session.runner_project()?.key;
-        let team = session.team(self.team.as_deref())?;
+        let team = session.runners_team(self.team.as_deref())?;
         if self.only_lists() {
             let findings = session.store.read(|tx| all(tx, &project, &team))?;
             return Ok(Findings { findings });

@@ -133,7 +133,7 @@ impl Session {
     }
 
     /// The team that was named, or the settings', or the only one with work, or the last to have had any.
-    pub fn team(&mut self, named: Option<&str>) -> Result<String> {
+    pub fn runners_team(&mut self, named: Option<&str>) -> Result<String> {
         if let Some(team) = named.or(self.workspace.settings.runner.team.as_deref()) {
             if lint::is_plain_name(team) {
                 return Ok(team.to_owned());

@@ -2,7 +2,8 @@
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
-use scrumline_core::standup::{Standup, Subject, Team, start_of_previous_working_day};
+use scrumline_core::standup::{Standup, Subject, start_of_previous_working_day};
+use scrumline_core::team::Norms;
 use scrumline_core::{
     Calendar, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState,
 };
@@ -122,7 +123,7 @@ impl Job<'_> {
             &snapshot,
             subject,
             since,
-            Team { calendar, rules },
+            Norms { calendar, rules },
         ))
     }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::ItemSummary;
 use super::statistics::rounded;
 use crate::blocker::{Blocker, BlockerRules, Cause};
-use crate::standup::Team;
+use crate::team::Norms;
 use crate::waiting::Wait;
 use crate::{Category, History, Item, ShortHistory, Snapshot};
 
@@ -71,20 +71,20 @@ impl<'a> Marks<'a> {
         &self,
         history: &History,
         snapshot: &Snapshot,
-        team: Team,
+        norms: Norms,
     ) -> Option<Blocker> {
         let can_be =
             history.item.category() == Category::InProgress || self.is_marked(&history.item);
-        can_be.then(|| self.rules.blocker(history, snapshot, team.calendar))?
+        can_be.then(|| self.rules.blocker(history, snapshot, norms.calendar))?
     }
 
     pub(super) fn declared_blocker(
         &self,
         history: &History,
         snapshot: &Snapshot,
-        team: Team,
+        norms: Norms,
     ) -> Option<Blocker> {
-        self.blocker(history, snapshot, team)
+        self.blocker(history, snapshot, norms)
             .filter(|blocker| blocker.cause != Cause::Silent)
     }
 
@@ -125,11 +125,11 @@ impl BlockedTime {
         work: impl Iterator<Item = &'a History>,
         from: Timestamp,
         snapshot: &Snapshot,
-        team: Team,
+        norms: Norms,
     ) -> Self {
-        let marks = Marks::new(team.rules);
+        let marks = Marks::new(norms.rules);
         let blocked = work.filter_map(|history| {
-            let days = rounded(days_blocked(history, from, snapshot, &marks, team)?, 2);
+            let days = rounded(days_blocked(history, from, snapshot, &marks, norms)?, 2);
             (days > 0.0).then(|| BlockedItem {
                 item: ItemSummary::of(&history.item, snapshot),
                 days,
@@ -149,7 +149,7 @@ fn days_blocked(
     from: Timestamp,
     snapshot: &Snapshot,
     marks: &Marks,
-    team: Team,
+    norms: Norms,
 ) -> Option<f64> {
     let from = from.max(history.milestones().started?);
     let mut item = history.item.clone();
@@ -163,7 +163,7 @@ fn days_blocked(
             _ if marks.is_marked(&item) => Some(until),
             // For how long an unseen blocker held, if at all, is not known.
             Category::InProgress
-                if team
+                if norms
                     .rules
                     .waiting_on(&item, snapshot)
                     .any(|wait| !wait.is_unseen) =>
@@ -171,7 +171,7 @@ fn days_blocked(
                 Some(until)
             }
             Category::InProgress => {
-                let held = team
+                let held = norms
                     .rules
                     .blocking_links(&item)
                     .filter_map(|link| snapshot.get(&link.key));
@@ -181,7 +181,7 @@ fn days_blocked(
         };
         let since = event.map_or(from, |event| event.at);
         days += blocked_until.map_or(0.0, |end| {
-            team.calendar.working_time(since, end.min(until)).days()
+            norms.calendar.working_time(since, end.min(until)).days()
         });
         let Some(event) = event else {
             return Some(days);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::Holding;
 use super::{Call, Forecast, Forecaster, ItemSummary, Marks};
-use crate::standup::Team;
+use crate::team::Norms;
 use crate::text::{self, Words};
 use crate::{AGENT_TAG, ActorKind, Category, Comment, History, Key, Snapshot, Sprint, SprintState};
 
@@ -121,14 +121,14 @@ impl Changes {
         snapshot: &Snapshot,
         comments: &[(Key, Comment)],
         since: Timestamp,
-        team: Team,
+        norms: Norms,
     ) -> Self {
         let mut changes = Self {
             since,
             ..Self::default()
         };
-        let marks = Marks::new(team.rules);
-        let earlier = earlier(snapshot, since, team);
+        let marks = Marks::new(norms.rules);
+        let earlier = earlier(snapshot, since, norms);
         for history in snapshot
             .histories()
             .filter(|history| could_have_changed(history, since))
@@ -136,10 +136,13 @@ impl Changes {
             let then = earlier.get(&history.item.key);
             changes.compare(then, history, snapshot);
             if history.item.category().is_open() {
-                let was_blocked =
-                    then.is_some_and(|then| marks.declared_blocker(then, &earlier, team).is_some());
+                let was_blocked = then
+                    .is_some_and(|then| marks.declared_blocker(then, &earlier, norms).is_some());
                 let item = || ItemSummary::of(&history.item, snapshot);
-                match (was_blocked, marks.declared_blocker(history, snapshot, team)) {
+                match (
+                    was_blocked,
+                    marks.declared_blocker(history, snapshot, norms),
+                ) {
                     (false, Some(it)) => changes.newly_blocked.push(NewlyBlocked {
                         item: item(),
                         why: it.why().to_string(),
@@ -149,12 +152,12 @@ impl Changes {
                 }
             }
         }
-        let forecaster = Forecaster::new(snapshot, team.calendar);
+        let forecaster = Forecaster::new(snapshot, norms.calendar);
         snapshot
             .sprints
             .iter()
             .for_each(|sprint| changes.follow(sprint, &forecaster, snapshot));
-        changes.comments = notable(comments, snapshot, &marks, team);
+        changes.comments = notable(comments, snapshot, &marks, norms);
         changes
     }
 
@@ -246,7 +249,7 @@ fn could_have_changed(history: &History, since: Timestamp) -> bool {
 }
 
 /// The items that could have changed, and their blockers, as they were.
-fn earlier(snapshot: &Snapshot, since: Timestamp, team: Team) -> Snapshot {
+fn earlier(snapshot: &Snapshot, since: Timestamp, norms: Norms) -> Snapshot {
     let rewind = |history: &History| history.clone().rewound(since);
     let changed = snapshot
         .histories()
@@ -254,7 +257,7 @@ fn earlier(snapshot: &Snapshot, since: Timestamp, team: Team) -> Snapshot {
     let mut histories: Vec<History> = changed.filter_map(rewind).collect();
     let blockers = histories
         .iter()
-        .flat_map(|history| team.rules.blocking_links(&history.item));
+        .flat_map(|history| norms.rules.blocking_links(&history.item));
     let blockers: HashSet<&Key> = blockers.map(|link| &link.key).collect();
     let mut rewound = Vec::new();
     let mut others = Vec::new();
@@ -272,7 +275,7 @@ fn notable(
     comments: &[(Key, Comment)],
     snapshot: &Snapshot,
     marks: &Marks,
-    team: Team,
+    norms: Norms,
 ) -> Vec<Remark> {
     let is_notable = |(key, comment): &&(Key, Comment)| {
         let Some(history) = snapshot.get(key) else {
@@ -281,7 +284,7 @@ fn notable(
         let is_watched = || {
             history.item.category().is_open()
                 && (history.item.urgency().is_high()
-                    || marks.declared_blocker(history, snapshot, team).is_some())
+                    || marks.declared_blocker(history, snapshot, norms).is_some())
         };
         let is_telling = || {
             let words = Words::of(&comment.text);

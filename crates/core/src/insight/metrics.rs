@@ -15,7 +15,7 @@ use super::{
     Amount, BlockedTime, Forecaster, ItemSummary, Percentiles, SprintResult, Unit,
     sprints_to_learn_from,
 };
-use crate::standup::Team;
+use crate::team::Norms;
 use crate::{Calendar, Category, Key, Snapshot};
 
 pub use self::burn_up::BurnUp;
@@ -83,8 +83,8 @@ pub struct Ageing {
 }
 
 impl Metrics {
-    pub fn of(snapshot: &Snapshot, team: Team) -> Self {
-        let calendar = team.calendar;
+    pub fn of(snapshot: &Snapshot, norms: Norms) -> Self {
+        let calendar = norms.calendar;
         let from = flow::window_start(calendar, snapshot.at);
         let forecaster = Forecaster::new(snapshot, calendar);
         let deliveries = flow::deliveries(snapshot, calendar);
@@ -102,7 +102,7 @@ impl Metrics {
             cycle_time: CycleTime::of(&deliveries, calendar),
             ageing: ageing(&deliveries, snapshot, calendar),
             cumulative_flow: cumulative_flow::days(snapshot, from, calendar),
-            time_blocked: BlockedTime::of(flow::counted(snapshot), from, snapshot, team),
+            time_blocked: BlockedTime::of(flow::counted(snapshot), from, snapshot, norms),
         }
     }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::finish::ancestors;
 use super::risk::{is_bug, is_emergency, is_incident};
 use super::{Finish, ItemSummary, Marks, blocked};
-use crate::standup::Team;
+use crate::team::Norms;
 use crate::{History, Item, Key, Level, Snapshot};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -37,7 +37,7 @@ pub struct Stuck {
 }
 
 impl Readiness {
-    pub fn of(name: &str, date: Option<Date>, snapshot: &Snapshot, team: Team) -> Self {
+    pub fn of(name: &str, date: Option<Date>, snapshot: &Snapshot, norms: Norms) -> Self {
         let is_named = |item: &Item| item.releases.iter().any(|release| release == name);
         // Teams often put an Epic in a release and not each of its stories.
         let within = |History { item, .. }: &History| {
@@ -68,10 +68,10 @@ impl Readiness {
                 .map(|it| ItemSummary::of(&it.item, snapshot))
                 .collect()
         };
-        let marks = Marks::new(team.rules);
+        let marks = Marks::new(norms.rules);
         let declared = |history: &History| {
             marks
-                .declared_blocker(history, snapshot, team)
+                .declared_blocker(history, snapshot, norms)
                 .map(|it| it.why().to_string())
         };
         let marked_parts: HashMap<&Key, &History> = elsewhere
@@ -84,7 +84,7 @@ impl Readiness {
             })
             .collect();
         let stuck = |history: &&History| {
-            let chain = blocked::chain(&history.item, snapshot, team.rules);
+            let chain = blocked::chain(&history.item, snapshot, norms.rules);
             let waiting = || chain.first().map(|wait| format!("waiting on {wait}"));
             let by_part = || {
                 let part = marked_parts.get(&history.item.key)?;
@@ -104,7 +104,7 @@ impl Readiness {
             bugs_and_incidents: cards(&open, |item| is_bug(item) || is_incident(item)),
             emergencies_elsewhere: cards(&elsewhere, is_emergency),
             open: cards(&open, |_| true),
-            forecast: Finish::of(name, within, date, snapshot, team.calendar),
+            forecast: Finish::of(name, within, date, snapshot, norms.calendar),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::ledger::Holding;
 use super::metrics::Velocity;
 use super::risk::is_reopening;
 use super::{BlockedTime, Forecaster, ItemSummary, Percentiles, Replay, SprintResult, Unit};
-use crate::standup::Team;
+use crate::team::Norms;
 use crate::{Category, History, Snapshot, Sprint};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -38,8 +38,8 @@ pub struct SprintItems {
 
 impl Retrospective {
     /// `snapshot` is as of the sprint's close. `None` for a sprint with no dates.
-    pub fn of(sprint: &Sprint, snapshot: &Snapshot, team: Team) -> Option<Self> {
-        let forecaster = Forecaster::new(snapshot, team.calendar);
+    pub fn of(sprint: &Sprint, snapshot: &Snapshot, norms: Norms) -> Option<Self> {
+        let forecaster = Forecaster::new(snapshot, norms.calendar);
         let ledger = &forecaster.ledger;
         let result = ledger.result(sprint)?;
         let held = Holding::ranked(ledger.holdings(sprint, result.closed), snapshot);
@@ -78,13 +78,13 @@ impl Retrospective {
             usual_done: before.average.filter(|_| before.unit == unit),
             mid_sprint: Replay::of(&forecaster, sprint, 50),
             cycle_time: Percentiles::of(
-                deliveries.filter_map(|delivery| delivery.cycle_time(team.calendar)),
+                deliveries.filter_map(|delivery| delivery.cycle_time(norms.calendar)),
             ),
             time_blocked: BlockedTime::of(
                 held.iter().map(|(history, _)| *history),
                 result.start,
                 snapshot,
-                team,
+                norms,
             ),
             items,
             result,

@@ -11,7 +11,7 @@ use self::reasons::Reason;
 use self::survey::{Case, Survey};
 use super::statistics::rounded;
 use super::{ItemSummary, blocked, flow};
-use crate::standup::Team;
+use crate::team::Norms;
 use crate::{Category, History, Key, Snapshot, Urgency, text};
 
 pub use self::reasons::{RiskKind, could_be_pressing};
@@ -39,8 +39,8 @@ pub struct Risk {
 }
 
 /// Ranked by likelihood times impact.
-pub fn risks(snapshot: &Snapshot, team: Team) -> Vec<Risk> {
-    let survey = Survey::of(snapshot, team);
+pub fn risks(snapshot: &Snapshot, norms: Norms) -> Vec<Risk> {
+    let survey = Survey::of(snapshot, norms);
     let open = snapshot
         .histories()
         .filter(|history| history.item.category().is_open());
@@ -56,10 +56,10 @@ impl Survey<'_> {
         let case = Case {
             history,
             prospect: self.prospects.get(&item.key),
-            blocker: self.marks.blocker(history, self.snapshot, self.team),
+            blocker: self.marks.blocker(history, self.snapshot, self.norms),
             // In the backlog, waiting on other work is only the order of the plan.
             chain: if is_pressing {
-                blocked::chain(item, self.snapshot, self.team.rules)
+                blocked::chain(item, self.snapshot, self.norms.rules)
             } else {
                 Vec::new()
             },
@@ -107,8 +107,8 @@ impl Survey<'_> {
         };
         // A date that passed months ago on work that nobody began is a leftover.
         let is_recent = |due| {
-            self.team.calendar.start_of(due)
-                >= flow::window_start(self.team.calendar, self.snapshot.at)
+            self.norms.calendar.start_of(due)
+                >= flow::window_start(self.norms.calendar, self.snapshot.at)
         };
         let is_promised = (has(RiskKind::Overdue) || has(RiskKind::DueSoon))
             && (self.is_under_way(item) || item.due.is_some_and(is_recent));

@@ -92,7 +92,7 @@ fn standup_of(
         work.into_iter().map(|work| work.0).collect(),
     )
     .rewound(at);
-    let team = Team {
+    let norms = Norms {
         calendar: &calendar(),
         rules: &BlockerRules::default(),
     };
@@ -103,8 +103,8 @@ fn standup_of(
     Standup::of(
         &snapshot,
         subject,
-        start_of_previous_working_day(team.calendar, at),
-        team,
+        start_of_previous_working_day(norms.calendar, at),
+        norms,
     )
 }
 

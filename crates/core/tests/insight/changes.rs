@@ -11,7 +11,7 @@ fn changes(since: Timestamp, at: Timestamp) -> Changes {
         &snapshot(at, &[sprint(1, 4)], eventful_sprint()),
         &[],
         since,
-        team(),
+        norms(),
     )
 }
 
@@ -65,7 +65,7 @@ fn planning_is_not_a_change_of_scope() {
         &snapshot(jan(5, 0), &[sprint(1, 4)], items),
         &[],
         jan(1, 0),
-        team(),
+        norms(),
     );
     assert_eq!(changes.sprints_started, ["Sprint 1"]);
     assert_eq!(numbers(changes.scope_in.iter().map(|it| &it.item)), [2]);
@@ -101,7 +101,7 @@ fn moved_dates_and_comments_that_matter() {
         &snapshot(jan(6, 0), &[], items),
         &comments,
         jan(5, 0),
-        team(),
+        norms(),
     );
     assert_eq!(
         (changes.dates_moved[0].from, changes.dates_moved[0].to),

@@ -88,7 +88,7 @@ fn a_release_is_ready_when_none_of_its_work_is_open() {
             "2.0",
             None,
             &snapshot(jan(day, 0), &[], items.clone()),
-            team(),
+            norms(),
         )
     };
     let before = readiness(11);

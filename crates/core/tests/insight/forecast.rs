@@ -195,7 +195,7 @@ fn the_standup_calls_what_the_forecast_calls_and_needs_only_ten_closed_sprints()
             &snapshot,
             Subject::Sprint(snapshot.sprints.last().unwrap()),
             jan(8, 0),
-            team(),
+            norms(),
         )
         .health
     };

@@ -48,7 +48,7 @@ pub fn eventful_sprint() -> Vec<Work> {
 fn metrics(day: i64, hour: i64) -> Metrics {
     Metrics::of(
         &snapshot(jan(day, hour), &[sprint(1, 4)], eventful_sprint()),
-        team(),
+        norms(),
     )
 }
 
@@ -149,7 +149,7 @@ fn a_past_view_has_the_burn_up_of_the_sprint_then_running() {
 #[test]
 fn a_retrospective_names_the_items_and_no_scores_of_people() {
     let snapshot = snapshot(jan(18, 0), &[sprint(1, 4)], eventful_sprint());
-    let facts = Retrospective::of(&snapshot.sprints[0], &snapshot, team()).unwrap();
+    let facts = Retrospective::of(&snapshot.sprints[0], &snapshot, norms()).unwrap();
     let it = &facts.items;
     let lists = [
         &it.done,

@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::blocker::BlockerRules;
-use scrumline_core::standup::Team;
+use scrumline_core::team::Norms;
 use scrumline_core::*;
 
 pub static CALENDAR: LazyLock<Calendar> = LazyLock::new(|| Calendar::new(TimeZone::UTC, &[], &[]));
 static RULES: LazyLock<BlockerRules> = LazyLock::new(BlockerRules::default);
 
-pub fn team() -> Team<'static> {
-    Team {
+pub fn norms() -> Norms<'static> {
+    Norms {
         calendar: &CALENDAR,
         rules: &RULES,
     }

@@ -6,7 +6,7 @@ use crate::record::*;
 
 /// On Wednesday the 13th at nine, with no sprint.
 fn risks_of(items: impl IntoIterator<Item = Work>) -> Vec<Risk> {
-    risks(&snapshot(jan(13, 9), &[], items), team())
+    risks(&snapshot(jan(13, 9), &[], items), norms())
 }
 
 #[track_caller]
@@ -164,7 +164,7 @@ fn sprint_work_becomes_a_risk_as_time_runs_out() {
         .into_iter()
         .chain(earlier)
         .collect();
-    let on = |day| risks(&snapshot(jan(day, 0), &sprints, items.clone()), team());
+    let on = |day| risks(&snapshot(jan(day, 0), &sprints, items.clone()), norms());
     check(&on(4), &[(2, "carried over 2 times")]);
     let late = on(17);
     assert!(

@@ -30,6 +30,7 @@ struct Named {
     /// An agent that works for the token's holder.
     agent: Option<String>,
     project: Option<ProjectKey>,
+    team: Option<String>,
     default_project: Option<ProjectKey>,
 }
 
@@ -79,6 +80,7 @@ impl App {
         self.limits.requests.admit(&caller.actor().name)?;
         let Named {
             project,
+            team,
             default_project,
             agent,
         } = body::query(&parts.uri)?;
@@ -89,6 +91,7 @@ impl App {
         Ok(Identity {
             caller,
             project,
+            team,
             default_project,
         })
     }

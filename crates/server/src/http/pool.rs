@@ -101,13 +101,18 @@ impl Pool {
     ) -> Result<T> {
         let caller = who.map_or_else(Caller::system, |who| who.caller.clone());
         let default_project = who.and_then(|who| who.default_project.clone());
-        let own_project = self.project.clone().filter(|_| default_project.is_none());
+        let team = who.and_then(|who| who.team.clone());
+        let own_project = self
+            .project
+            .clone()
+            .filter(|_| default_project.is_none() && team.is_none());
         let project = who.and_then(|who| who.project.clone()).or(own_project);
         let (answer, answered) = oneshot::channel();
         let job = move |session: Result<&mut Session>| {
             // The client may have gone.
             let _ = answer.send(session.and_then(|session| {
                 session.serve(caller, project);
+                session.team = team;
                 session.callers_default_project = default_project;
                 work(session)
             }));

@@ -58,7 +58,7 @@ pub(in crate::runs) fn draft(
         origin,
         ..
     } = session.runner_project()?;
-    let team = session.team(request.team.as_deref())?;
+    let team = session.runners_team(request.team.as_deref())?;
     let now = session.now();
     let count = request.count.unwrap_or(2);
     if !(1..=MOST_SPRINTS).contains(&count) {

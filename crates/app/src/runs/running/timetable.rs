@@ -31,7 +31,7 @@ pub(in crate::runs) const TOOLS: &[Entry] = &[
 
 impl Handler for FindRunTeam {
     fn run(self, session: &mut Admitted) -> Result<RunTeam> {
-        let team = session.team(self.team.as_deref())?;
+        let team = session.runners_team(self.team.as_deref())?;
         if session.workspace.environment.get("SCRUMLINE_NOW").is_some() {
             return Err(Error::invalid(
                 Code::FixedClock,

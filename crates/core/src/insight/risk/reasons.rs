@@ -148,7 +148,7 @@ impl Survey<'_> {
     fn emergency(&self, case: &Case) -> Option<Reason> {
         let item = Some(&case.history.item).filter(|item| is_emergency(item))?;
         let age = self
-            .team
+            .norms
             .calendar
             .working_time(item.created, self.snapshot.at);
         match is_incident(item) {
@@ -162,7 +162,7 @@ impl Survey<'_> {
 
     fn due(&self, case: &Case) -> Option<Reason> {
         let due = case.history.item.due?;
-        let calendar = self.team.calendar;
+        let calendar = self.norms.calendar;
         let today = calendar.date(self.snapshot.at);
         let date = due.strftime(if due.year() == today.year() {
             "%-d %b"
@@ -298,7 +298,7 @@ impl Survey<'_> {
             .iter()
             .filter(|event| is_reopening(&event.change));
         let last = reopenings.clone().next_back()?.at;
-        let calendar = self.team.calendar;
+        let calendar = self.norms.calendar;
         if last < flow::window_start(calendar, self.snapshot.at)
             && !self.is_under_way(&case.history.item)
         {

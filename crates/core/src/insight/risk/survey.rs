@@ -6,7 +6,7 @@ use crate::blocker::Blocker;
 use crate::insight::blocked::Marks;
 use crate::insight::flow::{self, UsualStays};
 use crate::insight::forecast::Forecaster;
-use crate::standup::Team;
+use crate::team::Norms;
 use crate::waiting::Wait;
 use crate::{
     Calendar, Category, History, Item, Key, ShortHistory, Snapshot, SprintId, SprintState,
@@ -19,7 +19,7 @@ const MOST_HELD_UP: usize = 20;
 /// What is worked out once for all items.
 pub(super) struct Survey<'a> {
     pub snapshot: &'a Snapshot,
-    pub team: Team<'a>,
+    pub norms: Norms<'a>,
     pub marks: Marks<'a>,
     pub prospects: Prospects<'a>,
     pub usual_stays: UsualStays<'a>,
@@ -71,7 +71,7 @@ impl<'a> Prospects<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(snapshot: &'a Snapshot, team: Team<'a>) -> Self {
+    pub fn of(snapshot: &'a Snapshot, norms: Norms<'a>) -> Self {
         let mut children: HashMap<&Key, (usize, usize)> = HashMap::new();
         let mut waiting: HashMap<&Key, Vec<&Item>> = HashMap::new();
         for position in snapshot
@@ -86,7 +86,7 @@ impl<'a> Survey<'a> {
             }
         }
         for History { item, .. } in snapshot.histories() {
-            for link in team
+            for link in norms
                 .rules
                 .blocking_links(item)
                 .filter(|_| item.category().is_open())
@@ -96,10 +96,13 @@ impl<'a> Survey<'a> {
         }
         Self {
             snapshot,
-            team,
-            marks: Marks::new(team.rules),
-            prospects: Prospects::of(snapshot, team.calendar),
-            usual_stays: UsualStays::of(&flow::deliveries(snapshot, team.calendar), team.calendar),
+            norms,
+            marks: Marks::new(norms.rules),
+            prospects: Prospects::of(snapshot, norms.calendar),
+            usual_stays: UsualStays::of(
+                &flow::deliveries(snapshot, norms.calendar),
+                norms.calendar,
+            ),
             closed_sprints: snapshot
                 .sprints
                 .iter()
@@ -139,7 +142,7 @@ impl<'a> Survey<'a> {
     }
 
     pub fn time_in_state(&self, case: &Case) -> WorkingTime {
-        self.team
+        self.norms
             .calendar
             .working_time(case.history.milestones().state_since, self.snapshot.at)
     }

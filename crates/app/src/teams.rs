@@ -1,0 +1,4 @@
+//! Which teams there are, and which of them a call is about.
+
+mod choice;
+mod roster;

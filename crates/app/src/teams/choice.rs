@@ -1,0 +1,131 @@
+//! Which teams a call is about.
+
+use scrumline_core::team::Team;
+use scrumline_core::{Code, Error, Result, text};
+
+use super::roster;
+use crate::session::Session;
+
+/// An error lists no more teams than this.
+const MOST_LISTED: usize = 20;
+
+impl Session {
+    /// Every team that there is, whatever the caller named.
+    pub fn all_teams(&mut self) -> Result<Vec<Team>> {
+        self.read(roster::all)
+    }
+
+    /// The team that the caller named, or those of the project that it named.
+    /// With neither, those that the settings name, and those of the project to work on. There is at least one.
+    pub fn teams(&mut self) -> Result<Vec<Team>> {
+        let mut teams = self.all_teams()?;
+        if let Some(name) = &self.team {
+            return Ok(vec![self.called(&teams, name)?.clone()]);
+        }
+        if self.named_project().is_none() && teams.iter().any(|team| team.is_named) {
+            return Ok(teams);
+        }
+        let key = self.project()?.key;
+        let is_narrowed = self.project.is_some() || self.callers_default_project.is_some();
+        let is_home_to_any = teams.iter().any(|team| team.project.key == key);
+        teams.retain(|team| {
+            let works_there = if is_home_to_any {
+                team.project.key == key
+            } else {
+                team.projects.contains(&key)
+            };
+            works_there || (team.is_named && !is_narrowed)
+        });
+        Ok(teams)
+    }
+
+    /// The team to answer for, where an answer can only be one team's.
+    pub fn team(&mut self) -> Result<Team> {
+        let mut teams = self.teams()?;
+        if teams.len() > 1 && self.named_project().is_some() {
+            let key = self.project_key()?;
+            if let [only] =
+                &Vec::from_iter(teams.iter().filter(|team| team.projects.contains(&key)))[..]
+            {
+                return Ok((*only).clone());
+            }
+        }
+        if teams.len() == 1 {
+            return Ok(teams.remove(0));
+        }
+        Err(Error::invalid(
+            Code::WhichTeam,
+            format!("There are several teams: {}", names(&teams)),
+        )
+        .hint("Add --team NAME"))
+    }
+
+    /// Makes a call that names a team one about that team's project too.
+    /// A name that no team has is left for the tool to judge: it may be a runner's, or a board's that is yet to be read.
+    pub(crate) fn enter_team(&mut self) -> Result<()> {
+        let Some(name) = self.team.clone().filter(|_| self.project.is_none()) else {
+            return Ok(());
+        };
+        let teams = self.all_teams()?;
+        self.project = self
+            .called(&teams, &name)
+            .ok()
+            .map(|team| team.project.key.clone());
+        Ok(())
+    }
+
+    fn called<'a>(&self, teams: &'a [Team], given: &str) -> Result<&'a Team> {
+        let in_project = teams.iter().filter(|team| {
+            self.project
+                .as_ref()
+                .is_none_or(|key| team.projects.contains(key))
+        });
+        if let Some(team) = in_project
+            .clone()
+            .find(|team| text::same_name(&team.name, given.trim()))
+        {
+            return Ok(team);
+        }
+        let quoted = text::quoted(given);
+        match Vec::from_iter(in_project.filter(|team| team.is_called(given)))[..] {
+            [team] => Ok(team),
+            [] => {
+                let place = self
+                    .project
+                    .as_ref()
+                    .map(|key| format!(" in {key}"))
+                    .unwrap_or_default();
+                let known = if teams.is_empty() {
+                    String::new()
+                } else {
+                    format!("The teams are {}. ", names(teams))
+                };
+                Err(Error::invalid(
+                    Code::UnknownTeam,
+                    format!("There is no team named {quoted}{place}"),
+                )
+                .hint(format!("{known}A new board is found by `scrumline sync`")))
+            }
+            ref several => {
+                let message = format!(
+                    "Several teams have a board named {quoted}: {}",
+                    text::list(several.iter().map(|team| text::quoted(&team.name)))
+                );
+                Err(Error::invalid(Code::WhichTeam, message).hint("Give --team one of those names"))
+            }
+        }
+    }
+}
+
+fn names(teams: &[Team]) -> String {
+    let listed = text::list(
+        teams
+            .iter()
+            .take(MOST_LISTED)
+            .map(|team| text::quoted(&team.name)),
+    );
+    match teams.len().saturating_sub(MOST_LISTED) {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
+}

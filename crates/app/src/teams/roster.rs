@@ -1,0 +1,186 @@
+//! The teams that the settings name, and those that the boards show. Nothing of this is stored, so a change to the
+//! settings counts at once.
+
+use scrumline_core::team::{Board, Team};
+use scrumline_core::{Origin, Project, ProjectKey, Result, text};
+use scrumline_store::{Reader, boards, projects};
+
+use crate::settings::TeamSettings;
+use crate::workspace::Workspace;
+
+struct Roster<'a> {
+    workspace: &'a Workspace,
+    projects: Vec<Project>,
+    boards: Vec<Board>,
+}
+
+/// The named teams, and then each project's others.
+pub(crate) fn all(tx: &Reader, workspace: &Workspace) -> Result<Vec<Team>> {
+    let roster = Roster {
+        workspace,
+        projects: projects::all(tx)?,
+        boards: boards::all(tx)?,
+    };
+    let entries = workspace.settings.teams.iter();
+    let mut teams: Vec<Team> = entries
+        .filter_map(|(name, entry)| roster.named(name, entry))
+        .collect();
+    for project in &roster.projects {
+        let discovered = roster.discovered(project, &teams);
+        teams.extend(discovered);
+    }
+    tell_apart(&mut teams);
+    Ok(teams)
+}
+
+impl Roster<'_> {
+    /// `None` while there is no project that the entry could mean.
+    fn named(&self, name: &str, entry: &TeamSettings) -> Option<Team> {
+        let only_project = self
+            .projects
+            .first()
+            .filter(|_| self.projects.len() == 1)
+            .map(|project| &project.key);
+        let default_project = self.workspace.settings.project.as_ref().or(only_project);
+        let projects = if entry.projects.is_empty() {
+            vec![default_project?.clone()]
+        } else {
+            entry.projects.clone()
+        };
+        let stored = self
+            .projects
+            .iter()
+            .find(|project| project.key == projects[0]);
+        let project = stored
+            .cloned()
+            .unwrap_or_else(|| Project::new(projects[0].clone(), Origin::Mirror));
+        let wanted = entry.board.as_ref().map(ToString::to_string);
+        let board = wanted
+            .as_ref()
+            .and_then(|wanted| self.board_called(wanted, &projects));
+        Some(Team {
+            name: name.to_owned(),
+            is_named: true,
+            is_whole_project: false,
+            calendar: entry
+                .calendar
+                .calendar(&project, &self.workspace.environment),
+            rules: entry.blockers.clone(),
+            missing_board: wanted.filter(|_| board.is_none()),
+            board: board.cloned(),
+            labels: entry.labels.clone(),
+            project,
+            projects,
+        })
+    }
+
+    /// A team for each of the project's own boards that no `named` team has. With no team at all, the project is one.
+    fn discovered(&self, project: &Project, named: &[Team]) -> Vec<Team> {
+        let settings = &self.workspace.settings;
+        let is_chosen_for = project.origin == Origin::Mirror
+            && settings
+                .project
+                .as_ref()
+                .is_none_or(|key| *key == project.key);
+        let chosen = settings
+            .jira
+            .board
+            .as_ref()
+            .filter(|_| is_chosen_for)
+            .map(ToString::to_string);
+        let mut boards: Vec<&Board> = match &chosen {
+            Some(chosen) => self
+                .board_called(chosen, std::slice::from_ref(&project.key))
+                .into_iter()
+                .collect(),
+            None => self
+                .boards
+                .iter()
+                .filter(|board| board.is_own && board.project == project.key)
+                .collect(),
+        };
+        boards.retain(|board| {
+            !named.iter().any(|team| {
+                team.board
+                    .as_ref()
+                    .is_some_and(|taken| taken.id == board.id)
+            })
+        });
+        let has_named = named.iter().any(|team| team.project.key == project.key);
+        let whole = Team {
+            name: project.key.to_string(),
+            is_named: false,
+            is_whole_project: !has_named && boards.len() < 2,
+            project: project.clone(),
+            projects: vec![project.key.clone()],
+            board: None,
+            missing_board: None,
+            labels: Vec::new(),
+            calendar: self.workspace.calendar(project),
+            rules: settings.blockers.clone(),
+        };
+        if boards.is_empty() {
+            let has_a_team = named
+                .iter()
+                .any(|team| team.projects.contains(&project.key));
+            return if has_a_team {
+                Vec::new()
+            } else {
+                vec![Team {
+                    missing_board: chosen,
+                    ..whole
+                }]
+            };
+        }
+        let of_board = |board: &Board| Team {
+            name: board.name.clone(),
+            projects: self.mirrored(project, board),
+            board: Some(board.clone()),
+            ..whole.clone()
+        };
+        boards.into_iter().map(of_board).collect()
+    }
+
+    /// Boards of different projects often share a name.
+    fn board_called(&self, given: &str, projects: &[ProjectKey]) -> Option<&Board> {
+        let called = self.boards.iter().filter(|board| board.is_called(given));
+        let mut showing = called.filter(|board| {
+            projects
+                .iter()
+                .any(|key| board.project == *key || board.projects.contains(key))
+        });
+        showing
+            .clone()
+            .find(|board| board.project == projects[0])
+            .or_else(|| showing.next())
+    }
+
+    /// A team's home, and the other projects on its board that somebody has had mirrored.
+    fn mirrored(&self, home: &Project, board: &Board) -> Vec<ProjectKey> {
+        let is_shown = |project: &&Project| {
+            project.origin == Origin::Mirror
+                && project.key != home.key
+                && board.projects.contains(&project.key)
+        };
+        [home]
+            .into_iter()
+            .chain(self.projects.iter().filter(is_shown))
+            .map(|project| project.key.clone())
+            .collect()
+    }
+}
+
+/// Adds its id to the name of a board that another team shares.
+fn tell_apart(teams: &mut [Team]) {
+    let names: Vec<String> = teams.iter().map(|team| team.name.clone()).collect();
+    for team in teams.iter_mut().filter(|team| !team.is_named) {
+        let is_shared = names
+            .iter()
+            .filter(|name| text::same_name(name, &team.name))
+            .count()
+            > 1;
+        if let Some(board) = team.board.as_ref().filter(|_| is_shared) {
+            team.name = format!("{} ({})", team.name, board.id);
+        }
+    }
+}

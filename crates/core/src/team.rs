@@ -1,0 +1,91 @@
+//! Who a report is about. Every figure belongs to one team, and is learned from its history alone.
+
+mod board;
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::board::{Board, BoardId, Column, Glimpse, Members};
+use crate::blocker::BlockerRules;
+use crate::{Calendar, Project, ProjectKey, text};
+
+#[derive(Debug, Clone)]
+pub struct Team {
+    /// That of its entry in the settings, else of its board, else its project's key.
+    pub name: String,
+    /// It has an entry in the settings.
+    pub is_named: bool,
+    /// It is all that there is of its project, so nobody needs to be told its name.
+    pub is_whole_project: bool,
+    /// Where it is at home. A mirror may be yet to be fetched.
+    pub project: Project,
+    /// Those whose items its answers may show, beginning with its home.
+    pub projects: Vec<ProjectKey>,
+    pub board: Option<Board>,
+    /// The board that its settings name, where no such board has been read.
+    pub missing_board: Option<String>,
+    /// Its work has one of these, if any are given.
+    pub labels: Vec<String>,
+    pub calendar: Calendar,
+    pub rules: BlockerRules,
+}
+
+/// What is stored about a team is kept under this, which outlasts a new name for its board.
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+pub struct TeamId(String);
+
+/// What a team's work is judged by.
+#[derive(Debug, Clone, Copy)]
+pub struct Norms<'a> {
+    pub calendar: &'a Calendar,
+    pub rules: &'a BlockerRules,
+}
+
+impl Team {
+    pub fn id(&self) -> TeamId {
+        TeamId(match &self.board {
+            Some(board) if self.labels.is_empty() => format!("board:{}", board.id),
+            _ if self.is_named => format!("team:{}", self.name.to_lowercase()),
+            _ => format!("project:{}", self.project.key),
+        })
+    }
+
+    pub fn norms(&self) -> Norms<'_> {
+        Norms {
+            calendar: &self.calendar,
+            rules: &self.rules,
+        }
+    }
+
+    /// Whether a person could mean this team by `given`.
+    pub fn is_called(&self, given: &str) -> bool {
+        text::same_name(&self.name, given.trim())
+            || self
+                .board
+                .as_ref()
+                .is_some_and(|board| board.is_called(given))
+    }
+
+    /// It works without sprints.
+    pub fn is_kanban(&self) -> bool {
+        self.board
+            .as_ref()
+            .map_or(self.project.kanban, |board| board.sprints.is_none())
+    }
+}
+
+impl TeamId {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for TeamId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,90 @@
+//! A board at a mirror's source: which work is a team's, and when the team counts it as done.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Key, ProjectKey, SprintId, State, text};
+
+/// The source's own.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+pub struct BoardId(pub i64);
+
+/// The store keeps this as JSON, so a new field needs a default.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Board {
+    pub id: BoardId,
+    pub name: String,
+    /// The mirrored project that it belongs to, or else the one that it was found under.
+    pub project: ProjectKey,
+    /// It is one of that project's teams even if no setting names it. A programme's board is not.
+    pub is_own: bool,
+    /// Those in which its filter finds work, whether or not they may be read.
+    pub projects: BTreeSet<ProjectKey>,
+    pub members: Members,
+    /// The sprints that its team works in, or `None` if it works without.
+    pub sprints: Option<BTreeSet<SprintId>>,
+    /// From left to right. Empty where they could not be read.
+    pub columns: Vec<Column>,
+    /// Why it could not be read at the last visit, in words for people.
+    pub trouble: Option<String>,
+}
+
+/// Which work is on a board.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Members {
+    /// All of its project's.
+    WholeProject,
+    /// What its filter finds, which the store lists.
+    Listed,
+    /// Its filter has not been read, or may not be.
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "TeamColumn")]
+pub struct Column {
+    pub name: String,
+    pub states: Vec<String>,
+    /// The fewest items that it should hold.
+    pub least: Option<usize>,
+    /// The most items that it should hold.
+    pub most: Option<usize>,
+}
+
+/// All that we learn of an issue in a project that nobody named.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Glimpse {
+    pub key: Key,
+    pub state: State,
+    /// The mirrored item that it lies under.
+    pub parent: Option<Key>,
+    /// The mirrored sprints that it is in.
+    pub sprints: Vec<SprintId>,
+}
+
+impl Board {
+    /// By its name or its id.
+    pub fn is_called(&self, given: &str) -> bool {
+        let given = given.trim();
+        text::same_name(&self.name, given) || self.id.to_string() == given
+    }
+
+    /// The last that has states.
+    pub fn done_column(&self) -> Option<&Column> {
+        self.columns
+            .iter()
+            .rfind(|column| !column.states.is_empty())
+    }
+}
+
+impl fmt::Display for BoardId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

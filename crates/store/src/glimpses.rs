@@ -1,0 +1,49 @@
+//! The keys and states of issues in projects that nobody named.
+
+use scrumline_core::team::{BoardId, Glimpse};
+use scrumline_core::{Key, Result};
+
+use crate::db::batches::among;
+use crate::db::{Json, Reader, Row, Writer, params};
+
+const SELECT: &str = "SELECT key, state, parent, sprints FROM glimpses";
+
+pub fn on_board(tx: &Reader, board: BoardId) -> Result<Vec<Glimpse>> {
+    let sql = format!(
+        "{SELECT} WHERE EXISTS (SELECT 1 FROM board_items WHERE board_id = $1 AND board_items.key = glimpses.key)"
+    );
+    tx.query(&sql, &params![board.0], from_row)
+}
+
+pub fn children_of(tx: &Reader, parents: &[Key]) -> Result<Vec<Glimpse>> {
+    among(parents, |list, params| {
+        tx.query(
+            &format!("{SELECT} WHERE parent IN ({list})"),
+            params,
+            from_row,
+        )
+    })
+}
+
+pub fn put(tx: &Writer, glimpse: &Glimpse) -> Result<()> {
+    tx.execute(
+        "INSERT INTO glimpses (key, state, parent, sprints) VALUES ($1, $2, $3, $4)
+         ON CONFLICT (key) DO UPDATE SET state = $2, parent = $3, sprints = $4",
+        &params![
+            glimpse.key,
+            Json(&glimpse.state),
+            glimpse.parent,
+            Json(&glimpse.sprints)
+        ],
+    )
+    .map(drop)
+}
+
+fn from_row(row: &mut Row) -> Result<Glimpse> {
+    Ok(Glimpse {
+        key: row.take()?,
+        state: row.take_json()?,
+        parent: row.take()?,
+        sprints: row.take_json()?,
+    })
+}
