@@ -44,6 +44,7 @@ mod ask;
 mod attach;
 mod attachment;
 mod audit;
+mod away;
 mod backtest;
 mod brief;
 mod changes;
@@ -79,6 +80,7 @@ mod risks;
 mod search;
 mod serve;
 mod show;
+mod snooze;
 mod sprint;
 mod standup;
 mod sync;
@@ -104,6 +106,8 @@ grouped_commands! {
 
     "See how it is going" {
         Standup => standup,
+        Away => away,
+        Snooze => snooze,
         Risks => risks,
         Changes => changes,
         Forecast => forecast,

@@ -1,7 +1,11 @@
 //! The daily standup.
 
+mod away;
 mod report;
+mod snooze;
 mod tools;
 
+pub use self::away::*;
 pub use self::report::*;
+pub use self::snooze::*;
 pub use self::tools::*;

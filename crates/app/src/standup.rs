@@ -1,14 +1,18 @@
 //! The daily standup: building it, having a model word it, and posting it.
 
+mod away;
 mod build;
+mod days;
 mod job;
+mod person;
 mod phrase;
 mod post;
 mod prompt;
 mod run;
+mod snooze;
 mod tools;
 mod view;
 
 pub(crate) use self::phrase::forget_wording;
 
-pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[tools::TOOLS];
+pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[tools::TOOLS, away::TOOLS, snooze::TOOLS];

@@ -58,6 +58,14 @@ impl Actor {
         self.kind == other.kind && text::same_name(&self.name, &other.name)
     }
 
+    /// By their accounts where both have one, since strangers may share a name, and otherwise by name.
+    pub fn is_same_person(&self, other: &Self) -> bool {
+        match (&self.account, &other.account) {
+            (Some(ours), Some(theirs)) => text::same_name(ours, theirs),
+            _ => text::same_name(&self.name, &other.name),
+        }
+    }
+
     /// Who made a change that an imported file names no author for.
     pub fn unknown() -> Self {
         Self::person(UNKNOWN)

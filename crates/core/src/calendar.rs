@@ -41,6 +41,18 @@ impl Calendar {
         }
     }
 
+    /// With these days off too.
+    #[must_use]
+    pub fn without(&self, days: impl IntoIterator<Item = Date>) -> Self {
+        let mut calendar = self.clone();
+        calendar
+            .holidays
+            .extend(days.into_iter().filter(|day| self.is_working_day(*day)));
+        calendar.holidays.sort_unstable();
+        calendar.holidays.dedup();
+        calendar
+    }
+
     pub fn zone(&self) -> &TimeZone {
         &self.zone
     }

@@ -1,5 +1,6 @@
 //! Scrumline's vocabulary and pure rules. Nothing here reads a file, the network or the clock.
 
+pub mod absence;
 mod actor;
 pub mod audit;
 pub mod blocker;
@@ -30,6 +31,7 @@ pub mod schema;
 mod scope;
 mod short_history;
 mod snapshot;
+pub mod snooze;
 mod sprint;
 pub mod standup;
 mod state;

@@ -21,3 +21,20 @@ CREATE TABLE glimpses (
     sprints TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX glimpses_by_parent ON glimpses (parent) WHERE parent IS NOT NULL;
+
+-- Days on which a person is away, both ends included.
+CREATE TABLE absences (
+    person TEXT NOT NULL,
+    first_day TEXT NOT NULL,
+    last_day TEXT NOT NULL,
+    PRIMARY KEY (person, first_day)
+) WITHOUT ROWID;
+
+-- Items that the standup does not ask about, up to and including a day.
+CREATE TABLE snoozes (
+    key TEXT PRIMARY KEY,
+    last_day TEXT NOT NULL,
+    note TEXT,
+    actor TEXT NOT NULL,
+    at INTEGER NOT NULL
+) WITHOUT ROWID;

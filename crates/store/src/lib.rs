@@ -3,6 +3,7 @@
 //! Each module holds the statements of one capability, written once above the seam in `db`.
 //! Functions take a [`Reader`] or a [`Writer`], so a caller decides what shares a transaction.
 
+pub mod absences;
 pub mod attachments;
 pub mod audit_log;
 pub mod backlog;
@@ -38,6 +39,7 @@ pub mod receipts;
 pub mod run_documents;
 pub mod search;
 mod short_histories;
+pub mod snoozes;
 pub mod spend;
 pub mod sprints;
 mod statistics;

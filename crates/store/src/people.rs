@@ -13,3 +13,9 @@ pub fn in_project(tx: &Reader, project: &ProjectKey) -> Result<Vec<Actor>> {
         |row| row.take_json(),
     )
 }
+
+/// Those who hold one of its items, finished or not.
+pub fn assignees(tx: &Reader, project: &ProjectKey) -> Result<Vec<Actor>> {
+    let sql = "SELECT DISTINCT assignee FROM items WHERE project = $1 AND assignee IS NOT NULL";
+    tx.query(sql, &params![project], |row| row.take_json())
+}
