@@ -9,6 +9,7 @@ mod invocation;
 mod item_fields;
 mod model_args;
 mod screening;
+mod sight_args;
 mod terminal;
 
 use std::process::ExitCode;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use scrumline_app::{Caller, Environment, Session, Workspace};
-use scrumline_core::{ActorKind, Scope};
+use scrumline_core::{ActorKind, Scope, Sight};
 use scrumline_standins::database::PostgresSchema;
 use tempfile::TempDir;
 
@@ -73,6 +73,7 @@ impl Install {
                 name: name.to_owned(),
                 scope,
                 agent: kind == ActorKind::Agent,
+                only: Sight::ALL,
             })
             .expect("a token")
             .token

@@ -46,19 +46,27 @@ fn through_server(connection: &Connection, invocation: &Invocation) -> Result<Di
     let client: &dyn Client = &connection.client(invocation.global.project.as_ref())?;
     let you = client.call(WhoAmI {});
     let is_reached = you.is_ok();
-    let sees_more = you.as_ref().is_ok_and(|you| you.scope >= CheckSetup::SCOPE);
+    let sees_more = you
+        .as_ref()
+        .is_ok_and(|you| you.scope >= CheckSetup::SCOPE && you.only.is_all());
     let reached = you.map(
         |You {
              name,
              kind,
              scope,
+             only,
              version,
          }| {
             let server = &connection.server;
             let name = terminal::items::who(&name, kind);
             let scope = scope.as_str();
+            let limit = if only.is_all() {
+                String::new()
+            } else {
+                format!(" in {only}")
+            };
             Finding::Works(format!(
-                "{server}, version {version}, as {name}, who may {scope}"
+                "{server}, version {version}, as {name}, who may {scope}{limit}"
             ))
         },
     );

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::serve;
 use crate::invocation::{Invocation, Needs};
+use crate::sight_args::SightArgs;
 use crate::{authority, terminal};
 
 /// Print a one-time link that logs a person's browser in to the server
@@ -18,6 +19,8 @@ pub struct Args {
     /// read, write or approve. An approve link is made only at a terminal
     #[arg(long, default_value = "write")]
     scope: Scope,
+    #[command(flatten)]
+    sight: SightArgs,
     /// Where the server listens, unless [server] url says where it is
     #[arg(long, value_name = "ADDRESS:PORT", default_value = serve::DEFAULT_ADDRESS, value_parser = serve::address)]
     listen: SocketAddr,
@@ -42,6 +45,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let CreatedLogin { path, id, .. } = client.call(CreateLogin {
         name: args.name,
         scope: args.scope,
+        only: args.sight.into(),
     })?;
     let server = match invocation.connection()? {
         Some(connection) => connection.server.to_string(),

@@ -55,6 +55,7 @@ pub(super) fn serve(
     let wanted = needs_link.then(|| CreateLogin {
         name: None,
         scope: caller.scope(),
+        only: caller.sight().clone(),
     });
     let link = wanted.map(|wanted| session.call(wanted)).transpose()?;
     drop(session);

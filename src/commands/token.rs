@@ -3,6 +3,7 @@ use scrumline_core::{Result, Scope, text};
 
 use crate::authority;
 use crate::invocation::{Invocation, Needs};
+use crate::sight_args::SightArgs;
 use crate::terminal::{self, Table};
 
 /// Create, list and revoke access tokens
@@ -24,6 +25,8 @@ enum Verb {
         /// It is for an agent, and so can never approve
         #[arg(long)]
         agent: bool,
+        #[command(flatten)]
+        sight: SightArgs,
     },
     /// List the tokens that work, and the login links that are unused
     List,
@@ -37,9 +40,20 @@ enum Verb {
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     match args.verb {
-        Verb::Create { name, scope, agent } => {
-            create(CreateToken { name, scope, agent }, invocation)
-        }
+        Verb::Create {
+            name,
+            scope,
+            agent,
+            sight,
+        } => create(
+            CreateToken {
+                name,
+                scope,
+                only: sight.into(),
+                agent,
+            },
+            invocation,
+        ),
         Verb::List => invocation.call(ListTokens {}, tables),
         Verb::Revoke { token } => invocation.call(RevokeToken { which: token }, revoked),
     }
@@ -92,11 +106,12 @@ fn tables(access: &Access) -> String {
 }
 
 fn link_table(links: &[LoginLink]) -> String {
-    let mut table = Table::new(&["UNUSED LINK", "SCOPE", "EXPIRES", "NAME"]);
+    let mut table = Table::new(&["UNUSED LINK", "SCOPE", "SEES", "EXPIRES", "NAME"]);
     for link in links {
         table.row([
             link.id.clone(),
             link.scope.as_str().to_owned(),
+            link.only.to_string(),
             terminal::time(link.expires_at),
             link.name.clone(),
         ]);
@@ -105,12 +120,13 @@ fn link_table(links: &[LoginLink]) -> String {
 }
 
 fn token_table(tokens: &[Token]) -> String {
-    let mut table = Table::new(&["ID", "KIND", "SCOPE", "CREATED", "NAME"]);
+    let mut table = Table::new(&["ID", "KIND", "SCOPE", "SEES", "CREATED", "NAME"]);
     for Token {
         id,
         name,
         kind,
         scope,
+        only,
         created_at,
     } in tokens
     {
@@ -118,6 +134,7 @@ fn token_table(tokens: &[Token]) -> String {
             id.to_string(),
             kind.as_str().to_owned(),
             scope.as_str().to_owned(),
+            only.to_string(),
             terminal::time(*created_at),
             name.clone(),
         ]);

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use scrumline_api::access::CreateToken;
 use scrumline_app::{Caller, Session, Workspace};
-use scrumline_core::{ActorKind, Scope};
+use scrumline_core::{ActorKind, Scope, Sight};
 
 use crate::served::Served;
 
@@ -151,6 +151,7 @@ impl Relay {
                 name: name.clone(),
                 scope: Scope::Write,
                 agent,
+                only: Sight::ALL,
             })
             .unwrap()
             .token;

@@ -8,7 +8,7 @@ use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder, Response};
 use scrumline_api::access::CreateToken;
 use scrumline_app::{Caller, Session};
-use scrumline_core::Scope;
+use scrumline_core::{Scope, Sight};
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
@@ -155,6 +155,7 @@ impl Sandbox {
             name: name.to_owned(),
             scope: Scope::Approve,
             agent: false,
+            only: Sight::ALL,
         };
         self.confirmed_session().call(wanted).unwrap().token
     }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 pub use scrumline_core::token::{LoginLink, Token};
-use scrumline_core::{ActorKind, Code, Error, Result, Scope};
+use scrumline_core::{ActorKind, Code, Error, Result, Scope, Sight};
 use serde::{Deserialize, Serialize};
 
 use crate::tool::{Effect, Tool};
@@ -18,6 +18,9 @@ pub struct You {
     pub name: String,
     pub kind: ActorKind,
     pub scope: Scope,
+    /// The projects that you may see, if not all.
+    #[serde(default, skip_serializing_if = "Sight::is_all")]
+    pub only: Sight,
     /// Of the Scrumline that answered.
     pub version: String,
 }
@@ -35,6 +38,9 @@ pub struct CreateToken {
     /// Who its bearer is, in the history
     pub name: String,
     pub scope: Scope,
+    /// The projects that it may see; default all that you may
+    #[serde(default, skip_serializing_if = "Sight::is_all")]
+    pub only: Sight,
     /// It is for an agent, and so can never approve
     #[serde(default)]
     pub agent: bool,
@@ -120,6 +126,9 @@ pub struct CreateLogin {
     /// Whom it is for; default you
     pub name: Option<String>,
     pub scope: Scope,
+    /// The projects that it may see; default all that you may
+    #[serde(default, skip_serializing_if = "Sight::is_all")]
+    pub only: Sight,
 }
 
 /// Not `Debug`, since it holds the link's secret.

@@ -19,6 +19,8 @@ pub trait Tool: Serialize + DeserializeOwned + JsonSchema {
     const ONLY_READS: Option<fn(&Self) -> bool> = None;
     /// It decides who else gets in, so through a server only a person who may approve can call it.
     const FOR_KEYHOLDERS: bool = false;
+    /// It works on the store as a whole, so a caller who may see only some projects cannot call it.
+    const FOR_ALL_PROJECTS: bool = false;
     /// Those that offer it over MCP. Every tool is in the HTTP API.
     const SETS: &[Set] = &[];
     /// The commands that do the same, such as `sprint add`. A hint that names one also names this tool.

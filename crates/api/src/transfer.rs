@@ -102,6 +102,7 @@ impl Tool for ImportFile {
     const NAME: &str = "import_file";
     /// A repeat would find all unchanged, or the store not empty, so a call that is sent again gets the first answer.
     const EFFECT: Effect = Effect::Adds;
+    const FOR_ALL_PROJECTS: bool = true;
     const COMMANDS: &[&str] = &["import"];
     const LOAD: Load = Load::Outside;
     const FILE: FileUse = FileUse::Upload;
@@ -121,6 +122,7 @@ pub struct Exported {
 impl Tool for ExportBackup {
     const NAME: &str = "export_backup";
     const EFFECT: Effect = Effect::Reads;
+    const FOR_ALL_PROJECTS: bool = true;
     /// A backup holds what no reader is shown, such as who has which token.
     const SCOPE: Scope = Scope::Write;
     const COMMANDS: &[&str] = &["export"];

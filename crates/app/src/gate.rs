@@ -5,6 +5,7 @@ mod arguments;
 mod entry;
 mod once;
 mod seal;
+mod sight;
 
 pub use self::admission::{Admitted, Handler};
 pub use self::entry::Entry;

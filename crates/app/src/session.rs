@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use scrumline_core::{Code, Error, Key, Project, ProjectKey, Result, text};
+use scrumline_core::{Code, Error, Key, Project, ProjectKey, Result, Sight, text};
 use scrumline_store::{FileId, Reader, Store, projects};
 
 use crate::Workspace;
@@ -55,6 +55,7 @@ impl Session {
         };
         // An upgrade, a crash or a long read may have left one. The next sync or import says why if it still fails.
         let _ = session.finish_erasures();
+        session.store.limit_to(session.caller.sight());
         session
     }
 
@@ -74,8 +75,18 @@ impl Session {
 
     /// A server keeps its sessions open, and uses each for one caller after another.
     pub fn serve(&mut self, caller: Caller, project: Option<ProjectKey>) {
+        self.store.limit_to(caller.sight());
         self.caller = caller;
         self.project = project;
+    }
+
+    /// For keeping the record in order, which is Scrumline's own work whoever calls: `work` reads every project.
+    /// It must tell the caller nothing of a hidden one but keys and states.
+    pub(crate) fn seeing_all<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let sight = self.store.limit_to(&Sight::ALL);
+        let outcome = work(self);
+        self.store.limit_to(&sight);
+        outcome
     }
 
     pub fn now(&self) -> Timestamp {
@@ -87,9 +98,14 @@ impl Session {
     }
 
     pub(crate) fn default_project(&self) -> Option<&ProjectKey> {
-        self.callers_default_project
+        // A server's own default is of no use to a caller who may not see it.
+        let ours = self
+            .workspace
+            .settings
+            .project
             .as_ref()
-            .or(self.workspace.settings.project.as_ref())
+            .filter(|project| self.caller.sight().sees(project));
+        self.callers_default_project.as_ref().or(ours)
     }
 
     /// The key that `name` stands for: an id from before an import, or else a key itself.
@@ -101,7 +117,7 @@ impl Session {
     /// The project named by the caller or the settings, or else the store's only one. It may not be stored yet.
     pub fn project_key(&mut self) -> Result<ProjectKey> {
         match self.named_project() {
-            Some(named) => Ok(named.clone()),
+            Some(named) => self.caller.sight().require(named).map(|()| named.clone()),
             None => self.store.read(only_project),
         }
     }
@@ -180,7 +196,7 @@ pub(crate) fn project_list(tx: &Reader) -> Result<String> {
     ))
 }
 
-fn unknown_project(tx: &Reader, key: &ProjectKey) -> Result<Error> {
+pub(crate) fn unknown_project(tx: &Reader, key: &ProjectKey) -> Result<Error> {
     let known = project_list(tx)?;
     let message = if known.is_empty() {
         format!("There is no project {key} here")

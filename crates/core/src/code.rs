@@ -189,6 +189,7 @@ pub enum Code {
     NothingToUpdate,
     OpenParts,
     OtherProject,
+    OutOfSight,
     OutcomeUnknown,
     Outgrown,
     Output,

@@ -7,9 +7,10 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::board::{Board, BoardId, Column, Glimpse, Members};
 use crate::blocker::BlockerRules;
-use crate::{Calendar, Project, ProjectKey, text};
+use crate::{Calendar, Project, ProjectKey, Sight, text};
+
+pub use self::board::{Board, BoardId, Column, Glimpse, Members};
 
 #[derive(Debug, Clone)]
 pub struct Team {
@@ -23,6 +24,8 @@ pub struct Team {
     pub project: Project,
     /// Those whose items its answers may show, beginning with its home.
     pub projects: Vec<ProjectKey>,
+    /// Its other projects, which the caller may not see. With any, an answer about the team is partial.
+    pub hidden_projects: Vec<ProjectKey>,
     pub board: Option<Board>,
     /// The board that its settings name, where no such board has been read.
     pub missing_board: Option<String>,
@@ -59,6 +62,19 @@ impl Team {
             calendar: &self.calendar,
             rules: &self.rules,
         }
+    }
+
+    /// The team as someone with this sight knows it, or `None` if it is another project's.
+    /// A named team whose home is hidden is at home in the first of its projects that is not, which `find` gives.
+    pub fn within(mut self, sight: &Sight, find: impl Fn(&ProjectKey) -> Project) -> Option<Self> {
+        (self.projects, self.hidden_projects) = self
+            .projects
+            .into_iter()
+            .partition(|project| sight.sees(project));
+        if !sight.sees(&self.project.key) {
+            self.project = find(self.projects.first().filter(|_| self.is_named)?);
+        }
+        Some(self)
     }
 
     /// Whether a person could mean this team by `given`.

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ActorKind, Scope};
+use crate::{ActorKind, Scope, Sight};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Token {
@@ -13,6 +13,9 @@ pub struct Token {
     pub name: String,
     pub kind: ActorKind,
     pub scope: Scope,
+    /// The projects that it may see, if not all.
+    #[serde(default, skip_serializing_if = "Sight::is_all")]
+    pub only: Sight,
     #[schemars(with = "crate::schema::Time")]
     pub created_at: Timestamp,
 }
@@ -25,6 +28,9 @@ pub struct LoginLink {
     /// The person whom it logs in.
     pub name: String,
     pub scope: Scope,
+    /// The projects that it may see, if not all.
+    #[serde(default, skip_serializing_if = "Sight::is_all")]
+    pub only: Sight,
     #[schemars(with = "crate::schema::Time")]
     pub expires_at: Timestamp,
 }

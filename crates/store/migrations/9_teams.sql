@@ -38,3 +38,6 @@ CREATE TABLE snoozes (
     actor TEXT NOT NULL,
     at INTEGER NOT NULL
 ) WITHOUT ROWID;
+-- The projects that a token or a link may see, as JSON. Null is all of them.
+ALTER TABLE tokens ADD COLUMN sight TEXT NOT NULL DEFAULT 'null';
+ALTER TABLE login_links ADD COLUMN sight TEXT NOT NULL DEFAULT 'null';

@@ -15,6 +15,13 @@ pub fn on_board(tx: &Reader, board: BoardId) -> Result<Vec<Glimpse>> {
     tx.query(&sql, &params![board.0], from_row)
 }
 
+/// Unknown keys are left out.
+pub fn of(tx: &Reader, keys: &[Key]) -> Result<Vec<Glimpse>> {
+    among(keys, |list, params| {
+        tx.query(&format!("{SELECT} WHERE key IN ({list})"), params, from_row)
+    })
+}
+
 pub fn children_of(tx: &Reader, parents: &[Key]) -> Result<Vec<Glimpse>> {
     among(parents, |list, params| {
         tx.query(

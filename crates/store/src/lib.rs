@@ -39,6 +39,7 @@ pub mod receipts;
 pub mod run_documents;
 pub mod search;
 mod short_histories;
+mod sight;
 pub mod snoozes;
 pub mod spend;
 pub mod sprints;

@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 use scrumline_core::token::LoginLink;
-use scrumline_core::{Result, Scope};
+use scrumline_core::{Result, Scope, Sight};
 
-use crate::db::{Reader, Row, Writer, params};
+use crate::db::{Json, Reader, Row, Writer, params};
 
 /// A link, with what is never shown of it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub struct StoredLink {
 }
 
 const UNUSED: &str =
-    "SELECT hash, name, scope, expires_at, token_hash FROM login_links WHERE expires_at > $1
+    "SELECT hash, name, scope, sight, expires_at, token_hash FROM login_links WHERE expires_at > $1
     AND (token_hash IS NULL OR token_hash IN (SELECT hash FROM tokens WHERE revoked_at IS NULL))";
 
 impl StoredLink {
@@ -24,6 +24,7 @@ impl StoredLink {
         hash: String,
         name: String,
         scope: Scope,
+        only: Sight,
         expires_at: Timestamp,
         token_hash: Option<String>,
     ) -> Self {
@@ -31,6 +32,7 @@ impl StoredLink {
             id: format!("link-{hash:.8}"),
             name,
             scope,
+            only,
             expires_at,
         };
         Self {
@@ -50,11 +52,12 @@ pub fn add_link(
     }: &StoredLink,
 ) -> Result<()> {
     tx.insert(
-        "login_links (hash, name, scope, expires_at, token_hash)",
+        "login_links (hash, name, scope, sight, expires_at, token_hash)",
         [params![
             *hash,
             link.name,
             link.scope,
+            Json(&link.only),
             link.expires_at,
             *token_hash
         ]],
@@ -123,6 +126,7 @@ fn read_link(row: &mut Row) -> Result<StoredLink> {
         row.take()?,
         row.take()?,
         row.take()?,
+        row.take_json()?,
         row.take()?,
         row.take()?,
     ))

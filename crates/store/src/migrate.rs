@@ -40,10 +40,15 @@ pub(crate) fn run_up_to(tx: &Writer, target: usize) -> Result<()> {
 
 /// Whether a table of this name is one of ours.
 pub(crate) fn creates_table(name: &str) -> bool {
-    let mut statements = MIGRATIONS
+    tables().any(|table| table == name)
+}
+
+/// Every table that a migration names, some of them more than once.
+pub(crate) fn tables() -> impl Iterator<Item = &'static str> {
+    let statements = MIGRATIONS
         .iter()
         .flat_map(|migration| migration.split("TABLE ").skip(1));
-    statements.any(|rest| rest.split([' ', '(', '\n']).next() == Some(name))
+    statements.filter_map(|rest| rest.split([' ', '(', '\n', ';']).next())
 }
 
 pub(crate) fn version(tx: &Reader) -> Result<usize> {

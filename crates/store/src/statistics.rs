@@ -35,7 +35,7 @@ pub(crate) fn after_migration(tx: &Writer) -> Result<()> {
 
 /// Every change adds an event, so the last event's id tells the record's size at no cost. `None` while it is small.
 fn doublings(tx: &Writer) -> Result<Option<u32>> {
-    let events = tx.number("SELECT MAX(id) FROM events", &[])?;
+    let events = tx.next_id("events")? - 1;
     Ok((events / FEWEST_EVENTS).checked_ilog2())
 }
 

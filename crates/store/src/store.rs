@@ -3,10 +3,10 @@
 use std::io;
 use std::path::Path;
 
-use scrumline_core::Result;
+use scrumline_core::{Result, Sight};
 
 use crate::db::{self, Address, Commits, FileId, Reader, Writer};
-use crate::{migrate, statistics};
+use crate::{migrate, sight, statistics};
 
 /// An open, up-to-date database.
 pub struct Store {
@@ -54,6 +54,12 @@ impl Store {
     /// False once the database has dropped this connection, as it does when it restarts, or its file has gone.
     pub fn is_connected(&self) -> bool {
         self.connection.is_connected()
+    }
+
+    /// From now on, queries give no row of any other project. Returns the sight that they had.
+    pub fn limit_to(&mut self, sight: &Sight) -> Sight {
+        let shadows = sight::shadows(&self.connection, sight);
+        self.connection.replace_shadows(shadows).sight
     }
 
     pub fn read<T>(&mut self, work: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 use scrumline_core::token::Token;
-use scrumline_core::{ActorKind, Result, Scope};
+use scrumline_core::{ActorKind, Result, Scope, Sight};
 
-use crate::db::{Reader, Row, Writer, params};
+use crate::db::{Json, Reader, Row, Writer, params};
 
-const LIVE: &str = "SELECT id, name, kind, scope, created_at FROM tokens WHERE revoked_at IS NULL";
+const LIVE: &str =
+    "SELECT id, name, kind, scope, sight, created_at FROM tokens WHERE revoked_at IS NULL";
 
 pub fn add(
     tx: &Writer,
@@ -14,18 +15,20 @@ pub fn add(
     name: &str,
     kind: ActorKind,
     scope: Scope,
+    only: &Sight,
     now: Timestamp,
 ) -> Result<Token> {
     let id = tx.next_id("tokens")? as u32;
     tx.execute(
-        "INSERT INTO tokens (id, hash, name, kind, scope, created_at) VALUES ($1, $2, $3, $4, $5, $6)",
-        &params![id, hash, name, kind, scope, now],
+        "INSERT INTO tokens (id, hash, name, kind, scope, sight, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        &params![id, hash, name, kind, scope, Json(only), now],
     )?;
     Ok(Token {
         id,
         name: name.to_owned(),
         kind,
         scope,
+        only: only.clone(),
         created_at: now,
     })
 }
@@ -54,6 +57,7 @@ fn read(row: &mut Row) -> Result<Token> {
         name: row.take()?,
         kind: row.take()?,
         scope: row.take()?,
+        only: row.take_json()?,
         created_at: row.take()?,
     })
 }

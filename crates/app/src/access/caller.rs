@@ -1,7 +1,7 @@
 //! Who is calling, and what they may do. Every way of gaining a scope is in this file.
 
 use scrumline_api::access::Token;
-use scrumline_core::{Actor, ActorKind, Code, Error, Result, Scope};
+use scrumline_core::{Actor, ActorKind, Code, Error, Result, Scope, Sight};
 
 use crate::workspace::Workspace;
 
@@ -9,6 +9,7 @@ use crate::workspace::Workspace;
 pub struct Caller {
     pub(crate) actor: Actor,
     scope: Scope,
+    sight: Sight,
     /// `None` for someone on this machine, who could open the store anyway.
     token_hash: Option<String>,
 }
@@ -63,6 +64,7 @@ impl Caller {
         Self {
             actor,
             scope: token.scope,
+            sight: token.only,
             token_hash: Some(token_hash),
         }
     }
@@ -118,6 +120,11 @@ impl Caller {
         self.scope
     }
 
+    /// The projects that they may see. Whoever acts for them sees no more.
+    pub fn sight(&self) -> &Sight {
+        &self.sight
+    }
+
     pub(crate) fn token_hash(&self) -> Option<&str> {
         self.token_hash.as_deref()
     }
@@ -162,6 +169,7 @@ impl Caller {
         Self {
             actor,
             scope,
+            sight: Sight::ALL,
             token_hash: None,
         }
     }

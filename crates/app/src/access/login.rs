@@ -11,7 +11,7 @@ use scrumline_store::{Reader, Writer, tokens};
 
 use super::caller::Caller;
 use super::secret::{hash, new_secret};
-use super::tokens::{bearer, require_grantable};
+use super::tokens::{bearer, grantable_sight, require_grantable};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::session::Session;
 
@@ -31,6 +31,7 @@ pub struct Offer {
 
 impl Handler for CreateLogin {
     fn run(self, session: &mut Admitted) -> Result<CreatedLogin> {
+        let only = grantable_sight(session, self.only)?;
         let caller = &session.caller;
         if caller.actor.kind != ActorKind::Person {
             return Err(Error::refused(
@@ -45,16 +46,19 @@ impl Handler for CreateLogin {
             .actor_named(self.name.as_ref().unwrap_or(&caller.actor.name))?
             .name;
         // Lending a token to its holder's own browser lets nobody new in.
-        let is_own = text::same_name(&name, &caller.actor.name) && self.scope == caller.scope();
+        let is_own = text::same_name(&name, &caller.actor.name)
+            && self.scope == caller.scope()
+            && only == *caller.sight();
         let lent = caller.token_hash().filter(|_| is_own).map(str::to_owned);
         if lent.is_none() {
-            caller.require_keyholder("a link for another name or scope")?;
+            caller.require_keyholder("a link for another name, scope or set of projects")?;
         }
         let secret = new_secret()?;
         let stored = StoredLink::new(
             hash(&secret),
             name,
             self.scope,
+            only,
             session.now() + LINK_LASTS,
             lent,
         );
@@ -103,7 +107,15 @@ pub fn with_link(
             return begin(tx, &cookie, &token, now);
         }
         let token = format!("{BROWSERS_OWN}{}", hash(&cookie));
-        tokens::add(tx, &token, &link.name, ActorKind::Person, link.scope, now)?;
+        tokens::add(
+            tx,
+            &token,
+            &link.name,
+            ActorKind::Person,
+            link.scope,
+            &link.only,
+            now,
+        )?;
         begin(tx, &cookie, &token, now)
     })?;
     Ok(cookie)

@@ -52,5 +52,11 @@ impl Conversation {
 }
 
 fn seal(session: &Session, id: &ConversationId) -> Seal {
-    Seal::of(("conversation", id, &session.caller.actor, &session.project))
+    Seal::of((
+        "conversation",
+        id,
+        &session.caller.actor,
+        session.caller.sight(),
+        &session.project,
+    ))
 }

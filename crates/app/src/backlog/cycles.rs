@@ -46,7 +46,11 @@ impl Editor<'_> {
             .into_iter()
             .filter(|(has_new_wait, _)| *has_new_wait)
         {
-            if let Some(keys) = loop_through(self.tx, &moment, rules)? {
+            // A loop may pass through a project that the caller may not see.
+            if let Some(keys) = self
+                .tx
+                .seeing_all(|| loop_through(self.tx, &moment, rules))?
+            {
                 return Err(cycle(
                     "work, each waiting for the next",
                     &keys.iter().collect::<Vec<_>>(),

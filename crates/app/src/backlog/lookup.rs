@@ -3,12 +3,14 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
 use scrumline_core::blocker::BlockerRules;
+use scrumline_core::team::Glimpse;
 use scrumline_core::{Item, Key, ProjectKey, Result};
 use scrumline_store::items::{self, Selection};
-use scrumline_store::{Reader, Writer};
+use scrumline_store::{Reader, Writer, glimpses};
 
-/// Both answer in rank order.
+/// Both answer in rank order, as far as the caller may see the items.
 pub(crate) trait Lookup {
     /// Unknown keys are left out.
     fn items(&self, keys: &[Key]) -> Result<Vec<Item>>;
@@ -19,7 +21,13 @@ pub(crate) trait Lookup {
 
 impl Lookup for Reader {
     fn items(&self, keys: &[Key]) -> Result<Vec<Item>> {
-        items::load(self, Selection::Keys(keys))
+        let mut found = items::load(self, Selection::Keys(keys))?;
+        // A blocker's state is all that is needed of it, and all that may be known of a hidden one.
+        let sight = self.sight();
+        let hidden = Vec::from_iter(keys.iter().filter(|key| !sight.sees_item(key)).cloned());
+        let outline = |seen: Glimpse| Item::new(seen.key, "", seen.state, Timestamp::UNIX_EPOCH);
+        found.extend(glimpses::of(self, &hidden)?.into_iter().map(outline));
+        Ok(found)
     }
 
     fn open_children(&self, parents: &[Key]) -> Result<Vec<Key>> {

@@ -6,6 +6,7 @@ use std::ops::{Deref, DerefMut};
 use scrumline_api::{Extras, Tool};
 use scrumline_core::{Code, Error, Result, Scope};
 
+use super::sight;
 use crate::session::Session;
 
 /// The code that answers a tool.
@@ -32,8 +33,9 @@ impl Session {
         if T::FOR_KEYHOLDERS {
             self.caller.require_keyholder(T::NAME)?;
         }
+        sight::require(self, &input)?;
         self.enter_team()?;
-        self.keep_claims()?;
+        self.seeing_all(Session::keep_claims)?;
         input.run(&mut Admitted {
             session: self,
             extras,

@@ -4,12 +4,11 @@ use scrumline_api::{Metadata, Tool};
 use scrumline_core::{Code, Error, ErrorKind, Result, text};
 use serde_json::Value;
 
+use super::sight::NAMES_OF_ITEMS;
 use crate::Session;
 
 /// Every other writer waits while a list is worked through.
 const LONGEST_LIST: usize = 5000;
-/// The arguments that name items, for which an id from before an import will do.
-const NAMES_OF_ITEMS: [&str; 4] = ["key", "keys", "parent", "blocked_by"];
 
 pub(super) fn read<T: Tool>(session: &mut Session, mut given: Value) -> Result<T> {
     let bad = |problem: String| {
@@ -37,6 +36,7 @@ pub(super) fn read<T: Tool>(session: &mut Session, mut given: Value) -> Result<T
                 );
                 return Err(bad(problem).hint("Send them in several calls"));
             }
+            // For an item, an id from before an import will do.
             if NAMES_OF_ITEMS.contains(&name.as_str()) {
                 values
                     .iter_mut()

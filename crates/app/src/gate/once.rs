@@ -50,6 +50,7 @@ impl Request {
         let whole = (
             id.as_str(),
             &session.caller.actor,
+            session.caller.sight(),
             &session.project,
             &session.team,
             call.tool.name,

@@ -52,7 +52,7 @@ pub(crate) fn finish_erasures(workspace: &Workspace, store: &mut Store) -> Resul
 impl Session {
     /// For after an import, whose transaction can erase text only from the record.
     pub fn finish_erasures(&mut self) -> Result<()> {
-        finish_erasures(&self.workspace, &mut self.store)
+        self.seeing_all(|session| finish_erasures(&session.workspace, &mut session.store))
     }
 
     /// Changes whenever text is erased, so that nothing made before then need be shown again.

@@ -14,12 +14,13 @@ struct Roster<'a> {
     boards: Vec<Board>,
 }
 
-/// The named teams, and then each project's others.
+/// The named teams, and then each project's others, as far as the caller may see them.
 pub(crate) fn all(tx: &Reader, workspace: &Workspace) -> Result<Vec<Team>> {
     let roster = Roster {
         workspace,
-        projects: projects::all(tx)?,
-        boards: boards::all(tx)?,
+        // What a team is called and holds must not depend on who asks.
+        projects: tx.seeing_all(|| projects::all(tx))?,
+        boards: tx.seeing_all(|| boards::all(tx))?,
     };
     let entries = workspace.settings.teams.iter();
     let mut teams: Vec<Team> = entries
@@ -30,7 +31,9 @@ pub(crate) fn all(tx: &Reader, workspace: &Workspace) -> Result<Vec<Team>> {
         teams.extend(discovered);
     }
     tell_apart(&mut teams);
-    Ok(teams)
+    let sight = tx.sight();
+    let seen = |team: Team| team.within(&sight, |key| roster.project(key));
+    Ok(teams.into_iter().filter_map(seen).collect())
 }
 
 impl Roster<'_> {
@@ -47,13 +50,7 @@ impl Roster<'_> {
         } else {
             entry.projects.clone()
         };
-        let stored = self
-            .projects
-            .iter()
-            .find(|project| project.key == projects[0]);
-        let project = stored
-            .cloned()
-            .unwrap_or_else(|| Project::new(projects[0].clone(), Origin::Mirror));
+        let project = self.project(&projects[0]);
         let wanted = entry.board.as_ref().map(ToString::to_string);
         let board = wanted
             .as_ref()
@@ -61,6 +58,7 @@ impl Roster<'_> {
         Some(Team {
             name: name.to_owned(),
             is_named: true,
+            hidden_projects: Vec::new(),
             is_whole_project: false,
             calendar: entry
                 .calendar
@@ -110,6 +108,7 @@ impl Roster<'_> {
         let whole = Team {
             name: project.key.to_string(),
             is_named: false,
+            hidden_projects: Vec::new(),
             is_whole_project: !has_named && boards.len() < 2,
             project: project.clone(),
             projects: vec![project.key.clone()],
@@ -139,6 +138,14 @@ impl Roster<'_> {
             ..whole.clone()
         };
         boards.into_iter().map(of_board).collect()
+    }
+
+    /// One that is not stored is a mirror that is yet to be fetched.
+    fn project(&self, key: &ProjectKey) -> Project {
+        let stored = self.projects.iter().find(|project| project.key == *key);
+        stored
+            .cloned()
+            .unwrap_or_else(|| Project::new(key.clone(), Origin::Mirror))
     }
 
     /// Boards of different projects often share a name.

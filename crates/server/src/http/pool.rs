@@ -105,7 +105,7 @@ impl Pool {
         let own_project = self
             .project
             .clone()
-            .filter(|_| default_project.is_none() && team.is_none());
+            .filter(|own| default_project.is_none() && team.is_none() && caller.sight().sees(own));
         let project = who.and_then(|who| who.project.clone()).or(own_project);
         let (answer, answered) = oneshot::channel();
         let job = move |session: Result<&mut Session>| {

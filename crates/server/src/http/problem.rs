@@ -48,6 +48,7 @@ fn status(error: &Error) -> StatusCode {
             _,
             Code::ReadOnly
             | Code::NeedsPerson
+            | Code::OutOfSight
             | Code::BadHost
             | Code::BadOrigin
             | Code::NoWebhookSecret,

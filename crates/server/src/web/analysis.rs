@@ -30,7 +30,12 @@ impl Visit {
         input: T,
         patience: Duration,
     ) -> Result<Analysis<T::Output>> {
-        let key = format!("{} {} {variant}", self.latest_erasure, self.project()?.key);
+        let key = format!(
+            "{} {} {} {variant}",
+            self.latest_erasure,
+            self.who.caller.sight(),
+            self.project()?.key
+        );
         let latest = cache(&self.app.caches)
             .latest(&key)
             .filter(|(version, _)| self.app.live.is_of_this_store(*version));

@@ -36,10 +36,15 @@ impl Visit {
         Ok(around(self, page).into_response())
     }
 
-    /// For a page that is the same for everyone of one scope: it is made once, however many have it open.
+    /// For a page that is the same for everyone of one scope and sight: it is made once, however many have it open.
     pub async fn show_shared(&self, make: impl Future<Output = Result<Page>>) -> Answer {
         let scope = self.who.caller.scope().as_str();
-        let key = format!("{} {scope} {}", self.latest_erasure, self.uri);
+        let key = format!(
+            "{} {scope} {} {}",
+            self.latest_erasure,
+            self.who.caller.sight(),
+            self.uri
+        );
         let work = async {
             let version = self.app.live.last_seen();
             make.await.map(|page| (version, page))

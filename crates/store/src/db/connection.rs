@@ -1,19 +1,24 @@
 //! One connection to either database, and the statements that it can run.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io;
 use std::ops::Deref;
 use std::path::Path;
 
-use scrumline_core::Result;
+use scrumline_core::{Result, Sight};
 
 use super::files::FileId;
 use super::postgres::{Address, Postgres};
+use super::shadows::Shadows;
 use super::sqlite::Sqlite;
 use super::value::{Param, Row};
 
 /// A transaction that sees one moment of the record.
-pub struct Reader(Backend);
+pub struct Reader {
+    backend: Backend,
+    shadows: RefCell<Shadows>,
+}
 
 /// A transaction that is the store's only writer while it lasts.
 pub struct Writer(Reader);
@@ -32,7 +37,7 @@ pub(crate) enum Dialect {
 /// Evaluates the same expression for whichever database is behind a reader.
 macro_rules! either {
     ($reader:expr, $db:ident => $call:expr) => {
-        match &$reader.0 {
+        match &$reader.backend {
             Backend::Sqlite($db) => $call,
             Backend::Postgres($db) => $call,
         }
@@ -40,6 +45,31 @@ macro_rules! either {
 }
 
 impl Reader {
+    /// The projects whose rows it gives.
+    pub fn sight(&self) -> Sight {
+        self.shadows.borrow().sight.clone()
+    }
+
+    /// Lets `work` read every project. It must tell the caller nothing of a hidden one but keys and states.
+    pub fn seeing_all<T>(&self, work: impl FnOnce() -> T) -> T {
+        let shadows = self.replace_shadows(Shadows::default());
+        let outcome = work();
+        self.replace_shadows(shadows);
+        outcome
+    }
+
+    pub(crate) fn replace_shadows(&self, shadows: Shadows) -> Shadows {
+        self.shadows.replace(shadows)
+    }
+
+    /// Quoted for SQL.
+    pub(crate) fn schema(&self) -> &str {
+        match &self.backend {
+            Backend::Sqlite(_) => "main",
+            Backend::Postgres(db) => &db.schema,
+        }
+    }
+
     /// Visits each row. `visit` may run further statements.
     pub(crate) fn each(
         &self,
@@ -47,7 +77,8 @@ impl Reader {
         params: &[Param],
         mut visit: impl FnMut(&mut Row) -> Result<()>,
     ) -> Result<()> {
-        either!(self, db => db.each(sql, params, &mut visit))
+        let sql = self.shadows.borrow().cast_over(sql)?;
+        either!(self, db => db.each(&sql, params, &mut visit))
     }
 
     pub(crate) fn query<T>(
@@ -80,21 +111,21 @@ impl Reader {
     }
 
     pub(crate) fn require_in_place(&self) -> Result<()> {
-        match &self.0 {
+        match &self.backend {
             Backend::Sqlite(db) => db.require_in_place(),
             Backend::Postgres(_) => Ok(()),
         }
     }
 
     pub(crate) fn is_connected(&self) -> bool {
-        match &self.0 {
+        match &self.backend {
             Backend::Sqlite(db) => db.require_in_place().is_ok(),
             Backend::Postgres(db) => db.run_script("").is_ok(),
         }
     }
 
     pub(crate) fn file_id(&self) -> Option<FileId> {
-        match &self.0 {
+        match &self.backend {
             Backend::Sqlite(db) => Some(db.id),
             Backend::Postgres(_) => None,
         }
@@ -102,7 +133,7 @@ impl Reader {
 
     /// A number that changes when another connection commits.
     pub(crate) fn data_version(&self) -> Result<i64> {
-        match &self.0 {
+        match &self.backend {
             Backend::Sqlite(db) => db
                 .require_in_place()
                 .and_then(|()| self.number("PRAGMA data_version", &[])),
@@ -112,7 +143,7 @@ impl Reader {
 
     /// PostgreSQL's turn is taken as a write begins.
     pub(crate) fn wait_for_turn(&self) -> Result<Option<File>> {
-        match &self.0 {
+        match &self.backend {
             Backend::Sqlite(db) => db.wait_for_turn().map(Some),
             Backend::Postgres(_) => Ok(None),
         }
@@ -127,7 +158,7 @@ impl Reader {
     }
 
     pub(super) fn commit(&self) -> Result<()> {
-        match &self.0 {
+        match &self.backend {
             Backend::Sqlite(db) => db.run_script("COMMIT"),
             Backend::Postgres(db) => db.commit(),
         }
@@ -138,7 +169,7 @@ impl Reader {
     }
 
     pub(crate) fn dialect(&self) -> Dialect {
-        match self.0 {
+        match self.backend {
             Backend::Sqlite(_) => Dialect::Sqlite,
             Backend::Postgres(_) => Dialect::Postgres,
         }
@@ -147,17 +178,24 @@ impl Reader {
 
 impl Writer {
     pub(crate) fn open_or_create(file: &Path) -> Result<Self> {
-        Ok(Self(Reader(Backend::Sqlite(Sqlite::open_or_create(file)?))))
+        Ok(Self::on(Backend::Sqlite(Sqlite::open_or_create(file)?)))
     }
 
     pub(crate) fn open(file: &Path) -> Result<Self> {
-        Ok(Self(Reader(Backend::Sqlite(Sqlite::open(file)?))))
+        Ok(Self::on(Backend::Sqlite(Sqlite::open(file)?)))
     }
 
     pub(crate) fn connect(address: &Address) -> Result<Self> {
-        Ok(Self(Reader(Backend::Postgres(Box::new(
-            Postgres::connect(address)?,
-        )))))
+        Ok(Self::on(Backend::Postgres(Box::new(Postgres::connect(
+            address,
+        )?))))
+    }
+
+    fn on(backend: Backend) -> Self {
+        Self(Reader {
+            backend,
+            shadows: RefCell::default(),
+        })
     }
 
     /// Returns the number of rows changed.
@@ -180,7 +218,8 @@ impl Writer {
 
     /// The next free `id` of a table. With one writer at a time, no sequence is needed.
     pub(crate) fn next_id(&self, table: &str) -> Result<i64> {
-        Ok(self.number(&format!("SELECT MAX(id) FROM {table}"), &[])? + 1)
+        let last = self.seeing_all(|| self.number(&format!("SELECT MAX(id) FROM {table}"), &[]))?;
+        Ok(last + 1)
     }
 
     pub(crate) fn run_script(&self, sql: &str) -> Result<()> {

@@ -36,7 +36,7 @@ const FEWEST_ROWS_TO_ANALYSE: u64 = 2048;
 pub(super) struct Postgres {
     client: RefCell<Client>,
     /// Quoted for SQL.
-    schema: String,
+    pub schema: String,
     has_schema: Cell<bool>,
     /// Whether the server's session is ours alone, and so may keep prepared statements.
     is_direct: bool,
