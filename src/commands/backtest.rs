@@ -42,7 +42,7 @@ fn describe(
                 text::count(count, "sprint"),
                 backtest.checkpoint
             )),
-            "To deliver is to finish 80% or more of what the sprint held at that point.".to_owned(),
+            "To deliver is to finish 80% as much as the sprint held at that point, counting work added later.".to_owned(),
             insight::heading(if count > MOST_SPRINTS {
                 "The latest sprints"
             } else {

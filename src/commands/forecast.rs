@@ -105,10 +105,7 @@ fn sprint(forecast: &Forecast) -> String {
             insight::title(&forecast.name),
             insight::call(forecast.call)
         ),
-        format!(
-            "The chance of delivering 80% or more of what it holds is {}.\n",
-            percent(forecast.probability)
-        ),
+        format!("{}.\n", forecast.chance()),
         row("Time gone", forecast.elapsed, String::new())
             .trim_end()
             .to_owned(),

@@ -110,7 +110,7 @@ pub fn card_with(item: &ItemSummary, remark: &str) -> String {
 pub fn call(call: Call) -> String {
     let style = match call {
         Call::OnTrack => GOOD,
-        Call::AtRisk => WARNING,
+        Call::Unknown | Call::AtRisk => WARNING,
         Call::OffTrack => BAD,
     };
     styled(style, call.label())

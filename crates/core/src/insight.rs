@@ -4,12 +4,15 @@
 
 mod backtest;
 mod blocked;
+mod capacity;
 mod changes;
+mod cut;
 mod finish;
 mod flow;
 mod forecast;
 mod ledger;
 mod metrics;
+mod pace;
 mod release;
 mod retrospective;
 mod risk;
@@ -17,12 +20,19 @@ mod statistics;
 mod summary;
 pub mod wording;
 
-pub use backtest::{Backtest, Band, Replay, Scores};
+pub use backtest::{Backtest, Band, CapacityTried, Coverage, DatesTried, Replay, Scores};
 pub use blocked::{BlockedItem, BlockedTime, Marks};
+pub use capacity::{
+    Attendance, Away, Capacity, FEWEST_FOR_CONFIDENCE, Load, Member, Period, TimeAvailable,
+    next_sprint, undated_to_learn_from,
+};
 pub use changes::{Changes, ForecastMove, Remark};
-pub use finish::{Finish, FinishDates};
+pub use cut::{Cut, CutOutcome, Ground, Spared};
+pub use finish::{Finish, FinishDates, Fit};
 pub use flow::{Percentiles, window_start};
-pub use forecast::{Call, Forecast, Forecaster, Model, sprints_to_learn_from};
+pub use forecast::{
+    Call, Forecast, Forecaster, Model, NoForecast, Obstacle, Thresholds, sprints_to_learn_from,
+};
 pub use ledger::{Amount, Ledger, SprintResult, Tally, Unit};
 pub use metrics::{BurnUp, Metrics};
 pub use release::Readiness;

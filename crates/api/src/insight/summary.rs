@@ -51,7 +51,7 @@ pub struct SprintSummary {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SprintOutlook {
     pub call: Call,
-    /// That it finishes 80% or more of what it holds.
+    /// That all it finishes, work added later included, comes to 80% or more of what it holds now.
     pub probability: f64,
     pub expected_share: f64,
     pub reason: String,

@@ -1,13 +1,20 @@
 //! The forecast, tried on sprints whose end is known.
 
+mod coverage;
+mod dates;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::capacity::{Period, TrackRecord};
 use super::forecast::{DELIVERS, Scale, checkpoint};
 use super::statistics::{auc, mean, rounded};
-use super::{Call, Forecaster, Unit};
+use super::{Amount, Call, Forecaster, Unit};
 use crate::{Sprint, SprintState};
+
+pub use self::coverage::Coverage;
+pub use self::dates::DatesTried;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Backtest {
@@ -19,6 +26,10 @@ pub struct Backtest {
     pub forecast: Scores,
     pub burn_down: Scores,
     pub calibration: Vec<Band>,
+    /// How often the sprints finished at least their capacity.
+    pub capacity: Coverage,
+    /// How often work was finished by its dates.
+    pub finish_dates: Vec<DatesTried>,
 }
 
 /// What the forecast said of a sprint at its checkpoint, and what happened.
@@ -36,6 +47,18 @@ pub struct Replay {
     pub unit: Unit,
     pub actual_share: f64,
     pub delivered: bool,
+    /// As it was before the sprint began, with nobody away. It needs three earlier sprints.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capacity: Option<CapacityTried>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CapacityTried {
+    pub unit: Unit,
+    pub p50: f64,
+    pub p85: f64,
+    /// What the sprint went on to finish.
+    pub finished: f64,
 }
 
 /// A figure is `None` where the sprints cannot give it, as the AUC when none delivered.
@@ -70,6 +93,7 @@ struct Prediction {
 }
 
 impl Backtest {
+    /// Finish dates go by more than sprints, so they are left to [`DatesTried::all`].
     pub fn run(forecaster: &Forecaster, sprints: &[Sprint], checkpoint: u8) -> Self {
         let mut replays = Vec::new();
         let mut skipped = Vec::new();
@@ -105,9 +129,15 @@ impl Backtest {
                 alarm,
             }
         });
-        let calibration = [Call::OnTrack, Call::AtRisk, Call::OffTrack]
+        let calibration = [Call::OnTrack, Call::AtRisk, Call::OffTrack, Call::Unknown]
+            .into_iter()
             .map(|call| Band::of(call, &sprints))
-            .into();
+            .filter(|band| band.call != Call::Unknown || band.sprints > 0)
+            .collect();
+        let mut capacity = Coverage::default();
+        for tried in sprints.iter().filter_map(|replay| replay.capacity) {
+            capacity.count(tried.finished >= tried.p50, tried.finished >= tried.p85);
+        }
         Self {
             checkpoint,
             sprints,
@@ -115,6 +145,8 @@ impl Backtest {
             forecast,
             burn_down,
             calibration,
+            capacity,
+            finish_dates: Vec::new(),
         }
     }
 }
@@ -143,6 +175,23 @@ impl Replay {
             unit: forecast.unit,
             actual_share: rounded(actual_share, 4),
             delivered: actual_share >= DELIVERS,
+            capacity: CapacityTried::of(forecaster, sprint, delivered),
+        })
+    }
+}
+
+impl CapacityTried {
+    fn of(forecaster: &Forecaster, sprint: &Sprint, finished: Amount) -> Option<Self> {
+        let record = TrackRecord::before(forecaster, sprint.start?, Some(sprint.id));
+        let unit = record.unit();
+        let estimate = record.estimate(unit, Period::of(sprint), |period| {
+            period.days(forecaster.calendar)
+        })?;
+        Some(Self {
+            unit,
+            p50: estimate.p50,
+            p85: estimate.p85?,
+            finished: finished.number(unit),
         })
     }
 }

@@ -8,15 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::flow::{self, Delivery, FEWEST_TO_LEARN_FROM};
-use super::statistics::{percentile, rounded};
+use super::pace::{self, Pace};
+use super::statistics::rounded;
 use crate::calendar::days_late;
 use crate::{Calendar, Category, History, Item, Key, Snapshot};
-
-const TRIALS: usize = 2000;
-/// Fixed, so that the same record gives the same dates.
-const SEED: u64 = 85;
-/// About five years of working days.
-const HORIZON: usize = 1300;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finish {
@@ -36,6 +31,8 @@ pub struct Finish {
     pub dates: Option<FinishDates>,
     /// If it gets only as much as it has been getting. `None` also when that is the same.
     pub dates_at_own_pace: Option<FinishDates>,
+    /// The slower of the two, whose `p85` is the date to quote.
+    pub quote: Option<FinishDates>,
 }
 
 /// A date is `None` if it is more than five years off.
@@ -47,8 +44,18 @@ pub struct FinishDates {
     pub p85: Option<Date>,
     /// That the work is finished by its due date.
     pub probability: Option<f64>,
+    /// How many items are finished by the due date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<Fit>,
     pub items_per_day: f64,
     pub days_sampled: usize,
+}
+
+/// At least this many items, with 50% and 85% confidence.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Fit {
+    pub p50: usize,
+    pub p85: usize,
 }
 
 impl Finish {
@@ -131,6 +138,8 @@ impl Finish {
                 )
             })
         };
+        let dates = simulate(&all);
+        let dates_at_own_pace = (own.len() < all.len()).then(|| simulate(&own)).flatten();
         Self {
             name: name.to_owned(),
             done: None,
@@ -140,12 +149,12 @@ impl Finish {
             days_late: due
                 .filter(|_| remaining > 0)
                 .and_then(|due| days_late(due, today)),
-            dates: simulate(&all),
-            dates_at_own_pace: if own.len() < all.len() {
-                simulate(&own)
-            } else {
-                None
-            },
+            dates,
+            dates_at_own_pace,
+            quote: dates
+                .into_iter()
+                .chain(dates_at_own_pace)
+                .min_by(|a, b| a.items_per_day.total_cmp(&b.items_per_day)),
         }
     }
 }
@@ -160,7 +169,7 @@ pub(super) fn ancestors<'a>(item: &Item, snapshot: &'a Snapshot) -> impl Iterato
     std::iter::successors(parent_of(item), move |item| parent_of(item)).take(10)
 }
 
-/// Items done on each working day since the first of them began. A day off counts with the working day before it.
+/// Items done on each working day of the flow window, since the first of them began.
 fn daily_throughput(
     deliveries: &[Delivery],
     snapshot: &Snapshot,
@@ -171,17 +180,9 @@ fn daily_throughput(
         .map(|it| it.started.unwrap_or(it.finished))
         .min()
         .unwrap_or(snapshot.at);
-    let first = calendar.date(began.max(flow::window_start(calendar, snapshot.at)));
-    let day_of = |time| {
-        calendar
-            .working_days(first, calendar.date(time).saturating_add(1.day()))
-            .saturating_sub(1)
-    };
-    let mut days = vec![0; day_of(snapshot.at) + 1];
-    for delivery in deliveries {
-        days[day_of(delivery.finished.min(snapshot.at))] += 1;
-    }
-    days
+    let from = began.max(flow::window_start(calendar, snapshot.at));
+    let finished = deliveries.iter().map(|delivery| delivery.finished);
+    pace::count_by_day(finished, from, snapshot.at, calendar)
 }
 
 impl FinishDates {
@@ -192,32 +193,25 @@ impl FinishDates {
         today: Date,
         calendar: &Calendar,
     ) -> Self {
-        let mut random = fastrand::Rng::with_seed(SEED);
-        let mut trial = || {
-            let mut done = 0;
-            let finishes = |_: &usize| {
-                done += days[random.u32(..days.len() as u32) as usize];
-                done >= remaining
-            };
-            (1..=HORIZON).find(finishes).unwrap_or(usize::MAX)
-        };
-        let mut needed: Vec<_> = (0..TRIALS).map(|_| trial()).collect();
-        needed.sort_unstable();
+        let pace = Pace::of(days);
+        let needed = pace.days_for(remaining);
         let date_at = |percent| {
-            let days = percentile(&needed, percent).filter(|days| *days <= HORIZON)?;
             today
                 .series(1.day())
                 .skip(1)
                 .filter(|date| calendar.is_working_day(*date))
-                .nth(days - 1)
+                .nth(needed.at_most(percent)? - 1)
         };
-        let in_time =
-            |due| needed.partition_point(|days| *days <= calendar.working_days_after(today, due));
+        let by_due = due.map(|due| pace.items_in(calendar.working_days_after(today, due)));
         Self {
             p50: date_at(50),
             p85: date_at(85),
-            probability: due.map(|due| in_time(due) as f64 / TRIALS as f64),
-            items_per_day: rounded(days.iter().sum::<usize>() as f64 / days.len() as f64, 2),
+            probability: by_due.as_ref().map(|items| items.chance_of(remaining)),
+            fit: by_due.map(|items| Fit {
+                p50: items.at_least(50),
+                p85: items.at_least(85),
+            }),
+            items_per_day: rounded(pace.items_per_day(), 2),
             days_sampled: days.len(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod call;
 mod model;
+mod obstacle;
 mod prediction;
 
 use std::cmp::Reverse;
@@ -11,26 +12,41 @@ use jiff::{SignedDuration, Timestamp};
 use self::model::{Position, Precedent};
 use super::statistics::{median, rounded};
 use super::{Amount, Ledger, Tally, Unit};
-use crate::{Calendar, Snapshot, Sprint};
+use crate::{Calendar, Key, Snapshot, Sprint, SprintState};
 
-pub use self::call::Call;
+pub(super) use self::model::RECENCY;
+
+pub use self::call::{Call, Thresholds};
 pub use self::model::Model;
+pub use self::obstacle::{NoForecast, Obstacle};
 pub use self::prediction::Forecast;
 
-/// A sprint delivers if it finishes this share of what it holds. A hair under 80%, so that 4 of 5 is enough in floats.
+/// A sprint delivers if all that it finishes, work added later included, comes to this share of what it holds.
+/// A hair under 80%, so that 4 of 5 is enough in floats.
 pub(super) const DELIVERS: f64 = 0.8 - 1e-9;
-const SPRINTS_REMEMBERED: usize = 10;
+pub(super) const SPRINTS_REMEMBERED: usize = 10;
 /// Finished work is sometimes reopened or taken out.
 const SUREST: f64 = 0.98;
 /// A sprint this short is timed by the clock, since it may well run on a weekend.
-const SHORT_SPRINT: SignedDuration = SignedDuration::from_hours(48);
+pub(super) const SHORT_SPRINT: SignedDuration = SignedDuration::from_hours(48);
 
 /// Forecasts any sprint at any time up to the snapshot's, from what was known then.
 pub struct Forecaster<'a> {
     pub ledger: Ledger<'a>,
     pub model: Model,
-    sprints: &'a [Sprint],
-    calendar: &'a Calendar,
+    pub thresholds: Thresholds,
+    pub(super) sprints: &'a [Sprint],
+    pub(super) calendar: &'a Calendar,
+}
+
+/// One point in a sprint: all that its forecast goes by, but for what the sprint holds.
+pub(super) struct Moment<'a> {
+    name: &'a str,
+    model: Model,
+    thresholds: Thresholds,
+    elapsed: f64,
+    /// What each earlier sprint held at the same point, and what it had done by its close. Latest first.
+    earlier: Vec<(Tally, Amount)>,
 }
 
 /// The last ten sprints that were closed by `time`, latest first.
@@ -49,35 +65,95 @@ impl<'a> Forecaster<'a> {
         Self {
             ledger: Ledger::new(snapshot),
             model: Model::FITTED,
+            thresholds: Thresholds::FITTED,
             sprints: &snapshot.sprints,
             calendar,
         }
     }
 
-    /// `None` if the sprint has no dates, or holds nothing at `time`.
+    /// `None` where [`try_forecast`](Self::try_forecast) says why there is none.
     pub fn forecast(&self, sprint: &Sprint, time: Timestamp) -> Option<Forecast> {
-        let (start, end) = planned(sprint)?;
-        let holds = self.ledger.tally(sprint, time);
-        let scale = Scale::of(holds.held())?;
-        let by_clock = time
-            .duration_since(start)
-            .div_duration_f64(end.duration_since(start))
-            .clamp(0.0, 1.0);
-        let working_days = |until| self.calendar.working_time(start, until).days();
-        let elapsed = match end.duration_since(start) <= SHORT_SPRINT || working_days(end) == 0.0 {
-            true => by_clock,
-            false => (working_days(time) / working_days(end)).min(1.0),
-        };
+        self.try_forecast(sprint, time).ok()
+    }
 
-        let mut precedents = Vec::new();
-        let mut shares = Vec::new();
-        for earlier in sprints_to_learn_from(self.sprints, time)
+    /// A sprint that has not begun is forecast as on its first morning, with or without dates.
+    pub fn try_forecast(&self, sprint: &Sprint, time: Timestamp) -> Result<Forecast, NoForecast> {
+        self.forecast_without(sprint, time, &[])
+    }
+
+    /// As if these items were taken out of the sprint at `time`.
+    pub fn forecast_without(
+        &self,
+        sprint: &Sprint,
+        time: Timestamp,
+        without: &[Key],
+    ) -> Result<Forecast, NoForecast> {
+        let kept = self
+            .ledger
+            .holdings(sprint, time)
+            .filter(|holding| !without.contains(&holding.short_history.key));
+        let holds = Tally::of(kept);
+        self.moment(sprint, time)
+            .and_then(|moment| moment.forecast(holds).ok_or(Obstacle::Empty))
+            .map_err(|obstacle| NoForecast::new(sprint, obstacle, holds))
+    }
+
+    pub(super) fn moment<'s>(
+        &self,
+        sprint: &'s Sprint,
+        time: Timestamp,
+    ) -> Result<Moment<'s>, Obstacle> {
+        let mut by_clock = 0.0;
+        let mut elapsed = 0.0;
+        if sprint.state != SprintState::Future {
+            let (start, end) = planned(sprint).ok_or(Obstacle::Undated)?;
+            if time > end {
+                return Err(Obstacle::Ended);
+            }
+            let length = end.duration_since(start);
+            let working_days = |until| self.calendar.working_time(start, until).days();
+            by_clock = time.duration_since(start).div_duration_f64(length).max(0.0);
+            elapsed = if length <= SHORT_SPRINT || working_days(end) == 0.0 {
+                by_clock
+            } else {
+                working_days(time) / working_days(end)
+            };
+        }
+        let earlier = sprints_to_learn_from(self.sprints, time)
             .into_iter()
             .filter(|it| it.id != sprint.id)
-        {
-            let Some((then, delivered)) = self.replay(earlier, by_clock) else {
-                continue;
-            };
+            .filter_map(|it| self.replay(it, by_clock))
+            .collect();
+        Ok(Moment {
+            name: &sprint.name,
+            model: self.model,
+            thresholds: self.thresholds,
+            elapsed,
+            earlier,
+        })
+    }
+
+    /// What a closed sprint held when `part` of its planned length had passed, and what it had done by its close.
+    pub(super) fn replay(&self, sprint: &Sprint, part: f64) -> Option<(Tally, Amount)> {
+        let time = checkpoint(sprint, part)?;
+        let closed = sprint.finished()?;
+        (time <= closed).then(|| {
+            (
+                self.ledger.tally(sprint, time),
+                self.ledger.tally(sprint, closed).done,
+            )
+        })
+    }
+}
+
+impl Moment<'_> {
+    /// `None` if the sprint holds nothing.
+    pub(super) fn forecast(&self, holds: Tally) -> Option<Forecast> {
+        let scale = Scale::of(holds.held())?;
+        let elapsed = self.elapsed;
+        let mut precedents = Vec::new();
+        let mut shares = Vec::new();
+        for &(then, delivered) in &self.earlier {
             let Some(share) = scale.share(delivered, then.held()) else {
                 continue;
             };
@@ -114,7 +190,7 @@ impl<'a> Forecaster<'a> {
             SUREST
         };
         let mut forecast = Forecast {
-            name: sprint.name.clone(),
+            name: self.name.to_owned(),
             call: Call::OnTrack,
             reason: String::new(),
             probability: rounded(probability, 4),
@@ -128,21 +204,9 @@ impl<'a> Forecaster<'a> {
             holds,
             open_finished: rounded(outlook.quantile(0.5), 4),
         };
-        forecast.call = forecast.judge();
+        forecast.call = forecast.judge(self.thresholds);
         forecast.reason = forecast.explain();
         Some(forecast)
-    }
-
-    /// What a closed sprint held when `part` of its planned length had passed, and what it had done by its close.
-    pub(super) fn replay(&self, sprint: &Sprint, part: f64) -> Option<(Tally, Amount)> {
-        let time = checkpoint(sprint, part)?;
-        let closed = sprint.finished()?;
-        (time <= closed).then(|| {
-            (
-                self.ledger.tally(sprint, time),
-                self.ledger.tally(sprint, closed).done,
-            )
-        })
     }
 }
 
@@ -155,7 +219,7 @@ pub(super) fn checkpoint(sprint: &Sprint, part: f64) -> Option<Timestamp> {
         .ok()
 }
 
-fn planned(sprint: &Sprint) -> Option<(Timestamp, Timestamp)> {
+pub(super) fn planned(sprint: &Sprint) -> Option<(Timestamp, Timestamp)> {
     sprint
         .start
         .zip(sprint.end)

@@ -103,19 +103,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn tally(&self, sprint: &Sprint, time: Timestamp) -> Tally {
-        let mut tally = Tally::default();
-        for holding in self.holdings(sprint, time) {
-            let part = match holding.category {
-                Category::Done => &mut tally.done,
-                Category::InProgress => &mut tally.in_progress,
-                _ => &mut tally.not_started,
-            };
-            *part = *part + holding.amount();
-            if holding.added {
-                tally.added = tally.added + holding.amount();
-            }
-        }
-        tally
+        Tally::of(self.holdings(sprint, time))
     }
 
     /// `None` unless the sprint is closed and has dates.
@@ -214,6 +202,22 @@ impl<'a> Holding<'a> {
 }
 
 impl Tally {
+    pub(super) fn of<'a>(holdings: impl IntoIterator<Item = Holding<'a>>) -> Self {
+        let mut tally = Self::default();
+        for holding in holdings {
+            let part = match holding.category {
+                Category::Done => &mut tally.done,
+                Category::InProgress => &mut tally.in_progress,
+                _ => &mut tally.not_started,
+            };
+            *part = *part + holding.amount();
+            if holding.added {
+                tally.added = tally.added + holding.amount();
+            }
+        }
+        tally
+    }
+
     pub fn open(&self) -> Amount {
         self.in_progress + self.not_started
     }

@@ -19,6 +19,13 @@ pub(super) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (count > 0).then(|| sum / f64::from(count))
 }
 
+/// The standard deviation of a sample, as a part of its mean. `None` for one value, or a mean of zero.
+pub(super) fn spread(values: &[f64]) -> Option<f64> {
+    let mean = mean(values.iter().copied()).filter(|mean| *mean > 0.0)?;
+    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    (values.len() > 1).then(|| (squares / (values.len() - 1) as f64).sqrt() / mean)
+}
+
 pub(super) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut values = Vec::from_iter(values);
     values.sort_by(f64::total_cmp);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entries::Blocked;
 use crate::blocker::Severity;
-use crate::insight::{Call, Forecast, Forecaster};
+use crate::insight::{Call, Forecast, Forecaster, Obstacle};
 use crate::{Calendar, Points, Snapshot, Sprint, text};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -36,8 +36,8 @@ impl Health {
     ) -> Self {
         let forecaster = Forecaster::new(snapshot, calendar);
         let holds = forecaster.ledger.tally(sprint, snapshot.at);
-        let judged = match forecaster.forecast(sprint, snapshot.at) {
-            Some(Forecast {
+        let judged = match forecaster.try_forecast(sprint, snapshot.at) {
+            Ok(Forecast {
                 call,
                 reason,
                 probability,
@@ -48,14 +48,16 @@ impl Health {
                 expected_share: Some(expected_share),
                 ..Self::called(call, reason)
             },
-            None if holds.held().items == 0 => {
-                Self::called(Call::AtRisk, "the sprint holds no work".to_owned())
-            }
-            // With no dates there is no telling how much time is left.
-            None => {
-                let flow = Self::of_flow(moving, blockers);
-                Self::called(flow.call, format!("{}; {}", holds.progress(), flow.reason))
-            }
+            Err(none) => match none.obstacle {
+                Obstacle::Empty => Self::called(Call::AtRisk, none.reason),
+                Obstacle::Ended => Self::called(Call::Unknown, none.reason),
+                // Blockers are evidence of trouble, but their absence is none of being on time.
+                Obstacle::Undated => {
+                    let flow = Self::of_flow(moving, blockers);
+                    let reason = format!("{}; {}", holds.progress(), flow.reason);
+                    Self::called(flow.call.max(Call::Unknown), reason)
+                }
+            },
         };
         let today = calendar.date(snapshot.at);
         Self {

@@ -1,5 +1,5 @@
 use jiff::{SignedDuration, Timestamp};
-use scrumline_core::insight::{Backtest, Call, Forecast, Forecaster, Unit};
+use scrumline_core::insight::{Backtest, Call, Forecast, Forecaster, Obstacle, Replay, Unit};
 use scrumline_core::standup::{Standup, Subject};
 use scrumline_core::*;
 
@@ -54,9 +54,9 @@ fn it_matches_a_forecast_worked_out_by_hand() {
     assert_eq!(
         (forecast.call, forecast.reason.as_str()),
         (
-            Call::AtRisk,
+            Call::OffTrack,
             "4 of 20 points done with 50% of the time gone; heading for about 56%, below this team's usual 80%. \
-             The chance of delivering 80% or more is 27%"
+             The chance of finishing 80% as much as it holds, counting work added later, is 27%"
         )
     );
 }
@@ -94,14 +94,87 @@ fn a_team_that_always_carries_over_hears_the_siren_only_when_it_is_worse_than_us
 fn a_new_team_is_judged_by_its_pace() {
     let call = |at, done| forecast_at(at, sprints_that_finish(&[(done, 10)])).call;
     assert_eq!(
-        [0, 4, 5, 8].map(|done| call(jan(11, 0), done)),
+        [0, 4, 6, 8].map(|done| call(jan(11, 0), done)),
         [Call::OffTrack, Call::AtRisk, Call::OnTrack, Call::OnTrack]
     );
     assert_eq!(
         call(jan(4, 9), 0),
-        Call::OnTrack,
-        "the first morning is too early to warn"
+        Call::Unknown,
+        "the first morning is too early to warn, or to reassure"
     );
+}
+
+#[test]
+fn a_team_that_usually_delivers_starts_on_track() {
+    let first_morning = |usual| forecast_at(jan(4, 9), sprints_that_finish(&[usual; 5]));
+    let reliable = first_morning((5, 10));
+    assert!(reliable.probability < 0.7, "{reliable:?}");
+    assert_eq!(
+        [reliable.call, first_morning((4, 7)).call],
+        [Call::OnTrack, Call::AtRisk]
+    );
+}
+
+#[test]
+fn a_sprint_that_has_not_begun_is_held_against_what_the_team_finishes() {
+    let call = |points, dated| {
+        let (mut sprints, mut items) = sprints_that_finish(&[(5, 10); 4]);
+        sprints.push(if dated {
+            sprint(9, 25)
+        } else {
+            Sprint::future(SprintId(9), "Next")
+        });
+        items.extend((1..=10).map(|number| work(number).points(points).planned(9)));
+        forecast_at(jan(19, 0), (sprints, items)).call
+    };
+    for dated in [false, true] {
+        assert_eq!(
+            [call(2, dated), call(20, dated)],
+            [Call::OnTrack, Call::OffTrack]
+        );
+    }
+}
+
+#[test]
+fn a_sprint_past_its_end_or_with_no_dates_has_no_forecast_and_no_green_tick() {
+    let running = Sprint {
+        state: SprintState::Active,
+        closed: None,
+        ..sprint(1, 4)
+    };
+    let undated = Sprint {
+        start: None,
+        end: None,
+        ..running.clone()
+    };
+    for (sprint, obstacle) in [(running, Obstacle::Ended), (undated, Obstacle::Undated)] {
+        let snapshot = snapshot(jan(19, 0), &[sprint], [work(1).points(70).planned(1)]);
+        let sprint = &snapshot.sprints[0];
+        let none = Forecaster::new(&snapshot, &CALENDAR)
+            .try_forecast(sprint, snapshot.at)
+            .unwrap_err();
+        assert_eq!(none.obstacle, obstacle);
+        assert!(none.reason.starts_with("0 of 70 points done"), "{none:?}");
+        let health = Standup::of(&snapshot, Subject::Sprint(sprint), jan(18, 0), norms()).health;
+        assert_eq!((health.call, health.probability), (Call::Unknown, None));
+    }
+}
+
+#[test]
+fn a_forecast_without_some_work_is_that_of_the_sprint_once_it_is_taken_out() {
+    let (sprints, items) = sprints_that_finish(&[(4, 8), (3, 7), (2, 10)]);
+    // It was carried over, and what the earlier sprint held must stay as it was.
+    let carried = work(1).points(8).planned(2).planned(3);
+    let with = snapshot(
+        jan(11, 0),
+        &sprints,
+        items.iter().cloned().chain([carried.clone()]),
+    );
+    let supposed =
+        Forecaster::new(&with, &CALENDAR).forecast_without(&with.sprints[2], with.at, &[key(1)]);
+    let taken_out = carried.edit(jan(11, 0), |item| item.sprints.truncate(1));
+    let really = forecast_at(jan(11, 0), (sprints, [items, vec![taken_out]].concat()));
+    assert_eq!(supposed, Ok(really));
 }
 
 #[test]
@@ -182,7 +255,7 @@ fn a_two_hour_sprint_on_a_saturday_is_timed_by_the_clock() {
         }
     });
     let forecast = forecast_at(jan(9, 10), (vec![short], items.collect()));
-    assert_eq!((forecast.elapsed, forecast.call), (0.5, Call::OnTrack));
+    assert_eq!((forecast.elapsed, forecast.call), (0.5, Call::AtRisk));
 }
 
 #[test]
@@ -339,6 +412,8 @@ fn nothing_that_happens_after_the_checkpoint_changes_a_prediction() {
                 "seed {seed}"
             );
         }
+        let promised = |replay: &Replay| replay.capacity.map(|it| (it.unit, it.p50, it.p85));
+        assert_eq!(promised(&one), promised(&other), "seed {seed}");
         outcomes_changed += usize::from(one.actual_share != other.actual_share);
     }
     assert!(

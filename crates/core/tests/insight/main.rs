@@ -1,4 +1,6 @@
+mod capacity;
 mod changes;
+mod cut;
 mod finish;
 mod forecast;
 mod metrics;

@@ -44,7 +44,7 @@ pub(super) struct Outlook {
 }
 
 /// Each sprint counts this much as the one after it.
-const RECENCY: f64 = 0.75;
+pub const RECENCY: f64 = 0.75;
 /// No sprint is evidence of finishing more than this many times the open work.
 const MOST: f64 = 2.0;
 const CREDIT_FOR_STARTING: f64 = 0.25;

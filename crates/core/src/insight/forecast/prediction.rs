@@ -3,14 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::call::Call;
+use super::call::{Call, Thresholds};
 use crate::insight::ledger::{Tally, Unit};
 use crate::insight::statistics::percent;
 
-const ON_TRACK_FROM: f64 = 0.5;
-const OFF_TRACK_BELOW: f64 = 0.25;
-/// With nothing to go on, the probability starts near the line, which is no reason for a warning.
-const ON_TRACK_WHEN_TOO_EARLY_FROM: f64 = 0.35;
+/// The chance is held down while much work is open. A team's record of delivering makes up for that.
+const ON_TRACK_BY_RECORD_FROM: f64 = 0.5;
+const EARLY_BEFORE: f64 = 1.0 / 3.0;
 const TOO_EARLY_BEFORE: f64 = 0.25;
 /// A share this close to the team's usual is the same.
 const AS_USUAL: f64 = 0.05;
@@ -22,7 +21,7 @@ pub struct Forecast {
     pub call: Call,
     /// In our own words only, with no final full stop.
     pub reason: String,
-    /// That the sprint finishes at least 80% of what it holds now.
+    /// That all the sprint finishes, work added later included, comes to 80% or more of what it holds now.
     pub probability: f64,
     pub expected_share: f64,
     /// The 20th and 80th percentiles of the share.
@@ -41,16 +40,18 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    pub(super) fn judge(&self) -> Call {
-        let on_track_from = if self.is_too_early() {
-            ON_TRACK_WHEN_TOO_EARLY_FROM
+    pub(super) fn judge(&self, thresholds: Thresholds) -> Call {
+        let on_track_from = if self.has_a_good_record() {
+            ON_TRACK_BY_RECORD_FROM
         } else {
-            ON_TRACK_FROM
+            thresholds.on_track_from
         };
         if self.probability >= on_track_from {
             Call::OnTrack
-        } else if self.probability >= OFF_TRACK_BELOW
-            || (self.usually_carries_over() && !self.is_below_usual())
+        } else if self.is_too_early() {
+            Call::Unknown
+        } else if self.probability >= thresholds.off_track_below
+            || (self.always_carries_over() && !self.is_below_usual())
         {
             // A siren that sounds in every sprint tells a team nothing, so it is kept for the worse ones.
             Call::AtRisk
@@ -70,8 +71,8 @@ impl Forecast {
         }
         let expected = percent(self.expected_share);
         let outlook = match self.usual_share {
-            None if self.is_too_early() => {
-                "too early to tell, with no earlier sprints to go by".to_owned()
+            None if self.call == Call::Unknown => {
+                return format!("{now}; too early to tell, with no earlier sprints to go by");
             }
             None => format!("heading for about {expected}, with no earlier sprints to go by"),
             Some(usual) => {
@@ -86,8 +87,13 @@ impl Forecast {
                 )
             }
         };
+        format!("{now}; {outlook}. {}", self.chance())
+    }
+
+    /// The probability and what it is of, as a sentence with no full stop.
+    pub fn chance(&self) -> String {
         format!(
-            "{now}; {outlook}. The chance of delivering 80% or more is {}",
+            "The chance of finishing 80% as much as it holds, counting work added later, is {}",
             percent(self.probability)
         )
     }
@@ -96,8 +102,19 @@ impl Forecast {
         self.earlier_sprints == 0 && self.elapsed < TOO_EARLY_BEFORE
     }
 
-    fn usually_carries_over(&self) -> bool {
-        self.earlier_sprints >= 4 && self.earlier_delivered * 5 <= self.earlier_sprints
+    /// Early in a sprint it is enough to deliver usually. Later the team must not have missed.
+    fn has_a_good_record(&self) -> bool {
+        let missed = self.earlier_sprints - self.earlier_delivered;
+        let may_miss = if self.elapsed < EARLY_BEFORE {
+            self.earlier_sprints / 5
+        } else {
+            0
+        };
+        self.earlier_sprints >= 3 && missed <= may_miss
+    }
+
+    fn always_carries_over(&self) -> bool {
+        self.earlier_sprints >= 6 && self.earlier_delivered == 0
     }
 
     fn is_below_usual(&self) -> bool {

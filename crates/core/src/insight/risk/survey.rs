@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::blocker::Blocker;
 use crate::insight::blocked::Marks;
 use crate::insight::flow::{self, UsualStays};
-use crate::insight::forecast::Forecaster;
+use crate::insight::forecast::{Forecaster, Obstacle};
 use crate::team::Norms;
 use crate::waiting::Wait;
 use crate::{
@@ -55,9 +55,10 @@ impl<'a> Prospects<'a> {
         let forecaster = Forecaster::new(snapshot, calendar);
         let mut prospects = HashMap::new();
         for sprint in snapshot.running_sprints() {
-            let outlook = forecaster
-                .forecast(sprint, snapshot.at)
-                .map(|it| (it.elapsed, it.open_finished));
+            let outlook = match forecaster.try_forecast(sprint, snapshot.at) {
+                Ok(forecast) => Some((forecast.elapsed, forecast.open_finished)),
+                Err(none) => (none.obstacle == Obstacle::Ended).then_some((1.0, 0.0)),
+            };
             for holding in forecaster.ledger.holdings(sprint, snapshot.at) {
                 prospects.insert(&holding.short_history.key, Prospect { outlook });
             }

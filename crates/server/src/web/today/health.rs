@@ -13,16 +13,37 @@ pub(super) fn panels(visit: &Visit, dashboard: &Dashboard, calendar: &Calendar) 
     let forecasts: Vec<_> = burn_ups
         .filter_map(|it| Some((it, it.forecast.as_ref()?)))
         .collect();
+    let burn_ups = dashboard.metrics.burn_ups.iter();
+    let ended: Vec<_> = burn_ups.filter(|it| it.end < visit.now()).collect();
     html! {
         @for (burn_up, forecast) in &forecasts { (sprint(visit, burn_up, forecast, calendar)) }
-        @if forecasts.is_empty() { (without_sprint(visit, dashboard)) }
+        @for burn_up in &ended { (past_its_end(visit, burn_up)) }
+        @if forecasts.is_empty() && ended.is_empty() { (without_sprint(visit, dashboard)) }
+    }
+}
+
+fn past_its_end(visit: &Visit, burn_up: &BurnUp) -> Markup {
+    let name = burn_up.name.as_str();
+    html! {
+        section.panel.health aria-label={ "Health of " (name) } {
+            div {
+                h2 {
+                    span.call.warn { "Past its end" }
+                    a href=(visit.href("/board", &[("sprint", name)])) { (text::shorten(name, 80)) }
+                }
+                @if let Some(now) = burn_up.series.last() {
+                    p.lead { (now.done) " of " (now.scope) " " (burn_up.unit.noun(now.scope)) " done." }
+                }
+                p.muted { "It has not been closed, and has no time left to forecast." }
+            }
+        }
     }
 }
 
 fn call(call: Call) -> Markup {
     let tone = match call {
         Call::OnTrack => "good",
-        Call::AtRisk => "warn",
+        Call::Unknown | Call::AtRisk => "warn",
         Call::OffTrack => "bad",
     };
     html! {

@@ -1,0 +1,184 @@
+//! How much a team finishes in a sprint, and how much of a planned one fits.
+
+mod attendance;
+mod period;
+mod track_record;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ledger::{Amount, Holding, Tally, Unit};
+use super::statistics::rounded;
+use super::{Forecaster, ItemSummary};
+use crate::{Calendar, Category, Snapshot, Sprint, SprintState};
+
+pub use self::attendance::{Attendance, Away, Member};
+pub use self::period::Period;
+pub(super) use self::track_record::TrackRecord;
+pub use self::track_record::{FEWEST_FOR_CONFIDENCE, undated_to_learn_from};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Capacity {
+    /// `None` where no next sprint has been planned.
+    pub sprint: Option<String>,
+    pub unit: Unit,
+    /// What the sprint holds.
+    pub planned: f64,
+    /// The team finishes at least this much in half of such sprints. `None` with no closed sprint to go by.
+    pub p50: Option<f64>,
+    /// And at least this much in 85% of them. It needs three closed sprints.
+    pub p85: Option<f64>,
+    pub load: Load,
+    /// In rank order, the work that takes the total past `p85` but not past `p50`.
+    pub stretch: Vec<ItemSummary>,
+    /// In rank order, the work that takes the total past `p50`.
+    pub beyond: Vec<ItemSummary>,
+    /// Items of the sprint that have no estimate, and so add no points to `planned`.
+    pub unestimated: usize,
+    /// Open in sprints that are running. What they do not finish comes on top of `planned`.
+    pub still_open: f64,
+    /// What the earlier sprints finished, oldest first.
+    pub earlier: Vec<f64>,
+    /// `None` where no sprint has dates, so that neither holidays nor absences could be allowed for.
+    pub time: Option<TimeAvailable>,
+}
+
+/// What is planned, against what the team finishes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "SprintLoad")]
+pub enum Load {
+    /// No more than `p85`.
+    Fits,
+    /// No more than `p50`.
+    Stretch,
+    Over,
+    /// Nothing is planned, or there is too little to go by.
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TimeAvailable {
+    #[serde(flatten)]
+    pub period: Period,
+    /// The sprint has no dates that are still to come, so these follow from those of the last one.
+    pub is_assumed: bool,
+    /// Without holidays.
+    pub working_days: f64,
+    /// How many people the work is shared between.
+    pub people: usize,
+    pub away: Vec<Away>,
+}
+
+/// The sprint that is to start next: the earliest, else the first that was made.
+pub fn next_sprint(sprints: &[Sprint]) -> Option<&Sprint> {
+    sprints
+        .iter()
+        .filter(|sprint| sprint.state == SprintState::Future)
+        .min_by_key(|sprint| (sprint.start.unwrap_or(Timestamp::MAX), sprint.id))
+}
+
+impl Capacity {
+    /// With no `sprint`, for one like the last that follows it.
+    pub fn of(
+        sprint: Option<&Sprint>,
+        snapshot: &Snapshot,
+        attendance: &Attendance,
+        calendar: &Calendar,
+    ) -> Self {
+        let forecaster = Forecaster::new(snapshot, calendar);
+        let record = TrackRecord::before(&forecaster, snapshot.at, None);
+        let holdings = sprint.into_iter().flat_map(|sprint| {
+            // Work that was finished before its sprint began takes none of its time.
+            let is_load =
+                |it: &Holding| sprint.state != SprintState::Future || it.category.is_open();
+            forecaster
+                .ledger
+                .holdings(sprint, snapshot.at)
+                .filter(is_load)
+        });
+        let mut work = Holding::ranked(holdings, snapshot);
+        // What is finished or started has taken its place, whatever its rank.
+        work.sort_by_key(|(_, holding)| holding.category == Category::Proposed);
+        let held = Tally::of(work.iter().map(|(_, holding)| *holding)).held();
+        let unit = match held.unit() {
+            Unit::Items if held.items > 0 => Unit::Items,
+            Unit::Points if record.finished(Unit::Points).is_empty() => Unit::Points,
+            _ => record.unit(),
+        };
+
+        let own_period = sprint.and_then(|sprint| {
+            Period::of(sprint)
+                .filter(|it| sprint.state != SprintState::Future || it.end > snapshot.at)
+        });
+        let period = own_period.or_else(|| assumed_period(sprint, &record, snapshot));
+        let estimate = record.estimate(unit, period, |it| attendance.days(it, calendar));
+        let others = snapshot.running_sprints().filter(|it| Some(*it) != sprint);
+        let still_open =
+            others.map(|it| forecaster.ledger.tally(it, snapshot.at).open().number(unit));
+
+        let mut capacity = Self {
+            sprint: sprint.map(|sprint| sprint.name.clone()),
+            unit,
+            planned: held.number(unit),
+            p50: estimate.as_ref().map(|it| it.p50),
+            p85: estimate.and_then(|it| it.p85),
+            load: Load::Unknown,
+            stretch: Vec::new(),
+            beyond: Vec::new(),
+            unestimated: if unit == Unit::Points {
+                held.unestimated
+            } else {
+                0
+            },
+            still_open: rounded(still_open.sum(), 3),
+            earlier: record.finished(unit),
+            time: period.map(|period| TimeAvailable {
+                period,
+                is_assumed: own_period.is_none(),
+                working_days: rounded(period.days(calendar), 1),
+                people: attendance.members.len(),
+                away: attendance.away(period, calendar),
+            }),
+        };
+        let mut total = Amount::default();
+        for (history, holding) in work {
+            total = total + holding.amount();
+            capacity.load = capacity.load_of(total.number(unit));
+            let list = match capacity.load {
+                _ if holding.category == Category::Done => continue,
+                Load::Fits | Load::Unknown => continue,
+                Load::Stretch => &mut capacity.stretch,
+                Load::Over => &mut capacity.beyond,
+            };
+            list.push(ItemSummary::of(&history.item, snapshot));
+        }
+        capacity
+    }
+
+    fn load_of(&self, amount: f64) -> Load {
+        match (self.p50, self.p85) {
+            (Some(p50), _) if amount > p50 => Load::Over,
+            (_, Some(p85)) if amount > p85 => Load::Stretch,
+            (_, Some(_)) => Load::Fits,
+            (_, None) => Load::Unknown,
+        }
+    }
+}
+
+fn assumed_period(
+    sprint: Option<&Sprint>,
+    record: &TrackRecord,
+    snapshot: &Snapshot,
+) -> Option<Period> {
+    let running = snapshot.running_sprints().filter_map(Period::of);
+    let last = running
+        .chain(record.periods())
+        .max_by_key(|period| period.end)?;
+    let length = sprint
+        .and_then(|sprint| sprint.length.or(Period::of(sprint).map(Period::length)))
+        .or(record.usual_length())
+        .unwrap_or(last.length());
+    last.followed_by(length, snapshot.at)
+}
