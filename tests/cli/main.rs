@@ -56,6 +56,8 @@ mod server_pages;
 #[cfg(unix)]
 mod server_restart;
 mod server_schedule;
+#[cfg(unix)]
+mod server_sight;
 mod server_webhooks;
 mod sprint_names;
 mod standup;

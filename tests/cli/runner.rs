@@ -13,4 +13,4 @@ mod merging;
 mod planning;
 mod remote_planning;
 mod shared;
-mod shop;
+pub mod shop;

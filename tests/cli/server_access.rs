@@ -12,7 +12,7 @@ use crate::served::{button_of, cookie_of, outcome, project};
 scrumline_standins::on_both_databases!(what_only_lists_or_checks_needs_only_the_read_scope);
 
 /// Each route, and the least scope that it takes.
-const ROUTES: &[(&str, &str, Option<Scope>)] = &[
+pub const ROUTES: &[(&str, &str, Option<Scope>)] = &[
     ("GET", "/healthz", None),
     ("GET", "/api/v1/openapi.json", None),
     ("GET", "/assets/app.css", None),

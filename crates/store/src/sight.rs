@@ -42,7 +42,7 @@ fn rule(table: &str) -> Option<Rule> {
         "projects" => Rule::Project("key"),
         "documents" | "facts" | "items" | "job_logs" | "runs" | "sprint_items" | "sprints"
         | "story_diffs" => Rule::Project("project"),
-        "attachments" | "baselines" | "claims" | "proposals" | "pull_request_items"
+        "attachments" | "baselines" | "claims" | "proposals" | "pull_request_items" | "snoozes"
         | "versions" => Rule::Key("key"),
         "comments" | "courses" | "descriptions" | "events" => OF_AN_ITEM,
         "job_log_pieces" => Rule::Through {
@@ -59,8 +59,8 @@ fn rule(table: &str) -> Option<Rule> {
         "glimpses" => Rule::Glimpses,
         // Of `search`, only the numbers of rows are ever read.
         "blockers" | "board_items" | "erasures" | "search" => Rule::Shared,
-        "budget_alerts" | "heartbeats" | "leases" | "login_links" | "logins" | "receipts"
-        | "schema_version" | "spend" | "tokens" => Rule::Shared,
+        "absences" | "budget_alerts" | "heartbeats" | "leases" | "login_links" | "logins"
+        | "receipts" | "schema_version" | "spend" | "tokens" => Rule::Shared,
         _ => return None,
     })
 }

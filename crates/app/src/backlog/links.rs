@@ -39,6 +39,7 @@ impl Editor<'_> {
             )
             .hint("Name another item"));
         }
+        self.tx.sight().require(&to.project())?;
         item(self.tx, to)?;
         if !from.links.iter().any(|link| link.is(&relation, to)) {
             from.links.push(Link::new(relation, to.clone()));
@@ -47,6 +48,8 @@ impl Editor<'_> {
     }
 
     pub fn unlink(&self, draft: &mut Draft, relation: &Relation, to: &Key) -> Result<()> {
+        // The other item carries its end of the link.
+        self.tx.sight().require(&to.project())?;
         if draft.stored().wave().is_some()
             && *relation == Relation::BlockedBy
             && draft.item.links.iter().any(|link| link.is(relation, to))

@@ -5,9 +5,11 @@ use scrumline_api::backlog::{
     Overview, PullRequestView, SearchItems, VersionView,
 };
 use scrumline_core::proposal::Status;
-use scrumline_core::{FullItem, Result, SprintChoice, text};
+use scrumline_core::{FullItem, Key, Result, SprintChoice, text};
 use scrumline_store::items::{self, Window};
-use scrumline_store::{attachments, projects, proposals, pull_requests, search, versions};
+use scrumline_store::{
+    Reader, attachments, glimpses, projects, proposals, pull_requests, search, versions,
+};
 
 use super::find::{children, find_full_item, key_of, not_found};
 use super::view::{self, Viewer, latest};
@@ -56,7 +58,8 @@ impl Handler for GetIssue {
                     .into_iter()
                     .filter(|(length, _)| *length > limit)
                     .map(|(length, what)| text::count(length - limit, what))
-                    .chain(unshared),
+                    .chain(unshared)
+                    .chain(unseen_children(tx, &key, limit)?),
             );
             let versions = if self.versions {
                 versions::of_item(tx, &key)?
@@ -108,6 +111,17 @@ impl Handler for GetIssue {
             })
         })
     }
+}
+
+/// Names those of an item's children that lie in a project which nobody named, or which the caller may not see.
+fn unseen_children(tx: &Reader, parent: &Key, most: usize) -> Result<Option<String>> {
+    let unseen = glimpses::children_of(tx, std::slice::from_ref(parent))?;
+    let keys = text::list(unseen.iter().take(most).map(|child| &child.key));
+    let words = format!(
+        "{} in other projects ({keys})",
+        text::count(unseen.len(), "item")
+    );
+    Ok((!unseen.is_empty()).then_some(words))
 }
 
 impl Handler for FindKey {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use scrumline_core::{Key, Result, prose};
+use scrumline_core::{Key, Result, Sight, prose};
 use scrumline_store::Store;
 use scrumline_store::erasures::{self, Step};
 
@@ -16,6 +16,13 @@ pub(crate) fn finish_erasures(workspace: &Workspace, store: &mut Store) -> Resul
     if store.read(erasures::are_done)? {
         return Ok(());
     }
+    let sight = store.limit_to(&Sight::ALL);
+    let outcome = finish_everywhere(workspace, store);
+    store.limit_to(&sight);
+    outcome
+}
+
+fn finish_everywhere(workspace: &Workspace, store: &mut Store) -> Result<()> {
     let (latest, keys, sprints) = store.write(|tx| {
         let known = erasures::latest(tx)?;
         for issue in erasures::waiting_for(tx, Step::Record, known)? {
@@ -52,7 +59,7 @@ pub(crate) fn finish_erasures(workspace: &Workspace, store: &mut Store) -> Resul
 impl Session {
     /// For after an import, whose transaction can erase text only from the record.
     pub fn finish_erasures(&mut self) -> Result<()> {
-        self.seeing_all(|session| finish_erasures(&session.workspace, &mut session.store))
+        finish_erasures(&self.workspace, &mut self.store)
     }
 
     /// Changes whenever text is erased, so that nothing made before then need be shown again.

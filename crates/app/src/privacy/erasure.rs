@@ -19,6 +19,11 @@ use crate::standup;
 
 /// As [`full_items::put`], for a sync: it also erases the traces of each issue and comment that this withholds.
 pub(crate) fn put(tx: &Writer, issues: &[FullItem]) -> Result<Written> {
+    // A copy may lie in a project that the caller may not see.
+    tx.seeing_all(|| put_and_erase(tx, issues))
+}
+
+fn put_and_erase(tx: &Writer, issues: &[FullItem]) -> Result<Written> {
     let is_withholding = |issue: &&FullItem| {
         !is_visible(issue) || comment_times(issue).count() > issue.comments.len()
     };
