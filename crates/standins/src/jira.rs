@@ -9,8 +9,18 @@
 //! let jira = site.start();
 //! jira.edit(|site| site.delete("PAY-1"));
 //! ```
+//!
+//! A company's site has more projects, and boards with filters of their own:
+//!
+//! ```text
+//! let falcon = site.board_in("WEB", "Falcon", BoardKind::Scrum, "project in (WEB, API) AND labels = falcon");
+//! site.board_mut(falcon).column("Doing", &["In Progress", "In Review"]).most = Some(3);
+//! let sprint = site.sprint_on(falcon, "Falcon 1", monday, friday);
+//! site.add_to("API", "Tokens", monday).labels(&["falcon"]).sprints(&[sprint]);
+//! ```
 
 mod agile;
+mod board;
 mod editor;
 mod generated;
 mod issue;
@@ -24,10 +34,12 @@ mod server;
 mod site;
 mod writes;
 
+pub use board::{Board, BoardKind, Column};
 pub use editor::Editor;
+pub use generated::Layout;
 pub use routes::Request;
 pub use server::{Fault, Jira};
-pub use site::{Board, BoardKind, Deployment, Site, Sprint, Status, Token};
+pub use site::{Deployment, Site, Sprint, Status, Token};
 
 /// The e-mail address of the account that the token belongs to.
 pub const EMAIL: &str = "scrum.master@example.com";

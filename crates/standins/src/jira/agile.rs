@@ -1,11 +1,15 @@
 //! Boards and sprints, under `/rest/agile/1.0`.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
-use super::issue::POINTS_FIELD;
+use super::board::{Board, BoardKind, Column};
+use super::issue::{OTHER_POINTS_FIELD, POINTS_FIELD};
+use super::jql::Query;
 use super::render;
 use super::routes::{Answer, Request};
-use super::site::{Board, BoardKind, Site};
+use super::site::{Site, Sprint};
 
 impl Site {
     pub(super) fn agile(&self, request: &Request, path: &[&str]) -> Answer {
@@ -16,10 +20,15 @@ impl Site {
             }
             ["board"] => match request.text("projectKeyOrId") {
                 Some(key) if !self.has_project(key) => Answer::error(400, "No project was found."),
-                _ => self.page(
-                    request,
-                    self.boards.iter().map(|b| self.board_json(b)).collect(),
-                ),
+                project => {
+                    let boards = self.boards.iter();
+                    let listed =
+                        boards.filter(|board| project.is_none_or(|key| self.lists(board, key)));
+                    self.page(
+                        request,
+                        listed.map(|board| self.board_json(board)).collect(),
+                    )
+                }
             },
             ["board", id, part @ ..] => {
                 match self.boards.iter().find(|b| b.id.to_string() == *id) {
@@ -28,47 +37,141 @@ impl Site {
                 }
             }
             ["sprint", id] => match self.sprints.iter().find(|s| s.id.to_string() == *id) {
-                Some(sprint) => Answer::ok(render::sprint(sprint, "originBoardId")),
+                Some(sprint) => Answer::ok(self.sprint_json(sprint)),
                 None => Answer::error(404, "We could not find the sprint."),
             },
             _ => Answer::page(404, "Oops, you've found a dead link"),
         }
     }
 
+    fn lists(&self, board: &Board, project: &str) -> bool {
+        board.project == project
+            || self
+                .filter_of(board)
+                .is_some_and(|filter| filter.mentions(project))
+    }
+
+    fn filter_of(&self, board: &Board) -> Option<Query> {
+        Query::parse(board.filter.as_ref()?, self).ok()
+    }
+
     fn board_part(&self, request: &Request, board: &Board, part: &[&str]) -> Answer {
-        match part {
-            [] => Answer::ok(self.board_json(board)),
-            ["sprint"] if matches!(board.kind, BoardKind::Kanban | BoardKind::Simple) => {
+        match (part, board.fails_with) {
+            ([], _) => Answer::ok(self.board_json(board)),
+            (_, Some(status)) => Answer::error(status, "The board's filter is not valid."),
+            (["sprint"], _) if matches!(board.kind, BoardKind::Kanban | BoardKind::Simple) => {
                 Answer::error(400, "Das Board unterstützt keine Sprints")
             }
-            ["sprint"] => {
-                let states = request.list("state");
-                let sprints = self.sprints.iter().filter(|sprint| {
-                    sprint.board == board.id
-                        && (states.is_empty() || states.iter().any(|state| state == sprint.state))
-                });
-                self.page(
-                    request,
-                    sprints
-                        .map(|s| render::sprint(s, "originBoardId"))
-                        .collect(),
-                )
-            }
-            ["configuration"] => {
-                let mut configuration = json!({"id": board.id, "name": board.name, "filter": {"id": board.id.to_string()}});
-                if board.kind == BoardKind::Scrum {
-                    let field = if self.has_points_field {
-                        POINTS_FIELD
-                    } else {
-                        "timeoriginalestimate"
-                    };
-                    configuration["estimation"] =
-                        json!({"type": "field", "field": {"fieldId": field}});
-                }
-                Answer::ok(configuration)
-            }
+            (["sprint"], _) => self.board_sprints(request, board),
+            (["configuration"], _) => Answer::ok(self.configuration(board)),
             _ => Answer::page(404, "Oops, you've found a dead link"),
         }
+    }
+
+    /// Those that were made on the board, and any other that holds one of its issues.
+    fn board_sprints(&self, request: &Request, board: &Board) -> Answer {
+        let filter = self.filter_of(board);
+        let holding: HashSet<u64> = self
+            .issues
+            .values()
+            .filter(|issue| {
+                filter
+                    .as_ref()
+                    .is_some_and(|filter| filter.matches(issue, self))
+            })
+            .flat_map(|issue| issue.sprints.iter().copied())
+            .collect();
+        let states = request.list("state");
+        let sprints = self
+            .sprints
+            .iter()
+            .filter(|sprint| sprint.board == board.id || holding.contains(&sprint.id))
+            .filter(|sprint| states.is_empty() || states.iter().any(|state| state == sprint.state));
+        let sprints: Vec<Value> = sprints.map(|sprint| self.sprint_json(sprint)).collect();
+        if sprints.is_empty() && self.omits_empty_values {
+            return Answer::ok(json!({"startAt": 0, "maxResults": 50, "isLast": true}));
+        }
+        self.page(request, sprints)
+    }
+
+    /// Where Data Center has two dates, Cloud has the real one.
+    fn sprint_json(&self, sprint: &Sprint) -> Value {
+        let mut json = render::sprint(sprint, "originBoardId");
+        if let Some(activated) = sprint.activated {
+            let member = if self.is_cloud() {
+                "startDate"
+            } else {
+                "activatedDate"
+            };
+            json[member] = format!("{activated:.3}").into();
+        }
+        json
+    }
+
+    fn configuration(&self, board: &Board) -> Value {
+        let columns = if board.columns.is_empty() {
+            self.usual_columns()
+        } else {
+            board.columns.clone()
+        };
+        let has_limits = columns
+            .iter()
+            .any(|column| column.least.or(column.most).is_some());
+        let mut json = json!({
+            "id": board.id, "name": board.name, "filter": {"id": board.id.to_string()},
+            "columnConfig": {
+                "columns": columns.iter().map(|column| self.column_json(column)).collect::<Value>(),
+                "constraintType": if has_limits { "issueCount" } else { "none" },
+            },
+        });
+        if let Some(query) = &board.sub_filter {
+            json["subQuery"] = json!({"query": query});
+        }
+        if board.kind == BoardKind::Scrum {
+            let field = match (board.uses_other_points, self.has_points_field) {
+                (true, _) => OTHER_POINTS_FIELD,
+                (false, true) => POINTS_FIELD,
+                (false, false) => "timeoriginalestimate",
+            };
+            json["estimation"] = json!({"type": "field", "field": {"fieldId": field}});
+        }
+        json
+    }
+
+    fn usual_columns(&self) -> Vec<Column> {
+        let column = |(name, category): (&str, &str)| Column {
+            name: name.to_owned(),
+            statuses: self
+                .statuses
+                .iter()
+                .filter(|status| status.category == category && !status.deleted)
+                .map(|status| status.name.clone())
+                .collect(),
+            least: None,
+            most: None,
+        };
+        [
+            ("To Do", "new"),
+            ("In Progress", "indeterminate"),
+            ("Done", "done"),
+        ]
+        .map(column)
+        .into()
+    }
+
+    fn column_json(&self, column: &Column) -> Value {
+        let statuses = self
+            .statuses
+            .iter()
+            .filter(|status| column.statuses.contains(&status.name));
+        let mut json = json!({"name": column.name});
+        json["statuses"] = statuses.map(|status| json!({"id": status.id})).collect();
+        for (member, limit) in [("min", column.least), ("max", column.most)] {
+            if let Some(limit) = limit {
+                json[member] = limit.into();
+            }
+        }
+        json
     }
 
     fn board_json(&self, board: &Board) -> Value {
@@ -79,7 +182,10 @@ impl Site {
         };
         let mut json = json!({"id": board.id, "name": board.name, "type": kind});
         if self.is_cloud() {
-            json["location"] = json!({"projectKey": board.project});
+            json["location"] = match board.project.as_str() {
+                "" => json!({"userAccountId": "712020:ana"}),
+                project => json!({"projectKey": project}),
+            };
         }
         json
     }

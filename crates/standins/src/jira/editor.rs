@@ -5,8 +5,8 @@ use std::mem::replace;
 use jiff::Timestamp;
 
 use super::issue::{
-    Change, Comment, FLAGGED_FIELD, History, Issue, Link, POINTS_FIELD, RANK_FIELD, Readers,
-    SPRINT_FIELD, Side, display_name,
+    Change, Comment, FLAGGED_FIELD, History, Issue, Link, OTHER_POINTS_FIELD, POINTS_FIELD,
+    RANK_FIELD, Readers, SPRINT_FIELD, Side, display_name,
 };
 use super::site::Site;
 
@@ -153,6 +153,38 @@ impl<'a> Editor<'a> {
             POINTS_FIELD,
             Side::text(old),
             Side::text(Some(points)),
+        )
+    }
+
+    /// Points in a second field, which only some boards estimate in.
+    pub fn other_points(&mut self, points: f64) -> &mut Self {
+        let old = self.issue().other_points.replace(points);
+        self.record(
+            "QE Story Points",
+            OTHER_POINTS_FIELD,
+            Side::text(old),
+            Side::text(Some(points)),
+        )
+    }
+
+    pub fn component(&mut self, name: &str) -> &mut Self {
+        self.issue().components.push(name.to_owned());
+        self.record(
+            "Component",
+            "components",
+            Side::default(),
+            Side::named(1, name),
+        )
+    }
+
+    /// The field that JQL calls `Team`.
+    pub fn team(&mut self, name: &str) -> &mut Self {
+        let old = self.issue().team.replace(name.to_owned());
+        self.record(
+            "Team",
+            "customfield_10030",
+            Side::text(old),
+            Side::text(Some(name)),
         )
     }
 
@@ -332,6 +364,19 @@ impl<'a> Editor<'a> {
     /// Hides the issue from the account, or shows it again, without touching `updated`.
     pub fn forbidden(&mut self, forbidden: bool) -> &mut Self {
         self.issue().forbidden = forbidden;
+        self
+    }
+
+    /// Takes the issue out of searches, without touching `updated`. It can still be read by its key.
+    pub fn archive(&mut self) -> &mut Self {
+        let at = self.at.unwrap_or(self.issue().created);
+        self.issue().archived = Some(at);
+        self
+    }
+
+    /// Makes Jira fail on every answer that would hold the issue's history, or mends that.
+    pub fn breaks_reads(&mut self, breaks: bool) -> &mut Self {
+        self.issue().breaks_reads = breaks;
         self
     }
 

@@ -5,6 +5,7 @@ use jiff::civil::Date;
 
 pub(super) const SPRINT_FIELD: &str = "customfield_10020";
 pub(super) const POINTS_FIELD: &str = "customfield_10016";
+pub(super) const OTHER_POINTS_FIELD: &str = "customfield_10001";
 pub(super) const FLAGGED_FIELD: &str = "customfield_10021";
 pub(super) const RANK_FIELD: &str = "customfield_10019";
 pub(super) const EPIC_LINK_FIELD: &str = "customfield_10014";
@@ -20,8 +21,11 @@ pub(super) struct Issue {
     pub priority: Option<String>,
     pub assignee: Option<String>,
     pub points: Option<f64>,
+    pub other_points: Option<f64>,
     pub flagged: bool,
     pub labels: Vec<String>,
+    pub components: Vec<String>,
+    pub team: Option<String>,
     pub due: Option<Date>,
     pub release: Option<String>,
     pub sprints: Vec<u64>,
@@ -30,6 +34,9 @@ pub(super) struct Issue {
     pub links: Vec<Link>,
     pub security_level: Option<String>,
     pub forbidden: bool,
+    pub archived: Option<Timestamp>,
+    /// Any answer that would hold its history is a 500.
+    pub breaks_reads: bool,
     pub created: Timestamp,
     pub updated: Timestamp,
     /// Oldest first.
@@ -102,7 +109,10 @@ impl Issue {
             priority: Some("Medium".to_owned()),
             assignee: None,
             points: None,
+            other_points: None,
             flagged: false,
+            components: Vec::new(),
+            team: None,
             labels: Vec::new(),
             due: None,
             release: None,
@@ -112,6 +122,8 @@ impl Issue {
             links: Vec::new(),
             security_level: None,
             forbidden: false,
+            archived: None,
+            breaks_reads: false,
             created,
             updated: created,
             comments: Vec::new(),

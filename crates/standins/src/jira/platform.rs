@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::issue::{EPIC_LINK_FIELD, FLAGGED_FIELD, Issue, POINTS_FIELD, RANK_FIELD, SPRINT_FIELD};
+use super::issue::{
+    EPIC_LINK_FIELD, FLAGGED_FIELD, Issue, OTHER_POINTS_FIELD, POINTS_FIELD, RANK_FIELD,
+    SPRINT_FIELD,
+};
 use super::render::{self, View};
 use super::routes::{Answer, Request};
 use super::site::Site;
@@ -28,6 +31,12 @@ impl Site {
             }
             ("GET", ["field"]) => Answer::ok(self.fields()),
             ("GET", ["status"]) => Answer::ok(self.statuses_json()),
+            ("GET", ["filter", id]) => match self.saved_filter(id) {
+                Some(jql) => {
+                    Answer::ok(json!({"id": id, "name": format!("Filter {id}"), "jql": jql}))
+                }
+                None => Answer::error(400, "The selected filter is not available to you."),
+            },
             ("GET", ["project", key, ..]) if !self.has_project(key) => {
                 Answer::error(404, &format!("No project could be found with key '{key}'."))
             }
@@ -70,7 +79,8 @@ impl Site {
                     most_histories: 100,
                     ..self.view(request)
                 };
-                Answer::ok(self.issue_json(issue, &view))
+                self.choke_on(&[issue], &view)
+                    .unwrap_or_else(|| Answer::ok(self.issue_json(issue, &view)))
             }
             ["comment"] => {
                 let with_properties = request.text("expand") == Some("properties");
@@ -127,7 +137,7 @@ impl Site {
         let points = self.has_points_field;
         let flagged = self.has_flagged_field;
         let custom = [
-            (true, "customfield_10001", "QE Story Points", FLOAT),
+            (true, OTHER_POINTS_FIELD, "QE Story Points", FLOAT),
             (
                 true,
                 "customfield_10002",

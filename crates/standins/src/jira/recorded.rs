@@ -111,6 +111,7 @@ fn sprint(json: &Value) -> Sprint {
         goal: String::new(),
         state: one_of(&json["state"], ["future", "active", "closed"]),
         start: time(&json["startDate"]),
+        activated: None,
         end: time(&json["endDate"]),
         completed: time(&json["completeDate"]),
     }

@@ -6,8 +6,8 @@ use serde_json::{Map, Value, json};
 
 use super::AUTOMATION;
 use super::issue::{
-    Comment, EPIC_LINK_FIELD, FLAGGED_FIELD, History, Issue, Link, POINTS_FIELD, RANK_FIELD,
-    Readers, SPRINT_FIELD, display_name,
+    Comment, EPIC_LINK_FIELD, FLAGGED_FIELD, History, Issue, Link, OTHER_POINTS_FIELD,
+    POINTS_FIELD, RANK_FIELD, Readers, SPRINT_FIELD, display_name,
 };
 use super::site::{Site, Sprint, Status};
 
@@ -184,6 +184,12 @@ impl Site {
                 .into(),
             "creator" | "reporter" => self.user_json("ana"),
             "labels" => json!(issue.labels),
+            "components" => issue
+                .components
+                .iter()
+                .map(|name| json!({"id": "1", "name": name}))
+                .collect(),
+            "archiveddate" => issue.archived.map(time).into(),
             "duedate" => json!(issue.due),
             "fixVersions" => issue
                 .release
@@ -216,6 +222,7 @@ impl Site {
                 .map(|epic| epic.key.as_str())
                 .into(),
             POINTS_FIELD if self.has_points_field => issue.points.into(),
+            OTHER_POINTS_FIELD => issue.other_points.into(),
             FLAGGED_FIELD if self.has_flagged_field => issue
                 .flagged
                 .then(|| json!([{"id": "10019", "value": "Impediment"}]))

@@ -37,12 +37,14 @@ impl Site {
             .all(|field| field == "id" || field == "key");
         let most = self.page_size(request, 50, if ids_only { 5000 } else { 100 });
         let found = self.find(jql).unwrap_or_default();
+        let shown: Vec<&Issue> = found.iter().copied().skip(start).take(most).collect();
+        if let Some(failure) = self.choke_on(&shown, &view) {
+            return failure;
+        }
         let mut page = json!({"isLast": start + most >= found.len()});
-        page["issues"] = found
+        page["issues"] = shown
             .iter()
-            .skip(start)
-            .take(most)
-            .map(|i| self.issue_json(i, &view))
+            .map(|issue| self.issue_json(issue, &view))
             .collect();
         if start + most < found.len() {
             let next = if self.repeats_page {
@@ -67,12 +69,14 @@ impl Site {
         };
         let most = self.page_size(request, 50, 1000);
         let view = self.view(request);
+        let shown: Vec<&Issue> = found.iter().copied().skip(start).take(most).collect();
+        if let Some(failure) = self.choke_on(&shown, &view) {
+            return failure;
+        }
         let mut page = json!({"startAt": start, "maxResults": most, "total": found.len()});
-        page["issues"] = found
+        page["issues"] = shown
             .iter()
-            .skip(start)
-            .take(most)
-            .map(|i| self.issue_json(i, &view))
+            .map(|issue| self.issue_json(issue, &view))
             .collect();
         Answer::ok(page)
     }
@@ -83,6 +87,9 @@ impl Site {
             return too_many();
         };
         let view = self.view(request);
+        if let Some(failure) = self.choke_on(&issues, &view) {
+            return failure;
+        }
         let mut answer = json!({"issueErrors": []});
         answer["issues"] = issues
             .iter()
@@ -125,6 +132,20 @@ impl Site {
         Answer::ok(page)
     }
 
+    /// The failure, if Jira cannot give these issues with their history.
+    pub(super) fn choke_on(&self, issues: &[&Issue], view: &View) -> Option<Answer> {
+        if !view.changelog {
+            None
+        } else if issues.len() > self.most_with_history {
+            Some(Answer::page(504, "Gateway timeout"))
+        } else {
+            issues
+                .iter()
+                .any(|issue| issue.breaks_reads)
+                .then(|| Answer::error(500, "Internal server error"))
+        }
+    }
+
     pub(super) fn page_size(&self, request: &Request, default: usize, ceiling: usize) -> usize {
         request
             .number("maxResults", default)
@@ -137,7 +158,7 @@ impl Site {
         Ok(self
             .issues
             .values()
-            .filter(|i| !i.forbidden && query.matches(i, self))
+            .filter(|i| !i.forbidden && i.archived.is_none() && query.matches(i, self))
             .collect())
     }
 

@@ -51,6 +51,8 @@ struct Shared {
     faults: Mutex<Vec<Planned>>,
     requests: Mutex<Vec<Request>>,
     connections: AtomicUsize,
+    under_way: AtomicUsize,
+    most_at_once: AtomicUsize,
     releases: Semaphore,
 }
 
@@ -78,6 +80,8 @@ impl Site {
             faults: Mutex::default(),
             requests: Mutex::default(),
             connections: AtomicUsize::new(0),
+            under_way: AtomicUsize::new(0),
+            most_at_once: AtomicUsize::new(0),
             releases: Semaphore::new(0),
         });
         let counted = Arc::clone(&shared);
@@ -157,6 +161,11 @@ impl Jira {
         std::mem::take(&mut self.shared.requests.lock().unwrap())
     }
 
+    /// The most requests that have waited out the site's latency together.
+    pub fn most_at_once(&self) -> usize {
+        self.shared.most_at_once.load(Ordering::Relaxed)
+    }
+
     /// How many connections were opened since the last call.
     pub fn take_connections(&self) -> usize {
         self.shared.connections.swap(0, Ordering::Relaxed)
@@ -219,7 +228,10 @@ async fn serve(
         _ => {}
     }
     if !wait.is_zero() {
+        let others = shared.under_way.fetch_add(1, Ordering::Relaxed);
+        shared.most_at_once.fetch_max(others + 1, Ordering::Relaxed);
         tokio::time::sleep(wait).await;
+        shared.under_way.fetch_sub(1, Ordering::Relaxed);
     }
     respond(match fault {
         Some(Fault::Status(status)) => Answer::page(status, "Something went wrong"),

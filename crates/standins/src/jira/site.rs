@@ -6,6 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::board::{Board, BoardKind};
 use super::issue::Issue;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,36 +26,18 @@ pub enum Token {
     Expired,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BoardKind {
-    Scrum,
-    Kanban,
-    /// Team-managed, with sprints turned on.
-    SimpleWithSprints,
-    /// Team-managed, with sprints turned off.
-    Simple,
-}
-
-#[derive(Clone, Debug)]
-pub struct Board {
-    pub id: u64,
-    pub name: String,
-    pub kind: BoardKind,
-    /// The project that the board lives in. Every board shows every project.
-    pub project: String,
-    /// The JQL of its saved filter, which has the board's id. `None` if the account may not use it.
-    pub filter: Option<String>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Sprint {
     pub id: u64,
+    /// The board that it was made on.
     pub board: u64,
     pub name: String,
     pub goal: String,
     /// `future`, `active` or `closed`.
     pub state: &'static str,
     pub start: Option<Timestamp>,
+    /// When it really began, if not at the planned start.
+    pub activated: Option<Timestamp>,
     pub end: Option<Timestamp>,
     pub completed: Option<Timestamp>,
 }
@@ -86,7 +69,7 @@ pub struct Site {
     pub boards: Vec<Board>,
     pub sprints: Vec<Sprint>,
     pub statuses: Vec<Status>,
-    /// Releases of the project: name, date, and whether it is out.
+    /// The releases that every project has: name, date, and whether it is out.
     pub releases: Vec<(String, Option<jiff::civil::Date>, bool)>,
     /// The account has lost its permission to browse any project.
     pub project_forbidden: bool,
@@ -94,6 +77,10 @@ pub struct Site {
     pub page_limit: usize,
     /// Cloud's search hands back the token that it was given, and Data Center's ignores the offset.
     pub repeats_page: bool,
+    /// A board with no sprints leaves `values` out of its answer.
+    pub omits_empty_values: bool,
+    /// An answer with the history of more issues than this takes so long that the gateway answers 504.
+    pub most_with_history: usize,
     /// Added to every request.
     pub latency: Duration,
     pub(super) issues: BTreeMap<u64, Issue>,
@@ -135,6 +122,8 @@ impl Site {
             project_forbidden: false,
             page_limit: usize::MAX,
             repeats_page: false,
+            omits_empty_values: false,
+            most_with_history: usize::MAX,
             latency: Duration::ZERO,
             issues: BTreeMap::new(),
             keys: BTreeMap::new(),
@@ -150,19 +139,35 @@ impl Site {
         site
     }
 
+    /// Adds a board that shows all of [`Site::project`].
     pub fn board(&mut self, name: &str, kind: BoardKind) -> u64 {
-        let id = self.boards.len() as u64 + 1;
-        let name = name.to_owned();
-        let project = self.project.clone();
-        let filter = Some(format!("project = {project}"));
-        self.boards.push(Board {
-            id,
-            name,
-            kind,
-            project,
-            filter,
-        });
+        let id = self.boards.iter().map(|board| board.id).max().unwrap_or(0) + 1;
+        self.boards.push(Board::new(id, name, kind, &self.project));
         id
+    }
+
+    /// Adds a board that lives in `project` and shows what `filter` finds.
+    pub fn board_in(&mut self, project: &str, name: &str, kind: BoardKind, filter: &str) -> u64 {
+        let id = self.board(name, kind);
+        let board = self.board_mut(id);
+        board.project = project.to_owned();
+        board.filter = Some(filter.to_owned());
+        if !project.is_empty() {
+            self.add_project(project);
+        }
+        id
+    }
+
+    pub fn board_mut(&mut self, id: u64) -> &mut Board {
+        self.boards
+            .iter_mut()
+            .find(|board| board.id == id)
+            .expect("no such board")
+    }
+
+    /// A project also comes to be with its first issue or board.
+    pub fn add_project(&mut self, key: &str) {
+        self.last_numbers.entry(key.to_owned()).or_default();
     }
 
     pub fn status(&mut self, name: &str, category: &'static str) -> &mut Status {
@@ -177,6 +182,10 @@ impl Site {
 
     /// Adds an active sprint to board 1.
     pub fn sprint(&mut self, name: &str, start: Timestamp, end: Timestamp) -> u64 {
+        self.sprint_on(1, name, start, end)
+    }
+
+    pub fn sprint_on(&mut self, board: u64, name: &str, start: Timestamp, end: Timestamp) -> u64 {
         let id = self
             .sprints
             .iter()
@@ -186,11 +195,12 @@ impl Site {
             + 1;
         self.sprints.push(Sprint {
             id,
-            board: 1,
+            board,
             name: name.to_owned(),
             goal: String::new(),
             state: "active",
             start: Some(start),
+            activated: None,
             end: Some(end),
             completed: None,
         });
@@ -235,6 +245,24 @@ impl Site {
 
     pub(super) fn has_project(&self, key: &str) -> bool {
         !self.project_forbidden && (key == self.project || self.last_numbers.contains_key(key))
+    }
+
+    /// The JQL of the filter with this id, if the account may use it.
+    pub(super) fn saved_filter(&self, id: &str) -> Option<&str> {
+        let board = self
+            .boards
+            .iter()
+            .find(|board| board.id.to_string() == id)?;
+        board.filter.as_deref()
+    }
+
+    /// A sub-task is in its parent's sprints.
+    pub(super) fn sprints_of<'a>(&'a self, issue: &'a Issue) -> &'a [u64] {
+        let parent = issue.parent.filter(|_| issue.is_subtask());
+        &parent
+            .and_then(|id| self.issues.get(&id))
+            .unwrap_or(issue)
+            .sprints
     }
 
     pub(super) fn status_by_id(&self, id: &str) -> &Status {

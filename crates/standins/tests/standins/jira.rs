@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use reqwest::blocking::Response;
-use scrumline_standins::jira::{BoardKind, Deployment, EMAIL, Jira, Site, TOKEN, Token};
+use scrumline_standins::jira::{Board, BoardKind, Deployment, EMAIL, Jira, Site, TOKEN, Token};
 use serde_json::{Value, json};
 
 const FIELDS: &str = "summary,description,status,assignee,comment,issuelinks,customfield_10020";
@@ -11,6 +11,9 @@ fn busy_site(deployment: Deployment) -> Jira {
     let start: Timestamp = "2026-11-02T09:00:00Z".parse().unwrap();
     let mut site = Site::generated(deployment, 150, start, 1);
     site.board("Support", BoardKind::Kanban);
+    site.boards[0].column("Doing", &["In Progress"]).most = Some(3);
+    site.boards[0].sub_filter = Some(Board::USUAL_SUB_FILTER.to_owned());
+    site.sprints[0].activated = Some(start);
     site.releases.push((
         "1.0".to_owned(),
         Some(jiff::civil::date(2026, 12, 1)),
@@ -87,6 +90,47 @@ fn cloud_cuts_embedded_lists_short() {
         20
     );
     assert!(issue["changelog"]["total"].as_u64().unwrap() > 45);
+}
+
+#[test]
+fn a_board_has_what_its_filter_finds_and_the_sprints_that_hold_it() {
+    let at: Timestamp = "2026-11-02T09:00:00Z".parse().unwrap();
+    let mut site = Site::data_center("WEB");
+    let filter = "project in (WEB, API) AND (labels = a OR component = \"Or (b)\" OR Team = c) AND NOT type = Bug ORDER BY Rank";
+    let board = site.board_in("OPS", "Falcon", BoardKind::Scrum, filter);
+    let anothers = site.sprint("Web 1", at, at);
+    site.sprint("Web 2", at, at);
+    site.add("Label", at).labels(&["a"]).sprints(&[anothers]);
+    site.add("Bug", at).labels(&["a"]).kind("Bug");
+    site.add("Archived", at).labels(&["a"]).archive();
+    site.add("Neither", at);
+    site.add_to("API", "Component", at).component("Or (b)");
+    site.add_to("API", "Team", at).team("c");
+    let jira = site.start();
+    let list = |path: &str, body: Value, list: &str, member: &str| -> Value {
+        let answer = read(&jira, path, &body);
+        answer[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|value| value[member].clone())
+            .collect()
+    };
+    let query = json!({"jql": format!("filter = {board}")});
+    assert_eq!(
+        list("/rest/api/2/search", query, "issues", "key"),
+        json!(["WEB-1", "API-1", "API-2"])
+    );
+    let names = |path: &str| {
+        list(
+            &format!("/rest/agile/1.0/{path}"),
+            Value::Null,
+            "values",
+            "name",
+        )
+    };
+    assert_eq!(names("board?projectKeyOrId=API"), json!(["Falcon"]));
+    assert_eq!(names("board/2/sprint"), json!(["Web 1"]));
 }
 
 #[test]
