@@ -29,7 +29,7 @@ pub use capacity::{
 pub use changes::{Changes, ForecastMove, Remark};
 pub use cut::{Cut, CutOutcome, Ground, Spared};
 pub use finish::{Finish, FinishDates, Fit};
-pub use flow::{Percentiles, window_start};
+pub use flow::{Percentiles, usual_cycle_time, window_start};
 pub use forecast::{
     Call, Forecast, Forecaster, Model, NoForecast, Obstacle, Thresholds, sprints_to_learn_from,
 };

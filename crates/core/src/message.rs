@@ -79,6 +79,14 @@ impl Line {
         Self::default()
     }
 
+    /// The `lines`, with our own words `between` them.
+    pub fn joined(lines: impl IntoIterator<Item = Self>, between: &str) -> Self {
+        let lines = lines.into_iter();
+        lines
+            .reduce(|so_far, next| so_far.words(between).then(next))
+            .unwrap_or_default()
+    }
+
     #[must_use]
     pub fn words(self, words: impl Into<String>) -> Self {
         self.with(Span::Words(words.into()))

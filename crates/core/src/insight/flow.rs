@@ -63,6 +63,20 @@ pub(super) fn deliveries<'a>(snapshot: &'a Snapshot, calendar: &Calendar) -> Vec
     deliveries
 }
 
+/// The time within which half of the work finished since `from` was done, once started. `None` if too little was.
+pub fn usual_cycle_time(
+    snapshot: &Snapshot,
+    calendar: &Calendar,
+    from: Timestamp,
+) -> Option<WorkingTime> {
+    let recent = deliveries(snapshot, calendar)
+        .into_iter()
+        .filter(|it| it.finished >= from);
+    let mut times = Vec::from_iter(recent.filter_map(|it| it.cycle_time(calendar)));
+    times.sort_unstable();
+    percentile(&times, 50).filter(|_| times.len() >= FEWEST_TO_LEARN_FROM)
+}
+
 impl<'a> Delivery<'a> {
     pub(super) fn of(short_history: &'a ShortHistory) -> Option<Self> {
         let milestones = (short_history.position().category == Category::Done)

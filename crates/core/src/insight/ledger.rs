@@ -106,6 +106,15 @@ impl<'a> Ledger<'a> {
         Tally::of(self.holdings(sprint, time))
     }
 
+    /// What a sprint began with and no longer held at `time`. Nothing, if it had not begun.
+    pub fn removed(&self, sprint: &Sprint, time: Timestamp) -> Amount {
+        let begun = sprint.start.filter(|start| *start <= time);
+        let left = begun
+            .into_iter()
+            .flat_map(|start| self.left(sprint, start, time));
+        left.map(Holding::amount).fold(Amount::default(), Add::add)
+    }
+
     /// `None` unless the sprint is closed and has dates.
     pub fn result(&self, sprint: &Sprint) -> Option<SprintResult> {
         let start = sprint.start?;
@@ -117,10 +126,7 @@ impl<'a> Ledger<'a> {
             closed,
             committed: self.tally(sprint, start).held(),
             added: last.added,
-            removed: self
-                .left(sprint, start, closed)
-                .map(Holding::amount)
-                .fold(Amount::default(), Add::add),
+            removed: self.removed(sprint, closed),
             done: last.done,
             carried_over: last.open(),
         })
