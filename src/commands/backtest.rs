@@ -1,5 +1,5 @@
 use scrumline_api::insight::{Insight, RunBacktest};
-use scrumline_core::insight::{Backtest, Scores, percent};
+use scrumline_core::insight::{Backtest, Coverage, Scores, percent};
 use scrumline_core::{Result, text};
 
 use crate::invocation::Invocation;
@@ -9,7 +9,7 @@ const MOST_SPRINTS: usize = 15;
 /// With fewer, chance moves the scores more than the method does.
 const ENOUGH_SPRINTS: usize = 20;
 
-/// Check the forecast on this team's own closed sprints, beside a linear burn-down
+/// Check the forecast, the capacity and the finish dates on this team's own past
 #[derive(clap::Args)]
 pub struct Args {
     /// Forecast each sprint when this much of its planned length had passed
@@ -55,6 +55,10 @@ fn describe(
             scores(backtest).to_string(),
         ],
     };
+    if backtest.capacity.tried > 0 || !backtest.finish_dates.is_empty() {
+        lines.push(insight::heading("Capacity and finish dates"));
+        lines.push(coverage(backtest).to_string());
+    }
     if (1..ENOUGH_SPRINTS).contains(&count) {
         lines.push(terminal::hint(
             "\nWith so few sprints, read the scores as a rough guide",
@@ -142,6 +146,27 @@ fn scores(backtest: &Backtest) -> Table {
     row("Misses caught", "fell short, and called Off Track", |it| {
         share(it.misses_caught)
     });
+    table
+}
+
+fn coverage(backtest: &Backtest) -> Table {
+    let mut table = Table::new(&["", "TRIED", "50% FIGURE MET", "85% FIGURE MET"]);
+    let mut row = |name: String, coverage: Coverage| {
+        if let Some(shares) = coverage.shares() {
+            table.row(
+                [name, coverage.tried.to_string()]
+                    .into_iter()
+                    .chain(shares.map(percent)),
+            );
+        }
+    };
+    row("A sprint's capacity".to_owned(), backtest.capacity);
+    for dates in &backtest.finish_dates {
+        row(
+            format!("Dates for {} days' work", dates.working_days),
+            dates.coverage,
+        );
+    }
     table
 }
 

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_api::insight::{GetSource, Insight, SyncNeed, TeamZone};
 use scrumline_api::{Client, Tool};
-use scrumline_core::insight::{Call, Finish, FinishDates, ItemSummary, Percentiles, percent};
+use scrumline_core::insight::{Call, Finish, ItemSummary, Percentiles, percent};
 use scrumline_core::{Origin, Result, text};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -145,60 +145,60 @@ pub fn cycle_time(it: &Percentiles) -> String {
     )
 }
 
-/// When some work will be finished.
+/// When some work will be finished, beginning with the one date to quote.
 pub fn finish(finish: &Finish) -> Vec<String> {
-    let pace = |lead: &str, dates: &FinishDates| {
-        let by = |day: Option<Date>| day.map_or("more than five years from now".to_owned(), date);
-        let in_time = dates
-            .probability
-            .zip(finish.due)
-            .map(|(it, due)| format!("\n  {} by its date, {}", percent(it), date(due)));
-        let rate = dates.items_per_day;
-        let [p50, p85] = [dates.p50, dates.p85].map(by);
-        format!(
-            "{lead} ({rate} items a working day):\n  50% by {p50}\n  85% by {p85}{}",
-            in_time.unwrap_or_default()
-        )
-    };
-    let done = finish
-        .done
-        .map(|done| format!(", {done} done"))
-        .unwrap_or_default();
-    let mut lines = vec![format!(
-        "{} left{done}.",
-        text::count(finish.remaining, "item")
-    )];
-    if let Some(due) = finish.due.filter(|_| finish.remaining > 0) {
-        let from = finish
-            .due_from
-            .as_ref()
-            .map(|key| format!(" (that of {key}, which is due last)"));
-        let late = finish
-            .days_late
-            .map(|days| format!(", so it is {} late", text::count(days, "day")));
-        if finish.dates.is_none() || from.is_some() || late.is_some() {
-            lines.push(format!(
-                "Its date is {}{}{}.",
-                date(due),
-                from.unwrap_or_default(),
-                late.unwrap_or_default()
-            ));
-        }
+    let mut lines = Vec::new();
+    if let Some(quote) = finish.quote {
+        let date = styled(BOLD, far_date(quote.p85));
+        lines.push(format!("The date to quote is {date}, with 85% confidence."));
     }
-    match &finish.dates {
-        Some(dates) => lines.push(pace(
-            "If the whole team works on this and nothing is added",
-            dates,
-        )),
-        None if finish.remaining == 0 => {}
-        None => lines.push(
-            "No dates yet: they need five items finished in the last twelve weeks.".to_owned(),
+    let done = finish.done.map(|done| format!(", {done} done"));
+    let left = text::count(finish.remaining, "item");
+    lines.push(format!("{left} left{}.", done.unwrap_or_default()));
+    if finish.remaining == 0 {
+        return lines;
+    }
+    lines.extend(finish.due.map(|due| against_its_date(finish, due)));
+    lines.push(match (finish.quote, finish.dates) {
+        (Some(quote), Some(all)) if quote != all => format!(
+            "This goes by the pace that it has had so far, {} items a working day, and assumes that nothing is added.\n\
+             With the whole team on it, the date would be {}.",
+            quote.items_per_day,
+            far_date(all.p85)
         ),
-    }
-    lines.extend(
-        finish
-            .dates_at_own_pace
-            .map(|dates| pace("At the pace that it has had so far", &dates)),
-    );
+        (Some(quote), _) => format!(
+            "This assumes that the whole team works on it, at {} items a working day, and that nothing is added.",
+            quote.items_per_day
+        ),
+        (None, _) => "No dates yet: they need five items finished in the last twelve weeks.".to_owned(),
+    });
     lines
+}
+
+fn against_its_date(finish: &Finish, due: Date) -> String {
+    let from = finish
+        .due_from
+        .as_ref()
+        .map(|key| format!(" (that of {key}, which is due last)"));
+    let due = format!("{}{}", date(due), from.unwrap_or_default());
+    let chance = finish
+        .quote
+        .and_then(|quote| quote.probability.zip(quote.fit));
+    match (finish.days_late, chance) {
+        (Some(days), _) => format!(
+            "Its date is {due}, so it is {} late.",
+            text::count(days, "day")
+        ),
+        (None, Some((chance, fit))) => format!(
+            "The chance of finishing by {due} is {}.\nBy then there is room for {} with 85% confidence, and {} with 50%.",
+            percent(chance),
+            text::count(fit.p85, "item"),
+            fit.p50
+        ),
+        (None, None) => format!("Its date is {due}."),
+    }
+}
+
+fn far_date(day: Option<Date>) -> String {
+    day.map_or("more than five years from now".to_owned(), date)
 }

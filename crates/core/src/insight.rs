@@ -23,8 +23,8 @@ pub mod wording;
 pub use backtest::{Backtest, Band, CapacityTried, Coverage, DatesTried, Replay, Scores};
 pub use blocked::{BlockedItem, BlockedTime, Marks};
 pub use capacity::{
-    Attendance, Away, Capacity, FEWEST_FOR_CONFIDENCE, Load, Member, Period, TimeAvailable,
-    next_sprint, undated_to_learn_from,
+    Away, Capacity, FEWEST_FOR_CONFIDENCE, Load, Period, TimeAvailable, next_sprint,
+    undated_to_learn_from,
 };
 pub use changes::{Changes, ForecastMove, Remark};
 pub use cut::{Cut, CutOutcome, Ground, Spared};

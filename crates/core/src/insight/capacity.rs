@@ -8,15 +8,21 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::attendance::Attendance;
+use super::forecast::sprints_to_learn_from;
 use super::ledger::{Amount, Holding, Tally, Unit};
 use super::statistics::rounded;
 use super::{Forecaster, ItemSummary};
-use crate::{Calendar, Category, Snapshot, Sprint, SprintState};
+use crate::absence::Absences;
+use crate::{Calendar, Category, Snapshot, Sprint, SprintId, SprintState};
 
-pub use self::attendance::{Attendance, Away, Member};
+pub use self::attendance::Away;
 pub use self::period::Period;
 pub(super) use self::track_record::TrackRecord;
 pub use self::track_record::{FEWEST_FOR_CONFIDENCE, undated_to_learn_from};
+
+/// Whoever had work in so many of the last closed sprints is still of the team.
+const SPRINTS_OF_MEMBERS: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Capacity {
@@ -80,11 +86,28 @@ pub fn next_sprint(sprints: &[Sprint]) -> Option<&Sprint> {
 }
 
 impl Capacity {
+    /// The sprints whose items are needed whole: `sprint`, and those that say who is in the team.
+    pub fn sprints_to_read(
+        sprint: Option<&Sprint>,
+        sprints: &[Sprint],
+        at: Timestamp,
+    ) -> Vec<SprintId> {
+        let latest = sprints_to_learn_from(sprints, at)
+            .into_iter()
+            .take(SPRINTS_OF_MEMBERS);
+        let running = sprints.iter().filter(|it| it.state == SprintState::Active);
+        latest
+            .chain(running)
+            .chain(sprint)
+            .map(|it| it.id)
+            .collect()
+    }
+
     /// With no `sprint`, for one like the last that follows it.
     pub fn of(
         sprint: Option<&Sprint>,
         snapshot: &Snapshot,
-        attendance: &Attendance,
+        absences: &Absences,
         calendar: &Calendar,
     ) -> Self {
         let forecaster = Forecaster::new(snapshot, calendar);
@@ -113,7 +136,9 @@ impl Capacity {
                 .filter(|it| sprint.state != SprintState::Future || it.end > snapshot.at)
         });
         let period = own_period.or_else(|| assumed_period(sprint, &record, snapshot));
-        let estimate = record.estimate(unit, period, |it| attendance.days(it, calendar));
+        let recent = Self::sprints_to_read(sprint, &snapshot.sprints, snapshot.at);
+        let attendance = Attendance::of(&recent, snapshot, absences, calendar);
+        let estimate = record.estimate(unit, period, |it| attendance.days(it));
         let others = snapshot.running_sprints().filter(|it| Some(*it) != sprint);
         let still_open =
             others.map(|it| forecaster.ledger.tally(it, snapshot.at).open().number(unit));
@@ -139,7 +164,7 @@ impl Capacity {
                 is_assumed: own_period.is_none(),
                 working_days: rounded(period.days(calendar), 1),
                 people: attendance.members.len(),
-                away: attendance.away(period, calendar),
+                away: attendance.away(period),
             }),
         };
         let mut total = Amount::default();

@@ -1,8 +1,7 @@
 use jiff::civil::date;
 use jiff::tz::TimeZone;
-use scrumline_core::insight::{
-    Attendance, Backtest, Capacity, Forecaster, Load, Member, Unit, next_sprint,
-};
+use scrumline_core::absence::{Absence, Absences};
+use scrumline_core::insight::{Backtest, Capacity, Forecaster, Load, Unit, next_sprint};
 use scrumline_core::*;
 
 use crate::record::*;
@@ -13,7 +12,7 @@ const NEXT: i64 = 99;
 struct Team {
     sprints: Vec<Sprint>,
     items: Vec<Work>,
-    attendance: Attendance,
+    absences: Absences,
     calendar: Calendar,
 }
 
@@ -32,7 +31,7 @@ impl Team {
                 .chain([Sprint::future(SprintId(NEXT), "Next")])
                 .collect(),
             items: items.collect(),
-            attendance: Attendance::default(),
+            absences: Absences::default(),
             calendar: CALENDAR.clone(),
         }
     }
@@ -50,7 +49,7 @@ impl Team {
         Capacity::of(
             next_sprint(&snapshot.sprints),
             &snapshot,
-            &self.attendance,
+            &self.absences,
             &self.calendar,
         )
     }
@@ -93,18 +92,14 @@ fn holidays_and_absences_take_their_share_once() {
     team.calendar = Calendar::new(TimeZone::UTC, &[], &[date(2027, 1, 6)]);
     assert_eq!(team.capacity().p50, Some(72.0));
 
-    let member = |name: &str, days: &[(i8, i8)]| Member {
-        name: name.to_owned(),
-        absences: days
-            .iter()
-            .map(|&(first, last)| (date(2027, 1, first), date(2027, 1, last)))
-            .collect(),
+    let away = |name: &str, from, until| Absence {
+        person: Actor::person(name),
+        from: date(2027, 1, from),
+        until: date(2027, 1, until),
     };
-    // Four working days, over the holiday and a weekend, and entered twice. Ben is away only after the sprint.
-    team.attendance.members = vec![
-        member("Ana", &[(7, 11), (5, 8)]),
-        member("Ben", &[(18, 29)]),
-    ];
+    // Ana misses four working days, around the holiday and a weekend. Ben leaves after the sprint. Cy is of another team.
+    team.absences.0 = vec![away("ana", 5, 11), away("Ben", 18, 29), away("Cy", 4, 15)];
+    team.items[0].0.item.assignee = Some(Actor::person("Ben"));
     let capacity = team.capacity();
     assert_eq!(capacity.p50, Some(56.0));
     let time = capacity.time.unwrap();

@@ -1,25 +1,19 @@
 //! How much of a team is there to work.
 
 use jiff::ToSpan;
-use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::period::Period;
-use crate::Calendar;
+use crate::absence::Absences;
 use crate::insight::statistics::rounded;
+use crate::{Actor, Calendar, Snapshot, SprintId};
 
 /// Everyone counts alike, so that nobody is scored.
-#[derive(Debug, Clone, Default)]
-pub struct Attendance {
-    pub members: Vec<Member>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Member {
-    pub name: String,
-    /// The first and last day of each absence. They may overlap.
-    pub absences: Vec<(Date, Date)>,
+pub(super) struct Attendance<'a> {
+    pub members: Vec<&'a Actor>,
+    absences: &'a Absences,
+    calendar: &'a Calendar,
 }
 
 /// Someone who misses part of a sprint.
@@ -30,40 +24,56 @@ pub struct Away {
     pub working_days: f64,
 }
 
-impl Attendance {
+impl<'a> Attendance<'a> {
+    /// The team is whoever has work in one of the `sprints`.
+    pub(super) fn of(
+        sprints: &[SprintId],
+        snapshot: &'a Snapshot,
+        absences: &'a Absences,
+        calendar: &'a Calendar,
+    ) -> Self {
+        let work = sprints
+            .iter()
+            .flat_map(|sprint| snapshot.in_sprint(*sprint));
+        let mut members: Vec<&Actor> = Vec::new();
+        for assignee in work.filter_map(|history| history.item.assignee.as_ref()) {
+            if !members.iter().any(|member| member.is_same_person(assignee)) {
+                members.push(assignee);
+            }
+        }
+        Self {
+            members,
+            absences,
+            calendar,
+        }
+    }
+
     /// A period's working days, less the team's share of those that its members miss.
-    pub(super) fn days(&self, period: Period, calendar: &Calendar) -> f64 {
+    pub(super) fn days(&self, period: Period) -> f64 {
         let missed = self
             .members
             .iter()
-            .map(|member| member.days_missed(period, calendar));
+            .map(|member| self.days_missed(member, period));
         let share = missed.sum::<f64>() / self.members.len().max(1) as f64;
-        (period.days(calendar) - share).max(0.0)
+        (period.days(self.calendar) - share).max(0.0)
     }
 
-    pub(super) fn away(&self, period: Period, calendar: &Calendar) -> Vec<Away> {
+    pub(super) fn away(&self, period: Period) -> Vec<Away> {
         let away = self.members.iter().map(|member| Away {
             name: member.name.clone(),
-            working_days: rounded(member.days_missed(period, calendar), 1),
+            working_days: rounded(self.days_missed(member, period), 1),
         });
         away.filter(|away| away.working_days > 0.0).collect()
     }
-}
 
-impl Member {
-    fn days_missed(&self, period: Period, calendar: &Calendar) -> f64 {
-        let mut absences = self.absences.clone();
-        absences.sort_unstable();
-        let mut counted_to = period.start;
-        let mut days = 0.0;
-        for (first, last) in absences {
-            let from = calendar.start_of(first).max(counted_to);
-            let back = calendar.start_of(last.saturating_add(1.day()));
-            if let Some(missed) = period.within(from, back) {
-                days += period.days_in(missed, calendar);
-                counted_to = missed.end;
-            }
-        }
-        days
+    fn days_missed(&self, member: &Actor, period: Period) -> f64 {
+        let missed = self.absences.of(member).filter_map(|absence| {
+            let back = absence.until.saturating_add(1.day());
+            period.within(
+                self.calendar.start_of(absence.from),
+                self.calendar.start_of(back),
+            )
+        });
+        missed.map(|part| period.days_in(part, self.calendar)).sum()
     }
 }
