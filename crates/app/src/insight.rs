@@ -1,4 +1,4 @@
-//! Delivery insight for one project: reads what `core::insight` needs, and says how fresh it is.
+//! Delivery insight for each team: reads what `core::insight` needs, and says how fresh it is.
 
 mod answer;
 mod context;
@@ -10,6 +10,7 @@ mod risks;
 mod since;
 pub(crate) mod snapshot;
 mod source;
+mod steps;
 mod summary;
 #[cfg(test)]
 mod tests;

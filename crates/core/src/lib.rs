@@ -64,7 +64,7 @@ pub use rank::Rank;
 pub use scope::Scope;
 pub use short_history::ShortHistory;
 pub use sight::Sight;
-pub use snapshot::Snapshot;
+pub use snapshot::{Neighbour, Outsider, Snapshot};
 pub use sprint::{Sprint, SprintId, SprintState};
 pub use state::{Category, State};
 

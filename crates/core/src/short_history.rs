@@ -124,6 +124,20 @@ impl ShortHistory {
         (!self.turns.is_empty()).then_some(self)
     }
 
+    /// Gives each state the category that `count` makes of its name and the category it has.
+    pub(crate) fn recount(&mut self, count: impl Fn(&str, Category) -> Category) {
+        for turn in &mut self.turns {
+            if let Became::State(name, category) = &mut turn.to {
+                *category = count(name, *category);
+            }
+        }
+    }
+
+    pub fn forget_sprints(&mut self) {
+        self.turns
+            .retain(|turn| !matches!(turn.to, Became::InSprint(_) | Became::OutOfSprint(_)));
+    }
+
     pub fn has_turned_since(&self, time: Timestamp) -> bool {
         self.turns.last().is_some_and(|turn| turn.at > time)
     }

@@ -3,20 +3,52 @@ use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
-use crate::{History, Item, Key, ShortHistory, Sprint, SprintId, SprintState, Visibility};
+use crate::team::{Team, Unseen};
+use crate::waiting::BlockerSummary;
+use crate::{History, Item, Key, Level, ShortHistory, Sprint, SprintId, SprintState, Visibility};
 
-/// Some of a project's record, as it was known at one instant. Rules read nothing else.
+/// Parents may form a cycle, so what lies under an item is followed only this deep.
+const DEEPEST: usize = 10;
+
+/// Some of a team's record, as it was known at one instant. Rules read nothing else.
 #[derive(Debug, Clone)]
 pub struct Snapshot {
     pub at: Timestamp,
     pub sprints: Vec<Sprint>,
+    /// The team's name, unless it is the whole project.
+    pub team: Option<String>,
+    pub unseen: Unseen,
+    /// The other teams that an Epic, a release or a backlog waits for.
+    pub neighbours: Vec<Neighbour>,
+    /// Those of the team's items, and of the outsiders.
     histories: Vec<History>,
+    outsiders: HashMap<Key, Outsider>,
     places: HashMap<Key, usize>,
-    /// The places of each item's sub-tasks.
-    parts: HashMap<Key, Vec<usize>>,
+    /// The places of each item's children.
+    children: HashMap<Key, Vec<usize>>,
     short_histories: OnceLock<Vec<ShortHistory>>,
-    /// Items that links lead to and that no report is about, such as another project's.
+    /// Items that links lead to and that have no history here, such as those created later.
     linked: HashMap<Key, Item>,
+}
+
+/// An item that is not the team's, and is here because it blocks, waits on or lies under work that matters.
+/// It counts in none of the team's figures.
+#[derive(Debug, Clone, Default)]
+pub struct Outsider {
+    /// `None` if it is no team's.
+    pub team: Option<String>,
+    /// The board's filter leaves it out, but the project has no other team to do it.
+    pub is_of_same_team: bool,
+    pub is_in_running_sprint: bool,
+    /// It was read as a part of an Epic or a release.
+    pub is_in_scope: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Neighbour {
+    pub team: Team,
+    /// The short histories of its open work, and of what it finished lately.
+    pub record: Snapshot,
 }
 
 impl Snapshot {
@@ -25,19 +57,23 @@ impl Snapshot {
         histories.sort_by(|a, b| a.item.place().cmp(&b.item.place()));
         histories.dedup_by(|a, b| a.item.key == b.item.key);
         let mut places = HashMap::with_capacity(histories.len());
-        let mut parts: HashMap<Key, Vec<usize>> = HashMap::new();
+        let mut children: HashMap<Key, Vec<usize>> = HashMap::new();
         for (place, History { item, .. }) in histories.iter().enumerate() {
             places.insert(item.key.clone(), place);
-            if let Some(whole) = item.part_of() {
-                parts.entry(whole.clone()).or_default().push(place);
+            if let Some(parent) = &item.parent {
+                children.entry(parent.clone()).or_default().push(place);
             }
         }
         Self {
             at,
             sprints,
+            team: None,
+            unseen: Unseen::default(),
+            neighbours: Vec::new(),
             histories,
+            outsiders: HashMap::new(),
             places,
-            parts,
+            children,
             short_histories: OnceLock::new(),
             linked: HashMap::new(),
         }
@@ -49,6 +85,12 @@ impl Snapshot {
         self.linked
             .extend(items.into_iter().map(|item| (item.key.clone(), item)));
         self
+    }
+
+    /// Says which of its histories are not the team's.
+    #[must_use]
+    pub fn with_outsiders(self, outsiders: HashMap<Key, Outsider>) -> Self {
+        Self { outsiders, ..self }
     }
 
     /// Has sprint and flow figures go by these, so that most items' histories need not be read.
@@ -76,6 +118,9 @@ impl Snapshot {
             .filter_map(|history| history.rewound(time))
             .collect();
         let then = Self {
+            team: self.team,
+            unseen: self.unseen,
+            outsiders: self.outsiders,
             linked: self.linked,
             ..Self::new(time, sprints, histories)
         }
@@ -108,8 +153,40 @@ impl Snapshot {
             .or_else(|| self.linked.get(key))
     }
 
-    /// In rank order, without items that are gone from their source.
+    /// The team's own, in rank order, without items that are gone from their source.
     pub fn histories(&self) -> impl Iterator<Item = &History> + Clone {
+        self.everyones()
+            .filter(|history| self.outsider(&history.item.key).is_none())
+    }
+
+    /// Those that an Epic or a release could hold, whoever's they are.
+    pub fn in_scope(&self) -> impl Iterator<Item = &History> + Clone {
+        self.everyones().filter(|history| {
+            self.outsider(&history.item.key)
+                .is_none_or(|outsider| outsider.is_in_scope)
+        })
+    }
+
+    /// `None` for the team's own.
+    pub fn outsider(&self, key: &Key) -> Option<&Outsider> {
+        self.outsiders.get(key)
+    }
+
+    /// Whose an item is. `None` if it is no team's, or the only team's of this project.
+    pub fn team_of(&self, key: &Key) -> Option<&str> {
+        match self.outsider(key).filter(|it| !it.is_of_same_team) {
+            Some(outsider) => outsider.team.as_deref(),
+            None => self.team.as_deref(),
+        }
+    }
+
+    /// `None` for a blocker of which only the key is known.
+    pub fn blocker_summary(&self, key: &Key) -> Option<BlockerSummary> {
+        Some(BlockerSummary::of(self.linked(key)?, self.team_of(key)))
+    }
+
+    /// The team's own and the outsiders, in rank order, without items that are gone from their source.
+    pub fn everyones(&self) -> impl Iterator<Item = &History> + Clone {
         self.histories
             .iter()
             .filter(|history| history.item.visibility != Visibility::Gone)
@@ -139,17 +216,43 @@ impl Snapshot {
 
     /// The sub-tasks of `whole` that we hold.
     pub fn parts_of(&self, whole: &Item) -> impl Iterator<Item = &History> {
-        self.parts
-            .get(&whole.key)
-            .into_iter()
-            .flatten()
-            .map(|place| &self.histories[*place])
+        self.children_of(whole)
+            .filter(|history| history.item.part_of().is_some())
     }
 
-    /// The last sign of work on an item or its sub-tasks.
+    /// The last sign of work on an item or its sub-tasks or, for an Epic, on anything under it.
     pub fn last_activity(&self, history: &History) -> Timestamp {
-        self.parts_of(&history.item)
+        self.work_under(&history.item)
+            .into_iter()
             .map(History::last_activity)
             .fold(history.last_activity(), Timestamp::max)
+    }
+
+    /// Whether open work that we do not hold lies anywhere under an item.
+    pub fn has_unseen_work_under(&self, item: &Item) -> bool {
+        let hides_under = |item: &Item| self.unseen.hides_work_under(&item.key);
+        !self.unseen.is_empty()
+            && (hides_under(item) || self.work_under(item).iter().any(|it| hides_under(&it.item)))
+    }
+
+    fn work_under(&self, item: &Item) -> Vec<&History> {
+        if item.item_type.level != Level::Epic {
+            return self.parts_of(item).collect();
+        }
+        let mut found = Vec::from_iter(self.children_of(item));
+        let mut visited = 0;
+        for _ in 1..DEEPEST {
+            let parents = found[visited..].iter();
+            let below = Vec::from_iter(parents.flat_map(|it| self.children_of(&it.item)));
+            visited = found.len();
+            found.extend(below);
+        }
+        found
+    }
+
+    fn children_of<'a>(&'a self, parent: &Item) -> impl Iterator<Item = &'a History> + use<'a> {
+        let places = self.children.get(&parent.key).into_iter().flatten();
+        let children = places.map(|place| &self.histories[*place]);
+        children.filter(|history| history.item.visibility != Visibility::Gone)
     }
 }

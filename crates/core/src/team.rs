@@ -1,6 +1,8 @@
 //! Who a report is about. Every figure belongs to one team, and is learned from its history alone.
 
 mod board;
+mod counting;
+mod unseen;
 
 use std::fmt;
 
@@ -11,6 +13,8 @@ use crate::blocker::BlockerRules;
 use crate::{Calendar, Project, ProjectKey, Sight, text};
 
 pub use self::board::{Board, BoardId, Column, Glimpse, Members};
+pub use self::counting::Counting;
+pub use self::unseen::{Gap, GapKind, Unseen};
 
 #[derive(Debug, Clone)]
 pub struct Team {
@@ -55,6 +59,11 @@ impl Team {
             _ if self.is_named => format!("team:{}", self.name.to_lowercase()),
             _ => format!("project:{}", self.project.key),
         })
+    }
+
+    /// What answers call it. They name no team where it is the whole project.
+    pub fn shown_name(&self) -> Option<&str> {
+        (!self.is_whole_project).then_some(&self.name)
     }
 
     pub fn norms(&self) -> Norms<'_> {

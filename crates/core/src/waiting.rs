@@ -3,6 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::{Item, Key, Link, Relation, Result, Visibility, text};
 
 /// A blocker that still holds an item back.
@@ -11,6 +14,19 @@ pub struct Wait {
     pub key: Key,
     /// Nothing in the record says what state it is in.
     pub is_unseen: bool,
+}
+
+/// A blocker, as those who wait on it need to know it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct BlockerSummary {
+    pub key: Key,
+    pub title: String,
+    pub state: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<String>,
+    /// Whose it is, where there is more than one team to speak of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
 }
 
 /// Finds the items with some keys. Unknown keys are left out.
@@ -44,6 +60,33 @@ impl Wait {
         } else {
             ""
         }
+    }
+}
+
+impl BlockerSummary {
+    pub fn of(item: &Item, team: Option<&str>) -> Self {
+        Self {
+            key: item.key.clone(),
+            title: item.shown_title().to_owned(),
+            state: item.state.name.clone(),
+            assignee: item.assignee.as_ref().map(|actor| actor.name.clone()),
+            team: team.map(str::to_owned),
+        }
+    }
+}
+
+/// `API-5 Rate limits (In Review, Ben, team Owls)`.
+impl fmt::Display for BlockerSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let team = self.team.as_ref().map(|team| format!("team {team}"));
+        let facts = [&self.state].into_iter().chain(&self.assignee).chain(&team);
+        let facts = text::list(facts.map(|fact| text::shorten(fact, 40)));
+        write!(
+            f,
+            "{} {} ({facts})",
+            self.key,
+            text::shorten(&self.title, 70)
+        )
     }
 }
 

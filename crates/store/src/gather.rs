@@ -1,20 +1,23 @@
-//! Reading a large part of a project quickly: each item once, and no more of its history than is needed.
+//! Reading a large part of a team's work quickly: each item once, and no more of its history than is needed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use scrumline_core::{Comment, History, Key, ProjectKey, Result, ShortHistory, SprintId, text};
+use scrumline_core::team::BoardId;
+use scrumline_core::{Comment, History, Key, ProjectKey, Result, ShortHistory, SprintId};
 
 use crate::db::batches::among;
-use crate::db::{Param, Reader, params};
+use crate::db::{Reader, params};
 use crate::items::id::ItemId;
 use crate::items::select;
+use crate::team_work::{TeamWork, id_and_key};
 use crate::{events, short_histories};
 
 const IN_A_RELEASE: &str = "releases <> '[]' AND visibility <> 'gone'";
 
-/// Which of a project's items to read.
+/// Which items to read. The first three may find anyone's, and the rest find only the team's.
 #[derive(Debug, Clone, Copy)]
 pub enum Part<'a> {
     Keys(&'a [Key]),
@@ -24,6 +27,8 @@ pub enum Part<'a> {
     FinishedAfter(Timestamp),
     UpdatedAfter(Timestamp),
     Open,
+    /// Open, and in progress now or before.
+    Started,
     InProgress,
 }
 
@@ -43,28 +48,61 @@ pub struct Release {
     lists: Vec<String>,
 }
 
+/// What one round found.
+pub struct Gathered {
+    pub own: Vec<History>,
+    /// Not the team's. They come with all their events.
+    pub others: Vec<History>,
+}
+
 /// Reads in rounds. An item keeps the depth of the first round that finds it.
 pub struct Gathering<'a> {
     tx: &'a Reader,
-    project: &'a ProjectKey,
+    work: Rc<TeamWork>,
     /// Both in order.
     with_history: Vec<ItemId>,
     with_short_history: Vec<ItemId>,
 }
 
+#[derive(Default)]
+struct Ids {
+    own: Vec<ItemId>,
+    others: Vec<ItemId>,
+}
+
 impl<'a> Gathering<'a> {
-    pub fn new(tx: &'a Reader, project: &'a ProjectKey) -> Self {
+    pub fn new(tx: &'a Reader, work: Rc<TeamWork>) -> Self {
         Self {
             tx,
-            project,
+            work,
             with_history: Vec::new(),
             with_short_history: Vec::new(),
         }
     }
 
     /// Those of `parts` that no earlier round gave, items that are gone from their source included.
-    pub fn histories(&mut self, parts: &[Part], depth: Depth) -> Result<Vec<History>> {
-        let ids = unseen(self.all_ids(parts)?, &mut self.with_history);
+    pub fn histories(&mut self, parts: &[Part], depth: Depth) -> Result<Gathered> {
+        let ids = self.ids(parts)?;
+        Ok(Gathered {
+            own: self.load(ids.own, depth)?,
+            others: self.load(ids.others, Depth::Full)?,
+        })
+    }
+
+    /// Likewise, but only those that are not the team's.
+    pub fn others(&mut self, parts: &[Part]) -> Result<Vec<History>> {
+        let ids = self.ids(parts)?;
+        self.load(ids.others, Depth::Full)
+    }
+
+    /// The team's own among `parts` that no earlier round gave.
+    pub fn short_histories(&mut self, parts: &[Part]) -> Result<Vec<ShortHistory>> {
+        let ids = self.ids(parts)?;
+        short_histories::load(self.tx, &unread(ids.own, &mut self.with_short_history))
+    }
+
+    fn load(&mut self, ids: Vec<ItemId>, depth: Depth) -> Result<Vec<History>> {
+        let ids = unread(ids, &mut self.with_history);
         let items = among(&ids, |list, params| {
             select(self.tx, &format!("id IN ({list})"), params)
         })?;
@@ -79,63 +117,51 @@ impl<'a> Gathering<'a> {
         Ok(histories)
     }
 
-    /// Those of `parts` that no earlier round gave.
-    pub fn short_histories(&mut self, parts: &[Part]) -> Result<Vec<ShortHistory>> {
-        short_histories::load(
-            self.tx,
-            &unseen(self.all_ids(parts)?, &mut self.with_short_history),
-        )
-    }
-
-    fn all_ids(&self, parts: &[Part]) -> Result<Vec<ItemId>> {
-        Ok(parts
-            .iter()
-            .map(|part| self.ids(*part))
-            .collect::<Result<Vec<_>>>()?
-            .concat())
-    }
-
-    fn ids(&self, part: Part) -> Result<Vec<ItemId>> {
-        let query = |sql: &str, params: &[Param]| self.tx.query(sql, params, |row| row.take());
-        let items = |condition: &str, params: &[Param]| {
-            query(&format!("SELECT id FROM items WHERE {condition}"), params)
+    fn ids(&self, parts: &[Part]) -> Result<Ids> {
+        let tx = self.tx;
+        let work = &self.work;
+        let find = |keys: &[Key], column: &str, and: &str| {
+            among(keys, |list, params| {
+                let sql = format!("SELECT id, key FROM items WHERE {column} IN ({list}) {and}");
+                tx.query(&sql, params, id_and_key)
+            })
         };
-        let project = self.project;
-        match part {
-            Part::Keys(keys) => among(keys, |list, params| {
-                items(&format!("key IN ({list})"), params)
-            }),
-            Part::ChildrenOf(keys) => among(keys, |list, params| {
-                items(&format!("parent IN ({list})"), params)
-            }),
-            Part::SubtasksOf(keys) => among(keys, |list, params| {
-                items(&format!("parent IN ({list}) AND level = 'subtask'"), params)
-            }),
-            Part::EverInSprints([]) => Ok(Vec::new()),
-            Part::EverInSprints(sprints) => query(
-                &format!(
-                    "SELECT item_id FROM sprint_items WHERE project = $1 AND sprint_id IN ({})",
-                    text::list(sprints)
-                ),
-                &params![project],
-            ),
-            Part::FinishedAfter(time) => {
-                items("project = $1 AND finished_at > $2", &params![project, time])
+        let mut ids = Ids::default();
+        let mut named = Vec::new();
+        for part in parts {
+            match *part {
+                Part::Keys(keys) => named.extend(find(keys, "key", "")?),
+                Part::ChildrenOf(keys) => named.extend(find(keys, "parent", "")?),
+                Part::SubtasksOf(keys) => {
+                    named.extend(find(keys, "parent", "AND level = 'subtask'")?)
+                }
+                Part::EverInSprints(sprints) => ids.own.extend(work.ever_in(tx, sprints)?),
+                Part::FinishedAfter(time) => ids.own.extend(work.finished_after(tx, time)?),
+                Part::UpdatedAfter(time) => {
+                    ids.own
+                        .extend(work.items(tx, "updated_at > $1", &params![time])?)
+                }
+                Part::Open => ids.own.extend(work.open(tx, "")?),
+                Part::Started => ids.own.extend(work.open(tx, "AND started_at IS NOT NULL")?),
+                Part::InProgress => ids
+                    .own
+                    .extend(work.open(tx, "AND category = 'in_progress'")?),
             }
-            Part::UpdatedAfter(time) => {
-                items("project = $1 AND updated_at > $2", &params![project, time])
-            }
-            Part::Open => items("project = $1 AND finished_at IS NULL", &params![project]),
-            Part::InProgress => items(
-                "project = $1 AND category = 'in_progress'",
-                &params![project],
-            ),
         }
+        let own = work.among(tx, named.iter().map(|(_, key)| key))?;
+        for (id, key) in named {
+            if own.contains(&key) {
+                ids.own.push(id);
+            } else {
+                ids.others.push(id);
+            }
+        }
+        Ok(ids)
     }
 }
 
 /// In order, which is also how they lie on disk. They are then added to `seen`.
-fn unseen(mut ids: Vec<ItemId>, seen: &mut Vec<ItemId>) -> Vec<ItemId> {
+fn unread(mut ids: Vec<ItemId>, seen: &mut Vec<ItemId>) -> Vec<ItemId> {
     ids.sort_unstable();
     ids.dedup();
     ids.retain(|id| seen.binary_search(id).is_err());
@@ -144,12 +170,22 @@ fn unseen(mut ids: Vec<ItemId>, seen: &mut Vec<ItemId>) -> Vec<ItemId> {
     ids
 }
 
-/// Every item that has a child.
-pub fn parents(tx: &Reader) -> Result<Vec<Key>> {
+/// What a board's filter finds in one project, whether or not we hold it.
+pub fn listed_in(tx: &Reader, board: BoardId, project: &ProjectKey) -> Result<Vec<Key>> {
     tx.query(
-        "SELECT DISTINCT parent FROM items WHERE parent IS NOT NULL",
-        &[],
+        "SELECT key FROM board_items WHERE board_id = $1 AND project = $2",
+        &params![board.0, project],
         |row| row.take(),
+    )
+}
+
+/// A project's open stories, tasks and bugs, whoever's they are.
+pub fn open_work(tx: &Reader, project: &ProjectKey) -> Result<Vec<Key>> {
+    tx.query(
+        "SELECT number FROM items
+         WHERE project = $1 AND finished_at IS NULL AND level = 'standard' AND visibility <> 'gone'",
+        &params![project],
+        |row| Ok(Key::new(project, row.take::<i64>()? as u32)),
     )
 }
 

@@ -45,6 +45,7 @@ pub mod spend;
 pub mod sprints;
 mod statistics;
 mod store;
+pub mod team_work;
 pub mod tokens;
 pub mod versions;
 mod watch;

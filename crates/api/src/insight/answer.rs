@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 use schemars::JsonSchema;
-use scrumline_core::{Origin, ProjectKey};
+use scrumline_core::team::Unseen;
+use scrumline_core::{Origin, ProjectKey, text};
 use serde::{Deserialize, Serialize};
 
 /// An answer, and what it is an answer about.
@@ -12,12 +13,21 @@ use serde::{Deserialize, Serialize};
 #[schemars(rename = "Insight{T}")]
 pub struct Insight<T> {
     pub project: ProjectKey,
+    /// Whose figures these are, unless the team is the whole project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
+    /// The teams that it covers, if several. Each row then says whose it is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub teams: Vec<String>,
     /// The time that it describes.
     #[schemars(with = "scrumline_core::schema::Time")]
     pub at: Timestamp,
     /// Only for a mirror of Jira.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mirror: Option<Freshness>,
+    /// What it cannot see, and how to add that.
+    #[serde(default, skip_serializing_if = "Unseen::is_empty")]
+    pub unseen: Unseen,
     #[serde(flatten)]
     pub answer: T,
     /// Where the project's items come from.
@@ -41,6 +51,31 @@ pub struct TeamZone {
     pub name: Option<String>,
     /// Seconds ahead of UTC at the time of the answer, for a reader who does not know the name.
     pub offset: i32,
+}
+
+impl<T> Insight<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Insight<U> {
+        Insight {
+            project: self.project,
+            team: self.team,
+            teams: self.teams,
+            at: self.at,
+            mirror: self.mirror,
+            unseen: self.unseen,
+            answer: change(self.answer),
+            origin: self.origin,
+            time_zone: self.time_zone,
+        }
+    }
+
+    /// What a heading calls those whom it is about: `PAY`, `Falcons` or `3 teams`.
+    pub fn subject(&self) -> String {
+        match (&self.team, self.teams.len()) {
+            (Some(team), _) => text::one_line(team),
+            (None, 0) => self.project.to_string(),
+            (None, count) => text::count(count, "team"),
+        }
+    }
 }
 
 impl TeamZone {

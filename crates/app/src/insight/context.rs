@@ -1,13 +1,40 @@
-//! The project, time and team that an answer is about.
+//! The team and the time that an answer is about.
+
+use std::cell::RefCell;
 
 use jiff::Timestamp;
-use scrumline_core::team::Norms;
+use scrumline_core::team::{Norms, Team, Unseen};
 use scrumline_core::{Code, Error, Project, Result};
 
-pub(super) struct Context<'a> {
+use crate::teams::Directory;
+
+pub(crate) struct Context<'a> {
+    pub directory: &'a Directory,
+    pub team: &'a Team,
+    /// The team's home.
     pub project: &'a Project,
     pub at: Timestamp,
     pub norms: Norms<'a>,
+    /// All that reading for the answer has found it cannot see.
+    pub unseen: RefCell<Unseen>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(directory: &'a Directory, team: &'a Team, at: Timestamp) -> Self {
+        Self {
+            directory,
+            team,
+            project: &team.project,
+            at,
+            norms: team.norms(),
+            unseen: RefCell::default(),
+        }
+    }
+
+    pub fn note(&self, unseen: &Unseen) {
+        let gaps = unseen.gaps().iter().cloned();
+        self.unseen.borrow_mut().extend(gaps);
+    }
 }
 
 pub(crate) fn require_past(at: Timestamp, now: Timestamp) -> Result<()> {

@@ -1,48 +1,71 @@
-//! Which items each answer needs, and how much of their history. A test holds that reading everything changes no answer.
+//! The one way to read a team's record: its own work and sprints as its board counts them, and the work of others
+//! that touches it. `steps.rs` says what each answer reads.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
-use jiff::{SignedDuration, Timestamp};
-use scrumline_core::insight::{Marks, could_be_pressing, sprints_to_learn_from, window_start};
+use jiff::Timestamp;
+use scrumline_core::blocker::BlockerRules;
+use scrumline_core::team::{Gap, Glimpse, Unseen};
 use scrumline_core::{
-    Category, History, Item, Key, Level, Result, ShortHistory, Snapshot, Sprint, SprintId,
-    SprintState,
+    Change, History, Item, Key, Neighbour, Outsider, ProjectKey, Result, ShortHistory, Snapshot,
+    Sprint, SprintState, Visibility,
 };
-use scrumline_store::gather::{self, Depth, Gathering, Part};
-use scrumline_store::{Reader, sprints};
+use scrumline_store::gather::{Depth, Gathering, Part};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::team_work::TeamWork;
+use scrumline_store::{Reader, glimpses, sprints};
 
 use super::context::Context;
-use super::snapshot;
 
-/// Epics inside Epics are followed this deep.
-const DEEPEST_EPIC: usize = 10;
+/// A chain of blockers is read this far.
+const LONGEST_CHAIN: usize = 50;
 
 /// Builds a snapshot in steps: the short histories of many items, and from those the histories of the few that stand out.
 /// Steps that need more of an item's history come first.
-pub(super) struct Loader<'a> {
+pub(crate) struct Loader<'a> {
     pub tx: &'a Reader,
+    /// The team's own.
     pub sprints: Vec<Sprint>,
-    context: &'a Context<'a>,
-    at: Timestamp,
+    pub(super) context: &'a Context<'a>,
+    /// What is read is rewound to this.
+    pub(super) at: Timestamp,
+    pub(super) work: Rc<TeamWork>,
+    pub(super) unseen: Unseen,
+    /// Those of the team's items, and of the outsiders.
+    pub(super) histories: Vec<History>,
+    pub(super) short_histories: Vec<ShortHistory>,
+    pub(super) outsiders: HashMap<Key, Outsider>,
+    pub(super) neighbours: Vec<Neighbour>,
     gathering: Gathering<'a>,
-    /// Both rewound to `at`.
-    histories: Vec<History>,
-    short_histories: Vec<ShortHistory>,
+    /// Items that were created after `at`.
+    to_come: Vec<Item>,
+    /// Open children that we may not read.
+    unseen_children: BTreeMap<Key, Glimpse>,
 }
 
 impl<'a> Loader<'a> {
-    pub(super) fn new(tx: &'a Reader, context: &'a Context) -> Result<Self> {
-        let key = &context.project.key;
-        let sprints = sprints::all(tx, key)?;
-        let gathering = Gathering::new(tx, key);
+    pub fn new(tx: &'a Reader, context: &'a Context) -> Result<Self> {
+        let Context {
+            directory, team, ..
+        } = context;
+        let work = directory.work(tx, team)?;
+        let unseen = directory.unseen(tx, team)?;
+        context.note(&unseen);
         Ok(Self {
             tx,
-            sprints,
+            sprints: directory.sprints(tx, team)?,
             context,
             at: context.at,
-            gathering,
+            gathering: Gathering::new(tx, work.clone()),
+            work,
+            unseen,
             histories: Vec::new(),
             short_histories: Vec::new(),
+            outsiders: HashMap::new(),
+            neighbours: Vec::new(),
+            to_come: Vec::new(),
+            unseen_children: BTreeMap::new(),
         })
     }
 
@@ -56,209 +79,216 @@ impl<'a> Loader<'a> {
             .collect();
     }
 
-    /// All that risks and flow figures look at: open work, recently finished work and the latest sprints.
-    pub fn present(self) -> Result<Self> {
-        let at = self.at;
-        self.backlog()?
-            .sprints_since(at)?
-            .eventful()?
-            .notable_backlog()?
-            .blockers(at)
+    /// Of the team's own items that have been read.
+    pub fn keys(&self, keep: impl Fn(&Item) -> bool) -> Vec<Key> {
+        self.any_keys(|item| !self.outsiders.contains_key(&item.key) && keep(item))
     }
 
-    /// The short histories of all open work, and of what was finished in the flow window.
-    pub fn backlog(mut self) -> Result<Self> {
-        let from =
-            window_start(self.context.norms.calendar, self.at) - SignedDuration::from_millis(1);
-        self.read_short_histories(&[Part::Open, Part::FinishedAfter(from)])?;
-        Ok(self)
+    /// Of all items that have been read, whoever's they are.
+    pub(super) fn any_keys(&self, keep: impl Fn(&Item) -> bool) -> Vec<Key> {
+        let items = self.histories.iter().map(|history| &history.item);
+        let kept = items.filter(|item| keep(item));
+        kept.map(|item| item.key.clone()).collect()
     }
 
-    /// The short histories in the sprints that ran at any time from `from` on, and in those that their forecasts learn from.
-    pub fn sprints_since(mut self, from: Timestamp) -> Result<Self> {
-        let ran = |it: &&Sprint| {
-            it.state == SprintState::Active || it.finished().is_some_and(|end| end > from)
-        };
-        let sprints = self
-            .sprints
-            .iter()
-            .filter(ran)
-            .chain(sprints_to_learn_from(&self.sprints, from));
-        let ids: Vec<SprintId> = sprints.map(|sprint| sprint.id).collect();
-        self.read_short_histories(&[Part::EverInSprints(&ids)])?;
-        Ok(self)
+    pub fn snapshot(mut self) -> Result<Snapshot> {
+        self.follow_links()?;
+        self.prefer_held_states();
+        self.note_unseen_children();
+        self.context.note(&self.unseen);
+        let mut snapshot = Snapshot::new(self.at, self.sprints, self.histories)
+            .with_short_histories(self.short_histories)
+            .with_outsiders(self.outsiders)
+            .with_linked(self.to_come);
+        snapshot.team = self.context.team.shown_name().map(str::to_owned);
+        snapshot.unseen = self.unseen;
+        snapshot.neighbours = self.neighbours;
+        Ok(snapshot)
     }
 
-    /// The histories of all that a sprint ever held.
-    pub fn sprint(mut self, sprint: SprintId) -> Result<Self> {
-        self.read(&[Part::EverInSprints(&[sprint])], Depth::Full)?;
-        let at = self.at;
-        self.blockers(at)
+    /// Parts that name items find other teams' too, and those are read in full.
+    pub(super) fn read(&mut self, parts: &[Part], depth: Depth) -> Result<()> {
+        let found = self.gathering.histories(parts, depth)?;
+        for mut history in found.own {
+            self.work.counting.recount(&mut history);
+            self.keep(history);
+        }
+        self.keep_outsiders(found.others)
     }
 
-    /// All that could be different from how it was at `since`.
-    pub fn changed_since(mut self, since: Timestamp) -> Result<Self> {
-        self = self.sprints_since(since)?;
-        let turned = self.short_history_keys(|short_history| short_history.has_turned_since(since));
-        let parts = [
-            Part::UpdatedAfter(since),
-            Part::FinishedAfter(since),
-            Part::InProgress,
-            Part::Keys(&turned),
-        ];
-        self.read(&parts, Depth::Full)?;
-        self.blockers(since)
+    /// Only what is not the team's own.
+    pub(super) fn read_outsiders(&mut self, parts: &[Part]) -> Result<()> {
+        let found = self.gathering.others(parts)?;
+        self.keep_outsiders(found)
     }
 
-    /// These items and, for Epics among them, all that they group.
-    pub fn with_descendants(mut self, keys: &[Key]) -> Result<Self> {
-        self.read(&[Part::Keys(keys)], Depth::BackTo(self.at))?;
-        let mut epics = keys.to_vec();
-        for _ in 0..DEEPEST_EPIC {
-            self.read(&[Part::ChildrenOf(&epics)], Depth::BackTo(self.at))?;
-            let parents: HashSet<&Key> = epics.iter().collect();
-            let is_inside = |item: &Item| {
-                item.parent
-                    .as_ref()
-                    .is_some_and(|parent| parents.contains(parent))
+    /// Only what is the team's own.
+    pub(super) fn read_short_histories(&mut self, parts: &[Part]) -> Result<()> {
+        let Context {
+            directory, team, ..
+        } = self.context;
+        let mut apart = directory.projects_of(team);
+        apart.retain(|project| !directory.shares_sprints(team, project));
+        let found = self.gathering.short_histories(parts)?;
+        self.short_histories.reserve(found.len());
+        for mut short_history in found {
+            self.work.counting.recount_short(&mut short_history);
+            if apart.iter().any(|project| short_history.key.is_in(project)) {
+                short_history.forget_sprints();
+            }
+            self.short_histories.extend(short_history.rewound(self.at));
+        }
+        Ok(())
+    }
+
+    /// Looks for open children of these items in projects that we do not read.
+    pub(super) fn glimpse_children(&mut self, parents: &[Key]) -> Result<()> {
+        let mut found = glimpses::children_of(self.tx, parents)?;
+        let keys = Vec::from_iter(found.iter().map(|glimpse| glimpse.key.clone()));
+        let held = items::load(self.tx, Selection::Keys(&keys))?;
+        let held = HashSet::<&Key>::from_iter(held.iter().map(|item| &item.key));
+        found.retain(|glimpse| !held.contains(&glimpse.key));
+        found.into_iter().for_each(|it| self.keep_glimpse(it));
+        Ok(())
+    }
+
+    fn keep_glimpse(&mut self, mut glimpse: Glimpse) {
+        self.work.counting.recount_state(&mut glimpse.state);
+        if glimpse.parent.is_some() && glimpse.state.category.is_open() {
+            self.unseen_children.insert(glimpse.key.clone(), glimpse);
+        }
+    }
+
+    fn keep(&mut self, mut history: History) {
+        let Context {
+            directory, team, ..
+        } = self.context;
+        let key = &history.item.key;
+        if !key.is_in(&team.project.key) && !directory.shares_sprints(team, &key.project()) {
+            history.item.sprints.clear();
+            let events = &mut history.events;
+            events.retain(|event| !matches!(event.change, Change::Sprints { .. }));
+        }
+        if history.item.created > self.at {
+            self.to_come.push(history.item);
+        } else {
+            self.histories.extend(history.rewound(self.at));
+        }
+    }
+
+    /// Each is counted as its own team counts it.
+    fn keep_outsiders(&mut self, found: Vec<History>) -> Result<()> {
+        let directory = self.context.directory;
+        let keys = Vec::from_iter(found.iter().map(|history| history.item.key.clone()));
+        let owners = directory.owners(self.tx, &keys)?;
+        let mut running = HashMap::new();
+        for project in BTreeSet::from_iter(keys.iter().map(Key::project)) {
+            let then = sprints::all(self.tx, &project)?.into_iter();
+            let then = then.map(|sprint| sprint.rewound(self.at));
+            let active = then.filter(|sprint| sprint.state == SprintState::Active);
+            running.insert(project, Vec::from_iter(active.map(|sprint| sprint.id)));
+        }
+        for mut history in found {
+            let project = history.item.key.project();
+            if directory.project(&project).is_none() {
+                if history.item.visibility != Visibility::Gone {
+                    self.keep_glimpse(Glimpse::from(&history.item));
+                }
+                continue;
+            }
+            let owner = owners.get(&history.item.key);
+            if let Some(team) = owner {
+                let work = directory.work(self.tx, team)?;
+                work.counting.recount(&mut history);
+            }
+            let is_in_running_sprint = history
+                .item_at(self.at)
+                .is_some_and(|item| item.sprints.iter().any(|id| running[&project].contains(id)));
+            let outsider = Outsider {
+                team: owner.map(|team| team.name.clone()),
+                is_of_same_team: owner.is_some_and(|team| team.name == self.context.team.name),
+                is_in_running_sprint,
+                is_in_scope: false,
             };
-            epics = self.keys(|item| item.item_type.level == Level::Epic && is_inside(item));
-            if epics.is_empty() {
+            self.outsiders.insert(history.item.key.clone(), outsider);
+            self.keep(history);
+        }
+        Ok(())
+    }
+
+    /// Reads all that the items so far are or were blocked by, and what the open ones among those wait on in turn.
+    fn follow_links(&mut self) -> Result<()> {
+        let mut followed = 0;
+        for round in 0..LONGEST_CHAIN {
+            let held = HashSet::<&Key>::from_iter(self.histories.iter().map(|it| &it.item.key));
+            let lacking: BTreeSet<&Key> = self.histories[followed..]
+                .iter()
+                .filter(|history| round == 0 || history.item.category().is_open())
+                .flat_map(|history| related_keys(history, self.context.norms.rules))
+                .filter(|key| !held.contains(key))
+                .collect();
+            if lacking.is_empty() {
                 break;
             }
+            let lacking = Vec::from_iter(lacking.into_iter().cloned());
+            followed = self.histories.len();
+            self.read(&[Part::Keys(&lacking)], Depth::Full)?;
         }
-        Ok(self)
+        Ok(())
     }
 
-    pub fn keys(&self, keep: impl Fn(&Item) -> bool) -> Vec<Key> {
-        self.histories
-            .iter()
-            .map(|history| &history.item)
-            .filter(|it| keep(it))
-            .map(|item| item.key.clone())
-            .collect()
-    }
-
-    pub fn snapshot(self) -> Result<Snapshot> {
-        let linked = snapshot::linked(self.tx, &self.histories, self.context.norms.rules)?;
-        Ok(Snapshot::new(self.at, self.sprints, self.histories)
-            .with_short_histories(self.short_histories)
-            .with_linked(linked))
-    }
-
-    /// Open work that has moved or been marked as blocked, and work that could have been blocked in the flow window.
-    fn eventful(mut self) -> Result<Self> {
-        let marks = Marks::new(self.context.norms.rules);
-        let from = window_start(self.context.norms.calendar, self.at);
-        let eventful = self.short_history_keys(|short_history| {
-            let milestones = short_history.milestones();
-            match milestones.finished {
-                None => {
-                    milestones.started.is_some()
-                        || short_history.stays().count() > 1
-                        || marks.was_ever_marked(short_history)
-                }
-                Some(finished) => {
-                    finished >= from
-                        && (short_history.ever.link || marks.was_ever_marked(short_history))
-                }
-            }
-        });
-        self.read(&[Part::Keys(&eventful)], Depth::Full)?;
-        // Work on a sub-task is activity on its parent.
-        let started = self.keys(|item| item.category() == Category::InProgress);
-        self.read(&[Part::SubtasksOf(&started)], Depth::Full)?;
-        Ok(self)
-    }
-
-    /// Of the work that has never left its first state, whatever could be a risk or be held up by one.
-    fn notable_backlog(mut self) -> Result<Self> {
-        let finished_parents = self.finished_parents()?;
-        self.read_short_histories(&[Part::ChildrenOf(&finished_parents)])?;
-        let running = Vec::from_iter(
-            self.sprints
-                .iter()
-                .filter(|sprint| sprint.state == SprintState::Active),
-        );
-        let notable = self.short_history_keys(|short_history| {
-            short_history.position().category.is_open()
-                && (short_history.ever.link
-                    || could_be_pressing(short_history)
-                    || running
-                        .iter()
-                        .any(|sprint| short_history.was_in(sprint.id, self.at)))
-        });
-        self.read(
-            &[Part::Keys(&notable), Part::Keys(&finished_parents)],
-            Depth::BackTo(self.at),
-        )?;
-        Ok(self)
-    }
-
-    /// The open items that have children, none of them open.
-    fn finished_parents(&self) -> Result<Vec<Key>> {
-        let open = self
-            .short_histories
-            .iter()
-            .map(|short_history| (short_history, short_history.position()))
-            .filter(|it| it.1.category.is_open());
-        let mut parents = HashSet::<Key>::from_iter(gather::parents(self.tx)?);
-        open.clone()
-            .filter_map(|(_, position)| position.parent)
-            .for_each(|parent| _ = parents.remove(parent));
-        Ok(open
-            .map(|(short_history, _)| &short_history.key)
-            .filter(|key| parents.contains(key))
-            .cloned()
-            .collect())
-    }
-
-    /// The items that those read so far are, or were, blocked by, as they have been since `earliest`.
-    fn blockers(mut self, earliest: Timestamp) -> Result<Self> {
-        let held: HashSet<&Key> = self
-            .histories
-            .iter()
-            .map(|history| &history.item.key)
+    /// A link to another project carries a state, which knows neither columns nor the past. It yields to the item
+    /// itself where that is as fresh: in a project that is synced with the team, or in the same state.
+    fn prefer_held_states(&mut self) {
+        let links = self.histories.iter().flat_map(|it| &it.item.links);
+        let stated = links.filter(|link| link.state.is_some());
+        let stated = HashSet::<&Key>::from_iter(stated.map(|link| &link.key));
+        let items = self.histories.iter().map(|history| &history.item);
+        let held: HashMap<Key, String> = items
+            .filter(|item| stated.contains(&item.key))
+            .map(|item| (item.key.clone(), item.state.name.clone()))
             .collect();
-        let mut of_started = Vec::new();
-        let mut of_others = Vec::new();
-        for history in &self.histories {
-            // When a blocker was finished matters only to work that had begun.
-            let keys = if history.milestones().started.is_some() {
-                &mut of_started
-            } else {
-                &mut of_others
-            };
-            let related = snapshot::related_keys(history, self.context.norms.rules);
-            keys.extend(related.filter(|key| !held.contains(key)).cloned());
+        let projects = &self.context.team.projects;
+        for link in self.histories.iter_mut().flat_map(|it| &mut it.item.links) {
+            if let Some(name) = held.get(&link.key) {
+                let is_synced_with = projects.iter().any(|project| link.key.is_in(project));
+                link.state
+                    .take_if(|state| is_synced_with || state.name == *name);
+            }
         }
-        self.read(&[Part::Keys(&of_started)], Depth::Full)?;
-        self.read(&[Part::Keys(&of_others)], Depth::BackTo(earliest))?;
-        Ok(self)
     }
 
-    fn short_history_keys(&self, keep: impl Fn(&ShortHistory) -> bool) -> Vec<Key> {
-        self.short_histories
-            .iter()
-            .filter(|short_history| keep(short_history))
-            .map(|short_history| short_history.key.clone())
-            .collect()
+    fn note_unseen_children(&mut self) {
+        let Context {
+            directory, team, ..
+        } = self.context;
+        let mut by_project: BTreeMap<ProjectKey, Vec<Glimpse>> = BTreeMap::new();
+        for (key, glimpse) in std::mem::take(&mut self.unseen_children) {
+            by_project.entry(key.project()).or_default().push(glimpse);
+        }
+        for (project, open) in by_project {
+            let kind = directory.why_unseen(self.tx, team, &project);
+            self.unseen
+                .extend([Gap::of_children(team, &project, kind, &open)]);
+        }
     }
+}
 
-    fn read(&mut self, parts: &[Part], depth: Depth) -> Result<()> {
-        let found = self.gathering.histories(parts, depth)?.into_iter();
-        let ours = found.filter(|history| history.item.key.is_in(&self.context.project.key));
-        self.histories
-            .extend(ours.filter_map(|history| history.rewound(self.at)));
-        Ok(())
-    }
-
-    fn read_short_histories(&mut self, parts: &[Part]) -> Result<()> {
-        let found = self.gathering.short_histories(parts)?.into_iter();
-        self.short_histories.reserve(found.len());
-        let ours = found.filter(|short_history| short_history.key.is_in(&self.context.project.key));
-        self.short_histories
-            .extend(ours.filter_map(|short_history| short_history.rewound(self.at)));
-        Ok(())
-    }
+/// What an item is or was blocked by, and what it is a part of.
+pub(super) fn related_keys<'a>(
+    history: &'a History,
+    rules: &BlockerRules,
+) -> impl Iterator<Item = &'a Key> {
+    let once_linked = history
+        .events
+        .iter()
+        .filter_map(|event| match &event.change {
+            Change::Unlinked { key, .. } => Some(key),
+            _ => None,
+        });
+    rules
+        .blocking_links(&history.item)
+        .map(|link| &link.key)
+        .chain(once_linked)
+        .chain(history.item.part_of())
 }

@@ -64,6 +64,7 @@ pub(super) fn readiness(
     let snapshot = loader
         .present()?
         .with_descendants(&members.transpose()?.unwrap_or_default())?
+        .pressing_beside()?
         .snapshot()?;
     Ok(dates.readiness(&name, &snapshot, context))
 }

@@ -5,6 +5,7 @@ use scrumline_core::insight::{self, Changes};
 use scrumline_core::{Result, standup};
 use scrumline_store::gather;
 
+use super::answer::Share;
 use super::since::parse_since;
 use crate::gate::{Admitted, Entry, Handler};
 
@@ -14,12 +15,26 @@ const DEFAULT_LIMIT: usize = 10;
 
 impl Handler for GetRisks {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        session.insight(self.at, |loader, context| {
-            let mut risks = insight::risks(&loader.present()?.snapshot()?, context.norms);
+        let teams = session.teams()?;
+        let insight = session.insight_of_each(&teams, self.at, |loader, context| {
+            Ok(insight::risks(
+                &loader.present()?.snapshot()?,
+                context.norms,
+            ))
+        })?;
+        Ok(insight.map(|shares| {
+            let mut risks = Vec::new();
+            for Share { team, mut answer } in shares {
+                for risk in &mut answer {
+                    risk.item.team.clone_from(&team);
+                }
+                risks.extend(answer);
+            }
+            risks.sort_by(|a, b| (b.likelihood * b.impact).total_cmp(&(a.likelihood * a.impact)));
             let total = risks.len();
             risks.truncate(self.limit.unwrap_or(DEFAULT_LIMIT));
-            Ok(Risks { risks, total })
-        })
+            Risks { risks, total }
+        }))
     }
 }
 

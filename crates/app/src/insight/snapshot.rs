@@ -1,95 +1,57 @@
-//! Reads the parts of the record that rules need.
-
-use std::collections::{BTreeSet, HashSet};
+//! What a standup or a board's cards read of a team's record. It is given as stored, to be rewound if need be.
 
 use jiff::Timestamp;
-use scrumline_core::blocker::BlockerRules;
 use scrumline_core::insight::sprints_to_learn_from;
-use scrumline_core::{Change, History, Item, Key, Level, ProjectKey, Result, Snapshot, SprintId};
-use scrumline_store::gather::{Gathering, Part};
-use scrumline_store::items::{self, Selection};
-use scrumline_store::{Reader, sprints};
+use scrumline_core::team::Team;
+use scrumline_core::{Key, Level, Result, Snapshot, SprintId};
+use scrumline_store::Reader;
+use scrumline_store::gather::{Depth, Part};
 
-/// The selected items, with all that judging them at any time takes: sub-tasks, their parents, and blockers.
-pub(crate) fn selected(
+use super::context::Context;
+use super::load::Loader;
+use crate::teams::Directory;
+
+/// Which of a team's work to read.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Work<'a> {
+    /// What a sprint ever held, and the short histories that its forecast at that time learns from.
+    Sprint(SprintId, Timestamp),
+    /// Started and still open, or finished after this time.
+    UnderWaySince(Timestamp),
+    Keys(&'a [Key]),
+}
+
+/// With all that judging the work at any time takes: sub-tasks, their parents, and blockers.
+pub(crate) fn of_team(
     tx: &Reader,
-    project: &ProjectKey,
-    selection: Selection,
-    rules: &BlockerRules,
+    directory: &Directory,
+    team: &Team,
+    work: Work,
     now: Timestamp,
 ) -> Result<Snapshot> {
-    let mut histories = items::histories(tx, selection)?;
-    let wholes = histories
-        .iter()
-        .filter(|history| history.item.item_type.level == Level::Standard);
-    let wholes: Vec<Key> = wholes.map(|history| history.item.key.clone()).collect();
-    histories.extend(items::histories(tx, Selection::ChildrenOf(&wholes))?);
-
-    let mut ours = lacking(&histories, rules);
-    ours.retain(|key| key.is_in(project));
-    histories.extend(items::histories(tx, Selection::Keys(&ours))?);
-    let linked = linked(tx, &histories, rules)?;
-    Ok(Snapshot::new(now, sprints::all(tx, project)?, histories).with_linked(linked))
-}
-
-/// What a sprint ever held, and the short histories that its forecast at `as_of` learns from.
-pub(crate) fn of_sprint(
-    tx: &Reader,
-    project: &ProjectKey,
-    sprint: SprintId,
-    as_of: Timestamp,
-    rules: &BlockerRules,
-    now: Timestamp,
-) -> Result<Snapshot> {
-    let snapshot = selected(
-        tx,
-        project,
-        Selection::EverInSprints(project, &[sprint]),
-        rules,
-        now,
-    )?;
-    let earlier = sprints_to_learn_from(&snapshot.sprints, as_of)
-        .into_iter()
-        .map(|sprint| sprint.id);
-    let sprints = Vec::from_iter(earlier.chain([sprint]));
-    Ok(snapshot.with_short_histories(
-        Gathering::new(tx, project).short_histories(&[Part::EverInSprints(&sprints)])?,
-    ))
-}
-
-/// The items that `histories` are or were linked to and that are not among them, such as another project's.
-pub(crate) fn linked(
-    tx: &Reader,
-    histories: &[History],
-    rules: &BlockerRules,
-) -> Result<Vec<Item>> {
-    items::load(tx, Selection::Keys(&lacking(histories, rules)))
-}
-
-fn lacking(histories: &[History], rules: &BlockerRules) -> Vec<Key> {
-    let held: HashSet<&Key> = histories.iter().map(|history| &history.item.key).collect();
-    let related: BTreeSet<&Key> = histories
-        .iter()
-        .flat_map(|history| related_keys(history, rules))
-        .filter(|key| !held.contains(key))
-        .collect();
-    related.into_iter().cloned().collect()
-}
-
-pub(crate) fn related_keys<'a>(
-    history: &'a History,
-    rules: &BlockerRules,
-) -> impl Iterator<Item = &'a Key> {
-    let once_linked = history
-        .events
-        .iter()
-        .filter_map(|event| match &event.change {
-            Change::Unlinked { key, .. } => Some(key),
-            _ => None,
-        });
-    rules
-        .blocking_links(&history.item)
-        .map(|link| &link.key)
-        .chain(once_linked)
-        .chain(history.item.part_of())
+    let context = Context::new(directory, team, now);
+    let mut loader = Loader::new(tx, &context)?;
+    // The source's clock may be ahead of ours, and what it has recorded has happened.
+    loader.at = Timestamp::MAX;
+    match work {
+        Work::Sprint(sprint, as_of) => {
+            let earlier = sprints_to_learn_from(&loader.sprints, as_of).into_iter();
+            let sprints = Vec::from_iter(earlier.map(|it| it.id).chain([sprint]));
+            loader.read_short_histories(&[Part::EverInSprints(&sprints)])?;
+            loader.read(&[Part::EverInSprints(&[sprint])], Depth::Full)?;
+        }
+        Work::UnderWaySince(time) => {
+            loader.read(&[Part::Started, Part::FinishedAfter(time)], Depth::Full)?;
+        }
+        Work::Keys(keys) => loader.read(&[Part::Keys(keys)], Depth::Full)?,
+    }
+    let wholes = loader.any_keys(|item| item.item_type.level == Level::Standard);
+    loader.read(&[Part::ChildrenOf(&wholes)], Depth::Full)?;
+    // Only a sprint reports on an Epic's silence.
+    if matches!(work, Work::Sprint(..)) {
+        loader = loader.under_quiet_epics()?;
+    }
+    let mut snapshot = loader.snapshot()?;
+    snapshot.at = now;
+    Ok(snapshot)
 }

@@ -42,6 +42,19 @@ impl Handler for GetSource {
     }
 }
 
+/// As fresh and as whole as the least of them.
+pub(super) fn freshness_of_all<'a>(
+    tx: &Reader,
+    projects: impl IntoIterator<Item = &'a ProjectKey>,
+) -> Result<Option<Freshness>> {
+    let each = projects.into_iter().map(|project| freshness(tx, project));
+    let mirrors = each.collect::<Result<Vec<_>>>()?.into_iter().flatten();
+    Ok(mirrors.reduce(|one, other| Freshness {
+        synced: one.synced.min(other.synced),
+        complete: one.complete && other.complete,
+    }))
+}
+
 pub(super) fn freshness(tx: &Reader, project: &ProjectKey) -> Result<Option<Freshness>> {
     let coverage = facts::get::<Coverage>(tx, project)?;
     Ok(coverage.map(|coverage| Freshness {

@@ -7,12 +7,11 @@ use scrumline_core::team::Norms;
 use scrumline_core::{
     Calendar, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState,
 };
-use scrumline_store::items::{self, Selection};
-use scrumline_store::{audit_log, sprints};
+use scrumline_store::{audit_log, items, sprints};
 
 use super::job::{Job, Posting};
 use crate::backlog::view::Viewer;
-use crate::insight::snapshot;
+use crate::insight::snapshot::{self, Work};
 use crate::sync;
 
 impl Job<'_> {
@@ -91,18 +90,18 @@ impl Job<'_> {
         let past = self.request.at.or_else(|| sprint?.last_moment());
         let id = sprint.map(|sprint| sprint.id);
         let since = self.news_since(&project.key, id, past.unwrap_or(self.entry.at), calendar)?;
-        let rules = &self.session.workspace.settings.blockers;
+        let team = self.session.team()?;
+        let rules = &team.rules;
+        let directory = self.session.directory()?;
         let now = self.entry.at;
-        let mut snapshot = self.session.store.read(|tx| match id {
-            Some(id) => snapshot::of_sprint(tx, &project.key, id, past.unwrap_or(now), rules, now),
-            None => snapshot::selected(
-                tx,
-                &project.key,
-                Selection::UnderWaySince(&project.key, since),
-                rules,
-                now,
-            ),
-        })?;
+        let work = match id {
+            Some(id) => Work::Sprint(id, past.unwrap_or(now)),
+            None => Work::UnderWaySince(since),
+        };
+        let mut snapshot = self
+            .session
+            .store
+            .read(|tx| snapshot::of_team(tx, &directory, &team, work, now))?;
         if let Some(time) = past {
             snapshot = snapshot.rewound(time);
         }

@@ -21,6 +21,9 @@ pub struct ItemSummary {
     pub parent: Option<Key>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sprints: Vec<String>,
+    /// Whose it is, in an answer about several teams.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
 }
 
 impl ItemSummary {
@@ -39,6 +42,7 @@ impl ItemSummary {
             assignee: item.assignee.as_ref().map(|actor| actor.name.clone()),
             parent: item.parent.clone(),
             sprints: sprints.map(|sprint| sprint.name.clone()).collect(),
+            team: None,
         }
     }
 }

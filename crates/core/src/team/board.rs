@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Key, ProjectKey, SprintId, State, text};
+use crate::{Item, Key, ProjectKey, SprintId, State, text};
 
 /// The source's own.
 #[derive(
@@ -80,6 +80,17 @@ impl Board {
         self.columns
             .iter()
             .rfind(|column| !column.states.is_empty())
+    }
+}
+
+impl From<&Item> for Glimpse {
+    fn from(item: &Item) -> Self {
+        Self {
+            key: item.key.clone(),
+            state: item.state.clone(),
+            parent: item.parent.clone(),
+            sprints: item.sprints.clone(),
+        }
     }
 }
 

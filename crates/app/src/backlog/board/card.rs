@@ -7,13 +7,13 @@ use scrumline_api::backlog::{BoardCard, Flag};
 use scrumline_core::blocker::{BlockerRules, Cause};
 use scrumline_core::{Calendar, Category, History, Item, Key, Level, Result, Snapshot, text};
 use scrumline_store::Reader;
-use scrumline_store::items::Selection;
 
 use crate::Workspace;
 use crate::backlog::ready::{self, Hold};
 use crate::backlog::view::Viewer;
 use crate::backlog::{Lookup, Remembering};
-use crate::insight::snapshot;
+use crate::insight::snapshot::{self, Work};
+use crate::teams::Directory;
 
 pub(super) fn cards(
     tx: &Reader,
@@ -32,7 +32,10 @@ pub(super) fn cards(
         .flat_map(|item| [&item.key].into_iter().chain(item.part_of()))
         .collect();
     let open: Vec<Key> = open.into_iter().cloned().collect();
-    let snapshot = snapshot::selected(tx, &viewer.project.key, Selection::Keys(&open), rules, now)?;
+    let directory = Directory::load(tx, workspace)?;
+    // Any of the project's teams will do: an item that is another's is read too, as its own team counts it.
+    let team = directory.first_team_in(&viewer.project.key)?;
+    let snapshot = snapshot::of_team(tx, &directory, team, Work::Keys(&open), now)?;
     let others = Remembering::around(
         tx,
         lanes

@@ -1,0 +1,255 @@
+//! What one call knows of the teams: each one's work and sprints, whose an item is, and what a team cannot see.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use scrumline_core::team::{Board, Counting, Gap, GapKind, Glimpse, Members, Team, Unseen};
+use scrumline_core::{Code, Error, Key, Origin, Project, ProjectKey, Result, Sprint, SprintState};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::team_work::TeamWork;
+use scrumline_store::{Reader, boards, gather, glimpses, projects, sprints};
+
+use super::roster;
+use crate::privacy::Audience;
+use crate::session::Session;
+use crate::sync;
+use crate::workspace::Workspace;
+
+pub(crate) struct Directory {
+    pub teams: Vec<Team>,
+    /// Those whose items the answer may show.
+    projects: Vec<Project>,
+    /// Those that are stored, and that the answer's audience may learn nothing of.
+    withheld: Vec<ProjectKey>,
+    failing_boards: Vec<Board>,
+    /// By the team's name.
+    work: RefCell<HashMap<String, Rc<TeamWork>>>,
+}
+
+impl Session {
+    pub(crate) fn directory(&mut self) -> Result<Directory> {
+        self.directory_for(self.audience)
+    }
+
+    /// For an answer that goes to others than the caller.
+    pub(crate) fn directory_for(&mut self, audience: Audience) -> Result<Directory> {
+        let mut directory = self.read(Directory::load)?;
+        if audience == Audience::Here {
+            return Ok(directory);
+        }
+        // The project to work on is admitted or refused as a whole, by whoever asks about it.
+        let own = self.project_key().ok();
+        self.store.read(|tx| {
+            for Project { key, .. } in &directory.projects {
+                if own.as_ref() != Some(key) && audience.admit(tx, key).is_err() {
+                    directory.withheld.push(key.clone());
+                }
+            }
+            Ok(())
+        })?;
+        let withheld = &directory.withheld;
+        directory
+            .projects
+            .retain(|project| !withheld.contains(&project.key));
+        Ok(directory)
+    }
+}
+
+impl Directory {
+    pub fn load(tx: &Reader, workspace: &Workspace) -> Result<Self> {
+        let mut failing_boards = boards::all(tx)?;
+        failing_boards.retain(|board| board.trouble.is_some());
+        Ok(Self {
+            teams: roster::all(tx, workspace)?,
+            projects: projects::all(tx)?,
+            withheld: Vec::new(),
+            failing_boards,
+            work: RefCell::default(),
+        })
+    }
+
+    pub fn project(&self, key: &ProjectKey) -> Option<&Project> {
+        self.projects.iter().find(|project| project.key == *key)
+    }
+
+    /// Every stored project has one.
+    pub fn first_team_in(&self, project: &ProjectKey) -> Result<&Team> {
+        let team = self.teams_in(project).into_iter().next();
+        team.ok_or_else(|| Error::failed(Code::Internal, format!("{project} has no team")))
+    }
+
+    /// Those of a team's projects that are stored and may be shown.
+    pub fn projects_of(&self, team: &Team) -> Vec<ProjectKey> {
+        let readable = team.projects.iter().filter(|it| self.project(it).is_some());
+        readable.cloned().collect()
+    }
+
+    pub fn work(&self, tx: &Reader, team: &Team) -> Result<Rc<TeamWork>> {
+        if let Some(known) = self.work.borrow().get(&team.name) {
+            return Ok(known.clone());
+        }
+        let projects = self.projects_of(team);
+        let mut counting = Counting::default();
+        if let Some(board) = team.board.as_ref().filter(|it| !it.columns.is_empty()) {
+            let mut states = Vec::new();
+            for project in &projects {
+                states.extend(sync::workflow_states(tx, project)?);
+            }
+            counting = Counting::of(&board.columns, &states, &team.rules);
+        }
+        let work = Rc::new(TeamWork::of(tx, team, projects, counting)?);
+        self.work
+            .borrow_mut()
+            .insert(team.name.clone(), work.clone());
+        Ok(work)
+    }
+
+    /// The team's own, in the order they started.
+    pub fn sprints(&self, tx: &Reader, team: &Team) -> Result<Vec<Sprint>> {
+        let mut all: Vec<Sprint> = Vec::new();
+        for project in self.projects_of(team) {
+            if !self.shares_sprints(team, &project) {
+                continue;
+            }
+            let mut found = sprints::all(tx, &project)?;
+            if let Some(board) = &team.board {
+                let own = board.sprints.as_ref();
+                found.retain(|sprint| own.is_some_and(|ids| ids.contains(&sprint.id)));
+            } else if let Some(own) = self.work(tx, team)?.labelled_sprints(tx, &project)? {
+                // One that is still to be filled could be anyone's.
+                let used = sprints::ever_used(tx, &project)?;
+                let is_free =
+                    |it: &Sprint| it.state == SprintState::Future && !used.contains(&it.id);
+                found.retain(|sprint| own.contains(&sprint.id) || is_free(sprint));
+            }
+            found.retain(|sprint| all.iter().all(|known| known.id != sprint.id));
+            all.extend(found);
+        }
+        all.sort_by_key(|sprint| (sprint.start.is_none(), sprint.start, sprint.id));
+        Ok(all)
+    }
+
+    /// Whether a sprint's id means the same in a project as in the team's home. Each local project numbers its own.
+    pub fn shares_sprints(&self, team: &Team, project: &ProjectKey) -> bool {
+        let home = &team.project;
+        let is_of_same_site = |other: &Project| {
+            [home.origin, other.origin] == [Origin::Mirror; 2] && home.site == other.site
+        };
+        *project == home.key || self.project(project).is_some_and(is_of_same_site)
+    }
+
+    /// Whose each item is. Of several teams, one that picked it out comes before one that has all of its project.
+    /// What no board shows belongs to its project's team, if there is only one.
+    pub fn owners(&self, tx: &Reader, keys: &[Key]) -> Result<HashMap<Key, &Team>> {
+        let mut by_project: BTreeMap<ProjectKey, Vec<&Key>> = BTreeMap::new();
+        for key in keys {
+            by_project.entry(key.project()).or_default().push(key);
+        }
+        let mut owners = HashMap::new();
+        for (project, mut keys) in by_project {
+            let mut candidates = Vec::new();
+            for team in self.teams_in(&project) {
+                candidates.push((team, self.work(tx, team)?));
+            }
+            candidates.sort_by_key(|(team, work)| {
+                let is_guest = team.project.key != project;
+                (!work.is_narrowed(), Gap::of_board(team).is_some(), is_guest)
+            });
+            for (team, work) in &candidates {
+                let own = work.among(tx, keys.iter().copied())?;
+                keys.retain(|key| !own.contains(key));
+                owners.extend(own.into_iter().map(|key| (key, *team)));
+            }
+            if let Some(team) = self.sole_team_of(&project) {
+                owners.extend(keys.into_iter().map(|key| (key.clone(), team)));
+            }
+        }
+        Ok(owners)
+    }
+
+    /// What no answer about the team can see.
+    pub fn unseen(&self, tx: &Reader, team: &Team) -> Result<Unseen> {
+        let mut unseen = Unseen::from_iter(Gap::of_board(team));
+        let readable = self.projects_of(team);
+        let mut others = BTreeSet::from_iter(team.projects.iter().chain(&team.hidden_projects));
+        others.extend(team.board.iter().flat_map(|board| &board.projects));
+        others.retain(|project| !readable.contains(project));
+        for project in others {
+            let kind = self.why_unseen(tx, team, project);
+            match &team.board {
+                Some(board) if board.members == Members::Listed => {
+                    let keys = gather::listed_in(tx, board.id, project)?;
+                    if !keys.is_empty() {
+                        let glimpsed = self.glimpses(tx, team, &keys)?;
+                        unseen.extend([Gap::of_members(
+                            team,
+                            project,
+                            kind,
+                            keys.len(),
+                            &glimpsed,
+                        )]);
+                    }
+                }
+                Some(board)
+                    if board.members == Members::WholeProject && board.project != *project => {}
+                _ => unseen.extend([Gap::of_project(team, project, kind)]),
+            }
+        }
+        let is_near = |board: &&Board| {
+            let is_own = team.board.as_ref().is_some_and(|own| own.id == board.id);
+            let shows = |key: &ProjectKey| board.project == *key || board.projects.contains(key);
+            !is_own && team.projects.iter().any(shows)
+        };
+        let failing = self.failing_boards.iter().filter(is_near);
+        unseen.extend(failing.map(Gap::of_other_board));
+        Ok(unseen)
+    }
+
+    /// The open work of a project that has several teams, and that none of them has.
+    pub fn left_out(&self, tx: &Reader, project: &ProjectKey) -> Result<Option<Gap>> {
+        if self.sole_team_of(project).is_some() {
+            return Ok(None);
+        }
+        let mut keys = gather::open_work(tx, project)?;
+        for team in self.teams_in(project) {
+            let own = self.work(tx, team)?.among(tx, &keys)?;
+            keys.retain(|key| !own.contains(key));
+        }
+        Ok((!keys.is_empty()).then(|| Gap::of_no_team(project, &keys)))
+    }
+
+    /// For a project whose items a team's answer lacks.
+    pub fn why_unseen(&self, tx: &Reader, team: &Team, project: &ProjectKey) -> GapKind {
+        if !tx.sight().sees(project) || self.withheld.contains(project) {
+            GapKind::HiddenProject
+        } else if team.projects.contains(project) {
+            GapKind::UnmirroredProject
+        } else {
+            GapKind::UnnamedProject
+        }
+    }
+
+    /// The keys and states of some items, as the team counts them. One may be mirrored for another team's sake.
+    fn glimpses(&self, tx: &Reader, team: &Team, keys: &[Key]) -> Result<Vec<Glimpse>> {
+        let held = items::load(tx, Selection::Keys(keys))?;
+        let glimpsed = glimpses::of(tx, keys)?.into_iter();
+        let all = glimpsed.chain(held.iter().map(Glimpse::from));
+        let mut by_key = BTreeMap::from_iter(all.map(|glimpse| (glimpse.key.clone(), glimpse)));
+        let work = self.work(tx, team)?;
+        for glimpse in by_key.values_mut() {
+            work.counting.recount_state(&mut glimpse.state);
+        }
+        Ok(by_key.into_values().collect())
+    }
+
+    fn teams_in(&self, project: &ProjectKey) -> Vec<&Team> {
+        let teams = self.teams.iter();
+        teams.filter(|it| it.projects.contains(project)).collect()
+    }
+
+    fn sole_team_of(&self, project: &ProjectKey) -> Option<&Team> {
+        let mut at_home = self.teams.iter().filter(|it| it.project.key == *project);
+        at_home.next().filter(|_| at_home.next().is_none())
+    }
+}

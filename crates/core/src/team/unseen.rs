@@ -1,0 +1,302 @@
+//! What an answer about a team cannot see, in the words that every answer uses, and which calls that rules out.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Team;
+use super::board::{Board, Glimpse, Members};
+use crate::{Key, ProjectKey, Sprint, SprintId, SprintState, text};
+
+/// A note names no more items than this.
+const MOST_KEYS: usize = 3;
+const LONGEST_TROUBLE: usize = 160;
+
+/// Empty where an answer sees all that it is about.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Unseen(Vec<Gap>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Gap {
+    pub kind: GapKind,
+    /// Where the unseen work is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<ProjectKey>,
+    /// What is unseen, and how to add it. It may hold a board's name, which is anyone's text.
+    pub note: String,
+    #[serde(skip)]
+    hides: Hidden,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum GapKind {
+    /// Nobody named the project for this team, so only keys and states are known.
+    UnnamedProject,
+    /// The project may be read, but has not been, or only in part.
+    UnmirroredProject,
+    /// The caller may not see the project.
+    HiddenProject,
+    UnknownFilter,
+    MissingBoard,
+    FailingBoard,
+    /// Someone else's board could not be read. The team's own figures stand.
+    OtherFailingBoard,
+    /// Open work that is no team's.
+    NoTeam,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+enum Hidden {
+    #[default]
+    Nothing,
+    /// Which work is the team's.
+    Board,
+    /// Some of the team's work, in these sprints or, with `None`, in any.
+    Work {
+        is_open: bool,
+        sprints: Option<BTreeSet<SprintId>>,
+    },
+    /// Open work under these items.
+    Children(BTreeSet<Key>),
+}
+
+impl Unseen {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn gaps(&self) -> &[Gap] {
+        &self.0
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|gap| gap.note.as_str())
+    }
+
+    /// Whether a sprint may hold more of the team's work than we have, or other work.
+    pub fn hides_work_in(&self, sprint: &Sprint) -> bool {
+        self.0.iter().any(|gap| match &gap.hides {
+            // What an earlier visit read of a closed sprint still holds.
+            Hidden::Board if gap.kind == GapKind::FailingBoard => {
+                sprint.state != SprintState::Closed
+            }
+            Hidden::Board => true,
+            Hidden::Work { sprints, .. } => {
+                sprints.as_ref().is_none_or(|ids| ids.contains(&sprint.id))
+            }
+            Hidden::Nothing | Hidden::Children(_) => false,
+        })
+    }
+
+    /// Whether the team has open work that we do not hold, which could be in any release.
+    pub fn hides_open_work(&self) -> bool {
+        let is_open = |gap: &Gap| matches!(gap.hides, Hidden::Work { is_open: true, .. });
+        self.0.iter().any(is_open)
+    }
+
+    /// Whether the open work that we take for the team's may not be all of it, or not its own.
+    pub fn hides_flow(&self) -> bool {
+        self.hides_open_work() || self.0.iter().any(|gap| gap.hides == Hidden::Board)
+    }
+
+    /// Whether an item has an open child that we do not hold.
+    pub fn hides_work_under(&self, parent: &Key) -> bool {
+        let hides = |gap: &Gap| matches!(&gap.hides, Hidden::Children(of) if of.contains(parent));
+        self.0.iter().any(hides)
+    }
+}
+
+impl Extend<Gap> for Unseen {
+    /// Each gap is kept once.
+    fn extend<I: IntoIterator<Item = Gap>>(&mut self, gaps: I) {
+        for gap in gaps {
+            if self.0.iter().all(|known| known.note != gap.note) {
+                self.0.push(gap);
+            }
+        }
+    }
+}
+
+impl FromIterator<Gap> for Unseen {
+    fn from_iter<I: IntoIterator<Item = Gap>>(gaps: I) -> Self {
+        let mut unseen = Self::default();
+        unseen.extend(gaps);
+        unseen
+    }
+}
+
+impl Gap {
+    /// What keeps us from knowing which work is the team's, if anything does.
+    pub fn of_board(team: &Team) -> Option<Self> {
+        let gap = |kind, note| Some(Self::new(kind, None, note, Hidden::Board));
+        let project = &team.project.key;
+        if let Some(wanted) = &team.missing_board {
+            let note = format!(
+                "No board named {} has been read, so this covers all of {project}. \
+                 Run `scrumline sync`, or mend `board` in the settings.",
+                text::quoted(wanted)
+            );
+            return gap(GapKind::MissingBoard, note);
+        }
+        let board = team.board.as_ref()?;
+        let name = text::quoted(&board.name);
+        let why = trouble(board);
+        if board.members == Members::Unknown {
+            let note = format!(
+                "The filter of the board {name} could not be read{why}, so this covers all of {project} and nothing else. \
+                 Let the Jira account see the board and its filter, then run `scrumline sync`."
+            );
+            return gap(GapKind::UnknownFilter, note);
+        }
+        board.trouble.as_ref()?;
+        let note = format!(
+            "The board {name} could not be read{why}, so its sprints and work may have changed. \
+             Check that it opens in Jira, then run `scrumline sync`."
+        );
+        gap(GapKind::FailingBoard, note)
+    }
+
+    pub fn of_other_board(board: &Board) -> Self {
+        let note = format!(
+            "The board {} could not be read{}, and is left out. Its owner can mend it in Jira.",
+            text::quoted(&board.name),
+            trouble(board)
+        );
+        Self::new(GapKind::OtherFailingBoard, None, note, Hidden::Nothing)
+    }
+
+    /// A project of the team's, where not even the keys of its work are known.
+    pub fn of_project(team: &Team, project: &ProjectKey, kind: GapKind) -> Self {
+        let note = format!(
+            "{} also works in {project}{}",
+            subject(team),
+            remedy(team, project, kind)
+        );
+        let hides = Hidden::Work {
+            is_open: true,
+            sprints: None,
+        };
+        Self::new(kind, Some(project), note, hides)
+    }
+
+    /// A mirror that holds only what standups have needed, and so all that is in a running sprint.
+    pub fn of_part_mirror(project: &ProjectKey) -> Self {
+        let note = format!(
+            "Only part of {project} has been read. Run `scrumline sync --project {project}` to read the rest."
+        );
+        let hides = Hidden::Work {
+            is_open: true,
+            sprints: Some(BTreeSet::new()),
+        };
+        Self::new(GapKind::UnmirroredProject, Some(project), note, hides)
+    }
+
+    /// `count` of the items on a team's board, of which some or all were `glimpsed`.
+    pub fn of_members(
+        team: &Team,
+        project: &ProjectKey,
+        kind: GapKind,
+        count: usize,
+        glimpsed: &[Glimpse],
+    ) -> Self {
+        let open = glimpsed.iter().filter(|it| it.state.category.is_open());
+        let open = Vec::from_iter(open.map(|glimpse| &glimpse.key));
+        let is_all_glimpsed = glimpsed.len() >= count;
+        let which = match (open.len(), is_all_glimpsed) {
+            (0, true) => " (all finished)".to_owned(),
+            (0, false) => String::new(),
+            (count, _) => format!(" ({count} open: {})", first_of(&open)),
+        };
+        let note = format!(
+            "{} also has {}{which} in {project}{}",
+            subject(team),
+            text::count(count, "item"),
+            remedy(team, project, kind)
+        );
+        let sprints = glimpsed.iter().flat_map(|glimpse| &glimpse.sprints);
+        let hides = Hidden::Work {
+            is_open: !open.is_empty() || !is_all_glimpsed,
+            sprints: is_all_glimpsed.then(|| sprints.copied().collect()),
+        };
+        Self::new(kind, Some(project), note, hides)
+    }
+
+    /// Open items that lie under items which we hold.
+    pub fn of_children(team: &Team, project: &ProjectKey, kind: GapKind, open: &[Glimpse]) -> Self {
+        let parents = BTreeSet::from_iter(open.iter().filter_map(|it| it.parent.clone()));
+        let note = format!(
+            "Under {} there is open work ({}) in {project}{}",
+            first_of(&Vec::from_iter(&parents)),
+            first_of(&Vec::from_iter(open.iter().map(|glimpse| &glimpse.key))),
+            remedy(team, project, kind)
+        );
+        Self::new(kind, Some(project), note, Hidden::Children(parents))
+    }
+
+    /// Open items of a project that none of its teams has.
+    pub fn of_no_team(project: &ProjectKey, keys: &[Key]) -> Self {
+        let note = format!(
+            "No team has {} of {project} ({}), so no team's figures count them. \
+             Widen a board's filter or a team's `labels` to include them.",
+            text::count(keys.len(), "open item"),
+            first_of(&Vec::from_iter(keys))
+        );
+        Self::new(GapKind::NoTeam, Some(project), note, Hidden::Nothing)
+    }
+
+    fn new(kind: GapKind, project: Option<&ProjectKey>, note: String, hides: Hidden) -> Self {
+        Self {
+            kind,
+            project: project.cloned(),
+            note,
+            hides,
+        }
+    }
+}
+
+fn subject(team: &Team) -> String {
+    match &team.board {
+        Some(board) => format!("The board {}", text::quoted(&board.name)),
+        None => format!("The team {}", text::quoted(&team.name)),
+    }
+}
+
+/// What follows a project's name: why it is unseen, and what to do.
+fn remedy(team: &Team, project: &ProjectKey, kind: GapKind) -> String {
+    let sync = format!("`scrumline sync --project {project}`");
+    match kind {
+        GapKind::HiddenProject => {
+            format!(", which you may not see. Ask for access to {project} to include it.")
+        }
+        GapKind::UnmirroredProject => {
+            format!(", which has not been read yet. Run {sync} to include it.")
+        }
+        _ if team.is_named => format!(
+            ", which is not read. To include it, add \"{project}\" to the `projects` of the team {} in the settings.",
+            text::quoted(&team.name)
+        ),
+        _ => format!(
+            ", which is not read. To include it, run {sync}, or add it to the team's `projects`: `scrumline teams` prints the settings."
+        ),
+    }
+}
+
+/// In brackets, after a space.
+fn trouble(board: &Board) -> String {
+    let words = board.trouble.as_ref().map(|why| why.trim_end_matches('.'));
+    words
+        .map(|why| format!(" ({})", text::shorten(why, LONGEST_TROUBLE)))
+        .unwrap_or_default()
+}
+
+fn first_of(keys: &[&Key]) -> String {
+    let mut keys = keys.to_vec();
+    keys.sort();
+    let listed = text::list(keys.iter().take(MOST_KEYS));
+    match keys.len().saturating_sub(MOST_KEYS) {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
+}
