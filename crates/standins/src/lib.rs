@@ -3,5 +3,7 @@
 pub mod canned;
 pub mod chat;
 pub mod database;
+pub mod forge;
+pub mod graphql;
 pub mod jira;
 pub mod model;

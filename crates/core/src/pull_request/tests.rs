@@ -1,7 +1,11 @@
+mod evidence;
+
+use jiff::Timestamp;
 use proptest::prelude::*;
 
+use super::request::keys_in;
 use super::*;
-use crate::{Actor, Event, Item};
+use crate::{Actor, Category, Change, Event, History, Item, State};
 
 fn at(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap()
@@ -23,6 +27,7 @@ fn news(number: u32, title: &str, status: Status, second: i64) -> PullRequest {
         updated: at(second),
         occasion: Occasion::Other,
         merge: (status == Status::Merged).then_some(merge),
+        trail: Trail::default(),
     }
 }
 

@@ -31,10 +31,3 @@ pub(super) fn is_same(ours: &str, theirs: &str) -> bool {
         .verify(&digest(theirs).finalize().into_bytes())
         .is_ok()
 }
-
-pub(super) fn pull_request_id(url: &str, repository: u64, number: u64) -> String {
-    let host = url::Url::parse(url)
-        .ok()
-        .and_then(|url| url.host_str().map(str::to_owned));
-    format!("{}/{repository}/{number}", host.unwrap_or_default())
-}

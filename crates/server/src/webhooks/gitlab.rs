@@ -3,12 +3,10 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use hmac::Mac;
 use jiff::Timestamp;
-use scrumline_core::pull_request::{Merge, Occasion, PullRequest, Status};
+use scrumline_core::pull_request::PullRequest;
 use scrumline_core::{Code, Error, Result};
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
 
-use super::forge::{Forge, is_same, pull_request_id, signed};
+use super::forge::{Forge, is_same, signed};
 use crate::http::body::header;
 
 /// Begins a signing token. Any other secret is the plain token of GitLab before 19.0.
@@ -16,38 +14,6 @@ const SIGNING: &str = "whsec_";
 const OLDEST_SIGNATURE_SECONDS: u64 = 5 * 60;
 
 pub(super) struct GitLab;
-
-#[derive(Deserialize)]
-struct Kind {
-    object_kind: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Delivery {
-    project: Project,
-    object_attributes: Request,
-}
-
-#[derive(Deserialize)]
-struct Project {
-    id: u64,
-    #[serde(default)]
-    path_with_namespace: String,
-    default_branch: String,
-}
-
-#[derive(Deserialize)]
-struct Request {
-    iid: u64,
-    title: String,
-    url: String,
-    state: String,
-    action: Option<String>,
-    source_branch: String,
-    target_branch: String,
-    #[serde(deserialize_with = "either_time")]
-    updated_at: Timestamp,
-}
 
 pub(super) fn check_secret(secret: &str) -> Result<()> {
     if secret.starts_with(SIGNING) && signing_key(secret).is_none() {
@@ -86,45 +52,6 @@ impl Forge for GitLab {
     }
 
     fn read(body: &[u8]) -> serde_json::Result<Option<PullRequest>> {
-        if serde_json::from_slice::<Kind>(body)?.object_kind.as_deref() != Some("merge_request") {
-            return Ok(None);
-        }
-        let Delivery {
-            project,
-            object_attributes: request,
-        } = serde_json::from_slice(body)?;
-        let status = match request.state.as_str() {
-            "merged" => Status::Merged,
-            "closed" => Status::Closed,
-            _ => Status::Open,
-        };
-        let action = request.action.as_deref();
-        let merge = (status == Status::Merged && action == Some("merge")).then(|| Merge {
-            at: request.updated_at,
-            title: request.title.clone(),
-            into_default_branch: request.target_branch == project.default_branch,
-        });
-        Ok(Some(PullRequest {
-            id: pull_request_id(&request.url, project.id, request.iid),
-            name: format!("{}!{}", project.path_with_namespace, request.iid),
-            occasion: match action {
-                Some("open") => Occasion::Opened,
-                Some("update") => Occasion::Edited,
-                _ => Occasion::Other,
-            },
-            url: request.url,
-            title: request.title,
-            branch: request.source_branch,
-            updated: request.updated_at,
-            status,
-            merge,
-        }))
+        scrumline_forge::read_gitlab_delivery(body)
     }
-}
-
-/// RFC 3339, or `2017-12-10 17:08:07 UTC`, where a server in another zone writes `+0100`.
-fn either_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
-    let given = String::deserialize(deserializer)?;
-    let older = || Timestamp::strptime("%Y-%m-%d %H:%M:%S %z", given.replace("UTC", "+0000"));
-    given.parse().or_else(|_| older()).map_err(D::Error::custom)
 }

@@ -1,0 +1,13 @@
+//! GitHub: GraphQL for all but logs.
+
+pub mod graphql;
+mod operations;
+mod reader;
+mod remarks;
+mod state;
+pub(crate) mod webhook;
+mod wire;
+mod writer;
+
+pub(crate) use self::reader::Reader;
+pub(crate) use self::writer::Writer;

@@ -1,0 +1,219 @@
+//! GitHub's GraphQL as a transport, whatever it is asked about: errors in a 200, partial data, rate limits and paging.
+
+use std::time::Instant;
+
+use reqwest::Method;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::access::Access;
+use crate::failure::{Cause, Failure};
+use crate::http::{Http, Patience};
+
+/// A document with one operation, so that a server which lacks a field fails only what needs that field.
+#[derive(Debug, Clone, Copy)]
+pub struct Query {
+    pub name: &'static str,
+    pub document: &'static str,
+}
+
+/// As a [`Query`], but only a [`Mutator`] takes it.
+#[derive(Debug, Clone, Copy)]
+pub struct Mutation {
+    pub name: &'static str,
+    pub document: &'static str,
+}
+
+/// Sends queries, and repeats them after a passing failure.
+pub struct Graphql {
+    pub(crate) http: Http,
+}
+
+/// Sends each mutation once.
+pub struct Mutator {
+    pub graphql: Graphql,
+}
+
+/// Data that may have holes. A null under an error's path means "unknown", never "empty".
+#[derive(Debug)]
+pub struct Partial<T> {
+    pub data: T,
+    pub errors: Vec<FieldError>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct FieldError {
+    #[serde(rename = "type")]
+    pub kind: Option<ErrorKind>,
+    /// Names of fields and places in lists, from the top of the data.
+    pub path: Option<Vec<Value>>,
+    #[serde(default)]
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum ErrorKind {
+    NotFound,
+    Forbidden,
+    InsufficientScopes,
+    #[serde(alias = "RATE_LIMIT")]
+    RateLimited,
+    #[serde(other)]
+    Other,
+}
+
+/// One page of a list.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Connection<T> {
+    page_info: Option<PageInfo>,
+    nodes: Option<Vec<Option<T>>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PageInfo {
+    has_next_page: bool,
+    end_cursor: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Envelope {
+    #[serde(default)]
+    data: Value,
+    errors: Option<Vec<FieldError>>,
+}
+
+impl Graphql {
+    pub fn new(access: &Access, patience: Patience) -> scrumline_core::Result<Self> {
+        Ok(Self {
+            http: Http::new(access, patience)?,
+        })
+    }
+
+    /// Fails only if there is no data at all, or not of this shape.
+    pub fn query<T: DeserializeOwned>(
+        &self,
+        query: Query,
+        variables: Value,
+    ) -> Result<Partial<T>, Failure> {
+        let body =
+            json!({ "operationName": query.name, "query": query.document, "variables": variables });
+        self.http.repeating(|deadline| self.send(&body, deadline))
+    }
+
+    /// Reads up to `most` of a list whose query takes `$after`. `page_of` finds the list in an answer.
+    /// A hole in the list is a failure.
+    pub fn pages<D: DeserializeOwned, T>(
+        &self,
+        query: Query,
+        mut variables: Value,
+        most: usize,
+        page_of: impl Fn(D) -> Option<Connection<T>>,
+    ) -> Result<Vec<T>, Failure> {
+        let mut all = Vec::new();
+        loop {
+            let Partial { data, errors } = self.query(query, variables.clone())?;
+            let page = page_of(data)
+                .filter(Connection::is_whole)
+                .ok_or_else(|| self.failure(&errors))?;
+            let next = page
+                .next()
+                .map(Value::from)
+                .filter(|next| variables.get("after") != Some(next));
+            all.extend(page.into_nodes());
+            match next.filter(|_| all.len() < most) {
+                Some(next) => variables["after"] = next,
+                None => return Ok(all),
+            }
+        }
+    }
+
+    /// Why something that was asked for is null.
+    pub fn failure(&self, errors: &[FieldError]) -> Failure {
+        let Some(error) = errors.first() else {
+            return self
+                .http
+                .failure(Cause::Unreadable("it lacks what was asked for".to_owned()));
+        };
+        let said = self.http.fit_to_show(&error.message);
+        self.http.failure(match error.kind {
+            Some(ErrorKind::NotFound) => {
+                Cause::NotFound(format!("it: {}", said.trim_end_matches('.')))
+            }
+            Some(ErrorKind::Forbidden | ErrorKind::InsufficientScopes) => Cause::Forbidden(said),
+            _ => Cause::Refused(said),
+        })
+    }
+
+    fn send<T: DeserializeOwned>(
+        &self,
+        body: &Value,
+        deadline: Instant,
+    ) -> Result<Partial<T>, Failure> {
+        let answer = self.http.send(
+            Method::POST,
+            &self.http.access.graphql,
+            Some(body),
+            deadline,
+        )?;
+        let Envelope { data, errors } = self.http.json(&answer)?;
+        let errors = errors.unwrap_or_default();
+        // The error of a secondary limit need not have a type.
+        let is_limited = |error: &FieldError| {
+            error.kind == Some(ErrorKind::RateLimited)
+                || (error.path.is_none() && answer.asks_for_pause())
+        };
+        if errors.iter().any(is_limited) {
+            return Err(self.http.failure(Cause::RateLimited {
+                wait: answer.pause(),
+            }));
+        }
+        let data = (!data.is_null())
+            .then(|| T::deserialize(data).ok())
+            .flatten();
+        let data = data.ok_or_else(|| self.failure(&errors))?;
+        Ok(Partial { data, errors })
+    }
+}
+
+impl Mutator {
+    /// Any error is a failure.
+    pub fn mutate<T: DeserializeOwned>(
+        &self,
+        mutation: Mutation,
+        variables: Value,
+    ) -> Result<T, Failure> {
+        let body = json!({ "operationName": mutation.name, "query": mutation.document, "variables": variables });
+        let Partial { data, errors } = self.graphql.send(&body, self.graphql.http.deadline())?;
+        if errors.is_empty() {
+            Ok(data)
+        } else {
+            Err(self.graphql.failure(&errors))
+        }
+    }
+}
+
+impl<T> Connection<T> {
+    /// The cursor of the next page, if there is one.
+    pub fn next(&self) -> Option<&str> {
+        self.page_info
+            .as_ref()
+            .filter(|page| page.has_next_page)?
+            .end_cursor
+            .as_deref()
+    }
+
+    /// Whether no entry was lost to an error.
+    pub fn is_whole(&self) -> bool {
+        self.nodes
+            .as_ref()
+            .is_some_and(|nodes| nodes.iter().all(Option::is_some))
+    }
+
+    pub fn into_nodes(self) -> impl Iterator<Item = T> {
+        self.nodes.into_iter().flatten().flatten()
+    }
+}
