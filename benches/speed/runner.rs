@@ -11,6 +11,7 @@ use crate::record::{Shape, UNPLANNED};
 
 const MOST_MILLISECONDS: f64 = 2000.0;
 const SETTINGS: &str = r#"project = "PAY"
+runner.sandbox = "off"
 repositories.app = { url = "origin.git", check = ["true"] }
 runner.agents.reviewer.command = ["scrumline", "review", "--approve"]
 runner.agents.developer.command = ["sh", "-c", """

@@ -3,6 +3,7 @@ mod close;
 mod commit;
 mod create;
 mod diff;
+mod enter;
 mod goals;
 mod guard;
 mod hook;
@@ -53,6 +54,7 @@ commands! {
     Rule => rule,
     Retro => retro,
     Guard => guard,
+    Enter => enter,
     Hook => hook,
 }
 

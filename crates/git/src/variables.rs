@@ -51,6 +51,19 @@ impl Variables {
         self
     }
 
+    /// Keeps a value that is there already.
+    #[must_use]
+    pub fn or_set(mut self, name: &str, value: impl Into<String>) -> Self {
+        self.values.entry(name.to_owned()).or_insert(value.into());
+        self
+    }
+
+    #[must_use]
+    pub fn without(mut self, name: &str) -> Self {
+        self.values.remove(name);
+        self
+    }
+
     /// Treats `secret` as it does the credentials that it passes, without passing it.
     #[must_use]
     pub fn withhold(mut self, secret: Option<&str>) -> Self {

@@ -15,6 +15,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use scrumline_core::runs::settings::AgentSettings;
 use scrumline_core::runs::{Role, Windows};
 use scrumline_core::{Result, text};
 use scrumline_git::Variables;
@@ -22,11 +23,13 @@ use scrumline_git::Variables;
 pub(crate) use self::assignment::{Assignment, Supervisor};
 use self::calls::AgentCalls;
 use self::output::Transcript;
+use self::preset::OwnSandbox;
 use self::session_file::SessionFile;
 use crate::channel::Channel;
 use crate::folders::io_error;
 use crate::guard::NOT_STARTED;
 use crate::process::{Finished, Launch, Progress};
+use crate::sandbox::Access;
 use crate::scheduler::{AgentRun, Ending};
 use crate::team::Team;
 
@@ -46,12 +49,16 @@ impl Team {
             role,
             ref name,
             card,
-            folder,
             ref prompt,
             log,
+            ..
         } = assignment;
         let agent = self.machine.agent(role)?;
+        let access = self.access_of(role, agent, assignment.access.clone());
+        let folder = &access.worktree;
         let input = log.with_extension("prompt");
+        let prompt =
+            prompt.clone() + &prompt::surroundings(self.sandbox.is_on().then_some(&access.section));
         fs::write(&input, prompt).map_err(io_error(&input))?;
         let channel = Channel::open(folder)?;
         let mut variables =
@@ -63,7 +70,16 @@ impl Team {
         if let Some(card) = card {
             variables = variables.set("SCRUMLINE_ITEM", card.key().as_str());
         }
-        let command = preset::command(agent, &self.machine.settings_folder);
+        let mut writable = access.granted.write.clone();
+        writable.extend(self.sandbox.is_on().then(|| access.cache.clone()));
+        let own_sandbox = if self.sandbox.lets_agents_confine() {
+            OwnSandbox::Works {
+                writable: &writable,
+            }
+        } else {
+            OwnSandbox::Blocked
+        };
+        let command = preset::command(agent, &self.machine.settings_folder, own_sandbox);
         let mut calls = AgentCalls::new(self, supervisor.agent(), &assignment);
 
         let silence_limit = agent.silence_limit(
@@ -74,7 +90,7 @@ impl Team {
         let product = preset::output(agent);
         let grace = self.launcher.grace.0;
         let mut transcript = Transcript::default();
-        let mut session_file = SessionFile::new(&variables);
+        let mut session_file = SessionFile::new(self.sandbox.home(&access), &variables);
         let mut told = Windows::default();
         let mut looked = Instant::now();
         let last_call = LastCall(Mutex::new(Some(Instant::now())));
@@ -121,7 +137,7 @@ impl Team {
         let finished = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();
             scope.spawn(|| answer_until(ended, &channel, &mut calls, &variables, &last_call));
-            self.launcher.run(&launch, watch)
+            self.sandbox.run(&self.launcher, &launch, &access, watch)
         });
         let finished = finished.map_err(io_error(log))?;
         session_file.catch_up(&mut transcript);
@@ -133,6 +149,23 @@ impl Team {
             tokens: transcript.tokens(),
             ..AgentRun::new(name.clone(), ending)
         })
+    }
+
+    /// Adds what the role's settings give, and what `scrumline` needs in order to run there.
+    fn access_of(&self, role: Role, agent: &AgentSettings, mut access: Access) -> Access {
+        access
+            .own
+            .read
+            .extend([self.folders.bin(), self.folders.bash_startup()]);
+        access
+            .granted
+            .extend(self.machine.granted(&agent.read, &agent.write));
+        Access {
+            network: access.network.online(),
+            product: agent.preset,
+            section: format!("runner.agents.{}", role.as_str()),
+            ..access
+        }
     }
 }
 
@@ -168,7 +201,11 @@ fn answer_until(
 }
 
 fn ending(finished: Finished<Ending>, transcript: &Transcript, role: Role) -> Ending {
-    let last_words = text::shorten(finished.tail.lines().next_back().unwrap_or("nothing"), 300);
+    let last_line = text::shorten(finished.tail.lines().next_back().unwrap_or("nothing"), 300);
+    let last_words = match &finished.denial {
+        Some(denial) => format!("{last_line}. {}", denial.trim_end_matches('.')),
+        None => last_line,
+    };
     match (transcript.ending(), finished.stopped, finished.status) {
         (Some(ending @ (Ending::RateLimited(_) | Ending::Unusable(_))), ..) => ending,
         (Some(ending), None | Some(Ending::Exited), _) | (_, Some(ending), _) => ending,

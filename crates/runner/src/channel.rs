@@ -1,8 +1,8 @@
 //! How `scrumline` in an agent's worktree reaches the runner: files in a folder there.
 //! Sandboxes forbid sockets, but an agent can always write to its own worktree.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use crate::folders::{io_error, random_secret};
 use crate::record::PATIENCE;
+use crate::untrusted::{self, OpenFolder};
 
 pub(crate) const FOLDER: &str = ".scrumline-run";
 const FOLDER_VARIABLE: &str = "SCRUMLINE_CHANNEL";
@@ -58,25 +59,28 @@ impl Channel {
             )
             .hint("This run is over; stop here")
         };
-        let name = self.folder.join(format!("{:016x}", fastrand::u64(..)));
+        let name = PathBuf::from(format!("{:016x}", fastrand::u64(..)));
         let request = Request {
             token: self.token.clone(),
             tool: tool.to_owned(),
             arguments,
         };
         // `git clean` may have removed the folder.
-        self.create()
-            .and_then(|()| post(&name.with_extension("request"), &request))
+        let folder = self
+            .create()
+            .and_then(|()| OpenFolder::open(&self.folder))
+            .map_err(|error| gone(error.to_string()))?;
+        post(&folder, &name.with_extension("request"), &request)
             .map_err(|error| gone(error.to_string()))?;
         let file = name.with_extension("reply");
         let asked = Instant::now();
-        while !file.exists() {
+        while !self.folder.join(&file).exists() {
             if asked.elapsed() > LONGEST_WAIT || !self.folder.exists() {
                 return Err(gone("it did not answer".to_owned()));
             }
             std::thread::sleep(Duration::from_millis(4));
         }
-        collect::<Reply>(&file, u64::MAX).map_err(|error| gone(error.to_string()))?
+        collect::<Reply>(&folder, &file, u64::MAX).map_err(|error| gone(error.to_string()))?
     }
 
     pub(crate) fn open(worktree: &Path) -> Result<Self> {
@@ -84,7 +88,10 @@ impl Channel {
             folder: worktree.join(FOLDER),
             token: random_secret()?,
         };
-        channel.create().map_err(io_error(&channel.folder))?;
+        // An earlier run, or a commit, may have left anything under that name.
+        untrusted::remove(&channel.folder)
+            .and_then(|()| channel.create())
+            .map_err(io_error(&channel.folder))?;
         Ok(channel)
     }
 
@@ -96,18 +103,19 @@ impl Channel {
 
     /// Answers what has been asked since the last time.
     pub(crate) fn serve(&self, mut answer: impl FnMut(&str, Value) -> Result<Value>) {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let files = entries
-            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()))
-            .map(|entry| entry.path());
+        let Ok(folder) = OpenFolder::open(&self.folder) else {
+            return;
+        };
+        let files = folder.names().map(PathBuf::from);
         for file in files
             .filter(|file| {
                 file.extension()
                     .is_some_and(|extension| extension == "request")
+                    && folder.file(file.as_os_str()).is_ok()
             })
             .take(ANSWERED_AT_ONCE)
         {
-            let outcome = match collect::<Request>(&file, LARGEST_REQUEST) {
+            let outcome = match collect::<Request>(&folder, &file, LARGEST_REQUEST) {
                 Ok(request) if request.token == self.token => {
                     answer(&request.tool, request.arguments)
                 }
@@ -123,7 +131,7 @@ impl Channel {
                 .hint("Keep it under 2 MiB")),
             };
             // Only the agent can be in the way, and it will hear no answer.
-            let _ = post(&file.with_extension("reply"), &outcome);
+            let _ = post(&folder, &file.with_extension("reply"), &outcome);
         }
     }
 
@@ -142,17 +150,21 @@ impl Client for Channel {
     }
 }
 
-/// The file appears whole, and is never written through a link.
-fn post(file: &Path, message: &impl Serialize) -> io::Result<()> {
-    let draft = file.with_added_extension("draft");
-    File::create_new(&draft)?.write_all(&serde_json::to_vec(message)?)?;
-    fs::rename(draft, file)
+fn post(folder: &OpenFolder, name: &Path, message: &impl Serialize) -> io::Result<()> {
+    folder.put(name.as_os_str(), &serde_json::to_vec(message)?)
 }
 
-fn collect<T: serde::de::DeserializeOwned>(file: &Path, most: u64) -> io::Result<T> {
+fn collect<T: serde::de::DeserializeOwned>(
+    folder: &OpenFolder,
+    name: &Path,
+    most: u64,
+) -> io::Result<T> {
     let mut bytes = Vec::new();
-    File::open(file)?.take(most).read_to_end(&mut bytes)?;
-    fs::remove_file(file)?;
+    folder
+        .file(name.as_os_str())?
+        .take(most)
+        .read_to_end(&mut bytes)?;
+    folder.remove(name.as_os_str())?;
     Ok(serde_json::from_slice(&bytes)?)
 }
 
@@ -174,7 +186,8 @@ mod tests {
             answered = true;
             Ok(arguments)
         });
-        let reply: Reply = collect(&file.with_extension("reply"), LARGEST_REQUEST).unwrap();
+        let folder = OpenFolder::open(&channel.folder).unwrap();
+        let reply: Reply = collect(&folder, Path::new("a.reply"), LARGEST_REQUEST).unwrap();
         assert_eq!(
             (file.exists(), matches!(reply, Reply::Ok(_))),
             (false, answered)
@@ -195,6 +208,26 @@ mod tests {
             token,
             &format!("\"{}\"", "a".repeat(3 << 20))
         )));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_link_leads_the_runner_nowhere() {
+        use std::os::unix::fs::symlink;
+        let [worktree, outside] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let channel = Channel::open(worktree.path()).unwrap();
+        let theirs = outside.path().join("a.request");
+        fs::write(&theirs, request(&channel.token, "{}")).unwrap();
+
+        symlink(&theirs, channel.folder.join("a.request")).unwrap();
+        channel.serve(|_, _| panic!("it read through a linked file"));
+        fs::remove_dir_all(&channel.folder).unwrap();
+        symlink(outside.path(), &channel.folder).unwrap();
+        channel.serve(|_, _| panic!("it read through a linked folder"));
+        Channel::open(worktree.path()).unwrap();
+
+        assert!(theirs.exists() && !channel.folder.is_symlink());
+        assert_eq!(fs::read_dir(outside.path()).unwrap().count(), 1);
     }
 
     proptest! {

@@ -1,14 +1,16 @@
-//! The runner's own clone of a repository. It has no remote, so an agent's `git push` has nowhere to go.
+//! The runner's own clone of a repository. Runs read its objects, and see nothing else of it.
 
 mod diff;
 mod locks;
 mod merge;
+mod preparation;
 mod save;
+mod throwaway;
 mod worktree;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use scrumline_core::runs::settings::RepositorySettings;
 use scrumline_core::runs::{ObjectId, Role, Timer};
@@ -16,8 +18,9 @@ use scrumline_core::{Code, Error, Result, text};
 use scrumline_git::{Git, Output, Variables};
 
 use crate::folders::{Folders, io_error};
-use crate::machine::Machine;
+use crate::machine::{Extra, Machine};
 use crate::process::{Launch, Launcher};
+use crate::sandbox::Sandbox;
 
 /// The mode of an entry that names another repository's commit.
 const POINTER: &str = "160000";
@@ -35,6 +38,12 @@ pub(crate) struct Repository {
     /// Holds the clone, and the files that are kept beside it.
     folder: PathBuf,
     worktrees: PathBuf,
+    former_worktrees: Option<PathBuf>,
+    /// What `copy` is read from.
+    settings_folder: PathBuf,
+    /// What its settings add to the sandbox.
+    granted: Extra,
+    sandbox: Arc<Sandbox>,
     local: Variables,
     /// What a developer is given, and so might leave in a file.
     developer: Variables,
@@ -51,6 +60,7 @@ impl Repository {
         machine: &Machine,
         folders: &Folders,
         launcher: &Launcher,
+        sandbox: &Arc<Sandbox>,
     ) -> Result<Self> {
         let settings = machine.repository(name)?.clone();
         let folder = folders.repository(name);
@@ -60,6 +70,10 @@ impl Repository {
             url: machine.address_of(&settings),
             folder,
             worktrees: folders.worktrees(name),
+            former_worktrees: folders.former_worktrees(name),
+            settings_folder: machine.settings_folder.clone(),
+            granted: machine.granted(&settings.read, &settings.write),
+            sandbox: sandbox.clone(),
             local: machine.variables(&[]).set("LC_ALL", "C"),
             developer: machine.variables(&machine.agent(Role::Developer)?.env),
             remote: machine.variables_for_remote(&settings.remote_env),
@@ -257,6 +271,12 @@ impl Repository {
 
     fn git(&self, arguments: &[&str]) -> Result<String> {
         succeeded(arguments, self.run(&self.clone, None, arguments)?)
+    }
+
+    /// On a worktree's files, with the runner's own index of them.
+    fn git_in(&self, worktree: &Path, arguments: &[&str]) -> Result<String> {
+        let output = self.run(&self.git_folder_of(worktree), Some(worktree), arguments)?;
+        succeeded(arguments, output)
     }
 
     /// For commands that answer by their exit status.

@@ -6,6 +6,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+#[cfg(unix)]
+use rustix::process::Pid;
+
 /// The exit status when the program could not be started, and only then. A shell's 127 would not do, since a
 /// script that ran may pass that on.
 pub(crate) const NOT_STARTED: i32 = 213;
@@ -19,6 +22,8 @@ pub struct Guard {
     pub grace: Duration,
     /// How long the program may go on after the runner has died.
     pub linger: Duration,
+    /// The command starts with bubblewrap, which would answer a polite signal by killing the program.
+    pub is_wrapped: bool,
     pub command: Vec<String>,
 }
 
@@ -55,7 +60,7 @@ impl Guard {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
 
-        use rustix::process::{self, Pid, Signal, WaitOptions};
+        use rustix::process::{self, Signal, WaitOptions};
 
         // With no terminal, nothing below can prompt, or answer a prompt in a person's name.
         process::setsid()?;
@@ -90,7 +95,12 @@ impl Guard {
             .process_group(child.as_raw_nonzero().get())
             .spawn();
 
-        let Self { grace, linger, .. } = *self;
+        let Self {
+            grace,
+            linger,
+            is_wrapped,
+            ..
+        } = *self;
         std::thread::spawn(move || {
             let asked = io::stdin().read(&mut [0]).is_ok_and(|bytes| bytes > 0);
             if !asked {
@@ -102,8 +112,10 @@ impl Guard {
                 &[Signal::TERM]
             };
             for signal in polite.iter().chain(&[Signal::KILL]) {
+                let is_spared = is_wrapped && *signal != Signal::KILL;
+                let inside = is_spared.then(|| session_below(child)).flatten();
                 // It fails only if the group has already gone.
-                let _ = process::kill_process_group(child, *signal);
+                let _ = process::kill_process_group(inside.unwrap_or(child), *signal);
                 std::thread::sleep(if asked {
                     grace
                 } else {
@@ -126,7 +138,7 @@ impl Guard {
         // Processes that left the group have become our children. Ending each hands us its own.
         while let Ok(reaped) = process::wait(WaitOptions::NOHANG) {
             if reaped.is_none() {
-                for pid in children().into_iter().filter_map(Pid::from_raw) {
+                for pid in children_of(process::getpid()) {
                     let _ = process::kill_process(pid, Signal::KILL);
                 }
                 std::thread::sleep(Duration::from_millis(2));
@@ -140,11 +152,23 @@ impl Guard {
     }
 }
 
+/// The leader of the session that bubblewrap makes for its program.
 #[cfg(unix)]
-fn children() -> Vec<i32> {
-    let us = std::process::id().to_string();
+fn session_below(wrapper: Pid) -> Option<Pid> {
+    children_of(wrapper).into_iter().find_map(|child| {
+        if rustix::process::getsid(Some(child)) == Ok(child) {
+            Some(child)
+        } else {
+            session_below(child)
+        }
+    })
+}
+
+#[cfg(unix)]
+fn children_of(parent: Pid) -> Vec<Pid> {
+    let parent = parent.as_raw_nonzero().to_string();
     let child = |entry: std::fs::DirEntry| {
-        let pid = entry.file_name().to_str()?.parse().ok()?;
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         let stat = std::fs::read(entry.path().join("stat")).ok()?;
         // The parent's id is the second field after the program's name, which may hold anything.
         (String::from_utf8_lossy(&stat)
@@ -152,7 +176,7 @@ fn children() -> Vec<i32> {
             .1
             .split(' ')
             .nth(1)?
-            == us)
+            == parent)
             .then_some(pid)
     };
     std::fs::read_dir("/proc")

@@ -1,9 +1,9 @@
 //! Does one of the scheduler's tasks, on a thread of its own.
 
 use std::fs;
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
@@ -20,11 +20,11 @@ use crate::agent::prompt::{self, Background};
 use crate::agent::{Assignment, Supervisor};
 use crate::folders::io_error;
 use crate::git::Repository;
-use crate::guard::NOT_STARTED;
 use crate::log_sender::LogSender;
-use crate::process::{Finished, Launch};
+use crate::process::Launch;
 use crate::scheduler::{AgentRun, Ending, Event, Landing, Outcome, Stacked};
 use crate::team::Team;
+use crate::workbench::{Ran, Readiness, Workbench};
 
 pub(crate) struct Worker<'a> {
     pub team: &'a Team,
@@ -99,20 +99,25 @@ impl Worker<'_> {
         let repository = self.team.repository(&card.story.repository)?;
         let log = self.log(task)?;
         let background = self.background(card)?;
-        let ticket = repository.workplace(card)?;
+        let mut ticket = repository.workplace(card)?;
+        let role = Role::Developer;
+        let about_set_up = match self.prepare_for(role, &repository, &ticket.folder, &log)? {
+            Continue(about) => about,
+            Break(not_run) => return Ok(not_run),
+        };
+        repository.hand_over(&mut ticket)?;
         let prompt = prompt::developer(
             card,
             &background,
             &repository.settings,
             ticket.conflicts.as_deref(),
-        );
-        let role = Role::Developer;
+        ) + &about_set_up;
         let ran = self.team.run_agent(
             Assignment {
                 role,
                 name: self.name(role),
                 card: Some(card),
-                folder: &ticket.folder,
+                access: repository.access(&ticket.folder, Some(role)),
                 prompt,
                 log: &log,
             },
@@ -167,18 +172,48 @@ impl Worker<'_> {
         let role = Role::Reviewer;
         let repository = self.team.repository(&card.story.repository)?;
         let scratch = repository.scratch("review", &change.commit)?;
-        let prompt = prompt::reviewer(card, &self.background(card)?);
+        let log = self.log(task)?;
+        let about_set_up = match self.prepare_for(role, &repository, &scratch.folder, &log)? {
+            Continue(about) => about,
+            Break(not_run) => return Ok(not_run),
+        };
+        let prompt = prompt::reviewer(card, &self.background(card)?) + &about_set_up;
         self.team.run_agent(
             Assignment {
                 role,
                 name: self.name(role),
                 card: Some(card),
-                folder: &scratch.folder,
+                access: repository.access(&scratch.folder, Some(role)),
                 prompt,
-                log: &self.log(task)?,
+                log: &log,
             },
             self,
         )
+    }
+
+    /// Gives what the agent should be told of the set-up, or how its run ends without starting.
+    fn prepare_for(
+        &self,
+        role: Role,
+        repository: &Repository,
+        folder: &Path,
+        log: &Path,
+    ) -> Result<ControlFlow<AgentRun, String>> {
+        let bench = Workbench {
+            team: self.team,
+            repository,
+            folder,
+            role: Some(role),
+            log,
+            wants_stop: &|| self.wants_stop(),
+        };
+        let not_run = |ending| Break(AgentRun::new(self.name(role), ending));
+        Ok(match bench.prepare()? {
+            Readiness::Ready => Continue(String::new()),
+            Readiness::SpoiltByChange(said) => Continue(prompt::failed_set_up(&said)),
+            Readiness::Broken(why) => not_run(Ending::Unusable(why)),
+            Readiness::Stopped => not_run(Ending::Stopped),
+        })
     }
 
     fn stack(
@@ -208,54 +243,26 @@ impl Worker<'_> {
     }
 
     fn check(&self, repository: &Repository, trial: &ObjectId, task: &Task) -> Result<Outcome> {
-        let machine = &self.team.machine;
-        let log = self.log(task)?;
         let scratch = repository.scratch("check", trial)?;
-        let limit = machine.settings.check_limit;
-        let mut command = repository.settings.check.clone();
-        let beside_settings = machine.settings_folder.join(&command[0]);
-        if command[0].contains('/')
-            && !scratch.folder.join(&command[0]).exists()
-            && beside_settings.is_file()
-        {
-            command[0] = beside_settings.to_string_lossy().into_owned();
-        }
-        let variables = machine.variables(&repository.settings.env);
-        let launch = Launch {
-            log: Some(&log),
-            ..Launch::new(&command, &scratch.folder, &variables)
+        let bench = Workbench {
+            team: self.team,
+            repository,
+            folder: &scratch.folder,
+            role: None,
+            log: &self.log(task)?,
+            wants_stop: &|| self.wants_stop(),
         };
-        let finished = self.team.launcher.run(&launch, |progress| {
-            if self.wants_stop() {
-                Break(Outcome::Stopped)
-            } else if progress.running_for > limit.0 {
-                Break(Outcome::Checked(Some(format!(
-                    "It had not finished after {limit}."
-                ))))
-            } else {
-                Continue(())
-            }
-        });
-        Ok(match finished.map_err(io_error(&log))? {
-            Finished {
-                stopped: Some(Outcome::Checked(Some(why))),
-                tail,
-                ..
-            } => Outcome::Checked(Some(format!("{tail}\n{why}"))),
-            Finished {
-                stopped: Some(outcome),
-                ..
-            } => outcome,
-            Finished { status: 0, .. } => Outcome::Checked(None),
-            // No story can mend a program that is not installed.
-            Finished {
-                status: NOT_STARTED,
-                tail,
-                ..
-            } if !command[0].starts_with('.') => Outcome::Trouble(tail),
-            Finished { status, tail, .. } => {
-                Outcome::Checked(Some(format!("{tail}\nIt exited with status {status}.")))
-            }
+        let ran = match bench.prepare()? {
+            Readiness::Ready => bench.run(&repository.settings.check)?,
+            Readiness::SpoiltByChange(said) => Ran::Failed(said),
+            Readiness::Broken(why) => Ran::NotStarted(why),
+            Readiness::Stopped => Ran::Stopped,
+        };
+        Ok(match ran {
+            Ran::Passed => Outcome::Checked(None),
+            Ran::Failed(said) => Outcome::Checked(Some(said)),
+            Ran::NotStarted(why) => Outcome::Trouble(why),
+            Ran::Stopped => Outcome::Stopped,
         })
     }
 

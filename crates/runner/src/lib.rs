@@ -2,7 +2,6 @@
 
 mod agent;
 mod channel;
-
 mod folders;
 mod git;
 mod guard;
@@ -15,10 +14,13 @@ mod owner;
 mod preflight;
 mod process;
 mod record;
+mod sandbox;
 pub mod scheduler;
 mod sprint;
 mod team;
 mod timetable;
+mod untrusted;
+mod workbench;
 
 pub use agent::hook;
 pub use channel::Channel;
@@ -26,6 +28,7 @@ pub use folders::io_error;
 pub use guard::{Guard, conceal_process};
 pub use happening::Happening;
 pub use machine::{Machine, NO_LOGIN_VARIABLE};
+pub use sandbox::entry::enter;
 pub use team::Team;
 pub use timetable::{Options, Summary};
 

@@ -27,6 +27,7 @@ pub(crate) struct LogSender<'a> {
     sent: usize,
     /// When the file had last changed, as of the last piece.
     changed: Option<SystemTime>,
+    has_prompt: bool,
 }
 
 impl<'a> LogSender<'a> {
@@ -38,6 +39,7 @@ impl<'a> LogSender<'a> {
             file,
             sent: state.bytes,
             changed: None,
+            has_prompt: false,
         })
     }
 
@@ -64,11 +66,11 @@ impl<'a> LogSender<'a> {
     fn catch_up(&mut self, is_patient: bool) -> Result<()> {
         let prompt_file = self.file.with_extension("prompt");
         while let Some((text, changed)) = self.next_piece() {
-            let prompt = self
-                .changed
-                .is_none()
+            // Set-up writes to the log before there is a prompt.
+            let prompt = (!self.has_prompt)
                 .then(|| read_piece(&prompt_file, 0))
                 .flatten();
+            let brings_prompt = prompt.as_ref().is_some_and(|prompt| !prompt.is_empty());
             let piece = AppendJobLog {
                 job: self.job.clone(),
                 from: self.sent,
@@ -87,6 +89,7 @@ impl<'a> LogSender<'a> {
                 break;
             }
             self.sent = state.bytes;
+            self.has_prompt |= brings_prompt;
             self.changed = Some(changed);
         }
         Ok(())
@@ -96,7 +99,10 @@ impl<'a> LogSender<'a> {
     fn next_piece(&self) -> Option<(String, SystemTime)> {
         let changed = fs::metadata(self.file).ok()?.modified().ok()?;
         let text = read_piece(self.file, self.sent)?;
-        (!text.is_empty() || self.changed != Some(changed)).then_some((text, changed))
+        let prompt = fs::metadata(self.file.with_extension("prompt"));
+        let has_new_prompt = !self.has_prompt && prompt.is_ok_and(|about| about.len() > 0);
+        (!text.is_empty() || self.changed != Some(changed) || has_new_prompt)
+            .then_some((text, changed))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a runner knows of its own machine. Every program that it starts is named here, and never by the record.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use scrumline_api::runs::steps::LeaseTargets;
 use scrumline_core::Result;
@@ -31,6 +31,20 @@ pub struct Machine {
     pub work_folder: PathBuf,
 }
 
+/// Paths that are added to a sandbox.
+#[derive(Clone, Default)]
+pub(crate) struct Extra {
+    pub read: Vec<PathBuf>,
+    pub write: Vec<PathBuf>,
+}
+
+impl Extra {
+    pub fn extend(&mut self, more: Self) {
+        self.read.extend(more.read);
+        self.write.extend(more.write);
+    }
+}
+
 impl Machine {
     /// A repository that may be merged into.
     pub(crate) fn repository(&self, name: &str) -> Result<&RepositorySettings> {
@@ -43,6 +57,35 @@ impl Machine {
         let agent = self.settings.usable_agent(role)?;
         self.refuse_secrets(&agent.env)?;
         Ok(agent)
+    }
+
+    /// A `read` and a `write` of the settings, as whole paths.
+    pub(crate) fn granted(&self, read: &[PathBuf], write: &[PathBuf]) -> Extra {
+        let whole = |path: &PathBuf| match (path.strip_prefix("~"), self.variable("HOME")) {
+            (Ok(place), Some(home)) => Path::new(home).join(place),
+            _ => self.settings_folder.join(path),
+        };
+        Extra {
+            read: read.iter().map(whole).collect(),
+            write: write.iter().map(whole).collect(),
+        }
+    }
+
+    /// All that the settings grant, each with the name of its section.
+    pub(crate) fn grants(&self) -> Vec<(String, Extra)> {
+        let roles = [Role::Developer, Role::Reviewer, Role::ProductOwner].into_iter();
+        let agents = roles.filter_map(|role| {
+            let agent = self.settings.agent(role)?;
+            let section = format!("runner.agents.{}", role.as_str());
+            Some((section, self.granted(&agent.read, &agent.write)))
+        });
+        let repositories = self.repositories.iter().map(|(name, it)| {
+            (
+                format!("repositories.{name}"),
+                self.granted(&it.read, &it.write),
+            )
+        });
+        agents.chain(repositories).collect()
     }
 
     pub(crate) fn address_of(&self, repository: &RepositorySettings) -> String {

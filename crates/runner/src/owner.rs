@@ -13,6 +13,7 @@ use scrumline_core::{Code, Error, Result, text};
 use crate::agent::{Assignment, Supervisor, prompt};
 use crate::scheduler::{AgentRun, Ending};
 use crate::team::Team;
+use crate::workbench::Workbench;
 
 /// For a run that no scheduler follows.
 #[derive(Default)]
@@ -84,6 +85,8 @@ impl Team {
             .map(|item| format!("{} {}\n", item.key, text::one_line(&item.title)))
             .collect();
         let log = self.folders.planning_log();
+        // Only the latest is kept.
+        let _ = std::fs::remove_file(&log);
         let name = Role::planner_name(&self.name);
         let ran = self.run_owner(name, &log, supervisor, |checkouts| {
             prompt::shaping(&items, checkouts, &goals.join("\n"))
@@ -126,13 +129,29 @@ impl Team {
             ));
             scratches.push(scratch);
         }
-        let folder = &scratches[0].folder;
+        let bench = Workbench {
+            team: self,
+            repository: &repositories[0],
+            folder: &scratches[0].folder,
+            role: Some(Role::ProductOwner),
+            log,
+            wants_stop: &|| supervisor.wants_stop(),
+        };
+        // It only reads, so it can do without a set-up that fails.
+        bench.prepare()?;
+        let mut access = bench.access();
+        for (repository, scratch) in repositories.iter().zip(&scratches).skip(1) {
+            access.own.read.push(scratch.folder.clone());
+            access
+                .own
+                .extend(repository.access(&scratch.folder, bench.role).own);
+        }
         self.run_agent(
             Assignment {
                 role: Role::ProductOwner,
                 name,
                 card: None,
-                folder,
+                access,
                 prompt: prompt(&checkouts),
                 log,
             },

@@ -1,12 +1,12 @@
 //! What is refused before any agent's work has been paid for.
 
-use std::path::Path;
+use std::path::{Component, Path};
 use std::sync::Arc;
 
 use scrumline_core::runs::Role;
 use scrumline_core::{Code, Error, Result, text};
 
-use crate::agent::preset;
+use crate::agent::preset::{self, OwnSandbox};
 use crate::git::Repository;
 use crate::team::Team;
 
@@ -41,6 +41,7 @@ impl Team {
             )
             .hint(format!("Under [repositories.{name}], give each word by itself: check = [\"make\", \"test\"]")));
         }
+        self.check_preparation(&repository)?;
         if !repository.settings.without_submodules && repository.has_submodules(&tip)? {
             return Err(Error::refused(
                 Code::Submodules,
@@ -53,9 +54,49 @@ impl Team {
         Ok(repository)
     }
 
+    fn check_preparation(&self, repository: &Repository) -> Result<()> {
+        let name = &repository.name;
+        if let Some(program) = repository.settings.setup.first()
+            && !self.can_start(program, |_| true)
+        {
+            let message = format!(
+                "The set-up's program {} is not installed",
+                text::quoted(program)
+            );
+            return Err(Error::invalid(Code::NoProgram, message).hint(format!(
+                "Under [repositories.{name}], give each word by itself: setup = [\"npm\", \"ci\"]"
+            )));
+        }
+        for path in &repository.settings.copy {
+            let is_plain = |part| match part {
+                Component::Normal(name) => name != ".git" && name != ".scrumline",
+                other => other == Component::CurDir,
+            };
+            let fault = if !path.components().all(is_plain) || path.file_name().is_none() {
+                "is not one of the project's files"
+            } else if !self.machine.settings_folder.join(path).exists() {
+                "is not there"
+            } else {
+                continue;
+            };
+            let message = format!(
+                "copy under [repositories.{name}] names {}, which {fault}",
+                path.display()
+            );
+            return Err(Error::invalid(Code::BadSettings, message).hint(
+                "Name a file or a folder below that of scrumline.toml, like copy = [\".env\"]",
+            ));
+        }
+        Ok(())
+    }
+
     fn check_agent(&self, role: Role, in_checkout: impl Fn(&str) -> bool) -> Result<()> {
-        let program = preset::command(self.machine.agent(role)?, &self.machine.settings_folder)
-            .swap_remove(0);
+        let program = preset::command(
+            self.machine.agent(role)?,
+            &self.machine.settings_folder,
+            OwnSandbox::Blocked,
+        )
+        .swap_remove(0);
         if self.can_start(&program, in_checkout) {
             return Ok(());
         }

@@ -29,9 +29,12 @@ pub(crate) struct Launch<'a> {
     pub folder: &'a Path,
     pub variables: &'a Variables,
     pub input: Option<&'a Path>,
+    /// It is added to.
     pub log: Option<&'a Path>,
     /// How long it may go on if the runner dies.
     pub linger: Timer,
+    /// Whether the command starts with bubblewrap, which must be spared the polite signals.
+    pub is_wrapped: bool,
 }
 
 impl<'a> Launch<'a> {
@@ -43,6 +46,7 @@ impl<'a> Launch<'a> {
             input: None,
             log: None,
             linger: Timer::seconds(0),
+            is_wrapped: false,
         }
     }
 }
@@ -60,6 +64,8 @@ pub(crate) struct Finished<Reason> {
     /// The end of both streams.
     pub tail: String,
     pub stopped: Option<Reason>,
+    /// What the sandbox seems to have denied it, with the setting that would allow that.
+    pub denial: Option<String>,
 }
 
 impl Launcher {
@@ -69,10 +75,7 @@ impl Launcher {
         launch: &Launch,
         mut watch: impl FnMut(&Progress) -> ControlFlow<Reason>,
     ) -> io::Result<Finished<Reason>> {
-        let mut output = Output {
-            log: launch.log.map(File::create).transpose()?,
-            ..Output::default()
-        };
+        let mut output = Output::to(launch.log)?;
         let mut guard = self.command(launch).spawn()?;
         let mut lifeline = guard.stdin.take();
         let (sender, chunks) = mpsc::sync_channel(64);
@@ -120,6 +123,7 @@ impl Launcher {
             status: guard.wait()?.code().unwrap_or(1),
             tail: output.tail.trim().to_owned(),
             stopped,
+            denial: None,
         })
     }
 
@@ -149,6 +153,7 @@ impl Launcher {
             .arg(launch.input.unwrap_or(Path::new("/dev/null")));
         command
             .args([self.grace, launch.linger].map(|timer| timer.to_string()))
+            .args(launch.is_wrapped.then_some("--wrapped"))
             .arg("--")
             .args(launch.command)
             .current_dir(launch.folder);
@@ -186,7 +191,25 @@ struct Output {
     tail: String,
 }
 
+/// Adds a line of the runner's own to a program's log. No run fails for the sake of its log.
+pub(crate) fn note_in(log: &Path, line: &str) {
+    if let Ok(mut output) = Output::to(Some(log)) {
+        output.keep(&format!("{line}\n"));
+    }
+}
+
 impl Output {
+    fn to(log: Option<&Path>) -> io::Result<Self> {
+        let open = |log| File::options().create(true).append(true).open(log);
+        let log = log.map(open).transpose()?;
+        let length = log.as_ref().map(File::metadata).transpose()?;
+        Ok(Self {
+            logged: length.map_or(0, |about| LONGEST_LOG.min(about.len() as usize)),
+            log,
+            ..Self::default()
+        })
+    }
+
     /// Returns the lines of standard output that these bytes complete.
     fn add(&mut self, stream: usize, bytes: &[u8], variables: &Variables) -> String {
         let text = variables.hide_secrets(self.streams[stream].add(bytes));

@@ -113,6 +113,9 @@ impl Team {
             }
             followed
         })?;
+        if let Err(error) = self.clear_worktrees() {
+            tell(Happening::Warning(&error));
+        }
         Ok(scheduler.run)
     }
 
@@ -202,7 +205,9 @@ impl Team {
             tell(Happening::Noted(run, note));
             let followed_up = match note {
                 Note::Done(key) => run.card(key).map_or(Ok(()), |card| {
-                    self.repository(&card.story.repository)?.tidy(card)
+                    let repository = self.repository(&card.story.repository)?;
+                    repository.forget_worktree(key);
+                    repository.tidy(card)
                 }),
                 Note::Shelved(key) => run.card(key).map_or(Ok(()), |card| {
                     self.repository(&card.story.repository)?

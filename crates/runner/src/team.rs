@@ -9,11 +9,12 @@ use scrumline_api::runs::timetable::{FindRunTeam, RunTeam};
 use scrumline_core::{Error, Key, Result};
 use scrumline_git::Variables;
 
-use crate::folders::Folders;
+use crate::folders::{Distance, Folders};
 use crate::git::Repository;
 use crate::machine::Machine;
 use crate::process::Launcher;
 use crate::record::{self, Record};
+use crate::sandbox::Sandbox;
 
 pub struct Team {
     pub(crate) name: String,
@@ -21,6 +22,7 @@ pub struct Team {
     pub(crate) record: Record,
     pub(crate) folders: Folders,
     pub(crate) launcher: Launcher,
+    pub(crate) sandbox: Arc<Sandbox>,
     /// Items that the product owner agent has been asked to shape. It is asked once.
     pub(crate) offered: Mutex<BTreeSet<Key>>,
     runner: Runner,
@@ -28,7 +30,7 @@ pub struct Team {
 }
 
 impl Team {
-    /// Refused while the team has another runner in these folders.
+    /// Refused while the team has another runner in these folders, and where agents cannot be confined.
     /// `on_outage` is told each time that the runner begins to wait for the record.
     pub fn open(
         client: Arc<dyn Client>,
@@ -40,7 +42,13 @@ impl Team {
         // Someone is still watching, and would rather hear at once that the record cannot be reached.
         let RunTeam { project, team } = record.call_once(FindRunTeam { team: name })?;
         record::check_name(&team)?;
-        let folders = Folders::claim(&machine, &team)?;
+        let sandbox = Sandbox::find(&machine)?;
+        let distance = if sandbox.shows_what_it_denies() {
+            Distance::Distant
+        } else {
+            Distance::BesideSettings
+        };
+        let folders = Folders::claim(&machine, &team, distance)?;
         Ok(Self {
             launcher: Launcher {
                 program: machine.program.clone(),
@@ -52,6 +60,7 @@ impl Team {
                 team: team.clone(),
                 secret: folders.secret()?,
             },
+            sandbox: Arc::new(sandbox),
             offered: Mutex::default(),
             repositories: Mutex::default(),
             name: team,
@@ -72,10 +81,26 @@ impl Team {
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         if !open.contains_key(name) {
-            let repository = Repository::open(name, &self.machine, &self.folders, &self.launcher)?;
+            let repository = Repository::open(
+                name,
+                &self.machine,
+                &self.folders,
+                &self.launcher,
+                &self.sandbox,
+            )?;
             open.insert(name.to_owned(), Arc::new(repository));
         }
         Ok(open[name].clone())
+    }
+
+    /// Frees the worktrees that were kept for fix rounds. No job may be running.
+    pub(crate) fn clear_worktrees(&self) -> Result<()> {
+        let open = self
+            .repositories
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        open.values()
+            .try_for_each(|repository| repository.salvage())
     }
 
     /// With `scrumline` first on the path.

@@ -14,6 +14,8 @@ pub struct Args {
     input: PathBuf,
     grace: Timer,
     linger: Timer,
+    #[arg(long)]
+    wrapped: bool,
     #[arg(last = true)]
     command: Vec<String>,
 }
@@ -24,6 +26,7 @@ pub fn run(
         input,
         grace,
         linger,
+        wrapped,
         command,
     }: Args,
     _: &Invocation,
@@ -34,6 +37,7 @@ pub fn run(
             input,
             grace: grace.0,
             linger: linger.0,
+            is_wrapped: wrapped,
             command,
         }
         .run(),

@@ -1,12 +1,13 @@
 //! `[runner]` and `[repositories]`.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::lint::is_plain_name;
-use super::{MergeRules, Paths, Pattern, Role, Timer};
+use super::{MergeRules, Network, Paths, Pattern, Role, SandboxChoice, Timer};
 use crate::{Code, Error, Result, text};
 
 /// However short the box, a program needs time to start.
@@ -33,7 +34,7 @@ pub struct RunnerSettings {
     pub watchdog_after: Option<Timer>,
     /// How long after the box a sprint keeps its repositories' leases, while an approved change is open.
     pub lease_after: Timer,
-    /// How long a check may run.
+    /// How long a check may run, and likewise a set-up.
     pub check_limit: Timer,
     /// How long a fetch, a push or the `pull_request` command may run.
     pub git_limit: Timer,
@@ -53,6 +54,8 @@ pub struct RunnerSettings {
     pub sprint_tokens: Option<u64>,
     /// Whether reports and alarms go to chat.
     pub post: bool,
+    /// How agents, set-up and checks are [confined](sandbox.md). `confined` takes the best way that works here.
+    pub sandbox: SandboxChoice,
     /// The [program](runner.md#agents) that plays each role.
     pub agents: Agents,
 }
@@ -88,6 +91,10 @@ pub struct AgentSettings {
     pub output: Option<Product>,
     /// Names of variables to pass through.
     pub env: Vec<String>,
+    /// More paths that it may read in the [sandbox](sandbox.md#granting-more), like `["/opt/sdk", "~/.sdk"]`.
+    pub read: Vec<PathBuf>,
+    /// More paths that it may write.
+    pub write: Vec<PathBuf>,
     /// How long a run may print nothing. Unset: a quarter of the box, from 30s to 15m.
     pub silence_limit: Option<Timer>,
     /// How long a run may take.
@@ -117,9 +124,26 @@ pub struct RepositorySettings {
     /// The command that must pass before a merge. The runner does not start without one.
     #[serde(default)]
     pub check: Vec<String>,
-    /// Names of variables passed through to the check.
+    /// A command that [prepares](runner.md#preparing-a-worktree) a worktree before each agent and check, like
+    /// `["npm", "ci"]`.
+    #[serde(default)]
+    pub setup: Vec<String>,
+    /// Files and folders that are copied into each worktree from this file's folder, and never committed, like
+    /// `[".env"]`.
+    #[serde(default)]
+    pub copy: Vec<PathBuf>,
+    /// Names of variables passed through to the set-up and the check.
     #[serde(default)]
     pub env: Vec<String>,
+    /// More paths that its agents, set-up and check may read in the [sandbox](sandbox.md#granting-more).
+    #[serde(default)]
+    pub read: Vec<PathBuf>,
+    /// More paths that they may write.
+    #[serde(default)]
+    pub write: Vec<PathBuf>,
+    /// `private` gives each run [its own ports](sandbox.md#the-network), and `none` keeps the check offline.
+    #[serde(default)]
+    pub network: Network,
     /// Names of variables passed through to git's fetches and pushes, and to `pull_request`.
     #[serde(default)]
     pub remote_env: Vec<String>,
@@ -159,6 +183,7 @@ impl Default for RunnerSettings {
             interrupt_budget: 0.2,
             sprint_tokens: None,
             post: false,
+            sandbox: SandboxChoice::default(),
             agents: Agents::default(),
         }
     }
@@ -172,6 +197,8 @@ impl Default for AgentSettings {
             args: Vec::new(),
             output: None,
             env: Vec::new(),
+            read: Vec::new(),
+            write: Vec::new(),
             silence_limit: None,
             time_limit: Timer::minutes(60),
             token_limit: 5_000_000,

@@ -5,12 +5,15 @@ use std::path::Path;
 use scrumline_api::runs::agents::RunAgent;
 use scrumline_core::runs::{Role, StoryCard, Timer, Windows};
 
+use crate::sandbox::Access;
+
 pub(crate) struct Assignment<'a> {
     pub role: Role,
     /// Differs from run to run.
     pub name: String,
     pub card: Option<&'a StoryCard>,
-    pub folder: &'a Path,
+    /// To its worktree, and all else that the repository gives it.
+    pub access: Access,
     pub prompt: String,
     pub log: &'a Path,
 }

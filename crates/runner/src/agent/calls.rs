@@ -75,9 +75,8 @@ impl<'a> AgentCalls<'a> {
             Error::invalid(Code::BadArguments, format!("Bad arguments: {error}"))
                 .hint("Send the tool's name and input")
         })?;
-        let Assignment {
-            role, card, folder, ..
-        } = *self.assignment;
+        let Assignment { role, card, .. } = *self.assignment;
+        let folder = &self.assignment.access.worktree;
         let building = card.filter(|_| role == Role::Developer);
         let Some(objection) = tool_use.objection(building, folder) else {
             return Ok(());

@@ -1,13 +1,28 @@
-//! Command lines on which known agents work unattended: they never prompt, and their sandboxes stay on.
+//! Command lines on which known agents work unattended: they never prompt, and their own sandboxes stay on where they can.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use scrumline_core::runs::settings::{AgentSettings, Product};
 use scrumline_git::Variables;
 use serde_json::json;
 
+/// The sandbox that an agent may put around its commands.
+#[derive(Clone, Copy)]
+pub(crate) enum OwnSandbox<'a> {
+    Works {
+        /// Besides the worktree.
+        writable: &'a [PathBuf],
+    },
+    /// It cannot start inside ours, which then confines the commands alone.
+    Blocked,
+}
+
 /// A relative program is looked for beside the settings, so that no story can change it.
-pub(crate) fn command(agent: &AgentSettings, settings_folder: &Path) -> Vec<String> {
+pub(crate) fn command(
+    agent: &AgentSettings,
+    settings_folder: &Path,
+    own_sandbox: OwnSandbox,
+) -> Vec<String> {
     let preset = agent.preset.unwrap_or(Product::None);
     let (program, arguments) = match preset {
         Product::Claude => (
@@ -17,7 +32,7 @@ pub(crate) fn command(agent: &AgentSettings, settings_folder: &Path) -> Vec<Stri
         // `--config` is deprecated, but `exec` ignores `--ask-for-approval`, and a profile lives in the user's own folder.
         Product::Codex => (
             "codex",
-            "exec --json --sandbox workspace-write --skip-git-repo-check --config approval_policy=never",
+            "exec --json --skip-git-repo-check --config approval_policy=never",
         ),
         Product::Opencode => ("opencode", "run --format json --title Scrumline"),
         Product::None => ("", ""),
@@ -38,8 +53,26 @@ pub(crate) fn command(agent: &AgentSettings, settings_folder: &Path) -> Vec<Stri
             json!({"hooks": {"PreToolUse": [hook]}}).to_string(),
         ]);
     }
+    if preset == Product::Codex {
+        command.extend(codex_sandbox(own_sandbox));
+    }
     command.extend(agent.args.iter().cloned());
     command
+}
+
+/// Where its sandbox cannot start, Codex fails each command and still exits with 0.
+fn codex_sandbox(own_sandbox: OwnSandbox) -> Vec<String> {
+    let OwnSandbox::Works { writable } = own_sandbox else {
+        return vec!["--sandbox".to_owned(), "danger-full-access".to_owned()];
+    };
+    let mut words = vec!["--sandbox".to_owned(), "workspace-write".to_owned()];
+    for folder in writable.iter().filter(|path| path.is_dir()) {
+        words.extend([
+            "--add-dir".to_owned(),
+            folder.to_string_lossy().into_owned(),
+        ]);
+    }
+    words
 }
 
 pub(super) fn configure(agent: &AgentSettings, variables: Variables) -> Variables {

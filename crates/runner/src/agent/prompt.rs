@@ -54,7 +54,7 @@ pub(crate) fn developer(
     );
     let how = format!(
         "The runner commits what you leave here, has it reviewed, and merges it once this passes: {}\n\
-         Do not push, switch branches or use the stash, which other developers share. End by running one of these:\n\
+         Do not push or switch branches. End by running one of these:\n\
          scrumline report {key} --status done --summary \"what you did\"\n\
          scrumline report {key} --status partial --summary \"what is left\"\n\
          scrumline impediment {key} --class scope \"your question\"    (other classes: unclear_rules, merge_class, blocker)\n\
@@ -98,6 +98,29 @@ pub(crate) fn reviewer(card: &StoryCard, background: &Background) -> String {
          scrumline review {key} --request-changes --note \"what must change\""
     );
     section(&mut prompt, "How to finish", &how);
+    prompt
+}
+
+/// What every agent is told of the machine. `section` holds its settings, if it is confined.
+pub(super) fn surroundings(section_name: Option<&String>) -> String {
+    let mut about =
+        "Other runs share this machine. If you start a server, $SCRUMLINE_PORT is a free port."
+            .to_owned();
+    if let Some(name) = section_name {
+        about += &format!(
+            "\nYou are in a sandbox, which hides the user's files. If you need one, do not work around that: \
+             raise an impediment that names it, for read or write under [{name}]."
+        );
+    }
+    let mut prompt = String::new();
+    section(&mut prompt, "This machine", &about);
+    prompt
+}
+
+/// For an agent whose worktree could not be prepared, because of the story's own change.
+pub(crate) fn failed_set_up(said: &str) -> String {
+    let mut prompt = String::new();
+    section(&mut prompt, "The set-up failed", said);
     prompt
 }
 

@@ -9,21 +9,29 @@ use scrumline_git::Variables;
 
 use super::output::Transcript;
 use crate::lines::Lines;
+use crate::untrusted;
+
+/// Folders are years, months and days.
+const DEPTH: usize = 3;
 
 pub(super) struct SessionFile {
     sessions: Option<PathBuf>,
+    own_home: Option<PathBuf>,
     file: Option<File>,
     lines: Lines,
 }
 
 impl SessionFile {
-    pub fn new(variables: &Variables) -> Self {
+    /// A confined run has a home of its own.
+    pub fn new(own_home: Option<PathBuf>, variables: &Variables) -> Self {
         let in_home = variables
             .get("HOME")
             .map(|home| Path::new(home).join(".codex"));
-        let home = variables.get("CODEX_HOME").map(PathBuf::from).or(in_home);
+        let users = variables.get("CODEX_HOME").map(PathBuf::from).or(in_home);
+        let own = own_home.as_ref().map(|home| home.join(".codex"));
         Self {
-            sessions: home.map(|home| home.join("sessions")),
+            sessions: own.or(users).map(|folder| folder.join("sessions")),
+            own_home,
             file: None,
             lines: Lines::default(),
         }
@@ -33,7 +41,11 @@ impl SessionFile {
     pub fn catch_up(&mut self, transcript: &mut Transcript) -> Option<()> {
         if self.file.is_none() {
             let name = format!("{}.jsonl", transcript.thread.as_ref()?);
-            self.file = Some(File::open(find(self.sessions.as_ref()?, &name)?).ok()?);
+            let found = find(self.sessions.as_ref()?, &name, DEPTH)?;
+            self.file = match &self.own_home {
+                Some(home) => untrusted::open_file(home, found.strip_prefix(home).ok()?).ok(),
+                None => File::open(found).ok(),
+            };
         }
         let file = self.file.as_ref()?;
         let mut buffer = vec![0; 64 << 10];
@@ -46,8 +58,8 @@ impl SessionFile {
     }
 }
 
-/// Folders are years, months and days, so the run is in one of the last two at each level.
-fn find(folder: &Path, ending: &str) -> Option<PathBuf> {
+/// The run is in one of the last two folders at each level.
+fn find(folder: &Path, ending: &str, depth: usize) -> Option<PathBuf> {
     let mut entries: Vec<PathBuf> = fs::read_dir(folder)
         .ok()?
         .flatten()
@@ -63,6 +75,6 @@ fn find(folder: &Path, ending: &str) -> Option<PathBuf> {
             .iter()
             .rev()
             .take(2)
-            .find_map(|inner| find(inner, ending))
+            .find_map(|inner| find(inner, ending, depth.checked_sub(1)?))
     })
 }

@@ -1,4 +1,4 @@
-//! Clears the locks of gits that were killed. Agents' gits share the clone, so a lock goes only when its owner has.
+//! Clears the locks of gits that were killed. Several jobs share the clone, so a lock goes only when its owner has.
 
 use std::fs::File;
 use std::path::Path;

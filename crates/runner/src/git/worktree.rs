@@ -3,12 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use scrumline_core::Result;
 use scrumline_core::runs::{Diff, ObjectId, StoryCard};
+use scrumline_core::{Key, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Repository;
-use crate::folders::{io_error, remove_folder};
+use super::preparation::Preparation;
+use super::throwaway::pointers;
+use crate::folders::{io_error, remove_folder, share_a_disk};
+use crate::untrusted;
 
 /// Beside the clone, where a runner of 0.2.0 may have left unsaved work.
 const OLD_WORKTREES: &str = "work";
@@ -20,7 +23,7 @@ pub(crate) struct Scratch<'a> {
     pub folder: PathBuf,
 }
 
-/// A developer's worktree. It is on disk from when the worktree is whole until its work is on the branch.
+/// A developer's worktree. It is on disk from when the developer may start until its work is on the branch.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Ticket {
     pub folder: PathBuf,
@@ -33,21 +36,24 @@ pub(crate) struct Ticket {
     pub(super) tip: ObjectId,
     /// Git's account of the conflicts that the developer finds marked in the files.
     pub conflicts: Option<String>,
+    #[serde(default)]
+    preparation: Preparation,
 }
 
 impl Repository {
     pub fn scratch(&self, purpose: &str, commit: &ObjectId) -> Result<Scratch<'_>> {
-        Ok(Scratch {
+        let scratch = Scratch {
             repository: self,
-            folder: self.add_worktree(&unique(purpose), &["--detach"], commit)?,
-        })
+            folder: self.add_worktree(&unique(purpose), commit)?,
+        };
+        self.lend_git(&scratch.folder, commit, None)?;
+        Ok(scratch)
     }
 
-    /// A story's branch, brought up to date, or a new one.
+    /// A story's branch, brought up to date, or a new one. Prepare its worktree, and then [hand it over](Self::hand_over).
     pub fn workplace(&self, card: &StoryCard) -> Result<Ticket> {
         let tip = self.latest_tip()?;
         let branch = card.branch();
-        let name = unique(card.key().as_str());
         let message = format!("{} {}", card.key(), card.title);
         let saved = self
             .resolve(&format!("refs/heads/{branch}"))
@@ -74,8 +80,10 @@ impl Repository {
             }
             _ => (tip.clone(), None),
         };
-        let folder = self.add_worktree(&name, &["-B", &branch], &start)?;
-        let ticket = Ticket {
+        let name = self.worktree_for(card.key(), &start)?;
+        let folder = self.worktrees.join(&name);
+        self.lend_git(&folder, &start, Some(&branch))?;
+        Ok(Ticket {
             folder,
             name,
             branch,
@@ -83,13 +91,67 @@ impl Repository {
             start,
             tip,
             conflicts,
-        };
-        let file = self.folder.join(TICKETS).join(&ticket.name);
+            preparation: Preparation::default(),
+        })
+    }
+
+    /// From here on, what changes in the worktree is the developer's work, and is saved even if the runner dies.
+    pub fn hand_over(&self, ticket: &mut Ticket) -> Result<()> {
+        ticket.preparation = self.preparation(&ticket.folder)?;
+        let branch = format!("refs/heads/{}", ticket.branch);
+        self.git(&["update-ref", &branch, &ticket.start.0])?;
+        let file = self.ticket_file(&ticket.name);
         let content = serde_json::to_vec(&ticket).map_err(std::io::Error::other);
         fs::create_dir_all(self.folder.join(TICKETS))
             .and_then(|()| fs::write(&file, content?))
-            .map_err(io_error(&file))?;
-        Ok(ticket)
+            .map_err(io_error(&file))
+    }
+
+    /// For a story that will need no fix round.
+    pub fn forget_worktree(&self, key: &Key) {
+        if !self.ticket_file(key.as_str()).exists() {
+            self.remove_worktree(&self.worktrees.join(key.as_str()));
+        }
+    }
+
+    /// The name of a checkout of `commit`: the story's last one if it can be, for its packages and what it has built.
+    fn worktree_for(&self, key: &Key, commit: &ObjectId) -> Result<String> {
+        let last = self.worktrees.join(key.as_str());
+        let is_saved = !self.ticket_file(key.as_str()).exists();
+        if is_saved && last.exists() && self.renew(&last, commit).is_ok() {
+            return Ok(key.to_string());
+        }
+        self.forget_worktree(key);
+        let name = if is_saved && !last.exists() {
+            key.to_string()
+        } else {
+            unique(key.as_str())
+        };
+        self.add_worktree(&name, commit)?;
+        Ok(name)
+    }
+
+    /// Only ignored files stay.
+    fn renew(&self, folder: &Path, commit: &ObjectId) -> Result<()> {
+        self.take_git_back(folder);
+        untrusted::remove_pipes(folder);
+        let staged = self.git_in(folder, &["ls-files", "--stage", "-z"])?;
+        // Their repositories went with the last run's.
+        for submodule in pointers(&staged).filter_map(|path| untrusted::within(folder, path)) {
+            untrusted::remove(&submodule).map_err(io_error(&submodule))?;
+        }
+        self.git_in(
+            folder,
+            &[
+                "read-tree",
+                "--reset",
+                "-u",
+                "--no-recurse-submodules",
+                &commit.0,
+            ],
+        )?;
+        self.git_in(folder, &["update-ref", "--no-deref", "HEAD", &commit.0])?;
+        self.git_in(folder, &["clean", "--quiet", "-ffd"]).map(drop)
     }
 
     /// Puts the work since `base` on a rewritten branch. A merge would bring back what was taken off it.
@@ -110,21 +172,48 @@ impl Repository {
         Ok((self.commit(&tree, [tip], message)?, conflicts))
     }
 
-    /// Commits a worktree and removes it. One that cannot be committed is moved aside, whole.
+    /// Commits a worktree, which then waits for a fix round. One that cannot be committed is moved aside, whole.
     pub fn close(&self, ticket: &Ticket) -> Result<(ObjectId, Vec<String>)> {
-        let saved = self.save(ticket);
+        let saved = self.take_back(ticket).and_then(|()| self.save(ticket));
+        self.take_git_back(&ticket.folder);
         let kept = self.kept(&ticket.name)?;
         if saved.is_err() && ticket.folder.exists() {
             fs::rename(&ticket.folder, &kept).map_err(io_error(&kept))?;
         }
-        let file = self.folder.join(TICKETS).join(&ticket.name);
+        let file = self.ticket_file(&ticket.name);
         fs::remove_file(&file).map_err(io_error(&file))?;
-        self.remove_worktree(&ticket.folder);
         saved.map_err(|error| error.hint(format!("Its files are kept in {}", kept.display())))
     }
 
-    /// Saves the work of developers whose runner died, and clears the rest away.
-    pub(super) fn salvage(&self) -> Result<()> {
+    /// Makes it as if the developer had committed in the clone, and safe for the runner's git to look at its files.
+    fn take_back(&self, ticket: &Ticket) -> Result<()> {
+        let Ticket {
+            folder,
+            start,
+            preparation,
+            ..
+        } = ticket;
+        let git = |arguments: &[&str]| self.git_in(folder, arguments);
+        untrusted::remove_pipes(folder);
+        let commits = self.collect_commits(folder, &ticket.branch, start);
+        let is_clean = |tip: &ObjectId| self.holds_copies(preparation, start, tip) == Ok(false);
+        if let Some(tip) = commits.branch.filter(is_clean) {
+            self.git(&[
+                "update-ref",
+                &format!("refs/heads/{}", ticket.branch),
+                &tip.0,
+            ])?;
+        }
+        if let Some(head) = commits.head.filter(is_clean) {
+            git(&["update-ref", "--no-deref", "HEAD", &head.0])?;
+            git(&["read-tree", "--reset", &head.0])?;
+        }
+        self.disarm_inner_repositories(folder, &git(&["ls-files", "--stage", "-z"])?)?;
+        self.undo(preparation, folder, start)
+    }
+
+    /// Saves the work of developers whose runner died, and clears the rest away. No job may be running.
+    pub fn salvage(&self) -> Result<()> {
         let inside = |name: &str| {
             fs::read_dir(self.folder.join(name))
                 .into_iter()
@@ -132,7 +221,8 @@ impl Repository {
                 .flatten()
                 .map(|entry| entry.path())
         };
-        let places = [self.worktrees.clone(), self.folder.join(OLD_WORKTREES)];
+        let mut places = vec![self.worktrees.clone(), self.folder.join(OLD_WORKTREES)];
+        places.extend(self.former_worktrees.clone());
         for file in inside(TICKETS) {
             // Half a ticket means that its developer never started.
             match fs::read(&file)
@@ -141,7 +231,8 @@ impl Repository {
             {
                 Some(mut ticket) => {
                     // The workspace may have been moved or copied since the ticket was written.
-                    let folders = places.each_ref().map(|place| place.join(&ticket.name));
+                    let folders =
+                        Vec::from_iter(places.iter().map(|place| place.join(&ticket.name)));
                     ticket.folder = folders
                         .iter()
                         .find(|it| it.exists())
@@ -156,36 +247,39 @@ impl Repository {
         if inside(TICKETS).next().is_none() {
             places.iter().for_each(|place| remove_folder(place));
             remove_folder(&self.clone.join("worktrees"));
+            remove_folder(&self.throwaways());
         }
         Ok(())
     }
 
     /// Where to put files that are not committed and must not be lost. The name is free.
     pub(super) fn kept(&self, name: &str) -> Result<PathBuf> {
-        let kept = self.folder.join("kept");
+        let kept = if share_a_disk(&self.folder, &self.worktrees) {
+            self.folder.join("kept")
+        } else {
+            self.worktrees.with_added_extension("kept")
+        };
         fs::create_dir_all(&kept).map_err(io_error(&kept))?;
         Ok(kept.join(unique(name)))
     }
 
-    pub(super) fn git_folder_of(&self, worktree: &Path) -> PathBuf {
-        self.clone
-            .join("worktrees")
-            .join(worktree.file_name().unwrap_or_default())
+    fn ticket_file(&self, name: &str) -> PathBuf {
+        self.folder.join(TICKETS).join(name)
     }
 
-    fn add_worktree(&self, name: &str, how: &[&str], commit: &ObjectId) -> Result<PathBuf> {
+    fn add_worktree(&self, name: &str, commit: &ObjectId) -> Result<PathBuf> {
         let folder = self.worktrees.join(name);
         let turn = self.wait_for_turn();
-        let added = self.git(
-            &[
-                &["worktree", "add", "--quiet"],
-                how,
-                &[&folder.to_string_lossy(), &commit.0],
-            ]
-            .concat(),
-        );
+        let added = self.git(&[
+            "worktree",
+            "add",
+            "--quiet",
+            "--detach",
+            &folder.to_string_lossy(),
+            &commit.0,
+        ]);
         drop(turn);
-        // Half a worktree would keep its branch from the next attempt.
+        // Half a worktree would be in the way of the next attempt.
         if added.is_err() {
             self.remove_worktree(&folder);
         }
@@ -194,6 +288,7 @@ impl Repository {
 
     fn remove_worktree(&self, folder: &Path) {
         remove_folder(folder);
+        self.take_git_back(folder);
         let _turn = self.wait_for_turn();
         remove_folder(&self.git_folder_of(folder));
     }

@@ -1,0 +1,161 @@
+//! What a known agent keeps in the home folder: its settings, which a run may only read, and its login.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use scrumline_core::runs::settings::Product;
+use scrumline_git::Variables;
+
+use super::grants::{Grants, Mode};
+use super::home;
+use crate::folders::link;
+use crate::untrusted::{self, OpenFolder, vacate};
+
+const LARGEST_LOGIN: u64 = 1 << 20;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
+
+struct Layout {
+    /// The folder of its settings.
+    folder: &'static str,
+    /// Endings of the names in it that are shown. History and other sessions are not among them.
+    shown: &'static str,
+    login: &'static str,
+}
+
+/// A token is renewed by replacing it, so a copy that did not lead back would sign the user out.
+///
+/// The run has a second name for the user's file. Where that cannot be, or either side replaces its file, changes
+/// are carried across.
+pub(super) struct Login {
+    users: PathBuf,
+    home: PathBuf,
+    place: &'static Path,
+    /// What both sides last held.
+    agreed: Vec<u8>,
+    looked: Instant,
+}
+
+/// Furnishes a run's home. Whatever set-up left in the agent's folders goes first.
+pub(super) fn add(
+    product: Product,
+    home: &Path,
+    user: &Variables,
+    grants: &mut Grants,
+) -> io::Result<Option<Login>> {
+    let Some(layout) = Layout::of(product) else {
+        return Ok(None);
+    };
+    let folder = vacate(home, Path::new(layout.folder))?;
+    fs::create_dir(&folder)?;
+    let settings = fs::read_dir(home::of_user(user, layout.folder));
+    for entry in settings.into_iter().flatten().flatten() {
+        if layout.shows(&entry.file_name().to_string_lossy()) {
+            grants.add_own(&entry.path(), Mode::Read);
+            link(&entry.path(), &folder.join(entry.file_name()))?;
+        }
+    }
+    if product == Product::Claude {
+        copy_claudes_state(home, user)?;
+    }
+    Login::lend(
+        home::of_user(user, layout.login),
+        home,
+        Path::new(layout.login),
+    )
+}
+
+/// Claude Code writes to this file all the time, and it can name programs for later sessions to start.
+fn copy_claudes_state(home: &Path, user: &Variables) -> io::Result<()> {
+    const NAME: &str = ".claude.json";
+    let folder = user.get("CLAUDE_CONFIG_DIR").or(user.get("HOME"));
+    match fs::read(Path::new(folder.unwrap_or_default()).join(NAME)) {
+        Ok(state) => fs::write(vacate(home, Path::new(NAME))?, state),
+        Err(_) => Ok(()),
+    }
+}
+
+impl Layout {
+    fn of(product: Product) -> Option<Self> {
+        match product {
+            Product::Claude => Some(Self {
+                folder: ".claude",
+                shown: "settings.json CLAUDE.md agents commands hooks output-styles plugins rules skills",
+                login: ".claude/.credentials.json",
+            }),
+            Product::Codex => Some(Self {
+                folder: ".codex",
+                shown: "config.toml AGENTS.md AGENTS.override.md prompts rules skills",
+                login: ".codex/auth.json",
+            }),
+            Product::Opencode => Some(Self {
+                folder: ".config/opencode",
+                shown: ".json .jsonc AGENTS.md node_modules agent agents command commands plugin plugins skill skills \
+                    tool tools",
+                login: ".local/share/opencode/auth.json",
+            }),
+            Product::None => None,
+        }
+    }
+
+    fn shows(&self, name: &str) -> bool {
+        let mut endings = self.shown.split_whitespace();
+        endings.any(|ending| name.ends_with(ending))
+    }
+}
+
+impl Login {
+    fn lend(users: PathBuf, home: &Path, place: &'static Path) -> io::Result<Option<Self>> {
+        let Ok(users) = users.canonicalize() else {
+            return Ok(None);
+        };
+        let agreed = fs::read(&users)?;
+        let ours = vacate(home, place)?;
+        fs::hard_link(&users, &ours).or_else(|_| fs::copy(&users, &ours).map(drop))?;
+        Ok(Some(Self {
+            users,
+            home: home.to_owned(),
+            place,
+            agreed,
+            looked: Instant::now(),
+        }))
+    }
+
+    /// May be called many times a second.
+    pub fn keep_up(&mut self) {
+        if self.looked.elapsed() > BETWEEN_LOOKS {
+            self.settle();
+        }
+    }
+
+    pub fn settle(&mut self) {
+        self.looked = Instant::now();
+        // Either side may be in the middle of a change, or signed out. The next look tries again.
+        let _ = self.carry_across();
+    }
+
+    fn carry_across(&mut self) -> io::Result<()> {
+        let runs = read(untrusted::open_file(&self.home, self.place)?)?;
+        let users = read(File::open(&self.users)?)?;
+        if runs == users {
+            self.agreed = runs;
+        } else if runs != self.agreed {
+            // In place, so that other runs' names for the file stay good.
+            fs::write(&self.users, &runs)?;
+            self.agreed = runs;
+        } else if let Some((folder, name)) = self.place.parent().zip(self.place.file_name()) {
+            OpenFolder::below(&self.home, folder)?.put(name, &users)?;
+            self.agreed = users;
+        }
+        Ok(())
+    }
+}
+
+fn read(file: File) -> io::Result<Vec<u8>> {
+    let mut content = Vec::new();
+    match file.take(LARGEST_LOGIN).read_to_end(&mut content)? as u64 {
+        0 | LARGEST_LOGIN => Err(io::ErrorKind::InvalidData.into()),
+        _ => Ok(content),
+    }
+}
