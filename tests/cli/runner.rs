@@ -2,6 +2,8 @@
 
 mod agents;
 mod classes;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod crashes;
 mod erasure;
 mod impediments;
@@ -11,6 +13,7 @@ mod leftovers;
 mod logs;
 mod merging;
 mod planning;
+mod preparation;
 mod remote_planning;
 mod shared;
 pub mod shop;
