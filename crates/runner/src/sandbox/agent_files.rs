@@ -56,9 +56,7 @@ pub(super) fn add(
             link(&entry.path(), &folder.join(entry.file_name()))?;
         }
     }
-    if product == Product::Claude {
-        copy_claudes_state(home, user)?;
-    }
+    copy_state(product, home, user)?;
     Login::lend(
         home::of_user(user, layout.login),
         home,
@@ -66,12 +64,20 @@ pub(super) fn add(
     )
 }
 
-/// Claude Code writes to this file all the time, and it can name programs for later sessions to start.
-fn copy_claudes_state(home: &Path, user: &Variables) -> io::Result<()> {
-    const NAME: &str = ".claude.json";
-    let folder = user.get("CLAUDE_CONFIG_DIR").or(user.get("HOME"));
-    match fs::read(Path::new(folder.unwrap_or_default()).join(NAME)) {
-        Ok(state) => fs::write(vacate(home, Path::new(NAME))?, state),
+/// A run gets a copy of what its agent both needs and writes to, since that can name programs for later sessions.
+fn copy_state(product: Product, home: &Path, user: &Variables) -> io::Result<()> {
+    let place = match product {
+        Product::Claude => ".claude.json",
+        // The model that the user last chose.
+        Product::Opencode => ".local/state/opencode/model.json",
+        Product::Codex | Product::None => return Ok(()),
+    };
+    let users = match user.get("CLAUDE_CONFIG_DIR") {
+        Some(folder) if product == Product::Claude => Path::new(folder).join(place),
+        _ => home::of_user(user, place),
+    };
+    match fs::read(users) {
+        Ok(state) => fs::write(vacate(home, Path::new(place))?, state),
         Err(_) => Ok(()),
     }
 }

@@ -116,6 +116,7 @@ pub(super) fn point_at(access: &Access, temporary: &Path, variables: Variables) 
     variables
         .set("HOME", home.to_string_lossy())
         .set("TMPDIR", temporary.to_string_lossy())
+        .set("CLAUDE_CODE_TMPDIR", temporary.to_string_lossy())
         .or_set(
             "XDG_CACHE_HOME",
             access.cache.join(GENERAL).to_string_lossy(),
