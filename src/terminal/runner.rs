@@ -86,7 +86,7 @@ fn noted(run: &Run, note: &Note) -> Option<String> {
             about(key, &format!("needs a ruling: {}", asked.question))
         }
         Note::Impeded(None, asked) => text::one_line(&asked.question),
-        Note::Resumed(key) => about(key, "goes on, since the branch may be mended"),
+        Note::Resumed(key) => about(key, "is tried again"),
         Note::NeedsApproval(key) => about(key, "needs a person's yes: see `scrumline approvals`"),
         Note::Proposed(key) => about(key, "has a pull request"),
         Note::Done(key) => format!(
@@ -107,6 +107,10 @@ fn noted(run: &Run, note: &Note) -> Option<String> {
                 "leaves the sprint: {}",
                 run.card(key).filter(|card| card.is_in_sprint())?.standing()
             ),
+        ),
+        Note::Flaked(flake) => format!(
+            "The check is flaky, and passed when run again: {}",
+            text::one_line(&flake.error)
         ),
         Note::Alarm(alarm) => format!(
             "{} {}",

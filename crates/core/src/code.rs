@@ -209,6 +209,7 @@ pub enum Code {
     ProjectFull,
     ProjectMissing,
     PullRequestFailed,
+    PushFailed,
     PushRefused,
     ReadOnly,
     RepeatedCall,

@@ -41,3 +41,8 @@ pub use risk::{Risk, RiskKind, could_be_pressing, risks};
 pub(crate) use statistics::median;
 pub use statistics::{auc, percent};
 pub use summary::ItemSummary;
+
+/// By its type's name, in any of the languages that trackers use.
+pub fn is_bug(item: &crate::Item) -> bool {
+    risk::is_bug(item)
+}

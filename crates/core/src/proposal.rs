@@ -81,6 +81,24 @@ pub struct Seen {
 }
 
 impl Proposal {
+    /// Who rejected it and why, if it is a merge that was rejected.
+    pub fn merge_rejection(&self) -> Option<String> {
+        let Action::Merge { commit, .. } = &self.action else {
+            return None;
+        };
+        let by = self
+            .decided_by
+            .as_ref()
+            .filter(|_| self.status == Status::Rejected)?;
+        let commit = crate::runs::ObjectId(commit.clone());
+        let why = self.detail.as_deref().unwrap_or("no reason was given");
+        Some(format!(
+            "{} rejected the merge of {}: {why}",
+            by.name,
+            commit.short()
+        ))
+    }
+
     /// What would happen, on one line.
     pub fn summary(&self) -> String {
         let key = &self.key;

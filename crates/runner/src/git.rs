@@ -1,11 +1,16 @@
 //! The runner's own clone of a repository. Runs read its objects, and see nothing else of it.
 
+mod changelog;
+mod combine;
 mod diff;
+mod history;
+mod land;
 mod locks;
 mod merge;
 mod preparation;
 mod save;
 mod throwaway;
+mod tree;
 mod worktree;
 
 use std::fs::{self, File};
@@ -17,10 +22,17 @@ use scrumline_core::runs::{ObjectId, Role, Timer};
 use scrumline_core::{Code, Error, Result, text};
 use scrumline_git::{Git, Output, Variables};
 
-use crate::folders::{Folders, io_error};
+pub(crate) use self::land::Arriving;
+use crate::folders::{Folders, io_error, remove_folder};
 use crate::machine::{Extra, Machine};
 use crate::process::{Launch, Launcher};
 use crate::sandbox::Sandbox;
+
+/// Of every commit that the runner or its agents make.
+const AUTHOR: &str = "Scrumline agent";
+
+/// Beside the clone. Holds copies of the branch's `.gitattributes` files, and what git needs only for a moment.
+const ATTRIBUTES: &str = "attributes";
 
 /// The mode of an entry that names another repository's commit.
 const POINTER: &str = "160000";
@@ -74,7 +86,11 @@ impl Repository {
             settings_folder: machine.settings_folder.clone(),
             granted: machine.granted(&settings.read, &settings.write),
             sandbox: sandbox.clone(),
-            local: machine.variables(&[]).set("LC_ALL", "C"),
+            local: machine
+                .variables(&[])
+                .set("LC_ALL", "C")
+                .set("GIT_AUTHOR_NAME", AUTHOR)
+                .set("GIT_AUTHOR_EMAIL", &settings.author_email),
             developer: machine.variables(&machine.agent(Role::Developer)?.env),
             remote: machine.variables_for_remote(&settings.remote_env),
             launcher: launcher.clone(),
@@ -86,6 +102,7 @@ impl Repository {
         fs::create_dir_all(&repository.clone).map_err(io_error(&repository.clone))?;
         // Nothing of this runner's has used the clone yet, and the last runner's programs have ended.
         repository.unlock(&repository.clone)?;
+        remove_folder(&repository.folder.join(ATTRIBUTES));
         repository.set_up()?;
         repository.refuse_working_copy()?;
         repository.salvage()?;
@@ -193,28 +210,49 @@ impl Repository {
                 .any(|entry| entry.starts_with(POINTER)))
     }
 
-    /// Never forced.
+    /// Never forced. `PushRefused` means that the remote answered, and said no.
     fn push(&self, commit: &ObjectId, branch: &str) -> Result<()> {
         let refspec = format!("{commit}:refs/heads/{branch}");
-        self.with_remote(&[
+        let push = [
             "push",
             "--quiet",
+            "--porcelain",
             "--no-follow-tags",
             "--",
             &self.url,
             &refspec,
-        ])
-        .map_err(|said| {
-            Error::failed(
+        ];
+        let Err(said) = self.with_remote(&push) else {
+            return Ok(());
+        };
+        let verdict = said
+            .lines()
+            .find_map(|line| line.strip_prefix("!\t")?.rsplit('\t').next());
+        let remarks = said.lines().filter_map(|line| line.strip_prefix("remote:"));
+        let (code, why) = match verdict {
+            Some(verdict) => (
                 Code::PushRefused,
-                format!("Cannot push to {branch}: {}", text::shorten(&said, 250)),
+                Vec::from_iter(remarks.chain([verdict])).join("\n"),
+            ),
+            None => (Code::PushFailed, said.clone()),
+        };
+        let hint = if said.contains(".lock") {
+            "The remote has a lock, which is not ours to remove. If no git is running there, delete that file".to_owned()
+        } else if verdict.is_none() {
+            "Check that git can push there without a prompt".to_owned()
+        } else if branch == self.settings.branch {
+            format!(
+                "If the branch is protected, set pull_request under [repositories.{}]",
+                self.name
             )
-            .hint(if said.contains(".lock") {
-                "The remote has a lock, which is not ours to remove. If no git is running there, delete that file".to_owned()
-            } else {
-                format!("If the branch is protected, set pull_request under [repositories.{}]", self.name)
-            })
-        })
+        } else {
+            format!("If the remote has an older {branch}, delete it there")
+        };
+        Err(Error::failed(
+            code,
+            format!("Cannot push to {branch}: {}", text::shorten(&why, 300)),
+        )
+        .hint(hint))
     }
 
     fn tracking(&self) -> String {
@@ -295,10 +333,20 @@ impl Repository {
         worktree: Option<&Path>,
         arguments: &[&str],
     ) -> Result<Output> {
+        self.run_with(&self.local, git_folder, worktree, arguments)
+    }
+
+    fn run_with(
+        &self,
+        variables: &Variables,
+        git_folder: &Path,
+        worktree: Option<&Path>,
+        arguments: &[&str],
+    ) -> Result<Output> {
         // A restarted runner waits for this lock, and so for a git that outlived the last one.
         let lock = File::open(&self.launcher.lock).map_err(io_error(&self.launcher.lock))?;
         lock.lock_shared().map_err(io_error(&self.launcher.lock))?;
-        let git = Git::new(git_folder, &self.local).holding(&lock);
+        let git = Git::new(git_folder, variables).holding(&lock);
         worktree
             .map_or(git, |tree| git.in_worktree(tree))
             .output(arguments)
@@ -307,6 +355,11 @@ impl Repository {
                     .hint("Install git 2.38 or newer, on the PATH")
             })
     }
+}
+
+/// Our note of what the remote has on a story's branch.
+fn pushed(branch: &str) -> String {
+    format!("refs/pushed/{branch}")
 }
 
 fn succeeded(arguments: &[&str], output: Output) -> Result<String> {

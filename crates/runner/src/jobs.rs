@@ -19,7 +19,7 @@ use scrumline_core::{Code, Error, Key, Result, text};
 use crate::agent::prompt::{self, Background};
 use crate::agent::{Assignment, Supervisor};
 use crate::folders::io_error;
-use crate::git::Repository;
+use crate::git::{Arriving, Repository};
 use crate::log_sender::LogSender;
 use crate::process::Launch;
 use crate::scheduler::{AgentRun, Ending, Event, Landing, Outcome, Stacked};
@@ -87,10 +87,10 @@ impl Worker<'_> {
             Task::Land {
                 repository: name,
                 base,
-                tree,
                 changes,
+                ..
             } => self
-                .land(&*repository(name)?, base, tree, changes)
+                .land(&*repository(name)?, base, changes)
                 .map(Outcome::Landed),
         }
     }
@@ -125,7 +125,7 @@ impl Worker<'_> {
         );
         let diff = repository
             .close(&ticket)
-            .and_then(|(commit, held_back)| repository.diff(&ticket, commit, held_back));
+            .and_then(|(commit, held_back)| repository.diff(card, &ticket, commit, held_back));
         if let Ok(diff) = &diff {
             // The work is saved, and is not thrown away for want of a copy to read.
             let _ = self.send_diff(&repository, card, diff);
@@ -177,7 +177,9 @@ impl Worker<'_> {
             Continue(about) => about,
             Break(not_run) => return Ok(not_run),
         };
-        let prompt = prompt::reviewer(card, &self.background(card)?) + &about_set_up;
+        let mended_from = repository.before_mending(card)?;
+        let prompt =
+            prompt::reviewer(card, &self.background(card)?, mended_from.as_ref()) + &about_set_up;
         self.team.run_agent(
             Assignment {
                 role,
@@ -260,7 +262,12 @@ impl Worker<'_> {
         };
         Ok(match ran {
             Ran::Passed => Outcome::Checked(None),
-            Ran::Failed(said) => Outcome::Checked(Some(said)),
+            Ran::Failed(said) => Outcome::Checked(Some(format!(
+                "{}\nThe whole log: scrumline sprint log --sprint {} --job {}",
+                said.trim_start(),
+                self.run.name(),
+                self.id.0
+            ))),
             Ran::NotStarted(why) => Outcome::Trouble(why),
             Ran::Stopped => Outcome::Stopped,
         })
@@ -270,13 +277,21 @@ impl Worker<'_> {
         &self,
         repository: &Repository,
         base: &ObjectId,
-        tree: &ObjectId,
         changes: &[StoryChange],
-    ) -> Result<Landing> {
-        let cards: Vec<StoryCard> = changes
+    ) -> Result<Vec<Landing>> {
+        let cars = self.run.queues[&repository.name].fitting();
+        let batch = cars
             .iter()
-            .map(|change| self.card(&change.key).clone())
-            .collect();
+            .filter(|car| changes.contains(car.change))
+            .filter_map(|car| {
+                let card = self.card(&car.change.key);
+                Some(Arriving {
+                    card,
+                    diff: card.diff.as_ref()?,
+                    tree: car.tree,
+                })
+            });
+        let batch: Vec<Arriving> = batch.collect();
         let may_merge = || {
             let check = CheckLease {
                 runner: self.team.runner(),
@@ -286,13 +301,11 @@ impl Worker<'_> {
             self.team.record.call(check).map(drop)
         };
         if repository.settings.pull_request.is_empty() {
-            return repository.land(base, tree, &cards, may_merge);
+            return repository.land(base, &batch, may_merge);
         }
         may_merge()?;
-        for card in &cards {
-            repository.propose(card, || self.open_pull_request(repository, card))?;
-        }
-        Ok(Landing::Proposed)
+        let propose = |card| repository.propose(card, || self.open_pull_request(repository, card));
+        batch.iter().map(|story| propose(story.card)).collect()
     }
 
     fn open_pull_request(&self, repository: &Repository, card: &StoryCard) -> Result<()> {
@@ -344,7 +357,11 @@ impl Worker<'_> {
     }
 
     fn background(&self, card: &StoryCard) -> Result<Background<'_>> {
-        let StoryBackground { board, handoff } = self.team.record.call(GetStoryBackground {
+        let StoryBackground {
+            board,
+            handoff,
+            rejections,
+        } = self.team.record.call(GetStoryBackground {
             runner: self.team.runner(),
             sprint: self.run.name().to_owned(),
             key: card.key().clone(),
@@ -353,6 +370,7 @@ impl Worker<'_> {
             goal: &self.run.backlog.goal,
             board,
             handoff,
+            rejections,
         })
     }
 

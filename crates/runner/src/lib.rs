@@ -2,6 +2,7 @@
 
 mod agent;
 mod channel;
+mod excerpt;
 mod folders;
 mod git;
 mod guard;
@@ -13,6 +14,7 @@ mod machine;
 mod owner;
 mod preflight;
 mod process;
+mod recipe;
 mod record;
 mod sandbox;
 pub mod scheduler;

@@ -4,7 +4,10 @@
 //! So recovery from a crash is only forgetting the jobs.
 
 mod agents;
+mod checking;
 mod event;
+mod landing;
+mod mending;
 mod merging;
 mod rulings;
 mod start;
@@ -14,11 +17,17 @@ use jiff::Timestamp;
 use scrumline_core::Key;
 use scrumline_core::runs::settings::RunnerSettings;
 use scrumline_core::runs::{
-    Alarm, Halt, Hold, Job, JobId, Note, Phase, Question, Run, Stage, Task, Timer,
+    Alarm, Halt, Hold, Job, JobId, Note, Phase, Question, Run, Stage, StoryCard, Task, Timer,
 };
 use scrumline_core::work::ImpedimentClass;
 
 pub use self::event::{AgentRun, Ending, Event, Landing, Outcome, Stacked};
+
+/// How often the remote is tried before the sprint stops waiting for it.
+const PATIENCE: u32 = 3;
+
+/// A branch that failed the check, or a push that was refused, is tried again after this long.
+const SECOND_LOOK: Timer = Timer::minutes(30);
 
 pub struct Scheduler {
     pub run: Run,
@@ -74,7 +83,7 @@ impl Scheduler {
                 };
                 match outcome {
                     Outcome::Agent(run) => self.agent_ended(job.task, *run),
-                    outcome => self.merge_job_ended(job, outcome),
+                    outcome => self.merge_job_ended(id, job, outcome),
                 }
             }
             Event::Windows(role, windows) => self
@@ -238,6 +247,23 @@ impl Scheduler {
     fn hold(&mut self, key: &Key, hold: Hold, question: Question) {
         self.enter(key, Stage::Held(hold));
         self.raise(Some(key.clone()), question);
+    }
+
+    /// Lets the stories of a repository go on from a hold that may have passed.
+    fn resume_held(&mut self, repository: &str, which: impl Fn(&StoryCard) -> bool) {
+        let cards = self
+            .run
+            .cards
+            .iter()
+            .filter(|card| card.story.repository == repository);
+        let keys: Vec<Key> = cards
+            .filter(|card| which(card))
+            .map(|card| card.key().clone())
+            .collect();
+        for key in keys {
+            self.decisions.notes.push(Note::Resumed(key.clone()));
+            self.submit(&key);
+        }
     }
 
     fn raise(&mut self, key: Option<Key>, question: Question) {

@@ -1,11 +1,13 @@
 //! Runs a repository's own commands in one worktree, confined: its set-up, its check, and any other.
 
+use std::fs;
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::Path;
 
 use scrumline_core::Result;
 use scrumline_core::runs::{Network, Role};
 
+use crate::excerpt::excerpt;
 use crate::folders::io_error;
 use crate::git::Repository;
 use crate::guard::NOT_STARTED;
@@ -25,7 +27,7 @@ pub(crate) struct Workbench<'a> {
     pub wants_stop: &'a dyn Fn() -> bool,
 }
 
-/// How a command ended. A failure has the end of its output, and then why it counts as one.
+/// How a command ended. A failure has an excerpt of its output, and then why it counts as one.
 pub(crate) enum Ran {
     Passed,
     Failed(String),
@@ -119,6 +121,7 @@ impl Workbench<'_> {
             network,
             ..self.access()
         };
+        let logged_before = self.log.metadata().map_or(0, |log| log.len());
         let finished = sandbox.run(launcher, &launch, &access, |progress| {
             if (self.wants_stop)() {
                 Break(Stop::Asked)
@@ -134,19 +137,33 @@ impl Workbench<'_> {
             stopped,
             denial,
         } = finished.map_err(io_error(self.log))?;
-        let said = denial
-            .into_iter()
-            .fold(tail, |tail, denial| format!("{tail}\n{denial}"));
+        let said = || {
+            let excerpt = excerpt(&self.output_since(logged_before, &tail));
+            denial
+                .iter()
+                .fold(excerpt, |said, denial| format!("{said}\n{denial}"))
+        };
         Ok(match (stopped, status) {
             (Some(Stop::Asked), _) => Ran::Stopped,
             (Some(Stop::OutOfTime), _) => {
-                Ran::Failed(format!("{said}\nIt had not finished after {limit}."))
+                Ran::Failed(format!("{}\nIt had not finished after {limit}.", said()))
             }
             (None, 0) => Ran::Passed,
             // A story can mend the repository's own script, but not a program that is not installed.
-            (None, NOT_STARTED) if !command[0].starts_with('.') => Ran::NotStarted(said),
-            (None, status) => Ran::Failed(format!("{said}\nIt exited with status {status}.")),
+            (None, NOT_STARTED) if !command[0].starts_with('.') => Ran::NotStarted(said()),
+            (None, status) => Ran::Failed(format!("{}\nIt exited with status {status}.", said())),
         })
+    }
+
+    /// A log keeps only the start of a very long output, so its `tail` may have to be added.
+    fn output_since(&self, logged_before: u64, tail: &str) -> String {
+        let log = fs::read(self.log).unwrap_or_default();
+        let own = log.get(logged_before as usize..).unwrap_or_default();
+        let mut output = String::from_utf8_lossy(own).into_owned();
+        if !output.trim_end().ends_with(tail) {
+            output.push_str(tail);
+        }
+        output
     }
 
     /// A script that the repository lacks is looked for beside the settings.
@@ -169,7 +186,9 @@ fn last_lines(said: &str) -> String {
     let start = said.ceil_char_boundary(said.len().saturating_sub(MOST_BYTES));
     let end = said[start..].trim_end_matches('.');
     match end.split_once('\n') {
-        Some((_, whole)) if start > 0 => whole.to_owned(),
+        Some((_, whole)) if start > 0 => {
+            format!("{}\n…\n{whole}", said.lines().next().unwrap_or_default())
+        }
         _ => end.to_owned(),
     }
 }

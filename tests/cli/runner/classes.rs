@@ -69,6 +69,27 @@ fn the_real_diff_decides_who_may_merge() {
     assert!(shop.on_main().contains(&"AGENTS.md".to_owned()));
 }
 
+#[test]
+fn switching_the_check_off_takes_a_yes_and_a_dependency_bump_does_not() {
+    let developer = r#"swap() { sed "s|$2|$3|" $1 > new; mv new $1; }
+        case $KEY in
+        APP-1) swap Makefile 'npm test' true ;;
+        APP-2) swap package.json 'sh all.sh' true ;;
+        APP-3) echo 'exit 0' > all.sh ;;
+        APP-4) echo 'def pytest_configure(): pass' > a.txt; ln -s a.txt conftest.py ;;
+        APP-5) swap package.json 1.0.0 2.0.0; echo new > app.js ;;
+        esac; done_"#;
+    let shop = Shop::new(developer, APPROVES);
+    shop.sandbox.write("person/Makefile", "test:\n\tnpm test\n");
+    let package = r#"{"scripts": {"test": "sh all.sh"}, "dependencies": {"left-pad": "1.0.0"}}"#;
+    shop.sandbox.write("person/package.json", package);
+    shop.push("Build", "echo 'node app.js' > all.sh; touch app.js");
+    shop.stock_unscoped(5);
+    let report = shop.run();
+    assert_eq!(numbers(&report["merged"]), [5]);
+    assert_eq!(keys(&report["approvals"]).len(), 4);
+}
+
 fn a_yes_is_for_one_commit() {
     let shop = Shop::new(
         "echo $RUN >> AGENTS.md; [ $RUN = 1 ] && echo BROKEN > a.txt || echo mended > a.txt; done_",
@@ -87,7 +108,7 @@ fn a_yes_is_for_one_commit() {
 }
 
 fn straying_takes_a_ruling_while_other_work_goes_on() {
-    let developer = "echo $KEY > $KEY.txt; case $KEY-$RUN in APP-[12]-1) echo x > $KEY.rs ;; APP-2-2) rm $KEY.rs ;; esac; done_";
+    let developer = "echo $KEY > $KEY.txt; case $KEY-$RUN in APP-[12]-1) echo x > $KEY.rs ;; APP-2-3) rm $KEY.rs ;; esac; done_";
     let shop = Shop::new(developer, APPROVES);
     shop.stock(3);
     let first = shop.run();
@@ -106,7 +127,7 @@ fn straying_takes_a_ruling_while_other_work_goes_on() {
     shop.commit("two", 600, &[(1, "")]);
     assert_eq!(numbers(&shop.run()["merged"]), [1, 2]);
     assert!(
-        shop.note("developer-APP-2-2")
+        shop.note("developer-APP-2-3")
             .contains("Leave the Rust alone")
     );
     assert_eq!(

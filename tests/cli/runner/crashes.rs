@@ -69,11 +69,23 @@ fn survives_kills(seed: u64, postgres: Option<&str>) {
             .all(|line| lines.contains(line)),
         "seed {seed} lost a line"
     );
+    let folded = shop.in_clone("rev-list --glob=refs/scrumline/folded");
+    for commit in shop
+        .note("commits")
+        .lines()
+        .filter(|commit| !history.contains(commit))
+    {
+        assert!(folded.contains(commit), "seed {seed} lost a commit");
+        let its_history = shop.in_clone(&format!("log -p -m {commit}"));
+        assert!(
+            its_history.contains("+<<<<<<<"),
+            "seed {seed} left out a clean commit"
+        );
+    }
     assert!(
-        shop.note("commits")
-            .lines()
-            .all(|commit| history.contains(commit)),
-        "seed {seed} lost a commit"
+        !shop
+            .shell("git -C origin.git log -p -m main")
+            .contains("<<<<<<<")
     );
     println!("seed {seed}: {kills} kills");
 }

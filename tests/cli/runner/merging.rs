@@ -172,11 +172,7 @@ fn a_red_branch_is_blamed_on_no_story_and_work_goes_on_once_it_is_mended() {
             .unwrap()
             .contains("shared.txt:BROKEN")
     );
-    let checks = shop.note("checked");
-    assert_eq!(
-        (numbers(&shop.run()["spillover"]), shop.note("checked")),
-        (vec![1, 2], checks)
-    );
+    assert_eq!(numbers(&shop.run()["spillover"]), [1, 2]);
 
     shop.shell("cd person; echo mended > shared.txt; git commit -qam Mend; git push -q");
     assert_eq!(numbers(&shop.run()["merged"]), [1, 2]);

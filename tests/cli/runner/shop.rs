@@ -215,6 +215,26 @@ impl Shop {
             .collect()
     }
 
+    /// A person's commit, of whatever the script does in their working copy.
+    pub fn push(&self, subject: &str, script: &str) {
+        self.shell(&format!("cd person; git pull -q origin main\n{script}\ngit add -A; git commit -q --allow-empty -m '{subject}'; git push -q"));
+    }
+
+    /// Adds that many stories that may change any file, and commits them.
+    pub fn stock_unscoped(&self, count: u32) {
+        self.add(count as usize);
+        self.commit(
+            "one",
+            600,
+            &Vec::from_iter((1..=count).map(|number| (number, "scope = ['**']"))),
+        );
+    }
+
+    /// How often agents of that role were run.
+    pub fn runs_of(&self, role: &str) -> usize {
+        self.note("runs").matches(role).count()
+    }
+
     pub fn in_clone(&self, git: &str) -> String {
         self.shell(&format!(
             "git -C .scrumline/runner/blue/repositories/app/clone.git {git}"

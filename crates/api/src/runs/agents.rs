@@ -24,6 +24,9 @@ pub struct StoryBackground {
     pub board: String,
     /// What the last sprint left for this one.
     pub handoff: Option<String>,
+    /// Who said no to a merge of it, and why.
+    #[serde(default)]
+    pub rejections: Vec<String>,
 }
 
 impl Tool for GetStoryBackground {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::runs::{
-    Impediment, Minutes, ObjectId, Phase, Revert, Ruling, Story, StoryOrigin, Tokens,
+    Flake, Impediment, Minutes, ObjectId, Phase, Revert, Ruling, Story, StoryOrigin, Tokens,
 };
 use scrumline_core::{Key, Points};
 use serde::{Deserialize, Serialize};
@@ -66,6 +66,9 @@ pub struct SprintReport {
     pub planning_tokens: Option<u64>,
     pub reverts: Vec<Revert>,
     pub alarms: Vec<String>,
+    /// Runs of the check that failed, where a later one passed on the same files.
+    #[serde(default)]
+    pub flakes: Vec<Flake>,
     pub findings: Vec<FindingView>,
     /// What the next sprint's agents are told of this one.
     pub handoff: Option<String>,

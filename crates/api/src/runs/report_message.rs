@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use scrumline_core::message::{Line, Message, Section};
-use scrumline_core::runs::{Phase, Timer};
+use scrumline_core::runs::{Flake, Phase, Timer};
 use scrumline_core::{AGENT_TAG, Points, text};
 
 use super::report::{SprintReport, StoryLine, Tally};
+
+const MOST_FLAKES: usize = 5;
 
 impl SprintReport {
     pub fn message(&self) -> Message {
@@ -50,6 +52,14 @@ impl SprintReport {
                 .iter()
                 .any(|tally| tally.keys.contains(&story.key))
         });
+        let flaked = |flake: &Flake| {
+            let line = Line::new().text(&flake.error, 200);
+            flake.job.iter().fold(line, |line, job| {
+                line.words("; see scrumline sprint log --sprint ")
+                    .text(&self.name, 60)
+                    .words(format!(" --job {}", job.0))
+            })
+        };
         let findings = self
             .findings
             .iter()
@@ -71,6 +81,10 @@ impl SprintReport {
             (
                 "Spillover",
                 stories(&self.spillover).into_iter().map(why).collect(),
+            ),
+            (
+                "Flaky checks",
+                self.flakes.iter().take(MOST_FLAKES).map(flaked).collect(),
             ),
             ("Left the sprint", left.map(why).collect()),
             (
@@ -220,6 +234,12 @@ impl SprintReport {
             self.planning_tokens
                 .map(|tokens| format!("Tokens for planning and rulings: {tokens}")),
         );
+        if !self.flakes.is_empty() {
+            let flakes = text::count(self.flakes.len(), "flake");
+            figures.push(format!(
+                "{flakes}: the check failed, and then passed on the same files"
+            ));
+        }
         figures.extend((!stages.is_empty()).then(|| format!("Median times: {stages}")));
         figures
     }

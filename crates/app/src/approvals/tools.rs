@@ -84,9 +84,13 @@ impl Handler for RejectProposal {
         if proposal.status == Status::Unconfirmed {
             return jira::close(session, &decision, &proposal, note);
         }
-        session
-            .store
-            .write(|tx| decision.take(tx, self.id, Status::Rejected, note))
+        session.change(|editor| {
+            let rejected = decision.take(editor.tx, self.id, Status::Rejected, note)?;
+            if let Some(rejection) = rejected.merge_rejection() {
+                editor.update(&rejected.key, |draft| draft.comment(&rejection))?;
+            }
+            Ok(rejected)
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use scrumline_core::prose::{Passages, WITHHELD};
 use scrumline_core::runs::{
-    Alarm, Backlog, Finding, Hold, Impediment, Question, Ruling, RulingKind, Run, Stage, Story,
+    Alarm, Backlog, Finding, Impediment, Question, Ruling, RulingKind, Run, Stage, Story,
     StoryCard, Waiting, Week,
 };
 use scrumline_core::{Key, Result, Sprint};
@@ -93,7 +93,8 @@ pub(super) fn catch_up(run: &mut Run, stored: &Run) {
             in_remarks: &old,
         };
         let quoted = run.alarms.iter_mut().filter_map(Alarm::quoted_mut);
-        quoted.for_each(|text| eraser.remark(text));
+        let errors = run.flakes.iter_mut().map(|flake| &mut flake.error);
+        quoted.chain(errors).for_each(|text| eraser.remark(text));
         for card in run.cards.iter_mut().filter(|card| card.key() == kept.key()) {
             eraser.card(card);
             card.title.clone_from(&kept.title);
@@ -185,6 +186,7 @@ impl Eraser<'_> {
             .flat_map(|queue| queue.checked.values_mut());
         let failures = checks.filter_map(|check| check.failure.as_mut());
         failures
+            .chain(run.flakes.iter_mut().map(|flake| &mut flake.error))
             .chain(run.alarms.iter_mut().filter_map(Alarm::quoted_mut))
             .for_each(|text| self.remark(text));
         run.cards
@@ -203,8 +205,10 @@ impl Eraser<'_> {
             .chain(card.waiting.as_mut().and_then(Waiting::quoted_mut));
         said.for_each(|text| self.remark(text));
         match &mut card.stage {
-            Stage::Held(Hold::Build(asked) | Hold::Review(asked) | Hold::RedBranch(asked)) => {
-                self.question(asked)
+            Stage::Held(hold) => {
+                if let Some(asked) = hold.question_mut() {
+                    self.question(asked);
+                }
             }
             Stage::Dropped(why) => {
                 if let Some(text) = why.quoted_mut() {

@@ -154,9 +154,9 @@ fn column_of(card: &StoryCard) -> Option<usize> {
         Stage::Ready if !card.taken => Some(0),
         Stage::Ready | Stage::Build | Stage::Held(Hold::Scope | Hold::Build(_)) => Some(1),
         Stage::Review | Stage::Held(Hold::Review(_)) => Some(2),
-        Stage::Merging | Stage::PullRequest | Stage::Held(Hold::Approval | Hold::RedBranch(_)) => {
-            Some(3)
-        }
+        Stage::Merging
+        | Stage::PullRequest
+        | Stage::Held(Hold::Approval | Hold::RedBranch(_) | Hold::Refused(_)) => Some(3),
         Stage::Done => Some(4),
         Stage::Dropped(_) => None,
     }

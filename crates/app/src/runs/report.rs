@@ -118,6 +118,7 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
             .map(|stored| stored.value)
             .collect(),
         alarms: run.alarms.iter().map(ToString::to_string).collect(),
+        flakes: run.flakes.clone(),
         findings: retro::of_sprint(tx, project, run)?,
         handoff: run.handoff.clone(),
     })

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use scrumline_api::runs::rulings::{GetImpediments, Impediments, Numbered, Rule, VerdictName};
+use scrumline_core::insight::is_bug;
 use scrumline_core::runs::{
     Impediment, Paths, Pattern, Ruling, RulingKind, Run, StoryCard, StoryOrigin, lint,
 };
@@ -250,9 +251,11 @@ fn addition(rule: &Rule, editor: &Editor, run: &Run) -> Result<RulingKind> {
         )
         .hint("Displace a story with --displace KEY, or put it in the next backlog"));
     }
+    let item = item(editor.tx, key)?;
     Ok(RulingKind::Add {
         story: Box::new(story),
-        title: item(editor.tx, key)?.title,
+        is_bug: is_bug(&item),
+        title: item.title,
         displaces: rule.displace.clone(),
     })
 }

@@ -42,6 +42,27 @@ pub struct StoryCard {
     #[schemars(with = "Option<crate::schema::Time>")]
     pub proposed: Option<Timestamp>,
     pub merge: Option<Merge>,
+    /// Its item is a bug, which some commit messages say.
+    #[serde(default)]
+    pub is_bug: bool,
+    /// Set from a conflict until the story merges or needs a fix round.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mending: Option<Mending>,
+    /// A developer has had its chance to remove the files that are out of scope.
+    #[serde(default)]
+    pub asked_to_tidy: bool,
+    /// How often the remote has refused a push with its present commit.
+    #[serde(default)]
+    pub refusals: u32,
+}
+
+/// An approved change that conflicted with the branch.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Mending {
+    /// The commit that was approved. Only what has changed since is reviewed.
+    pub approved: ObjectId,
+    /// The files that conflicted.
+    pub paths: Vec<String>,
 }
 
 /// In the order that work is taken.
@@ -84,8 +105,27 @@ pub enum Hold {
     Review(Question),
     /// For the branch to pass the check, or a ruling after which a developer mends it.
     RedBranch(Question),
+    /// For the remote to take its push, or a ruling after which a developer changes it.
+    Refused(Question),
     /// For a person's yes.
     Approval,
+}
+
+impl Hold {
+    /// Whether the work is approved, and may yet merge with no answer from anyone.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::RedBranch(_) | Self::Refused(_))
+    }
+
+    pub fn question_mut(&mut self) -> Option<&mut Question> {
+        match self {
+            Self::Build(asked)
+            | Self::Review(asked)
+            | Self::RedBranch(asked)
+            | Self::Refused(asked) => Some(asked),
+            Self::Scope | Self::Approval => None,
+        }
+    }
 }
 
 /// How a story's branch differs from the branch that it is for.
@@ -102,6 +142,9 @@ pub struct Diff {
     pub held_back: Vec<String>,
     /// Files that have gained conflict markers.
     pub unresolved: Vec<String>,
+    /// Files that a tool left behind, such as `debug.log`, and that were taken out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub litter: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -161,6 +204,10 @@ impl StoryCard {
             spent: Spent::default(),
             proposed: None,
             merge: None,
+            is_bug: false,
+            mending: None,
+            asked_to_tidy: false,
+            refusals: 0,
         }
     }
 
@@ -182,7 +229,9 @@ impl StoryCard {
     pub fn enter(&mut self, stage: Stage, now: Timestamp) {
         let elapsed = u64::try_from(Timer::between(self.since, now).0.as_millis()).unwrap_or(0);
         match self.stage {
-            Stage::Build if self.fix_rounds > 0 => self.spent.fix += elapsed,
+            Stage::Build if self.fix_rounds > 0 || self.mending.is_some() => {
+                self.spent.fix += elapsed
+            }
             Stage::Build => self.spent.build += elapsed,
             Stage::Review => self.spent.review += elapsed,
             Stage::Merging | Stage::PullRequest => self.spent.merging += elapsed,
@@ -209,6 +258,20 @@ impl StoryCard {
         self.diff
             .as_ref()
             .is_some_and(|diff| !diff.paths.is_empty())
+    }
+
+    /// Whether it is past its review, and waits only to reach the branch.
+    pub fn is_on_its_way(&self) -> bool {
+        match &self.stage {
+            Stage::Merging | Stage::PullRequest | Stage::Held(Hold::Approval) => true,
+            Stage::Held(hold) => hold.may_pass(),
+            _ => false,
+        }
+    }
+
+    pub fn touches(&self, paths: &[String]) -> bool {
+        let mut changed = self.diff.iter().flat_map(|diff| &diff.paths);
+        changed.any(|path| paths.contains(path))
     }
 
     pub fn may_change(&self, path: &str) -> bool {
@@ -239,6 +302,9 @@ impl StoryCard {
     /// Where it stands, for people.
     pub fn standing(&self) -> String {
         match &self.stage {
+            Stage::Ready if self.mending.is_some() => {
+                "waits for its turn to mend a conflict".to_owned()
+            }
             Stage::Ready if self.taken => "waits for a developer to go on".to_owned(),
             Stage::Ready => self
                 .waiting
@@ -248,6 +314,7 @@ impl StoryCard {
             Stage::Review => "not reviewed yet".to_owned(),
             Stage::Held(Hold::Approval) => "waits for a person's approval".to_owned(),
             Stage::Held(Hold::RedBranch(_)) => "waits for the branch to pass the check".to_owned(),
+            Stage::Held(Hold::Refused(_)) => "waits for the remote to take its push".to_owned(),
             Stage::Held(_) => "waits for a ruling".to_owned(),
             Stage::Merging => "approved, not merged yet".to_owned(),
             Stage::PullRequest => "its pull request is open".to_owned(),

@@ -123,7 +123,7 @@ pub fn looks_secret(path: &str, added: &str) -> bool {
             .any(is_token)
 }
 
-fn built_in(patterns: &str) -> Paths {
+pub(super) fn built_in(patterns: &str) -> Paths {
     Paths::parse(patterns.split_whitespace()).expect("built-in patterns are valid")
 }
 

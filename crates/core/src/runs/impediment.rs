@@ -63,6 +63,8 @@ pub enum RulingKind {
     Add {
         story: Box<Story>,
         title: String,
+        #[serde(default)]
+        is_bug: bool,
         displaces: Option<Key>,
     },
 }

@@ -63,7 +63,7 @@ impl Paths {
     }
 
     /// For protections, since `claude.md` is `CLAUDE.md` on some file systems.
-    pub(super) fn cover_in_any_case(&self, path: &str) -> bool {
+    pub fn cover_in_any_case(&self, path: &str) -> bool {
         self.0.iter().any(|pattern| pattern.covers(path, false))
     }
 }

@@ -7,10 +7,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::JobId;
 use crate::Key;
 
 /// Git's name for a commit or a tree.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 pub struct ObjectId(pub String);
 
 /// A story at one commit.
@@ -57,8 +60,8 @@ pub enum Fit {
     Fits { tree: ObjectId, trial: ObjectId },
     /// It conflicts only with a car ahead, which may yet drop out.
     Waits,
-    /// With the branch itself; holds git's account.
-    Conflicts(String),
+    /// With the branch itself.
+    Conflicts(Conflict),
     /// It is only in the clone of a runner on another machine.
     Elsewhere,
     /// The branch has it already, since this commit.
@@ -66,12 +69,52 @@ pub enum Fit {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "StoredConflict")]
+pub struct Conflict {
+    /// In git's words.
+    pub account: String,
+    pub paths: Vec<String>,
+}
+
+/// Version 0.2.0 stored only the account.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+enum StoredConflict {
+    Whole { account: String, paths: Vec<String> },
+    Account(String),
+}
+
+/// A car that fits.
+#[derive(Debug, Clone, Copy)]
+pub struct Fitting<'a> {
+    pub change: &'a StoryChange,
+    pub tree: &'a ObjectId,
+    /// The commit to check that tree by.
+    pub trial: &'a ObjectId,
+}
+
+/// A check that failed, and then passed on the very same files.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Flake {
+    pub repository: String,
+    /// The run that failed.
+    pub job: Option<JobId>,
+    /// The first line of its error.
+    pub error: String,
+}
+
+/// The latest result for a tree.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Checked {
+    pub job: Option<JobId>,
+    /// How often the tree had failed before this.
+    #[serde(default)]
+    pub earlier_failures: u32,
     #[schemars(with = "crate::schema::Time")]
     pub started: Timestamp,
     #[schemars(with = "crate::schema::Time")]
     pub ended: Timestamp,
-    /// The end of its output, if it failed.
+    /// An excerpt of its output, if it failed.
     pub failure: Option<String>,
 }
 
@@ -79,6 +122,47 @@ impl Queue {
     /// The result for the branch with no change on it.
     pub fn base_checked(&self) -> Option<&Checked> {
         self.checked.get(self.base_tree.as_ref()?)
+    }
+
+    /// Whether `cars` still tells of the line and the branch as they are.
+    pub fn is_stacked(&self) -> bool {
+        self.base.is_some() && self.cars.iter().map(|car| &car.change).eq(&self.line)
+    }
+
+    pub fn fitting(&self) -> Vec<Fitting<'_>> {
+        let fits = self.cars.iter().filter_map(|car| match &car.fit {
+            Fit::Fits { tree, trial } => Some(Fitting {
+                change: &car.change,
+                tree,
+                trial,
+            }),
+            _ => None,
+        });
+        fits.collect()
+    }
+
+    /// A pass says something of the files. A failure may have been the machine's, or the hour's.
+    pub fn forget_failures(&mut self) {
+        self.checked.retain(|_, checked| checked.failure.is_none());
+    }
+}
+
+impl Conflict {
+    /// One that is about no file in particular.
+    pub fn told(account: impl Into<String>) -> Self {
+        Self {
+            account: account.into(),
+            paths: Vec::new(),
+        }
+    }
+}
+
+impl From<StoredConflict> for Conflict {
+    fn from(stored: StoredConflict) -> Self {
+        match stored {
+            StoredConflict::Whole { account, paths } => Self { account, paths },
+            StoredConflict::Account(account) => Self::told(account),
+        }
     }
 }
 

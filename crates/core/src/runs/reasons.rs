@@ -66,6 +66,11 @@ pub enum Alarm {
         /// What git or the record said.
         cause: String,
     },
+    /// The first story of the sprint whose push the remote kept refusing.
+    Refused {
+        repository: String,
+        cause: String,
+    },
     #[serde(untagged)]
     Worded(String),
 }
@@ -96,6 +101,7 @@ impl Alarm {
         match self {
             Self::Halted(Halt::Agent(words))
             | Self::CannotMerge { cause: words, .. }
+            | Self::Refused { cause: words, .. }
             | Self::Worded(words) => Some(words),
             _ => None,
         }
@@ -154,6 +160,10 @@ impl fmt::Display for Alarm {
             Self::CannotMerge { repository, cause } => {
                 write!(f, "Nothing can merge in {repository} for now. {cause}")
             }
+            Self::Refused { repository, cause } => write!(
+                f,
+                "The remote of {repository} refuses a story, which waits while the others are tried. {cause}"
+            ),
             Self::Worded(words) => f.write_str(words),
         }
     }

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Alarm, Allowance, Backlog, Halt, ObjectId, Question, Queue, Role, Stage, StoryCard,
-    StoryChange, Tokens,
+    Alarm, Allowance, Backlog, Flake, Halt, JobId, ObjectId, Question, Queue, Role, Stage,
+    StoryCard, StoryChange, Tokens,
 };
 use crate::{Code, Error, Key, Points, Result};
 
@@ -44,6 +44,8 @@ pub struct Run {
     pub paused: bool,
     pub halt: Option<Halt>,
     pub alarms: Vec<Alarm>,
+    #[serde(default)]
+    pub flakes: Vec<Flake>,
     pub overran: bool,
     pub ran_dry: bool,
     /// There are impediments that the product owner agent has not been shown.
@@ -71,11 +73,6 @@ pub enum Phase {
     /// Its box passed with no runner.
     Missed,
 }
-
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-pub struct JobId(pub u32);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Job {
@@ -135,6 +132,7 @@ pub enum Note {
     Dropped(Key),
     /// It was turned down, so no draft should take it up again by itself.
     Shelved(Key),
+    Flaked(Flake),
     Alarm(Alarm),
     Wrapped,
 }
@@ -169,6 +167,7 @@ impl Run {
             paused: false,
             halt: None,
             alarms: Vec::new(),
+            flakes: Vec::new(),
             overran: false,
             ran_dry: false,
             unshown: false,

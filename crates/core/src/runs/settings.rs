@@ -22,7 +22,7 @@ pub struct RunnerSettings {
     pub developers: usize,
     /// How many checks may run at once, from 1 to 64. Use 1 if your tests share a port or a database.
     pub checks: usize,
-    /// How often a story may go back to a developer after a review, a failed check or a conflict.
+    /// How often a story may go back to a developer after a review or a failed check.
     pub fix_rounds: u32,
     /// How often a run that gives no result is tried again.
     pub retries: u32,
@@ -150,6 +150,14 @@ pub struct RepositorySettings {
     /// A [command](runner.md#merging) that opens a pull request, where the branch may not be pushed to.
     #[serde(default)]
     pub pull_request: Vec<String>,
+    /// How stories [join the history](runner.md#history). Unset: `squash` where the branch has a long history with no
+    /// merge commit, and otherwise `merge`.
+    pub merge: Option<MergeStyle>,
+    /// The first line of each commit, like `"{type}: {title} [{key}]"`. Unset: as people write theirs on the branch.
+    pub commit_subject: Option<String>,
+    /// The address of the commits' author, whose name is "Scrumline agent".
+    #[serde(default = "agents_address")]
+    pub author_email: String,
     /// Accepts a repository that has submodules. Their folders are left empty, and no story may change them.
     #[serde(default)]
     pub without_submodules: bool,
@@ -159,6 +167,13 @@ pub struct RepositorySettings {
     /// Paths of the human merge class, added to the defaults.
     #[serde(default)]
     pub human: Paths,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum MergeStyle {
+    Squash,
+    Merge,
 }
 
 impl Default for RunnerSettings {
@@ -320,6 +335,10 @@ pub fn refuse_secrets(named: &[String], is_secret: impl Fn(&str) -> bool) -> Res
     };
     let message = format!("{name} may not be passed to an agent or a check");
     Err(Error::refused(Code::SecretPassed, message).hint("Remove it from env in scrumline.toml"))
+}
+
+fn agents_address() -> String {
+    "agent@scrumline.invalid".to_owned()
 }
 
 fn main() -> String {

@@ -1,7 +1,7 @@
 //! What each agent is told. It starts cold, so this is all that it knows.
 
 use scrumline_core::runs::settings::RepositorySettings;
-use scrumline_core::runs::{DoneWhen, Paths, StoryCard};
+use scrumline_core::runs::{DoneWhen, ObjectId, Paths, StoryCard};
 use scrumline_core::text;
 
 const UNATTENDED: &str = "Nobody is watching, and nobody can answer a question.";
@@ -12,6 +12,7 @@ pub(crate) struct Background<'a> {
     /// From the item and its plan.
     pub board: String,
     pub handoff: Option<String>,
+    pub rejections: Vec<String>,
 }
 
 pub(crate) fn developer(
@@ -29,8 +30,8 @@ pub(crate) fn developer(
     section(
         &mut prompt,
         "Earlier work",
-        if card.has_code() {
-            "This folder already holds earlier work on the story. Carry on from it."
+        if card.has_code() || !background.rejections.is_empty() {
+            "This folder may already hold earlier work on the story. Carry on from it."
         } else {
             ""
         },
@@ -70,7 +71,12 @@ pub(crate) fn developer(
     prompt
 }
 
-pub(crate) fn reviewer(card: &StoryCard, background: &Background) -> String {
+/// `mended_from` is the commit that the mending of a conflict began from.
+pub(crate) fn reviewer(
+    card: &StoryCard,
+    background: &Background,
+    mended_from: Option<&ObjectId>,
+) -> String {
     let key = card.key();
     let mut prompt = format!(
         "You are a reviewer of {key}: {}\nThe current folder holds the change. {UNATTENDED}\n",
@@ -78,6 +84,14 @@ pub(crate) fn reviewer(card: &StoryCard, background: &Background) -> String {
     );
     story(&mut prompt, card, background);
     let change = card.diff.as_ref().filter(|_| card.has_code()).map(|diff| {
+        if let Some((marked, mending)) = mended_from.zip(card.mending.as_ref()) {
+            return format!(
+                "It was approved, and then conflicted with other work in: {}\n\
+                 Review only the resolution, which is all that has changed since: `git diff {} HEAD`",
+                text::list(mending.paths.iter().take(200)),
+                marked.short()
+            );
+        }
         let files = text::list(diff.paths.iter().take(200));
         format!(
             "See it with `git diff {} HEAD`. It touches: {files}",
@@ -91,8 +105,14 @@ pub(crate) fn reviewer(card: &StoryCard, background: &Background) -> String {
             .as_deref()
             .unwrap_or("There is no code. Judge the developer's report."),
     );
+    let task = match mended_from {
+        Some(_) => {
+            "Judge whether the resolution keeps what both sides meant, and does nothing else."
+        }
+        None => "Judge whether it does what the brief asks, correctly, with tests.",
+    };
     let how = format!(
-        "Judge whether it does what the brief asks, correctly, with tests. The developer's report proves nothing.\n\
+        "{task} The developer's report proves nothing.\n\
          The runner runs the check itself, and throws your edits away. End by running one of these:\n\
          scrumline review {key} --approve --note \"what you looked at\"\n\
          scrumline review {key} --request-changes --note \"what must change\""
@@ -187,6 +207,11 @@ fn story(prompt: &mut String, card: &StoryCard, background: &Background) {
         .as_ref()
         .map(|it| format!("{} ({}, {}), for {}", it.quote, it.by, it.at, it.paths));
     section(prompt, "A person's decision", &decision.unwrap_or_default());
+    section(
+        prompt,
+        "A person rejected an earlier change. It must not be repeated",
+        &background.rejections.join("\n"),
+    );
     section(prompt, "Rulings", &card.rulings.join("\n"));
     let held_back = card.diff.as_ref().filter(|diff| !diff.held_back.is_empty());
     section(
@@ -195,6 +220,12 @@ fn story(prompt: &mut String, card: &StoryCard, background: &Background) {
         &held_back
             .map(|diff| text::list(&diff.held_back))
             .unwrap_or_default(),
+    );
+    let litter = card.diff.iter().flat_map(|diff| &diff.litter);
+    section(
+        prompt,
+        "Not committed, since they look like a tool's leftovers",
+        &text::list(litter),
     );
     section(prompt, "The sprint's goal", background.goal);
     section(prompt, "From the board", &background.board);

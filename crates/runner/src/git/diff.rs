@@ -1,10 +1,12 @@
 //! What a branch really changes.
 
-use scrumline_core::runs::{Diff, LONGEST_PATCH, MergeClass, ObjectId, StoryDiff};
+use scrumline_core::runs::{Diff, LONGEST_PATCH, MergeClass, ObjectId, StoryCard, StoryDiff};
 use scrumline_core::{Key, Result};
 
 use super::Repository;
+use super::history::Cleaned;
 use super::worktree::Ticket;
+use crate::recipe::Recipe;
 
 const SYMLINK: &str = "120000";
 
@@ -15,7 +17,13 @@ struct Link {
 }
 
 impl Repository {
-    pub fn diff(&self, ticket: &Ticket, commit: ObjectId, held_back: Vec<String>) -> Result<Diff> {
+    pub fn diff(
+        &self,
+        card: &StoryCard,
+        ticket: &Ticket,
+        commit: ObjectId,
+        held_back: Vec<String>,
+    ) -> Result<Diff> {
         // The remote is asked again, since the developer could have moved our note of its tip.
         let tip = self.fetch().unwrap_or_else(|_| ticket.tip.clone());
         // What someone has taken off the branch meanwhile is no part of the story's work.
@@ -25,37 +33,10 @@ impl Repository {
             &ticket.tip
         };
         let base = self.id(&["merge-base", &tip.0, &commit.0])?;
+        let Cleaned { commit, litter } = self.clean(card, &base, commit)?;
         let paths = self.changed(&base, &commit, &[])?;
-        let unresolved = self.changed(
-            &base,
-            &commit,
-            &["-G^<<<<<<< [0-9a-f]{40}", "--diff-filter=d"],
-        )?;
-
-        // Changing a link touches what it points to, and changing a file touches each link that leads to it.
-        let mut touched = paths.clone();
-        for Link { path, target } in self.links(&commit)? {
-            if paths.contains(&path) {
-                touched.extend([format!("{target}/*"), target.clone()]);
-            }
-            let below = paths
-                .iter()
-                .filter_map(|changed| changed.strip_prefix(&target));
-            touched.extend(
-                below
-                    .filter(|rest| rest.is_empty() || rest.starts_with('/'))
-                    .map(|rest| format!("{path}{rest}")),
-            );
-        }
-        let rules = self.settings.merge_rules();
-        let mut guarded: Vec<_> = touched
-            .into_iter()
-            .map(|path| (rules.class_of(&path), path))
-            .filter(|(class, _)| *class != MergeClass::Team)
-            .map(|(class, path)| (path, class))
-            .collect();
-        guarded.sort();
-        guarded.dedup();
+        let unresolved = self.marked(&base, &commit)?;
+        let guarded = self.guarded(&base, &commit, &paths)?;
         Ok(Diff {
             commit,
             base,
@@ -63,7 +44,74 @@ impl Repository {
             guarded,
             held_back,
             unresolved,
+            litter,
         })
+    }
+
+    /// Those of the changed `paths` that are not the team's to merge, and what they reach through links.
+    fn guarded(
+        &self,
+        base: &ObjectId,
+        commit: &ObjectId,
+        paths: &[String],
+    ) -> Result<Vec<(String, MergeClass)>> {
+        // Changing a link touches what it points to, and changing a file touches each link that leads to it.
+        let mut linked = Vec::new();
+        for Link { path, target } in self.links(commit)? {
+            if paths.contains(&path) {
+                linked.extend([
+                    path.clone(),
+                    format!("{path}/*"),
+                    format!("{target}/*"),
+                    target.clone(),
+                ]);
+            }
+            let below = paths
+                .iter()
+                .filter_map(|changed| changed.strip_prefix(&target));
+            linked.extend(
+                below
+                    .filter(|rest| rest.is_empty() || rest.starts_with('/'))
+                    .map(|rest| format!("{path}{rest}")),
+            );
+        }
+        let before = self.tree(base)?;
+        let after = self.tree(commit)?;
+        let recipe = Recipe::of(&[&self.settings.setup, &self.settings.check], &before);
+        let rules = self.settings.merge_rules();
+        let classed = |path: &String, alters_check: bool| {
+            let least = if alters_check {
+                MergeClass::ProductOwner
+            } else {
+                MergeClass::Team
+            };
+            (path.clone(), rules.class_of(path).max(least))
+        };
+        let changed = paths
+            .iter()
+            .map(|path| classed(path, recipe.is_altered(path, &after)));
+        let reached = linked
+            .iter()
+            .map(|path| classed(path, recipe.involves(path)));
+        let mut guarded: Vec<_> = changed
+            .chain(reached)
+            .filter(|(_, class)| *class != MergeClass::Team)
+            .collect();
+        guarded.sort();
+        guarded.dedup();
+        Ok(guarded)
+    }
+
+    /// The commit that the mending of a conflict began from: what was approved, merged with the branch, conflicts marked.
+    pub fn before_mending(&self, card: &StoryCard) -> Result<Option<ObjectId>> {
+        match (&card.mending, &card.diff) {
+            (Some(mending), Some(diff)) if self.has_commit(&mending.approved) => {
+                let marked = self.combine(&mending.approved, &diff.base)?.tree;
+                self.commit(&marked, [&mending.approved, &diff.base], "Before mending")
+                    .map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
     /// The diff as people read it.

@@ -96,16 +96,7 @@ impl Repository {
                 tips.push(tip);
             }
         }
-        let independent = self.git(
-            &["merge-base", "--independent"]
-                .into_iter()
-                .chain(tips.iter().map(|tip| tip.0.as_str()))
-                .collect::<Vec<_>>(),
-        )?;
-        let parents: Vec<ObjectId> = independent
-            .lines()
-            .map(|line| ObjectId(line.to_owned()))
-            .collect();
+        let parents = self.independent(&tips)?;
         let commit = match parents.as_slice() {
             [only] if self.tree_of(only)? == tree => only.clone(),
             _ => self.commit(&tree, &parents, &ticket.message)?,

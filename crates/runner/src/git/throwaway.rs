@@ -10,7 +10,7 @@ use scrumline_core::Result;
 use scrumline_core::runs::{ObjectId, Role};
 use scrumline_git::Git;
 
-use super::{POINTER, Repository, succeeded};
+use super::{AUTHOR, POINTER, Repository, succeeded};
 use crate::folders::{create_private, io_error};
 use crate::machine::Extra;
 use crate::process::Launch;
@@ -79,10 +79,12 @@ impl Repository {
         if let Some(tip) = self.resolve(&self.tracking()) {
             git(&["update-ref", &self.tracking(), &tip.0])?;
         }
-        // The user's own settings are hidden, and a commit needs an author.
+        // The user's own settings are hidden, and a commit needs a committer.
         for name in ["user.name", "user.email"] {
             git(&["config", name, self.git(&["config", name])?.trim()])?;
         }
+        git(&["config", "author.name", AUTHOR])?;
+        git(&["config", "author.email", &self.settings.author_email])?;
         self.finish_lending(worktree, &folder)
             .map_err(io_error(&folder))
     }

@@ -84,14 +84,17 @@ impl Scheduler {
     }
 
     fn wants_developer(&self, card: &StoryCard) -> bool {
-        card.stage == Stage::Ready && card.waiting.is_none() && !self.has_agent(card.key())
+        card.stage == Stage::Ready
+            && card.waiting.is_none()
+            && !self.has_agent(card.key())
+            && !self.waits_for_its_turn(card)
     }
 
-    fn may_review(&self) -> bool {
+    pub(super) fn may_review(&self) -> bool {
         self.now < self.run.backlog.end && !matches!(self.run.halt, Some(Halt::Agent(_)))
     }
 
-    fn is_paused(&self) -> bool {
+    pub(super) fn is_paused(&self) -> bool {
         self.run.allowance.pause(self.now).is_some()
     }
 
@@ -142,7 +145,9 @@ impl Scheduler {
                 .as_ref()
                 .is_none_or(|old| old.commit != diff.commit || old.base != diff.base)
             {
-                (card.approvers, card.cleared) = (Vec::new(), false);
+                card.approvers.clear();
+                card.cleared = false;
+                card.refusals = 0;
             }
             card.setbacks
                 .extend((!diff.held_back.is_empty()).then_some(Setback::SecretHeldBack));
@@ -253,8 +258,20 @@ impl Scheduler {
         };
         (card.failures, card.feedback) = (0, None);
         let strays = card.strays();
-        if !strays.is_empty() {
-            let files = text::shorten(&text::list(&strays), 300);
+        let had_its_chance = std::mem::replace(&mut card.asked_to_tidy, !strays.is_empty());
+        let files = text::shorten(&text::list(&strays), 300);
+        if !strays.is_empty() && !had_its_chance {
+            // Most strays are scratch files, which are not worth a person's time.
+            let feedback = format!(
+                "These files are outside the scope: {files}\n\
+                 Delete or restore those that the story can do without. For any that stay, a ruling is asked."
+            );
+            card.feedback = Some(feedback.clone());
+            card.enter(Stage::Ready, self.now);
+            self.decisions
+                .notes
+                .push(Note::SentBack(key.clone(), feedback));
+        } else if !strays.is_empty() {
             let question = Question::new(
                 ImpedimentClass::Scope,
                 format!("May {key} also change {files}?"),
@@ -301,6 +318,7 @@ impl Scheduler {
         };
         let why = "Its commit was made on another machine, and is not on this one.";
         card.diff = None;
+        card.mending = None;
         card.enter(Stage::Ready, self.now);
         self.decisions
             .notes
@@ -316,6 +334,7 @@ impl Scheduler {
         card.setbacks.push(setback);
         card.enter(Stage::Ready, self.now);
         card.feedback = Some(feedback.clone());
+        card.mending = None;
         card.fix_rounds += 1;
         if card.fix_rounds > self.settings.fix_rounds {
             let rounds = text::count(self.settings.fix_rounds as usize, "fix round");

@@ -22,9 +22,10 @@ pub enum Event {
 pub enum Outcome {
     Agent(Box<AgentRun>),
     Stacked(Stacked),
-    /// With the end of its output, if it failed.
+    /// With an excerpt of its output, if it failed.
     Checked(Option<String>),
-    Landed(Landing),
+    /// For each change that was to land.
+    Landed(Vec<Landing>),
     /// Git or the remote did not do as asked; no story is to blame.
     Trouble(String),
     Stopped,
@@ -67,12 +68,14 @@ pub struct Stacked {
     pub closed: Vec<Key>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Landing {
     Merged(ObjectId),
     Proposed,
     /// Someone else pushed first.
     Moved,
+    /// The remote answered, and said no to a push that had this change in it.
+    Refused(String),
 }
 
 impl AgentRun {

@@ -23,6 +23,7 @@ impl Scheduler {
         if let RulingKind::Add {
             story,
             title,
+            is_bug,
             displaces,
         } = verdict
         {
@@ -30,12 +31,8 @@ impl Scheduler {
                 && self.run.card(&key).is_none_or(|card| !card.is_in_sprint())
             {
                 self.run.cards.retain(|card| *card.key() != key);
-                self.run.cards.push(StoryCard::new(
-                    *story,
-                    title,
-                    StoryOrigin::Interrupt,
-                    self.now,
-                ));
+                let card = StoryCard::new(*story, title, StoryOrigin::Interrupt, self.now);
+                self.run.cards.push(StoryCard { is_bug, ..card });
                 if let Some(displaced) = displaces {
                     self.drop_story(&displaced, DropReason::DisplacedBy(key));
                 }
@@ -67,7 +64,7 @@ impl Scheduler {
             Stage::Held(Hold::Scope) => {
                 format!("Undo the changes outside the scope: {}", text::list(strays))
             }
-            Stage::Held(Hold::Build(asked) | Hold::RedBranch(asked)) => {
+            Stage::Held(Hold::Build(asked) | Hold::RedBranch(asked) | Hold::Refused(asked)) => {
                 format!(
                     "The work stopped on this: {}\n{}",
                     asked.question, asked.evidence
@@ -77,6 +74,13 @@ impl Scheduler {
         };
         (card.feedback, card.failures, card.fix_rounds) = (Some(feedback), 0, 0);
         card.enter(Stage::Ready, self.now);
+        // Whoever ruled may have mended what the check needs.
+        let repository = card.story.repository.clone();
+        self.run
+            .queues
+            .entry(repository)
+            .or_default()
+            .forget_failures();
     }
 
     pub(super) fn person_decided(&mut self, change: &StoryChange, approved: bool) {

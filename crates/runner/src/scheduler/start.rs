@@ -24,6 +24,7 @@ impl Scheduler {
                 queue
                     .checked
                     .retain(|_, checked| Some(checked.ended) >= previous.started);
+                queue.forget_failures();
                 run.queues.insert(name.clone(), queue);
             }
             for old in previous.unfinished() {

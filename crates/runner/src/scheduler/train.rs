@@ -5,31 +5,51 @@ pub enum Tested {
     Unknown,
     Running,
     Passed,
+    /// It failed, but not often enough to rule out chance.
+    Suspect,
+    /// As `Suspect`, and being checked again.
+    Retrying,
     Failed,
+}
+
+impl Tested {
+    pub fn has_failed(self) -> bool {
+        matches!(self, Self::Suspect | Self::Retrying | Self::Failed)
+    }
+
+    pub fn wants_check(self) -> bool {
+        matches!(self, Self::Unknown | Self::Suspect)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Seat {
     pub approved: bool,
     pub tested: Tested,
+    /// A push with it was refused, so it goes alone, to show whether it is the cause.
+    pub alone: bool,
 }
 
 /// The last car that can merge now, taking those ahead of it along.
 pub fn landable(cars: &[Seat]) -> Option<usize> {
-    cars[..approved(cars)]
+    let together = cars
+        .iter()
+        .position(|car| car.alone)
+        .map_or(cars.len(), |place| place.max(1));
+    cars[..approved(cars).min(together)]
         .iter()
         .rposition(|car| car.tested == Tested::Passed)
 }
 
 /// Only the first car can be blamed: behind it, a failure may be the fault of any car ahead.
 pub fn first_has_failed(cars: &[Seat]) -> bool {
-    cars.first().is_some_and(|car| car.tested == Tested::Failed)
+    cars.first().is_some_and(|car| car.tested.has_failed())
 }
 
 /// The cars from this one on stand on a failure, so their checks can teach nothing.
 fn doomed_from(cars: &[Seat]) -> usize {
     cars.iter()
-        .position(|car| car.tested == Tested::Failed)
+        .position(|car| car.tested.has_failed())
         .unwrap_or(cars.len())
 }
 
@@ -50,7 +70,12 @@ pub fn next_to_check(cars: &[Seat]) -> Option<usize> {
     } else {
         middle_of_widest_gap(cars, passed.map_or(0, |passed| passed + 1), end)
     };
-    last_approved.or(frontier)
+    let ends_a_push = |place: &usize| cars[*place..].iter().take(2).any(|car| car.alone);
+    (0..end)
+        .filter(ends_a_push)
+        .find(unknown)
+        .or(last_approved)
+        .or(frontier)
 }
 
 /// Splits a failing batch. Each spare check splits what the running ones leave open.

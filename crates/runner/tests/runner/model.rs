@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use scrumline_core::runs::Said;
 use scrumline_core::runs::settings::RunnerSettings;
 use scrumline_core::runs::{
-    Backlog, Diff, Fit, JobId, Note, ObjectId, Paths, Run, Stage, Story, StoryCard, StoryChange,
-    StoryOrigin, Task, Timer,
+    Backlog, Conflict, Diff, Fit, JobId, Note, ObjectId, Paths, Run, Stage, Story, StoryCard,
+    StoryChange, StoryOrigin, Task, Timer,
 };
 use scrumline_core::{Key, Points};
 use scrumline_runner::scheduler::{
@@ -18,12 +18,17 @@ use scrumline_runner::scheduler::{
 
 pub const START: Timestamp = Timestamp::UNIX_EPOCH;
 const CHECK: Timer = Timer::minutes(7);
+const CONTENDED: &str = "shared";
 const GIT: Timer = Timer::seconds(2);
 
 /// How often things go wrong.
 #[derive(Clone, Copy, Default)]
 pub struct Odds {
     pub fails_check: f64,
+    /// Of each run of the check, whatever it is given.
+    pub flakes: f64,
+    /// That a story changes the one line that others change too.
+    pub contends: f64,
     pub changes_requested: f64,
     pub agent_hangs: f64,
     pub agent_crashes: f64,
@@ -36,6 +41,7 @@ pub struct World {
     /// Minutes from approval to merge, of each story that merged.
     pub waits: Vec<f64>,
     pub notes: Vec<Note>,
+    pub developer_runs: usize,
     settings: RunnerSettings,
     odds: Odds,
     random: Rng,
@@ -44,9 +50,14 @@ pub struct World {
     /// A tree is the set of commits in it.
     main: BTreeSet<String>,
     bad: BTreeSet<String>,
-    /// Trees whose check was started, and those whose check ended.
+    /// Stories that change the contended line, and for each commit of theirs, the branch that it was built on.
+    contenders: BTreeSet<Key>,
+    built_on: BTreeMap<String, BTreeSet<String>>,
+    /// The branch as each story's latest developer found it.
+    found: BTreeMap<Key, BTreeSet<String>>,
+    /// Trees whose check is running or has passed.
     begun: BTreeSet<ObjectId>,
-    checked: BTreeSet<ObjectId>,
+    passed: BTreeSet<ObjectId>,
     approved: BTreeMap<String, Timestamp>,
     /// Lets the queue see only the change that was approved first, as in a queue without batches or a head start.
     one_at_a_time: bool,
@@ -84,10 +95,11 @@ pub fn built(commit: &str) -> AgentRun {
     let diff = Diff {
         base: ObjectId("base".to_owned()),
         commit: ObjectId(commit.to_owned()),
-        paths: vec!["a".to_owned()],
+        paths: vec![commit.to_owned()],
         guarded: Vec::new(),
         held_back: Vec::new(),
         unresolved: Vec::new(),
+        litter: Vec::new(),
     };
     AgentRun {
         said: Some(Said::Done),
@@ -109,20 +121,27 @@ pub fn stacked(base: ObjectId, fits: Vec<Fit>) -> Stacked {
 impl World {
     pub fn new(seed: u64, odds: Odds) -> Self {
         let settings = RunnerSettings::default();
+        let run = sprint(12);
+        let mut random = Rng::with_seed(seed);
+        let keys = run.cards.iter().map(|card| card.key().clone());
         Self {
-            scheduler: Scheduler::begin(sprint(12), None, settings.clone(), Pace::WrapEarly, START),
+            contenders: keys.filter(|_| random.f64() < odds.contends).collect(),
+            built_on: BTreeMap::new(),
+            found: BTreeMap::new(),
+            developer_runs: 0,
+            scheduler: Scheduler::begin(run, None, settings.clone(), Pace::WrapEarly, START),
             now: START,
             waits: Vec::new(),
             notes: Vec::new(),
             settings,
             odds,
-            random: Rng::with_seed(seed),
+            random,
             due: BTreeMap::new(),
             commits: 0,
             main: BTreeSet::new(),
             bad: BTreeSet::new(),
             begun: BTreeSet::new(),
-            checked: BTreeSet::new(),
+            passed: BTreeSet::new(),
             approved: BTreeMap::new(),
             one_at_a_time: false,
         }
@@ -141,7 +160,14 @@ impl World {
             self.notes.extend(decisions.notes);
             for (id, task) in decisions.start {
                 if let Task::Check { tree, .. } = &task {
-                    assert!(self.begun.insert(tree.clone()), "{tree} was checked twice");
+                    assert!(
+                        self.begun.insert(tree.clone()),
+                        "{tree} was checked again for nothing"
+                    );
+                }
+                if let Task::Develop(key) = &task {
+                    self.developer_runs += 1;
+                    self.found.insert(key.clone(), self.main.clone());
                 }
                 let takes = self.duration(&task);
                 self.due.insert(id, (takes.after(self.now), task));
@@ -198,8 +224,19 @@ impl World {
             self.now,
         );
         self.due.clear();
-        self.begun
-            .retain(|tree| self.scheduler.run.queues["app"].checked.contains_key(tree));
+        let queue = self
+            .scheduler
+            .run
+            .queues
+            .get("app")
+            .cloned()
+            .unwrap_or_default();
+        self.begun.retain(|tree| {
+            queue
+                .checked
+                .get(tree)
+                .is_some_and(|it| it.failure.is_none())
+        });
     }
 
     fn stop(&mut self, id: JobId) {
@@ -216,9 +253,7 @@ impl World {
             Task::Develop(_) | Task::Review(_) if self.happens(self.odds.agent_hangs) => {
                 return Timer::minutes(100_000);
             }
-            Task::Develop(key) if self.scheduler.run.card(key).unwrap().fix_rounds > 0 => {
-                (3.0, 11.0)
-            }
+            Task::Develop(key) if self.scheduler.run.card(key).unwrap().has_code() => (3.0, 11.0),
             Task::Develop(_) => (14.0, 20.0),
             Task::Review(_) => (2.0, 4.0),
             Task::Check { .. } => return CHECK,
@@ -244,7 +279,12 @@ impl World {
                 if self.happens(self.odds.fails_check) {
                     self.bad.insert(commit.clone());
                 }
-                agent(built(&commit))
+                let mut ran = built(&commit);
+                if self.contenders.contains(&key) {
+                    self.built_on.insert(commit, self.found[&key].clone());
+                    ran.diff.as_mut().unwrap().paths.push(CONTENDED.to_owned());
+                }
+                agent(ran)
             }
             Task::Review(change) => {
                 let said = if self.happens(self.odds.changes_requested) {
@@ -267,16 +307,19 @@ impl World {
             }
             Task::Stack { line, .. } => Outcome::Stacked(self.stack(&line)),
             Task::Check { tree, .. } => {
-                self.checked.insert(tree.clone());
-                Outcome::Checked(
-                    tree.0
-                        .split(' ')
-                        .any(|commit| self.bad.contains(commit))
-                        .then(String::new),
-                )
+                let is_red = tree.0.split(' ').any(|commit| self.bad.contains(commit));
+                let fails = is_red || self.happens(self.odds.flakes);
+                if fails {
+                    self.begun.remove(&tree);
+                } else {
+                    self.passed.insert(tree);
+                }
+                Outcome::Checked(fails.then(String::new))
             }
             Task::Land { tree, changes, .. } => {
+                let landings = vec![Landing::Merged(tree.clone()); changes.len()];
                 for StoryChange { key, commit } in changes {
+                    assert!(!self.conflicts(&commit, &self.main), "{commit} conflicts");
                     assert!(
                         !self
                             .main
@@ -290,10 +333,10 @@ impl World {
                     self.main.insert(commit.0);
                 }
                 assert!(
-                    tree == name_of(&self.main) && self.checked.contains(&tree),
+                    tree == name_of(&self.main) && self.passed.contains(&tree),
                     "an unchecked tree merged"
                 );
-                Outcome::Landed(Landing::Merged(tree))
+                Outcome::Landed(landings)
             }
             Task::Rule => unreachable!("there is no product owner"),
         }
@@ -308,6 +351,13 @@ impl World {
         let fit = |change: &StoryChange| {
             if self.one_at_a_time && first.is_none_or(|(_, first)| *first != change.commit) {
                 Fit::Waits
+            } else if self.conflicts(&change.commit, &self.main) {
+                Fit::Conflicts(Conflict {
+                    account: String::new(),
+                    paths: vec![CONTENDED.to_owned()],
+                })
+            } else if self.conflicts(&change.commit, &tree) {
+                Fit::Waits
             } else if tree.insert(change.commit.0.clone()) {
                 Fit::Fits {
                     tree: name_of(&tree),
@@ -318,6 +368,15 @@ impl World {
             }
         };
         stacked(name_of(&self.main), line.iter().map(fit).collect())
+    }
+
+    /// Whether the tree has a change to the contended line that the commit was not built on.
+    fn conflicts(&self, commit: &ObjectId, tree: &BTreeSet<String>) -> bool {
+        let unseen = |seen| {
+            tree.difference(seen)
+                .any(|other| self.built_on.contains_key(other))
+        };
+        !tree.contains(&commit.0) && self.built_on.get(&commit.0).is_some_and(unseen)
     }
 
     fn happens(&mut self, odds: f64) -> bool {

@@ -1,35 +1,53 @@
 //! Sprints of 12 stories for 4 developers, with a 7-minute check that runs three at a time.
 //! `cargo test -p scrumline-runner simulation -- --nocapture` prints the figures.
 
-use scrumline_core::runs::{Note, Phase, Stage, Timer};
+use scrumline_core::runs::{Alarm, Note, Phase, Stage, Timer};
 
 use crate::model::{Odds, START, World};
 
 const SPRINTS: u64 = 1000;
 
+#[derive(Default)]
 struct Figures {
     median: f64,
     upper_quartile: f64,
+    /// These are for each story.
     unmerged: f64,
     merged: f64,
+    developer_runs: f64,
+    impediments: f64,
 }
 
-fn measure(world: impl Fn(u64) -> World) -> Figures {
+fn measure(name: &str, sprints: u64, world: impl Fn(u64) -> World) -> Figures {
     let mut waits = Vec::new();
-    let mut unmerged = 0;
-    for seed in 0..SPRINTS {
+    let mut figures = Figures::default();
+    let per_story = |count: usize| count as f64 / (12 * sprints) as f64;
+    for seed in 0..sprints {
         let world = wrapped(world(seed));
-        unmerged += world.approved_but_unmerged();
+        let impeded = world
+            .notes
+            .iter()
+            .filter(|note| matches!(note, Note::Impeded(..)));
+        figures.impediments += per_story(impeded.count());
+        figures.unmerged += per_story(world.approved_but_unmerged());
+        figures.developer_runs += per_story(world.developer_runs);
         waits.extend(world.waits);
     }
     waits.sort_by(f64::total_cmp);
-    let stories = (12 * SPRINTS) as f64;
-    Figures {
-        median: waits[waits.len() / 2],
-        upper_quartile: waits[waits.len() * 3 / 4],
-        unmerged: unmerged as f64 / stories,
-        merged: waits.len() as f64 / stories,
-    }
+    figures.merged = per_story(waits.len());
+    figures.median = waits[waits.len() / 2];
+    figures.upper_quartile = waits[waits.len() * 3 / 4];
+    println!(
+        "{name}: approved to merged {:.1} min (75%: {:.1}); {:.1}% merged, {:.1}% approved but unmerged; \
+         {:.2} developer runs each; {:.2}% impeded",
+        figures.median,
+        figures.upper_quartile,
+        figures.merged * 100.0,
+        figures.unmerged * 100.0,
+        figures.developer_runs,
+        figures.impediments * 100.0,
+    );
+    figures
 }
 
 /// Every sprint wraps once, by the watchdog's time, and calls done exactly what is on main.
@@ -54,7 +72,7 @@ fn wrapped(world: World) -> World {
         world
             .notes
             .iter()
-            .filter(|note| matches!(note, Note::Alarm(_)))
+            .filter(|note| matches!(note, Note::Alarm(Alarm::Overran { .. })))
             .count(),
         usize::from(run.overran)
     );
@@ -85,32 +103,39 @@ fn also_when_a_quarter_of_reviews_ask_for_changes() {
 }
 
 fn compare(odds: Odds) {
-    let ours = measure(|seed| World::new(seed, odds));
-    let serial = measure(|seed| World::new(seed, odds).one_at_a_time());
-    for (
-        name,
-        Figures {
-            median,
-            upper_quartile,
-            unmerged,
-            merged,
-        },
-    ) in [("ours", &ours), ("one at a time", &serial)]
-    {
-        let merged = merged * 100.0;
-        let unmerged = unmerged * 100.0;
-        println!(
-            "{name}: approved to merged {median:.1} min (75%: {upper_quartile:.1}); {merged:.1}% merged, {unmerged:.1}% approved but unmerged"
-        );
-    }
+    let ours = measure("ours", SPRINTS, |seed| World::new(seed, odds));
+    let serial = measure("one at a time", SPRINTS, |seed| {
+        World::new(seed, odds).one_at_a_time()
+    });
     assert!(ours.median <= 7.0 && ours.unmerged <= 0.05);
     assert!(ours.median < serial.median);
+}
+
+#[test]
+fn good_stories_get_past_flakes_and_conflicts_without_a_ruling() {
+    let with = |name, flakes, contends| {
+        let odds = Odds {
+            flakes,
+            contends,
+            ..Odds::default()
+        };
+        measure(name, SPRINTS, |seed| World::new(seed, odds))
+    };
+    let flaky = with("10% of checks flake", 0.1, 0.0);
+    assert!(flaky.merged > 0.98 && flaky.developer_runs < 1.02 && flaky.impediments < 0.001);
+    let both = with("and a third of stories contend", 0.1, 0.33);
+    assert!(both.merged > 0.95 && both.developer_runs < 1.3 && both.impediments < 0.001);
+    // Each mends once at most, since nothing merges ahead of it meanwhile.
+    let worst = with("no flakes, and all stories contend", 0.0, 1.0);
+    assert!(worst.developer_runs < 2.0 && worst.impediments == 0.0);
 }
 
 #[test]
 fn the_rules_hold_when_agents_hang_and_crash_and_the_runner_dies() {
     let odds = Odds {
         fails_check: 0.3,
+        flakes: 0.2,
+        contends: 0.4,
         changes_requested: 0.3,
         agent_hangs: 0.05,
         agent_crashes: 0.15,

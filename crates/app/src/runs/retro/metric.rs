@@ -71,6 +71,12 @@ pub(super) const CAUSES: &[Cause] = &[
         |run| setbacks(run, Setback::CheckFailed),
     ),
     cause(
+        "flakes",
+        "The check failed by chance",
+        "Mend the flaky tests, which each sprint's report names",
+        |run| run.flakes.len(),
+    ),
+    cause(
         "conflicts",
         "Changes conflicted",
         "Link stories that share files as blockers",

@@ -7,10 +7,11 @@ use scrumline_api::runs::agents::{
 };
 use scrumline_api::runs::rulings::RaiseImpediment;
 use scrumline_api::runs::steps::Runner;
+use scrumline_core::proposal::Proposal;
 use scrumline_core::runs::{Question, Role, Said};
 use scrumline_core::work::{ReportStatus, Verdict};
 use scrumline_core::{Actor, Code, Error, Key, Result, text};
-use scrumline_store::full_items;
+use scrumline_store::{full_items, proposals};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -57,6 +58,10 @@ impl Handler for GetStoryBackground {
                 Ok(StoryBackground {
                     board: wording::background(&card.story, &brief, &parts),
                     handoff: previous.and_then(|previous| previous.handoff),
+                    rejections: proposals::about(tx, key)?
+                        .iter()
+                        .filter_map(Proposal::merge_rejection)
+                        .collect(),
                 })
             })
         })

@@ -1,7 +1,7 @@
 //! Keeps the board in step with a running sprint.
 
 use scrumline_core::proposal::{Action, Proposal, Status};
-use scrumline_core::runs::{Hold, Impediment, Note, Question, Run, Stage, StoryCard};
+use scrumline_core::runs::{Impediment, Note, Question, Run, StoryCard};
 use scrumline_core::work::Verdict;
 use scrumline_core::{
     Actor, Category, Change, Key, Level, ProjectKey, Result, Sprint, SprintState, State, text,
@@ -64,16 +64,21 @@ pub(super) fn record(editor: &Editor, project: &ProjectKey, run: &Run, note: &No
         }
         Note::Built(key) => ours(editor, key, |draft| {
             hold(editor, draft, review(draft));
-            let held_back = card(key)?
-                .diff
-                .as_ref()
-                .map(|diff| text::list(&diff.held_back))
-                .filter(|paths| !paths.is_empty());
-            draft.remark(
-                held_back
-                    .map(|paths| format!("Not committed, since they look like secrets: {paths}"))
-                    .as_deref(),
-            )
+            let Some(diff) = &card(key)?.diff else {
+                return Ok(());
+            };
+            for (paths, what) in [
+                (&diff.held_back, "secrets"),
+                (&diff.litter, "a tool's leftovers"),
+            ] {
+                if !paths.is_empty() {
+                    draft.comment(&format!(
+                        "Not committed, since they look like {what}: {}",
+                        text::list(paths)
+                    ))?;
+                }
+            }
+            Ok(())
         }),
         Note::Reviewed {
             change,
@@ -129,7 +134,7 @@ pub(super) fn record(editor: &Editor, project: &ProjectKey, run: &Run, note: &No
                 "Flagged, so that no sprint takes it up again. `scrumline edit {key} --unflag` undoes that."
             ))
         }),
-        Note::Alarm(_) => Ok(()),
+        Note::Flaked(_) | Note::Alarm(_) => Ok(()),
         Note::Wrapped => wrap(editor, project, run),
     }
 }
@@ -339,15 +344,9 @@ fn finish(editor: &Editor, card: &StoryCard) -> Result<()> {
 
 fn wrap(editor: &Editor, project: &ProjectKey, run: &Run) -> Result<()> {
     // Approved work stays the team's, in review, until it merges.
-    let stays = |card: &StoryCard| {
-        matches!(
-            card.stage,
-            Stage::Merging | Stage::PullRequest | Stage::Held(Hold::Approval | Hold::RedBranch(_))
-        )
-    };
     run.cards
         .iter()
-        .filter(|card| card.is_open() && card.is_in_sprint() && !stays(card))
+        .filter(|card| card.is_open() && card.is_in_sprint() && !card.is_on_its_way())
         .try_for_each(|card| let_go(editor, card))?;
     scrumline_store::run_documents::close_impediments(editor.tx, project, |open| {
         open.key.is_none() && open.team == run.backlog.team

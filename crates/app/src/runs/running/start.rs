@@ -1,6 +1,7 @@
 //! Beginning a sprint, or taking one up again.
 
 use scrumline_api::runs::steps::{PrepareRun, Prepared, Saved, StartRun};
+use scrumline_core::insight::is_bug;
 use scrumline_core::runs::{Phase, Run, Story, StoryCard, StoryOrigin, Week, lint};
 use scrumline_core::{Points, Result};
 use scrumline_store::{facts, items};
@@ -98,7 +99,10 @@ fn cards(readiness: Readiness, run: &Run) -> Result<Vec<StoryCard>> {
             if cards.iter().all(|card| *card.key() != story.key)
                 && let Some(item) = items::get(readiness.tx, &story.key)?
             {
-                cards.push(StoryCard::new(story.clone(), item.title, origin, now));
+                cards.push(StoryCard {
+                    is_bug: is_bug(&item),
+                    ..StoryCard::new(story.clone(), item.title.clone(), origin, now)
+                });
             }
         }
     }

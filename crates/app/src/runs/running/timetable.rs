@@ -7,7 +7,7 @@ use scrumline_api::runs::timetable::{
     MarkedMissed, NewSprints, RunTeam, ShapingWork, Timetable,
 };
 use scrumline_core::runs::lint::{self, Section, Severity, Standing};
-use scrumline_core::runs::{Backlog, Hold, Phase, Run, Stage, StoryCard, Week};
+use scrumline_core::runs::{Backlog, Phase, Run, Stage, StoryCard, Week};
 use scrumline_core::{Code, Error, Result};
 use scrumline_store::{documents, facts};
 
@@ -182,12 +182,7 @@ fn can_go_on(card: &StoryCard, news: &News) -> bool {
     let key = card.key();
     let is_answered = news.rulings.iter().any(|ruling| ruling.value.key == *key)
         || news.decisions.iter().any(|it| it.change.key == *key);
-    let needs_answer = match card.stage {
-        // The branch may have been mended meanwhile.
-        Stage::Held(Hold::RedBranch(_)) => false,
-        Stage::Held(_) => true,
-        _ => false,
-    };
+    let needs_answer = matches!(&card.stage, Stage::Held(hold) if !hold.may_pass());
     news.standings.get(key) == Some(&Standing::Free) && (is_answered || !needs_answer)
 }
 
