@@ -47,10 +47,12 @@ mod audit;
 mod away;
 mod backtest;
 mod brief;
+mod capacity;
 mod changes;
 mod comment;
 mod completions;
 mod connect;
+mod cut;
 mod demo;
 mod disconnect;
 mod doctor;
@@ -113,6 +115,8 @@ grouped_commands! {
         Forecast => forecast,
         Metrics => metrics,
         Release => release,
+        Capacity => capacity,
+        Cut => cut,
         Backtest => backtest,
         Ask => ask,
     }

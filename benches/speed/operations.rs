@@ -107,6 +107,8 @@ pub fn reads() -> Vec<Operation> {
         op!("metrics", "get_metrics", |_| "metrics --json", {}),
         op!("release", "get_release", |_| "release {RELEASE}", {"name": RELEASE}),
         op!("sprint report", "get_sprint_report", |_| "sprint report", {}).with(Sprints),
+        op!("capacity", "get_capacity", |_| "capacity --json", {}).with(Sprints),
+        op!("cut", "get_cut", |_| "cut --json", {}).with(Sprints),
         op!("backtest", "run_backtest", |_| "backtest", {}).with(Sprints),
         op!("ask, with no model", "ask", |_| "ask", {}).with(NewCaller),
         op!("audit", "get_audit", |_| "audit", {}),

@@ -1,6 +1,7 @@
 use jiff::Timestamp;
+use jiff::civil::Date;
 use scrumline_api::insight::{Forecasts, GetForecast, Insight};
-use scrumline_core::insight::{Forecast, percent};
+use scrumline_core::insight::{Call, Forecast, NoForecast, percent};
 use scrumline_core::{Key, Result, text};
 
 use crate::invocation::Invocation;
@@ -9,6 +10,9 @@ use crate::terminal::{self, chart, insight};
 /// Say how likely the sprint is to deliver, or when an Epic, a release or the backlog will be finished
 #[derive(clap::Args)]
 pub struct Args {
+    /// Forecast this sprint, running or to come [default: those that are running]
+    #[arg(long, value_name = "NAME", group = "subject", conflicts_with = "by")]
+    sprint: Option<String>,
     /// Give finish dates for this Epic or Feature
     #[arg(long, value_name = "KEY", group = "subject")]
     epic: Option<Key>,
@@ -18,46 +22,45 @@ pub struct Args {
     /// Give finish dates for all open work; the default when no sprint is running
     #[arg(long, group = "subject")]
     backlog: bool,
+    /// Say how many items fit by this date, and the chance that all do
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    by: Option<Date>,
+    /// Suppose that these items were taken out; nothing is changed
+    #[arg(long, value_name = "KEY", num_args = 1.., value_delimiter = ',')]
+    without: Vec<String>,
     /// Answer as it would have then (RFC 3339)
     #[arg(long, value_name = "TIME", value_parser = crate::input::time)]
     at: Option<Timestamp>,
 }
 
-pub fn run(
-    Args {
-        epic,
-        release,
-        backlog,
-        at,
-    }: Args,
-    invocation: &Invocation,
-) -> Result<()> {
-    insight::answer(
-        invocation,
-        at,
-        GetForecast {
-            epic,
-            release,
-            backlog,
-            at,
-        },
-        describe,
-    )
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
+    let without = args.without.iter().map(|name| invocation.key(name));
+    let tool = GetForecast {
+        sprint: args.sprint,
+        epic: args.epic,
+        release: args.release,
+        backlog: args.backlog,
+        by: args.by,
+        without: without.collect::<Result<_>>()?,
+        at: args.at,
+    };
+    insight::answer(invocation, args.at, tool, describe)
 }
 
 fn describe(Insight { answer, .. }: &Insight<Forecasts>) -> Vec<String> {
-    let skipped = |name: &String| {
+    let unforecast = |none: &NoForecast| {
         format!(
-            "{} has no forecast: it has no dates or holds nothing.",
-            text::quoted(name)
+            "{} has no forecast: {}.",
+            text::quoted(&none.name),
+            none.reason
         )
     };
-    let mut blocks: Vec<String> = answer
-        .sprints
-        .iter()
-        .map(sprint)
-        .chain(answer.skipped.iter().map(skipped))
-        .collect();
+    let mut blocks = Vec::new();
+    if !answer.without.is_empty() {
+        blocks.push(format!("Without {}:", text::list(&answer.without)));
+    }
+    blocks.extend(answer.sprints.iter().map(sprint));
+    blocks.extend(answer.no_forecast.iter().map(unforecast));
     blocks.extend(answer.finish.iter().map(|it| {
         format!(
             "{}\n{}",
@@ -70,9 +73,18 @@ fn describe(Insight { answer, .. }: &Insight<Forecasts>) -> Vec<String> {
         .iter()
         .any(|forecast| forecast.earlier_sprints > 0)
     {
-        blocks.push(terminal::hint(
-            "`scrumline risks` says what to do; `scrumline backtest` says how far to trust this",
-        ));
+        let is_in_trouble = answer
+            .sprints
+            .iter()
+            .any(|forecast| forecast.call >= Call::AtRisk);
+        let next = if is_in_trouble {
+            "`scrumline cut` says what could go"
+        } else {
+            "`scrumline risks` says what to watch"
+        };
+        blocks.push(terminal::hint(format!(
+            "{next}; `scrumline backtest` says how far to trust this"
+        )));
     }
     vec![blocks.join("\n\n")]
 }

@@ -107,6 +107,14 @@ pub fn card_with(item: &ItemSummary, remark: &str) -> String {
     )
 }
 
+/// An item and its estimate, if it has one.
+pub fn sized_card(item: &ItemSummary) -> String {
+    match item.points {
+        Some(points) => card_with(item, &points.with_unit()),
+        None => card(item),
+    }
+}
+
 pub fn call(call: Call) -> String {
     let style = match call {
         Call::OnTrack => GOOD,

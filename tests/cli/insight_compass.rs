@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use scrumline_core::insight::{auc, percent};
+use scrumline_core::insight::{Backtest, Coverage, DatesTried, auc, percent};
 use scrumline_standins::jira::{Deployment, Site};
 use serde_json::Value;
 
@@ -114,17 +114,55 @@ fn the_backtest_scores_as_published() {
         error("expected_share"),
         error("burn_down_share")
     ));
-    for (call, label) in [
-        ("on_track", "On Track"),
-        ("at_risk", "At Risk"),
-        ("off_track", "Off Track"),
-    ] {
+    let mut rows = Vec::new();
+    for (call, label) in [("at_risk", "At Risk"), ("off_track", "Off Track")] {
         let shares: Vec<_> = sprints
             .iter()
             .filter(|it| it["call"] == call)
             .map(|it| share(it, "actual_share"))
             .collect();
         let mean = percent(shares.iter().sum::<f64>() / shares.len() as f64);
-        assert_in_docs(&format!("| {label} | {} | {mean} |", shares.len()));
+        rows.push(format!("| {label} | {} | {mean} |", shares.len()));
     }
+    assert!(sprints.iter().all(|it| it["call"] != "on_track"));
+    assert_in_docs(&rows.join("\n"));
+}
+
+#[test]
+#[ignore = "needs SCRUMLINE_TEST_DATA"]
+fn capacity_and_finish_dates_are_met_as_often_as_published() {
+    let backtest: Backtest = serde_json::from_value(synced().json(&["backtest"])).unwrap();
+    let row = |label: &str, coverage: Coverage| {
+        let [p50, p85] = coverage.shares().unwrap().map(percent);
+        format!("| {label} | {} | {p50} | {p85} |", coverage.tried)
+    };
+    let mut rows = Vec::new();
+    let mut all = Coverage::default();
+    for DatesTried {
+        working_days,
+        coverage,
+    } in backtest.finish_dates
+    {
+        rows.push(row(&format!("{working_days} working days"), coverage));
+        all.tried += coverage.tried;
+        all.p50_met += coverage.p50_met;
+        all.p85_met += coverage.p85_met;
+    }
+    rows.push(row("**All**", all));
+    assert_in_docs(&rows.join("\n"));
+    assert!((0.8..0.9).contains(&all.shares().unwrap()[1]));
+
+    // Sprints outside these dates hold only a few of their issues.
+    let recorded = mid_sprints();
+    let is_recorded = |at: &str| recorded.keys().any(|day| day[..10] == at[..10]);
+    let sprints = backtest
+        .sprints
+        .into_iter()
+        .filter(|it| is_recorded(&it.at.to_string()));
+    let capacity = Backtest::score(sprints.collect(), 50).capacity;
+    let [p50, p85] = capacity.shares().unwrap().map(percent);
+    assert_in_docs(&format!(
+        "Over {} sprints of Compass, the 85% figure was met in {p85} and the 50% figure in {p50}.",
+        capacity.tried
+    ));
 }

@@ -13,6 +13,7 @@ mod clocks;
 mod cluster;
 mod connect;
 mod controls;
+mod decisions;
 mod erasure;
 mod faults;
 mod hostile_models;

@@ -1,6 +1,7 @@
 //! Delivery insight: risks, changes, forecasts and metrics.
 
 mod answer;
+mod decisions;
 mod forecasts;
 mod metrics;
 mod risks;
@@ -8,6 +9,7 @@ mod source;
 mod summary;
 
 pub use self::answer::*;
+pub use self::decisions::*;
 pub use self::forecasts::*;
 pub use self::metrics::*;
 pub use self::risks::*;

@@ -1,7 +1,9 @@
 //! Delivery insight for each team: reads what `core::insight` needs, and says how fresh it is.
 
+mod advice_steps;
 mod answer;
 mod context;
+mod decisions;
 mod forecasts;
 mod load;
 mod metrics;
@@ -21,6 +23,7 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     summary::TOOLS,
     risks::TOOLS,
     forecasts::TOOLS,
+    decisions::TOOLS,
     releases::TOOLS,
     metrics::TOOLS,
     source::TOOLS,

@@ -35,7 +35,7 @@ pub struct ItemQuery {
     pub without_epics: bool,
 }
 
-/// The categories that can be asked for. Removed work is found by the name of its state.
+/// For removed work, name its state
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {

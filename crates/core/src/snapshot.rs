@@ -135,6 +135,25 @@ impl Snapshot {
         }
     }
 
+    /// As if these items had never been, for the pace and the backlog of whichever team has them.
+    #[must_use]
+    pub fn without(mut self, keys: &[Key]) -> Self {
+        for key in keys {
+            if let Some(place) = self.places.get(key) {
+                self.histories[*place].item.visibility = Visibility::Gone;
+            }
+        }
+        if let Some(all) = self.short_histories.get_mut() {
+            all.retain(|short_history| !keys.contains(&short_history.key));
+        }
+        let neighbours = self.neighbours.drain(..).map(|neighbour| Neighbour {
+            record: neighbour.record.without(keys),
+            ..neighbour
+        });
+        self.neighbours = neighbours.collect();
+        self
+    }
+
     /// In no order. Those of its histories, unless it was given others.
     pub fn short_histories(&self) -> &[ShortHistory] {
         self.short_histories

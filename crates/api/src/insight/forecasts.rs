@@ -4,20 +4,25 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use scrumline_core::Key;
-use scrumline_core::insight::{Backtest, Finish, Forecast, Readiness};
+use scrumline_core::insight::{Backtest, Finish, Forecast, NoForecast, Readiness};
 use serde::{Deserialize, Serialize};
 
 use super::answer::Insight;
 use crate::set::Set;
 use crate::tool::{Effect, Load, Tool};
 
-/// The chance that each running sprint delivers, or finish dates for an Epic, a release or the backlog.
+/// A sprint's chance, or finish dates for an Epic, a release or the backlog.
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GetForecast {
+    pub sprint: Option<String>,
     pub epic: Option<Key>,
     pub release: Option<String>,
     pub backlog: bool,
+    /// A date
+    #[schemars(with = "Option<String>")]
+    pub by: Option<Date>,
+    pub without: Vec<Key>,
     /// A past time, RFC 3339
     #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
@@ -26,9 +31,15 @@ pub struct GetForecast {
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Forecasts {
     pub sprints: Vec<Forecast>,
-    /// Running sprints that have no dates or hold nothing.
+    /// The names of those in `no_forecast`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<String>,
+    /// Sprints that hold nothing, have no dates or are past their end.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub no_forecast: Vec<NoForecast>,
+    /// The items that were supposed to be taken out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<Key>,
     /// What was asked for or, with no sprint to forecast, the backlog.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finish: Option<Finish>,
@@ -61,7 +72,7 @@ impl Tool for GetRelease {
     type Output = Insight<Readiness>;
 }
 
-/// Forecast every closed sprint from what was known at a checkpoint, and score the result.
+/// Try the forecast, the capacity and the finish dates on the team's own past, and score them.
 #[derive(Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct RunBacktest {

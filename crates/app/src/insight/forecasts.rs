@@ -1,9 +1,12 @@
 //! How sprints and other work will end, and how far to trust that.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use scrumline_api::insight::{Forecasts, GetForecast, RunBacktest};
-use scrumline_core::insight::{Backtest, Finish, Forecaster};
-use scrumline_core::{Code, Error, Key, Result, SprintState};
+use scrumline_core::insight::{Backtest, DatesTried, Finish, Forecaster, Readiness};
+use scrumline_core::{Code, Error, Key, Result, Snapshot, Sprint, SprintState, text};
+use scrumline_store::gather::Part;
 
 use super::context::Context;
 use super::load::Loader;
@@ -22,13 +25,15 @@ impl Handler for RunBacktest {
             )
             .hint("Give a percentage from 0 to 100"));
         }
-        session.insight(None, |loader, context| {
+        session.insight(None, |mut loader, context| {
+            loader.read_short_histories(&[Part::FinishedAfter(Timestamp::UNIX_EPOCH)])?;
             let snapshot = loader.sprints_since(Timestamp::MIN)?.snapshot()?;
-            Ok(Backtest::run(
-                &Forecaster::new(&snapshot, context.norms.calendar),
-                &snapshot.sprints,
-                checkpoint,
-            ))
+            let calendar = context.norms.calendar;
+            let forecaster = Forecaster::new(&snapshot, calendar);
+            Ok(Backtest {
+                finish_dates: DatesTried::all(&snapshot, calendar),
+                ..Backtest::run(&forecaster, &snapshot.sprints, checkpoint)
+            })
         })
     }
 }
@@ -36,65 +41,82 @@ impl Handler for RunBacktest {
 impl Handler for GetForecast {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         session.insight(self.at, |loader, context| {
-            let finish = match (&self.epic, &self.release, self.backlog) {
-                (None, None, false) => return of_sprints(loader, context),
-                (None, None, true) => of_backlog(loader, context)?,
-                (Some(key), None, false) => of_epic(key, loader, context)?,
-                (None, Some(name), false) => {
-                    releases::readiness(name, None, loader, context)?.forecast
-                }
+            let is_of_backlog = self.backlog || self.by.is_some();
+            let finish = match (&self.sprint, &self.epic, &self.release) {
+                (_, None, None) if !is_of_backlog => return of_sprints(&self, loader, context),
+                (None, None, None) => of_backlog(&self, &loader.backlog()?.snapshot()?, context)?,
+                (None, Some(key), None) if !self.backlog => of_epic(key, &self, loader, context)?,
+                (None, None, Some(name)) if !self.backlog => of_release(name, &self, loader, context)?,
                 _ => {
-                    return Err(Error::invalid(
-                        Code::BadArguments,
-                        "A forecast is of one thing at a time",
-                    )
-                    .hint("Give only one of epic, release and backlog"));
+                    return Err(Error::invalid(Code::BadArguments, "A forecast is of one thing at a time")
+                        .hint("Give only one of sprint, epic, release and backlog, and no date with a sprint"));
                 }
             };
             Ok(Forecasts {
                 finish: Some(finish),
+                without: self.without.clone(),
                 ..Forecasts::default()
             })
         })
     }
 }
 
-fn of_sprints(loader: Loader, context: &Context) -> Result<Forecasts> {
-    let running = || {
-        loader
-            .sprints
-            .iter()
-            .filter(|sprint| sprint.state == SprintState::Active)
+fn of_sprints(asked: &GetForecast, mut loader: Loader, context: &Context) -> Result<Forecasts> {
+    let sprints: Vec<Sprint> = match &asked.sprint {
+        Some(name) => vec![loader.unclosed_sprint(name)?],
+        None => {
+            let running = loader
+                .sprints
+                .iter()
+                .filter(|it| it.state == SprintState::Active);
+            running.cloned().collect()
+        }
     };
-    let mut forecasts = Forecasts::default();
-    if running().all(|sprint| sprint.start.and(sprint.end).is_none()) {
-        forecasts.skipped = running().map(|sprint| sprint.name.clone()).collect();
-        return Ok(Forecasts {
-            finish: Some(of_backlog(loader, context)?),
-            ..forecasts
-        });
+    let needs_backlog =
+        asked.sprint.is_none() && sprints.iter().all(|it| it.start.and(it.end).is_none());
+    if needs_backlog {
+        loader = loader.backlog()?;
     }
-    let snapshot = loader.sprints_since(context.at)?.snapshot()?;
+    let snapshot = loader
+        .to_judge(sprints.iter().map(|it| it.id))?
+        .snapshot()?;
     let forecaster = Forecaster::new(&snapshot, context.norms.calendar);
-    for sprint in snapshot.running_sprints() {
-        match forecaster.forecast(sprint, context.at) {
-            Some(forecast) => forecasts.sprints.push(forecast),
-            None => forecasts.skipped.push(sprint.name.clone()),
+    let mut forecasts = Forecasts {
+        without: asked.without.clone(),
+        ..Forecasts::default()
+    };
+    if needs_backlog {
+        forecasts.finish = Some(of_backlog(asked, &snapshot, context)?);
+    } else {
+        let is_open = |key| {
+            sprints
+                .iter()
+                .any(|it| forecaster.ledger.holds_open(it, context.at, key))
+        };
+        if let Some(key) = asked.without.iter().find(|key| !is_open(*key)) {
+            return Err(not_to_take_out(key, "the sprint"));
+        }
+    }
+    for sprint in &sprints {
+        match forecaster.forecast_without(sprint, context.at, &asked.without) {
+            Ok(forecast) => forecasts.sprints.push(forecast),
+            Err(none) => {
+                forecasts.skipped.push(none.name.clone());
+                forecasts.no_forecast.push(none);
+            }
         }
     }
     Ok(forecasts)
 }
 
-fn of_backlog(loader: Loader, context: &Context) -> Result<Finish> {
+fn of_backlog(asked: &GetForecast, snapshot: &Snapshot, context: &Context) -> Result<Finish> {
     let name = format!("{} backlog", context.project.key);
-    Ok(Finish::of_backlog(
-        &name,
-        &loader.backlog()?.snapshot()?,
-        context.norms.calendar,
-    ))
+    without(&asked.without, snapshot, |snapshot| {
+        Finish::of_backlog(&name, asked.by, snapshot, context.norms.calendar)
+    })
 }
 
-fn of_epic(key: &Key, loader: Loader, context: &Context) -> Result<Finish> {
+fn of_epic(key: &Key, asked: &GetForecast, loader: Loader, context: &Context) -> Result<Finish> {
     let snapshot = loader
         .with_descendants(std::slice::from_ref(key))?
         .backlog()?
@@ -106,8 +128,12 @@ fn of_epic(key: &Key, loader: Loader, context: &Context) -> Result<Finish> {
         )
         .hint("Find it with `scrumline list --type Epic`")
     })?;
-    let finish = Finish::of_epic(&epic.item, &snapshot, context.norms.calendar);
-    if finish.remaining == 0 && finish.done.unwrap_or(0) == 0 {
+    let mut epic = epic.item.clone();
+    epic.due = asked.by.or(epic.due);
+    let finish = without(&asked.without, &snapshot, |snapshot| {
+        Finish::of_epic(&epic, snapshot, context.norms.calendar)
+    })?;
+    if finish.remaining == 0 && finish.done.unwrap_or(0) == 0 && asked.without.is_empty() {
         return Err(Error::invalid(
             Code::NothingToForecast,
             format!("{key} has no stories, tasks or bugs under it"),
@@ -115,4 +141,55 @@ fn of_epic(key: &Key, loader: Loader, context: &Context) -> Result<Finish> {
         .hint("Name an Epic or a Feature: `scrumline list --type Epic`"));
     }
     Ok(finish)
+}
+
+fn of_release(
+    name: &str,
+    asked: &GetForecast,
+    loader: Loader,
+    context: &Context,
+) -> Result<Finish> {
+    let (release, snapshot) = releases::read(name, asked.by, loader, context)?;
+    let whole = release.forecast;
+    if asked.without.is_empty() {
+        return Ok(whole);
+    }
+    let finish = without(&asked.without, &snapshot, |snapshot| {
+        Readiness::of(&release.name, whole.due, snapshot, context.norms).forecast
+    })?;
+    Ok(Finish {
+        due_from: whole.due_from,
+        ..finish
+    })
+}
+
+/// What `finish` gives without some items, each of which must be among those that it has left.
+fn without(
+    keys: &[Key],
+    snapshot: &Snapshot,
+    finish: impl Fn(&Snapshot) -> Finish,
+) -> Result<Finish> {
+    let whole = finish(snapshot);
+    if keys.is_empty() {
+        return Ok(whole);
+    }
+    let rest = finish(&snapshot.clone().without(keys));
+    if rest.remaining + BTreeSet::from_iter(keys).len() == whole.remaining {
+        return Ok(rest);
+    }
+    let changes_nothing = |key: &&Key| {
+        finish(&snapshot.clone().without(std::slice::from_ref(key))).remaining == whole.remaining
+    };
+    match keys.iter().find(changes_nothing) {
+        Some(key) => Err(not_to_take_out(key, &text::quoted(&whole.name))),
+        None => Ok(rest),
+    }
+}
+
+fn not_to_take_out(key: &Key, place: &str) -> Error {
+    Error::invalid(
+        Code::NothingToForecast,
+        format!("{key} is not an open story, task or bug of {place}"),
+    )
+    .hint("`scrumline list` shows what is open, and `scrumline cut` what could go")
 }

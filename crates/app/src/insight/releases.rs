@@ -18,17 +18,18 @@ pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetRelease>()];
 impl Handler for GetRelease {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         session.insight(None, |loader, context| {
-            readiness(&self.name, self.date, loader, context)
+            read(&self.name, self.date, loader, context).map(|(readiness, _)| readiness)
         })
     }
 }
 
-pub(super) fn readiness(
+/// A release's readiness, and the record that it was judged from.
+pub(super) fn read(
     name: &str,
     date: Option<Date>,
     loader: Loader,
     context: &Context,
-) -> Result<Readiness> {
+) -> Result<(Readiness, Snapshot)> {
     let planned =
         facts::get::<Releases>(loader.tx, &context.project.key)?.map_or_else(Vec::new, |it| it.0);
     let named = gather::releases(loader.tx, &context.project.key)?;
@@ -65,8 +66,9 @@ pub(super) fn readiness(
         .present()?
         .with_descendants(&members.transpose()?.unwrap_or_default())?
         .pressing_beside()?
+        .sub_tasks()?
         .snapshot()?;
-    Ok(dates.readiness(&name, &snapshot, context))
+    Ok((dates.readiness(&name, &snapshot, context), snapshot))
 }
 
 /// When releases are due: as Jira has it or, in a local project, by the item that is due last.

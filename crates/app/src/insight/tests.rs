@@ -202,7 +202,8 @@ fn reading_everything_changes_no_answer(postgres: Option<&str>) {
                 json!({"at": at}),
                 json!({"sprints": forecasts}),
             );
-            let backlog = Finish::of_backlog(&format!("{} backlog", project.key), &then, &calendar);
+            let backlog =
+                Finish::of_backlog(&format!("{} backlog", project.key), None, &then, &calendar);
             check(
                 "get_forecast",
                 json!({"at": at, "backlog": true}),
@@ -246,11 +247,19 @@ fn reading_everything_changes_no_answer(postgres: Option<&str>) {
         check(
             "run_backtest",
             json!({}),
-            json!(Backtest::run(
-                &Forecaster::new(&now, &calendar),
-                &now.sprints,
-                50
-            )),
+            json!(Backtest {
+                finish_dates: insight::DatesTried::all(&now, &calendar),
+                ..Backtest::run(&Forecaster::new(&now, &calendar), &now.sprints, 50)
+            }),
+        );
+        let running = now.running_sprints().last().unwrap();
+        let capacity = insight::Capacity::of(Some(running), &now, &Default::default(), &calendar);
+        let named = json!({"sprint": running.id_reference()});
+        check("get_capacity", named.clone(), json!(capacity));
+        check(
+            "get_cut",
+            named,
+            json!(insight::Cut::of_sprint(running, &now, norms)),
         );
         let closing = now.clone().rewound(day(20 * 7 + 14));
         check(

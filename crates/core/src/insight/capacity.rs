@@ -60,7 +60,7 @@ pub enum Load {
     /// No more than `p50`.
     Stretch,
     Over,
-    /// Nothing is planned, or there is too little to go by.
+    /// Nothing is planned, part of the plan cannot be seen, or there is too little to go by.
     Unknown,
 }
 
@@ -178,6 +178,10 @@ impl Capacity {
                 Load::Over => &mut capacity.beyond,
             };
             list.push(ItemSummary::of(&history.item, snapshot));
+        }
+        let is_partly_unseen = sprint.is_some_and(|sprint| snapshot.unseen.hides_work_in(sprint));
+        if is_partly_unseen && capacity.load != Load::Over {
+            capacity.load = Load::Unknown;
         }
         capacity
     }

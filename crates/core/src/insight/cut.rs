@@ -2,7 +2,8 @@
 
 mod scope;
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,9 @@ use crate::team::Norms;
 use crate::{History, Item, Key, Level, Snapshot, Sprint};
 
 pub use self::scope::{Ground, Spared};
+
+/// The confidence of the date to quote.
+const LIKELY_RELEASE: f64 = 0.85;
 
 /// Advice only: nothing has been changed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -44,7 +48,7 @@ pub enum CutOutcome {
     Unknown,
 }
 
-/// How things would stand without some work.
+/// How things stand with nothing cut.
 #[derive(Clone, Copy)]
 struct Prospect {
     probability: f64,
@@ -68,11 +72,7 @@ impl Cut {
             let kept = holdings
                 .iter()
                 .filter(|it| !cut.contains(&it.short_history.key));
-            let forecast = moment.as_ref()?.forecast(Tally::of(kept.copied()))?;
-            Some(Prospect {
-                probability: forecast.probability,
-                is_likely: forecast.call == Call::OnTrack,
-            })
+            moment.as_ref()?.forecast(Tally::of(kept.copied()))
         };
         let open = holdings.iter().copied().filter(|it| it.category.is_open());
         let open = Holding::ranked(open, snapshot)
@@ -86,39 +86,27 @@ impl Cut {
             probability: forecast.probability,
             is_likely: forecast.call == Call::OnTrack,
         };
-        let enough = scope.least_cut(|cut| without(cut).is_some_and(|it| it.is_likely));
+        let is_enough = |cut: &[&Item]| without(cut).is_some_and(|it| it.call == Call::OnTrack);
+        let first_enough = scope.cuts().find(|cut| is_enough(cut));
+        let enough = first_enough.map(|cut| scope.trimmed(cut, is_enough));
         Self::judged(&sprint.name, before, scope, enough, snapshot, |cut| {
             without(cut).map(|it| it.probability)
         })
     }
 
-    /// `without` gives the release's forecast were some items not in it.
-    pub fn of_release(
-        release: &Readiness,
-        snapshot: &Snapshot,
-        norms: Norms,
-        without: impl Fn(&[Key]) -> Finish,
-    ) -> Self {
+    pub fn of_release(release: &Readiness, snapshot: &Snapshot, norms: Norms) -> Self {
         let finish = &release.forecast;
-        let chance = |finish: &Finish| match finish.remaining {
-            0 => Some(1.0),
-            _ => finish.quote?.probability,
-        };
         if finish.remaining == 0 && !release.ready {
             let reason = "it holds no open story, task or bug to count, and is not ready";
             return Self::unknown(&release.name, reason.to_owned());
         }
-        let Some(probability) = chance(finish) else {
+        let Some(probability) = chance_in_time(finish) else {
             let reason = match finish.due {
                 None => "it has no date to measure against",
-                Some(_) => "a chance needs five items finished in the last twelve weeks",
+                Some(_) => "too little is known of the pace to give it a chance",
             };
             return Self::unknown(&release.name, reason.to_owned());
         };
-        let room = finish
-            .quote
-            .and_then(|dates| dates.fit)
-            .map_or(0, |fit| fit.p85);
         let open = release
             .open
             .iter()
@@ -135,16 +123,34 @@ impl Cut {
             held.saturating_sub(1)
         };
         scope.candidates.truncate(most);
+
+        // A simulation is slow, and goes only by how many items each team has left.
+        let known = RefCell::new(HashMap::new());
+        let chance_without = |cut: &[&Item]| {
+            let mut teams = Vec::from_iter(cut.iter().map(|item| snapshot.team_of(&item.key)));
+            teams.sort_unstable();
+            *known.borrow_mut().entry(teams).or_insert_with(|| {
+                let keys = Vec::from_iter(cut.iter().map(|item| item.key.clone()));
+                let rest = snapshot.clone().without(&keys);
+                chance_in_time(&Readiness::of(&release.name, finish.due, &rest, norms).forecast)
+            })
+        };
+        let is_enough = |cut: &[&Item]| chance_without(cut) >= Some(LIKELY_RELEASE);
+        let cuts = Vec::from_iter(scope.cuts());
+        let first_enough = cuts.get(cuts.partition_point(|cut| !is_enough(cut)));
+        let enough = first_enough.map(|cut| scope.trimmed(cut, is_enough));
         let before = Prospect {
             probability,
-            is_likely: finish.remaining <= room,
+            is_likely: probability >= LIKELY_RELEASE,
         };
-        let enough = scope.least_cut(|cut| finish.remaining <= room + cut.len());
-        Self::judged(&release.name, before, scope, enough, snapshot, |cut| {
-            chance(&without(&Vec::from_iter(
-                cut.iter().map(|item| item.key.clone()),
-            )))
-        })
+        Self::judged(
+            &release.name,
+            before,
+            scope,
+            enough,
+            snapshot,
+            chance_without,
+        )
     }
 
     fn judged(
@@ -191,5 +197,12 @@ impl Cut {
             probability_after: None,
             spared: Vec::new(),
         }
+    }
+}
+
+fn chance_in_time(finish: &Finish) -> Option<f64> {
+    match finish.remaining {
+        0 => Some(1.0),
+        _ => finish.quote?.probability,
     }
 }

@@ -60,11 +60,16 @@ pub struct Fit {
 
 impl Finish {
     /// For all open work.
-    pub fn of_backlog(name: &str, snapshot: &Snapshot, calendar: &Calendar) -> Self {
+    pub fn of_backlog(
+        name: &str,
+        due: Option<Date>,
+        snapshot: &Snapshot,
+        calendar: &Calendar,
+    ) -> Self {
         let remaining = flow::counted_short_histories(snapshot)
             .filter(|short_history| short_history.position().category.is_open())
             .count();
-        Self::of_remaining(name, remaining, |_| true, None, snapshot, calendar)
+        Self::of_remaining(name, remaining, |_| true, due, snapshot, calendar)
     }
 
     /// For all that is under an Epic, through any Features between.

@@ -204,7 +204,12 @@ impl Moment<'_> {
             holds,
             open_finished: rounded(outlook.quantile(0.5), 4),
         };
-        forecast.call = forecast.judge(self.thresholds);
+        let finished = self
+            .earlier
+            .iter()
+            .map(|(_, delivered)| scale.size(*delivered));
+        let load = scale.size(holds.held()) / finished.fold(0.0, f64::max);
+        forecast.call = forecast.judge(self.thresholds, load);
         forecast.reason = forecast.explain();
         Some(forecast)
     }

@@ -115,6 +115,11 @@ impl<'a> Ledger<'a> {
         left.map(Holding::amount).fold(Amount::default(), Add::add)
     }
 
+    pub fn holds_open(&self, sprint: &Sprint, time: Timestamp, key: &Key) -> bool {
+        self.holdings(sprint, time)
+            .any(|it| it.short_history.key == *key && it.category.is_open())
+    }
+
     /// `None` unless the sprint is closed and has dates.
     pub fn result(&self, sprint: &Sprint) -> Option<SprintResult> {
         let start = sprint.start?;
@@ -262,7 +267,7 @@ impl Amount {
 
     /// `40 points`, `1 item`.
     pub fn words(self, unit: Unit) -> String {
-        format!("{} {}", self.number(unit), unit.noun(self.number(unit)))
+        unit.words(self.number(unit))
     }
 }
 
@@ -279,6 +284,11 @@ impl Add for Amount {
 }
 
 impl Unit {
+    /// `40 points`, `1 item`.
+    pub fn words(self, number: f64) -> String {
+        format!("{number} {}", self.noun(number))
+    }
+
     /// As it follows this number.
     pub fn noun(self, number: f64) -> &'static str {
         if number == 1.0 {

@@ -147,20 +147,14 @@ fn a_cut_is_enough_leaves_nothing_waiting_and_has_no_item_to_spare() {
 #[test]
 fn a_release_is_cut_to_what_fits_by_its_date() {
     let cut = |due| {
-        let readiness = |without: &[Key]| {
-            // One on each working day of the four weeks up to Friday the 15th.
-            let days = (0..26).filter(|day| day % 7 < 5);
-            let done = days.map(|day: u32| work(100 + day).done(jan(i64::from(day) - 10, 9)));
-            let open = (1..=8).filter(|number| !without.contains(&key(*number)));
-            let open =
-                open.map(|number| work(number).with(|item| item.releases.push("2.0".to_owned())));
-            let snapshot = snapshot(jan(15, 18), &[], done.chain(open));
-            (Readiness::of("2.0", due, &snapshot, norms()), snapshot)
-        };
-        let (release, snapshot) = readiness(&[]);
-        let cut = Cut::of_release(&release, &snapshot, norms(), |keys| {
-            readiness(keys).0.forecast
-        });
+        // One on each working day of the four weeks up to Friday the 15th.
+        let days = (0..26).filter(|day| day % 7 < 5);
+        let done = days.map(|day: u32| work(100 + day).done(jan(i64::from(day) - 10, 9)));
+        let open =
+            (1..=8).map(|number| work(number).with(|item| item.releases.push("2.0".to_owned())));
+        let snapshot = snapshot(jan(15, 18), &[], done.chain(open));
+        let release = Readiness::of("2.0", due, &snapshot, norms());
+        let cut = Cut::of_release(&release, &snapshot, norms());
         (
             cut.outcome,
             numbers(&cut.cut),

@@ -57,7 +57,7 @@ fn a_pace_that_has_drifted_puts_the_safe_date_further_off() {
             &[],
             by_weeks(each_week).chain((1..=60).map(work)),
         );
-        Finish::of_backlog("All", &snapshot, &CALENDAR)
+        Finish::of_backlog("All", None, &snapshot, &CALENDAR)
             .quote
             .unwrap()
             .p85

@@ -92,18 +92,25 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The first candidates whose going `is_enough`, without any that need not go. `None` if no number of them is.
-    pub(super) fn least_cut(&self, is_enough: impl Fn(&[&Item]) -> bool) -> Option<Vec<&'a Item>> {
-        let firsts = (1..=self.candidates.len()).map(|count| &self.candidates[..count]);
-        let mut cut = firsts.into_iter().find(|cut| is_enough(cut))?.to_vec();
-        // A large item at the end can make room for small ones before it.
+    /// The first candidate, the first two, and so on.
+    pub(super) fn cuts(&self) -> impl Iterator<Item = &[&'a Item]> {
+        (1..=self.candidates.len()).map(|count| &self.candidates[..count])
+    }
+
+    /// A cut that `is_enough`, without what need not go: a large item at its end can make room for small ones before.
+    pub(super) fn trimmed(
+        &self,
+        cut: &[&'a Item],
+        is_enough: impl Fn(&[&Item]) -> bool,
+    ) -> Vec<&'a Item> {
+        let mut cut = cut.to_vec();
         for place in (0..cut.len()).rev() {
             let item = cut.remove(place);
             if cut.iter().any(|other| self.waits_on(item, other)) || !is_enough(&cut) {
                 cut.insert(place, item);
             }
         }
-        Some(cut)
+        cut
     }
 
     fn waits_on(&self, item: &Item, blocker: &Item) -> bool {
@@ -142,13 +149,16 @@ fn waiters<'a>(
     let in_scope: HashSet<&Key> = open.iter().map(|history| &history.item.key).collect();
     let is_under_way = |item: &Item| {
         item.category() == Category::InProgress
-            || snapshot
-                .running_sprints()
-                .any(|sprint| item.sprints.contains(&sprint.id))
+            || match snapshot.outsider(&item.key) {
+                Some(outsider) => outsider.is_in_running_sprint,
+                None => snapshot
+                    .running_sprints()
+                    .any(|sprint| item.sprints.contains(&sprint.id)),
+            }
     };
     let mut waiters: HashMap<&Key, Vec<&Key>> = HashMap::new();
     for History { item, .. } in snapshot
-        .histories()
+        .everyones()
         .filter(|it| it.item.category().is_open())
     {
         let whole = snapshot.whole_of(item).unwrap_or(item);

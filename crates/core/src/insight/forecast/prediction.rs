@@ -40,8 +40,9 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    pub(super) fn judge(&self, thresholds: Thresholds) -> Call {
-        let on_track_from = if self.has_a_good_record() {
+    /// `load` is what the sprint holds, as a part of the most that an earlier one finished.
+    pub(super) fn judge(&self, thresholds: Thresholds, load: f64) -> Call {
+        let on_track_from = if self.has_a_good_record() && load <= 1.0 {
             ON_TRACK_BY_RECORD_FROM
         } else {
             thresholds.on_track_from
