@@ -56,6 +56,11 @@ fn table(audit: &Audit) -> String {
             .clone()
             .or(run.project.as_ref().map(ToString::to_string))
             .unwrap_or_default();
+        let subject = match &run.team {
+            Some(team) if run.sprint.is_some() => format!("{team}, {subject}"),
+            Some(team) => team.clone(),
+            None => subject,
+        };
         let [subject, tickets, blockers] = match run.command {
             Command::Standup => [subject, run.tickets.to_string(), run.blockers.to_string()],
             Command::Ask => [format!("ask {subject}"), String::new(), String::new()],

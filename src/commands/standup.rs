@@ -3,6 +3,7 @@ use std::io::IsTerminal;
 use jiff::Timestamp;
 use scrumline_api::standup::{PostStandup, Report, RunStandup, Standups};
 use scrumline_core::Result;
+use scrumline_core::message::Message;
 
 use crate::invocation::{Invocation, Needs};
 use crate::model_args::ModelArgs;
@@ -12,7 +13,7 @@ use crate::terminal;
 /// Print the daily standup, and post it if asked
 #[derive(clap::Args)]
 pub struct Args {
-    /// Post it to the team's channel, once a working day
+    /// Post each team's to its channel, once a working day
     #[arg(long)]
     post: bool,
     /// Post even if this working day's report has been posted
@@ -91,6 +92,14 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
             .filter_map(|report| report.note.as_deref())
             .for_each(terminal::note);
     }
+    if !invocation.global.json {
+        // The first failure is what the command ends with.
+        let others = standups
+            .failed
+            .iter()
+            .filter(|it| Some(&it.error) != standups.failure.as_ref());
+        others.for_each(|it| terminal::warn("No report:", &it.error));
+    }
     standups.failure.map_or(Ok(()), Err)
 }
 
@@ -104,12 +113,16 @@ pub(super) fn describe(standups: &Standups, render: fn(&Report) -> String) -> St
         .join("\n\n")
 }
 
-/// Only a terminal can show a key as a link without Markdown.
 pub(super) fn for_output(report: &Report) -> String {
+    shown(&report.message, &report.text)
+}
+
+/// Only a terminal can show a key as a link without Markdown.
+pub(super) fn shown(message: &Message, markdown: &str) -> String {
     if std::io::stdout().is_terminal() {
-        terminal::message::render(&report.message)
+        terminal::message::render(message)
     } else {
-        as_markdown(report)
+        markdown.to_owned()
     }
 }
 

@@ -72,8 +72,8 @@ fn the_standup_and_the_forecast_agree() {
         let forecast = &sandbox.json(&["--demo", "forecast", "--at", at])["sprints"][0];
         assert!(forecast["earlier_sprints"].as_u64() > Some(5));
         assert_eq!(
-            ["call", "probability", "reason"].map(|it| &health[it]),
-            ["call", "probability", "reason"].map(|it| &forecast[it])
+            ["call", "probability", "expected_share"].map(|it| &health[it]),
+            ["call", "probability", "expected_share"].map(|it| &forecast[it])
         );
     }
 }

@@ -263,7 +263,8 @@ fn a_new_sprint_is_noticed_among_years_of_old_ones() {
     });
     assert_eq!(
         sections(&reports(&jira, &sandbox, &[])[0]),
-        json!(["3", "", "", ""])
+        json!(["3", "", "8", ""]),
+        "PAY-8 was finished in the sprint that closed"
     );
 }
 

@@ -87,6 +87,7 @@ fn no_tool_or_page_tells_of_a_hidden_backlog(postgres: Option<&str>) {
             json!({ "finding": "quokka", "reason": "quokka" }),
         ),
         ("run_standup?team=hawk", json!({})),
+        ("run_standup?team=quokka", json!({})),
         ("create_token", json!({ "name": "quokka", "scope": "read" })),
         (
             "create_item?project=WEB",

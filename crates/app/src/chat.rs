@@ -6,4 +6,5 @@ mod route;
 pub use scrumline_chat::Delivery;
 
 pub use self::channel::Chat;
-pub(crate) use self::channel::SET_UP_HINT;
+pub(crate) use self::channel::{SET_UP_HINT, no_channel};
+pub(crate) use self::route::is_any_set_up;

@@ -1,5 +1,6 @@
 //! The daily standup: building it, having a model word it, and posting it.
 
+mod archive;
 mod away;
 mod build;
 mod days;
@@ -8,11 +9,15 @@ mod person;
 mod phrase;
 mod post;
 mod prompt;
+mod recall;
+mod refresh;
 mod run;
 mod snooze;
+mod teams;
 mod tools;
 mod view;
 
 pub(crate) use self::phrase::forget_wording;
 
-pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[tools::TOOLS, away::TOOLS, snooze::TOOLS];
+pub(crate) const TOOLS: &[&[crate::gate::Entry]] =
+    &[tools::TOOLS, archive::TOOLS, away::TOOLS, snooze::TOOLS];

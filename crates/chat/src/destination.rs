@@ -12,6 +12,8 @@ pub struct Destination {
     /// A webhook's address is its password.
     pub(crate) url: Url,
     pub(crate) bot: Option<Bot>,
+    /// The variable that holds its secret, for errors to name.
+    variable: String,
 }
 
 pub(crate) struct Bot {
@@ -23,8 +25,7 @@ impl Destination {
     pub const BOT_TOKEN_VARIABLE: &str = "SLACK_BOT_TOKEN";
     pub const SLACK_API_VARIABLE: &str = "SLACK_API_URL";
 
-    pub fn webhook(service: Service, address: &str) -> Result<Self> {
-        let variable = service.webhook_variable();
+    pub fn webhook(service: Service, variable: &str, address: &str) -> Result<Self> {
         let url = scrumline_net::secure_url(variable, address)?;
         let is_connector =
             |host: &str| host.ends_with(".webhook.office.com") || host == "outlook.office.com";
@@ -38,25 +39,27 @@ impl Destination {
             service,
             url,
             bot: None,
+            variable: variable.to_owned(),
         })
     }
 
     /// `api` replaces `https://slack.com/api`.
-    pub fn slack_bot(token: &str, channel: &str, api: Option<&str>) -> Result<Self> {
+    pub fn slack_bot(
+        variable: &str,
+        token: &str,
+        channel: &str,
+        api: Option<&str>,
+    ) -> Result<Self> {
         let token = token.trim();
         let channel = channel.trim();
         if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Error::invalid(
-                Code::BadToken,
-                format!("{} is not a token", Self::BOT_TOKEN_VARIABLE),
-            )
-            .hint("Copy the Bot User OAuth Token, which starts with xoxb-"));
+            return Err(
+                Error::invalid(Code::BadToken, format!("{variable} is not a token"))
+                    .hint("Copy the Bot User OAuth Token, which starts with xoxb-"),
+            );
         }
         if !is_channel(channel) {
-            let message = format!(
-                "[standup] channel = {} is not a Slack channel",
-                text::quoted(channel)
-            );
+            let message = format!("channel = {} is not a Slack channel", text::quoted(channel));
             return Err(Error::invalid(Code::BadChannel, message).hint(
                 "Give a channel's ID, like C0123ABCD. Reports are never sent as direct messages",
             ));
@@ -72,6 +75,7 @@ impl Destination {
         Ok(Self {
             service: Service::Slack,
             url,
+            variable: variable.to_owned(),
             bot: Some(Bot {
                 token: token.into(),
                 channel: channel.to_owned(),
@@ -83,12 +87,8 @@ impl Destination {
         self.service
     }
 
-    pub(crate) fn variable(&self) -> &'static str {
-        if self.bot.is_some() {
-            Self::BOT_TOKEN_VARIABLE
-        } else {
-            self.service.webhook_variable()
-        }
+    pub(crate) fn variable(&self) -> &str {
+        &self.variable
     }
 
     pub(crate) fn address_for(&self, request_id: &str) -> Url {

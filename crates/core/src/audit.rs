@@ -14,6 +14,12 @@ pub struct AuditEntry {
     pub at: Timestamp,
     pub command: Command,
     pub project: Option<ProjectKey>,
+    /// The team's name, unless it is the whole project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
+    /// What its posts are kept under, which outlasts a new name for its board.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team_id: Option<String>,
     pub sprint_id: Option<SprintId>,
     pub sprint: Option<String>,
     /// The time that the report describes.
@@ -94,6 +100,8 @@ impl AuditEntry {
             at,
             command,
             project,
+            team: None,
+            team_id: None,
             sprint_id: None,
             sprint: None,
             as_of: at,
@@ -127,6 +135,10 @@ impl AuditEntry {
 }
 
 impl Outcome {
+    /// The report is in the channel, or may be.
+    pub fn was_sent(self) -> bool {
+        matches!(self, Self::Posted | Self::Accepted | Self::Unknown)
+    }
     pub fn label(self) -> &'static str {
         self.into()
     }

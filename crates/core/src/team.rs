@@ -61,6 +61,11 @@ impl Team {
         })
     }
 
+    /// `None` for a whole project, whose posts are kept under the project alone, whatever boards come and go.
+    pub fn own_id(&self) -> Option<TeamId> {
+        (!self.is_whole_project).then(|| self.id())
+    }
+
     /// What answers call it. They name no team where it is the whole project.
     pub fn shown_name(&self) -> Option<&str> {
         (!self.is_whole_project).then_some(&self.name)

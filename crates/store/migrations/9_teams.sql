@@ -41,3 +41,20 @@ CREATE TABLE snoozes (
 -- The projects that a token or a link may see, as JSON. Null is all of them.
 ALTER TABLE tokens ADD COLUMN sight TEXT NOT NULL DEFAULT 'null';
 ALTER TABLE login_links ADD COLUMN sight TEXT NOT NULL DEFAULT 'null';
+
+-- A run for a whole project names no team.
+ALTER TABLE runs ADD COLUMN team_id TEXT;
+ALTER TABLE runs ADD COLUMN team TEXT;
+-- What a posted standup listed and asked about, as JSON with no ticket text.
+ALTER TABLE runs ADD COLUMN memory TEXT;
+
+-- Each standup as it was posted, as JSON.
+CREATE TABLE standups (
+    id INTEGER PRIMARY KEY,
+    project TEXT NOT NULL,
+    team_id TEXT,
+    team TEXT NOT NULL,
+    day TEXT NOT NULL,
+    report TEXT NOT NULL
+);
+CREATE INDEX standups_by_day ON standups (project, day);

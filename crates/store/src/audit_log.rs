@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_core::audit::Step;
 use scrumline_core::audit::{AuditEntry, Outcome};
+use scrumline_core::standup::Memory;
+use scrumline_core::team::Team;
 use scrumline_core::{ProjectKey, Result, SprintId};
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +14,23 @@ use crate::db::{Json, Param, Reader, Row, Writer, params, placeholders};
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct RunId(i64);
 
+/// A report that reached its channel.
+#[derive(Debug, Clone, Copy)]
+pub struct Posted {
+    pub id: RunId,
+    pub sprint: Option<SprintId>,
+    /// The time that it describes.
+    pub as_of: Timestamp,
+}
+
 const COLUMNS: &str = "at, command, project, sprint_id, sprint, as_of, working_day, tickets, blockers, channel, \
-    model, tokens, cost, steps, note, outcome, detail";
-const SAME_REPORT: &str = "project = $1 AND sprint_id IS NOT DISTINCT FROM $2";
+    model, tokens, cost, steps, note, outcome, detail, team_id, team";
+/// What was posted for a whole project was posted for each team that it has since turned out to have, and the other
+/// way round. A named team has a new id once its board is found, and is then known by its name.
+pub(crate) const SAME_TEAM: &str =
+    "project = $1 AND ($2 IS NULL OR team_id IS NULL OR team_id = $2 OR team = $3)";
+/// Enough for the last post of each of a team's parallel sprints.
+const MOST_RECALLED: usize = 50;
 
 pub fn record(tx: &Writer, run: &AuditEntry) -> Result<RunId> {
     let id = tx.next_id("runs")?;
@@ -81,36 +97,57 @@ pub fn latest(tx: &Reader, project: Option<&ProjectKey>, most: usize) -> Result<
     )
 }
 
-/// The latest run that put a working day's report in the channel, or may have.
-pub fn sent_on(
-    tx: &Reader,
-    project: &ProjectKey,
-    sprint: Option<SprintId>,
-    day: Date,
-) -> Result<Option<AuditEntry>> {
-    let sent = "working_day = $3 AND outcome IN ('posted', 'accepted', 'unknown')";
-    tx.query_one(
-        &format!(
-            "SELECT {COLUMNS} FROM runs WHERE {SAME_REPORT} AND {sent} ORDER BY id DESC LIMIT 1"
-        ),
-        &params![project, sprint, day],
-        read,
-    )
+/// The team's runs that set out to post on a working day, newest first.
+pub fn attempts_on(tx: &Reader, team: &Team, day: Date) -> Result<Vec<AuditEntry>> {
+    let sql = format!(
+        "SELECT {COLUMNS} FROM runs WHERE {SAME_TEAM} AND working_day = $4 AND channel IS NOT NULL ORDER BY id DESC"
+    );
+    let params = Vec::from_iter(team_params(team).into_iter().chain([Param::of(day)]));
+    tx.query(&sql, &params, read)
 }
 
-/// The time described by the last report known to be posted, of those before `time`.
-pub fn last_posted(
-    tx: &Reader,
-    project: &ProjectKey,
-    sprint: Option<SprintId>,
-    time: Timestamp,
-) -> Result<Option<Timestamp>> {
+/// The team's last reports that are known to be posted, of those that describe a time before `time`. Newest first.
+pub fn posted_before(tx: &Reader, team: &Team, time: Timestamp) -> Result<Vec<Posted>> {
     let sql = format!(
-        "SELECT MAX(as_of) FROM runs WHERE {SAME_REPORT} AND as_of < $3 AND outcome IN ('posted', 'accepted')"
+        "SELECT id, sprint_id, as_of FROM runs WHERE {SAME_TEAM} AND as_of < $4 AND outcome IN ('posted', 'accepted')
+         ORDER BY as_of DESC, id DESC LIMIT {MOST_RECALLED}"
     );
-    Ok(tx
-        .query_one(&sql, &params![project, sprint, time], |row| row.take())?
-        .flatten())
+    let params = Vec::from_iter(team_params(team).into_iter().chain([Param::of(time)]));
+    tx.query(&sql, &params, |row| {
+        Ok(Posted {
+            id: RunId(row.take()?),
+            sprint: row.take()?,
+            as_of: row.take()?,
+        })
+    })
+}
+
+pub fn remember(tx: &Writer, RunId(id): RunId, memory: &Memory) -> Result<()> {
+    tx.execute(
+        "UPDATE runs SET memory = $2 WHERE id = $1",
+        &params![id, Json(memory)],
+    )
+    .map(drop)
+}
+
+/// Blank for a post of a version that kept none.
+pub fn memory(tx: &Reader, RunId(id): RunId) -> Result<Memory> {
+    let found = tx.query_one(
+        "SELECT memory FROM runs WHERE id = $1 AND memory IS NOT NULL",
+        &params![id],
+        |row| row.take_json(),
+    )?;
+    Ok(found.unwrap_or_default())
+}
+
+/// The first three parameters of a query that has [`SAME_TEAM`].
+pub(crate) fn team_params(team: &Team) -> [Param<'_>; 3] {
+    let id = team.own_id().map(|id| id.to_string());
+    [
+        Param::of(&team.project.key),
+        Param::of(id),
+        Param::of(&team.name),
+    ]
 }
 
 fn values(run: &AuditEntry) -> Vec<Param<'_>> {
@@ -131,7 +168,7 @@ fn values(run: &AuditEntry) -> Vec<Param<'_>> {
         run.tokens,
         run.cost
     ];
-    let ending = params![run.note, run.outcome, run.detail];
+    let ending = params![run.note, run.outcome, run.detail, run.team_id, run.team];
     subject
         .into_iter()
         .chain(report)
@@ -159,5 +196,7 @@ fn read(row: &mut Row) -> Result<AuditEntry> {
         note: row.take()?,
         outcome: row.take()?,
         detail: row.take()?,
+        team_id: row.take()?,
+        team: row.take()?,
     })
 }

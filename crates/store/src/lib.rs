@@ -43,6 +43,7 @@ mod sight;
 pub mod snoozes;
 pub mod spend;
 pub mod sprints;
+pub mod standups;
 mod statistics;
 mod store;
 pub mod team_work;

@@ -41,7 +41,7 @@ fn rule(table: &str) -> Option<Rule> {
     Some(match table {
         "projects" => Rule::Project("key"),
         "documents" | "facts" | "items" | "job_logs" | "runs" | "sprint_items" | "sprints"
-        | "story_diffs" => Rule::Project("project"),
+        | "standups" | "story_diffs" => Rule::Project("project"),
         "attachments" | "baselines" | "claims" | "proposals" | "pull_request_items" | "snoozes"
         | "versions" => Rule::Key("key"),
         "comments" | "courses" | "descriptions" | "events" => OF_AN_ITEM,

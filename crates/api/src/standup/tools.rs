@@ -19,7 +19,7 @@ impl Tool for GetStandup {
     type Output = Standups;
 }
 
-/// The standup of each project, after asking Jira what is new. It is audited, and nothing is posted.
+/// The standup of each team, after asking Jira what is new. It is audited, and nothing is posted.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RunStandup {
@@ -46,7 +46,7 @@ impl Tool for RunStandup {
     type Output = Standups;
 }
 
-/// Run one project's standup and post it to the team's channel, once a working day.
+/// Run each team's standup and post it to that team's channel, once a working day.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PostStandup {

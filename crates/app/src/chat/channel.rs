@@ -2,14 +2,17 @@
 
 use scrumline_chat::{Delivery, Destination, Patience, People, Service};
 use scrumline_core::message::Message;
-use scrumline_core::{Code, Error, Result};
+use scrumline_core::team::Team;
+use scrumline_core::{Code, Error, Result, text};
 
-use super::route::{Route, chosen_route};
+use super::route::{Choice, Opening, Route, openings, suffix_for};
 use crate::Workspace;
 use crate::settings::Person;
 
 pub(crate) const SET_UP_HINT: &str = "Set SLACK_WEBHOOK_URL, TEAMS_WEBHOOK_URL, DISCORD_WEBHOOK_URL, \
     MATTERMOST_WEBHOOK_URL or GOOGLE_CHAT_WEBHOOK_URL; docs/chat.md says where to get one";
+
+const SHARED_SECTION: &str = "standup";
 
 pub struct Chat {
     destination: Destination,
@@ -17,27 +20,123 @@ pub struct Chat {
 }
 
 impl Chat {
-    /// `None` if no chat service is set up. Makes no request.
+    /// The channel that all teams share. `None` if no chat service is set up. Makes no request.
     pub fn configured(workspace: &Workspace) -> Result<Option<Self>> {
+        let standup = &workspace.settings.standup;
+        let choice = Choice {
+            section: SHARED_SECTION,
+            chat: standup.chat.as_deref(),
+        };
+        let opening = choice.among(&openings(&workspace.environment, ""))?;
+        opening
+            .map(|opening| {
+                Self::through(
+                    &opening,
+                    standup.channel.as_deref(),
+                    SHARED_SECTION,
+                    workspace,
+                )
+            })
+            .transpose()
+    }
+
+    /// The team's own channel if it has one, and otherwise the shared one.
+    pub fn of_team(workspace: &Workspace, team: &Team) -> Result<Option<Self>> {
         let Workspace {
             settings,
             environment,
             ..
         } = workspace;
-        let Some((route, secret)) = chosen_route(settings.standup.chat.as_deref(), environment)?
-        else {
-            return Ok(None);
+        let entry = settings.teams.get(&team.name).filter(|_| team.is_named);
+        let own_channel = entry.and_then(|entry| entry.channel.as_deref());
+        let section = match entry {
+            Some(_) => format!("teams.{}", text::one_line(&team.name)),
+            None => SHARED_SECTION.to_owned(),
         };
-        let destination = match (route, &settings.standup.channel) {
-            (Route::Webhook(service), _) => Destination::webhook(service, secret)?,
+        let choice = Choice {
+            section: &section,
+            chat: entry.and_then(|entry| entry.chat.as_deref()),
+        };
+
+        // Boards that nobody named may share a name, and must not get each other's reports.
+        let board = team.board.iter().filter(|_| team.is_named);
+        let names = [&team.name]
+            .into_iter()
+            .chain(board.map(|board| &board.name));
+        let mut own = names
+            .map(|name| openings(environment, &suffix_for(name)))
+            .find(|it| !it.is_empty())
+            .unwrap_or_default();
+        own.retain(|opening| choice.allows(opening.route));
+        // Among the team's own, the choice made for all teams only settles a doubt.
+        let for_all = Choice {
+            section: SHARED_SECTION,
+            chat: settings.standup.chat.as_deref(),
+        };
+        if choice.chat.is_none() && own.iter().any(|opening| for_all.allows(opening.route)) {
+            own.retain(|opening| for_all.allows(opening.route));
+        }
+
+        let shared = openings(environment, "");
+        let opening = if !own.is_empty() {
+            choice.among(&own)?
+        } else if own_channel.is_some() && choice.allows(Route::SlackBot) {
+            // A webhook reaches only its own channel, which is not the one that the team named.
+            let bot = shared
+                .into_iter()
+                .find(|opening| opening.route == Route::SlackBot);
+            Some(bot.ok_or_else(|| {
+                Error::invalid(
+                    Code::NoChat,
+                    format!(
+                        "[{section}] channel is set, but {} is not",
+                        Destination::BOT_TOKEN_VARIABLE
+                    ),
+                )
+                .hint(format!(
+                    "Set it, or give the team a webhook in SLACK_WEBHOOK_URL{}",
+                    suffix_for(&team.name)
+                ))
+            })?)
+        } else if choice.chat.is_some() {
+            choice.among(&shared)?
+        } else {
+            for_all.among(&shared)?
+        };
+        let channel = own_channel.or(settings.standup.channel.as_deref());
+        opening
+            .map(|opening| Self::through(&opening, channel, &section, workspace))
+            .transpose()
+    }
+
+    /// `section` is where a bot's `channel` would be set.
+    fn through(
+        opening: &Opening,
+        channel: Option<&str>,
+        section: &str,
+        workspace: &Workspace,
+    ) -> Result<Self> {
+        let Workspace {
+            settings,
+            environment,
+            ..
+        } = workspace;
+        let Opening {
+            route,
+            variable,
+            secret,
+        } = opening;
+        let destination = match (route, channel) {
+            (Route::Webhook(service), _) => Destination::webhook(*service, variable, secret)?,
             (Route::SlackBot, Some(channel)) => Destination::slack_bot(
+                variable,
                 secret,
                 channel,
                 environment.get(Destination::SLACK_API_VARIABLE),
             )?,
             (Route::SlackBot, None) => {
-                return Err(Error::invalid(Code::NoChannel, format!("{} is set, but no channel is", route.variable()))
-                    .hint("In scrumline.toml, under [standup], set channel = \"C0123ABCD\" to the channel's ID"));
+                return Err(Error::invalid(Code::NoChannel, format!("{variable} is set, but no channel is"))
+                    .hint(format!("In scrumline.toml, under [{section}], set channel = \"C0123ABCD\" to the channel's ID")));
             }
         };
         let service = destination.service();
@@ -47,10 +146,10 @@ impl Chat {
                 people.add(service, name, person.jira.as_deref(), id)?;
             }
         }
-        Ok(Some(Self {
+        Ok(Self {
             destination,
             people,
-        }))
+        })
     }
 
     /// Holds no secret: `teams`, `slack`, or `slack:C0123ABCD` for a bot.
@@ -67,6 +166,18 @@ impl Chat {
         self.destination
             .post(message, &self.people, request_id, Patience::default())
     }
+}
+
+/// That a post was asked for, and there is nowhere to send it.
+pub(crate) fn no_channel(team: Option<&Team>) -> Error {
+    let hint = match team.filter(|team| !team.is_whole_project) {
+        Some(team) => format!(
+            "{SET_UP_HINT}. For this team alone, add {} to the variable's name",
+            suffix_for(&team.name)
+        ),
+        None => SET_UP_HINT.to_owned(),
+    };
+    Error::invalid(Code::NoChat, "There is no chat channel to post to").hint(hint)
 }
 
 fn id_on(service: Service, person: &Person) -> Option<&str> {

@@ -1,7 +1,8 @@
 //! What a standup or a board's cards read of a team's record. It is given as stored, to be rewound if need be.
 
 use jiff::Timestamp;
-use scrumline_core::insight::sprints_to_learn_from;
+use scrumline_core::insight::{could_be_pressing, sprints_to_learn_from};
+use scrumline_core::standup::flow_start;
 use scrumline_core::team::Team;
 use scrumline_core::{Key, Level, Result, Snapshot, SprintId};
 use scrumline_store::Reader;
@@ -14,10 +15,14 @@ use crate::teams::Directory;
 /// Which of a team's work to read.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Work<'a> {
-    /// What a sprint ever held, and the short histories that its forecast at that time learns from.
-    Sprint(SprintId, Timestamp),
-    /// Started and still open, or finished after this time.
-    UnderWaySince(Timestamp),
+    /// What these sprints ever held, and the short histories that a forecast at that time learns from.
+    Sprints(&'a [SprintId], Timestamp),
+    /// What is started or pressing, or was finished after `since`; and the short histories of all open work, and of
+    /// what shows the team's pace at `as_of`.
+    Flow {
+        since: Timestamp,
+        as_of: Timestamp,
+    },
     Keys(&'a [Key]),
 }
 
@@ -34,21 +39,28 @@ pub(crate) fn of_team(
     // The source's clock may be ahead of ours, and what it has recorded has happened.
     loader.at = Timestamp::MAX;
     match work {
-        Work::Sprint(sprint, as_of) => {
+        Work::Sprints(reported, as_of) => {
             let earlier = sprints_to_learn_from(&loader.sprints, as_of).into_iter();
-            let sprints = Vec::from_iter(earlier.map(|it| it.id).chain([sprint]));
+            let sprints = Vec::from_iter(earlier.map(|it| it.id).chain(reported.iter().copied()));
             loader.read_short_histories(&[Part::EverInSprints(&sprints)])?;
-            loader.read(&[Part::EverInSprints(&[sprint])], Depth::Full)?;
+            loader.read(&[Part::EverInSprints(reported)], Depth::Full)?;
         }
-        Work::UnderWaySince(time) => {
-            loader.read(&[Part::Started, Part::FinishedAfter(time)], Depth::Full)?;
+        Work::Flow { since, as_of } => {
+            loader.read_short_histories(&[Part::Open, Part::FinishedAfter(flow_start(as_of))])?;
+            loader.read(&[Part::Started, Part::FinishedAfter(since)], Depth::Full)?;
+            let pressing = loader
+                .short_histories
+                .iter()
+                .filter(|it| it.position().category.is_open() && could_be_pressing(it));
+            let pressing = Vec::from_iter(pressing.map(|it| it.key.clone()));
+            loader.read(&[Part::Keys(&pressing)], Depth::BackTo(as_of))?;
         }
         Work::Keys(keys) => loader.read(&[Part::Keys(keys)], Depth::Full)?,
     }
     let wholes = loader.any_keys(|item| item.item_type.level == Level::Standard);
     loader.read(&[Part::ChildrenOf(&wholes)], Depth::Full)?;
     // Only a sprint reports on an Epic's silence.
-    if matches!(work, Work::Sprint(..)) {
+    if matches!(work, Work::Sprints(..)) {
         loader = loader.under_quiet_epics()?;
     }
     let mut snapshot = loader.snapshot()?;

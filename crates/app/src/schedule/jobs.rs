@@ -160,6 +160,7 @@ fn run_standup(session: &mut Session) -> (Ending, Result<String>) {
         .collect();
     // A post that may have arrived is settled: sending it again could repeat it.
     let ending = match &outcomes[..] {
+        _ if !standups.failed.is_empty() => Ending::Failed,
         [] => Ending::NoSprint,
         _ if outcomes.contains(&Outcome::Failed) => Ending::Failed,
         _ => Ending::Settled,

@@ -22,6 +22,10 @@ pub struct TeamSettings {
     /// When to post its standup, as cron in its own zone. Unset: `[schedule] standup`.
     #[schemars(with = "Option<String>")]
     pub standup: Option<Cron>,
+    /// Which service to post its standup to, where several are set up. Unset: `[standup] chat`.
+    pub chat: Option<String>,
+    /// Its channel for Slack's bot token, like `"C0123ABCD"`. For a webhook of its own, see [Chat](chat.md#a-channel-for-each-team).
+    pub channel: Option<String>,
     /// The keys of `[calendar]` that differ for this team.
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     pub calendar: CalendarSettings,

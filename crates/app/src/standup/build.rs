@@ -1,158 +1,202 @@
-//! Working out what a standup says, from the record.
+//! Working out what a team's standup says, from the record.
 
-use jiff::civil::Date;
-use jiff::{SignedDuration, Timestamp};
-use scrumline_core::standup::{Standup, Subject, start_of_previous_working_day};
-use scrumline_core::team::Norms;
-use scrumline_core::{
-    Calendar, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState,
-};
-use scrumline_store::{audit_log, items, sprints};
+use std::collections::BTreeMap;
 
-use super::job::{Job, Posting};
-use crate::backlog::view::Viewer;
+use jiff::{Timestamp, ToSpan};
+use scrumline_core::blocker::Cause;
+use scrumline_core::standup::{Background, Standup, Subject};
+use scrumline_core::team::Team;
+use scrumline_core::{Comment, Key, Origin, Result, Snapshot, Sprint, SprintId, SprintState};
+use scrumline_store::{Reader, absences, full_items, items, snoozes, sprints};
+
+use super::job::Job;
 use crate::insight::snapshot::{self, Work};
-use crate::sync;
+use crate::privacy::Audience;
+use crate::teams::Directory;
+
+/// An absence that ended longer ago than this no longer shortens a silence, which is critical either way.
+const ABSENCES_COUNT_FOR_DAYS: i64 = 90;
+/// After a long time with no post, only the latest sprints to close are announced.
+const MOST_CLOSED: usize = 2;
+
+/// What one team's reports are about.
+pub(super) struct Agenda {
+    /// All of the team's, as they were at the time of the report.
+    pub sprints: Vec<Sprint>,
+    /// One for each report, where `None` is a board without sprints.
+    pub subjects: Vec<Option<SprintId>>,
+}
 
 impl Job<'_> {
-    /// Fetches from Jira what the report needs, if the project is or is to be a mirror.
-    pub(super) fn refresh(&mut self) -> Result<()> {
-        if self.request.offline || !sync::is_from_jira(self.session)? {
-            return Ok(());
-        }
-        // The team's zone may be the Jira account's, which is not known yet, so this leaves a day either side.
-        let day = SignedDuration::from_hours(24);
-        let project = Project::new(self.session.project_key()?, Origin::Mirror);
-        let calendar = self.session.workspace.calendar(&project);
-        let eve = self
-            .entry
-            .as_of
-            .checked_sub(day)
-            .unwrap_or(self.entry.as_of);
-        let since = self
-            .news_since(&project.key, None, eve, &calendar)?
-            .checked_sub(day)
-            .unwrap_or(eve);
-        sync::refresh(
-            self.session,
-            sync::Focus {
-                at: self.request.at,
-                sprint: self.request.sprint.as_deref(),
-                since,
-            },
-        )
-    }
-
-    /// The sprints to report on, where `None` is a board without sprints.
-    pub(super) fn subjects(
-        &mut self,
-        Viewer { project, sprints }: &Viewer,
-    ) -> Result<Vec<Option<Sprint>>> {
-        if let Some(name) = &self.request.sprint {
-            return Ok(vec![Some(Sprint::named(sprints, name)?.clone())]);
-        }
-        let never_used_sprints = project.origin != Origin::Mirror && sprints.is_empty();
-        if project.kanban
-            || (never_used_sprints
-                && !self
-                    .session
-                    .store
-                    .read(|tx| items::is_empty(tx, &project.key))?)
-        {
-            return Ok(vec![None]);
-        }
-        let then = sprints.iter().cloned().map(|sprint| match self.request.at {
-            Some(at) => sprint.rewound(at),
-            None => sprint,
-        });
-        let running: Vec<Sprint> = then
-            .filter(|sprint| sprint.state == SprintState::Active)
-            .collect();
-        // A board that several projects share also runs the others' sprints, which hold nothing of ours.
-        let used = self
-            .session
-            .store
-            .read(|tx| sprints::ever_used(tx, &project.key))?;
-        let is_alone = running.len() == 1;
-        Ok(running
-            .into_iter()
-            .filter(|sprint| is_alone || used.contains(&sprint.id))
-            .map(Some)
-            .collect())
+    /// It has no subjects if the team has sprints and none is running.
+    pub(super) fn agenda(&mut self, team: &Team, directory: &Directory) -> Result<Agenda> {
+        let request = self.request;
+        self.session.store.read(|tx| {
+            let stored = directory.sprints(tx, team)?;
+            let named = request
+                .sprint
+                .as_ref()
+                .map(|name| Sprint::named(&stored, name))
+                .transpose()?
+                .map(|sprint| sprint.id);
+            let sprints = Vec::from_iter(stored.into_iter().map(|sprint| match request.at {
+                Some(at) => sprint.rewound(at),
+                None => sprint,
+            }));
+            let subjects = match named {
+                Some(id) => vec![Some(id)],
+                None if has_no_sprints(tx, team, &sprints)? => vec![None],
+                None => running(tx, team, &sprints)?.into_iter().map(Some).collect(),
+            };
+            Ok(Agenda { sprints, subjects })
+        })
     }
 
     pub(super) fn build(
         &mut self,
-        project: &Project,
-        sprint: Option<&Sprint>,
-        calendar: &Calendar,
+        team: &Team,
+        directory: &Directory,
+        agenda: &Agenda,
+        subject: Option<SprintId>,
+        audience: Audience,
     ) -> Result<Standup> {
-        let past = self.request.at.or_else(|| sprint?.last_moment());
-        let id = sprint.map(|sprint| sprint.id);
-        let since = self.news_since(&project.key, id, past.unwrap_or(self.entry.at), calendar)?;
-        let team = self.session.team()?;
-        let rules = &team.rules;
-        let directory = self.session.directory()?;
         let now = self.entry.at;
-        let work = match id {
-            Some(id) => Work::Sprint(id, past.unwrap_or(now)),
-            None => Work::UnderWaySince(since),
-        };
-        let mut snapshot = self
-            .session
-            .store
-            .read(|tx| snapshot::of_team(tx, &directory, &team, work, now))?;
-        if let Some(time) = past {
-            snapshot = snapshot.rewound(time);
-        }
-        let off_board;
-        let subject = match snapshot.sprints.iter().find(|sprint| Some(sprint.id) == id) {
-            Some(sprint) => Subject::Sprint(sprint),
-            None => {
-                off_board = self
-                    .session
-                    .store
-                    .read(|tx| sync::off_board(tx, &project.key))?;
-                Subject::Board {
-                    without: &off_board,
-                }
-            }
-        };
-        Ok(Standup::of(
-            &snapshot,
-            subject,
-            since,
-            Norms { calendar, rules },
-        ))
-    }
+        let sprint = agenda
+            .sprints
+            .iter()
+            .find(|sprint| Some(sprint.id) == subject);
+        let is_named = self.request.sprint.is_some();
+        let past = self
+            .request
+            .at
+            .or_else(|| sprint.filter(|_| is_named)?.last_moment());
+        let at = past.unwrap_or(now);
 
-    /// Since the last posted report, or at first since the start of the previous working day.
-    fn news_since(
-        &mut self,
-        project: &ProjectKey,
-        sprint: Option<SprintId>,
-        at: Timestamp,
-        calendar: &Calendar,
-    ) -> Result<Timestamp> {
-        // A repeat stands in for the day's first report, so it covers the same ground.
-        let before = if self.posting == Posting::Again {
-            calendar.start_of(working_day(calendar, at))
-        } else {
-            at
-        };
-        let posted = self
+        let running = agenda
+            .sprints
+            .iter()
+            .filter(|it| it.state == SprintState::Active);
+        let running = Vec::from_iter(running.map(|it| it.id));
+        let recall = self.recall(team, at)?;
+        let since = recall.since(subject, &running);
+        let memory = self
             .ledger()
-            .read(|tx| audit_log::last_posted(tx, project, sprint, before))?;
-        Ok(posted.unwrap_or_else(|| start_of_previous_working_day(calendar, at)))
+            .read(|tx| recall.memory(tx, subject, &running))?;
+        // Of parallel sprints, the first tells of those that closed.
+        let closed = match sprint {
+            Some(sprint) if agenda.subjects.first() == Some(&subject) => {
+                closed_between(&agenda.sprints, sprint, since, at)
+            }
+            _ => Vec::new(),
+        };
+
+        let ids = Vec::from_iter(subject.into_iter().chain(closed.iter().map(|it| it.id)));
+        let work = if subject.is_some() {
+            Work::Sprints(&ids, at)
+        } else {
+            Work::Flow { since, as_of: at }
+        };
+        let (snapshot, background) = self.session.store.read(|tx| {
+            let mut snapshot = snapshot::of_team(tx, directory, team, work, now)?;
+            if let Some(time) = past {
+                snapshot = snapshot.rewound(time);
+            }
+            let today = team.calendar.date(at);
+            let mut snoozes = snoozes::since(tx, today)?;
+            snoozes.retain(|snooze| snooze.holds_at(at, &team.calendar));
+            let background = Background {
+                since,
+                memory,
+                absences: absences::since(
+                    tx,
+                    today.saturating_sub(ABSENCES_COUNT_FOR_DAYS.days()),
+                )?,
+                snoozes,
+                comments: comments_on_blocks(tx, &snapshot, team, past, audience)?,
+            };
+            Ok((snapshot, background))
+        })?;
+        let subject = match snapshot
+            .sprints
+            .iter()
+            .find(|sprint| Some(sprint.id) == subject)
+        {
+            Some(sprint) => Subject::Sprint {
+                sprint,
+                closed: &closed,
+            },
+            None => Subject::Board {
+                columns: team.board.as_ref().map_or(&[], |board| &board.columns),
+            },
+        };
+        Ok(Standup::of(&snapshot, subject, team.norms(), background))
     }
 }
 
-/// A weekend or a holiday belongs to the working day before it, so it gets no report of its own.
-pub(super) fn working_day(calendar: &Calendar, at: Timestamp) -> Date {
-    let date = calendar.date(at);
-    if calendar.is_working_day(date) {
-        date
-    } else {
-        calendar.previous_working_day(date)
+/// A backlog that has work and has never used sprints flows like a Kanban board.
+fn has_no_sprints(tx: &Reader, team: &Team, sprints: &[Sprint]) -> Result<bool> {
+    let never_used_any = team.project.origin != Origin::Mirror && sprints.is_empty();
+    Ok(team.is_kanban() || (never_used_any && !items::is_empty(tx, &team.project.key)?))
+}
+
+/// A board that several projects share also runs the others' sprints, which hold nothing of ours.
+fn running(tx: &Reader, team: &Team, sprints: &[Sprint]) -> Result<Vec<SprintId>> {
+    let running = sprints
+        .iter()
+        .filter(|sprint| sprint.state == SprintState::Active);
+    let mut running = Vec::from_iter(running.map(|sprint| sprint.id));
+    if running.len() > 1 {
+        let mut used = Vec::new();
+        for project in &team.projects {
+            used.extend(sprints::ever_used(tx, project)?);
+        }
+        running.retain(|id| used.contains(id));
     }
+    Ok(running)
+}
+
+fn closed_between<'a>(
+    sprints: &'a [Sprint],
+    besides: &Sprint,
+    since: Timestamp,
+    at: Timestamp,
+) -> Vec<&'a Sprint> {
+    let has_closed = |sprint: &&Sprint| {
+        sprint
+            .finished()
+            .is_some_and(|closed| since < closed && closed <= at)
+    };
+    let mut closed = Vec::from_iter(
+        sprints
+            .iter()
+            .filter(has_closed)
+            .filter(|it| it.id != besides.id),
+    );
+    closed.sort_by_key(|sprint| sprint.finished());
+    closed.split_off(closed.len().saturating_sub(MOST_CLOSED))
+}
+
+/// Those of each item that someone has said is blocked, as far as the audience may read them.
+fn comments_on_blocks(
+    tx: &Reader,
+    snapshot: &Snapshot,
+    team: &Team,
+    past: Option<Timestamp>,
+    audience: Audience,
+) -> Result<BTreeMap<Key, Vec<Comment>>> {
+    let blocked = snapshot.histories().filter(|history| {
+        let blocker = team.rules.blocker(history, snapshot, &team.calendar);
+        blocker.is_some_and(|blocker| blocker.cause != Cause::Silent)
+    });
+    let keys = Vec::from_iter(blocked.map(|history| history.item.key.clone()));
+    let mut found = BTreeMap::new();
+    for mut full_item in full_items::load(tx, items::Selection::Keys(&keys))? {
+        let key = full_item.history.item.key;
+        full_item
+            .comments
+            .retain(|comment| past.is_none_or(|time| comment.at <= time));
+        let comments = audience.sift(tx, &key, full_item.comments)?;
+        found.insert(key, comments);
+    }
+    Ok(found)
 }

@@ -1,8 +1,9 @@
-//! The days that callers give for absences and snoozes.
+//! The days that callers give, and the day that a report belongs to.
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_api::backlog::Day;
-use scrumline_core::{Code, Error, Result};
+use scrumline_core::{Calendar, Code, Error, Result};
 
 use crate::Session;
 
@@ -42,4 +43,14 @@ pub(super) fn last_day(given: &str, first: Date) -> Result<Date> {
         .hint("Give --until an earlier day"));
     }
     Ok(last)
+}
+
+/// A weekend or a holiday belongs to the working day before it, so it gets no report of its own.
+pub(super) fn working_day(calendar: &Calendar, at: Timestamp) -> Date {
+    let date = calendar.date(at);
+    if calendar.is_working_day(date) {
+        date
+    } else {
+        calendar.previous_working_day(date)
+    }
 }

@@ -3,11 +3,15 @@
 use std::path::Path;
 use std::time::Instant;
 
+use jiff::Timestamp;
 use scrumline_api::standup::RunStandup;
-use scrumline_core::Result;
 use scrumline_core::audit::{AuditEntry, Command};
+use scrumline_core::team::Team;
+use scrumline_core::{ProjectKey, Result};
 use scrumline_store::{Store, audit_log};
 
+use super::days::working_day;
+use super::recall::Recall;
 use crate::models::{Choice, Overrides};
 use crate::{Session, audit};
 
@@ -25,11 +29,13 @@ pub(super) struct Job<'a> {
     pub posting: Posting,
     /// Keeps the audit in place of the store.
     pub ledger: Option<Store>,
-    /// What this run's rows in the audit have in common.
+    /// What the rows in the audit have in common, of the team that is being reported on.
     pub entry: AuditEntry,
     pub model: Choice,
-    /// By when the model must have worded all reports. Set at its first call.
+    /// By when the model must have worded that team's reports. Set at its first call.
     pub deadline: Option<Instant>,
+    /// The project that has just been fetched to learn its teams.
+    pub fetched: Option<ProjectKey>,
 }
 
 impl<'a> Job<'a> {
@@ -68,7 +74,39 @@ impl<'a> Job<'a> {
             entry,
             model,
             deadline: None,
+            fetched: None,
         })
+    }
+
+    /// Does `work` as if the caller had named this team, and its project.
+    pub fn as_team<T>(&mut self, team: &Team, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.turn_to(team);
+        let named_project = self.session.project.replace(team.project.key.clone());
+        let named_team =
+            std::mem::replace(&mut self.session.team, team.shown_name().map(str::to_owned));
+        let outcome = work(self);
+        self.session.project = named_project;
+        self.session.team = named_team;
+        outcome
+    }
+
+    pub fn recall<'t>(&mut self, team: &'t Team, at: Timestamp) -> Result<Recall<'t>> {
+        let is_repeat = self.posting == Posting::Again;
+        self.ledger()
+            .read(|tx| Recall::load(tx, team, at, is_repeat))
+    }
+
+    /// Leaves behind all that belonged to the team before.
+    pub fn turn_to(&mut self, team: &Team) {
+        self.deadline = None;
+        self.entry = AuditEntry {
+            project: Some(team.project.key.clone()),
+            team: team.shown_name().map(str::to_owned),
+            team_id: team.own_id().map(|id| id.to_string()),
+            working_day: Some(working_day(&team.calendar, self.entry.as_of)),
+            channel: None,
+            ..self.entry.clone()
+        };
     }
 
     pub fn audit(&mut self, entry: &AuditEntry) -> Result<()> {

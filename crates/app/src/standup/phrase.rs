@@ -7,6 +7,7 @@ use scrumline_api::standup::Wording;
 use scrumline_core::audit::AuditEntry;
 use scrumline_core::standup::Standup;
 use scrumline_core::standup::phrasing::{Grounds, Names, Slot, Ticket};
+use scrumline_core::team::Team;
 use scrumline_core::{Actor, Key, ProjectKey, Result, SprintId, prose};
 use scrumline_llm::{Choice, Failure, Model};
 use scrumline_store::facts::{self, Fact};
@@ -21,15 +22,17 @@ use crate::access::secret;
 use crate::models;
 use crate::privacy::Audience;
 
-/// One for each of a project's parallel sprints, and a few for past ones.
-const MOST_CACHED: usize = 8;
+/// One for each of a project's teams and parallel sprints, and a few for past ones.
+const MOST_CACHED: usize = 64;
 
-/// The latest reply for each sprint, newest first.
+/// The latest reply for each team's sprint, newest first.
 #[derive(Default, Serialize, Deserialize)]
 struct Cache(Vec<Cached>);
 
 #[derive(Serialize, Deserialize)]
 struct Cached {
+    #[serde(default)]
+    team: Option<String>,
     sprint: Option<SprintId>,
     /// Of the model's name and all that it was told.
     hash: String,
@@ -55,7 +58,7 @@ impl Job<'_> {
     pub(super) fn phrase(
         &mut self,
         standup: &mut Standup,
-        project: &ProjectKey,
+        team: &Team,
         audience: Audience,
         entry: &mut AuditEntry,
     ) -> Option<Wording> {
@@ -66,14 +69,16 @@ impl Job<'_> {
             model: model.to_string(),
             ..Wording::default()
         };
-        if !standup.blockers.is_empty() {
+        let has_news = !standup.to_phrase().is_empty();
+        if has_news {
             wording.fallback = self
-                .try_to_phrase(&model, standup, project, audience, entry, &mut wording)
+                .try_to_phrase(&model, standup, team, audience, entry, &mut wording)
                 .err();
         }
         let summary = match &wording.fallback {
             Some(error) => format!("Plain wording: {}", error.message),
-            None if standup.blockers.is_empty() => "No blockers to word".to_owned(),
+            None if standup.work.blockers.is_empty() => "No blockers to word".to_owned(),
+            None if !has_news => "No news of blockers to word".to_owned(),
             None => {
                 let source = if wording.cached {
                     " from the cache"
@@ -101,12 +106,13 @@ impl Job<'_> {
         &mut self,
         model: &Model,
         standup: &mut Standup,
-        project: &ProjectKey,
+        team: &Team,
         audience: Audience,
         entry: &mut AuditEntry,
         wording: &mut Wording,
     ) -> Result<()> {
-        let (names, tickets, real) = self.facts(standup, project, audience)?;
+        let project = &team.project.key;
+        let (names, tickets, real) = self.facts(standup, team, audience)?;
         let question = Question::about(tickets);
         let sprint = entry.sprint_id;
         let hash = secret::hash(&format!("{model}{:?}", question.prompt()));
@@ -125,6 +131,7 @@ impl Job<'_> {
                 self.remember(
                     project,
                     Cached {
+                        team: entry.team_id.clone(),
                         sprint,
                         hash,
                         reply: reply.clone(),
@@ -139,8 +146,7 @@ impl Job<'_> {
             real: &real,
         };
         for (slot, sentence) in question.sentences(&reply) {
-            // That nobody has it matters more than anything that its comments say.
-            if matches!(&slot, Slot::Ask(key) if standup.is_unassigned(key)) {
+            if matches!(&slot, Slot::Ask(key) if !standup.asks_someone(key)) {
                 continue;
             }
             match standup.phrase(&slot, sentence, grounds) {
@@ -155,7 +161,7 @@ impl Job<'_> {
     fn facts(
         &mut self,
         standup: &Standup,
-        project: &ProjectKey,
+        team: &Team,
         audience: Audience,
     ) -> Result<(Names, Vec<Ticket>, HashSet<Key>)> {
         let listed = self.session.workspace.settings.people.iter();
@@ -164,7 +170,11 @@ impl Job<'_> {
             ..Actor::person(name)
         });
         self.session.store.read(|tx| {
-            let names = Names::of(people::in_project(tx, project)?.into_iter().chain(listed));
+            let mut everyone = Vec::from_iter(listed);
+            for project in &team.projects {
+                everyone.extend(people::in_project(tx, project)?);
+            }
+            let names = Names::of(everyone);
             let mut tickets = Vec::new();
             let mut real = HashSet::new();
             for blocked in standup.to_phrase() {
@@ -195,7 +205,7 @@ impl Job<'_> {
         wording: &mut Wording,
     ) -> Result<Value> {
         let workspace = &self.session.workspace;
-        // One deadline for all of a run's reports.
+        // One deadline for all of a team's reports.
         let allowed = Duration::from_secs(workspace.settings.standup.timeout_seconds.into());
         let deadline = *self
             .deadline
@@ -216,7 +226,7 @@ impl Job<'_> {
     fn remember(&mut self, project: &ProjectKey, latest: Cached) -> Result<()> {
         self.session.store.write(|tx| {
             let Cache(mut cache) = facts::get(tx, project)?.unwrap_or_default();
-            cache.retain(|cached| cached.sprint != latest.sprint);
+            cache.retain(|cached| cached.sprint != latest.sprint || cached.team != latest.team);
             cache.insert(0, latest);
             cache.truncate(MOST_CACHED);
             facts::put(tx, project, &Cache(cache))

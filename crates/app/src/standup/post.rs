@@ -2,35 +2,45 @@
 
 use scrumline_api::standup::Report;
 use scrumline_core::audit::{AuditEntry, Outcome};
-use scrumline_core::{Code, Error, Result};
+use scrumline_core::standup::{Archived, Memory};
+use scrumline_core::team::Team;
+use scrumline_core::{Error, Key, Result};
 use scrumline_store::audit_log::{self, RunId};
+use scrumline_store::{projects, standups};
 
+use super::days::working_day;
 use super::job::{Job, Posting};
-use crate::chat::{Chat, Delivery, SET_UP_HINT};
+use crate::chat::{Chat, Delivery, no_channel};
 
 const UNSETTLED: &str = "Sending began, and no outcome has been recorded";
 
 impl Job<'_> {
-    /// Where to post, if we are to.
-    pub(super) fn chat(&mut self) -> Result<Option<Chat>> {
+    /// Where to post for this team, if we are to.
+    pub(super) fn chat(&mut self, team: &Team) -> Result<Option<Chat>> {
         if self.posting == Posting::None {
             return Ok(None);
         }
-        let chat = Chat::configured(&self.session.workspace)?.ok_or_else(|| {
-            Error::invalid(Code::NoChat, "There is no chat channel to post to").hint(SET_UP_HINT)
-        })?;
+        // Part of a report would take the place of the whole for that day.
+        let sight = self.session.caller.sight();
+        team.hidden_projects
+            .iter()
+            .try_for_each(|project| sight.require(project))?;
+        let chat =
+            Chat::of_team(&self.session.workspace, team)?.ok_or_else(|| no_channel(Some(team)))?;
         self.entry.channel = Some(chat.name());
         Ok(Some(chat))
     }
 
-    /// Notes the outcome on the report and in the audit, and returns what went wrong once sending had begun.
+    /// Notes the outcome on the report, in the audit and in the archive, and returns what went wrong once sending had begun.
     pub(super) fn post(
         &mut self,
+        team: &Team,
         chat: &Chat,
         report: &mut Report,
+        memory: &Memory,
         entry: AuditEntry,
     ) -> Result<Option<Error>> {
-        let id = match self.claim(&entry)? {
+        let id = match self.claim(team, &entry, memory)? {
             PostingTurn::Ours(id) => id,
             PostingTurn::Taken(why) => {
                 report.outcome = Outcome::Skipped;
@@ -62,30 +72,64 @@ impl Job<'_> {
             )),
             _ => None,
         };
-        Ok(failure.or(settled.err()))
+        let archived = if outcome.was_sent() {
+            self.archive(team, chat, report)
+        } else {
+            Ok(())
+        };
+        Ok(failure.or(settled.err()).or(archived.err()))
+    }
+
+    /// In the store even where there is a ledger, which may hold no ticket text.
+    fn archive(&mut self, team: &Team, chat: &Chat, report: &Report) -> Result<()> {
+        let notes = report
+            .message
+            .sections
+            .iter()
+            .take(1)
+            .flat_map(|section| &section.notes);
+        let mut archived = Archived {
+            team: team.name.clone(),
+            projects: team.projects.clone(),
+            sprint: report.sprint.as_ref().map(|sprint| sprint.name.clone()),
+            day: working_day(&team.calendar, report.at),
+            posted: self.entry.at,
+            channel: chat.name(),
+            outcome: report.outcome,
+            call: report.health.call,
+            message: report.message.clone(),
+            headline: notes
+                .map(ToString::to_string)
+                .position(|note| Some(note) == report.headline),
+        };
+        self.session.store.write(|tx| {
+            // It may give the title of a blocker in another project.
+            for project in archived.keys().iter().map(Key::project) {
+                if !archived.projects.contains(&project) && projects::get(tx, &project)?.is_some() {
+                    archived.projects.push(project);
+                }
+            }
+            standups::add(tx, team, &archived)
+        })
     }
 
     /// Checks and records in one transaction, so that of two runs that start together only one sends.
-    fn claim(&mut self, entry: &AuditEntry) -> Result<PostingTurn> {
+    fn claim(&mut self, team: &Team, entry: &AuditEntry, memory: &Memory) -> Result<PostingTurn> {
         let is_forced = self.posting == Posting::Again;
+        let day = working_day(&team.calendar, entry.as_of);
         self.ledger().write(|tx| {
-            let earlier = match (&entry.project, entry.working_day) {
-                (Some(project), Some(day)) if !is_forced => {
-                    audit_log::sent_on(tx, project, entry.sprint_id, day)?
-                        .map(|run| (day, run.outcome))
-                }
-                _ => None,
-            };
-            let Some((day, outcome)) = earlier else {
-                return audit_log::record(
-                    tx,
-                    &AuditEntry {
-                        outcome: Outcome::Unknown,
-                        detail: Some(UNSETTLED.to_owned()),
-                        ..entry.clone()
-                    },
-                )
-                .map(PostingTurn::Ours);
+            let mut attempts = audit_log::attempts_on(tx, team, day)?.into_iter();
+            let sent =
+                attempts.find(|run| run.sprint_id == entry.sprint_id && run.outcome.was_sent());
+            let Some(AuditEntry { outcome, .. }) = sent.filter(|_| !is_forced) else {
+                let begun = AuditEntry {
+                    outcome: Outcome::Unknown,
+                    detail: Some(UNSETTLED.to_owned()),
+                    ..entry.clone()
+                };
+                let id = audit_log::record(tx, &begun)?;
+                audit_log::remember(tx, id, memory)?;
+                return Ok(PostingTurn::Ours(id));
             };
             let why = match outcome {
                 Outcome::Unknown => format!(
@@ -111,6 +155,10 @@ impl Job<'_> {
             (self.posting == Posting::Again).then(|| entry.at.as_millisecond().to_string());
         let parts = [
             entry.project.as_ref().map(ToString::to_string),
+            entry
+                .team_id
+                .as_ref()
+                .map(|id| crc32fast::hash(id.as_bytes()).to_string()),
             entry.sprint_id.map(|id| id.to_string()),
             entry.working_day.map(|day| day.to_string()),
             repeat,

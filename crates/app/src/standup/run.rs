@@ -1,10 +1,13 @@
-//! One project's standup: brings the record up to date, builds each report, posts it if asked, and audits all that.
+//! Each team's standup: brings the record up to date, builds each report, posts it if asked, and audits all that.
 
-use scrumline_api::standup::{RunStandup, Standups};
-use scrumline_core::Result;
+use scrumline_api::standup::{FailedTeam, RunStandup, Standups};
 use scrumline_core::audit::{AuditEntry, Outcome};
+use scrumline_core::standup::Post;
+use scrumline_core::team::Team;
+use scrumline_core::{Code, Error, Result, text};
 
-use super::build::working_day;
+use super::build::Agenda;
+use super::days::working_day;
 use super::job::{Job, Posting};
 use super::view;
 use crate::Session;
@@ -19,77 +22,138 @@ pub(super) fn run(
     posting: Posting,
 ) -> Result<Standups> {
     let mut job = Job::new(session, request, posting)?;
+    let teams = require_past(job.entry.as_of, job.entry.at).and_then(|()| job.teams());
+    let teams = teams.inspect_err(|error| job.audit_failure(error))?;
     let mut standups = Standups::default();
-    let Err(error) = job.add_reports(&mut standups) else {
-        return Ok(standups);
-    };
-    let failed = AuditEntry {
-        detail: Some(error.message.clone()),
-        ..job.entry.clone()
-    };
-    // If the store is what failed, this fails too, and the first error is the one to show.
-    let _ = job.audit(&failed);
-    if posting == Posting::None || standups.reports.is_empty() {
-        return Err(error);
+    let mut lacks_the_sprint = None;
+    for team in &teams {
+        let Err(error) = job.as_team(team, |job| job.add_reports(team, &mut standups)) else {
+            continue;
+        };
+        // A sprint that is named need be only one team's.
+        if error.code == Code::UnknownSprint && teams.len() > 1 {
+            lacks_the_sprint = Some(error);
+            continue;
+        }
+        job.audit_failure(&error);
+        let error = naming(team, error);
+        standups.failure.get_or_insert_with(|| error.clone());
+        standups.failed.push(FailedTeam {
+            team: team.name.clone(),
+            error,
+        });
     }
     // A call that ends in an error may be sent again, so one that may have posted ends in an answer.
-    standups.failure.get_or_insert(error);
+    if standups.reports.is_empty()
+        && standups.notice.is_none()
+        && let Some(error) = standups.failure.take().or(lacks_the_sprint)
+    {
+        return Err(error);
+    }
     Ok(standups)
 }
 
+/// Says whose error it is, where there could be a doubt.
+fn naming(team: &Team, error: Error) -> Error {
+    match team.shown_name() {
+        Some(name) => Error {
+            message: format!("{}: {}", text::one_line(name), error.message),
+            ..error
+        },
+        None => error,
+    }
+}
+
 impl Job<'_> {
-    fn add_reports(&mut self, standups: &mut Standups) -> Result<()> {
-        require_past(self.entry.as_of, self.entry.at)?;
-        // Before any call to Jira, so that a slip in the chat set-up shows at once.
-        let chat = self.chat()?;
-        self.refresh()?;
-        let project = self.session.project()?;
+    fn add_reports(&mut self, team: &Team, standups: &mut Standups) -> Result<()> {
+        // Before any call to Jira, so that a slip in the chat set-up shows at once. A channel may go by the name of a
+        // board, though, and that may be yet to be read.
+        if team.missing_board.is_none() {
+            self.chat(team)?;
+        }
+        let team = &self.refresh(team)?;
+        self.turn_to(team);
+        let chat = self.chat(team)?;
         let audience = self.audience();
         self.session
             .store
-            .read(|tx| audience.admit(tx, &project.key))?;
-        let calendar = self.session.workspace.calendar(&project);
-        let viewer = self.session.store.read(|tx| Viewer::load(tx, project))?;
+            .read(|tx| audience.admit(tx, &team.project.key))?;
+        let directory = self.session.directory_for(audience)?;
+        let mut agenda = self.agenda(team, &directory)?;
+        if agenda.subjects.is_empty() && !self.add_last_word(team, &mut agenda)? {
+            return self.add_notice(team, standups);
+        }
 
-        for sprint in self.subjects(&viewer)? {
-            let mut standup = self.build(&viewer.project, sprint.as_ref(), &calendar)?;
+        let viewer = Viewer {
+            project: team.project.clone(),
+            sprints: agenda.sprints.clone(),
+        };
+        for subject in &agenda.subjects {
+            let mut standup = self.build(team, &directory, &agenda, *subject, audience)?;
             let mut entry = AuditEntry {
-                sprint_id: sprint.as_ref().map(|sprint| sprint.id),
-                sprint: sprint.map(|sprint| sprint.name),
+                sprint_id: *subject,
+                sprint: standup.sprint.as_ref().map(|sprint| sprint.name.clone()),
                 as_of: standup.at,
-                working_day: Some(working_day(&calendar, standup.at)),
+                working_day: Some(working_day(&team.calendar, standup.at)),
                 tickets: standup.tickets(),
-                blockers: standup.blockers.len(),
+                blockers: standup.work.blockers.len(),
                 outcome: Outcome::Printed,
                 ..self.entry.clone()
             };
-            let wording = self.phrase(&mut standup, &viewer.project.key, audience, &mut entry);
-            let mut report = view::report(&standup, &viewer, &calendar);
+            let wording = self.phrase(&mut standup, team, audience, &mut entry);
+            let Post { message, memory } = standup.post(team);
+            let mut report = view::report(&standup, message, team, &viewer);
             report.wording = wording;
             match &chat {
                 Some(chat) => {
-                    let failure = self.post(chat, &mut report, entry)?;
-                    standups.failure = standups.failure.take().or(failure);
+                    let failure = self.post(team, chat, &mut report, &memory, entry)?;
+                    standups.failure = standups
+                        .failure
+                        .take()
+                        .or(failure.map(|error| naming(team, error)));
                 }
                 None => self.audit(&entry)?,
             }
             standups.reports.push(report);
         }
-        if standups.reports.is_empty() {
-            self.audit(&AuditEntry {
-                outcome: Outcome::NoSprint,
-                ..self.entry.clone()
-            })?;
-            let when = match self.request.at {
-                Some(at) => format!("had no active sprint at {at}"),
-                None => "has no active sprint".to_owned(),
-            };
-            let project = &viewer.project.key;
-            standups.notice = Some(format!(
-                "{project} {when}, so there is nothing to report or post."
-            ));
-        }
         Ok(())
+    }
+
+    /// Where no sprint follows the one that was last posted about, that one gets a report on how it ended.
+    fn add_last_word(&mut self, team: &Team, agenda: &mut Agenda) -> Result<bool> {
+        let recall = self.recall(team, self.entry.as_of)?;
+        let Some(sprint) = recall.untold_close(&agenda.sprints) else {
+            return Ok(false);
+        };
+        self.refresh_closed(sprint)?;
+        agenda.subjects.push(Some(sprint.id));
+        Ok(true)
+    }
+
+    fn add_notice(&mut self, team: &Team, standups: &mut Standups) -> Result<()> {
+        self.audit(&AuditEntry {
+            outcome: Outcome::NoSprint,
+            ..self.entry.clone()
+        })?;
+        let when = match self.request.at {
+            Some(at) => format!("had no active sprint at {at}"),
+            None => "has no active sprint".to_owned(),
+        };
+        let name = text::one_line(team.shown_name().unwrap_or(team.project.key.as_str()));
+        let notices = standups.notice.take().into_iter().chain([format!(
+            "{name} {when}, so there is nothing to report or post."
+        )]);
+        standups.notice = Some(Vec::from_iter(notices).join("\n"));
+        Ok(())
+    }
+
+    fn audit_failure(&mut self, error: &Error) {
+        let failed = AuditEntry {
+            detail: Some(error.message.clone()),
+            ..self.entry.clone()
+        };
+        // If the store is what failed, this fails too, and the first error is the one to show.
+        let _ = self.audit(&failed);
     }
 
     /// A model on this machine may know anything, unless its words are posted.
@@ -106,7 +170,7 @@ impl Job<'_> {
         if is_hosted || self.posting != Posting::None {
             Audience::outside(&workspace.settings)
         } else {
-            Audience::Here
+            self.session.audience
         }
     }
 }

@@ -1,48 +1,66 @@
 //! A standup as a tool's answer.
 
-use scrumline_api::standup::{ActionView, BlockerView, MovingView, Report};
+use scrumline_api::standup::{
+    ActionView, AttentionView, BlockerView, LeaveView, MovingView, RemarkView, Report,
+};
 use scrumline_core::audit::Outcome;
-use scrumline_core::standup::{Action, Blocked, Moving, Standup};
-use scrumline_core::{Calendar, Item};
+use scrumline_core::message::Message;
+use scrumline_core::standup::{Action, Attention, Blocked, Leave, Moving, Remark, Standup, Turn};
+use scrumline_core::team::Team;
+use scrumline_core::{Item, text};
 
 use crate::backlog::view::Viewer;
 
-pub(super) fn report(standup: &Standup, viewer: &Viewer, calendar: &Calendar) -> Report {
-    let message = standup.message(&viewer.project, calendar);
+const LONGEST_REMARK: usize = 280;
+
+pub(super) fn report(standup: &Standup, message: Message, team: &Team, viewer: &Viewer) -> Report {
     let views = |items: &[Item]| items.iter().map(|item| viewer.item(item)).collect();
     let moving = |moving: &Moving| MovingView {
         item: viewer.item(&moving.item),
         silent_hours: moving.silent.hours(),
         quiet: moving.is_quiet,
+        leave: leave(&moving.leave),
     };
-    let blocked = |Blocked { item, blocker }: &Blocked| BlockerView {
-        item: viewer.item(item),
-        level: blocker.severity,
-        why: blocker.why().to_string(),
+    let blocked = |blocked: &Blocked| BlockerView {
+        item: viewer.item(&blocked.item),
+        level: blocked.blocker.severity,
+        silent: blocked.is_silent(),
+        news: Some(blocked.news),
+        waits_on: blocked.waits_on.clone(),
+        latest: blocked.remark.as_ref().map(remark),
+        leave: leave(&blocked.leave),
+        why: blocked.blocker.why().to_string(),
         explanation: standup
             .phrasing
             .explanations
-            .get(&item.key)
+            .get(&blocked.item.key)
             .map(ToString::to_string),
-        since: blocker.since,
-        hours: blocker.lasted.hours(),
+        since: blocked.blocker.since,
+        hours: blocked.blocker.lasted.hours(),
     };
-    let action = |Action { key, assignee, ask }: &Action| ActionView {
-        key: key.clone(),
-        assignee: assignee.clone().map(|assignee| assignee.name),
-        ask: ask.to_string(),
+    let attention = |attention: &Attention| AttentionView {
+        item: viewer.item(&attention.item),
+        why: attention.why.clone(),
+        news: attention.news,
+        leave: leave(&attention.leave),
     };
+    let work = &standup.work;
     Report {
-        project: viewer.project.key.clone(),
+        team: team.name.clone(),
+        project: team.project.key.clone(),
         sprint: standup.sprint.clone(),
         at: standup.at,
         since: standup.since,
         health: standup.health.clone(),
-        in_progress: standup.in_progress.iter().map(moving).collect(),
-        blockers: standup.blockers.iter().map(blocked).collect(),
-        done: views(&standup.done),
-        removed: views(&standup.removed),
-        not_started: views(&standup.not_started),
+        unseen: standup.unseen.clone(),
+        flow: standup.flow.clone(),
+        closed_sprints: standup.closed.clone(),
+        in_progress: work.in_progress.iter().map(moving).collect(),
+        blockers: work.blockers.iter().map(blocked).collect(),
+        done: views(&work.done),
+        removed: views(&work.removed),
+        not_started: views(&work.not_started),
+        attention: work.attention.iter().map(attention).collect(),
         actions: standup.actions.iter().map(action).collect(),
         headline: standup.phrasing.headline.as_ref().map(ToString::to_string),
         wording: None,
@@ -50,5 +68,29 @@ pub(super) fn report(standup: &Standup, viewer: &Viewer, calendar: &Calendar) ->
         outcome: Outcome::Printed,
         note: None,
         message,
+    }
+}
+
+fn action(action: &Action) -> ActionView {
+    ActionView {
+        key: action.key.clone(),
+        assignee: action.addressee.as_ref().map(|person| person.name.clone()),
+        ask: action.question.about(&[&action.key]).to_string(),
+        already_asked: action.turn != Turn::Due,
+    }
+}
+
+fn remark(remark: &Remark) -> RemarkView {
+    RemarkView {
+        author: remark.author.name.clone(),
+        at: remark.at,
+        text: text::shorten(&remark.text, LONGEST_REMARK),
+    }
+}
+
+fn leave(leave: &Leave) -> LeaveView {
+    LeaveView {
+        away_until: leave.away_until,
+        snoozed_until: leave.snooze.as_ref().map(|snooze| snooze.until),
     }
 }

@@ -8,8 +8,13 @@ use crate::sample::{SITE, people, report, service_of};
 
 fn destination(kind: Kind, url: &str) -> Destination {
     match kind {
-        Kind::SlackBot => Destination::slack_bot(&format!("xoxb-{SECRET}"), "C01TEAM", Some(url)),
-        _ => Destination::webhook(service_of(kind), url),
+        Kind::SlackBot => Destination::slack_bot(
+            "SLACK_BOT_TOKEN",
+            &format!("xoxb-{SECRET}"),
+            "C01TEAM",
+            Some(url),
+        ),
+        _ => Destination::webhook(service_of(kind), service_of(kind).webhook_variable(), url),
     }
     .unwrap()
 }
@@ -222,7 +227,7 @@ fn direct_messages_and_retired_connectors_are_refused() {
         "",
     ] {
         assert_eq!(
-            Destination::slack_bot("xoxb-1", channel, None)
+            Destination::slack_bot("SLACK_BOT_TOKEN", "xoxb-1", channel, None)
                 .unwrap_err()
                 .code,
             Code::BadChannel,
@@ -230,13 +235,14 @@ fn direct_messages_and_retired_connectors_are_refused() {
         );
     }
     assert_eq!(
-        Destination::slack_bot("xoxb-1", "#dev-team", None)
+        Destination::slack_bot("SLACK_BOT_TOKEN", "xoxb-1", "#dev-team", None)
             .unwrap()
             .to_string(),
         "slack:#dev-team"
     );
     let retired = Destination::webhook(
         Service::Teams,
+        "TEAMS_WEBHOOK_URL",
         "https://example.webhook.office.com/webhookb2/1",
     );
     assert_eq!(retired.unwrap_err().code, Code::RetiredWebhook);

@@ -1,108 +1,176 @@
-//! What the standup asks, and of whom. It asks about the work, and never moves it or judges a person.
+//! Who is asked about what. A new cause of trouble needs only to give an [`Action`] here: `turns` decides when it is put.
 
-use super::entries::{Blocked, Moving};
-use crate::blocker::{BlockerRules, Cause};
-use crate::message::Line;
-use crate::{Actor, Category, History, Item, Key, Snapshot};
+use super::entries::{Attention, Blocked, Leave};
+use super::memory::{Addressee, Gravity, Turn};
+use super::question::Question;
+use super::remark::Remark;
+use super::sorting::Work;
+use crate::blocker::Cause;
+use crate::insight::RiskKind;
+use crate::team::Norms;
+use crate::{Actor, Category, History, Item, Key, Snapshot, WorkingTime};
+
+/// People often comment first and flag afterwards.
+const BEFORE_THE_FLAG: WorkingTime = WorkingTime::from_hours(1);
+/// For this long, a comment on a block is all that there is to know.
+const EXPLAINED_FOR: WorkingTime = WorkingTime::from_hours(5 * 24);
 
 #[derive(Debug, Clone)]
 pub struct Action {
     pub key: Key,
     /// `None` puts the question to the team.
-    pub assignee: Option<Actor>,
-    pub ask: Line,
+    pub addressee: Option<Actor>,
+    pub question: Question,
+    pub gravity: Gravity,
+    pub turn: Turn,
 }
 
-pub(super) fn for_work(
-    snapshot: &Snapshot,
-    blockers: &[Blocked],
-    in_progress: &[Moving],
-    not_started: &[Item],
-    rules: &BlockerRules,
-) -> Vec<Action> {
-    let is_left_to_parts = |item: &Item| {
-        snapshot
-            .get(&item.key)
-            .is_some_and(History::is_left_to_its_parts)
-    };
-    let unblock = blockers.iter().filter_map(|Blocked { item, blocker }| {
-        if blocker.cause != Cause::Silent || !is_left_to_parts(item) {
-            return Some(action(item, to_unblock(item, &blocker.cause)));
+impl Action {
+    fn of_team(item: &Item, question: Question, gravity: Gravity) -> Self {
+        Self {
+            key: item.key.clone(),
+            addressee: None,
+            question,
+            gravity,
+            turn: Turn::Due,
         }
+    }
+
+    fn of_assignee(item: &Item, question: Question, gravity: Gravity) -> Self {
+        Self {
+            addressee: item.assignee.clone(),
+            ..Self::of_team(item, question, gravity)
+        }
+    }
+
+    pub(super) fn whom(&self) -> Addressee {
+        Addressee::of(self.addressee.as_ref())
+    }
+}
+
+/// At most one for each item, the most serious first.
+pub(super) fn for_work(
+    work: &Work,
+    snapshot: &Snapshot,
+    norms: Norms,
+    is_snoozed: impl Fn(&Key) -> bool,
+) -> Vec<Action> {
+    let blockers = work.blockers.iter().filter(|it| it.leave.snooze.is_none());
+    let mut actions = Vec::from_iter(blockers.filter_map(|blocked| match blocked.is_silent() {
+        true => about_silence(blocked, snapshot),
+        false => about_block(blocked, snapshot, norms),
+    }));
+    let attention = work.attention.iter().filter(|it| it.leave.snooze.is_none());
+    actions.extend(attention.map(about_unstarted));
+
+    let started = work
+        .in_progress
+        .iter()
+        .filter(|it| it.leave.snooze.is_none())
+        .map(|it| &it.item);
+    let started = started.filter(|item| item.is_unassigned() && !is_left_to_parts(item, snapshot));
+    actions
+        .extend(started.map(|item| Action::of_team(item, Question::WhoIsOnIt, Gravity::Untended)));
+    let urgent = work.not_started.iter().filter(|item| {
+        item.is_unassigned()
+            && item.urgency().is_high()
+            && !is_snoozed(&item.key)
+            && work.attention.iter().all(|it| it.item.key != item.key)
+            && norms.rules.waiting_on(item, snapshot).next().is_none()
+    });
+    actions
+        .extend(urgent.map(|item| Action::of_team(item, Question::WhoPicksUp, Gravity::Untended)));
+    actions.sort_by_key(|action| std::cmp::Reverse(action.gravity));
+    actions
+}
+
+fn about_silence(blocked: &Blocked, snapshot: &Snapshot) -> Option<Action> {
+    let item = &blocked.item;
+    let question = if is_left_to_parts(item, snapshot) {
         // A part that is under way is as silent, and its holder is asked.
         let is_asked = snapshot
             .parts_of(item)
             .any(|part| part.item.category() == Category::InProgress);
-        (!is_asked).then(|| {
-            action(
-                item,
-                Line::new()
-                    .key(&item.key)
-                    .words(" is silent. Who can take its next step?"),
-            )
-        })
-    });
-    let started = in_progress
-        .iter()
-        .map(|moving| &moving.item)
-        .filter(|item| item.is_unassigned() && !is_left_to_parts(item));
-    let started = started.map(|item| {
-        action(
-            item,
-            Line::new()
-                .key(&item.key)
-                .words(" is started but unassigned. Who is working on it?"),
-        )
-    });
-    let urgent = not_started
-        .iter()
-        .filter(|item| item.is_unassigned() && item.urgency().is_high())
-        .filter(|item| rules.waiting_on(item, snapshot).next().is_none());
-    let urgent = urgent.map(|item| {
-        action(
-            item,
-            Line::new()
-                .key(&item.key)
-                .words(" is high priority and unassigned. Who can pick it up?"),
-        )
-    });
-    unblock.chain(started).chain(urgent).collect()
+        (!is_asked).then_some(Question::WhoTakesNextStep)?
+    } else if item.is_unassigned() {
+        Question::WhoKnows
+    } else if blocked.is_young {
+        return None;
+    } else if blocked.gravity() == Gravity::Stale {
+        Question::WhereItStands
+    } else {
+        Question::IsItStuck
+    };
+    Some(Action::of_assignee(item, question, blocked.gravity()))
 }
 
-fn action(item: &Item, ask: Line) -> Action {
-    Action {
-        key: item.key.clone(),
-        assignee: item.assignee.clone(),
-        ask,
+fn about_block(blocked: &Blocked, snapshot: &Snapshot, norms: Norms) -> Option<Action> {
+    let Blocked {
+        item,
+        blocker,
+        remark,
+        leave,
+        ..
+    } = blocked;
+    let gravity = blocked.gravity();
+    if let Some(question) = stand_in(item, leave) {
+        return Some(Action::of_team(item, question, gravity));
     }
+    let between = |from, to| norms.calendar.working_time(from, to);
+    let is_assignees = |remark: &Remark| {
+        item.assignee
+            .as_ref()
+            .is_some_and(|it| it.is_same_person(&remark.author))
+    };
+    let on_this_block = remark
+        .as_ref()
+        .filter(|remark| between(remark.at, blocker.since) <= BEFORE_THE_FLAG);
+    let question = match (on_this_block, &blocker.cause) {
+        (Some(remark), _)
+            if remark.is_question && (is_assignees(remark) || item.assignee.is_none()) =>
+        {
+            return Some(Action::of_team(item, Question::WhoAnswers, gravity));
+        }
+        _ if item.is_unassigned() => Question::WhoFollowsUp,
+        (Some(remark), _) if between(remark.at, snapshot.at) >= EXPLAINED_FOR => Question::AnyNews,
+        (Some(remark), _) if is_assignees(remark) => return None,
+        (Some(_), _) => Question::SeeComment,
+        (None, Cause::Waiting(waits)) => Question::DateFor(waits[0].clone()),
+        (None, _) => Question::WhatWouldUnblock,
+    };
+    Some(Action::of_assignee(item, question, gravity))
 }
 
-fn to_unblock(item: &Item, cause: &Cause) -> Line {
-    let key = &item.key;
-    match (cause, item.is_unassigned()) {
-        (Cause::Silent, true) => Line::new()
-            .key(key)
-            .words(" is silent and unassigned. Who knows where it stands?"),
-        (_, true) => Line::new()
-            .key(key)
-            .words(" is blocked and unassigned. Who can follow it up?"),
-        (Cause::Silent, false) => Line::new()
-            .words("please post where ")
-            .key(key)
-            .words(" stands, or flag it."),
-        (Cause::Waiting(waits), false) => Line::new()
-            .words(if waits[0].is_unseen {
-                "please check on "
-            } else {
-                "please get a date for "
-            })
-            .key(&waits[0].key)
-            .words(", which blocks ")
-            .key(key)
-            .words("."),
-        (Cause::Flagged | Cause::InState(_) | Cause::Labelled(_), false) => Line::new()
-            .words("please say what would unblock ")
-            .key(key)
-            .words("."),
+fn about_unstarted(attention: &Attention) -> Action {
+    let Attention {
+        item,
+        kind,
+        wait,
+        leave,
+        ..
+    } = attention;
+    if let Some(question) = stand_in(item, leave) {
+        return Action::of_team(item, question, attention.gravity());
     }
+    let question = match wait {
+        Some(wait) => Question::DateFor(wait.clone()),
+        None if item.assignee.is_none() => Question::WhoPicksUp,
+        None if *kind == RiskKind::Overdue => Question::StartOrMoveDate,
+        None => Question::WhenItStarts,
+    };
+    Action::of_assignee(item, question, attention.gravity())
+}
+
+/// What the team is asked in place of an assignee who is away.
+fn stand_in(item: &Item, leave: &Leave) -> Option<Question> {
+    Some(Question::WhoStandsIn {
+        absent: item.assignee.clone()?,
+        until: leave.away_until?,
+    })
+}
+
+fn is_left_to_parts(item: &Item, snapshot: &Snapshot) -> bool {
+    snapshot
+        .get(&item.key)
+        .is_some_and(History::is_left_to_its_parts)
 }

@@ -1,10 +1,8 @@
 //! A model's part in the standup: the little that it is told, and which of its sentences are believed.
 
-mod believed;
 mod check;
 mod names;
 
-pub use self::believed::Phrasing;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
@@ -14,11 +12,14 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use self::check::Facts;
-use super::Standup;
 use super::entries::Blocked;
+use super::memory::{News, Turn};
+use super::question::Question;
+use super::remark::is_someones;
+use super::report::Standup;
 use crate::blocker::Cause;
 use crate::message::{Line, Span};
-use crate::{ActorKind, Comment, Key, is_tagged, prose, text};
+use crate::{Comment, Key, prose, text};
 
 pub use self::check::Fault;
 pub use self::names::Names;
@@ -60,9 +61,14 @@ pub struct Grounds<'a> {
 }
 
 impl Standup {
-    /// The most serious blockers, in an order that the clock cannot change.
+    /// The most serious of the blockers that have news, in an order that the clock cannot change.
     pub fn to_phrase(&self) -> Vec<&Blocked> {
-        let mut blockers = Vec::from_iter(&self.blockers);
+        let with_news = self
+            .work
+            .blockers
+            .iter()
+            .filter(|it| it.news != News::Unchanged);
+        let mut blockers = Vec::from_iter(with_news);
         blockers.sort_by_key(|it| {
             (
                 it.blocker.cause == Cause::Silent,
@@ -75,10 +81,12 @@ impl Standup {
         blockers
     }
 
-    pub fn is_unassigned(&self, key: &Key) -> bool {
-        self.actions
-            .iter()
-            .any(|action| action.key == *key && action.assignee.is_none())
+    /// Whether this report asks a person about the item. A model words no other ask: that nobody has an item, or that
+    /// its assignee is away, matters more than anything that its comments say.
+    pub fn asks_someone(&self, key: &Key) -> bool {
+        self.actions.iter().any(|action| {
+            action.key == *key && action.addressee.is_some() && action.turn != Turn::Resting
+        })
     }
 
     /// Puts a model's sentence in its place, unless it has a fault.
@@ -120,7 +128,7 @@ impl Standup {
                     line.words(" (").key(key).words(")")
                 };
                 if let Some(action) = self.actions.iter_mut().find(|action| action.key == *key) {
-                    action.ask = ask;
+                    action.question = Question::Worded(ask);
                 }
             }
         }
@@ -130,13 +138,15 @@ impl Standup {
 
 impl Ticket {
     /// `comments` are the item's, oldest first, up to the time of the report.
-    pub fn new(Blocked { item, blocker }: &Blocked, comments: &[Comment], names: &Names) -> Self {
+    pub fn new(
+        Blocked { item, blocker, .. }: &Blocked,
+        comments: &[Comment],
+        names: &Names,
+    ) -> Self {
         let cut = |given: &str, most| {
             text::shorten(&names.withheld(&text::shorten(given, MOST_READ)), most)
         };
-        let said = comments
-            .iter()
-            .filter(|it| it.author.kind != ActorKind::System && !is_tagged(&it.text));
+        let said = comments.iter().filter(|it| is_someones(it));
         let mut comments: Vec<_> = said
             .rev()
             .take(MOST_COMMENTS)

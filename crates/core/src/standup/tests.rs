@@ -1,11 +1,16 @@
+mod days;
+
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::*;
-use crate::blocker::Severity;
+use crate::blocker::{BlockerRules, Severity};
+use crate::team::Team;
 use crate::{
     Actor, Change, Event, ItemType, Key, Link, Origin, Priority, Project, Relation, SprintId,
     SprintState, State,
 };
+use crate::{Calendar, Category, History, Item, Level, Snapshot, Sprint};
 
 /// January 2027: the 4th and the 11th are Mondays.
 fn jan(day: u8, hour: u8) -> Timestamp {
@@ -30,6 +35,7 @@ fn sprint() -> Sprint {
 }
 
 /// Builds a history by making changes to an item in the sprint.
+#[derive(Clone)]
 struct Work(History);
 
 fn work(number: u32) -> Work {
@@ -81,31 +87,49 @@ impl Work {
     }
 }
 
+fn team() -> Team {
+    let project = Project::new("PAY".parse().unwrap(), Origin::Mirror);
+    Team {
+        name: "PAY".to_owned(),
+        is_named: false,
+        is_whole_project: true,
+        projects: vec![project.key.clone()],
+        hidden_projects: Vec::new(),
+        project,
+        board: None,
+        missing_board: None,
+        labels: Vec::new(),
+        calendar: calendar(),
+        rules: BlockerRules::default(),
+    }
+}
+
+fn standup_with(
+    sprint: Option<Sprint>,
+    at: Timestamp,
+    work: impl IntoIterator<Item = Work>,
+    background: Background,
+) -> Standup {
+    let histories = work.into_iter().map(|work| work.0).collect();
+    let snapshot =
+        Snapshot::new(Timestamp::MAX, Vec::from_iter(sprint.clone()), histories).rewound(at);
+    let subject = match &sprint {
+        Some(sprint) => Subject::Sprint {
+            sprint,
+            closed: &[],
+        },
+        None => Subject::Board { columns: &[] },
+    };
+    Standup::of(&snapshot, subject, team().norms(), background)
+}
+
 fn standup_of(
     sprint: Option<Sprint>,
     at: Timestamp,
     work: impl IntoIterator<Item = Work>,
 ) -> Standup {
-    let snapshot = Snapshot::new(
-        jan(31, 0),
-        Vec::from_iter(sprint.clone()),
-        work.into_iter().map(|work| work.0).collect(),
-    )
-    .rewound(at);
-    let norms = Norms {
-        calendar: &calendar(),
-        rules: &BlockerRules::default(),
-    };
-    let without = &BTreeSet::new();
-    let subject = sprint
-        .as_ref()
-        .map_or(Subject::Board { without }, Subject::Sprint);
-    Standup::of(
-        &snapshot,
-        subject,
-        start_of_previous_working_day(norms.calendar, at),
-        norms,
-    )
+    let since = start_of_previous_working_day(&calendar(), at);
+    standup_with(sprint, at, work, Background::since(since))
 }
 
 fn standup(at: Timestamp, work: impl IntoIterator<Item = Work>) -> Standup {
@@ -114,7 +138,7 @@ fn standup(at: Timestamp, work: impl IntoIterator<Item = Work>) -> Standup {
 
 /// Each listed item's number and where it is.
 fn placed(standup: &Standup) -> Vec<(u32, String)> {
-    let moving = standup.in_progress.iter().map(|m| {
+    let moving = standup.work.in_progress.iter().map(|m| {
         (
             &m.item,
             format!(
@@ -124,16 +148,16 @@ fn placed(standup: &Standup) -> Vec<(u32, String)> {
             ),
         )
     });
-    let blocked = standup.blockers.iter().map(|b| {
+    let blocked = standup.work.blockers.iter().map(|b| {
         (
             &b.item,
             format!("{:?}: {}", b.blocker.severity, b.blocker.why()),
         )
     });
     let lists = [
-        (&standup.done, "done"),
-        (&standup.removed, "removed"),
-        (&standup.not_started, "not started"),
+        (&standup.work.done, "done"),
+        (&standup.work.removed, "removed"),
+        (&standup.work.not_started, "not started"),
     ];
     let others = lists
         .into_iter()
@@ -323,7 +347,7 @@ fn unassigned_started_or_urgent_work_is_put_to_the_team() {
     let asked: Vec<_> = report
         .actions
         .iter()
-        .map(|action| (action.key.number(), action.assignee.is_some()))
+        .map(|action| (action.key.number(), action.addressee.is_some()))
         .collect();
     assert_eq!(asked, [(1, false), (2, false)]);
 }
@@ -356,7 +380,7 @@ fn a_kanban_report_leaves_out_the_backlog_and_takes_its_health_from_blockers() {
         [0, 1, 2].map(|stuck| board(stuck).health.call),
         [Call::OnTrack, Call::AtRisk, Call::OffTrack]
     );
-    assert!(board(0).not_started.is_empty());
+    assert!(board(0).work.not_started.is_empty());
 }
 
 #[test]
@@ -385,10 +409,7 @@ fn a_withheld_assignee_is_not_called_missing() {
         jan(8, 9),
         [restricted(1, jan(8, 8)), restricted(2, jan(4, 9))],
     );
-    let message = report.message(
-        &Project::new("PAY".parse().unwrap(), Origin::Mirror),
-        &calendar(),
-    );
+    let message = report.post(&team()).message;
     assert!(
         !format!("{message:?}").contains("unassigned"),
         "{message:?}"
@@ -423,10 +444,7 @@ fn a_report_of_any_size_stays_under_400_words_and_counts_what_it_leaves_out() {
             })
             .collect();
         let report = standup(jan(8, 9), items);
-        let message = report.message(
-            &Project::new("PAY".parse().unwrap(), Origin::Export),
-            &calendar(),
-        );
+        let message = report.post(&team()).message;
         assert!(
             message.word_count() < 400,
             "{size}: {}",
@@ -434,7 +452,13 @@ fn a_report_of_any_size_stays_under_400_words_and_counts_what_it_leaves_out() {
         );
 
         let blockers = &message.sections[2];
-        let left_out = report.blockers.len() - blockers.bullets.len();
+        let named = blockers
+            .bullets
+            .iter()
+            .flat_map(|line| &line.0)
+            .filter(|span| matches!(span, crate::message::Span::Key(_)));
+        let left_out = report.work.blockers.len() - named.count();
+        assert_eq!(left_out > 0, size == 500);
         assert_eq!(
             blockers
                 .notes
@@ -444,8 +468,158 @@ fn a_report_of_any_size_stays_under_400_words_and_counts_what_it_leaves_out() {
         );
         assert!(
             report
+                .work
                 .blockers
                 .is_sorted_by_key(|blocked| blocked.blocker.severity == Severity::Stale)
         );
     }
+}
+
+#[test]
+fn a_kanban_call_never_improves_as_more_gets_stuck() {
+    let call = |moving: u32, stale: u32, critical: u32| {
+        let starts = [
+            (moving, jan(8, 8)),
+            (stale, jan(6, 8)),
+            (critical, jan(4, 9)),
+        ];
+        let starts = starts
+            .into_iter()
+            .flat_map(|(count, at)| (0..count).map(move |_| at));
+        standup_of(
+            None,
+            jan(8, 9),
+            (1..).zip(starts).map(|(n, at)| work(n).started(at)),
+        )
+        .health
+        .call
+    };
+    assert_eq!(
+        [call(2, 0, 2), call(2, 3, 0), call(9, 1, 0), call(0, 0, 0)],
+        [Call::OffTrack, Call::OffTrack, Call::OnTrack, Call::Unknown]
+    );
+    for moving in 1..7 {
+        for stale in 0..4 {
+            for critical in 0..4 {
+                let here = call(moving, stale, critical);
+                assert!(
+                    call(moving - 1, stale + 1, critical) >= here
+                        && call(moving, stale, critical + 1) >= here
+                        && call(moving + 1, stale, critical) <= here
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn unstarted_trouble_is_named_and_put_to_someone() {
+    let from_birth = |number, set: fn(&mut Item)| {
+        let mut work = work(number);
+        set(&mut work.0.item);
+        work
+    };
+    let work = || {
+        [
+            from_birth(1, |item| item.due = Some(jiff::civil::date(2027, 1, 4))),
+            from_birth(2, |item| {
+                item.item_type = ItemType::new("Bug", Level::Standard);
+                item.priority = Some(Priority::named("Highest"));
+            }),
+            from_birth(3, |item| {
+                item.item_type = ItemType::new("Incident", Level::Standard);
+                item.assignee = None;
+            }),
+            from_birth(4, |item| {
+                item.links
+                    .push(Link::new(Relation::BlockedBy, "OPS-1".parse().unwrap()))
+            }),
+            work(5).blocked_by(jan(4, 9), 1),
+            work(6),
+        ]
+    };
+    let asks = |report: &Standup| {
+        Vec::from_iter(
+            report
+                .actions
+                .iter()
+                .map(|it| it.question.about(&[&it.key]).to_string()),
+        )
+    };
+    let in_sprint = standup(jan(6, 9), work());
+    assert_eq!(
+        asks(&in_sprint),
+        [
+            "Who can pick up PAY-3 (pressing and unassigned)?",
+            "When can you start PAY-2?",
+            "Please start PAY-1, or agree a new date.",
+            "Please check on OPS-1, which blocks PAY-4."
+        ]
+    );
+    assert_eq!(
+        (
+            in_sprint.work.attention[1].why.as_str(),
+            in_sprint.work.not_started.len()
+        ),
+        ("top-priority bug, open for 3d", 6)
+    );
+    let on_a_board = standup_of(None, jan(6, 9), work());
+    assert_eq!(
+        (asks(&on_a_board).len(), on_a_board.health.call),
+        (3, Call::AtRisk)
+    );
+}
+
+#[test]
+fn a_sprint_that_shed_most_of_its_work_says_so() {
+    let story = |number| {
+        work(number).edit(jan(1, 9), |item| {
+            item.points = Some(crate::Points::whole(3))
+        })
+    };
+    let done = (1..=4).map(|n| story(n).moved(jan(7, 9), "Done", Category::Done));
+    let taken_out = (5..=9).map(|n| story(n).edit(jan(8, 9), |item| item.sprints.clear()));
+    let dropped = story(10).moved(jan(8, 9), "Won't Do", Category::Removed);
+    let message = standup(jan(11, 9), done.chain(taken_out).chain([dropped]))
+        .post(&team())
+        .message;
+    assert_eq!(
+        Vec::from_iter(message.sections[0].notes.iter().map(ToString::to_string)),
+        [
+            "✅ On Track: 12 of 12 points done, but only after much of the plan was taken out.",
+            "4 working days left. Since the start: 6 items removed (18 pts)."
+        ]
+    );
+}
+
+#[test]
+fn a_kanban_report_names_the_columns_that_break_their_limits() {
+    let column = |name: &str, least, most| crate::team::Column {
+        name: name.to_owned(),
+        states: vec![name.to_owned()],
+        least,
+        most,
+    };
+    let columns = &[
+        column("To Do", Some(2), None),
+        column("Doing", None, Some(2)),
+        column("Done", Some(1), None),
+    ];
+    let work = (1..=3).map(|n| work(n).started(jan(5, 8))).chain([work(4)]);
+    let snapshot = Snapshot::new(jan(5, 9), Vec::new(), work.map(|work| work.0).collect());
+    let report = Standup::of(
+        &snapshot,
+        Subject::Board { columns },
+        team().norms(),
+        Background::since(jan(4, 0)),
+    );
+    assert_eq!(report.health.call, Call::AtRisk);
+    assert_eq!(
+        report.post(&team()).message.sections[0]
+            .notes
+            .last()
+            .unwrap()
+            .to_string(),
+        "Doing holds 3, over its limit of 2. To Do holds 1, under its minimum of 2."
+    );
 }

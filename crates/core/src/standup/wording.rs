@@ -1,202 +1,153 @@
-//! Puts a standup into words, within a length that people read.
+//! Puts a standup into words, and notes what those words told.
 
-use jiff::SignedDuration;
+mod fit;
+mod heading;
+mod rows;
 
-use super::entries::{Blocked, Moving};
-use super::{Action, Standup};
-use crate::blocker::Severity;
+use std::collections::BTreeMap;
+
+use self::fit::List;
+use super::actions::Action;
+use super::memory::{Addressee, Gravity, Memory, Turn};
+use super::question::named;
+use super::report::Standup;
+use super::turns;
 use crate::message::{Line, Message, Section};
-use crate::{AGENT_TAG, Calendar, Item, Origin, Points, Project, WorkingTime, text};
+use crate::team::Team;
+use crate::{Calendar, Key};
 
-/// Under 400, with room for a chat service's own additions.
-const MOST_WORDS: usize = 390;
-const LONGEST_TITLE: usize = 60;
-const LONGEST_NAME: usize = 40;
-
-const IN_PROGRESS: usize = 1;
-const BLOCKERS: usize = 2;
-const DONE: usize = 3;
-const ACTIONS: usize = 4;
-/// The order in which sections take turns at the words that are left.
-const TURNS: [usize; 6] = [BLOCKERS, ACTIONS, IN_PROGRESS, DONE, BLOCKERS, IN_PROGRESS];
+/// A report in words.
+#[derive(Debug, Clone)]
+pub struct Post {
+    pub message: Message,
+    /// What the next report goes by, if this one is posted.
+    pub memory: Memory,
+}
 
 impl Standup {
-    pub fn message(&self, project: &Project, calendar: &Calendar) -> Message {
-        let subject = self
-            .sprint
-            .as_ref()
-            .map_or(project.key.as_str(), |sprint| &sprint.name);
-        let date = calendar.date(self.at).strftime("%a %-d %b %Y");
-        let mut message = Message {
-            title: Line::new()
-                .words(format!("{AGENT_TAG} Standup: "))
-                .text(subject, LONGEST_TITLE)
-                .words(format!(", {date}")),
-            sections: [
-                "Sprint health",
-                "In progress",
-                "Blockers",
-                "Done",
-                "Action items",
-            ]
-            .map(Section::new)
-            .into(),
-            item_url_prefix: project.item_url_prefix(),
+    pub fn post(&self, team: &Team) -> Post {
+        let calendar = &team.calendar;
+        let health = Section {
+            notes: heading::notes(self, team),
+            ..Section::new(if self.sprint.is_some() {
+                "Sprint health"
+            } else {
+                "Flow"
+            })
         };
-        message.sections[0].notes = self.health_notes(project, calendar);
-        if !self.not_started.is_empty() {
-            message.sections[IN_PROGRESS]
-                .notes
-                .push(Line::new().words(format!("Not started: {}.", self.not_started.len())));
+        let mut message = Message {
+            title: heading::title(self, team),
+            sections: vec![health],
+            item_url_prefix: team.project.item_url_prefix(),
+        };
+        let addressees = self.addressees();
+        let mut lists = fit::Lists {
+            in_progress: List::new("In progress", rows::in_progress(self), "None."),
+            blockers: List::new("Blockers", rows::blockers(self, calendar), "None."),
+            done: List::new("Done", rows::done(self), "Nothing new."),
+            actions: List::new(
+                "Action items",
+                addressees
+                    .iter()
+                    .map(|whom| rows::asks(&self.put_to(*whom)))
+                    .collect(),
+                "None.",
+            ),
+        };
+        self.add_notes(&mut lists);
+        let shown = lists.fill(&mut message);
+        Post {
+            memory: self.remember(&addressees[..shown], calendar),
+            message,
         }
-        if !self.removed.is_empty() {
-            message.sections[DONE].notes.push(
-                Line::new().words(format!("Dropped, not delivered: {}.", self.removed.len())),
+    }
+
+    fn add_notes(&self, lists: &mut fit::Lists) {
+        let count = |label: &str, count: usize| {
+            (count > 0).then(|| Line::new().words(format!("{label}: {count}.")))
+        };
+        lists
+            .in_progress
+            .notes
+            .extend(count("Not started", self.work.not_started.len()));
+        lists
+            .done
+            .notes
+            .extend(count("Dropped, not delivered", self.work.removed.len()));
+        lists
+            .done
+            .notes
+            .extend(self.closed.iter().map(heading::result));
+        let resting = self
+            .actions
+            .iter()
+            .filter(|action| action.turn == Turn::Resting);
+        let resting: Vec<&Key> = resting.map(|action| &action.key).collect();
+        if !resting.is_empty() {
+            lists.actions.if_empty = None;
+            lists.actions.notes.push(
+                Line::new()
+                    .words("Already asked about ")
+                    .then(named(&resting))
+                    .words("."),
             );
         }
-        fill(
-            &mut message,
-            [
-                (self.in_progress.iter().map(moving_line).collect(), "None."),
-                (
-                    self.blockers
-                        .iter()
-                        .map(|blocked| self.blocked_line(blocked))
-                        .collect(),
-                    "None.",
-                ),
-                (self.done.iter().map(item_line).collect(), "Nothing new."),
-                (self.actions.iter().map(action_line).collect(), "None."),
-            ],
+    }
+
+    /// Those who get a line, each once, in the order of their gravest asks.
+    fn addressees(&self) -> Vec<Addressee> {
+        let mut addressees = Vec::new();
+        for action in self
+            .actions
+            .iter()
+            .filter(|action| action.turn != Turn::Resting)
+        {
+            if !addressees.contains(&action.whom()) {
+                addressees.push(action.whom());
+            }
+        }
+        addressees
+    }
+
+    fn put_to(&self, whom: Addressee) -> Vec<&Action> {
+        self.actions
+            .iter()
+            .filter(|action| action.turn != Turn::Resting && action.whom() == whom)
+            .collect()
+    }
+
+    /// Whoever found no room in the report has not been asked, and comes first in the next.
+    fn remember(&self, addressed: &[Addressee], calendar: &Calendar) -> Memory {
+        let work = &self.work;
+        let mut troubles = BTreeMap::new();
+        troubles.extend(
+            work.in_progress
+                .iter()
+                .filter(|it| it.is_quiet)
+                .map(|it| (it.item.key.clone(), Gravity::Quiet)),
         );
-        message
-    }
-
-    fn health_notes(&self, project: &Project, calendar: &Calendar) -> Vec<Line> {
-        let health = &self.health;
-        let mut facts = Vec::from_iter(self.time_left(calendar));
-        if health.added_items > 0 {
-            let points = if health.added_points > Points::ZERO {
-                format!(" ({} pts)", health.added_points)
-            } else {
-                String::new()
-            };
-            facts.push(format!(
-                "Added since the start: {}{points}.",
-                text::count(health.added_items, "item")
-            ));
-        }
-        let mut notes = vec![
-            Line::new()
-                .strong(health.call.label())
-                .words(format!(": {}.", health.reason)),
-        ];
-        notes.extend((!facts.is_empty()).then(|| Line::new().words(facts.join(" "))));
-        notes.extend(self.phrasing.headline.clone());
-        if project.origin == Origin::Export {
-            let limits = "From a CSV export, which cannot tell sprint dates, scope changes or history; activity is each item's last update.";
-            notes.push(Line::new().words(limits));
-        }
-        notes
-    }
-
-    fn blocked_line(&self, Blocked { item, blocker }: &Blocked) -> Line {
-        let severity = match blocker.severity {
-            Severity::Critical => "Critical",
-            Severity::Stale => "Stale",
-        };
-        let line = Line::new()
-            .strong(severity)
-            .words(" ")
-            .then(item_line(item))
-            .words(": ")
-            .then(blocker.why());
-        match self.phrasing.explanations.get(&item.key) {
-            Some(explanation) => line.words(". ").then(explanation.clone()),
-            None => line,
-        }
-    }
-
-    fn time_left(&self, calendar: &Calendar) -> Option<String> {
-        let sprint = self.sprint.as_ref()?;
-        let end = sprint.end?;
-        let is_short = sprint
-            .start
-            .is_some_and(|start| end.duration_since(start) < SignedDuration::from_hours(24));
-        let last_day = calendar.date(end);
-        Some(match self.health.days_left? {
-            _ if end < self.at && (is_short || last_day < calendar.date(self.at)) => {
-                format!("Was due to end on {}.", last_day.strftime("%-d %b"))
-            }
-            _ if is_short => format!(
-                "{} left.",
-                text::count(end.duration_since(self.at).as_mins() as usize, "minute")
+        troubles.extend(
+            work.blockers
+                .iter()
+                .map(|it| (it.item.key.clone(), it.gravity())),
+        );
+        troubles.extend(
+            work.attention
+                .iter()
+                .map(|it| (it.item.key.clone(), it.gravity())),
+        );
+        let was_put =
+            |action: &Action| action.turn == Turn::Due && addressed.contains(&action.whom());
+        Memory {
+            call: Some(self.health.call),
+            troubles,
+            asked: turns::after(
+                &self.actions,
+                was_put,
+                &self.memory,
+                calendar.date(self.at),
+                calendar,
             ),
-            0 if last_day == calendar.date(self.at) => "Ends today.".to_owned(),
-            days => format!("{} left.", text::count(days, "working day")),
-        })
-    }
-}
-
-/// Gives each section after the first its lines, as far as the words go, and says what was left out.
-fn fill(message: &mut Message, lists: [(Vec<Line>, &'static str); 4]) {
-    let more = |count: usize| Line::new().words(format!("and {count} more"));
-    let mut room =
-        MOST_WORDS.saturating_sub(message.word_count() + lists.len() * more(0).word_count());
-    let mut waiting = lists.map(|(lines, if_empty)| (lines.into_iter().peekable(), if_empty));
-    let mut is_growing = true;
-    while std::mem::take(&mut is_growing) {
-        for section in TURNS {
-            if let Some(line) = waiting[section - 1]
-                .0
-                .next_if(|line| line.word_count() <= room)
-            {
-                room -= line.word_count();
-                message.sections[section].bullets.push(line);
-                is_growing = true;
-            }
         }
     }
-    for (section, (left_out, if_empty)) in message.sections[1..].iter_mut().zip(waiting) {
-        match left_out.len() {
-            0 if section.bullets.is_empty() => section.notes.insert(0, Line::new().words(if_empty)),
-            0 => {}
-            count => section.notes.insert(0, more(count)),
-        }
-    }
-}
-
-fn item_line(item: &Item) -> Line {
-    let line = Line::new()
-        .key(&item.key)
-        .words(" ")
-        .text(item.shown_title(), LONGEST_TITLE);
-    match &item.assignee {
-        Some(assignee) => line
-            .words(" (")
-            .text(&assignee.name, LONGEST_NAME)
-            .words(")"),
-        None if item.is_unassigned() && item.category().is_open() => line.words(" (unassigned)"),
-        None => line,
-    }
-}
-
-fn moving_line(moving: &Moving) -> Line {
-    let silent = moving.silent;
-    item_line(&moving.item).words(if moving.is_quiet {
-        format!(": quiet for {silent}, still active?")
-    } else if silent == WorkingTime::default() {
-        // On a day off, all that happened since the last working day is no time ago.
-        ": recently active".to_owned()
-    } else {
-        format!(": active {silent} ago")
-    })
-}
-
-fn action_line(action: &Action) -> Line {
-    let asked = action.assignee.as_ref().map_or_else(
-        || Line::new().words("Team"),
-        |assignee| Line::new().mention(assignee),
-    );
-    asked.words(": ").then(action.ask.clone())
 }

@@ -1,6 +1,6 @@
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::insight::{Backtest, Call, Forecast, Forecaster, Obstacle, Replay, Unit};
-use scrumline_core::standup::{Standup, Subject};
+use scrumline_core::standup::{Background, Standup, Subject};
 use scrumline_core::*;
 
 use crate::record::*;
@@ -155,7 +155,16 @@ fn a_sprint_past_its_end_or_with_no_dates_has_no_forecast_and_no_green_tick() {
             .unwrap_err();
         assert_eq!(none.obstacle, obstacle);
         assert!(none.reason.starts_with("0 of 70 points done"), "{none:?}");
-        let health = Standup::of(&snapshot, Subject::Sprint(sprint), jan(18, 0), norms()).health;
+        let health = Standup::of(
+            &snapshot,
+            Subject::Sprint {
+                sprint,
+                closed: &[],
+            },
+            norms(),
+            Background::since(jan(18, 0)),
+        )
+        .health;
         assert_eq!((health.call, health.probability), (Call::Unknown, None));
     }
 }
@@ -266,16 +275,19 @@ fn the_standup_calls_what_the_forecast_calls_and_needs_only_ten_closed_sprints()
         let snapshot = snapshot(jan(11, 0), &sprints, items.to_vec());
         Standup::of(
             &snapshot,
-            Subject::Sprint(snapshot.sprints.last().unwrap()),
-            jan(8, 0),
+            Subject::Sprint {
+                sprint: snapshot.sprints.last().unwrap(),
+                closed: &[],
+            },
             norms(),
+            Background::since(jan(8, 0)),
         )
         .health
     };
     let forecast = forecast_at(jan(11, 0), (sprints.clone(), items.clone()));
     assert_eq!(
-        (health(&items).call, health(&items).reason),
-        (forecast.call, forecast.reason)
+        (health(&items).call, health(&items).probability),
+        (forecast.call, Some(forecast.probability))
     );
     assert_eq!(health(&items[30..]), health(&items));
 }

@@ -1,0 +1,103 @@
+//! What the standup can ask. It asks about the work, and never moves it or judges a person.
+
+use jiff::civil::Date;
+
+use crate::message::Line;
+use crate::waiting::Wait;
+use crate::{Actor, Key};
+
+/// A question names no more items than this.
+const MOST_NAMED: usize = 8;
+const LONGEST_NAME: usize = 40;
+
+/// Each reads the same of one item as of several, so that equal ones can be put together.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Question {
+    WhereItStands,
+    /// Its silence has gone on.
+    IsItStuck,
+    WhatWouldUnblock,
+    /// Someone else has commented on the block.
+    SeeComment,
+    /// The block was explained, and some time has passed.
+    AnyNews,
+    DateFor(Wait),
+    WhenItStarts,
+    StartOrMoveDate,
+    WhoKnows,
+    WhoFollowsUp,
+    WhoStandsIn {
+        absent: Actor,
+        until: Date,
+    },
+    WhoAnswers,
+    WhoIsOnIt,
+    WhoPicksUp,
+    WhoTakesNextStep,
+    /// A model's words for one of the others. They name the item.
+    Worded(Line),
+}
+
+impl Question {
+    pub fn about(&self, keys: &[&Key]) -> Line {
+        let around = |before: Line, after: &str| before.then(named(keys)).words(after);
+        let ask = |before: &str, after: &str| around(Line::new().words(before), after);
+        match self {
+            Self::WhereItStands => ask("How is it going with ", "?"),
+            Self::IsItStuck => ask("Is anything holding up ", "? A comment or a flag will do."),
+            Self::WhatWouldUnblock => ask("What would unblock ", "?"),
+            Self::SeeComment => ask("Please see the latest comment on ", "."),
+            Self::AnyNews => ask("Is there any news on ", "?"),
+            Self::DateFor(wait) => {
+                let verb = if wait.is_unseen {
+                    "Please check on "
+                } else {
+                    "Please get a date for "
+                };
+                around(
+                    Line::new()
+                        .words(verb)
+                        .key(&wait.key)
+                        .words(", which blocks "),
+                    ".",
+                )
+            }
+            Self::WhenItStarts => ask("When can you start ", "?"),
+            Self::StartOrMoveDate => ask("Please start ", ", or agree a new date."),
+            Self::WhoKnows => ask("Who knows how it is going with ", " (unassigned)?"),
+            Self::WhoFollowsUp => ask("Who can follow up ", " (blocked and unassigned)?"),
+            Self::WhoStandsIn { absent, until } => {
+                let away = format!(
+                    " is away until {}. Who can look after ",
+                    until.strftime("%-d %b")
+                );
+                around(
+                    Line::new().text(&absent.name, LONGEST_NAME).words(away),
+                    "?",
+                )
+            }
+            Self::WhoAnswers => ask("Who can answer the question on ", "?"),
+            Self::WhoIsOnIt => ask("Who is working on ", " (started but unassigned)?"),
+            Self::WhoPicksUp => ask("Who can pick up ", " (pressing and unassigned)?"),
+            Self::WhoTakesNextStep => ask("Who can take the next step on ", "?"),
+            Self::Worded(line) => line.clone(),
+        }
+    }
+
+    /// Whether it is worth putting again when nothing has changed.
+    pub(super) fn bears_repeating(&self) -> bool {
+        *self != Self::SeeComment
+    }
+}
+
+/// `A`, `A and B`, `A, B and 3 more`.
+pub(super) fn named(keys: &[&Key]) -> Line {
+    let mut parts = Vec::from_iter(keys.iter().take(MOST_NAMED).map(|key| Line::new().key(key)));
+    if keys.len() > MOST_NAMED {
+        parts.push(Line::new().words(format!("{} more", keys.len() - MOST_NAMED)));
+    }
+    match parts.pop() {
+        Some(last) if !parts.is_empty() => Line::joined(parts, ", ").words(" and ").then(last),
+        only => only.unwrap_or_default(),
+    }
+}

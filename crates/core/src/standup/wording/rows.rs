@@ -1,0 +1,329 @@
+//! The words for each item and each ask.
+
+use jiff::civil::Date;
+
+use super::fit::{Folded, Row};
+use crate::insight::RiskKind;
+use crate::message::Line;
+use crate::standup::actions::Action;
+use crate::standup::entries::{Attention, Blocked, Leave, Moving, Step};
+use crate::standup::memory::{News, Turn};
+use crate::standup::question::Question;
+use crate::standup::remark::Remark;
+use crate::standup::report::Standup;
+use crate::waiting::BlockerSummary;
+use crate::{Calendar, Item, Key, WorkingTime};
+
+pub(super) const LONGEST_TITLE: usize = 60;
+pub(super) const LONGEST_NAME: usize = 40;
+const LONGEST_STATE: usize = 30;
+const LONGEST_QUOTE: usize = 140;
+const LONGEST_REASON: usize = 160;
+/// A backlog may hold hundreds of forgotten due dates, which must not crowd out a blocker.
+pub(super) const MOST_UNSTARTED: usize = 10;
+/// On one person's line. Their other items share one more.
+const MOST_QUESTIONS: usize = 4;
+
+/// What has news comes first.
+pub(super) fn in_progress(standup: &Standup) -> Vec<Row> {
+    let mut moving = Vec::from_iter(&standup.work.in_progress);
+    moving.sort_by_key(|it| (it.step.is_none(), it.step));
+    let row = |moving: &Moving| {
+        let is_told = moving.step.is_some()
+            || standup.memory.is_blank()
+            || is_asked_about(standup, &moving.item.key);
+        let label = match moving.step {
+            _ if moving.leave.away_until.is_some() => "With someone who is away:",
+            Some(Step::Started) => "Started:",
+            _ => "Carrying on:",
+        };
+        let age = match &moving.pressure {
+            Some(pressure) => format!("{}; {pressure}", moving.age),
+            None => moving.age.to_string(),
+        };
+        Row {
+            line: is_told.then(|| moving_line(moving)),
+            folded: Some(aged(label, &moving.item.key, &age)),
+        }
+    };
+    moving.into_iter().map(row).collect()
+}
+
+/// With the unstarted work that is trouble. What is new or worse comes first.
+pub(super) fn blockers(standup: &Standup, calendar: &Calendar) -> Vec<Row> {
+    let is_told = |news, item: &Item| news != News::Unchanged || is_asked_about(standup, &item.key);
+    let blockers = standup.work.blockers.iter().map(|it| {
+        // Of silence that is usual, the key says enough.
+        let line = (is_told(it.news, &it.item) && (!it.is_young || it.news == News::New))
+            .then(|| blocked_line(standup, it, calendar));
+        let label = match it.is_silent() {
+            _ if it.leave.snooze.is_some() => "Snoozed:",
+            true if it.is_young => "Silent, but within the time that work here usually takes:",
+            true if it.news == News::New => "Silent:",
+            true => "Still silent:",
+            false if it.news <= News::Worse => "Blocked:",
+            false => "Still blocked:",
+        };
+        let row = Row {
+            line,
+            folded: Some(aged(
+                label,
+                &it.item.key,
+                &age_or_snooze(it.blocker.lasted, &it.leave),
+            )),
+        };
+        (
+            Order {
+                is_old: it.news > News::Worse,
+                is_silent: it.is_silent(),
+            },
+            row,
+        )
+    });
+    let attention = standup.work.attention.iter().map(|it| {
+        let what = match it.kind {
+            RiskKind::Incident => "incident",
+            RiskKind::TopPriorityBug => "top-priority bug",
+            RiskKind::Overdue => "overdue",
+            _ => "waiting",
+        };
+        let folded = match it.leave.snooze {
+            Some(_) => aged("Snoozed:", &it.item.key, &age_or_snooze(it.age, &it.leave)),
+            None => aged(
+                "Still not started:",
+                &it.item.key,
+                &format!("{what}, {} old", it.age),
+            ),
+        };
+        let row = Row {
+            line: is_told(it.news, &it.item).then(|| attention_line(it)),
+            folded: Some(folded),
+        };
+        (
+            Order {
+                is_old: it.news > News::Worse,
+                is_silent: false,
+            },
+            row,
+        )
+    });
+    let mut rows = Vec::from_iter(blockers.chain(attention.take(MOST_UNSTARTED)));
+    rows.sort_by_key(|(order, _)| *order);
+    rows.into_iter().map(|(_, row)| row).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Order {
+    is_old: bool,
+    is_silent: bool,
+}
+
+pub(super) fn done(standup: &Standup) -> Vec<Row> {
+    let row = |item: &Item| Row {
+        line: Some(item_line(item)),
+        folded: Some(Folded {
+            label: "Also:",
+            words: Line::new().key(&item.key),
+        }),
+    };
+    standup.work.done.iter().map(row).collect()
+}
+
+/// All that one person, or the team, is asked: on one line, so that they are notified once.
+pub(super) fn asks(actions: &[&Action]) -> Row {
+    let mut questions: Vec<(&Question, Vec<&Key>)> = Vec::new();
+    for action in actions {
+        match questions
+            .iter_mut()
+            .find(|(known, _)| **known == action.question)
+        {
+            Some((_, keys)) => keys.push(&action.key),
+            None => questions.push((&action.question, vec![&action.key])),
+        }
+    }
+    let asked = match actions.first().and_then(|action| action.addressee.as_ref()) {
+        Some(person) if actions.iter().any(|action| action.turn == Turn::Due) => {
+            Line::new().mention(person)
+        }
+        Some(person) => Line::new().text(&person.name, LONGEST_NAME),
+        None => Line::new().words("Team"),
+    };
+    let others = Vec::from_iter(
+        questions
+            .iter()
+            .skip(MOST_QUESTIONS)
+            .flat_map(|(_, keys)| keys)
+            .copied(),
+    );
+    let mut sentences = Vec::from_iter(
+        questions
+            .iter()
+            .take(MOST_QUESTIONS)
+            .map(|(question, keys)| question.about(keys)),
+    );
+    sentences.extend((!others.is_empty()).then(|| Question::AnyNews.about(&others)));
+    Row {
+        line: Some(asked.words(": ").then(Line::joined(sentences, " "))),
+        folded: None,
+    }
+}
+
+/// Whoever is asked should not have to look the key up.
+fn is_asked_about(standup: &Standup, key: &Key) -> bool {
+    standup
+        .actions
+        .iter()
+        .any(|action| action.key == *key && action.turn != Turn::Resting)
+}
+
+fn moving_line(moving: &Moving) -> Line {
+    let Moving { item, silent, .. } = moving;
+    let line = item_line(item).words(": ");
+    let line = match moving.step {
+        _ if moving.is_quiet => line.words(format!("quiet for {silent}, still active?")),
+        Some(Step::Unblocked) => line.words("no longer blocked"),
+        Some(Step::Started) => line.words("started"),
+        Some(Step::Moved) => line
+            .words("moved to ")
+            .text(&item.state.name, LONGEST_STATE),
+        _ if moving.leave.away_until.is_some() => line.words(format!("started {} ago", moving.age)),
+        // On a day off, all that happened since the last working day is no time ago.
+        _ if *silent == WorkingTime::default() => line.words("recently active"),
+        _ => line.words(format!("active {silent} ago")),
+    };
+    match &moving.pressure {
+        Some(pressure) => line.words(format!("; {pressure}")),
+        None => line,
+    }
+    .then(leave_words(&moving.leave))
+}
+
+fn blocked_line(standup: &Standup, blocked: &Blocked, calendar: &Calendar) -> Line {
+    let is_first = standup.memory.is_blank();
+    let label = match (blocked.is_silent(), blocked.news) {
+        (false, News::New | News::Worse) if !is_first => "Newly blocked",
+        (false, _) => "Blocked",
+        (true, News::New) if !is_first && !blocked.is_young => "Gone silent",
+        (true, News::Worse | News::Unchanged) => "Still silent",
+        (true, _) => "Silent",
+    };
+    let line = Line::new()
+        .strong(label)
+        .words(" ")
+        .then(item_line(&blocked.item))
+        .words(": ");
+    let excuse = standup
+        .usual
+        .filter(|_| blocked.is_young)
+        .map(|usual| format!("; work here usually takes {usual}"));
+    let line = line.then(blocked.blocker.why()).then(
+        excuse
+            .map(|words| Line::new().words(words))
+            .unwrap_or_default(),
+    );
+    let line = line
+        .then(blocked.waits_on.as_ref().map(whose).unwrap_or_default())
+        .then(leave_words(&blocked.leave));
+    match (
+        standup.phrasing.explanations.get(&blocked.item.key),
+        &blocked.remark,
+    ) {
+        (Some(explanation), _) => line.words(". ").then(explanation.clone()),
+        (None, Some(remark)) => line.words(". ").then(quote(remark, standup, calendar)),
+        (None, None) => line,
+    }
+}
+
+/// What an item waits on, after that has been named by its key.
+fn whose(blocker: &BlockerSummary) -> Line {
+    let mut facts = vec![Line::new().text(&blocker.title, LONGEST_TITLE)];
+    facts.extend(
+        blocker
+            .assignee
+            .iter()
+            .map(|name| Line::new().words("with ").text(name, LONGEST_NAME)),
+    );
+    facts.extend(
+        blocker
+            .team
+            .iter()
+            .map(|name| Line::new().words("team ").text(name, LONGEST_NAME)),
+    );
+    Line::new()
+        .words(" (")
+        .then(Line::joined(facts, ", "))
+        .words(")")
+}
+
+fn attention_line(attention: &Attention) -> Line {
+    let line = Line::new()
+        .strong("Not started")
+        .words(" ")
+        .then(item_line(&attention.item))
+        .words(": ");
+    line.text(&attention.why, LONGEST_REASON)
+        .then(leave_words(&attention.leave))
+}
+
+fn quote(remark: &Remark, standup: &Standup, calendar: &Calendar) -> Line {
+    let verb = if remark.is_question { "asked" } else { "wrote" };
+    let when = match remark.at > standup.since {
+        true => String::new(),
+        false => format!(" on {}", day(calendar.date(remark.at))),
+    };
+    let author = match remark.author.is_anonymous() {
+        true => Line::new().words("Someone"),
+        false => Line::new().text(&remark.author.name, LONGEST_NAME),
+    };
+    author
+        .words(format!(" {verb}{when}: “"))
+        .text(&remark.text, LONGEST_QUOTE)
+        .words("”")
+}
+
+fn leave_words(leave: &Leave) -> Line {
+    let mut line = Line::new();
+    if let Some(until) = leave.away_until {
+        line = line.words(format!("; away until {}", day(until)));
+    }
+    if let Some(snooze) = &leave.snooze {
+        line = line.words(format!("; snoozed until {}", day(snooze.until)));
+        if let Some(note) = &snooze.note {
+            line = line.words(" (").text(note, LONGEST_QUOTE).words(")");
+        }
+    }
+    line
+}
+
+fn item_line(item: &Item) -> Line {
+    let line = Line::new()
+        .key(&item.key)
+        .words(" ")
+        .text(item.shown_title(), LONGEST_TITLE);
+    match &item.assignee {
+        Some(assignee) => line
+            .words(" (")
+            .text(&assignee.name, LONGEST_NAME)
+            .words(")"),
+        None if item.is_unassigned() && item.category().is_open() => line.words(" (unassigned)"),
+        None => line,
+    }
+}
+
+fn aged(label: &'static str, key: &Key, age: &str) -> Folded {
+    Folded {
+        label,
+        words: Line::new().key(key).words(format!(" ({age})")),
+    }
+}
+
+fn age_or_snooze(age: WorkingTime, leave: &Leave) -> String {
+    match &leave.snooze {
+        Some(snooze) => format!("{age}, until {}", day(snooze.until)),
+        None => age.to_string(),
+    }
+}
+
+pub(super) fn day(date: Date) -> String {
+    date.strftime("%-d %b").to_string()
+}
