@@ -35,7 +35,10 @@ impl Team {
         pace: Pace,
         takeover: Takeover,
     ) -> Result<Scheduler> {
-        let settings = self.machine.settings.clone();
+        let settings = self
+            .machine
+            .settings
+            .for_repositories(&self.machine.repositories);
         let mut scheduler = if run.phase == Phase::Committed {
             let prepared = self.record.call(PrepareRun {
                 runner: self.runner(),
@@ -49,6 +52,8 @@ impl Team {
             Scheduler::resume(run, settings, pace, self.record.now())
         };
         let run = &mut scheduler.run;
+        let sandbox = self.sandbox.confinement();
+        run.sandbox = Some(run.sandbox.map_or(sandbox, |earlier| earlier.min(sandbox)));
         // A repository that has left the settings takes its spillover and stretch work with it.
         run.cards.retain(|card| {
             card.origin == StoryOrigin::Committed

@@ -146,3 +146,30 @@ fn an_agents_git_settings_and_branches_end_with_its_run() {
         + &shop.shell("git -C origin.git log main");
     assert!(!everything.to_lowercase().contains("planted") && !shop.note("found").contains("mine"));
 }
+
+#[test]
+fn checks_that_need_one_port_take_turns_unless_told_otherwise() {
+    let clashes = |settings: &str| {
+        // Each later story is built once the first is being checked.
+        let developer = format!("[ $KEY = APP-1 ] || until_noted checked; {WRITES_ITS_FILE}");
+        let shop = Shop::new(&developer, APPROVES);
+        // A folder stands for the port. Its first holder keeps it until another check has had time to start.
+        let holds = r#"mkdir "$NOTES/port" || { touch "$NOTES/clashed"; exit 1; }
+            if mkdir "$NOTES/first"; then
+                until [ $(grep -c . "$NOTES/approved") = 3 ]; do sleep 0.05; done
+                for wait in $(seq $(cat "$NOTES/patience")); do [ -e "$NOTES/clashed" ] || sleep 0.1; done
+            fi; rmdir "$NOTES/port""#;
+        shop.sandbox.write("notes/during-check", holds);
+        shop.sandbox.write("notes/approved", "");
+        shop.sandbox.write(
+            "notes/patience",
+            if settings.is_empty() { "20" } else { "300" },
+        );
+        shop.shell(&format!("grep -v runner.checks scrumline.toml > new; echo '{settings}' >> new; mv new scrumline.toml"));
+        shop.stock(3);
+        let merged = numbers(&shop.run()["merged"]);
+        (shop.path("notes/clashed").exists(), merged)
+    };
+    assert_eq!(clashes(""), (false, vec![1, 2, 3]));
+    assert!(clashes("runner.checks = 3").0);
+}

@@ -77,7 +77,7 @@ impl Shop {
             )
         };
         let base = format!(
-            "project = 'APP'\nrunner.sandbox = 'off'\nrunner.grace = '300ms'\nrunner.poll = '200ms'\n{}{}repositories.app.url = 'origin.git'\n\
+            "project = 'APP'\nrunner.sandbox = 'off'\nrunner.checks = 3\nrunner.grace = '300ms'\nrunner.poll = '200ms'\n{}{}repositories.app.url = 'origin.git'\n\
              repositories.app.check = ['{}']\nrepositories.app.env = ['NOTES']\n",
             agent("developer"),
             agent("reviewer"),

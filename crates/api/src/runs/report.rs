@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::runs::{
-    Flake, Impediment, Minutes, ObjectId, Phase, Revert, Ruling, Story, StoryOrigin, Tokens,
+    Confinement, Flake, Impediment, Minutes, ObjectId, Phase, Revert, Ruling, Story, StoryOrigin,
+    Tokens,
 };
 use scrumline_core::{Key, Points};
 use serde::{Deserialize, Serialize};
@@ -72,6 +73,9 @@ pub struct SprintReport {
     pub findings: Vec<FindingView>,
     /// What the next sprint's agents are told of this one.
     pub handoff: Option<String>,
+    /// How its agents and checks were confined. Absent for a sprint that has not run, or ran before 0.3.0.
+    #[serde(default)]
+    pub sandbox: Option<Confinement>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

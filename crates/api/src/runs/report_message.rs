@@ -241,6 +241,10 @@ impl SprintReport {
             ));
         }
         figures.extend((!stages.is_empty()).then(|| format!("Median times: {stages}")));
+        figures.extend(self.sandbox.map(|sandbox| match sandbox.remedy() {
+            Some(remedy) => format!("Sandbox: {sandbox}. {remedy}"),
+            None => format!("Sandbox: {sandbox}"),
+        }));
         figures
     }
 }

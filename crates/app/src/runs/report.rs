@@ -121,6 +121,7 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
         flakes: run.flakes.clone(),
         findings: retro::of_sprint(tx, project, run)?,
         handoff: run.handoff.clone(),
+        sandbox: run.sandbox,
     })
 }
 

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Alarm, Allowance, Backlog, Flake, Halt, JobId, ObjectId, Question, Queue, Role, Stage,
-    StoryCard, StoryChange, Tokens,
+    Alarm, Allowance, Backlog, Confinement, Flake, Halt, JobId, ObjectId, Question, Queue, Role,
+    Stage, StoryCard, StoryChange, Tokens,
 };
 use crate::{Code, Error, Key, Points, Result};
 
@@ -56,6 +56,9 @@ pub struct Run {
     pub planning: Option<Tokens>,
     /// Written at the wrap, for the next sprint's agents.
     pub handoff: Option<String>,
+    /// The weakest that any of its runners had.
+    #[serde(default)]
+    pub sandbox: Option<Confinement>,
 }
 
 #[derive(
@@ -174,6 +177,7 @@ impl Run {
             ruled_up_to: 0,
             planning: None,
             handoff: None,
+            sandbox: None,
         }
     }
 

@@ -59,10 +59,9 @@ impl Network {
 }
 
 impl Confinement {
-    /// What would make it whole, if it is not.
+    /// What would make it whole, if it is partial.
     pub fn remedy(self) -> Option<&'static str> {
         match (self.mechanism, self.partial) {
-            (Mechanism::Off, _) => Some("Remove sandbox = \"off\" from [runner]"),
             (Mechanism::Landlock, true) => Some("Install bubblewrap, or let it run"),
             (Mechanism::Bubblewrap, true) => Some("Linux 6.12 with Landlock closes them"),
             _ => None,
@@ -73,7 +72,7 @@ impl Confinement {
 impl fmt::Display for Confinement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match (self.mechanism, self.partial) {
-            (Mechanism::Off, _) => "off: agents and checks are not confined",
+            (Mechanism::Off, _) => "off, so agents and checks are not confined",
             (Mechanism::Seatbelt, _) => "Seatbelt, untested",
             (Mechanism::Landlock, false) => "Landlock",
             (Mechanism::Landlock, true) => "Landlock, partial: local sockets reachable",

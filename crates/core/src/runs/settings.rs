@@ -20,8 +20,9 @@ pub struct RunnerSettings {
     pub team: Option<String>,
     /// How many developers may run at once, from 1 to 64. As many reviewers may.
     pub developers: usize,
-    /// How many checks may run at once, from 1 to 64. Use 1 if your tests share a port or a database.
-    pub checks: usize,
+    /// How many checks may run at once, from 1 to 64. Unset: one, since tests may share a port, or three if
+    /// every repository has its own `network`.
+    pub checks: Option<usize>,
     /// How often a story may go back to a developer after a review or a failed check.
     pub fix_rounds: u32,
     /// How often a run that gives no result is tried again.
@@ -181,7 +182,7 @@ impl Default for RunnerSettings {
         Self {
             team: None,
             developers: 4,
-            checks: 3,
+            checks: None,
             fix_rounds: 2,
             retries: 2,
             sprint_length: Timer::minutes(120),
@@ -230,6 +231,20 @@ impl RunnerSettings {
             .unwrap_or(in_proportion)
     }
 
+    pub fn checks_at_once(&self) -> usize {
+        self.checks.unwrap_or(3)
+    }
+
+    /// The settings under which those repositories' checks cannot take each other's ports, unless the user chose.
+    #[must_use]
+    pub fn for_repositories(&self, all: &BTreeMap<String, RepositorySettings>) -> Self {
+        let share_ports = all.values().any(|it| it.network == Network::Shared);
+        Self {
+            checks: self.checks.or(share_ports.then_some(1)),
+            ..self.clone()
+        }
+    }
+
     pub fn watchdog_after(&self, length: Timer) -> Timer {
         self.watchdog_after
             .unwrap_or(Timer(length.0 / 6).clamp(LEAST_PATIENCE, Timer::minutes(20)))
@@ -258,7 +273,7 @@ impl RunnerSettings {
     }
 
     pub fn fault(&self) -> Option<&'static str> {
-        if !(1..=64).contains(&self.developers) || !(1..=64).contains(&self.checks) {
+        if !(1..=64).contains(&self.developers) || !(1..=64).contains(&self.checks_at_once()) {
             Some("[runner] developers and checks must be from 1 to 64")
         } else if ![self.weekly_stop, self.interrupt_budget]
             .iter()

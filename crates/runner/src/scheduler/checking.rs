@@ -23,7 +23,8 @@ impl Scheduler {
     /// A check whose tree has left the line is left to finish, since that tree may come up again.
     pub(super) fn start_checks(&mut self, name: &str, queue: &Queue) {
         while queue.retry_at.is_none_or(|retry| self.now >= retry)
-            && self.running(|task| matches!(task, Task::Check { .. })) < self.settings.checks
+            && self.running(|task| matches!(task, Task::Check { .. }))
+                < self.settings.checks_at_once()
             && let Some((tree, trial)) = self.next_to_check(name, queue)
         {
             self.start(Task::Check {

@@ -66,6 +66,7 @@ while os.path.getsize('bound') < 2: time.sleep(0.05)" || exit"#
         );
         shop.stock(2);
         it.configure("repositories.app.network = 'none'\nrunner.check_limit = '30s'");
+        shop.shell("sed -i /runner.checks/d scrumline.toml");
         if setting.way != Way::Bubblewrap {
             let refused = it.attempt();
             assert!(

@@ -34,7 +34,7 @@ const PROJECT: &str = r#"mkdir -p ../mirror/crates/le/ft ../home/.cargo package 
     echo 'fn main() { assert_eq!(left::N, 7) }' > src/main.rs; printf 'node_modules\ntarget\n.venv\n' > .gitignore
     git add .; git commit -qm Project; git push -q
     # The settings lie in the user's own checkout, above the worktrees.
-    cp Cargo.toml package.json .."#;
+    cp -r Cargo.toml src package.json .."#;
 
 const DEVELOPER: &str = r#"set -e; echo "$HTTPS_PROXY" > "$NOTES/proxy"
     cat ~/.npmrc ~/.cargo/*.toml > "$NOTES/settings"
