@@ -86,6 +86,7 @@ mod snooze;
 mod sprint;
 mod standup;
 mod sync;
+mod teams;
 mod token;
 mod transition;
 mod usage;
@@ -108,6 +109,7 @@ grouped_commands! {
 
     "See how it is going" {
         Standup => standup,
+        Teams => teams,
         Away => away,
         Snooze => snooze,
         Risks => risks,

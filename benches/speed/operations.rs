@@ -119,6 +119,8 @@ pub fn reads() -> Vec<Operation> {
         op!("sprint watch", "get_live_sprint", |_| "sprint watch --once", {}),
         op!("sprint impediments", "get_impediments", |_| "sprint impediments", {}),
         op!("get_delivery_metrics", "get_delivery_metrics", |_| "", {}),
+        op!("teams", "list_teams", |_| "teams --json", {}),
+        op!("teams --overview", "get_team_overview", |_| "teams --overview --json", {}),
         op!("get_dashboard", "get_dashboard", |_| "", {}),
         op!("get_board", "get_board", |_| "", {}),
         op!("get_overview", "get_overview", |_| "", {}),

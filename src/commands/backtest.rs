@@ -67,7 +67,7 @@ fn describe(
     if !backtest.skipped.is_empty() {
         let skipped = text::count(backtest.skipped.len(), "sprint");
         lines.push(terminal::hint(format!(
-            "\nLeft out: {skipped} with no dates, or empty or closed at the checkpoint"
+            "\nLeft out: {skipped} with no dates or unseen work, or empty or closed at the checkpoint"
         )));
     }
     lines
@@ -94,10 +94,13 @@ fn sprints(backtest: &Backtest) -> Table {
         .map(percent);
         let delivered = if it.delivered { "yes" } else { "no" }.to_owned();
         table.row(
-            [text::shorten(&it.name, 30), it.call.to_string()]
-                .into_iter()
-                .chain(shares)
-                .chain([delivered]),
+            [
+                text::shorten(&it.name, 30) + &insight::team_tag(it.team.as_deref()),
+                it.call.to_string(),
+            ]
+            .into_iter()
+            .chain(shares)
+            .chain([delivered]),
         );
     }
     table

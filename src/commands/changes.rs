@@ -20,6 +20,7 @@ pub fn run(Args { since }: Args, invocation: &Invocation) -> Result<()> {
         invocation,
         None,
         GetChanges {
+            team: None,
             since,
             limit: Some(usize::MAX),
         },
@@ -27,16 +28,11 @@ pub fn run(Args { since }: Args, invocation: &Invocation) -> Result<()> {
     )
 }
 
-fn describe(
-    Insight {
-        project,
-        answer: it,
-        time_zone,
-        ..
-    }: &Insight<Changes>,
-) -> Vec<String> {
-    let since = insight::time(it.since, time_zone);
-    let mut lines = vec![insight::title(&format!("{project} since {since}"))];
+fn describe(insight: &Insight<Changes>) -> Vec<String> {
+    let it = &insight.answer;
+    let since = insight::time(it.since, &insight.time_zone);
+    let subject = insight.subject();
+    let mut lines = vec![insight::title(&format!("{subject} since {since}"))];
     for (sprints, event) in [
         (&it.sprints_closed, "closed"),
         (&it.sprints_started, "started"),
@@ -70,10 +66,15 @@ fn row(row: &Row) -> String {
         Row::Item(item) => card(item),
         Row::Noted(item, note) => card_with(item, note),
         Row::Comment(Remark {
-            key, author, text, ..
+            key,
+            author,
+            text,
+            team,
+            ..
         }) => format!(
-            "{} {}: {}",
+            "{}{} {}: {}",
             styled(KEY, key),
+            insight::team_tag(team.as_deref()),
             text::one_line(author),
             text::one_line(text)
         ),

@@ -8,9 +8,9 @@ use scrumline_core::{Code, Error, Result, text};
 
 use crate::connection::Connection;
 use crate::invocation::Invocation;
-use crate::terminal::{self, BAD, DIM, GOOD, styled};
+use crate::terminal::{self, BAD, DIM, GOOD, WARNING, styled};
 
-/// Check the settings, the store, Jira and chat, and say how to mend each
+/// Check the settings, the store, Jira, the teams and chat, and say how to mend each
 #[derive(clap::Args)]
 pub struct Args {}
 
@@ -83,6 +83,7 @@ fn lines(check: &Check) -> String {
     let mark = match check.status {
         CheckStatus::Ok => styled(GOOD, "✓"),
         CheckStatus::Unused => styled(DIM, "-"),
+        CheckStatus::Warning => styled(WARNING, "!"),
         CheckStatus::Failed => styled(BAD, "✗"),
     };
     let hint = check

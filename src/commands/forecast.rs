@@ -1,6 +1,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_api::insight::{Forecasts, GetForecast, Insight};
+use scrumline_core::insight::wording::sprint_name;
 use scrumline_core::insight::{Call, Forecast, NoForecast, percent};
 use scrumline_core::{Key, Result, text};
 
@@ -36,6 +37,7 @@ pub struct Args {
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let without = args.without.iter().map(|name| invocation.key(name));
     let tool = GetForecast {
+        team: None,
         sprint: args.sprint,
         epic: args.epic,
         release: args.release,
@@ -51,7 +53,7 @@ fn describe(Insight { answer, .. }: &Insight<Forecasts>) -> Vec<String> {
     let unforecast = |none: &NoForecast| {
         format!(
             "{} has no forecast: {}.",
-            text::quoted(&none.name),
+            text::quoted(&sprint_name(&none.name, none.team.as_deref())),
             none.reason
         )
     };
@@ -61,7 +63,7 @@ fn describe(Insight { answer, .. }: &Insight<Forecasts>) -> Vec<String> {
     }
     blocks.extend(answer.sprints.iter().map(sprint));
     blocks.extend(answer.no_forecast.iter().map(unforecast));
-    blocks.extend(answer.finish.iter().map(|it| {
+    blocks.extend(answer.finish.iter().chain(&answer.backlogs).map(|it| {
         format!(
             "{}\n{}",
             insight::title(&it.name),
@@ -114,7 +116,7 @@ fn sprint(forecast: &Forecast) -> String {
     let mut lines = vec![
         format!(
             "{}  {}",
-            insight::title(&forecast.name),
+            insight::title(&sprint_name(&forecast.name, forecast.team.as_deref())),
             insight::call(forecast.call)
         ),
         format!("{}.\n", forecast.chance()),

@@ -22,17 +22,16 @@ pub fn run(Args { at }: Args, invocation: &Invocation) -> Result<()> {
     insight::answer(invocation, at, GetMetrics { at }, describe)
 }
 
-fn describe(
-    Insight {
-        project,
+fn describe(insight: &Insight<Metrics>) -> Vec<String> {
+    let Insight {
         at,
         answer: metrics,
         time_zone,
         ..
-    }: &Insight<Metrics>,
-) -> Vec<String> {
+    } = insight;
+    let subject = insight.subject();
     let mut lines = vec![insight::title(&format!(
-        "{project} on {}",
+        "{subject} on {}",
         insight::time(*at, time_zone)
     ))];
     lines.extend(
@@ -91,20 +90,22 @@ fn velocity(Metrics { velocity, .. }: &Metrics) -> Vec<String> {
         unit.as_str()
     ))];
     lines.extend(sprints.iter().map(|sprint| {
-        let [committed, done, carried] =
-            [sprint.committed, sprint.done, sprint.carried_over].map(|it| it.number(unit));
+        let committed = sprint.committed.number(unit);
+        let kept = sprint.committed_done.number(unit);
+        let done = sprint.done.number(unit);
+        let carried = sprint.carried_over.number(unit);
         let name = text::shorten(&sprint.name, LONGEST_NAME);
-        let bar = chart::bar(done, committed, most, 25);
+        let bar = chart::bar(kept, committed, most, 25);
         format!(
-            "{name:<width$} {bar} {done:>3} of {committed:<3} {}",
-            terminal::hint(format!("{carried} carried over"))
+            "{name:<width$} {bar} {kept:>3} of {committed:<3} {}",
+            terminal::hint(format!("{done} done in all, {carried} carried over"))
         )
     }));
     let carried = velocity
         .carry_over
         .map(|share| format!(", with {} of the work carried over", percent(share)));
     lines.push(format!(
-        "{average} {} a sprint on average{}.",
+        "{average} {} a sprint on average, added work included{}.",
         unit.as_str(),
         carried.unwrap_or_default()
     ));

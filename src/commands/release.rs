@@ -1,6 +1,6 @@
 use jiff::civil::Date;
 use scrumline_api::insight::{GetRelease, Insight};
-use scrumline_core::insight::{ItemSummary, Readiness};
+use scrumline_core::insight::{ItemSummary, Readiness, Undated};
 use scrumline_core::{Origin, Result, text};
 
 use crate::invocation::Invocation;
@@ -28,6 +28,9 @@ fn describe(
 ) -> Vec<String> {
     let verdict = match it.open.len() {
         _ if it.ready => styled(GOOD, "ready"),
+        0 if it.forecast.undated == Some(Undated::UnseenWork) => {
+            styled(WARNING, "not ready: some of its work cannot be seen")
+        }
         0 => styled(WARNING, "not ready: nothing is in it"),
         _ => styled(WARNING, "not ready"),
     };

@@ -20,21 +20,26 @@ pub struct Args {
 
 pub fn run(Args { limit, at }: Args, invocation: &Invocation) -> Result<()> {
     let limit = limit.or(invocation.global.json.then_some(usize::MAX));
-    insight::answer(invocation, at, GetRisks { limit, at }, describe)
+    insight::answer(
+        invocation,
+        at,
+        GetRisks {
+            team: None,
+            limit,
+            at,
+        },
+        describe,
+    )
 }
 
-fn describe(
-    Insight {
-        project,
-        answer: Risks { risks, total },
-        ..
-    }: &Insight<Risks>,
-) -> Vec<String> {
+fn describe(insight: &Insight<Risks>) -> Vec<String> {
+    let Risks { risks, total } = &insight.answer;
+    let subject = insight.subject();
     if *total == 0 {
-        return vec![wording::no_risks(project)];
+        return vec![wording::no_risks(subject)];
     }
     let mut lines = vec![insight::title(&format!(
-        "{} in {project}, biggest first",
+        "{} in {subject}, biggest first",
         text::count(*total, "risk")
     ))];
     lines.extend((1..).zip(risks).map(|(place, risk)| entry(place, risk)));
@@ -64,6 +69,8 @@ fn entry(place: usize, risk: &Risk) -> String {
         facts.join(" · "),
         format!("Why: {}", text::one_line(&risk.why)),
     ];
+    let blockers = risk.blockers.iter();
+    lines.extend(blockers.map(|blocker| format!("Blocker: {blocker}")));
     lines.extend(risk.held_up_line());
     lines.push(format!("Next: {}", text::one_line(&risk.next_step)));
     lines.join("\n    ")

@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_api::insight::{GetSource, Insight, SyncNeed, TeamZone};
 use scrumline_api::{Client, Tool};
-use scrumline_core::insight::{Call, Finish, ItemSummary, Percentiles, percent};
+use scrumline_core::insight::{Call, Finish, ItemSummary, Percentiles, Undated, percent};
+use scrumline_core::team::Unseen;
 use scrumline_core::{Origin, Result, text};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,6 +17,7 @@ use crate::invocation::{Invocation, Needs};
 
 /// How many items of a list people are shown.
 const MOST_ROWS: usize = 10;
+const LONGEST_TEAM: usize = 30;
 const LONGEST_TITLE: usize = 70;
 
 /// Calls an insight tool about `at` and prints its answer, after a sync if the mirror is missing or old.
@@ -25,6 +27,21 @@ pub fn answer<T: Serialize + DeserializeOwned>(
     tool: impl Tool<Output = Insight<T>>,
     describe: impl FnOnce(&Insight<T>) -> Vec<String>,
 ) -> Result<()> {
+    invocation.print(&synced_client(invocation, at)?.call(tool)?, |insight| {
+        let team = insight
+            .team
+            .as_ref()
+            .map(|team| format!("Team: {}", text::one_line(team)));
+        let footer = Vec::from_iter(team.into_iter().chain(source(insight))).join(". ");
+        let mut lines = describe(insight);
+        lines.extend(notes(&insight.unseen));
+        lines.extend((!footer.is_empty()).then(|| format!("\n{}", hint(footer))));
+        lines.join("\n")
+    })
+}
+
+/// A client whose mirror, if it has one, is fresh enough to tell how things stood `at` that time.
+pub fn synced_client(invocation: &Invocation, at: Option<Timestamp>) -> Result<Arc<dyn Client>> {
     let client = client(invocation)?;
     match client.call(GetSource { at })?.sync {
         None | Some(SyncNeed::Fresh) => {}
@@ -35,14 +52,22 @@ pub fn answer<T: Serialize + DeserializeOwned>(
             }
         }
     }
-    invocation.print(&client.call(tool)?, |insight| {
-        let footer = source(insight).map(|source| format!("\n{}", hint(source)));
-        describe(insight)
-            .into_iter()
-            .chain(footer)
-            .collect::<Vec<_>>()
-            .join("\n")
-    })
+    Ok(client)
+}
+
+/// What an answer cannot see, each after a blank line.
+pub fn notes(unseen: &Unseen) -> impl Iterator<Item = String> {
+    unseen.notes().map(|words| format!("\n{}", note(words)))
+}
+
+pub fn note(words: &str) -> String {
+    format!("{} {}", styled(WARNING, "Not seen:"), text::one_line(words))
+}
+
+/// ` [Falcons]`, in an answer about several teams.
+pub fn team_tag(team: Option<&str>) -> String {
+    let tag = team.map(|team| format!(" [{}]", text::shorten(team, LONGEST_TEAM)));
+    tag.unwrap_or_default()
 }
 
 /// With Jira's variables no workspace is needed, since a first sync starts a mirror.
@@ -92,8 +117,9 @@ pub fn section(name: &str, rows: impl ExactSizeIterator<Item = String>) -> Vec<S
 
 pub fn card(card: &ItemSummary) -> String {
     format!(
-        "{} {}",
+        "{}{} {}",
         styled(KEY, &card.key),
+        team_tag(card.team.as_deref()),
         text::shorten(&card.title, LONGEST_TITLE)
     )
 }
@@ -163,11 +189,26 @@ pub fn finish(finish: &Finish) -> Vec<String> {
     let done = finish.done.map(|done| format!(", {done} done"));
     let left = text::count(finish.remaining, "item");
     lines.push(format!("{left} left{}.", done.unwrap_or_default()));
+    lines.extend(finish.teams.iter().map(|part| {
+        let date = part
+            .quote
+            .map(|quote| format!(", by {}", far_date(quote.p85)));
+        let team = text::one_line(&part.team);
+        format!(
+            "  {team}: {} left{}",
+            part.remaining,
+            date.unwrap_or_default()
+        )
+    }));
     if finish.remaining == 0 {
+        lines.extend(finish.undated.map(|why| why.words().to_owned()));
         return lines;
     }
     lines.extend(finish.due.map(|due| against_its_date(finish, due)));
     lines.push(match (finish.quote, finish.dates) {
+        (Some(_), _) if finish.teams.len() > 1 => {
+            "This waits for every team, each at its own pace, and assumes that nothing is added.".to_owned()
+        }
         (Some(quote), Some(all)) if quote != all => format!(
             "This goes by the pace that it has had so far, {} items a working day, and assumes that nothing is added.\n\
              With the whole team on it, the date would be {}.",
@@ -178,7 +219,7 @@ pub fn finish(finish: &Finish) -> Vec<String> {
             "This assumes that the whole team works on it, at {} items a working day, and that nothing is added.",
             quote.items_per_day
         ),
-        (None, _) => "No dates yet: they need five items finished in the last twelve weeks.".to_owned(),
+        (None, _) => finish.undated.unwrap_or(Undated::NoPace).words().to_owned(),
     });
     lines
 }

@@ -93,10 +93,10 @@ fn the_health_call_is_the_same_after_a_partial_fetch_as_after_a_whole_sync() {
     assert!(sandbox.json(&["sync"])["added"].as_u64() > Some(100));
     assert_eq!(sandbox.json(&["standup"])["reports"][0]["health"], partial);
     let forecast = &sandbox.json(&["forecast"])["sprints"][0];
-    assert_eq!(
-        (&forecast["earlier_sprints"], &forecast["reason"]),
-        (&json!(10), &partial["reason"])
-    );
+    assert_eq!(forecast["earlier_sprints"], 10);
+    for field in ["call", "probability", "expected_share"] {
+        assert_eq!(forecast[field], partial[field], "{field}");
+    }
 }
 
 fn an_empty_project_has_empty_answers() {

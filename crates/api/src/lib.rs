@@ -20,6 +20,7 @@ mod set;
 pub mod setup;
 pub mod standup;
 pub mod sync;
+pub mod teams;
 mod tool;
 pub mod transfer;
 pub mod version;

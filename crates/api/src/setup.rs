@@ -37,12 +37,16 @@ pub enum CheckStatus {
     Ok,
     /// An optional part that is not set up.
     Unused,
+    /// It works, but answers will be partial.
+    Warning,
     Failed,
 }
 
 /// What a check found, short of a fault.
 pub enum Finding {
     Works(String),
+    /// What answers will lack, and how to add it.
+    Partial(String),
     /// How to set it up.
     Unused(&'static str),
 }
@@ -72,6 +76,7 @@ impl Check {
     pub fn new(name: &str, finding: Result<Finding, Error>) -> Self {
         let (status, message, hint) = match finding {
             Ok(Finding::Works(message)) => (CheckStatus::Ok, message, None),
+            Ok(Finding::Partial(message)) => (CheckStatus::Warning, message, None),
             Ok(Finding::Unused(hint)) => (
                 CheckStatus::Unused,
                 "not set up".to_owned(),

@@ -7,6 +7,7 @@ mod decisions;
 mod forecasts;
 mod load;
 mod metrics;
+mod overview;
 mod releases;
 mod risks;
 mod since;
@@ -26,5 +27,6 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     decisions::TOOLS,
     releases::TOOLS,
     metrics::TOOLS,
+    overview::TOOLS,
     source::TOOLS,
 ];

@@ -4,7 +4,8 @@ use scrumline_api::Set;
 
 use crate::gate::Entry;
 use crate::{
-    access, approvals, ask, audit, backlog, insight, privacy, runs, setup, standup, sync, transfer,
+    access, approvals, ask, audit, backlog, insight, privacy, runs, setup, standup, sync, teams,
+    transfer,
 };
 
 /// Each feature lists its files of handlers, and each of those its tools. Clients show them in this order.
@@ -13,6 +14,7 @@ static FEATURES: &[&[&[Entry]]] = &[
     runs::TOOLS,
     approvals::TOOLS,
     insight::TOOLS,
+    teams::TOOLS,
     standup::TOOLS,
     ask::TOOLS,
     audit::TOOLS,

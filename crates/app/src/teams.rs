@@ -2,6 +2,10 @@
 
 mod choice;
 mod directory;
+mod listing;
 mod roster;
 
 pub(crate) use self::directory::Directory;
+pub(crate) use self::listing::describe;
+
+pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[listing::TOOLS];

@@ -18,6 +18,7 @@ mod retrospective;
 mod risk;
 mod statistics;
 mod summary;
+mod waits;
 pub mod wording;
 
 pub use backtest::{Backtest, Band, CapacityTried, Coverage, DatesTried, Replay, Scores};
@@ -28,7 +29,7 @@ pub use capacity::{
 };
 pub use changes::{Changes, ForecastMove, Remark};
 pub use cut::{Cut, CutOutcome, Ground, Spared};
-pub use finish::{Finish, FinishDates, Fit};
+pub use finish::{Finish, FinishDates, Fit, TeamFinish, Undated};
 pub use flow::{Percentiles, usual_cycle_time, window_start};
 pub use forecast::{
     Call, Forecast, Forecaster, Model, NoForecast, Obstacle, Thresholds, sprints_to_learn_from,
@@ -37,10 +38,11 @@ pub use ledger::{Amount, Ledger, SprintResult, Tally, Unit};
 pub use metrics::{BurnUp, Metrics};
 pub use release::Readiness;
 pub use retrospective::Retrospective;
-pub use risk::{Risk, RiskKind, could_be_pressing, risks};
+pub use risk::{Risk, RiskKind, could_be_pressing, risks, risks_of_teams};
 pub(crate) use statistics::median;
 pub use statistics::{auc, percent};
 pub use summary::ItemSummary;
+pub use waits::{TeamWait, WaitingItem, waits_on_others};
 
 /// By its type's name, in any of the languages that trackers use.
 pub fn is_bug(item: &crate::Item) -> bool {

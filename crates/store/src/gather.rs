@@ -12,7 +12,7 @@ use crate::db::batches::among;
 use crate::db::{Reader, params};
 use crate::items::id::ItemId;
 use crate::items::select;
-use crate::team_work::{TeamWork, id_and_key};
+use crate::team_work::{TeamWork, id_and_key, key_range};
 use crate::{events, short_histories};
 
 const IN_A_RELEASE: &str = "releases <> '[]' AND visibility <> 'gone'";
@@ -41,7 +41,7 @@ pub enum Depth {
 }
 
 /// The items that name a release.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Release {
     pub has_open_work: bool,
     /// The values of `items.releases` that name it.
@@ -175,6 +175,17 @@ pub fn listed_in(tx: &Reader, board: BoardId, project: &ProjectKey) -> Result<Ve
     tx.query(
         "SELECT key FROM board_items WHERE board_id = $1 AND project = $2",
         &params![board.0, project],
+        |row| row.take(),
+    )
+}
+
+/// The items that we do not hold, and that lie under one of a project's.
+pub fn glimpsed_under(tx: &Reader, project: &ProjectKey) -> Result<Vec<Key>> {
+    let [first, beyond] = key_range(project);
+    tx.query(
+        "SELECT key FROM glimpses WHERE parent > $1 AND parent < $2
+         AND NOT EXISTS (SELECT 1 FROM items WHERE items.key = glimpses.key)",
+        &params![first, beyond],
         |row| row.take(),
     )
 }

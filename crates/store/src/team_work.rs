@@ -58,6 +58,10 @@ impl TeamWork {
         self.board.is_some() || self.labelled.is_some()
     }
 
+    pub fn includes(&self, tx: &Reader, key: &Key) -> Result<bool> {
+        Ok(!self.among(tx, [key])?.is_empty())
+    }
+
     /// Those of `keys` that are the team's.
     pub fn among<'k>(
         &self,
@@ -95,8 +99,7 @@ impl TeamWork {
         }
         let mut parents = Vec::new();
         for project in &self.projects {
-            // The full stop is the character after the hyphen.
-            let [first, beyond] = ['-', '.'].map(|mark| format!("{project}{mark}"));
+            let [first, beyond] = key_range(project);
             parents.extend(tx.query(
                 "SELECT DISTINCT parent FROM items WHERE parent > $1 AND parent < $2",
                 &params![first, beyond],
@@ -235,6 +238,11 @@ impl Labelled {
         }
         Ok(labelled)
     }
+}
+
+/// The texts between which all of a project's keys sort. The full stop is the character after the hyphen.
+pub(crate) fn key_range(project: &ProjectKey) -> [String; 2] {
+    ['-', '.'].map(|mark| format!("{project}{mark}"))
 }
 
 pub(crate) fn id_and_key(row: &mut Row) -> Result<(ItemId, Key)> {

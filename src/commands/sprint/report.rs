@@ -90,7 +90,11 @@ fn describe(
         format!("\nCommitted     {}", amount(result.committed)),
         format!("Added         {}", amount(result.added)),
         format!("Removed       {}", amount(result.removed)),
-        format!("Done          {}{usual}", amount(result.done)),
+        format!(
+            "Done          {} of the commitment",
+            amount(result.committed_done)
+        ),
+        format!("Done in all   {}{usual}", amount(result.done)),
         format!("Carried over  {}", amount(result.carried_over)),
     ]);
     lines.extend(
@@ -100,9 +104,8 @@ fn describe(
     );
     lines.extend(it.mid_sprint.iter().map(|said| {
         let expected = percent(said.expected_share);
-        let actual = percent(said.actual_share);
         format!(
-            "Half way      {}, expecting {expected} of what it held; it finished {actual}",
+            "Half way      {}, expecting to finish {expected} as much as it then held",
             insight::call(said.call)
         )
     }));

@@ -15,6 +15,7 @@ use crate::tool::{Effect, Load, Tool};
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GetForecast {
+    pub team: Option<String>,
     pub sprint: Option<String>,
     pub epic: Option<Key>,
     pub release: Option<String>,
@@ -34,7 +35,7 @@ pub struct Forecasts {
     /// The names of those in `no_forecast`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<String>,
-    /// Sprints that hold nothing, have no dates or are past their end.
+    /// Sprints that hold nothing, have no dates, are past their end or cannot be seen whole.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub no_forecast: Vec<NoForecast>,
     /// The items that were supposed to be taken out.
@@ -43,6 +44,9 @@ pub struct Forecasts {
     /// What was asked for or, with no sprint to forecast, the backlog.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finish: Option<Finish>,
+    /// Where some teams have a sprint to forecast, the backlog of each that has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub backlogs: Vec<Finish>,
 }
 
 impl Tool for GetForecast {

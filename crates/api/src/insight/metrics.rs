@@ -26,6 +26,7 @@ impl Tool for GetMetrics {
 }
 
 /// Metrics, risks and the readiness of open releases, from one reading of the record.
+/// Where there are several teams and none is named, it is the first one's.
 #[derive(Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct GetDashboard {}

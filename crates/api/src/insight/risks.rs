@@ -13,6 +13,7 @@ use crate::tool::{Effect, Load, Tool};
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GetRisks {
+    pub team: Option<String>,
     pub limit: Option<usize>,
     /// A past time, RFC 3339
     #[schemars(with = "Option<String>")]
@@ -35,11 +36,12 @@ impl Tool for GetRisks {
     type Output = Insight<Risks>;
 }
 
-/// What finished, started, got blocked or moved, notable comments, and how the forecast changed.
+/// What finished, started, got blocked or moved; notable comments; forecast changes.
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GetChanges {
-    /// 12h, 3d, a date or a time. Default: the previous working day
+    pub team: Option<String>,
+    /// 12h, 3d, a date or a time. Default: last working day
     pub since: Option<String>,
     /// Rows per list
     pub limit: Option<usize>,

@@ -10,16 +10,19 @@ use super::answer::Insight;
 use crate::set::Set;
 use crate::tool::{Effect, Load, Tool};
 
-/// Start here: sprint health and forecast, velocity, flow, and counts of blocked and overdue work.
+/// Start here: sprint health, velocity, flow, blocked and overdue work.
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct GetDeliveryMetrics {}
+#[serde(default, deny_unknown_fields)]
+pub struct GetDeliveryMetrics {
+    pub team: Option<String>,
+}
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DeliverySummary {
     pub running_sprints: usize,
     /// Those least likely to deliver.
     pub sprints: Vec<SprintSummary>,
+    /// This and the next two are one team's, and so are empty in an answer about several.
     pub velocity: VelocitySummary,
     pub items_per_week: Option<f64>,
     pub cycle_time_days: Option<Percentiles>,
@@ -31,11 +34,28 @@ pub struct DeliverySummary {
     pub overdue: Sample,
     pub incidents_and_top_bugs: Sample,
     pub risks: Sample,
+    /// In an answer about several teams, the pace of as many as there is room for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paces: Vec<TeamPace>,
+    /// What there was no room for, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TeamPace {
+    pub team: String,
+    pub unit: Unit,
+    pub velocity: Option<f64>,
+    pub items_per_week: Option<f64>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SprintSummary {
     pub name: String,
+    /// Whose it is, in an answer about several teams.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
     #[schemars(with = "Option<scrumline_core::schema::Day>")]
     pub ends: Option<Date>,
     pub unit: Unit,
@@ -52,8 +72,10 @@ pub struct SprintSummary {
 pub struct SprintOutlook {
     pub call: Call,
     /// That all it finishes, work added later included, comes to 80% or more of what it holds now.
-    pub probability: f64,
-    pub expected_share: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probability: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_share: Option<f64>,
     pub reason: String,
 }
 

@@ -70,13 +70,15 @@ fn line(row: &Value) -> String {
     let (Some(key), Some(why)) = (row["key"].as_str(), row["why"].as_str()) else {
         return outline(row);
     };
+    let team = row["team"].as_str().map(|name| format!(" (team {name})"));
     let holder = row["assignee"]
         .as_str()
         .map(|name| format!(" (with {name})"));
     format!(
-        "{key} {}{}: {why}.",
+        "{key} {}{}{}: {why}.",
         row["title"],
-        holder.unwrap_or_default()
+        holder.unwrap_or_default(),
+        team.unwrap_or_default()
     )
 }
 

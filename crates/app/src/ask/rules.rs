@@ -3,9 +3,9 @@
 
 use scrumline_api::Tool;
 use scrumline_api::ask::Mode;
-use scrumline_api::insight::{DeliverySummary, GetDeliveryMetrics, GetRisks, Risks};
+use scrumline_api::insight::{DeliverySummary, GetDeliveryMetrics, GetRisks, Insight, Risks};
 use scrumline_core::insight::wording;
-use scrumline_core::{Code, Error, Key, ProjectKey, Result, prose, text};
+use scrumline_core::{Code, Error, Key, Result, prose, text};
 use scrumline_llm::{Call, Reply};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -51,8 +51,11 @@ macro_rules! result_of {
 
 pub(super) fn reply(question: &str, toolbox: &Toolbox) -> Result<Reply> {
     let metrics: DeliverySummary = result_of!(toolbox, GetDeliveryMetrics::NAME, json!({}))?;
-    let risks: Risks = result_of!(toolbox, GetRisks::NAME, json!({"limit": MOST_RISKS}))?;
-    let mut parts = vec![health(&metrics), ranking(&risks, &toolbox.project)];
+    let insight: Insight<Risks> =
+        result_of!(toolbox, GetRisks::NAME, json!({"limit": MOST_RISKS}))?;
+    let risks = &insight.answer;
+    let mut parts = vec![health(&metrics), ranking(risks, &insight.subject())];
+    parts.extend(insight.unseen.notes().map(text::one_line));
     let asked_about = prose::keys(question)
         .map(|(_, key)| key)
         .find(|key| key.is_in(&toolbox.project));
@@ -105,7 +108,8 @@ fn health(summary: &DeliverySummary) -> String {
     for sprint in &summary.sprints {
         if let Some(outlook) = &sprint.outlook {
             let call = outlook.call.to_string().to_lowercase();
-            lines.push(format!("{} is {call}: {}.", sprint.name, outlook.reason));
+            let name = wording::sprint_name(&sprint.name, sprint.team.as_deref());
+            lines.push(format!("{name} is {call}: {}.", outlook.reason));
         }
     }
     lines.push(format!(
@@ -119,17 +123,23 @@ fn health(summary: &DeliverySummary) -> String {
     lines.join("\n")
 }
 
-fn ranking(Risks { risks, total }: &Risks, project: &ProjectKey) -> String {
+fn ranking(Risks { risks, total }: &Risks, subject: &str) -> String {
     if risks.is_empty() {
-        return wording::no_risks(project);
+        return wording::no_risks(subject);
     }
     let mut lines = vec![format!("The biggest risks ({} of {total}):", risks.len())];
     for (place, risk) in (1..).zip(risks) {
+        let team = risk
+            .item
+            .team
+            .as_deref()
+            .map(|it| format!(" [{}]", text::one_line(it)));
         lines.extend([
             format!(
-                "{place}. {} {}",
+                "{place}. {} {}{}",
                 risk.item.key,
-                text::shorten(&risk.item.title, 80)
+                text::shorten(&risk.item.title, 80),
+                team.unwrap_or_default()
             ),
             format!("   Why: {}", sentence(&risk.why)),
             format!("   Next: {}", sentence(&risk.next_step)),

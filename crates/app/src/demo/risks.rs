@@ -53,6 +53,13 @@ pub(super) fn add(team: &mut Team, epics: &Epics) {
         .key
         .clone();
     let ana = team.story(&partial).item().assignee.clone();
+    let mut items = team.stories.iter().map(Story::item);
+    let unplanned = items.rfind(|item| item.title.starts_with("Payouts in"));
+    let unplanned = unplanned.expect("the backlog has it").key.clone();
+    team.story(&unplanned).with(|item| {
+        item.priority = Some(Urgency::High.into());
+        item.assignee.clone_from(&ana);
+    });
     let last_in_chain = team
         .add("Story", "Refund part of a subscription", long_ago)
         .planned(&epics.refunds, 5, Some(SprintId(RUNNING.0 + 1)))

@@ -4,19 +4,27 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use scrumline_api::insight::{Insight, TeamZone};
-use scrumline_core::Result;
 use scrumline_core::team::{Team, Unseen};
+use scrumline_core::{Result, Sprint};
+use scrumline_store::Reader;
 
 use super::context::{Context, require_past};
 use super::load::Loader;
 use super::source::freshness_of_all;
 use crate::session::Session;
+use crate::teams::Directory;
 
 /// One team's part of an answer.
 pub(super) struct Share<T> {
     /// `None` where the answer is about this team alone.
     pub team: Option<String>,
     pub answer: T,
+}
+
+impl<T> Share<T> {
+    pub fn into_pair(self) -> (Option<String>, T) {
+        (self.team, self.answer)
+    }
 }
 
 impl Session {
@@ -27,21 +35,17 @@ impl Session {
         answer: impl FnOnce(Loader, &Context) -> Result<T>,
     ) -> Result<Insight<T>> {
         let team = self.team()?;
-        self.insight_of(&team, past, answer)
+        self.insight_across(&[team], past, answer)
     }
 
-    pub(super) fn insight_of<T>(
+    /// Works out one answer for all of some teams. It is the first one's record that is loaded, with the others beside it.
+    pub(super) fn insight_across<T>(
         &mut self,
-        team: &Team,
+        teams: &[Team],
         past: Option<Timestamp>,
         answer: impl FnOnce(Loader, &Context) -> Result<T>,
     ) -> Result<Insight<T>> {
-        let mut answer = Some(answer);
-        let once = |loader: Loader, context: &Context| {
-            answer.take().expect("there is one team")(loader, context)
-        };
-        let insight = self.insight_of_each(std::slice::from_ref(team), past, once)?;
-        Ok(insight.map(|mut shares| shares.remove(0).answer))
+        self.insight_from(teams, past, |reading| reading.ask(&teams[0], teams, answer))
     }
 
     /// Works out each team's answer from its own record. Times are shown as the first team reads them.
@@ -51,6 +55,57 @@ impl Session {
         past: Option<Timestamp>,
         mut answer: impl FnMut(Loader, &Context) -> Result<T>,
     ) -> Result<Insight<Vec<Share<T>>>> {
+        self.insight_from(teams, past, |reading| {
+            let share = |team: &Team| {
+                Ok(Share {
+                    team: (teams.len() > 1).then(|| team.name.clone()),
+                    answer: reading.ask(team, std::slice::from_ref(team), &mut answer)?,
+                })
+            };
+            teams.iter().map(share).collect()
+        })
+    }
+
+    /// Of several teams, those for which `keep` holds, or all of them if it holds for none.
+    pub(super) fn teams_that(
+        &mut self,
+        teams: Vec<Team>,
+        keep: impl Fn(&Reader, &Directory, &Team) -> Result<bool>,
+    ) -> Result<Vec<Team>> {
+        if teams.len() < 2 {
+            return Ok(teams);
+        }
+        let directory = self.directory()?;
+        self.store.read(|tx| {
+            let mut kept = Vec::new();
+            for team in &teams {
+                kept.extend(keep(tx, &directory, team)?.then(|| team.clone()));
+            }
+            Ok(if kept.is_empty() { teams } else { kept })
+        })
+    }
+
+    /// The one of some teams that has a sprint of this name, or without a name the only one.
+    pub(super) fn team_with_sprint(
+        &mut self,
+        teams: Vec<Team>,
+        name: Option<&str>,
+    ) -> Result<Team> {
+        let Some(name) = name else {
+            return self.only_team(teams);
+        };
+        let teams = self.teams_that(teams, |tx, directory, team| {
+            Ok(Sprint::find(&directory.sprints(tx, team)?, name).is_some())
+        })?;
+        self.only_team(teams)
+    }
+
+    fn insight_from<T>(
+        &mut self,
+        teams: &[Team],
+        past: Option<Timestamp>,
+        answer: impl FnOnce(&mut Reading) -> Result<T>,
+    ) -> Result<Insight<T>> {
         let now = self.now();
         let at = past.unwrap_or(now);
         require_past(at, now)?;
@@ -63,37 +118,59 @@ impl Session {
         let first = teams.first().expect("a call is about at least one team");
         let is_of_several = teams.len() > 1;
         self.store.read(|tx| {
-            let mut unseen = Unseen::default();
-            let mut shares = Vec::new();
-            for team in teams {
-                let context = Context::new(&directory, team, at);
-                let mut loader = Loader::new(tx, &context)?;
-                if let Some(at) = past {
-                    loader.rewind_to(at);
-                }
-                shares.push(Share {
-                    team: is_of_several.then(|| team.name.clone()),
-                    answer: answer(loader, &context)?,
-                });
-                unseen.extend(context.unseen.take().gaps().iter().cloned());
-            }
-            if is_of_several && past.is_none() {
-                for project in &projects {
-                    unseen.extend(directory.left_out(tx, project)?);
-                }
+            let mut reading = Reading {
+                tx,
+                directory: &directory,
+                at,
+                is_past: past.is_some(),
+                unseen: Unseen::default(),
+            };
+            let answer = answer(&mut reading)?;
+            for project in projects.iter().filter(|_| is_of_several && past.is_none()) {
+                reading.unseen.extend(directory.left_out(tx, project)?);
             }
             let name = first.shown_name().filter(|_| !is_of_several);
+            let names = teams.iter().map(|team| team.name.clone());
             Ok(Insight {
                 project: first.project.key.clone(),
                 team: name.map(str::to_owned),
-                teams: shares.iter().filter_map(|it| it.team.clone()).collect(),
+                teams: names.filter(|_| is_of_several).collect(),
                 at,
                 mirror: freshness_of_all(tx, &projects)?,
-                unseen,
-                answer: shares,
+                unseen: reading.unseen,
+                answer,
                 origin: first.project.origin,
                 time_zone: TeamZone::of(first.calendar.zone(), at),
             })
         })
+    }
+}
+
+/// One moment of the record, and all that has been found unseen in it.
+struct Reading<'a> {
+    tx: &'a Reader,
+    directory: &'a Directory,
+    at: Timestamp,
+    is_past: bool,
+    unseen: Unseen,
+}
+
+impl Reading<'_> {
+    fn ask<T>(
+        &mut self,
+        team: &Team,
+        teams: &[Team],
+        answer: impl FnOnce(Loader, &Context) -> Result<T>,
+    ) -> Result<T> {
+        let mut context = Context::new(self.directory, team, self.at);
+        context.teams = teams;
+        let mut loader = Loader::new(self.tx, &context)?;
+        if self.is_past {
+            loader.rewind_to(self.at);
+        }
+        let answer = answer(loader, &context)?;
+        self.unseen
+            .extend(context.unseen.take().gaps().iter().cloned());
+        Ok(answer)
     }
 }

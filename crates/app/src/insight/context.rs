@@ -11,6 +11,8 @@ use crate::teams::Directory;
 pub(crate) struct Context<'a> {
     pub directory: &'a Directory,
     pub team: &'a Team,
+    /// Those whose projects an Epic, a release or a backlog is looked for in. The team is among them.
+    pub teams: &'a [Team],
     /// The team's home.
     pub project: &'a Project,
     pub at: Timestamp,
@@ -24,11 +26,24 @@ impl<'a> Context<'a> {
         Self {
             directory,
             team,
+            teams: std::slice::from_ref(team),
             project: &team.project,
             at,
             norms: team.norms(),
             unseen: RefCell::default(),
         }
+    }
+
+    /// Those of all its teams that may be shown, beginning with the team's home.
+    pub fn projects(&self) -> Vec<&'a Project> {
+        let mut projects = Vec::new();
+        let keys = self.teams.iter().flat_map(|team| &team.projects);
+        for project in keys.filter_map(|key| self.directory.project(key)) {
+            if !projects.contains(&project) {
+                projects.push(project);
+            }
+        }
+        projects
     }
 
     pub fn note(&self, unseen: &Unseen) {

@@ -16,7 +16,9 @@ pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetCapacity>(), Entry::of::<Get
 
 impl Handler for GetCapacity {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        session.insight(None, |mut loader, context| {
+        let teams = session.teams()?;
+        let team = session.team_with_sprint(teams, self.sprint.as_deref())?;
+        session.insight_across(&[team], None, |mut loader, context| {
             let sprint = match &self.sprint {
                 Some(name) => Some(loader.unclosed_sprint(name)?),
                 None => next_sprint(&loader.sprints).cloned(),
@@ -38,7 +40,12 @@ impl Handler for GetCapacity {
 
 impl Handler for GetCut {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        session.insight(None, |loader, context| {
+        let teams = session.teams()?;
+        let teams = match &self.release {
+            Some(name) => session.teams_with_release(teams, name)?,
+            None => vec![session.team_with_sprint(teams, self.sprint.as_deref())?],
+        };
+        session.insight_across(&teams, None, |loader, context| {
             match (&self.sprint, &self.release, self.date) {
                 (sprint, None, None) => of_sprint(sprint.as_deref(), loader, context),
                 (None, Some(name), date) => {

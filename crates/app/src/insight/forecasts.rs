@@ -3,15 +3,18 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use scrumline_api::insight::{Forecasts, GetForecast, RunBacktest};
+use scrumline_api::insight::{Forecasts, GetForecast, Insight, RunBacktest};
 use scrumline_core::insight::{Backtest, DatesTried, Finish, Forecaster, Readiness};
+use scrumline_core::team::Team;
 use scrumline_core::{Code, Error, Key, Result, Snapshot, Sprint, SprintState, text};
 use scrumline_store::gather::Part;
 
+use super::answer::Share;
 use super::context::Context;
 use super::load::Loader;
 use super::releases;
 use crate::gate::{Admitted, Entry, Handler};
+use crate::session::Session;
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetForecast>(), Entry::of::<RunBacktest>()];
 
@@ -25,7 +28,8 @@ impl Handler for RunBacktest {
             )
             .hint("Give a percentage from 0 to 100"));
         }
-        session.insight(None, |mut loader, context| {
+        let teams = session.teams()?;
+        let insight = session.insight_of_each(&teams, None, |mut loader, context| {
             loader.read_short_histories(&[Part::FinishedAfter(Timestamp::UNIX_EPOCH)])?;
             let snapshot = loader.sprints_since(Timestamp::MIN)?.snapshot()?;
             let calendar = context.norms.calendar;
@@ -34,31 +38,105 @@ impl Handler for RunBacktest {
                 finish_dates: DatesTried::all(&snapshot, calendar),
                 ..Backtest::run(&forecaster, &snapshot.sprints, checkpoint)
             })
-        })
+        })?;
+        Ok(insight
+            .map(|shares| Backtest::of_teams(shares.into_iter().map(Share::into_pair), checkpoint)))
     }
 }
 
 impl Handler for GetForecast {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        session.insight(self.at, |loader, context| {
-            let is_of_backlog = self.backlog || self.by.is_some();
-            let finish = match (&self.sprint, &self.epic, &self.release) {
-                (_, None, None) if !is_of_backlog => return of_sprints(&self, loader, context),
-                (None, None, None) => of_backlog(&self, &loader.backlog()?.snapshot()?, context)?,
-                (None, Some(key), None) if !self.backlog => of_epic(key, &self, loader, context)?,
-                (None, None, Some(name)) if !self.backlog => of_release(name, &self, loader, context)?,
-                _ => {
-                    return Err(Error::invalid(Code::BadArguments, "A forecast is of one thing at a time")
-                        .hint("Give only one of sprint, epic, release and backlog, and no date with a sprint"));
-                }
-            };
-            Ok(Forecasts {
-                finish: Some(finish),
-                without: self.without.clone(),
-                ..Forecasts::default()
-            })
-        })
+        let teams = session.teams_called(self.team.as_deref())?;
+        let is_of_backlog = self.backlog || self.by.is_some();
+        let insight = match (&self.sprint, &self.epic, &self.release) {
+            (_, None, None) if !is_of_backlog => {
+                return of_each_teams_sprints(&self, teams, session);
+            }
+            (None, None, None) => of_all_backlogs(&self, &teams, session)?,
+            (None, Some(key), None) if !self.backlog => {
+                let teams = session.teams_that(teams, |tx, directory, team| {
+                    directory.work(tx, team)?.includes(tx, key)
+                })?;
+                // Other teams that have some of it are found through the Epic.
+                session.insight_across(&teams[..1], self.at, |loader, context| {
+                    of_epic(key, &self, loader, context)
+                })?
+            }
+            (None, None, Some(name)) if !self.backlog => {
+                let teams = session.teams_with_release(teams, name)?;
+                session.insight_across(&teams, self.at, |loader, context| {
+                    of_release(name, &self, loader, context)
+                })?
+            }
+            _ => {
+                return Err(Error::invalid(
+                    Code::BadArguments,
+                    "A forecast is of one thing at a time",
+                )
+                .hint(
+                    "Give only one of sprint, epic, release and backlog, and no date with a sprint",
+                ));
+            }
+        };
+        Ok(insight.map(|finish| Forecasts {
+            finish: Some(finish),
+            without: self.without.clone(),
+            ..Forecasts::default()
+        }))
     }
+}
+
+fn of_each_teams_sprints(
+    asked: &GetForecast,
+    mut teams: Vec<Team>,
+    session: &mut Session,
+) -> Result<Insight<Forecasts>> {
+    if asked.sprint.is_some() || !asked.without.is_empty() {
+        teams = vec![session.team_with_sprint(teams, asked.sprint.as_deref())?];
+    }
+    let each = session.insight_of_each(&teams, asked.at, |loader, context| {
+        of_sprints(asked, loader, context)
+    })?;
+    let mut insight = each.map(|shares| {
+        let mut all = Forecasts {
+            without: asked.without.clone(),
+            ..Forecasts::default()
+        };
+        for Share { team, mut answer } in shares {
+            answer
+                .sprints
+                .iter_mut()
+                .for_each(|it| it.team.clone_from(&team));
+            answer
+                .no_forecast
+                .iter_mut()
+                .for_each(|it| it.team.clone_from(&team));
+            all.sprints.extend(answer.sprints);
+            all.no_forecast.extend(answer.no_forecast);
+            all.skipped.extend(answer.skipped);
+            all.backlogs.extend(answer.finish);
+        }
+        all
+    });
+    let all = &mut insight.answer;
+    if teams.len() == 1 {
+        all.finish = all.backlogs.pop();
+    } else if all.backlogs.len() == teams.len() {
+        all.backlogs.clear();
+        all.finish = Some(of_all_backlogs(asked, &teams, session)?.answer);
+    }
+    Ok(insight)
+}
+
+fn of_all_backlogs(
+    asked: &GetForecast,
+    teams: &[Team],
+    session: &mut Session,
+) -> Result<Insight<Finish>> {
+    session.insight_across(teams, asked.at, |loader, context| {
+        let snapshot = loader.backlog()?.beside(teams)?.snapshot()?;
+        of_backlog(asked, &snapshot, context)
+    })
 }
 
 fn of_sprints(asked: &GetForecast, mut loader: Loader, context: &Context) -> Result<Forecasts> {
@@ -110,7 +188,12 @@ fn of_sprints(asked: &GetForecast, mut loader: Loader, context: &Context) -> Res
 }
 
 fn of_backlog(asked: &GetForecast, snapshot: &Snapshot, context: &Context) -> Result<Finish> {
-    let name = format!("{} backlog", context.project.key);
+    let owner = match context.teams {
+        [team] if !team.is_whole_project => team.name.clone(),
+        [_] => context.project.key.to_string(),
+        _ => text::list(context.projects().into_iter().map(|project| &project.key)),
+    };
+    let name = format!("{owner} backlog");
     without(&asked.without, snapshot, |snapshot| {
         Finish::of_backlog(&name, asked.by, snapshot, context.norms.calendar)
     })
@@ -133,7 +216,8 @@ fn of_epic(key: &Key, asked: &GetForecast, loader: Loader, context: &Context) ->
     let finish = without(&asked.without, &snapshot, |snapshot| {
         Finish::of_epic(&epic, snapshot, context.norms.calendar)
     })?;
-    if finish.remaining == 0 && finish.done.unwrap_or(0) == 0 && asked.without.is_empty() {
+    let is_empty = finish.remaining + finish.done.unwrap_or(0) == 0 && finish.undated.is_none();
+    if is_empty && asked.without.is_empty() {
         return Err(Error::invalid(
             Code::NothingToForecast,
             format!("{key} has no stories, tasks or bugs under it"),

@@ -3,9 +3,8 @@
 use scrumline_api::insight::{Dashboard, GetDashboard, GetMetrics, GetSprintReport};
 use scrumline_core::insight::{self, Metrics, Retrospective};
 use scrumline_core::{Code, Error, Result, Sprint, SprintState, text};
-use scrumline_store::gather;
 
-use super::releases::Dates;
+use super::releases::Catalogue;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[
@@ -19,30 +18,22 @@ const MOST_RELEASES: usize = 4;
 
 impl Handler for GetDashboard {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        session.insight(None, |loader, context| {
-            let tx = loader.tx;
-            let project = &context.project.key;
-            let loader = loader.present()?;
-            let dates = Dates::load(tx, context)?;
-            let mut releases = Vec::from_iter(gather::releases(tx, project)?);
-            releases.retain(|(_, release)| release.has_open_work);
-            releases.sort_by_key(|(name, _)| (dates.of(name).is_none(), dates.of(name)));
+        let teams = session.teams()?;
+        session.insight_across(&teams[..1], None, |loader, context| {
+            let catalogue = Catalogue::load(loader.tx, context.projects())?;
+            let mut releases = Vec::from_iter(catalogue.0.iter().filter(|it| it.has_open_work()));
+            releases.sort_by_key(|release| (release.due.is_none(), release.due, &release.name));
             let total_releases = releases.len();
             releases.truncate(MOST_RELEASES);
 
-            let members = releases
-                .iter()
-                .map(|(_, release)| gather::members(tx, project, release));
-            let snapshot = loader
-                .with_descendants(&members.collect::<Result<Vec<_>>>()?.concat())?
-                .snapshot()?;
+            let snapshot = loader.present()?.with_releases(&releases)?.snapshot()?;
             let mut risks = insight::risks(&snapshot, context.norms);
             let total_risks = risks.len();
             risks.truncate(MOST_RISKS);
             risks.shrink_to_fit();
             let releases = releases
                 .iter()
-                .map(|(name, _)| dates.readiness(name, &snapshot, context))
+                .map(|release| release.readiness(&snapshot, context))
                 .collect();
             Ok(Dashboard {
                 metrics: Metrics::of(&snapshot, context.norms),
@@ -65,7 +56,9 @@ impl Handler for GetMetrics {
 
 impl Handler for GetSprintReport {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        session.insight(None, |mut loader, context| {
+        let teams = session.teams()?;
+        let team = session.team_with_sprint(teams, self.name.as_deref())?;
+        session.insight_across(&[team], None, |mut loader, context| {
             let not_closed = |message| {
                 Error::invalid(Code::SprintNotClosed, message)
                     .hint("For a running sprint, use `scrumline forecast` and `scrumline metrics`")

@@ -5,20 +5,41 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 use scrumline_api::insight::GetRelease;
 use scrumline_core::insight::Readiness;
-use scrumline_core::{Code, Error, Key, Origin, Result, Snapshot, text};
+use scrumline_core::team::{Gap, Team};
+use scrumline_core::{Code, Error, Key, Origin, Project, ProjectKey, Result, Snapshot, text};
 use scrumline_store::{Reader, facts, gather};
 
 use super::context::Context;
 use super::load::Loader;
+use super::source::freshness;
 use crate::gate::{Admitted, Entry, Handler};
+use crate::session::Session;
 use crate::sync::Releases;
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetRelease>()];
 
+/// An error lists no more releases than this.
+const MOST_LISTED: usize = 8;
+
 impl Handler for GetRelease {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        session.insight(None, |loader, context| {
+        let teams = session.teams()?;
+        let teams = session.teams_with_release(teams, &self.name)?;
+        session.insight_across(&teams, None, |loader, context| {
             read(&self.name, self.date, loader, context).map(|(readiness, _)| readiness)
+        })
+    }
+}
+
+impl Session {
+    /// Those of some teams that work in a project which has the release.
+    pub(super) fn teams_with_release(&mut self, teams: Vec<Team>, name: &str) -> Result<Vec<Team>> {
+        self.teams_that(teams, |tx, directory, team| {
+            let projects = team
+                .projects
+                .iter()
+                .filter_map(|key| directory.project(key));
+            Ok(Catalogue::load(tx, projects)?.find(name).is_some())
         })
     }
 }
@@ -30,75 +51,114 @@ pub(super) fn read(
     loader: Loader,
     context: &Context,
 ) -> Result<(Readiness, Snapshot)> {
-    let planned =
-        facts::get::<Releases>(loader.tx, &context.project.key)?.map_or_else(Vec::new, |it| it.0);
-    let named = gather::releases(loader.tx, &context.project.key)?;
-    let mut names: Vec<&String> = named
-        .keys()
-        .filter(|name| planned.iter().all(|it| it.name != **name))
-        .collect();
-    names.splice(..0, planned.iter().map(|release| &release.name));
-    let exact = names.iter().find(|known| **known == name);
-    let Some(name) = exact
-        .or(names.iter().find(|known| text::same_name(known, name)))
-        .map(|it| it.to_string())
-    else {
-        let hint = match text::list(names.iter().rev().take(8).map(|name| text::quoted(name))) {
-            latest if latest.is_empty() => {
-                "No item of the project names a release (in Jira, a fix version)".to_owned()
-            }
-            latest => format!("The latest are {latest}"),
-        };
-        return Err(Error::invalid(
-            Code::UnknownRelease,
-            format!("There is no release named {}", text::quoted(name)),
-        )
-        .hint(hint));
-    };
-    let dates = match date {
-        Some(date) => Dates([(name.clone(), (date, None))].into()),
-        None => Dates::load(loader.tx, context)?,
-    };
-    let members = named
-        .get(&name)
-        .map(|release| gather::members(loader.tx, &context.project.key, release));
+    let catalogue = Catalogue::load(loader.tx, context.projects())?;
+    let mut release = catalogue.named(name)?.clone();
+    if date.is_some() {
+        (release.due, release.due_from) = (date, None);
+    }
+    let loader = loader.present()?.with_releases(&[&release])?;
     let snapshot = loader
-        .present()?
-        .with_descendants(&members.transpose()?.unwrap_or_default())?
+        .beside(context.teams)?
         .pressing_beside()?
-        .sub_tasks()?
         .snapshot()?;
-    Ok((dates.readiness(&name, &snapshot, context), snapshot))
+    Ok((release.readiness(&snapshot, context), snapshot))
 }
 
-/// When releases are due: as Jira has it or, in a local project, by the item that is due last.
-pub(super) struct Dates(BTreeMap<String, (Date, Option<Key>)>);
+/// The releases of some projects, as their source orders them. Those that share a name are one.
+pub(super) struct Catalogue(pub Vec<Release>);
 
-impl Dates {
-    pub fn load(tx: &Reader, Context { project, .. }: &Context) -> Result<Self> {
-        Ok(Self(if project.origin == Origin::Mirror {
-            let planned =
-                facts::get::<Releases>(tx, &project.key)?.map_or_else(Vec::new, |it| it.0);
-            planned
-                .into_iter()
-                .filter_map(|release| Some((release.name, (release.date?, None))))
-                .collect()
-        } else {
-            let latest = gather::latest_dues(tx, &project.key)?;
-            latest
-                .into_iter()
-                .map(|(name, (due, key))| (name, (due, Some(key))))
-                .collect()
-        }))
+#[derive(Clone, Default)]
+pub(super) struct Release {
+    pub name: String,
+    /// As Jira has it or, in a local project, by the item that is due last. Of several projects', the earliest.
+    pub due: Option<Date>,
+    due_from: Option<Key>,
+    items: Vec<(ProjectKey, gather::Release)>,
+}
+
+impl Catalogue {
+    pub fn load<'a>(tx: &Reader, projects: impl IntoIterator<Item = &'a Project>) -> Result<Self> {
+        let mut catalogue = Self(Vec::new());
+        for Project { key, origin, .. } in projects {
+            for planned in facts::get::<Releases>(tx, key)?.map_or_else(Vec::new, |it| it.0) {
+                catalogue.entry(planned.name).set_due(planned.date, None);
+            }
+            let mut dues = match origin {
+                Origin::Mirror => BTreeMap::new(),
+                Origin::Local | Origin::Export => gather::latest_dues(tx, key)?,
+            };
+            for (name, items) in gather::releases(tx, key)? {
+                let (due, from) = dues.remove(&name).unzip();
+                let release = catalogue.entry(name);
+                release.set_due(due, from);
+                release.items.push((key.clone(), items));
+            }
+        }
+        Ok(catalogue)
     }
 
-    pub fn of(&self, release: &str) -> Option<Date> {
-        self.0.get(release).map(|(date, _)| *date)
+    fn entry(&mut self, name: String) -> &mut Release {
+        match self.0.iter().position(|release| release.name == name) {
+            Some(place) => &mut self.0[place],
+            None => self.0.push_mut(Release {
+                name,
+                ..Release::default()
+            }),
+        }
     }
 
-    pub fn readiness(&self, release: &str, snapshot: &Snapshot, context: &Context) -> Readiness {
-        let mut readiness = Readiness::of(release, self.of(release), snapshot, context.norms);
-        readiness.forecast.due_from = self.0.get(release).and_then(|(_, from)| from.clone());
+    fn find(&self, name: &str) -> Option<&Release> {
+        let exact = self.0.iter().find(|known| known.name == name);
+        exact.or_else(|| {
+            self.0
+                .iter()
+                .find(|known| text::same_name(&known.name, name))
+        })
+    }
+
+    fn named(&self, name: &str) -> Result<&Release> {
+        self.find(name).ok_or_else(|| {
+            let latest = self.0.iter().rev().take(MOST_LISTED);
+            let hint = match text::list(latest.map(|release| text::quoted(&release.name))) {
+                latest if latest.is_empty() => {
+                    "No item of the project names a release (in Jira, a fix version)".to_owned()
+                }
+                latest => format!("The latest are {latest}"),
+            };
+            let message = format!("There is no release named {}", text::quoted(name));
+            Error::invalid(Code::UnknownRelease, message).hint(hint)
+        })
+    }
+}
+
+impl Release {
+    pub fn has_open_work(&self) -> bool {
+        self.items.iter().any(|(_, items)| items.has_open_work)
+    }
+
+    pub fn readiness(&self, snapshot: &Snapshot, context: &Context) -> Readiness {
+        let mut readiness = Readiness::of(&self.name, self.due, snapshot, context.norms);
+        readiness.forecast.due_from.clone_from(&self.due_from);
         readiness
+    }
+
+    fn set_due(&mut self, due: Option<Date>, from: Option<Key>) {
+        if due.is_some() && self.due.is_none_or(|known| due < Some(known)) {
+            (self.due, self.due_from) = (due, from);
+        }
+    }
+}
+
+impl Loader<'_> {
+    /// All that these releases hold, whoever's it is.
+    pub(super) fn with_releases(mut self, releases: &[&Release]) -> Result<Self> {
+        let mut members = Vec::new();
+        for (project, items) in releases.iter().flat_map(|release| &release.items) {
+            members.extend(gather::members(self.tx, project, items)?);
+            if freshness(self.tx, project)?.is_some_and(|mirror| !mirror.complete) {
+                self.unseen.extend([Gap::of_part_mirror(project)]);
+            }
+        }
+        self.with_descendants(&members)
     }
 }

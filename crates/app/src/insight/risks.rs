@@ -15,7 +15,7 @@ const DEFAULT_LIMIT: usize = 10;
 
 impl Handler for GetRisks {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        let teams = session.teams()?;
+        let teams = session.teams_called(self.team.as_deref())?;
         let insight = session.insight_of_each(&teams, self.at, |loader, context| {
             Ok(insight::risks(
                 &loader.present()?.snapshot()?,
@@ -23,14 +23,7 @@ impl Handler for GetRisks {
             ))
         })?;
         Ok(insight.map(|shares| {
-            let mut risks = Vec::new();
-            for Share { team, mut answer } in shares {
-                for risk in &mut answer {
-                    risk.item.team.clone_from(&team);
-                }
-                risks.extend(answer);
-            }
-            risks.sort_by(|a, b| (b.likelihood * b.impact).total_cmp(&(a.likelihood * a.impact)));
+            let mut risks = insight::risks_of_teams(shares.into_iter().map(Share::into_pair));
             let total = risks.len();
             risks.truncate(self.limit.unwrap_or(DEFAULT_LIMIT));
             Risks { risks, total }
@@ -41,24 +34,31 @@ impl Handler for GetRisks {
 impl Handler for GetChanges {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         let audience = session.audience;
-        let project = session.project()?.key;
-        let may_read = session.store.read(|tx| audience.may_read(tx, &project))?;
-        session.insight(None, |loader, context| {
+        let teams = session.teams_called(self.team.as_deref())?;
+        let insight = session.insight_of_each(&teams, None, |loader, context| {
             let since = match &self.since {
                 Some(given) => parse_since(given, context.at, context.norms.calendar)?,
                 None => standup::start_of_previous_working_day(context.norms.calendar, context.at),
             };
             let loader = loader.changed_since(since)?;
-            let mut comments = gather::comments(
-                loader.tx,
-                &loader.keys(|item| item.updated > since),
+            let mut comments = Vec::new();
+            for project in context.directory.projects_of(context.team) {
+                let may_read = audience.may_read(loader.tx, &project)?;
+                let keys = loader.keys(|item| item.updated > since && item.key.is_in(&project));
+                let found = gather::comments(loader.tx, &keys, since, context.at)?;
+                comments.extend(found.into_iter().filter(|(_, comment)| may_read(comment)));
+            }
+            Ok(Changes::of(
+                &loader.snapshot()?,
+                &comments,
                 since,
-                context.at,
-            )?;
-            comments.retain(|(_, comment)| may_read(comment));
-            let mut changes = Changes::of(&loader.snapshot()?, &comments, since, context.norms);
+                context.norms,
+            ))
+        })?;
+        Ok(insight.map(|shares| {
+            let mut changes = Changes::of_teams(shares.into_iter().map(Share::into_pair));
             changes.limit(self.limit.unwrap_or(DEFAULT_LIMIT));
-            Ok(changes)
-        })
+            changes
+        }))
     }
 }

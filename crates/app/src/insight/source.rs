@@ -1,11 +1,13 @@
 //! How fresh a mirror is, and whether to sync it before an answer.
 
+use std::collections::BTreeSet;
+
 use jiff::SignedDuration;
 use scrumline_api::Tool;
 use scrumline_api::insight::{Freshness, GetSource, Source, SyncNeed};
 use scrumline_api::sync::SyncProject;
-use scrumline_core::{ProjectKey, Result};
-use scrumline_store::{Reader, facts};
+use scrumline_core::{Origin, ProjectKey, Result};
+use scrumline_store::{Reader, facts, projects};
 
 use crate::gate::{Admitted, Entry, Handler};
 use crate::sync::{self, Coverage};
@@ -17,20 +19,45 @@ const FRESH_FOR: SignedDuration = SignedDuration::from_hours(1);
 
 impl Handler for GetSource {
     fn run(self, session: &mut Admitted) -> Result<Source> {
-        let from_jira = sync::is_from_jira(session)?;
+        let teams = session.teams();
+        let home = teams
+            .iter()
+            .flatten()
+            .next()
+            .map(|team| team.project.clone());
+        let from_jira = match &home {
+            // Where the settings name only teams, there is no project to work on.
+            Some(home) if session.project_key().is_err() => home.origin == Origin::Mirror,
+            _ => sync::is_from_jira(session)?,
+        };
         let may_sync = session.caller.scope() >= SyncProject::SCOPE;
         let can_sync = from_jira && may_sync && sync::is_set_up(&session.workspace.environment);
-        // Only a sync can make up for a project that is not stored.
-        let project = if can_sync {
-            session.project_key()?
+        // Only a sync can make up for a project that is not stored, or a board that is not known.
+        let teams = if can_sync {
+            teams.unwrap_or_default()
         } else {
-            session.project()?.key
+            teams?
         };
-        let mirror = session.store.read(|tx| freshness(tx, &project))?;
+        let project = match home {
+            Some(home) => home.key,
+            None => session.project_key()?,
+        };
+        let others = teams.iter().flat_map(|team| &team.projects);
+        let projects = BTreeSet::from_iter([&project].into_iter().chain(others).cloned());
+        let (mirror, is_all_stored) = session.store.read(|tx| {
+            let stored = BTreeSet::from_iter(projects::all(tx)?.into_iter().map(|it| it.key));
+            Ok((
+                freshness_of_all(tx, &projects)?,
+                projects.is_subset(&stored),
+            ))
+        })?;
+        let lacks_a_board =
+            teams.is_empty() || teams.iter().any(|team| team.missing_board.is_some());
         let at = self.at.unwrap_or_else(|| session.now());
         let need = match mirror.filter(|mirror| mirror.complete) {
             None => SyncNeed::First,
             Some(mirror) if at.duration_since(mirror.synced) > FRESH_FOR => SyncNeed::Update,
+            Some(_) if lacks_a_board || !is_all_stored => SyncNeed::Update,
             Some(_) => SyncNeed::Fresh,
         };
         Ok(Source {

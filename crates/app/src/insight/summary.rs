@@ -1,32 +1,92 @@
 //! The state of delivery in few bytes, for agents and models.
 
-use scrumline_api::insight::{
-    DeliverySummary, GetDeliveryMetrics, Sample, SprintOutlook, SprintSummary, VelocitySummary,
-};
-use scrumline_core::insight::{self, Forecaster, Metrics, RiskKind};
-use scrumline_core::team::Norms;
-use scrumline_core::{Result, Snapshot, Sprint, text};
+use std::collections::HashMap;
 
+use scrumline_api::insight::{
+    DeliverySummary, GetDeliveryMetrics, Insight, Sample, SprintOutlook, SprintSummary, TeamPace,
+    VelocitySummary,
+};
+use scrumline_core::insight::{self, Call, Forecaster, Metrics, Obstacle, Risk, RiskKind, Unit};
+use scrumline_core::team::Norms;
+use scrumline_core::{Category, Key, Level, Result, Snapshot, Sprint, text};
+
+use super::answer::Share;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetDeliveryMetrics>()];
 
-// These keep the answer within 2,500 bytes, whatever the project.
+const MOST_BYTES: usize = 2500;
+// These keep one team's answer within that, whatever the project.
 const MOST_SPRINTS: usize = 2;
 const LONGEST_NAME: usize = 40;
 const MOST_KEYS: usize = 3;
 
+/// One team's figures, before they are cut down.
+struct Figures {
+    sprints: Vec<SprintSummary>,
+    metrics: Metrics,
+    risks: Vec<Risk>,
+    /// Its open stories, tasks and bugs.
+    open: Vec<(Key, Category)>,
+}
+
 impl Handler for GetDeliveryMetrics {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        session.insight(None, |loader, context| {
-            Ok(summary(&loader.present()?.snapshot()?, context.norms))
-        })
+        let teams = session.teams_called(self.team.as_deref())?;
+        let insight = session.insight_of_each(&teams, None, |loader, context| {
+            Ok(Figures::of(&loader.present()?.snapshot()?, context.norms))
+        })?;
+        Ok(within_limit(insight.map(summary)))
     }
 }
 
-fn summary(snapshot: &Snapshot, norms: Norms) -> DeliverySummary {
-    let metrics = Metrics::of(snapshot, norms);
-    let risks = insight::risks(snapshot, norms);
+impl Figures {
+    fn of(snapshot: &Snapshot, norms: Norms) -> Self {
+        let forecaster = Forecaster::new(snapshot, norms.calendar);
+        let running = snapshot.running_sprints();
+        let open = snapshot.short_histories().iter().filter_map(|it| {
+            let position = it.position();
+            (position.level == Level::Standard && position.category.is_open())
+                .then(|| (it.key.clone(), position.category))
+        });
+        Self {
+            sprints: running
+                .map(|sprint| sprint_summary(sprint, &forecaster, snapshot, norms))
+                .collect(),
+            metrics: Metrics::of(snapshot, norms),
+            risks: insight::risks(snapshot, norms),
+            open: open.collect(),
+        }
+    }
+}
+
+/// Counts add up over teams. A pace is one team's, and is never pooled.
+fn summary(shares: Vec<Share<Figures>>) -> DeliverySummary {
+    let mut sprints = Vec::new();
+    let mut risks = Vec::new();
+    let mut open = HashMap::new();
+    let mut paces = Vec::new();
+    let mut only_teams = None;
+    for Share { team, answer } in shares {
+        let team = team.map(|name| text::shorten(&name, LONGEST_NAME));
+        sprints.extend(answer.sprints.into_iter().map(|sprint| SprintSummary {
+            team: team.clone(),
+            ..sprint
+        }));
+        risks.push((None, answer.risks));
+        open.extend(answer.open);
+        let metrics = answer.metrics;
+        match team {
+            Some(team) => paces.push(TeamPace {
+                team,
+                unit: metrics.velocity.unit,
+                velocity: metrics.velocity.average,
+                items_per_week: metrics.weekly_throughput(),
+            }),
+            None => only_teams = Some(metrics),
+        }
+    }
+    let risks = insight::risks_of_teams(risks);
     let sample = |is_wanted: fn(RiskKind) -> bool| {
         let found = risks
             .iter()
@@ -39,34 +99,25 @@ fn summary(snapshot: &Snapshot, norms: Norms) -> DeliverySummary {
                 .collect(),
         }
     };
-    let forecaster = Forecaster::new(snapshot, norms.calendar);
-    let mut sprints: Vec<_> = snapshot
-        .running_sprints()
-        .map(|sprint| sprint_summary(sprint, &forecaster, snapshot, norms))
-        .collect();
-    let probability =
-        |sprint: &SprintSummary| sprint.outlook.as_ref().map_or(1.0, |it| it.probability);
+    let running_sprints = sprints.len();
+    let probability = |sprint: &SprintSummary| {
+        let outlook = sprint.outlook.as_ref();
+        outlook.and_then(|it| it.probability).unwrap_or(1.0)
+    };
     sprints.sort_by(|a, b| probability(a).total_cmp(&probability(b)));
     sprints.truncate(MOST_SPRINTS);
-    let velocity = &metrics.velocity;
-    let today = metrics.cumulative_flow.last();
+    let metrics = only_teams.as_ref();
     DeliverySummary {
-        running_sprints: snapshot.running_sprints().count(),
+        running_sprints,
         sprints,
-        velocity: VelocitySummary {
-            unit: velocity.unit,
-            average: velocity.average,
-            carry_over: velocity.carry_over,
-            done_by_sprint: velocity
-                .sprints
-                .iter()
-                .map(|sprint| sprint.done.number(velocity.unit))
-                .collect(),
-        },
-        items_per_week: metrics.weekly_throughput(),
-        cycle_time_days: metrics.cycle_time.days,
-        open: today.map_or(0, |day| day.proposed + day.in_progress),
-        in_progress: today.map_or(0, |day| day.in_progress),
+        velocity: velocity(metrics),
+        items_per_week: metrics.and_then(Metrics::weekly_throughput),
+        cycle_time_days: metrics.and_then(|it| it.cycle_time.days),
+        open: open.len(),
+        in_progress: open
+            .values()
+            .filter(|category| **category == Category::InProgress)
+            .count(),
         blocked: sample(|kind| kind == RiskKind::Blocked),
         silent: sample(|kind| kind == RiskKind::Silent),
         overdue: sample(|kind| kind == RiskKind::Overdue),
@@ -74,7 +125,46 @@ fn summary(snapshot: &Snapshot, norms: Norms) -> DeliverySummary {
             matches!(kind, RiskKind::Incident | RiskKind::TopPriorityBug)
         }),
         risks: sample(|_| true),
+        paces,
+        left_out: None,
     }
+}
+
+fn velocity(metrics: Option<&Metrics>) -> VelocitySummary {
+    let velocity = metrics.map(|metrics| &metrics.velocity);
+    let unit = velocity.map_or(Unit::Items, |it| it.unit);
+    let sprints = velocity.into_iter().flat_map(|it| &it.sprints);
+    VelocitySummary {
+        unit,
+        average: velocity.and_then(|it| it.average),
+        carry_over: velocity.and_then(|it| it.carry_over),
+        done_by_sprint: sprints.map(|sprint| sprint.done.number(unit)).collect(),
+    }
+}
+
+/// Many teams, or many notes of what is unseen, need more room than there is. The least telling rows go first.
+fn within_limit(mut insight: Insight<DeliverySummary>) -> Insight<DeliverySummary> {
+    let size = |insight: &Insight<_>| serde_json::to_vec(insight).map_or(0, |json| json.len());
+    let teams = insight.teams.len().max(1);
+    let notes = insight.unseen.gaps().len();
+    while size(&insight) > MOST_BYTES {
+        let summary = &mut insight.answer;
+        summary.left_out = Some(format!(
+            "Some rows, of {} and {} on what is unseen. Name a team, or call get_risks for all notes",
+            text::count(teams, "team"),
+            text::count(notes, "note")
+        ));
+        if summary.paces.pop().is_some() {
+            insight.teams.pop();
+        } else if let [kept @ .., _] = insight.unseen.gaps()
+            && !kept.is_empty()
+        {
+            insight.unseen = kept.iter().cloned().collect();
+        } else if summary.sprints.pop().is_none() {
+            break;
+        }
+    }
+    insight
 }
 
 fn sprint_summary(
@@ -87,19 +177,26 @@ fn sprint_summary(
     let unit = holds.held().unit();
     SprintSummary {
         name: text::shorten(&sprint.name, LONGEST_NAME),
+        team: None,
         ends: sprint.end.map(|end| norms.calendar.date(end)),
         unit,
         done: holds.done.number(unit),
         in_progress: holds.in_progress.number(unit),
         not_started: holds.not_started.number(unit),
         added: holds.added.number(unit),
-        outlook: forecaster
-            .forecast(sprint, snapshot.at)
-            .map(|forecast| SprintOutlook {
+        outlook: match forecaster.try_forecast(sprint, snapshot.at) {
+            Ok(forecast) => Some(SprintOutlook {
                 call: forecast.call,
-                probability: forecast.probability,
-                expected_share: forecast.expected_share,
+                probability: Some(forecast.probability),
+                expected_share: Some(forecast.expected_share),
                 reason: forecast.reason,
             }),
+            Err(none) => (none.obstacle == Obstacle::Unseen).then_some(SprintOutlook {
+                call: Call::Unknown,
+                probability: None,
+                expected_share: None,
+                reason: none.reason,
+            }),
+        },
     }
 }

@@ -1,5 +1,7 @@
 //! The tools read only part of the record. On random projects, reading all of it must give the same answers.
 
+mod teams;
+
 use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::insight::{

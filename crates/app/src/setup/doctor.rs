@@ -7,6 +7,7 @@ use scrumline_store::{integrity, projects};
 use crate::Workspace;
 use crate::chat::{Chat, SET_UP_HINT};
 use crate::gate::{Admitted, Entry, Handler};
+use crate::teams::{self, Directory};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<CheckSetup>()];
 
@@ -25,13 +26,17 @@ pub fn run(workspace: Result<Workspace>, project: Option<ProjectKey>) -> Diagnos
         Ok(mut workspace) => {
             let store = store(&workspace);
             workspace.settings.project = project.or(workspace.settings.project);
-            vec![
+            let mut checks = vec![
                 Check::new("settings", Ok(settings(&workspace))),
                 store,
                 Check::new("jira", crate::sync::check(&workspace)),
-                Check::new("chat", chat(&workspace)),
-                Check::new("model", crate::models::check(&workspace)),
-            ]
+            ];
+            // A store that cannot be read has failed its own check.
+            let teams = teams(&workspace).unwrap_or_default().into_iter();
+            checks.extend(teams.map(|finding| Check::new("teams", Ok(finding))));
+            checks.push(Check::new("chat", chat(&workspace)));
+            checks.push(Check::new("model", crate::models::check(&workspace)));
+            checks
         }
     };
     Diagnosis::of(checks)
@@ -95,6 +100,27 @@ fn contents(workspace: &Workspace) -> Result<Finding> {
             &keys
         }
     )))
+}
+
+/// As of the last sync. Where each team is a whole project and sees all of its work, there is nothing to say.
+fn teams(workspace: &Workspace) -> Result<Vec<Finding>> {
+    let Some(mut store) = workspace.find_store()? else {
+        return Ok(Vec::new());
+    };
+    store.read(|tx| {
+        let directory = Directory::load(tx, workspace)?;
+        let listing = teams::describe(tx, &directory, &directory.teams)?;
+        let mut findings = Vec::new();
+        if directory.teams.iter().any(|team| !team.is_whole_project) {
+            let count = text::count(listing.teams.len(), "team");
+            findings.push(Finding::Works(format!(
+                "{count}; `scrumline teams` lists each"
+            )));
+        }
+        let notes = listing.unseen.notes().map(str::to_owned);
+        findings.extend(notes.map(Finding::Partial));
+        Ok(findings)
+    })
 }
 
 fn chat(workspace: &Workspace) -> Result<Finding> {

@@ -39,9 +39,33 @@ impl Session {
         Ok(teams)
     }
 
+    /// The team that a tool's own argument names, or without one those that the call is about.
+    pub fn teams_called(&mut self, name: Option<&str>) -> Result<Vec<Team>> {
+        // Some models send an empty text for each argument that they leave out.
+        let Some(name) = name.filter(|name| !name.trim().is_empty()) else {
+            return self.teams();
+        };
+        let teams = self.all_teams()?;
+        Ok(vec![self.called(&teams, name)?.clone()])
+    }
+
+    /// For a list of teams: all of them, unless this very call names a team or a project.
+    pub fn teams_to_list(&mut self) -> Result<Vec<Team>> {
+        let all = self.all_teams()?;
+        if all.is_empty() || self.team.is_some() || self.project.is_some() {
+            return self.teams();
+        }
+        Ok(all)
+    }
+
     /// The team to answer for, where an answer can only be one team's.
     pub fn team(&mut self) -> Result<Team> {
-        let mut teams = self.teams()?;
+        let teams = self.teams()?;
+        self.only_team(teams)
+    }
+
+    /// The one that is meant among some teams, or else a request to name it.
+    pub(crate) fn only_team(&mut self, mut teams: Vec<Team>) -> Result<Team> {
         if teams.len() > 1 && self.named_project().is_some() {
             let key = self.project_key()?;
             if let [only] =

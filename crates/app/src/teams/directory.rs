@@ -206,6 +206,47 @@ impl Directory {
         Ok(unseen)
     }
 
+    /// Open work that we do not hold, under any of the team's items. An answer looks only under those that it speaks of.
+    pub fn unseen_children(&self, tx: &Reader, team: &Team) -> Result<Vec<Gap>> {
+        let mut found = Vec::new();
+        for project in self.projects_of(team) {
+            found.extend(gather::glimpsed_under(tx, &project)?);
+        }
+        let mut children = self.glimpses(tx, team, &found)?;
+        let parents = children.iter().filter_map(|child| child.parent.as_ref());
+        let own = self.work(tx, team)?.among(tx, parents)?;
+        children.retain(|child| {
+            child.state.category.is_open()
+                && child.parent.as_ref().is_some_and(|it| own.contains(it))
+        });
+        Ok(self.gaps_of_children(tx, team, children))
+    }
+
+    /// One for each project in which some of these open children lie.
+    pub fn gaps_of_children(
+        &self,
+        tx: &Reader,
+        team: &Team,
+        children: impl IntoIterator<Item = Glimpse>,
+    ) -> Vec<Gap> {
+        let mut by_project: BTreeMap<ProjectKey, Vec<Glimpse>> = BTreeMap::new();
+        for child in children {
+            by_project
+                .entry(child.key.project())
+                .or_default()
+                .push(child);
+        }
+        let gap = |(project, open): (&ProjectKey, &Vec<Glimpse>)| {
+            // Another team's project is read for an Epic's sake without being named for this one.
+            let kind = match self.project(project) {
+                Some(_) => GapKind::UnmirroredProject,
+                None => self.why_unseen(tx, team, project),
+            };
+            Gap::of_children(team, project, kind, open)
+        };
+        by_project.iter().map(gap).collect()
+    }
+
     /// The open work of a project that has several teams, and that none of them has.
     pub fn left_out(&self, tx: &Reader, project: &ProjectKey) -> Result<Option<Gap>> {
         if self.sole_team_of(project).is_some() {

@@ -21,7 +21,7 @@ pub struct Backtest {
     /// The percentage of each sprint's planned length at which it was forecast.
     pub checkpoint: u8,
     pub sprints: Vec<Replay>,
-    /// Closed sprints with no dates, nothing in them at the checkpoint, or a close before it.
+    /// Closed sprints with no dates, unseen work, nothing in them at the checkpoint, or a close before it.
     pub skipped: Vec<String>,
     pub forecast: Scores,
     pub burn_down: Scores,
@@ -36,6 +36,9 @@ pub struct Backtest {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Replay {
     pub name: String,
+    /// Whose it is, in an answer about several teams.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
     #[schemars(with = "crate::schema::Time")]
     pub at: Timestamp,
     pub probability: f64,
@@ -112,6 +115,38 @@ impl Backtest {
         }
     }
 
+    /// Each team's sprints were forecast from its own past. Only the scores are pooled.
+    pub fn of_teams(
+        each: impl IntoIterator<Item = (Option<String>, Self)>,
+        checkpoint: u8,
+    ) -> Self {
+        let mut replays = Vec::new();
+        let mut skipped = Vec::new();
+        let mut finish_dates: Vec<DatesTried> = Vec::new();
+        for (team, backtest) in each {
+            replays.extend(backtest.sprints.into_iter().map(|replay| Replay {
+                team: team.clone(),
+                ..replay
+            }));
+            skipped.extend(backtest.skipped);
+            for tried in backtest.finish_dates {
+                let same_size = |it: &&mut DatesTried| it.working_days == tried.working_days;
+                match finish_dates.iter_mut().find(same_size) {
+                    Some(known) => known.coverage.add(tried.coverage),
+                    None => finish_dates.push(tried),
+                }
+            }
+        }
+        if replays.iter().any(|replay| replay.team.is_some()) {
+            replays.sort_by_key(|replay| replay.at);
+        }
+        Self {
+            skipped,
+            finish_dates,
+            ..Self::score(replays, checkpoint)
+        }
+    }
+
     pub fn score(sprints: Vec<Replay>, checkpoint: u8) -> Self {
         let forecast = Scores::of(&sprints, |replay| Prediction {
             rank: replay.probability,
@@ -162,6 +197,7 @@ impl Replay {
         let actual_share = scale.share(delivered, then.held())?;
         Some(Self {
             name: forecast.name,
+            team: None,
             at,
             probability: forecast.probability,
             expected_share: forecast.expected_share,

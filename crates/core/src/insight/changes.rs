@@ -69,6 +69,9 @@ pub struct Changes {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ForecastMove {
     pub name: String,
+    /// Whose it is, in an answer about several teams.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
     /// At the sprint's start, if that came later. `None` if it held nothing.
     pub before: Option<Standing>,
     pub now: Standing,
@@ -114,6 +117,9 @@ pub struct Remark {
     pub at: Timestamp,
     pub author: String,
     pub text: String,
+    /// Whose item it is on, in an answer about several teams.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
 }
 
 impl Changes {
@@ -159,6 +165,49 @@ impl Changes {
             .for_each(|sprint| changes.follow(sprint, &forecaster, snapshot));
         changes.comments = notable(comments, snapshot, &marks, norms);
         changes
+    }
+
+    /// Several teams' changes as one, since the earliest of their times. What two of them share is there once.
+    pub fn of_teams(each: impl IntoIterator<Item = (Option<String>, Self)>) -> Self {
+        let mut all = Self {
+            since: Timestamp::MAX,
+            ..Self::default()
+        };
+        for (team, changes) in each {
+            macro_rules! add {
+                ($($list:ident $(.$item:ident)?),*) => {$(
+                    let known = HashSet::<Key>::from_iter(all.$list.iter().map(|row| row$(.$item)?.key.clone()));
+                    for mut row in changes.$list {
+                        if !known.contains(&row$(.$item)?.key) {
+                            row$(.$item)?.team.clone_from(&team);
+                            all.$list.push(row);
+                        }
+                    }
+                )*};
+            }
+            add!(finished, dropped, started, reopened, unblocked, comments);
+            add!(
+                newly_blocked.item,
+                dates_moved.item,
+                scope_in.item,
+                scope_out.item
+            );
+            for mut moved in changes.forecasts {
+                moved.team.clone_from(&team);
+                all.forecasts.push(moved);
+            }
+            let add_sprints = |known: &mut Vec<String>, mut names: Vec<String>| {
+                names.retain(|name| !known.contains(name));
+                known.extend(names);
+            };
+            add_sprints(&mut all.sprints_started, changes.sprints_started);
+            add_sprints(&mut all.sprints_closed, changes.sprints_closed);
+            all.created += changes.created;
+            all.since = all.since.min(changes.since);
+        }
+        all.comments.sort_by_key(|remark| Reverse(remark.at));
+        all.comments.truncate(MOST_COMMENTS);
+        all
     }
 
     /// Cuts each list of items to `most` rows.
@@ -234,6 +283,7 @@ impl Changes {
             let before = forecaster.forecast(sprint, from).map(Standing::from);
             self.forecasts.push(ForecastMove {
                 name: name(),
+                team: None,
                 before,
                 now: now.into(),
             });
@@ -301,6 +351,7 @@ fn notable(
         at: comment.at,
         author: comment.author.name.clone(),
         text: text::shorten(&comment.text, LONGEST_COMMENT),
+        team: None,
     };
     newest_first
         .into_iter()

@@ -1,17 +1,20 @@
-//! When a body of work will be finished, by Monte Carlo on the team's daily throughput.
+//! When a body of work will be finished, by Monte Carlo on the daily throughput of each team that has some of it.
 
+mod dates;
+
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use jiff::ToSpan;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::flow::{self, Delivery, FEWEST_TO_LEARN_FROM};
-use super::pace::{self, Pace};
-use super::statistics::rounded;
+use self::dates::Futures;
+use super::flow;
 use crate::calendar::days_late;
-use crate::{Calendar, Category, History, Item, Key, Snapshot};
+use crate::{Calendar, Category, History, Item, Key, Level, Snapshot};
+
+pub use self::dates::{FinishDates, Fit};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Finish {
@@ -33,49 +36,91 @@ pub struct Finish {
     pub dates_at_own_pace: Option<FinishDates>,
     /// The slower of the two, whose `p85` is the date to quote.
     pub quote: Option<FinishDates>,
-}
-
-/// A date is `None` if it is more than five years off.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct FinishDates {
-    #[schemars(with = "Option<crate::schema::Day>")]
-    pub p50: Option<Date>,
-    #[schemars(with = "Option<crate::schema::Day>")]
-    pub p85: Option<Date>,
-    /// That the work is finished by its due date.
-    pub probability: Option<f64>,
-    /// How many items are finished by the due date.
+    /// Why there are no dates, though work is or may be left.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub fit: Option<Fit>,
-    pub items_per_day: f64,
-    pub days_sampled: usize,
+    pub undated: Option<Undated>,
+    /// Where other teams have some of the work, each team's part. The slowest comes first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub teams: Vec<TeamFinish>,
 }
 
-/// At least this many items, with 50% and 85% confidence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Fit {
-    pub p50: usize,
-    pub p85: usize,
+#[serde(rename_all = "snake_case")]
+pub enum Undated {
+    /// More may be left than can be seen.
+    UnseenWork,
+    /// Some of what is left is no team's, so nobody's pace applies.
+    NoTeam,
+    /// A team has finished too little to go by.
+    NoPace,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TeamFinish {
+    pub team: String,
+    pub remaining: usize,
+    /// For its own part alone.
+    pub quote: Option<FinishDates>,
+}
+
+/// What is to be finished.
+struct Body<'a> {
+    name: &'a str,
+    due: Option<Date>,
+    /// Its open items, each with the team that has it: a place among the neighbours, or none for the snapshot's own.
+    open: Vec<Option<usize>>,
+    /// How many more are open and no team's.
+    ownerless: usize,
+    /// All of its items, to tell its own pace by. `None` for a backlog, which is all that a team does.
+    keys: Option<HashSet<&'a Key>>,
+    has_unseen_children: bool,
+}
+
+/// One team's part.
+struct Part<'a> {
+    team: &'a str,
+    remaining: usize,
+    /// Its pace, or what it has left, cannot be told.
+    is_unseen: bool,
+    whole_team: Option<Futures<'a>>,
+    own_pace: Option<Futures<'a>>,
 }
 
 impl Finish {
-    /// For all open work.
+    /// For all open work of the team and its neighbours.
     pub fn of_backlog(
         name: &str,
         due: Option<Date>,
         snapshot: &Snapshot,
         calendar: &Calendar,
     ) -> Self {
-        let remaining = flow::counted_short_histories(snapshot)
-            .filter(|short_history| short_history.position().category.is_open())
-            .count();
-        Self::of_remaining(name, remaining, |_| true, due, snapshot, calendar)
+        let neighbours = snapshot.neighbours.iter().enumerate();
+        let neighbours = neighbours.map(|(place, neighbour)| (Some(place), &neighbour.record));
+        let mut counted = HashSet::new();
+        let mut open = Vec::new();
+        for (team, record) in [(None, snapshot)].into_iter().chain(neighbours) {
+            let work = flow::counted_short_histories(record);
+            let left =
+                work.filter(|it| it.position().category.is_open() && counted.insert(&it.key));
+            open.extend(left.map(|_| team));
+        }
+        let body = Body {
+            name,
+            due,
+            open,
+            ownerless: 0,
+            keys: None,
+            has_unseen_children: false,
+        };
+        body.finish(snapshot, calendar)
     }
 
     /// For all that is under an Epic, through any Features between.
     pub fn of_epic(epic: &Item, snapshot: &Snapshot, calendar: &Calendar) -> Self {
-        let within =
-            |history: &History| ancestors(&history.item, snapshot).any(|item| item.key == epic.key);
+        let within = |History { item, .. }: &History| {
+            (item.key == epic.key && item.item_type.level == Level::Epic)
+                || ancestors(item, snapshot).any(|above| above.key == epic.key)
+        };
         Self::of(
             &format!("{} {}", epic.key, epic.shown_title()),
             within,
@@ -85,7 +130,7 @@ impl Finish {
         )
     }
 
-    /// For the items that are `within` an Epic or a release.
+    /// For the items that are `within` an Epic or a release, whoever's they are.
     pub fn of(
         name: &str,
         within: impl Fn(&History) -> bool,
@@ -93,74 +138,145 @@ impl Finish {
         snapshot: &Snapshot,
         calendar: &Calendar,
     ) -> Self {
-        let work: Vec<&Item> = flow::counted(snapshot)
-            .filter(|it| within(it))
-            .map(|it| &it.item)
-            .collect();
-        let keys: HashSet<&Key> = work.iter().map(|item| &item.key).collect();
-        let remaining = work.iter().filter(|item| item.category().is_open()).count();
-        let done = Some(
-            work.iter()
-                .filter(|item| item.category() == Category::Done)
-                .count(),
-        );
+        let held = snapshot.in_scope().filter(|history| within(history));
+        let mut work = Vec::from_iter(held.map(|history| &history.item));
+        let hides_children = |item: &&Item| snapshot.unseen.hides_work_under(&item.key);
+        let has_unseen_children = work.iter().any(hides_children);
+        work.retain(|item| item.item_type.level == Level::Standard);
+        let mut body = Body {
+            name,
+            due,
+            open: Vec::new(),
+            ownerless: 0,
+            keys: Some(work.iter().map(|item| &item.key).collect()),
+            has_unseen_children,
+        };
+        for item in work.iter().filter(|item| item.category().is_open()) {
+            let outsider = snapshot.outsider(&item.key);
+            match snapshot.neighbour_of(&item.key) {
+                None if outsider.is_some_and(|it| !it.is_of_same_team) => body.ownerless += 1,
+                team => body.open.push(team),
+            }
+        }
+        let done = work.iter().filter(|item| item.category() == Category::Done);
         Self {
-            done,
-            ..Self::of_remaining(
-                name,
-                remaining,
-                |key| keys.contains(key),
-                due,
-                snapshot,
-                calendar,
-            )
+            done: Some(done.count()),
+            ..body.finish(snapshot, calendar)
+        }
+    }
+}
+
+impl Body<'_> {
+    fn finish(&self, snapshot: &Snapshot, calendar: &Calendar) -> Finish {
+        let teams = [None]
+            .into_iter()
+            .chain((0..snapshot.neighbours.len()).map(Some));
+        let mut parts =
+            Vec::from_iter(teams.filter_map(|team| self.part(team, snapshot, calendar)));
+        parts.sort_by_key(|part| {
+            let date = part.slower().and_then(|futures| futures.dates.p85);
+            (Reverse(date.unwrap_or(Date::MAX)), part.team)
+        });
+        let undated = self.why_undated(&parts, snapshot);
+        let dated = || parts.iter().filter(|_| undated.is_none());
+        let has_own_pace = parts.iter().any(|part| part.own_pace.is_some());
+        let own_paces = dated().filter_map(|it| it.own_pace.as_ref().or(it.whole_team.as_ref()));
+        let is_shared = self.open.iter().any(Option::is_some);
+        let remaining = self.open.len() + self.ownerless;
+        let late = self.due.filter(|_| remaining > 0);
+        Finish {
+            name: self.name.to_owned(),
+            done: None,
+            remaining,
+            due: self.due,
+            due_from: None,
+            days_late: late.and_then(|due| days_late(due, calendar.date(snapshot.at))),
+            dates: FinishDates::of_all(dated().filter_map(|part| part.whole_team.as_ref())),
+            dates_at_own_pace: FinishDates::of_all(own_paces.filter(|_| has_own_pace)),
+            quote: FinishDates::of_all(dated().filter_map(Part::slower)),
+            undated,
+            teams: parts.iter().filter(|_| is_shared).map(Part::view).collect(),
         }
     }
 
-    fn of_remaining(
-        name: &str,
-        remaining: usize,
-        is_own: impl Fn(&Key) -> bool,
-        due: Option<Date>,
-        snapshot: &Snapshot,
-        calendar: &Calendar,
-    ) -> Self {
-        let all = flow::deliveries(snapshot, calendar);
-        let own: Vec<_> = all
-            .iter()
-            .copied()
-            .filter(|delivery| is_own(&delivery.short_history.key))
-            .collect();
-        let today = calendar.date(snapshot.at);
-        let simulate = |deliveries: &[Delivery]| {
-            (remaining > 0 && deliveries.len() >= FEWEST_TO_LEARN_FROM).then(|| {
-                FinishDates::simulate(
-                    &daily_throughput(deliveries, snapshot, calendar),
-                    remaining,
-                    due,
-                    today,
-                    calendar,
-                )
-            })
-        };
-        let dates = simulate(&all);
-        let dates_at_own_pace = (own.len() < all.len()).then(|| simulate(&own)).flatten();
-        Self {
-            name: name.to_owned(),
-            done: None,
-            remaining,
-            due,
-            due_from: None,
-            days_late: due
-                .filter(|_| remaining > 0)
-                .and_then(|due| days_late(due, today)),
-            dates,
-            dates_at_own_pace,
-            quote: dates
-                .into_iter()
-                .chain(dates_at_own_pace)
-                .min_by(|a, b| a.items_per_day.total_cmp(&b.items_per_day)),
+    /// `None` for a team that has none of it left.
+    fn part<'a>(
+        &self,
+        team: Option<usize>,
+        snapshot: &'a Snapshot,
+        calendar: &'a Calendar,
+    ) -> Option<Part<'a>> {
+        let remaining = self.open.iter().filter(|it| **it == team).count();
+        if remaining == 0 {
+            return None;
         }
+        let neighbour = team.map(|place| &snapshot.neighbours[place]);
+        let record = neighbour.map_or(snapshot, |it| &it.record);
+        let calendar = neighbour.map_or(calendar, |it| &it.team.calendar);
+        let name = neighbour.map(|it| &it.team.name).or(snapshot.team.as_ref());
+        let all = flow::deliveries(record, calendar);
+        let mut own = all.clone();
+        if let Some(keys) = &self.keys {
+            own.retain(|delivery| keys.contains(&delivery.short_history.key));
+        }
+        let futures = |deliveries| Futures::of(deliveries, remaining, self.due, record, calendar);
+        Some(Part {
+            team: name.map_or("", String::as_str),
+            remaining,
+            is_unseen: record.unseen.hides_flow(),
+            whole_team: futures(&all),
+            own_pace: (own.len() < all.len()).then(|| futures(&own)).flatten(),
+        })
+    }
+
+    fn why_undated(&self, parts: &[Part], snapshot: &Snapshot) -> Option<Undated> {
+        let neighbours = snapshot.neighbours.iter().map(|it| &it.record);
+        let mut records = [snapshot].into_iter().chain(neighbours);
+        if self.has_unseen_children
+            || records.any(|record| record.unseen.hides_open_work())
+            || parts.iter().any(|part| part.is_unseen)
+        {
+            Some(Undated::UnseenWork)
+        } else if self.ownerless > 0 {
+            Some(Undated::NoTeam)
+        } else {
+            let lacks_pace = parts.iter().any(|part| part.whole_team.is_none());
+            lacks_pace.then_some(Undated::NoPace)
+        }
+    }
+}
+
+impl<'a> Part<'a> {
+    fn slower(&self) -> Option<&Futures<'a>> {
+        let both = self.whole_team.iter().chain(&self.own_pace);
+        both.min_by(|a, b| a.dates.items_per_day.total_cmp(&b.dates.items_per_day))
+    }
+
+    fn view(&self) -> TeamFinish {
+        TeamFinish {
+            team: self.team.to_owned(),
+            remaining: self.remaining,
+            quote: self.slower().filter(|_| !self.is_unseen).map(|it| it.dates),
+        }
+    }
+}
+
+impl Undated {
+    /// A sentence.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::UnseenWork => "No dates: more may be left than can be seen.",
+            Self::NoTeam => "No dates: some of what is left is on no team's board.",
+            Self::NoPace => "No dates yet: they need five items finished in the last twelve weeks.",
+        }
+    }
+}
+
+impl Snapshot {
+    /// The place among the neighbours of the team that has an item.
+    pub(super) fn neighbour_of(&self, key: &Key) -> Option<usize> {
+        let team = self.outsider(key)?.team.as_ref()?;
+        self.neighbours.iter().position(|it| it.team.name == *team)
     }
 }
 
@@ -172,52 +288,4 @@ pub(super) fn ancestors<'a>(item: &Item, snapshot: &'a Snapshot) -> impl Iterato
             .map(|history| &history.item)
     };
     std::iter::successors(parent_of(item), move |item| parent_of(item)).take(10)
-}
-
-/// Items done on each working day of the flow window, since the first of them began.
-fn daily_throughput(
-    deliveries: &[Delivery],
-    snapshot: &Snapshot,
-    calendar: &Calendar,
-) -> Vec<usize> {
-    let began = deliveries
-        .iter()
-        .map(|it| it.started.unwrap_or(it.finished))
-        .min()
-        .unwrap_or(snapshot.at);
-    let from = began.max(flow::window_start(calendar, snapshot.at));
-    let finished = deliveries.iter().map(|delivery| delivery.finished);
-    pace::count_by_day(finished, from, snapshot.at, calendar)
-}
-
-impl FinishDates {
-    fn simulate(
-        days: &[usize],
-        remaining: usize,
-        due: Option<Date>,
-        today: Date,
-        calendar: &Calendar,
-    ) -> Self {
-        let pace = Pace::of(days);
-        let needed = pace.days_for(remaining);
-        let date_at = |percent| {
-            today
-                .series(1.day())
-                .skip(1)
-                .filter(|date| calendar.is_working_day(*date))
-                .nth(needed.at_most(percent)? - 1)
-        };
-        let by_due = due.map(|due| pace.items_in(calendar.working_days_after(today, due)));
-        Self {
-            p50: date_at(50),
-            p85: date_at(85),
-            probability: by_due.as_ref().map(|items| items.chance_of(remaining)),
-            fit: by_due.map(|items| Fit {
-                p50: items.at_least(50),
-                p85: items.at_least(85),
-            }),
-            items_per_day: rounded(pace.items_per_day(), 2),
-            days_sampled: days.len(),
-        }
-    }
 }

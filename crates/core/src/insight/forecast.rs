@@ -12,6 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use self::model::{Position, Precedent};
 use super::statistics::{median, rounded};
 use super::{Amount, Ledger, Tally, Unit};
+use crate::team::Unseen;
 use crate::{Calendar, Key, Snapshot, Sprint, SprintState};
 
 pub(super) use self::model::RECENCY;
@@ -37,6 +38,7 @@ pub struct Forecaster<'a> {
     pub thresholds: Thresholds,
     pub(super) sprints: &'a [Sprint],
     pub(super) calendar: &'a Calendar,
+    unseen: &'a Unseen,
 }
 
 /// One point in a sprint: all that its forecast goes by, but for what the sprint holds.
@@ -67,6 +69,7 @@ impl<'a> Forecaster<'a> {
             model: Model::FITTED,
             thresholds: Thresholds::FITTED,
             sprints: &snapshot.sprints,
+            unseen: &snapshot.unseen,
             calendar,
         }
     }
@@ -103,6 +106,9 @@ impl<'a> Forecaster<'a> {
         sprint: &'s Sprint,
         time: Timestamp,
     ) -> Result<Moment<'s>, Obstacle> {
+        if self.unseen.hides_work_in(sprint) {
+            return Err(Obstacle::Unseen);
+        }
         let mut by_clock = 0.0;
         let mut elapsed = 0.0;
         if sprint.state != SprintState::Future {
@@ -191,6 +197,7 @@ impl Moment<'_> {
         };
         let mut forecast = Forecast {
             name: self.name.to_owned(),
+            team: None,
             call: Call::OnTrack,
             reason: String::new(),
             probability: rounded(probability, 4),

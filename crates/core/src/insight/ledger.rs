@@ -63,6 +63,9 @@ pub struct SprintResult {
     #[schemars(with = "crate::schema::Time")]
     pub closed: Timestamp,
     pub committed: Amount,
+    /// The part of that which was done, so no added work is in it.
+    #[serde(default)]
+    pub committed_done: Amount,
     pub added: Amount,
     /// Committed to, then taken out or dropped.
     pub removed: Amount,
@@ -125,11 +128,16 @@ impl<'a> Ledger<'a> {
         let start = sprint.start?;
         let closed = sprint.finished()?;
         let last = self.tally(sprint, closed);
+        let kept = self.holdings(sprint, start).filter(|committed| {
+            let at_close = Holding::of(committed.short_history, sprint, closed);
+            at_close.is_some_and(|it| it.category == Category::Done)
+        });
         Some(SprintResult {
             name: sprint.name.clone(),
             start,
             closed,
             committed: self.tally(sprint, start).held(),
+            committed_done: kept.map(Holding::amount).fold(Amount::default(), Add::add),
             added: last.added,
             removed: self.removed(sprint, closed),
             done: last.done,

@@ -7,12 +7,15 @@ mod survey;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use std::collections::HashSet;
+
 use self::reasons::Reason;
 use self::survey::{Case, Survey};
 use super::statistics::rounded;
 use super::{ItemSummary, blocked, flow};
 use crate::team::Norms;
-use crate::{Category, History, Key, Snapshot, Urgency, text};
+use crate::waiting::{BlockerSummary, Wait};
+use crate::{Category, History, Item, Key, Snapshot, Urgency, text};
 
 pub use self::reasons::{RiskKind, could_be_pressing};
 pub(super) use self::reasons::{is_bug, is_emergency, is_incident, is_reopening};
@@ -32,6 +35,9 @@ pub struct Risk {
     /// What it waits on, down to the root blocker.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub blocked_by: Vec<Key>,
+    /// Those of them that are another team's or in another project.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blockers: Vec<BlockerSummary>,
     /// Open items that wait on it, nearest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub holds_up: Vec<Key>,
@@ -45,14 +51,35 @@ pub fn risks(snapshot: &Snapshot, norms: Norms) -> Vec<Risk> {
         .histories()
         .filter(|history| history.item.category().is_open());
     let mut risks: Vec<_> = open.filter_map(|history| survey.assess(history)).collect();
-    risks.sort_by(|a, b| (b.likelihood * b.impact).total_cmp(&(a.likelihood * a.impact)));
+    rank(&mut risks);
     risks
+}
+
+/// Several teams' risks as one list. An item that two of them have is there once, as the one sees it that rates it higher.
+pub fn risks_of_teams(each: impl IntoIterator<Item = (Option<String>, Vec<Risk>)>) -> Vec<Risk> {
+    let mut all = Vec::new();
+    for (team, mut risks) in each {
+        for risk in &mut risks {
+            risk.item.team.clone_from(&team);
+        }
+        all.extend(risks);
+    }
+    rank(&mut all);
+    let mut listed = HashSet::new();
+    all.retain(|risk| listed.insert(risk.item.key.clone()));
+    all
+}
+
+fn rank(risks: &mut [Risk]) {
+    risks.sort_by(|a, b| (b.likelihood * b.impact).total_cmp(&(a.likelihood * a.impact)));
 }
 
 impl Survey<'_> {
     fn assess(&self, history: &History) -> Option<Risk> {
         let item = &history.item;
-        let is_pressing = self.is_under_way(item) || item.urgency().is_high() || item.due.is_some();
+        let is_urgent =
+            is_emergency(item) || (item.urgency().is_high() && !self.is_planned_for_later(item));
+        let is_pressing = self.is_under_way(item) || is_urgent || item.due.is_some();
         let case = Case {
             history,
             prospect: self.prospects.get(&item.key),
@@ -89,9 +116,36 @@ impl Survey<'_> {
             impact: rounded(self.impact(&case, &reasons), 2),
             next_step: self.next_step(&case, reasons[0].kind),
             holds_up: case.holds_up.iter().map(|item| item.key.clone()).collect(),
+            blockers: case
+                .chain
+                .iter()
+                .filter_map(|wait| self.far_blocker(item, wait))
+                .collect(),
             blocked_by: case.chain.into_iter().map(|wait| wait.key).collect(),
             reasons,
         })
+    }
+
+    /// A blocker whose key alone would tell the reader nothing.
+    fn far_blocker(&self, item: &Item, wait: &Wait) -> Option<BlockerSummary> {
+        let is_far =
+            self.snapshot.outsider(&wait.key).is_some() || !wait.key.is_in(&item.key.project());
+        is_far.then(|| self.snapshot.blocker_summary(&wait.key))?
+    }
+
+    /// Another team sets its own order of work, so it can only be asked.
+    fn about_root_blocker(&self, root: &Wait) -> String {
+        let outsider = self.snapshot.outsider(&root.key);
+        let other_team = outsider
+            .filter(|it| !it.is_of_same_team)
+            .and_then(|it| it.team.as_deref());
+        match other_team {
+            Some(team) => format!(
+                "Ask the team {} when {root} will be finished: it is the root blocker",
+                text::shorten(team, 40)
+            ),
+            None => format!("Get {root} finished first: it is the root blocker"),
+        }
     }
 
     /// A rule of thumb, unlike the likelihood: no record says what a miss cost.
@@ -121,6 +175,8 @@ impl Survey<'_> {
             // Probably only needs closing.
             _ if reasons[0].kind == RiskKind::ChildrenDone => impact / 3.0,
             _ if self.is_under_way(item) || is_promised || holds_up_work => impact.min(1.0),
+            // Its turn has not come, and the running sprint's troubles go first.
+            _ if self.is_planned_for_later(item) => impact / 4.0,
             _ => impact / 2.0,
         }
     }
@@ -146,7 +202,7 @@ impl Survey<'_> {
                 format!("Find out whether {} is finished", root.key)
             }
             (RiskKind::Blocked | RiskKind::Overdue | RiskKind::DueSoon, Some(root)) => {
-                format!("Get {root} finished first: it is the root blocker")
+                self.about_root_blocker(root)
             }
             (RiskKind::Incident | RiskKind::TopPriorityBug, _) => {
                 ask("when a fix is expected and what would speed it")

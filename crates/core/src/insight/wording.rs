@@ -1,5 +1,7 @@
 //! What the terminal, the pages and the delivery agent all say about insight, so that they say it alike.
 
+use std::fmt::Display;
+
 use jiff::civil::Date;
 
 use super::changes::{Changes, DateMove, ForecastMove, Remark, ScopeChange};
@@ -7,7 +9,7 @@ use super::forecast::Call;
 use super::risk::{Risk, RiskKind};
 use super::statistics::percent;
 use super::summary::ItemSummary;
-use crate::{ProjectKey, text};
+use crate::text;
 
 pub const NO_CHANGES: &str = "No work moved.";
 
@@ -36,8 +38,27 @@ pub enum Row<'a> {
     Comment(&'a Remark),
 }
 
-pub fn no_risks(project: &ProjectKey) -> String {
-    format!("No risks found in {project}.")
+/// `subject` is a project, a team or some teams.
+pub fn no_risks(subject: impl Display) -> String {
+    format!("No risks found in {subject}.")
+}
+
+/// A sprint's name and, in an answer about several teams, whose it is.
+pub fn sprint_name(name: &str, team: Option<&str>) -> String {
+    match team {
+        Some(team) => text::one_line(&format!("{name} [{team}]")),
+        None => text::one_line(name),
+    }
+}
+
+impl Row<'_> {
+    /// Whose it is, in an answer about several teams.
+    pub fn team(&self) -> Option<&str> {
+        match self {
+            Self::Item(item) | Self::Noted(item, _) => item.team.as_deref(),
+            Self::Comment(remark) => remark.team.as_deref(),
+        }
+    }
 }
 
 impl Risk {
@@ -88,7 +109,7 @@ impl ForecastMove {
 
     /// `show_call` lets a front end give a call its symbol or colour.
     pub fn sentence(&self, show_call: impl Fn(Call) -> String) -> String {
-        let name = text::one_line(&self.name);
+        let name = sprint_name(&self.name, self.team.as_deref());
         let call = show_call(self.now.call);
         let chance = percent(self.now.probability);
         let Some(before) = self.before.filter(|_| self.has_moved()) else {

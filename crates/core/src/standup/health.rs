@@ -68,7 +68,7 @@ impl Health {
                 obstacle, reason, ..
             }) => match obstacle {
                 Obstacle::Empty => Self::called(Call::AtRisk, reason),
-                Obstacle::Ended => Self::called(Call::Unknown, reason),
+                Obstacle::Ended | Obstacle::Unseen => Self::called(Call::Unknown, reason),
                 // Blockers are evidence of trouble, but their absence is none of being on time.
                 Obstacle::Undated => match Stuck::of(work).call() {
                     Call::OnTrack | Call::Unknown => Self::called(Call::Unknown, reason),

@@ -31,10 +31,11 @@ impl Visit {
         patience: Duration,
     ) -> Result<Analysis<T::Output>> {
         let key = format!(
-            "{} {} {} {variant}",
+            "{} {} {} {:?} {variant}",
             self.latest_erasure,
             self.who.caller.sight(),
-            self.project()?.key
+            self.project()?.key,
+            self.who.team
         );
         let latest = cache(&self.app.caches)
             .latest(&key)

@@ -40,6 +40,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let since = since.or(last_look.map(|at| at.to_string()));
     let variant = since.clone().unwrap_or_default();
     let wanted = GetChanges {
+        team: None,
         since,
         limit: Some(MOST_CHANGES),
     };
@@ -56,6 +57,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let figures = &dashboard.answer;
     let beside = html! {
         span.muted { (calendar.date(visit.now()).strftime("%A %-d %B")) }
+        @if let Some(team) = &dashboard.team { span.tag { (team) } }
         span.spring {}
         (updating)
         @if let Some(mirror) = dashboard.mirror {
@@ -68,6 +70,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     };
     let content = html! {
         (parts::head("Today", beside))
+        @for note in dashboard.unseen.notes() { p.callout.warn role="note" { (note) } }
         (health::panels(&visit, figures, calendar))
         (ask::panel(&visit, html! {}))
         div.halves {

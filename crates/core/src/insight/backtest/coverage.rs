@@ -18,6 +18,12 @@ impl Coverage {
         self.p85_met += usize::from(is_p85_met);
     }
 
+    pub(super) fn add(&mut self, more: Self) {
+        self.tried += more.tried;
+        self.p50_met += more.p50_met;
+        self.p85_met += more.p85_met;
+    }
+
     /// The parts of the tries in which the 50% and the 85% figure were met.
     pub fn shares(self) -> Option<[f64; 2]> {
         (self.tried > 0)

@@ -11,6 +11,9 @@ use crate::insight::ledger::Tally;
 pub struct NoForecast {
     /// The sprint's name.
     pub name: String,
+    /// Whose it is, in an answer about several teams.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
     pub obstacle: Obstacle,
     /// In our own words only, with no final full stop.
     pub reason: String,
@@ -25,11 +28,13 @@ pub enum Obstacle {
     Undated,
     /// Its planned end has passed, and it has not been closed.
     Ended,
+    /// It may hold work that cannot be seen.
+    Unseen,
 }
 
 impl NoForecast {
     pub(super) fn new(sprint: &Sprint, obstacle: Obstacle, holds: Tally) -> Self {
-        let obstacle = if holds.held().items == 0 {
+        let obstacle = if holds.held().items == 0 && obstacle != Obstacle::Unseen {
             Obstacle::Empty
         } else {
             obstacle
@@ -40,10 +45,12 @@ impl NoForecast {
             Obstacle::Undated => {
                 format!("{progress}, and the sprint has no dates to judge that by")
             }
+            Obstacle::Unseen => "not all of the sprint's work can be seen".to_owned(),
             Obstacle::Ended => format!("{progress}, and the sprint is past its end but not closed"),
         };
         Self {
             name: sprint.name.clone(),
+            team: None,
             obstacle,
             reason,
             holds,

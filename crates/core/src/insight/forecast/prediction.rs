@@ -18,6 +18,9 @@ const AS_USUAL: f64 = 0.05;
 pub struct Forecast {
     /// The sprint's name.
     pub name: String,
+    /// Whose it is, in an answer about several teams.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
     pub call: Call,
     /// In our own words only, with no final full stop.
     pub reason: String,

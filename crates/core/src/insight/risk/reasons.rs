@@ -201,6 +201,10 @@ impl Survey<'_> {
         let evidence = match (&case.blocker, case.chain.is_empty()) {
             (None, true) => return None,
             (Some(blocker), true) if blocker.cause == Cause::Silent => {
+                // Work that we cannot see may well be going on.
+                if self.snapshot.has_unseen_work_under(&case.history.item) {
+                    return None;
+                }
                 return reason(RiskKind::Silent, blocker.why().to_string());
             }
             (Some(blocker), true) => format!("blocked: {}", blocker.why()),
@@ -222,7 +226,11 @@ impl Survey<'_> {
     }
 
     pub(super) fn children_done(&self, case: &Case) -> Option<Reason> {
-        match *self.children.get(&case.history.item.key)? {
+        let key = &case.history.item.key;
+        if self.snapshot.unseen.hides_work_under(key) {
+            return None;
+        }
+        match *self.children.get(key)? {
             (1, 0) => reason(
                 RiskKind::ChildrenDone,
                 "still open though its only child is done".to_owned(),
@@ -237,7 +245,7 @@ impl Survey<'_> {
 
     /// Sub-tasks inherit their priority, and an Epic is nobody's to start.
     fn neglected(&self, case: &Case) -> Option<Reason> {
-        let item = &case.history.item;
+        let item = Some(&case.history.item).filter(|item| !self.is_planned_for_later(item))?;
         let priority = item
             .priority
             .as_ref()

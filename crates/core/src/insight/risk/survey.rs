@@ -24,6 +24,7 @@ pub(super) struct Survey<'a> {
     pub prospects: Prospects<'a>,
     pub usual_stays: UsualStays<'a>,
     pub closed_sprints: HashSet<SprintId>,
+    future_sprints: HashSet<SprintId>,
     /// For each parent, how many of its children are done and how many are open.
     pub children: HashMap<&'a Key, (usize, usize)>,
     /// For each item, the open items that wait on it.
@@ -75,18 +76,23 @@ impl<'a> Survey<'a> {
     pub fn of(snapshot: &'a Snapshot, norms: Norms<'a>) -> Self {
         let mut children: HashMap<&Key, (usize, usize)> = HashMap::new();
         let mut waiting: HashMap<&Key, Vec<&Item>> = HashMap::new();
-        for position in snapshot
+        let own = snapshot
             .short_histories()
             .iter()
-            .map(ShortHistory::position)
-        {
-            if let Some(parent) = position.parent {
+            .map(ShortHistory::position);
+        let others = snapshot.everyones().map(|history| &history.item);
+        let others = others.filter(|item| snapshot.outsider(&item.key).is_some());
+        let standings = own
+            .map(|position| (position.parent, position.category))
+            .chain(others.map(|item| (item.parent.as_ref(), item.category())));
+        for (parent, category) in standings {
+            if let Some(parent) = parent {
                 let (done, open) = children.entry(parent).or_default();
-                *done += usize::from(position.category == Category::Done);
-                *open += usize::from(position.category.is_open());
+                *done += usize::from(category == Category::Done);
+                *open += usize::from(category.is_open());
             }
         }
-        for History { item, .. } in snapshot.histories() {
+        for History { item, .. } in snapshot.everyones() {
             for link in norms
                 .rules
                 .blocking_links(item)
@@ -95,6 +101,10 @@ impl<'a> Survey<'a> {
                 waiting.entry(&link.key).or_default().push(item);
             }
         }
+        let sprints = |state| {
+            let found = snapshot.sprints.iter().filter(|it| it.state == state);
+            found.map(|it| it.id).collect::<HashSet<_>>()
+        };
         Self {
             snapshot,
             norms,
@@ -104,12 +114,8 @@ impl<'a> Survey<'a> {
                 &flow::deliveries(snapshot, norms.calendar),
                 norms.calendar,
             ),
-            closed_sprints: snapshot
-                .sprints
-                .iter()
-                .filter(|it| it.state == SprintState::Closed)
-                .map(|it| it.id)
-                .collect(),
+            closed_sprints: sprints(SprintState::Closed),
+            future_sprints: sprints(SprintState::Future),
             children,
             waiting,
         }
@@ -117,7 +123,16 @@ impl<'a> Survey<'a> {
 
     /// Started, or in a running sprint: work that someone is counting on.
     pub fn is_under_way(&self, item: &Item) -> bool {
-        item.category() == Category::InProgress || self.prospects.get(&item.key).is_some()
+        let outsider = self.snapshot.outsider(&item.key);
+        item.category() == Category::InProgress
+            || self.prospects.get(&item.key).is_some()
+            || outsider.is_some_and(|it| it.is_in_running_sprint)
+    }
+
+    /// It is in a sprint that has not begun, so nobody should have started it or been given it yet.
+    pub fn is_planned_for_later(&self, item: &Item) -> bool {
+        let mut sprints = item.sprints.iter();
+        sprints.any(|id| self.future_sprints.contains(id)) && !self.is_under_way(item)
     }
 
     pub fn held_up_by(&self, root: &Item) -> Vec<&'a Item> {

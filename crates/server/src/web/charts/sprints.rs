@@ -113,10 +113,12 @@ pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Mar
                 title {
                     (sprint.name)
                     ": "
-                    (sprint.done.words(unit))
+                    (sprint.committed_done.words(unit))
                     " done of "
                     (sprint.committed.number(unit))
-                    " committed"
+                    " committed, and "
+                    (sprint.done.number(unit))
+                    " in all"
                 }
                 (bar("waiting", place, sprint.committed.number(unit)))
                 (bar("finished", place, sprint.done.number(unit)))

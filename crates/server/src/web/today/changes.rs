@@ -48,7 +48,10 @@ pub(super) fn panel(
                     dt { (group.heading) }
                     dd {
                         @for each in &group.rows {
-                            p { (row(each)) }
+                            p {
+                                (row(each))
+                                @if let Some(team) = each.team() { " " span.tag { (team) } }
+                            }
                         }
                         @if group.left_out > 0 {
                             p.muted { "and " (group.left_out) " more" }
