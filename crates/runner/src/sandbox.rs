@@ -10,6 +10,8 @@ mod enclosure;
 pub mod entry;
 mod grants;
 mod home;
+#[cfg(target_os = "linux")]
+mod landlock;
 mod probe;
 mod registries;
 mod seatbelt;

@@ -45,13 +45,19 @@ fn start(order: &Path, command: &[String]) -> io::Result<Infallible> {
 }
 
 #[cfg(target_os = "linux")]
-pub(super) use self::linux::landlock_version;
-#[cfg(target_os = "linux")]
-use self::linux::restrict;
+pub(super) use super::landlock::version as landlock_version;
 
 #[cfg(not(target_os = "linux"))]
 pub(super) fn landlock_version() -> i32 {
     0
+}
+
+#[cfg(target_os = "linux")]
+fn restrict(order: &Order) -> io::Result<()> {
+    match order {
+        Order::CloseSockets => super::landlock::close_sockets(),
+        Order::AllowOnly { read, write } => super::landlock::allow_only(read, write),
+    }
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -59,63 +65,5 @@ fn restrict(order: &Order) -> io::Result<()> {
     match order {
         Order::CloseSockets => Ok(()),
         Order::AllowOnly { .. } => Err(io::Error::other("Landlock is a part of Linux")),
-    }
-}
-
-#[cfg(target_os = "linux")]
-mod linux {
-    use std::io;
-
-    use landlock::{
-        ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
-        RulesetError, RulesetStatus, Scope, path_beneath_rules,
-    };
-    use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
-
-    use super::Order;
-
-    /// The newest whose rights we use. An older kernel enforces those that it knows.
-    const WANTED: ABI = ABI::V9;
-
-    /// As far as it matters to us: 3, 6, 9, or 0 for less.
-    pub(in crate::sandbox) fn landlock_version() -> i32 {
-        let is_supported = |version: &i32| {
-            let rules = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-            let files = rules.handle_access(AccessFs::from_all((*version).into()));
-            match version {
-                3 => files.is_ok(),
-                _ => files
-                    .and_then(|it| it.scope(Scope::from_all(WANTED)))
-                    .is_ok(),
-            }
-        };
-        [9, 6, 3].into_iter().find(is_supported).unwrap_or(0)
-    }
-
-    pub(super) fn restrict(order: &Order) -> io::Result<()> {
-        let status = apply(order).map_err(io::Error::other)?;
-        if matches!(order, Order::AllowOnly { .. }) && status == RulesetStatus::NotEnforced {
-            return Err(io::Error::other("the kernel does not enforce Landlock"));
-        }
-        // Landlock has forbidden new privileges, so not even root gets these back.
-        let none = CapabilitySets {
-            effective: CapabilitySet::empty(),
-            permitted: CapabilitySet::empty(),
-            inheritable: CapabilitySet::empty(),
-        };
-        Ok(set_capabilities(None, none)?)
-    }
-
-    fn apply(order: &Order) -> Result<RulesetStatus, RulesetError> {
-        let scoped = Ruleset::default().scope(Scope::from_all(WANTED))?;
-        let rules = match order {
-            Order::CloseSockets => scoped.create()?,
-            Order::AllowOnly { read, write } => scoped
-                .handle_access(AccessFs::from_all(WANTED))?
-                .create()?
-                .add_rules(path_beneath_rules(read, AccessFs::from_read(WANTED)))?
-                .add_rules(path_beneath_rules(write, AccessFs::from_all(WANTED)))?,
-        };
-        Ok(rules.restrict_self()?.ruleset)
     }
 }

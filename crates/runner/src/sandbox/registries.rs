@@ -173,7 +173,7 @@ fn without_credentials(text: &str) -> String {
         // Go lists several addresses in one word.
         let parts = word.split_inclusive("://").enumerate();
         let has_scheme = word.contains("://");
-        let bare = parts.map(|(place, part)| match part.rsplit_once('@') {
+        let bare = parts.map(|(place, part)| match split_at_user(part) {
             Some((user, host)) if place > 0 && (user.contains(':') || !user.contains('/')) => {
                 host.to_owned()
             }
@@ -189,6 +189,13 @@ fn without_credentials(text: &str) -> String {
         bare.collect::<String>()
     });
     words.collect()
+}
+
+/// An `@` after a slash begins a package's scope.
+fn split_at_user(address: &str) -> Option<(&str, &str)> {
+    let mut signs = address.rmatch_indices('@').map(|(place, _)| place);
+    let place = signs.find(|place| !address[..*place].ends_with('/'))?;
+    Some((&address[..place], &address[place + 1..]))
 }
 
 fn is_listed(list: &str, name: &str) -> bool {
