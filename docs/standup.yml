@@ -46,6 +46,7 @@ jobs:
           JIRA_EMAIL: ${{ vars.JIRA_EMAIL }}
           JIRA_API_TOKEN: ${{ secrets.JIRA_API_TOKEN }}
           SLACK_WEBHOOK_URL: ${{ secrets.SLACK_WEBHOOK_URL }}
+          GITHUB_TOKEN: ${{ secrets.PULL_REQUESTS_TOKEN }} # Only used if scrumline.toml has [pull_requests].
 
       # Also after a failure, since a post with an unknown outcome must not be sent again.
       - if: always()

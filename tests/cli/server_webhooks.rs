@@ -288,3 +288,79 @@ fn real_payloads_and_signatures_are_understood() {
     });
     assert_eq!(outcome(request.body(read(&vector["body_file"]))).0, 200);
 }
+
+#[test]
+fn deliveries_of_pushes_and_reviews_tell_where_the_work_stands() {
+    let mut sandbox = with_one_item(None);
+    let server = sandbox
+        .set("SCRUMLINE_GITLAB_WEBHOOK_SECRET", "plain")
+        .serve();
+    let stage = || {
+        sandbox.json(&["show", "APP-1"])["pull_requests"]
+            .as_array()
+            .unwrap()
+            .last()
+            .unwrap()["stage"]
+            .clone()
+    };
+    let hear = |action, minute, sender: &str, asked: Value, review: Value| {
+        let mut news = pull_request(1, action, "APP-1", minute);
+        news["sender"] = json!({ "login": sender });
+        news["pull_request"]["created_at"] = json!("2027-01-13T08:00:00Z");
+        news["pull_request"]["requested_reviewers"] = asked;
+        if !review.is_null() {
+            news["pull_request"]["number"] = news["number"].take();
+            news["review"] = json!({ "state": review, "user": news["sender"], "submitted_at": news["pull_request"]["updated_at"] });
+        }
+        assert_eq!(outcome(from_github(&server, news.to_string())).0, 200);
+        stage()
+    };
+    assert_eq!(
+        hear("opened", 0, "ana", json!([{ "login": "bo" }]), Value::Null),
+        "waiting_for_review"
+    );
+    assert_eq!(
+        hear("submitted", 1, "bo", json!([]), json!("changes_requested")),
+        "changes_requested"
+    );
+    assert_eq!(
+        hear("synchronize", 2, "tidy[bot]", json!([]), Value::Null),
+        "changes_requested"
+    );
+    assert_eq!(
+        hear("synchronize", 3, "ana", json!([]), Value::Null),
+        "waiting_for_review"
+    );
+    assert_eq!(
+        hear("submitted", 4, "bo", json!([]), json!("approved")),
+        "approved"
+    );
+
+    for (minute, action, expected) in [
+        (10, "open", "waiting_for_review"),
+        (11, "approved", "approved"),
+        (12, "unapproved", "waiting_for_review"),
+    ] {
+        let mut news: Value = serde_json::from_str(&merge_request(
+            "Refunds",
+            &format!("2027-01-13 08:{minute}:00 UTC"),
+        ))
+        .unwrap();
+        news["user"] = json!({ "username": if action == "open" { "ana" } else { "bo" } });
+        news["reviewers"] = json!([{ "username": "bo" }]);
+        news["object_attributes"]["created_at"] = json!("2027-01-13 08:10:00 UTC");
+        news["object_attributes"]["state"] = json!("opened");
+        news["object_attributes"]["action"] = json!(action);
+        assert_eq!(
+            outcome(
+                server
+                    .post("/webhooks/gitlab")
+                    .header("x-gitlab-token", "plain")
+                    .body(news.to_string())
+            )
+            .0,
+            200
+        );
+        assert_eq!(stage(), expected, "{action}");
+    }
+}

@@ -7,6 +7,6 @@ mod raise;
 mod tools;
 
 pub(crate) use self::decision::find;
-pub(crate) use self::raise::after_saving;
+pub(crate) use self::raise::{after_saving, propose_to_finish};
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[raise::TOOLS, tools::TOOLS];

@@ -1,5 +1,12 @@
-//! What GitHub and GitLab tell of pull requests.
+//! Pull requests as evidence of work, from webhooks and from asking GitHub and GitLab.
 
-mod pull_requests;
+mod filing;
+mod merges;
+mod poll;
+mod round;
+mod state;
+mod webhook;
 
-pub use self::pull_requests::{Received, receive};
+pub(crate) use self::round::{Round, sync};
+pub(crate) use self::state::unread;
+pub use self::webhook::{Received, receive};

@@ -4,6 +4,7 @@
 
 mod board;
 mod calendar;
+mod pull_requests;
 mod server;
 mod team;
 
@@ -22,6 +23,7 @@ use serde::Deserialize;
 
 pub use self::board::BoardSettings;
 pub use self::calendar::CalendarSettings;
+pub use self::pull_requests::PullRequestSettings;
 pub use self::server::{Cron, PublicUrl, ScheduleSettings, ServerSettings};
 pub use self::team::TeamSettings;
 
@@ -89,6 +91,14 @@ pub struct Settings {
     /// removed = ["Out of budget"]
     /// ```
     pub jira: scrumline_jira::Settings,
+    /// The repositories whose [pull requests](pull-requests.md) are read as evidence of work.
+    ///
+    /// ```toml
+    /// [pull_requests]
+    /// github = ["acme/web"]
+    /// gitlab = ["acme/platform/api"]
+    /// ```
+    pub pull_requests: PullRequestSettings,
     /// Where the [standup](standup.md) is [posted](chat.md), and whether a [model](models.md) words it.
     pub standup: StandupSettings,
     /// The [guide](runner.md) says how these work together. Times are written like `"90s"`, `"10m"` or `"2h"`.
@@ -122,6 +132,10 @@ pub struct Settings {
 pub struct Person {
     /// Their account id, or user name on Data Center.
     pub jira: Option<String>,
+    /// Their login.
+    pub github: Option<String>,
+    /// Their user name.
+    pub gitlab: Option<String>,
     /// Their member id.
     pub slack: Option<String>,
     /// Their sign-in address or Entra object id.

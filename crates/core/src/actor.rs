@@ -87,6 +87,14 @@ impl Actor {
         }
     }
 
+    /// Who proposes to finish an item whose pull request is merged.
+    pub fn merge() -> Self {
+        Self {
+            kind: ActorKind::System,
+            ..Self::person("a merge")
+        }
+    }
+
     pub fn is_anonymous(&self) -> bool {
         self.name == UNKNOWN || self.name == WITHHELD
     }

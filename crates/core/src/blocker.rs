@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::message::Line;
+use crate::pull_request::{Stage, Standing};
 use crate::text::{self, Words};
 use crate::waiting::{self, Wait};
 use crate::{Calendar, Category, History, Item, Link, Relation, Snapshot, WorkingTime};
@@ -49,6 +50,8 @@ pub struct Blocker {
     pub cause: Cause,
     pub since: Timestamp,
     pub lasted: WorkingTime,
+    /// What its pull requests wait for, if it is only silent.
+    pub standing: Option<Standing>,
 }
 
 #[derive(
@@ -118,6 +121,7 @@ impl BlockerRules {
                 cause,
                 since,
                 lasted: calendar.working_time(since, snapshot.at),
+                standing: None,
             });
         }
         let since = silent_since(history, snapshot)?;
@@ -129,11 +133,20 @@ impl BlockerRules {
         let (_, severity) = thresholds
             .into_iter()
             .find(|(hours, _)| lasted >= WorkingTime::from_hours(*hours))?;
+        let standing = snapshot.standing(history);
+        // Nothing holds up work that is merged. Only its item is behind.
+        if standing
+            .as_ref()
+            .is_some_and(|it| it.stage == Stage::Merged)
+        {
+            return None;
+        }
         Some(Blocker {
             severity,
             cause: Cause::Silent,
             since,
             lasted,
+            standing,
         })
     }
 
@@ -223,7 +236,12 @@ pub fn silent_since(history: &History, snapshot: &Snapshot) -> Option<Timestamp>
 impl Blocker {
     /// Why, and for how long: "flagged for 3d".
     pub fn why(&self) -> Line {
-        self.cause.words().words(format!(" for {}", self.lasted))
+        match &self.standing {
+            Some(standing) => standing
+                .words()
+                .words(format!("; last activity {} ago", self.lasted)),
+            None => self.cause.words().words(format!(" for {}", self.lasted)),
+        }
     }
 }
 

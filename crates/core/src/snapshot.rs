@@ -3,6 +3,7 @@ use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
+use crate::pull_request::{self, PullRequest, Standing};
 use crate::team::{Team, Unseen};
 use crate::waiting::BlockerSummary;
 use crate::{History, Item, Key, Level, ShortHistory, Sprint, SprintId, SprintState, Visibility};
@@ -29,6 +30,8 @@ pub struct Snapshot {
     short_histories: OnceLock<Vec<ShortHistory>>,
     /// Items that links lead to and that have no history here, such as those created later.
     linked: HashMap<Key, Item>,
+    /// As they are now. What happened to them after `at` is passed over.
+    pull_requests: HashMap<Key, Vec<PullRequest>>,
 }
 
 /// An item that is not the team's, and is here because it blocks, waits on or lies under work that matters.
@@ -76,6 +79,7 @@ impl Snapshot {
             children,
             short_histories: OnceLock::new(),
             linked: HashMap::new(),
+            pull_requests: HashMap::new(),
         }
     }
 
@@ -84,6 +88,15 @@ impl Snapshot {
     pub fn with_linked(mut self, items: impl IntoIterator<Item = Item>) -> Self {
         self.linked
             .extend(items.into_iter().map(|item| (item.key.clone(), item)));
+        self
+    }
+
+    /// Each with the key of an item that it names.
+    #[must_use]
+    pub fn with_pull_requests(mut self, requests: Vec<(Key, PullRequest)>) -> Self {
+        for (key, request) in requests {
+            self.pull_requests.entry(key).or_default().push(request);
+        }
         self
     }
 
@@ -122,6 +135,7 @@ impl Snapshot {
             unseen: self.unseen,
             outsiders: self.outsiders,
             linked: self.linked,
+            pull_requests: self.pull_requests,
             ..Self::new(time, sprints, histories)
         }
         .with_linked(to_come.into_iter().map(|history| history.item));
@@ -241,10 +255,28 @@ impl Snapshot {
 
     /// The last sign of work on an item or its sub-tasks or, for an Epic, on anything under it.
     pub fn last_activity(&self, history: &History) -> Timestamp {
+        let own = |history: &History| {
+            let requests = self.pull_requests_of(history).iter();
+            let moments = requests.filter_map(|request| request.trail.last_activity(self.at));
+            moments
+                .map(|moment| moment.at)
+                .fold(history.last_activity(), Timestamp::max)
+        };
         self.work_under(&history.item)
             .into_iter()
-            .map(History::last_activity)
-            .fold(history.last_activity(), Timestamp::max)
+            .map(own)
+            .fold(own(history), Timestamp::max)
+    }
+
+    /// What an unfinished item's pull requests wait for.
+    pub fn standing(&self, history: &History) -> Option<Standing> {
+        pull_request::standing(history, self.pull_requests_of(history), self.at)
+    }
+
+    fn pull_requests_of(&self, history: &History) -> &[PullRequest] {
+        self.pull_requests
+            .get(&history.item.key)
+            .map_or(&[], Vec::as_slice)
     }
 
     /// Whether open work that we do not hold lies anywhere under an item.

@@ -76,7 +76,7 @@ async fn receive<F: Forge>(app: &App, request: Request) -> Result<Received> {
     };
     app.pool
         .run(WorkQueue::Write, None, |session| {
-            scrumline_app::forge::receive(session, news)
+            scrumline_app::forge::receive(session, F::KIND, news)
         })
         .await
 }

@@ -43,6 +43,17 @@ pub fn load(tx: &Reader, selection: Selection) -> Result<Vec<Item>> {
         .collect())
 }
 
+/// Those that were last finished after `from`, and by `to`.
+pub fn finished_between(
+    tx: &Reader,
+    project: &ProjectKey,
+    from: Timestamp,
+    to: Timestamp,
+) -> Result<Vec<Key>> {
+    let sql = "SELECT key FROM items WHERE project = $1 AND finished_at > $2 AND finished_at <= $3";
+    tx.query(sql, &params![project, from, to], |row| row.take())
+}
+
 /// The states that the items of `like`'s project are in: those of its type first, and the commonest first.
 pub fn states(tx: &Reader, like: &Item) -> Result<Vec<State>> {
     tx.query(

@@ -1,9 +1,13 @@
 //! What is known of each pull request, and the items that it names.
 
 use scrumline_core::pull_request::PullRequest;
-use scrumline_core::{Key, Result};
+use scrumline_core::{Key, ProjectKey, Result};
 
-use crate::db::{Json, Reader, Writer, params};
+use crate::db::batches::among;
+use crate::db::{Json, Reader, Row, Writer, params};
+
+const WITH_KEYS: &str =
+    "SELECT key, request FROM pull_request_items JOIN pull_requests ON id = request_id";
 
 pub fn get(tx: &Reader, id: &str) -> Result<Option<PullRequest>> {
     tx.query_one(
@@ -36,4 +40,39 @@ pub fn unlink(tx: &Writer, id: &str, key: &Key) -> Result<()> {
 pub fn of_item(tx: &Reader, key: &Key) -> Result<Vec<PullRequest>> {
     let sql = "SELECT request FROM pull_request_items JOIN pull_requests ON id = request_id WHERE key = $1 ORDER BY id";
     tx.query(sql, &params![key], |row| row.take_json())
+}
+
+/// Each with the key of an item that it names, and so once for each.
+pub fn of_items(tx: &Reader, keys: &[&Key]) -> Result<Vec<(Key, PullRequest)>> {
+    among(keys, |list, params| {
+        tx.query(
+            &format!("{WITH_KEYS} WHERE key IN ({list}) ORDER BY id"),
+            params,
+            with_key,
+        )
+    })
+}
+
+/// As [`of_items`], for all of a project's items that are not finished.
+pub fn of_unfinished(tx: &Reader, project: &ProjectKey) -> Result<Vec<(Key, PullRequest)>> {
+    let unfinished = "SELECT 1 FROM items WHERE items.key = pull_request_items.key AND project = $1 AND finished_at IS NULL";
+    tx.query(
+        &format!("{WITH_KEYS} WHERE EXISTS ({unfinished})"),
+        &params![project],
+        with_key,
+    )
+}
+
+pub fn with_ids(tx: &Reader, ids: &[&str]) -> Result<Vec<PullRequest>> {
+    among(ids, |list, params| {
+        tx.query(
+            &format!("SELECT request FROM pull_requests WHERE id IN ({list})"),
+            params,
+            |row| row.take_json(),
+        )
+    })
+}
+
+fn with_key(row: &mut Row) -> Result<(Key, PullRequest)> {
+    Ok((row.take()?, row.take_json()?))
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use scrumline_core::proposal::Proposal;
-use scrumline_core::pull_request::{PullRequest, Status};
+use scrumline_core::pull_request::{self, PullRequest, Status};
 use scrumline_core::version::{Fate, TextField, Version};
 use scrumline_core::{ActorKind, Category, Comment, Key, Points, Relation, Visibility, text};
 use serde::{Deserialize, Serialize};
@@ -106,6 +106,9 @@ pub struct PullRequestView {
     pub title: String,
     pub url: String,
     pub status: Status,
+    /// What an open one waits for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<pull_request::Stage>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -182,20 +185,23 @@ impl VersionView {
 }
 
 impl From<PullRequest> for PullRequestView {
-    fn from(
-        PullRequest {
-            name,
-            title,
-            url,
-            status,
-            ..
-        }: PullRequest,
-    ) -> Self {
+    fn from(request: PullRequest) -> Self {
+        let is_open = request.status == Status::Open;
+        let standing = is_open.then(|| pull_request::standing_of_open(&request, Timestamp::MAX));
         Self {
-            name,
-            title,
-            url,
-            status,
+            stage: standing.flatten().map(|standing| standing.stage),
+            name: request.name,
+            title: request.title,
+            url: request.url,
+            status: request.status,
         }
+    }
+}
+
+impl PullRequestView {
+    /// What it waits for, or else its status.
+    pub fn label(&self) -> &'static str {
+        self.stage
+            .map_or(self.status.as_str(), pull_request::Stage::label)
     }
 }

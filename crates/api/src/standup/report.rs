@@ -7,6 +7,7 @@ use scrumline_core::audit::Outcome;
 use scrumline_core::blocker::Severity;
 use scrumline_core::insight::SprintResult;
 use scrumline_core::message::Message;
+use scrumline_core::pull_request::Stage;
 use scrumline_core::standup::phrasing::Fault;
 use scrumline_core::standup::{Flow, Health, News};
 use scrumline_core::team::Unseen;
@@ -68,6 +69,9 @@ pub struct Report {
     /// Work that nobody has started, and that is trouble already.
     #[serde(default)]
     pub attention: Vec<AttentionView>,
+    /// Where unfinished items stand by their pull requests.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pull_requests: Vec<StandingView>,
     pub actions: Vec<ActionView>,
     /// A model's sentence on the blockers as a whole.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -180,4 +184,17 @@ pub struct Wording {
     pub fallback: Option<Error>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub budget_alert: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct StandingView {
+    pub key: Key,
+    pub stage: Stage,
+    /// The pull request's, such as `acme/web#12`.
+    pub name: String,
+    pub url: String,
+    #[schemars(with = "scrumline_core::schema::Time")]
+    pub since: Timestamp,
+    /// Whose review is awaited, or who asked for changes.
+    pub reviewers: Vec<String>,
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use scrumline_api::backlog::{AddComment, ItemView, TransitionIssue, Written};
-use scrumline_core::proposal::{Action, Seen};
+use scrumline_core::proposal::{Action, Proposal, Seen};
 use scrumline_core::{
-    AGENT_TAG, Category, Code, Error, FullItem, Item, Key, Origin, Relation, Result, Scope,
-    Visibility, text,
+    AGENT_TAG, Category, Code, Error, ErrorKind, FullItem, Item, Key, Origin, Relation, Result,
+    Scope, Visibility, text,
 };
 use scrumline_store::{Reader, full_items, items, projects, proposals};
 
@@ -100,11 +100,7 @@ pub(crate) fn after_saving(editor: &Editor, old: &Item, new: &Item) -> Result<()
         {
             continue;
         }
-        let states = items::states(editor.tx, &issue.history.item)?.into_iter();
-        let done = states
-            .chain(sync::workflow_states(editor.tx, &link.key.project())?)
-            .find(|it| it.category == Category::Done);
-        let state = done.map_or_else(|| "Done".to_owned(), |state| state.name);
+        let state = done_at_source(editor.tx, &issue.history.item)?;
         if is_done {
             propose(
                 editor,
@@ -125,6 +121,41 @@ pub(crate) fn after_saving(editor: &Editor, old: &Item, new: &Item) -> Result<()
         }
     }
     Ok(())
+}
+
+/// `None` for a local item that only its report and review can finish.
+pub(crate) fn propose_to_finish(editor: &Editor, key: &Key) -> Result<Option<Proposal>> {
+    let (FullItem { history, .. }, seen) = look(editor.tx, key)?;
+    let state = if seen.in_jira {
+        done_at_source(editor.tx, &history.item)?
+    } else {
+        let done = editor.workflow(&history.item).first(Category::Done);
+        let rehearsal = editor.update(key, |draft| {
+            editor.move_to(draft, done.clone())?;
+            draft.item = history.item.clone();
+            Ok(())
+        });
+        match rehearsal {
+            Err(error) if error.kind == ErrorKind::Refused => return Ok(None),
+            rehearsal => rehearsal.map(|_| done.name)?,
+        }
+    };
+    proposals::raise(
+        editor.tx,
+        key,
+        Action::Transition { state, seen },
+        editor.actor,
+        editor.now,
+    )
+    .map(Some)
+}
+
+fn done_at_source(tx: &Reader, issue: &Item) -> Result<String> {
+    let mut states = items::states(tx, issue)?
+        .into_iter()
+        .chain(sync::workflow_states(tx, &issue.key.project())?);
+    let done = states.find(|it| it.category == Category::Done);
+    Ok(done.map_or_else(|| "Done".to_owned(), |state| state.name))
 }
 
 pub(super) fn add_comment(editor: &Editor, key: &Key, text: &str) -> Result<Box<ItemView>> {

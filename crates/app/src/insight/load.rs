@@ -14,9 +14,10 @@ use scrumline_core::{
 use scrumline_store::gather::{Depth, Gathering, Part};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::team_work::TeamWork;
-use scrumline_store::{Reader, glimpses, sprints};
+use scrumline_store::{Reader, glimpses, pull_requests, sprints};
 
 use super::context::Context;
+use crate::forge;
 
 /// A chain of blockers is read this far.
 const LONGEST_CHAIN: usize = 50;
@@ -95,10 +96,18 @@ impl<'a> Loader<'a> {
         self.follow_links()?;
         self.prefer_held_states();
         self.note_unseen_children();
+        let keys = Vec::from_iter(self.histories.iter().map(|history| &history.item.key));
+        let requests = pull_requests::of_items(self.tx, &keys)?;
+        self.unseen.extend(forge::unread(
+            self.tx,
+            &self.context.team.projects,
+            self.context.at,
+        )?);
         self.context.note(&self.unseen);
         let mut snapshot = Snapshot::new(self.at, self.sprints, self.histories)
             .with_short_histories(self.short_histories)
             .with_outsiders(self.outsiders)
+            .with_pull_requests(requests)
             .with_linked(self.to_come);
         snapshot.team = self.context.team.shown_name().map(str::to_owned);
         snapshot.unseen = self.unseen;

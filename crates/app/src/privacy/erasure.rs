@@ -173,7 +173,7 @@ fn erase_issue(tx: &Writer, issue: &Key, mut secret: Secret) -> Result<()> {
         if others.remove(key) {
             traces::erase_from_item(tx, key, in_copies, issue)?;
         }
-        traces::erase_from_pull_requests(tx, key, &copied)?;
+        traces::withhold_pull_requests(tx, key)?;
     }
     if let Some(key) = &adopted {
         traces::erase_from_proposals(tx, key, in_copies, false)?;

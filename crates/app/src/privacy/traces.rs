@@ -4,7 +4,7 @@ use scrumline_core::proposal::{Action, Status};
 use scrumline_core::prose::{Passages, WITHHELD};
 use scrumline_core::work::PlanPart;
 use scrumline_core::{ActorKind, Change, FullItem, History, Key, Result};
-use scrumline_store::{Writer, full_items, proposals, pull_requests, versions};
+use scrumline_store::{Writer, full_items, projects, proposals, pull_requests, versions};
 
 use super::imported::is_of_file;
 use super::screening::is_from_csv;
@@ -174,10 +174,26 @@ pub(super) fn erase_from_proposals(
 pub(super) fn erase_from_pull_requests(tx: &Writer, key: &Key, passages: &Passages) -> Result<()> {
     for mut request in pull_requests::of_item(tx, key)? {
         let is_runners = request.branch.ends_with(key.as_str());
-        if passages.erase(&mut request.title) | (!is_runners && passages.erase(&mut request.branch))
+        let at_merge = request
+            .merge
+            .as_mut()
+            .is_some_and(|merge| passages.erase(&mut merge.title));
+        if at_merge
+            | passages.erase(&mut request.title)
+            | (!is_runners && passages.erase(&mut request.branch))
         {
             pull_requests::put(tx, &request)?;
         }
+    }
+    Ok(())
+}
+
+/// People word a pull request's title in their own way, so no search would find all of the item's words in it.
+pub(super) fn withhold_pull_requests(tx: &Writer, key: &Key) -> Result<()> {
+    let projects = Vec::from_iter(projects::all(tx)?.into_iter().map(|project| project.key));
+    for mut request in pull_requests::of_item(tx, key)? {
+        request.keep_only_keys(&projects, WITHHELD);
+        pull_requests::put(tx, &request)?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use scrumline_api::sync::SyncProject;
 use scrumline_core::audit::Outcome;
 use scrumline_core::{Code, Error, Origin, Project, ProjectKey, Result};
 use scrumline_store::facts::{self, Fact};
-use scrumline_store::projects;
+use scrumline_store::{items, projects};
 use serde::{Deserialize, Serialize};
 
 use super::rules::{self, Attempt, Ending};
@@ -66,7 +66,7 @@ pub fn tick(session: &mut Session) -> Result<Vec<Ran>> {
         let is_due = |last, now| rules::standup_is_due(cron, &calendar, last, now);
         ran.extend(attempt(session, Job::Standup, key, is_due)?);
     }
-    for project in mirrors(session)? {
+    for project in to_sync(session)? {
         session.project = Some(project.clone());
         let is_due = |last, now| rules::sync_is_due(settings.sync_every.signed(), last, now);
         let outcome = attempt(session, Job::Sync, project, is_due);
@@ -76,16 +76,33 @@ pub fn tick(session: &mut Session) -> Result<Vec<Ran>> {
     Ok(ran)
 }
 
-/// Those that are stored, and the one to work on if it is yet to be fetched.
-fn mirrors(session: &mut Session) -> Result<Vec<ProjectKey>> {
-    if !sync::is_set_up(&session.workspace.environment) {
-        return Ok(Vec::new());
+/// The mirrors that are stored, the one to work on if it is yet to be fetched, and local projects if there are pull
+/// requests to read for them.
+fn to_sync(session: &mut Session) -> Result<Vec<ProjectKey>> {
+    let has_jira = sync::is_set_up(&session.workspace.environment);
+    let has_repositories = !session
+        .workspace
+        .settings
+        .pull_requests
+        .repositories()
+        .is_empty();
+    let mut keys = Vec::new();
+    if has_jira || has_repositories {
+        session.store.read(|tx| {
+            for project in projects::all(tx)? {
+                let is_due = match project.origin {
+                    Origin::Mirror => has_jira,
+                    // With Jira's variables, a sync would make a mirror of an empty one.
+                    _ => has_repositories && !items::is_empty(tx, &project.key)?,
+                };
+                keys.extend(is_due.then_some(project.key));
+            }
+            Ok(())
+        })?;
     }
-    let stored = session.store.read(projects::all)?.into_iter();
-    let mut keys: Vec<_> = stored
-        .filter(|project| project.origin == Origin::Mirror)
-        .map(|it| it.key)
-        .collect();
+    if !has_jira {
+        return Ok(keys);
+    }
     let own = session.project_key().ok();
     // An empty backlog that was started here stays a backlog.
     if let Some(own) = own

@@ -1,11 +1,13 @@
 //! A standup as a tool's answer.
 
 use scrumline_api::standup::{
-    ActionView, AttentionView, BlockerView, LeaveView, MovingView, RemarkView, Report,
+    ActionView, AttentionView, BlockerView, LeaveView, MovingView, RemarkView, Report, StandingView,
 };
 use scrumline_core::audit::Outcome;
 use scrumline_core::message::Message;
-use scrumline_core::standup::{Action, Attention, Blocked, Leave, Moving, Remark, Standup, Turn};
+use scrumline_core::standup::{
+    Action, Attention, Blocked, InPullRequest, Leave, Moving, Remark, Standup, Turn,
+};
 use scrumline_core::team::Team;
 use scrumline_core::{Item, text};
 
@@ -61,6 +63,7 @@ pub(super) fn report(standup: &Standup, message: Message, team: &Team, viewer: &
         removed: views(&work.removed),
         not_started: views(&work.not_started),
         attention: work.attention.iter().map(attention).collect(),
+        pull_requests: work.pull_requests.iter().map(standing).collect(),
         actions: standup.actions.iter().map(action).collect(),
         headline: standup.phrasing.headline.as_ref().map(ToString::to_string),
         wording: None,
@@ -77,6 +80,21 @@ fn action(action: &Action) -> ActionView {
         assignee: action.addressee.as_ref().map(|person| person.name.clone()),
         ask: action.question.about(&[&action.key]).to_string(),
         already_asked: action.turn != Turn::Due,
+    }
+}
+
+fn standing(InPullRequest { item, standing, .. }: &InPullRequest) -> StandingView {
+    StandingView {
+        key: item.key.clone(),
+        stage: standing.stage,
+        name: standing.request.clone(),
+        url: standing.url.clone(),
+        since: standing.since,
+        reviewers: standing
+            .reviewers
+            .iter()
+            .map(|it| it.actor().name)
+            .collect(),
     }
 }
 

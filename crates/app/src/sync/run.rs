@@ -154,6 +154,7 @@ impl<'a> SyncRun<'a> {
                 added: 0,
                 updated: 0,
                 gone: 0,
+                pull_requests: Vec::new(),
             },
             store: &mut session.store,
             wanted: BTreeMap::new(),

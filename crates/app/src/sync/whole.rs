@@ -5,22 +5,68 @@ use std::collections::HashSet;
 use jiff::SignedDuration;
 use scrumline_api::Progress;
 use scrumline_api::sync::{SyncProject, Synced};
-use scrumline_core::{Result, Visibility};
+use scrumline_core::{ItemQuery, Result, Visibility};
 use scrumline_jira::{Content, Query};
+use scrumline_store::items;
 
+use super::refresh::is_from_jira;
 use super::run::{Depth, SyncRun, then_erase};
 use crate::Session;
+use crate::forge;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<SyncProject>()];
 
 impl Handler for SyncProject {
     fn run(self, session: &mut Admitted) -> Result<Synced> {
+        let project = session.project_key()?;
+        let has_repositories = !session
+            .workspace
+            .settings
+            .pull_requests
+            .repositories()
+            .is_empty();
+        if has_repositories && !is_from_jira(session)? {
+            return read_only_pull_requests(session);
+        }
         let extras = session.extras;
-        then_erase(session, |session| {
+        let synced = then_erase(session, |session| {
             read_all(session, &|news| extras.tell(news))
+        })?;
+        Ok(Synced {
+            pull_requests: forge::sync(session, &project)?,
+            ..synced
         })
     }
+}
+
+/// A local project has nothing else to read, so it is a failure if no repository answers.
+fn read_only_pull_requests(session: &mut Session) -> Result<Synced> {
+    let project = session.project()?.key;
+    let pull_requests = forge::sync(session, &project)?;
+    let is_fruitless = pull_requests
+        .iter()
+        .all(|it| it.read == 0 && it.failure.is_some());
+    if let Some(failure) = pull_requests
+        .first()
+        .and_then(|it| it.failure.clone())
+        .filter(|_| is_fruitless)
+    {
+        return Err(failure);
+    }
+    let all = ItemQuery {
+        all: true,
+        ..ItemQuery::default()
+    };
+    let issues = session.store.read(|tx| items::count(tx, &project, &all))?;
+    Ok(Synced {
+        project,
+        issues,
+        added: 0,
+        updated: 0,
+        gone: 0,
+        pull_requests,
+    })
 }
 
 fn read_all(session: &mut Session, progress: &dyn Fn(Progress)) -> Result<Synced> {

@@ -8,7 +8,7 @@ use super::request::{PullRequest, Status};
 use super::ruling::delivery;
 use super::trail::{Account, AccountKind, Checks, Deed, Moment};
 use crate::message::Line;
-use crate::{Actor, Change, History, Visibility};
+use crate::{Actor, Change, History, Level, Visibility};
 
 const MOST_NAMES: usize = 3;
 
@@ -44,7 +44,11 @@ pub enum Stage {
 
 /// `history` must be as it was at `time`. Drafts wait for nothing, so they give `None`.
 pub fn standing(history: &History, requests: &[PullRequest], time: Timestamp) -> Option<Standing> {
-    if history.item.category().is_finished() {
+    if requests.is_empty() {
+        return None;
+    }
+    // An Epic is more than any pull request that names it.
+    if history.item.category().is_finished() || history.item.item_type.level == Level::Epic {
         return None;
     }
     let open: Vec<_> = requests
@@ -144,6 +148,19 @@ pub fn standing_of_open(request: &PullRequest, time: Timestamp) -> Option<Standi
     }
 }
 
+impl Stage {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::ChangesRequested => "changes requested",
+            Self::ChecksFailing => "checks failing",
+            Self::WaitingForReview => "waiting for review",
+            Self::NeedsReviewer => "no reviewer",
+            Self::Approved => "approved",
+            Self::Merged => "merged",
+        }
+    }
+}
+
 impl Standing {
     fn new(request: &PullRequest, stage: Stage, since: Timestamp, reviewers: Vec<Account>) -> Self {
         Self {
@@ -156,22 +173,13 @@ impl Standing {
         }
     }
 
-    /// Those who can move it on, if that is not whoever holds the item.
-    pub fn awaited(&self) -> Vec<Actor> {
-        let reviewers = self
-            .reviewers
-            .iter()
-            .filter(|_| self.stage == Stage::WaitingForReview);
-        reviewers.map(Account::actor).collect()
-    }
-
     /// "team/app#12 is waiting for review by Bo". It notifies nobody.
     pub fn words(&self) -> Line {
         let words = match self.stage {
             Stage::ChangesRequested => " has changes requested",
             Stage::ChecksFailing => " has checks failing",
             Stage::WaitingForReview => " is waiting for review",
-            Stage::NeedsReviewer => " is waiting for review, with no reviewer asked",
+            Stage::NeedsReviewer => " has no reviewer",
             Stage::Approved => " is approved but not merged",
             Stage::Merged => " is merged, but the item has not moved",
         };

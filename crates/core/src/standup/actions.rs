@@ -1,9 +1,11 @@
 //! Who is asked about what. A new cause of trouble needs only to give an [`Action`] here: `turns` decides when it is put.
 
+use super::background::Background;
 use super::entries::{Attention, Blocked, Leave};
 use super::memory::{Addressee, Gravity, Turn};
 use super::question::Question;
 use super::remark::Remark;
+use super::reviews;
 use super::sorting::Work;
 use crate::blocker::Cause;
 use crate::insight::RiskKind;
@@ -48,12 +50,12 @@ impl Action {
     }
 }
 
-/// At most one for each item, the most serious first.
+/// The most serious first. An item has at most one, or one for each of its reviewers.
 pub(super) fn for_work(
     work: &Work,
     snapshot: &Snapshot,
     norms: Norms,
-    is_snoozed: impl Fn(&Key) -> bool,
+    background: &Background,
 ) -> Vec<Action> {
     let blockers = work.blockers.iter().filter(|it| it.leave.snooze.is_none());
     let mut actions = Vec::from_iter(blockers.filter_map(|blocked| match blocked.is_silent() {
@@ -74,12 +76,23 @@ pub(super) fn for_work(
     let urgent = work.not_started.iter().filter(|item| {
         item.is_unassigned()
             && item.urgency().is_high()
-            && !is_snoozed(&item.key)
+            && background.snooze(&item.key).is_none()
             && work.attention.iter().all(|it| it.item.key != item.key)
             && norms.rules.waiting_on(item, snapshot).next().is_none()
     });
     actions
         .extend(urgent.map(|item| Action::of_team(item, Question::WhoPicksUp, Gravity::Untended)));
+
+    // A pull request tells better than the board does what its item needs.
+    actions.retain(|action| work.standing(&action.key).is_none());
+    for pull in &work.pull_requests {
+        let asks = reviews::asks(pull, work, snapshot, norms, background).into_iter();
+        // The gravity is the same each day, so that a longer wait alone disturbs nobody again.
+        actions.extend(asks.map(|(addressee, question)| Action {
+            addressee,
+            ..Action::of_team(&pull.item, question, Gravity::Stale)
+        }));
+    }
     actions.sort_by_key(|action| std::cmp::Reverse(action.gravity));
     actions
 }

@@ -6,6 +6,7 @@ use super::memory::{Gravity, News};
 use super::remark::Remark;
 use crate::blocker::{Blocker, Cause, Severity};
 use crate::insight::RiskKind;
+use crate::pull_request::Standing;
 use crate::snooze::Snooze;
 use crate::waiting::{BlockerSummary, Wait};
 use crate::{Item, WorkingTime};
@@ -64,6 +65,14 @@ pub struct Attention {
     pub wait: Option<Wait>,
     pub age: WorkingTime,
     pub news: News,
+    pub leave: Leave,
+}
+
+/// Unfinished work whose pull request tells where it stands, and that nobody has said is blocked.
+#[derive(Debug, Clone)]
+pub struct InPullRequest {
+    pub item: Item,
+    pub standing: Standing,
     pub leave: Leave,
 }
 

@@ -63,11 +63,12 @@ pub struct Grounds<'a> {
 impl Standup {
     /// The most serious of the blockers that have news, in an order that the clock cannot change.
     pub fn to_phrase(&self) -> Vec<&Blocked> {
+        // What a pull request waits for is known, and no comment explains it better.
         let with_news = self
             .work
             .blockers
             .iter()
-            .filter(|it| it.news != News::Unchanged);
+            .filter(|it| it.news != News::Unchanged && it.blocker.standing.is_none());
         let mut blockers = Vec::from_iter(with_news);
         blockers.sort_by_key(|it| {
             (

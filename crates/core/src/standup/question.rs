@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use crate::message::Line;
+use crate::pull_request::Stage;
 use crate::waiting::Wait;
 use crate::{Actor, Key};
 
@@ -34,6 +35,9 @@ pub enum Question {
     WhoIsOnIt,
     WhoPicksUp,
     WhoTakesNextStep,
+    /// For whoever can move on a pull request that stands so.
+    PullRequest(Stage),
+    WhoReviews,
     /// A model's words for one of the others. They name the item.
     Worded(Line),
 }
@@ -80,6 +84,17 @@ impl Question {
             Self::WhoIsOnIt => ask("Who is working on ", " (started but unassigned)?"),
             Self::WhoPicksUp => ask("Who can pick up ", " (pressing and unassigned)?"),
             Self::WhoTakesNextStep => ask("Who can take the next step on ", "?"),
+            Self::PullRequest(Stage::WaitingForReview) => ask("Can you review ", "?"),
+            Self::PullRequest(Stage::ChangesRequested) => {
+                ask("Please see the changes requested on ", ".")
+            }
+            Self::PullRequest(Stage::ChecksFailing) => {
+                ask("Please look at the checks failing on ", ".")
+            }
+            Self::PullRequest(Stage::NeedsReviewer) => ask("Please find a reviewer for ", "."),
+            Self::PullRequest(Stage::Approved) => ask("Can ", " (approved) be merged?"),
+            Self::PullRequest(Stage::Merged) => ask("Can ", " (merged) be moved on?"),
+            Self::WhoReviews => ask("Who can review ", "?"),
             Self::Worded(line) => line.clone(),
         }
     }

@@ -69,9 +69,7 @@ impl Standup {
             norms,
             Sorter::new(snapshot, norms, &background, usual),
         );
-        let mut actions = actions::for_work(&work, snapshot, norms, |key| {
-            background.snooze(key).is_some()
-        });
+        let mut actions = actions::for_work(&work, snapshot, norms, &background);
         turns::assign(
             &mut actions,
             &background.memory,
@@ -151,6 +149,7 @@ impl Subject<'_> {
                     if has_left_the_backlog(history, norms.rules) {
                         sorter.add(history);
                     } else {
+                        sorter.add_pull_request(history);
                         sorter.add_if_pressing(&history.item);
                     }
                 }

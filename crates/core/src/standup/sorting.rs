@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::background::Background;
-use super::entries::{Attention, Blocked, Leave, Moving, Step};
+use super::entries::{Attention, Blocked, InPullRequest, Leave, Moving, Step};
 use super::memory::{Gravity, News};
 use super::remark::Remark;
 use crate::blocker::{self, Blocker, Cause};
 use crate::insight::{self, Risk, RiskKind};
+use crate::pull_request::Standing;
 use crate::team::Norms;
 use crate::waiting::BlockerSummary;
 use crate::{Category, History, Item, Key, Snapshot, WorkingTime};
@@ -20,7 +21,8 @@ const PRESSING: [RiskKind; 3] = [
     RiskKind::Overdue,
 ];
 
-/// Each item is in exactly one list, but that `attention` picks from `not_started`. The most serious come first.
+/// Each item is in exactly one list, but that `attention` picks from `not_started`, and `pull_requests` from any.
+/// The most serious come first.
 #[derive(Debug, Clone, Default)]
 pub struct Work {
     pub in_progress: Vec<Moving>,
@@ -29,6 +31,16 @@ pub struct Work {
     pub removed: Vec<Item>,
     pub not_started: Vec<Item>,
     pub attention: Vec<Attention>,
+    pub pull_requests: Vec<InPullRequest>,
+}
+
+impl Work {
+    pub fn standing(&self, key: &Key) -> Option<&Standing> {
+        self.pull_requests
+            .iter()
+            .find(|it| it.item.key == *key)
+            .map(|it| &it.standing)
+    }
 }
 
 /// In whole days, or a team whose work all takes alike would have half of it asked about on its last morning.
@@ -67,6 +79,7 @@ impl<'a> Sorter<'a> {
     /// An item that the report is about.
     pub fn add(&mut self, history: &History) {
         let item = &history.item;
+        self.add_pull_request(history);
         if item.category().is_finished() {
             self.add_if_just_finished(history);
         } else if let Some(blocker) = self.blocker(history) {
@@ -79,6 +92,23 @@ impl<'a> Sorter<'a> {
             if self.snapshot.whole_of(item).is_none() {
                 self.work.not_started.push(item.clone());
             }
+        }
+    }
+
+    /// The item may be one that its board has not started.
+    pub fn add_pull_request(&mut self, history: &History) {
+        let standing = self.snapshot.standing(history);
+        let is_unblocked = |_: &Standing| {
+            self.blocker(history)
+                .is_none_or(|it| it.cause == Cause::Silent)
+        };
+        if let Some(standing) = standing.filter(is_unblocked) {
+            let leave = self.leave(&history.item);
+            self.work.pull_requests.push(InPullRequest {
+                item: history.item.clone(),
+                standing,
+                leave,
+            });
         }
     }
 
@@ -193,8 +223,11 @@ impl<'a> Sorter<'a> {
                 .working_time(silent_since, self.snapshot.at),
         };
         let leave = self.leave(item);
-        let is_excused =
-            leave.away_until.is_some() || leave.snooze.is_some() || self.is_young(history);
+        let is_explained = self.work.standing(&item.key).is_some();
+        let is_excused = is_explained
+            || leave.away_until.is_some()
+            || leave.snooze.is_some()
+            || self.is_young(history);
         let is_quiet =
             !is_excused && silent >= WorkingTime::from_hours(self.norms.rules.quiet_hours);
         let milestones = history.milestones();

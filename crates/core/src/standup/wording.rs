@@ -82,7 +82,8 @@ impl Standup {
             .actions
             .iter()
             .filter(|action| action.turn == Turn::Resting);
-        let resting: Vec<&Key> = resting.map(|action| &action.key).collect();
+        let mut resting: Vec<&Key> = resting.map(|action| &action.key).collect();
+        resting.dedup();
         if !resting.is_empty() {
             lists.actions.if_empty = None;
             lists.actions.notes.push(

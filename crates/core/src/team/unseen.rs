@@ -45,6 +45,8 @@ pub enum GapKind {
     OtherFailingBoard,
     /// Open work that is no team's.
     NoTeam,
+    /// A repository could not be read, so activity may be missing. The team's figures stand.
+    PullRequests,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -244,6 +246,19 @@ impl Gap {
             first_of(&Vec::from_iter(keys))
         );
         Self::new(GapKind::NoTeam, Some(project), note, Hidden::Nothing)
+    }
+
+    /// Repositories whose pull requests were not all read, for the same reason.
+    pub fn of_repositories(names: &BTreeSet<String>, trouble: &str) -> Self {
+        let mut listed = text::list(names.iter().take(MOST_KEYS));
+        if names.len() > MOST_KEYS {
+            listed += &format!(" and {} more", names.len() - MOST_KEYS);
+        }
+        let note = format!(
+            "Pull requests in {listed} could not be read in full ({}), so work that looks silent may not be.",
+            text::shorten(trouble, LONGEST_TROUBLE)
+        );
+        Self::new(GapKind::PullRequests, None, note, Hidden::Nothing)
     }
 
     fn new(kind: GapKind, project: Option<&ProjectKey>, note: String, hides: Hidden) -> Self {

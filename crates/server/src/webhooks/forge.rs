@@ -8,6 +8,7 @@ use sha2::Sha256;
 
 /// How one forge proves itself, and what its payloads mean.
 pub(super) trait Forge {
+    const KIND: scrumline_forge::Forge;
     /// The variable that holds the secret.
     const SECRET: &'static str;
 

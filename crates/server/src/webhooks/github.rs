@@ -9,6 +9,7 @@ use crate::http::body::header;
 pub(super) struct GitHub;
 
 impl Forge for GitHub {
+    const KIND: scrumline_forge::Forge = scrumline_forge::Forge::GitHub;
     const SECRET: &'static str = "SCRUMLINE_GITHUB_WEBHOOK_SECRET";
 
     fn is_genuine(secret: &str, headers: &HeaderMap, body: &[u8], _: Timestamp) -> bool {

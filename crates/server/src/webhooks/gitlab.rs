@@ -34,6 +34,7 @@ fn signing_key(secret: &str) -> Option<Vec<u8>> {
 }
 
 impl Forge for GitLab {
+    const KIND: scrumline_forge::Forge = scrumline_forge::Forge::GitLab;
     const SECRET: &'static str = "SCRUMLINE_GITLAB_WEBHOOK_SECRET";
 
     fn is_genuine(secret: &str, headers: &HeaderMap, body: &[u8], now: Timestamp) -> bool {

@@ -90,10 +90,7 @@ fn a_request_stands_at_each_past_time_as_it_did_then() {
 fn the_forges_own_rules_and_lists_count_for_the_present() {
     let now = |request: PullRequest| said(&started(), &[request], 99);
     let approved_by_bo = || vec![did(20, person("bo"), Deed::Approved)];
-    assert_eq!(
-        now(open(&[], vec![])),
-        "#1 is waiting for review, with no reviewer asked since 10"
-    );
+    assert_eq!(now(open(&[], vec![])), "#1 has no reviewer since 10");
     assert_eq!(
         now(open(&["bo"], approved_by_bo())),
         "#1 is approved but not merged since 20"

@@ -125,7 +125,12 @@ fn news(standup: &Standup, calendar: &Calendar) -> Option<Line> {
         .clone()
         .filter(|it| !it.is_silent())
         .map(|it| &it.item.key);
+    let held_up = worse
+        .clone()
+        .filter(|it| it.blocker.standing.is_some() && it.news == News::New)
+        .map(|it| &it.item.key);
     let silent = worse
+        .filter(|it| it.blocker.standing.is_none())
         .filter(|it| it.is_silent() && it.news == News::New && !it.is_young)
         .map(|it| &it.item.key);
     let pressing = work
@@ -145,6 +150,7 @@ fn news(standup: &Standup, calendar: &Calendar) -> Option<Line> {
     let parts = [
         some(blocked.collect(), "blocked"),
         some(pressing.collect(), "pressing and not started"),
+        some(held_up.collect(), "held up in review"),
         some(silent.collect(), "gone silent"),
         some(with_step(Step::Unblocked).collect(), "unblocked"),
         counted(work.done.len(), "done"),

@@ -5,14 +5,15 @@ use jiff::civil::Date;
 use super::fit::{Folded, Row};
 use crate::insight::RiskKind;
 use crate::message::Line;
+use crate::pull_request::Standing;
 use crate::standup::actions::Action;
-use crate::standup::entries::{Attention, Blocked, Leave, Moving, Step};
+use crate::standup::entries::{Attention, Blocked, InPullRequest, Leave, Moving, Step};
 use crate::standup::memory::{News, Turn};
 use crate::standup::question::Question;
 use crate::standup::remark::Remark;
 use crate::standup::report::Standup;
 use crate::waiting::BlockerSummary;
-use crate::{Calendar, Item, Key, WorkingTime};
+use crate::{Calendar, Category, Item, Key, WorkingTime};
 
 pub(super) const LONGEST_TITLE: usize = 60;
 pub(super) const LONGEST_NAME: usize = 40;
@@ -29,9 +30,8 @@ pub(super) fn in_progress(standup: &Standup) -> Vec<Row> {
     let mut moving = Vec::from_iter(&standup.work.in_progress);
     moving.sort_by_key(|it| (it.step.is_none(), it.step));
     let row = |moving: &Moving| {
-        let is_told = moving.step.is_some()
-            || standup.memory.is_blank()
-            || is_asked_about(standup, &moving.item.key);
+        let standing = standup.work.standing(&moving.item.key);
+        let is_told = moving.step.is_some() || is_worth_a_line(standup, &moving.item.key, standing);
         let label = match moving.step {
             _ if moving.leave.away_until.is_some() => "With someone who is away:",
             Some(Step::Started) => "Started:",
@@ -41,12 +41,60 @@ pub(super) fn in_progress(standup: &Standup) -> Vec<Row> {
             Some(pressure) => format!("{}; {pressure}", moving.age),
             None => moving.age.to_string(),
         };
+        let age = with_stage(age, standing);
         Row {
-            line: is_told.then(|| moving_line(moving)),
+            line: is_told.then(|| moving_line(moving, standing)),
             folded: Some(aged(label, &moving.item.key, &age)),
         }
     };
-    moving.into_iter().map(row).collect()
+    let is_blocker = |key: &Key| standup.work.blockers.iter().any(|it| it.item.key == *key);
+    let unstarted = standup
+        .work
+        .pull_requests
+        .iter()
+        .filter(|it| it.item.category() == Category::Proposed && !is_blocker(&it.item.key));
+    moving
+        .into_iter()
+        .map(row)
+        .chain(unstarted.map(|it| ahead_of_the_board(standup, it)))
+        .collect()
+}
+
+/// Work that has a pull request, though its item has not been started.
+fn ahead_of_the_board(
+    standup: &Standup,
+    InPullRequest {
+        item,
+        standing,
+        leave,
+    }: &InPullRequest,
+) -> Row {
+    let line = item_line(item)
+        .words(": in ")
+        .text(&item.state.name, LONGEST_STATE)
+        .words("; ");
+    let line = line.then(standing.words()).then(leave_words(leave));
+    Row {
+        line: is_worth_a_line(standup, &item.key, Some(standing)).then_some(line),
+        folded: Some(aged(
+            "Ahead of the board:",
+            &item.key,
+            standing.stage.label(),
+        )),
+    }
+}
+
+fn is_worth_a_line(standup: &Standup, key: &Key, standing: Option<&Standing>) -> bool {
+    standup.memory.is_blank()
+        || is_asked_about(standup, key)
+        || standing.is_some_and(|it| it.since > standup.since)
+}
+
+fn with_stage(age: String, standing: Option<&Standing>) -> String {
+    match standing {
+        Some(standing) => format!("{age}; {}", standing.stage.label()),
+        None => age,
+    }
 }
 
 /// With the unstarted work that is trouble. What is new or worse comes first.
@@ -54,10 +102,13 @@ pub(super) fn blockers(standup: &Standup, calendar: &Calendar) -> Vec<Row> {
     let is_told = |news, item: &Item| news != News::Unchanged || is_asked_about(standup, &item.key);
     let blockers = standup.work.blockers.iter().map(|it| {
         // Of silence that is usual, the key says enough.
-        let line = (is_told(it.news, &it.item) && (!it.is_young || it.news == News::New))
+        let standing = it.blocker.standing.as_ref();
+        let is_usual = it.is_young && standing.is_none();
+        let line = (is_told(it.news, &it.item) && (!is_usual || it.news == News::New))
             .then(|| blocked_line(standup, it, calendar));
         let label = match it.is_silent() {
             _ if it.leave.snooze.is_some() => "Snoozed:",
+            true if standing.is_some() => "Waiting on a pull request:",
             true if it.is_young => "Silent, but within the time that work here usually takes:",
             true if it.news == News::New => "Silent:",
             true => "Still silent:",
@@ -69,7 +120,7 @@ pub(super) fn blockers(standup: &Standup, calendar: &Calendar) -> Vec<Row> {
             folded: Some(aged(
                 label,
                 &it.item.key,
-                &age_or_snooze(it.blocker.lasted, &it.leave),
+                &with_stage(age_or_snooze(it.blocker.lasted, &it.leave), standing),
             )),
         };
         (
@@ -176,7 +227,7 @@ fn is_asked_about(standup: &Standup, key: &Key) -> bool {
         .any(|action| action.key == *key && action.turn != Turn::Resting)
 }
 
-fn moving_line(moving: &Moving) -> Line {
+fn moving_line(moving: &Moving, standing: Option<&Standing>) -> Line {
     let Moving { item, silent, .. } = moving;
     let line = item_line(item).words(": ");
     let line = match moving.step {
@@ -191,6 +242,10 @@ fn moving_line(moving: &Moving) -> Line {
         _ if *silent == WorkingTime::default() => line.words("recently active"),
         _ => line.words(format!("active {silent} ago")),
     };
+    let line = match standing {
+        Some(standing) => line.words("; ").then(standing.words()),
+        None => line,
+    };
     match &moving.pressure {
         Some(pressure) => line.words(format!("; {pressure}")),
         None => line,
@@ -203,6 +258,7 @@ fn blocked_line(standup: &Standup, blocked: &Blocked, calendar: &Calendar) -> Li
     let label = match (blocked.is_silent(), blocked.news) {
         (false, News::New | News::Worse) if !is_first => "Newly blocked",
         (false, _) => "Blocked",
+        (true, _) if blocked.blocker.standing.is_some() => "Waiting",
         (true, News::New) if !is_first && !blocked.is_young => "Gone silent",
         (true, News::Worse | News::Unchanged) => "Still silent",
         (true, _) => "Silent",
@@ -214,7 +270,7 @@ fn blocked_line(standup: &Standup, blocked: &Blocked, calendar: &Calendar) -> Li
         .words(": ");
     let excuse = standup
         .usual
-        .filter(|_| blocked.is_young)
+        .filter(|_| blocked.is_young && blocked.blocker.standing.is_none())
         .map(|usual| format!("; work here usually takes {usual}"));
     let line = line.then(blocked.blocker.why()).then(
         excuse

@@ -123,7 +123,7 @@ impl View<'_> {
                                 .flag
                                 .good[request.status == Status::Merged]
                                 .warn[request.status == Status::Open]
-                            { (request.status.as_str()) }
+                            { (request.label()) }
                         }
                     }
                     @for url in references.take(MOST_ENTRIES) {
