@@ -3,12 +3,15 @@
 mod changelog;
 mod combine;
 mod diff;
+mod formatting;
 mod history;
 mod land;
+mod lfs;
 mod locks;
 mod merge;
 mod preparation;
 mod save;
+mod submodules;
 mod throwaway;
 mod tree;
 mod worktree;
@@ -86,8 +89,7 @@ impl Repository {
             settings_folder: machine.settings_folder.clone(),
             granted: machine.granted(&settings.read, &settings.write),
             sandbox: sandbox.clone(),
-            local: machine
-                .variables(&[])
+            local: lfs::offline(machine.variables(&[]))
                 .set("LC_ALL", "C")
                 .set("GIT_AUTHOR_NAME", AUTHOR)
                 .set("GIT_AUTHOR_EMAIL", &settings.author_email),
@@ -99,7 +101,7 @@ impl Repository {
             clone,
             settings,
         };
-        fs::create_dir_all(&repository.clone).map_err(io_error(&repository.clone))?;
+        fs::create_dir_all(repository.large_files()).map_err(io_error(&repository.clone))?;
         // Nothing of this runner's has used the clone yet, and the last runner's programs have ended.
         repository.unlock(&repository.clone)?;
         remove_folder(&repository.folder.join(ATTRIBUTES));
@@ -202,16 +204,9 @@ impl Repository {
         .is_ok()
     }
 
-    pub fn has_submodules(&self, commit: &ObjectId) -> Result<bool> {
-        Ok(self.has_file(commit, ".gitmodules")
-            && self
-                .git(&["ls-tree", "-r", &commit.0])?
-                .lines()
-                .any(|entry| entry.starts_with(POINTER)))
-    }
-
     /// Never forced. `PushRefused` means that the remote answered, and said no.
     fn push(&self, commit: &ObjectId, branch: &str) -> Result<()> {
+        self.upload_large_files(commit)?;
         let refspec = format!("{commit}:refs/heads/{branch}");
         let push = [
             "push",

@@ -123,9 +123,21 @@ impl Worker<'_> {
             },
             self,
         );
-        let diff = repository
-            .close(&ticket)
-            .and_then(|(commit, held_back)| repository.diff(card, &ticket, commit, held_back));
+        let bench = Workbench {
+            team: self.team,
+            repository: &repository,
+            folder: &ticket.folder,
+            role: Some(role),
+            log: &log,
+            wants_stop: &|| self.wants_stop(),
+        };
+        let passes = |command: &[String]| {
+            Ok(!self.wants_stop() && matches!(bench.run(command)?, Ran::Passed))
+        };
+        let diff = repository.close(&ticket).and_then(|(saved, held_back)| {
+            let commit = repository.formatted(&ticket, saved, passes)?;
+            repository.diff(card, &ticket, commit, held_back)
+        });
         if let Ok(diff) = &diff {
             // The work is saved, and is not thrown away for want of a copy to read.
             let _ = self.send_diff(&repository, card, diff);

@@ -42,15 +42,7 @@ impl Team {
             .hint(format!("Under [repositories.{name}], give each word by itself: check = [\"make\", \"test\"]")));
         }
         self.check_preparation(&repository)?;
-        if !repository.settings.without_submodules && repository.has_submodules(&tip)? {
-            return Err(Error::refused(
-                Code::Submodules,
-                format!("{name} has submodules, which the runner neither checks out nor changes"),
-            )
-            .hint(format!(
-                "If the check and the stories can do without them, or fetch them, set without_submodules = true under [repositories.{name}]"
-            )));
-        }
+        repository.fetch_contents(&tip)?;
         Ok(repository)
     }
 
@@ -65,6 +57,14 @@ impl Team {
             );
             return Err(Error::invalid(Code::NoProgram, message).hint(format!(
                 "Under [repositories.{name}], give each word by itself: setup = [\"npm\", \"ci\"]"
+            )));
+        }
+        if let Some(program) = repository.settings.format.iter().flatten().next()
+            && !self.can_start(program, |_| true)
+        {
+            let message = format!("The formatter {} is not installed", text::quoted(program));
+            return Err(Error::invalid(Code::NoProgram, message).hint(format!(
+                "Under [repositories.{name}], give each word by itself: format = [\"cargo\", \"fmt\"]"
             )));
         }
         for path in &repository.settings.copy {

@@ -5,6 +5,7 @@ mod builds;
 mod commands;
 mod essence;
 mod files;
+mod formatter;
 mod kinds;
 mod makefile;
 mod manifests;
@@ -13,6 +14,7 @@ mod reach;
 mod tests;
 
 pub(crate) use self::files::Files;
+pub(crate) use self::formatter::Formatter;
 use self::kinds::Kinds;
 use self::reach::Reach;
 

@@ -13,7 +13,7 @@ crate::both_ways::both_ways!(
     a_plan_runs_wave_by_wave_on_merged_work,
     the_files_of_a_repository_that_a_developer_made_are_saved,
     a_developers_own_key_is_not_committed,
-    submodules_are_refused_until_accepted_and_work_inside_one_is_kept_aside,
+    submodules_may_be_left_empty_and_work_inside_one_is_kept_aside,
 );
 
 crate::both_ways::on_every_store!(stories_are_built_reviewed_and_merged);
@@ -352,7 +352,7 @@ fn a_developers_own_key_is_not_committed() {
     );
 }
 
-fn submodules_are_refused_until_accepted_and_work_inside_one_is_kept_aside() {
+fn submodules_may_be_left_empty_and_work_inside_one_is_kept_aside() {
     let developer = r#"fill() { git -c protocol.file.allow=always submodule -q update --init; }
         case $KEY in
         APP-1) fill ;;
@@ -368,11 +368,6 @@ fn submodules_are_refused_until_accepted_and_work_inside_one_is_kept_aside() {
         600,
         &[1, 2, 3].map(|number| (number, "scope = ['**']")),
     );
-    assert_eq!(
-        shop.sandbox.failure(&["sprint", "run", "--once"]),
-        (3, "submodules".into())
-    );
-
     shop.configure(
         "repositories.app.without_submodules = true\nrunner.retries = 0\nrunner.developers = 1",
     );

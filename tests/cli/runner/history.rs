@@ -73,6 +73,31 @@ fn commits_are_an_agents_and_worded_like_the_teams() {
 }
 
 #[test]
+fn a_storys_files_are_formatted_by_the_repositorys_hook_or_command() {
+    let shout = "for file in $files; do tr a-z A-Z < $file > new; mv new $file; done";
+    let hook = format!("#!/bin/sh\nfiles=$(git diff --cached --name-only); {shout}\n");
+    let command = format!("repositories.app.format = ['sh', '-c', 'files=*.txt; {shout}']");
+    for (settings, expected) in [
+        ("", "QUIET"),
+        (&command, "QUIET"),
+        ("repositories.app.format = []", "quiet"),
+    ] {
+        let shop = Shop::new("echo quiet > a.txt; done_", APPROVES);
+        shop.program("hook", &hook);
+        shop.push("Hook", "mkdir .githooks; cp ../hook .githooks/pre-commit");
+        shop.configure(settings);
+        shop.stock(1);
+        assert_eq!(numbers(&shop.run()["merged"]), [1]);
+        let texts = shop.shell("git -C origin.git show main:a.txt main:shared.txt");
+        assert_eq!(texts, format!("{expected}\none"));
+        assert_eq!(
+            log(&shop, "--no-merges --author=Scrumline --format=%s"),
+            "APP-1 Story 1"
+        );
+    }
+}
+
+#[test]
 fn a_long_linear_history_stays_linear() {
     let shop = Shop::new("echo a > a.txt; done_", APPROVES);
     shop.push(

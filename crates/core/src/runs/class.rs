@@ -15,7 +15,7 @@ const PRODUCT_OWNER: &str =
     .claude .codex .agents .cursor .gemini .opencode
     .github .gitlab .gitlab-ci.yml .circleci .buildkite .ci .woodpecker .forgejo .travis.yml azure-pipelines.yml
     bitbucket-pipelines.yml **/Jenkinsfile .husky .githooks .pre-commit-config.yaml **/CODEOWNERS **/.gitattributes
-    .gitmodules **/scrumline.toml **/.scrumline/**";
+    .hooks hooks/pre-commit .gitmodules .lfsconfig **/scrumline.toml **/.scrumline/**";
 
 /// Folders and files of these names hold money, auth, production data or releases.
 const HUMAN_NAMES: &str =

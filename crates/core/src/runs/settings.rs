@@ -156,10 +156,12 @@ pub struct RepositorySettings {
     pub merge: Option<MergeStyle>,
     /// The first line of each commit, like `"{type}: {title} [{key}]"`. Unset: as people write theirs on the branch.
     pub commit_subject: Option<String>,
+    /// The command that [formats](runner.md#history) a story's files, or `[]` for none. Unset: the repository's own.
+    pub format: Option<Vec<String>>,
     /// The address of the commits' author, whose name is "Scrumline agent".
     #[serde(default = "agents_address")]
     pub author_email: String,
-    /// Accepts a repository that has submodules. Their folders are left empty, and no story may change them.
+    /// Leaves submodules' folders empty, where they cannot be fetched or are not needed.
     #[serde(default)]
     pub without_submodules: bool,
     /// Paths of the product owner's [merge class](runner.md#merging), added to the defaults.

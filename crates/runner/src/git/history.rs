@@ -71,17 +71,19 @@ impl Repository {
             [only] if self.tree_of(only)? == tree => only.clone(),
             _ => self.commit(&tree, &parents, &subject)?,
         };
-        self.git(&[
-            "update-ref",
-            &format!("refs/scrumline/folded/{saved}"),
-            &saved.0,
-        ])?;
-        self.git(&[
-            "update-ref",
-            &format!("refs/heads/{}", card.branch()),
-            &commit.0,
-        ])?;
+        self.replace(&card.branch(), &saved, &commit)?;
         Ok(Cleaned { commit, litter })
+    }
+
+    /// Moves a story's branch, and keeps what it held in the clone.
+    pub(super) fn replace(&self, branch: &str, old: &ObjectId, new: &ObjectId) -> Result<()> {
+        self.git(&[
+            "update-ref",
+            &format!("refs/scrumline/folded/{old}"),
+            &old.0,
+        ])?;
+        self.git(&["update-ref", &format!("refs/heads/{branch}"), &new.0])
+            .map(drop)
     }
 
     pub(super) fn has_soiled_history(&self, card: &StoryCard, diff: &Diff) -> Result<bool> {
@@ -108,6 +110,8 @@ impl Repository {
         let mut unfit = self.soiled(base, saved, |path| {
             is_litter(path, card) || was_tidied_away(path)
         })?;
+
+        unfit.extend(self.with_lost_large_files(&format!("{base}..{saved}"))?);
 
         let reworded = up_to(
             card.diff

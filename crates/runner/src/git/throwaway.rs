@@ -10,7 +10,7 @@ use scrumline_core::Result;
 use scrumline_core::runs::{ObjectId, Role};
 use scrumline_git::Git;
 
-use super::{AUTHOR, POINTER, Repository, succeeded};
+use super::{AUTHOR, POINTER, Repository, lfs, succeeded};
 use crate::folders::{create_private, io_error};
 use crate::machine::Extra;
 use crate::process::Launch;
@@ -40,7 +40,7 @@ impl Repository {
                 .join("cache")
                 .join(role.map_or("check", Role::as_str)),
             own: Extra {
-                read: vec![self.clone.join("objects")],
+                read: vec![self.clone.join("objects"), self.large_files()],
                 write: vec![self.throwaway_of(worktree)],
             },
             granted: self.granted.clone(),
@@ -83,8 +83,13 @@ impl Repository {
         for name in ["user.name", "user.email"] {
             git(&["config", name, self.git(&["config", name])?.trim()])?;
         }
-        git(&["config", "author.name", AUTHOR])?;
-        git(&["config", "author.email", &self.settings.author_email])?;
+        let author = [
+            ("author.name", AUTHOR),
+            ("author.email", &self.settings.author_email),
+        ];
+        for (name, value) in author.into_iter().chain(lfs::FILTER) {
+            git(&["config", name, value])?;
+        }
         self.finish_lending(worktree, &folder)
             .map_err(io_error(&folder))
     }
@@ -190,7 +195,7 @@ impl Repository {
             .join(worktree.file_name().unwrap_or_default())
     }
 
-    fn share_objects(&self, folder: &Path) -> io::Result<()> {
+    pub(super) fn share_objects(&self, folder: &Path) -> io::Result<()> {
         let objects = format!("{}\n", self.clone.join("objects").display());
         fs::write(
             vacate(folder, Path::new("objects/info/alternates"))?,

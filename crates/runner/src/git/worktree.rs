@@ -42,12 +42,24 @@ pub(crate) struct Ticket {
 
 impl Repository {
     pub fn scratch(&self, purpose: &str, commit: &ObjectId) -> Result<Scratch<'_>> {
+        self.download_large_files(commit)?;
         let scratch = Scratch {
             repository: self,
             folder: self.add_worktree(&unique(purpose), commit)?,
         };
+        self.fill_submodules(&scratch.folder, commit)?;
         self.lend_git(&scratch.folder, commit, None)?;
         Ok(scratch)
+    }
+
+    /// Gets what a checkout needs from beyond the repository, so that a lack shows before any agent starts.
+    pub fn fetch_contents(&self, commit: &ObjectId) -> Result<()> {
+        self.require_lfs_for(commit)?;
+        self.download_large_files(commit)?;
+        if self.has_file(commit, ".gitmodules") {
+            self.scratch("submodules", commit)?;
+        }
+        Ok(())
     }
 
     /// A story's branch, brought up to date, or a new one. Prepare its worktree, and then [hand it over](Self::hand_over).
@@ -80,8 +92,10 @@ impl Repository {
             }
             _ => (tip.clone(), None),
         };
+        self.download_large_files(&start)?;
         let name = self.worktree_for(card.key(), &start)?;
         let folder = self.worktrees.join(&name);
+        self.fill_submodules(&folder, &start)?;
         self.lend_git(&folder, &start, Some(&branch))?;
         Ok(Ticket {
             folder,

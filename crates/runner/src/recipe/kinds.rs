@@ -44,7 +44,7 @@ const PYTEST_HOOKS: &[&str] = &[
 
 /// The first that fits counts. Each pattern holds in any folder.
 const FILES: &[(Kind, &str)] = &[
-    (Kind::Make, "Makefile GNUmakefile Makefile.* *.mk *.mak"),
+    (Kind::Make, "Makefile GNUmakefile Makefile.am Makefile.in *.mk *.mak"),
     (Kind::Whole, "justfile .justfile *.just Taskfile*.yml Taskfile*.yaml Makefile.toml magefile.go magefiles/** .bazelrc"),
     (Kind::Pinned, "mise.toml .mise.toml"),
     // JavaScript

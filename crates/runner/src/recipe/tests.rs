@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 
-use super::{Files, Recipe};
+use super::{Files, Formatter, Recipe};
 
 struct Tree {
     paths: Vec<String>,
@@ -94,6 +94,7 @@ fn make() {
             ("Makefile", "b.c", "b.c c.c"),
             ("Makefile", "", "# A remark\n"),
             ("app.py", "", "1"),
+            ("src/makefile.rs", "", "1"),
             ("greet.sh", "", "1"),
             ("calc.sh", "", "1"),
             ("a.c", "", "1"),
@@ -425,6 +426,32 @@ fn scripts_that_the_check_names() {
         &[("api/drive.py", "", "1"), ("tools/more.sh", "", "1")],
         &[("README.md", "", "1"), ("src/cli.js", "", "1")],
     );
+}
+
+#[test]
+fn a_formatter_that_the_repository_names_comes_before_a_guess() {
+    let found = |files: &[(&str, &str)]| {
+        let texts = files
+            .iter()
+            .map(|(path, text)| (path.to_string(), text.to_string()));
+        Formatter::of(&Tree::of(texts.collect())).map(|it| (it.command.join(" "), it.is_guess))
+    };
+    let cargo = ("Cargo.toml", "");
+    assert_eq!(
+        found(&[("Makefile", "%:\n\ttrue\n"), ("pyproject.toml", "")]),
+        None
+    );
+    assert_eq!(found(&[cargo]), Some(("cargo fmt --all".to_owned(), true)));
+    for (file, command) in [
+        (
+            ("package.json", r#"{"scripts": {"fmt": "x"}}"#),
+            "npm run fmt",
+        ),
+        (("Makefile", "format:\n\tx\n"), "make format"),
+        ((".githooks/pre-commit", ""), "./.githooks/pre-commit"),
+    ] {
+        assert_eq!(found(&[cargo, file]), Some((command.to_owned(), false)));
+    }
 }
 
 proptest! {

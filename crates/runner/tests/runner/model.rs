@@ -120,7 +120,15 @@ pub fn stacked(base: ObjectId, fits: Vec<Fit>) -> Stacked {
 
 impl World {
     pub fn new(seed: u64, odds: Odds) -> Self {
-        let settings = RunnerSettings::default();
+        Self::with_checks(seed, odds, 3)
+    }
+
+    /// That many checks may run at once.
+    pub fn with_checks(seed: u64, odds: Odds, checks: usize) -> Self {
+        let settings = RunnerSettings {
+            checks: Some(checks),
+            ..RunnerSettings::default()
+        };
         let run = sprint(12);
         let mut random = Rng::with_seed(seed);
         let keys = run.cards.iter().map(|card| card.key().clone());

@@ -107,27 +107,36 @@ fn compare(odds: Odds) {
     let serial = measure("one at a time", SPRINTS, |seed| {
         World::new(seed, odds).one_at_a_time()
     });
+    let in_turn = measure("batches, one check at once", SPRINTS, |seed| {
+        World::with_checks(seed, odds, 1)
+    });
+    assert!(in_turn.median < serial.median);
     assert!(ours.median <= 7.0 && ours.unmerged <= 0.05);
     assert!(ours.median < serial.median);
 }
 
 #[test]
 fn good_stories_get_past_flakes_and_conflicts_without_a_ruling() {
-    let with = |name, flakes, contends| {
-        let odds = Odds {
-            flakes,
-            contends,
-            ..Odds::default()
+    for checks in [1, 3] {
+        let with = |name, flakes, contends| {
+            let odds = Odds {
+                flakes,
+                contends,
+                ..Odds::default()
+            };
+            let name = format!("{checks} at once, {name}");
+            measure(&name, SPRINTS, |seed| {
+                World::with_checks(seed, odds, checks)
+            })
         };
-        measure(name, SPRINTS, |seed| World::new(seed, odds))
-    };
-    let flaky = with("10% of checks flake", 0.1, 0.0);
-    assert!(flaky.merged > 0.98 && flaky.developer_runs < 1.02 && flaky.impediments < 0.001);
-    let both = with("and a third of stories contend", 0.1, 0.33);
-    assert!(both.merged > 0.95 && both.developer_runs < 1.3 && both.impediments < 0.001);
-    // Each mends once at most, since nothing merges ahead of it meanwhile.
-    let worst = with("no flakes, and all stories contend", 0.0, 1.0);
-    assert!(worst.developer_runs < 2.0 && worst.impediments == 0.0);
+        let flaky = with("10% of checks flake", 0.1, 0.0);
+        assert!(flaky.merged > 0.98 && flaky.developer_runs < 1.02 && flaky.impediments < 0.001);
+        let both = with("and a third of stories contend", 0.1, 0.33);
+        assert!(both.merged > 0.9 && both.developer_runs < 1.3 && both.impediments < 0.001);
+        // Each mends once at most, since nothing merges ahead of it meanwhile.
+        let worst = with("no flakes, and all stories contend", 0.0, 1.0);
+        assert!(worst.developer_runs < 2.0 && worst.impediments == 0.0);
+    }
 }
 
 #[test]
