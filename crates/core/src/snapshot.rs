@@ -16,7 +16,7 @@ const DEEPEST: usize = 10;
 pub struct Snapshot {
     pub at: Timestamp,
     pub sprints: Vec<Sprint>,
-    /// The team's name, unless it is the whole project.
+    /// The team's name, unless it is the whole project and there is no other to tell it from.
     pub team: Option<String>,
     pub unseen: Unseen,
     /// The other teams that an Epic, a release or a backlog waits for.

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use scrumline_core::blocker::BlockerRules;
-use scrumline_core::team::{Gap, Glimpse, Unseen};
+use scrumline_core::team::{Glimpse, Unseen};
 use scrumline_core::{
-    Change, History, Item, Key, Neighbour, Outsider, ProjectKey, Result, ShortHistory, Snapshot,
-    Sprint, SprintState, Visibility,
+    Change, History, Item, Key, Neighbour, Outsider, Result, ShortHistory, Snapshot, Sprint,
+    SprintState, Visibility,
 };
 use scrumline_store::gather::{Depth, Gathering, Part};
 use scrumline_store::items::{self, Selection};
@@ -95,7 +95,12 @@ impl<'a> Loader<'a> {
     pub fn snapshot(mut self) -> Result<Snapshot> {
         self.follow_links()?;
         self.prefer_held_states();
-        self.note_unseen_children();
+        let Context {
+            directory, team, ..
+        } = self.context;
+        let children = self.unseen_children.into_values();
+        self.unseen
+            .extend(directory.gaps_of_children(self.tx, team, children));
         let keys = Vec::from_iter(self.histories.iter().map(|history| &history.item.key));
         let requests = pull_requests::of_items(self.tx, &keys)?;
         self.unseen.extend(forge::unread(
@@ -109,7 +114,8 @@ impl<'a> Loader<'a> {
             .with_outsiders(self.outsiders)
             .with_pull_requests(requests)
             .with_linked(self.to_come);
-        snapshot.team = self.context.team.shown_name().map(str::to_owned);
+        let needs_a_name = !team.is_whole_project || !self.neighbours.is_empty();
+        snapshot.team = needs_a_name.then(|| team.name.clone());
         snapshot.unseen = self.unseen;
         snapshot.neighbours = self.neighbours;
         Ok(snapshot)
@@ -264,21 +270,6 @@ impl<'a> Loader<'a> {
                 link.state
                     .take_if(|state| is_synced_with || state.name == *name);
             }
-        }
-    }
-
-    fn note_unseen_children(&mut self) {
-        let Context {
-            directory, team, ..
-        } = self.context;
-        let mut by_project: BTreeMap<ProjectKey, Vec<Glimpse>> = BTreeMap::new();
-        for (key, glimpse) in std::mem::take(&mut self.unseen_children) {
-            by_project.entry(key.project()).or_default().push(glimpse);
-        }
-        for (project, open) in by_project {
-            let kind = directory.why_unseen(self.tx, team, &project);
-            self.unseen
-                .extend([Gap::of_children(team, &project, kind, &open)]);
         }
     }
 }

@@ -22,7 +22,7 @@ pub(crate) struct Directory {
     projects: Vec<Project>,
     /// Those that are stored, and that the answer's audience may learn nothing of.
     withheld: Vec<ProjectKey>,
-    failing_boards: Vec<Board>,
+    boards: Vec<Board>,
     /// By the team's name.
     work: RefCell<HashMap<String, Rc<TeamWork>>>,
 }
@@ -58,13 +58,11 @@ impl Session {
 
 impl Directory {
     pub fn load(tx: &Reader, workspace: &Workspace) -> Result<Self> {
-        let mut failing_boards = boards::all(tx)?;
-        failing_boards.retain(|board| board.trouble.is_some());
         Ok(Self {
             teams: roster::all(tx, workspace)?,
             projects: projects::all(tx)?,
             withheld: Vec::new(),
-            failing_boards,
+            boards: boards::all(tx)?,
             work: RefCell::default(),
         })
     }
@@ -161,7 +159,8 @@ impl Directory {
                 keys.retain(|key| !own.contains(key));
                 owners.extend(own.into_iter().map(|key| (key, *team)));
             }
-            if let Some(team) = self.sole_team_of(&project) {
+            let sole_team = self.sole_team_of(&project);
+            if let Some(team) = sole_team.filter(|team| !self.has_other_boards(team)) {
                 owners.extend(keys.into_iter().map(|key| (key.clone(), team)));
             }
         }
@@ -201,8 +200,8 @@ impl Directory {
             let shows = |key: &ProjectKey| board.project == *key || board.projects.contains(key);
             !is_own && team.projects.iter().any(shows)
         };
-        let failing = self.failing_boards.iter().filter(is_near);
-        unseen.extend(failing.map(Gap::of_other_board));
+        let failing = self.boards.iter().filter(|board| board.trouble.is_some());
+        unseen.extend(failing.filter(is_near).map(Gap::of_other_board));
         Ok(unseen)
     }
 
@@ -261,7 +260,7 @@ impl Directory {
     }
 
     /// For a project whose items a team's answer lacks.
-    pub fn why_unseen(&self, tx: &Reader, team: &Team, project: &ProjectKey) -> GapKind {
+    fn why_unseen(&self, tx: &Reader, team: &Team, project: &ProjectKey) -> GapKind {
         if !tx.sight().sees(project) || self.withheld.contains(project) {
             GapKind::HiddenProject
         } else if team.projects.contains(project) {
@@ -289,8 +288,19 @@ impl Directory {
         teams.filter(|it| it.projects.contains(project)).collect()
     }
 
+    /// The one team that is at home in a project or, with none at home, the one that works there.
     fn sole_team_of(&self, project: &ProjectKey) -> Option<&Team> {
-        let mut at_home = self.teams.iter().filter(|it| it.project.key == *project);
-        at_home.next().filter(|_| at_home.next().is_none())
+        let mut teams = self.teams_in(project);
+        if teams.iter().any(|team| team.project.key == *project) {
+            teams.retain(|team| team.project.key == *project);
+        }
+        teams.pop().filter(|_| teams.is_empty())
+    }
+
+    /// Where the settings choose one of a project's boards, the others' work is still not that team's.
+    fn has_other_boards(&self, team: &Team) -> bool {
+        let own = team.board.as_ref().map(|board| board.id);
+        let mut boards = self.boards.iter().filter(|board| board.is_own);
+        boards.any(|board| board.project == team.project.key && Some(board.id) != own)
     }
 }

@@ -71,7 +71,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let content = html! {
         (parts::head("Today", beside))
         @for note in dashboard.unseen.notes() { p.callout.warn role="note" { (note) } }
-        (health::panels(&visit, figures, calendar))
+        (health::panels(&visit, figures, &dashboard.unseen, calendar))
         (ask::panel(&visit, html! {}))
         div.halves {
             div.stack { (risks::panel(&visit, &project, figures, all_risks)) }

@@ -3,22 +3,45 @@
 use maud::{Markup, html};
 use scrumline_api::insight::Dashboard;
 use scrumline_core::insight::{Amount, BurnUp, Call, Forecast, RiskKind};
+use scrumline_core::team::Unseen;
 use scrumline_core::{Calendar, text};
 
 use crate::web::parts;
 use crate::web::visit::Visit;
 
-pub(super) fn panels(visit: &Visit, dashboard: &Dashboard, calendar: &Calendar) -> Markup {
+pub(super) fn panels(
+    visit: &Visit,
+    dashboard: &Dashboard,
+    unseen: &Unseen,
+    calendar: &Calendar,
+) -> Markup {
     let burn_ups = dashboard.metrics.burn_ups.iter();
     let forecasts: Vec<_> = burn_ups
         .filter_map(|it| Some((it, it.forecast.as_ref()?)))
         .collect();
     let burn_ups = dashboard.metrics.burn_ups.iter();
     let ended: Vec<_> = burn_ups.filter(|it| it.end < visit.now()).collect();
+    // A sprint that is under way and holds work lacks a forecast for no other reason.
+    let holds_work = |it: &BurnUp| it.series.last().is_some_and(|now| now.scope > 0.0);
+    let is_partly_seen = unseen.hides_flow()
+        || (!unseen.is_empty() && dashboard.metrics.burn_ups.iter().any(holds_work));
     html! {
         @for (burn_up, forecast) in &forecasts { (sprint(visit, burn_up, forecast, calendar)) }
         @for burn_up in &ended { (past_its_end(visit, burn_up)) }
-        @if forecasts.is_empty() && ended.is_empty() { (without_sprint(visit, dashboard)) }
+        @if forecasts.is_empty() && ended.is_empty() {
+            @if is_partly_seen { (partly_seen()) } @else { (without_sprint(visit, dashboard)) }
+        }
+    }
+}
+
+fn partly_seen() -> Markup {
+    html! {
+        section.panel.health aria-label="Health" {
+            div {
+                h2 { (call(Call::Unknown)) }
+                p.lead { "Not all of the team's work can be seen." }
+            }
+        }
     }
 }
 
