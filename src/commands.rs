@@ -85,6 +85,7 @@ mod show;
 mod snooze;
 mod sprint;
 mod standup;
+mod standups;
 mod sync;
 mod teams;
 mod token;
@@ -110,6 +111,7 @@ grouped_commands! {
     "See how it is going" {
         Standup => standup,
         Teams => teams,
+        Standups => standups,
         Away => away,
         Snooze => snooze,
         Risks => risks,

@@ -100,6 +100,7 @@ pub fn reads() -> Vec<Operation> {
         op!("standup", "run_standup", |_| "standup", {}),
         op!("away, listed", "list_away", |_| "away", {}),
         op!("snooze, listed", "list_snoozes", |_| "snooze", {}),
+        op!("standups", "list_posted_standups", |_| "standups", {}),
         op!("get_standup", "get_standup", |_| "", {}),
         op!("risks", "get_risks", |_| "risks --json", {}),
         op!("forecast", "get_forecast", |_| "forecast --json", {}),

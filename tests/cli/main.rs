@@ -62,6 +62,11 @@ mod server_sight;
 mod server_webhooks;
 mod sprint_names;
 mod standup;
+mod standup_archive;
+mod standup_compass;
+mod standup_days;
+mod standup_leave;
+mod standup_teams;
 #[cfg(unix)]
 mod store_in_git;
 #[cfg(target_os = "linux")]

@@ -7,6 +7,7 @@ mod imported;
 mod relatives;
 mod screening;
 mod secret;
+mod standups;
 mod traces;
 
 pub(crate) use self::aftermath::finish_erasures;

@@ -8,6 +8,7 @@ use scrumline_store::Store;
 use scrumline_store::erasures::{self, Step};
 
 use super::erasure::erase_leftovers;
+use super::standups;
 use crate::workspace::cannot_write;
 use crate::{Session, Workspace, runs};
 
@@ -34,6 +35,7 @@ fn finish_everywhere(workspace: &Workspace, store: &mut Store) -> Result<()> {
         // Not with the rest of the record, since an import writes its project's sprints last.
         for key in &keys {
             runs::erasure::restate_goals(tx, key)?;
+            standups::erase(tx, key)?;
         }
         let sprints = runs::erasure::backlogs_with(tx, &keys)?;
         runs::logs::erase(tx, &sprints, &keys)?;

@@ -1,5 +1,7 @@
 //! Checks the set-up, and says how to mend each part.
 
+use std::collections::BTreeSet;
+
 use scrumline_api::setup::{Check, CheckSetup, Diagnosis, Finding};
 use scrumline_core::{Code, Error, ProjectKey, Result, text};
 use scrumline_store::{integrity, projects};
@@ -124,11 +126,31 @@ fn teams(workspace: &Workspace) -> Result<Vec<Finding>> {
 }
 
 fn chat(workspace: &Workspace) -> Result<Finding> {
-    Ok(match Chat::configured(workspace)? {
-        Some(chat) => Finding::Works(format!(
-            "{}; nothing was posted, so try `scrumline standup --post`",
-            chat.name()
-        )),
-        None => Finding::Unused(SET_UP_HINT),
+    const UNTRIED: &str = "nothing was posted, so try `scrumline standup --post`";
+    // A store that cannot be read has failed its own check.
+    let store = workspace.find_store().unwrap_or_default();
+    let directory =
+        store.and_then(|mut store| store.read(|tx| Directory::load(tx, workspace)).ok());
+    let teams = directory.map(|it| it.teams).unwrap_or_default();
+    let mut channels = BTreeSet::new();
+    let mut without = Vec::new();
+    for team in &teams {
+        match Chat::of_team(workspace, team)? {
+            Some(chat) => _ = channels.insert(chat.name()),
+            None => without.push(text::quoted(&team.name)),
+        }
+    }
+    if teams.is_empty() {
+        channels.extend(Chat::configured(workspace)?.map(|chat| chat.name()));
+    }
+    Ok(if channels.is_empty() {
+        Finding::Unused(SET_UP_HINT)
+    } else if without.is_empty() {
+        Finding::Works(format!("{}; {UNTRIED}", text::list(channels)))
+    } else {
+        Finding::Partial(format!(
+            "There is no channel for {}; docs/chat.md says how to give each team one",
+            text::list(without)
+        ))
     })
 }

@@ -63,14 +63,19 @@ impl Archived {
         }
     }
 
-    /// All that others wrote in its sections.
-    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        self.lines_mut()
-            .flat_map(|line| &mut line.0)
-            .filter_map(|span| match span {
-                Span::Text(text) => Some(text),
-                _ => None,
-            })
+    /// Takes others' text, such as the sprint's goal, from the first section.
+    pub fn withhold_heading(&mut self) {
+        let notes = self
+            .message
+            .sections
+            .iter_mut()
+            .take(1)
+            .flat_map(|section| &mut section.notes);
+        for span in notes.flat_map(|line| &mut line.0) {
+            if let Span::Text(text) = span {
+                *text = WITHHELD.to_owned();
+            }
+        }
     }
 
     /// Every key that it names, in its own words or in others'.

@@ -1,0 +1,93 @@
+use scrumline_api::standup::{ListPostedStandups, PostedStandup, PostedStandups, TodaysPost};
+use scrumline_core::audit::Outcome;
+use scrumline_core::{Result, text};
+
+use super::standup::shown;
+use crate::invocation::Invocation;
+use crate::terminal::{self, Table};
+
+/// Say whether and where today's standup went, and list those posted; or print one day's
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print what was posted for this day: 2027-01-13, today or yesterday
+    day: Option<String>,
+    /// The most reports to give [default: 10, or all of one day]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+pub fn run(Args { day, limit }: Args, invocation: &Invocation) -> Result<()> {
+    let describe = if day.is_some() { in_full } else { listed };
+    invocation.call(ListPostedStandups { day, limit }, describe)
+}
+
+fn in_full(posted: &PostedStandups) -> String {
+    if posted.reports.is_empty() {
+        return "Nothing is kept for that day. `scrumline standups` lists what is, and `scrumline standup --at TIME` works out a past report."
+            .to_owned();
+    }
+    let report = |PostedStandup { report, text }: &PostedStandup| {
+        let fate = fate(report.outcome, &report.channel);
+        format!(
+            "{}\n\nIt {fate} at {}.",
+            shown(&report.message, text).trim_end(),
+            terminal::time(report.posted)
+        )
+    };
+    Vec::from_iter(posted.reports.iter().map(report)).join("\n\n")
+}
+
+fn listed(posted: &PostedStandups) -> String {
+    let today = Vec::from_iter(posted.today.iter().map(todays)).join("\n");
+    if posted.reports.is_empty() {
+        return today;
+    }
+    let mut table = Table::new(&["DAY", "TEAM", "SPRINT", "HEALTH", "CHANNEL", "OUTCOME"]);
+    for PostedStandup { report, .. } in &posted.reports {
+        table.row([
+            report.day.to_string(),
+            report.team.clone(),
+            report.sprint.clone().unwrap_or_default(),
+            report.call.to_string(),
+            report.channel.clone(),
+            report.outcome.label().to_owned(),
+        ]);
+    }
+    format!(
+        "{today}\n\n{}\n{}",
+        table.to_string().trim_end(),
+        terminal::hint("Read one with `scrumline standups DAY`.")
+    )
+}
+
+fn todays(post: &TodaysPost) -> String {
+    let subject = text::list(
+        [&post.team]
+            .into_iter()
+            .chain(&post.sprint)
+            .map(|name| text::one_line(name)),
+    );
+    let state = match (post.outcome.zip(post.at), &post.channel) {
+        (Some((outcome, at)), Some(channel)) => {
+            format!("{} at {}", fate(outcome, channel), terminal::time(at))
+        }
+        (None, Some(channel)) => format!("has not been posted; it would go to {channel}"),
+        (_, None) => "has not been posted, and has no channel to go to".to_owned(),
+    };
+    let detail = post
+        .detail
+        .as_ref()
+        .map(|detail| format!(": {}", text::one_line(detail)))
+        .unwrap_or_default();
+    format!("{subject}: the report for {} {state}{detail}.", post.day)
+}
+
+fn fate(outcome: Outcome, channel: &str) -> String {
+    match outcome {
+        Outcome::Posted => format!("was posted to {channel}"),
+        Outcome::Accepted => format!("was accepted by {channel}"),
+        Outcome::Unknown => format!("may or may not have reached {channel}"),
+        Outcome::NoSprint => "was not needed, as no sprint was running".to_owned(),
+        _ => format!("failed to reach {channel}"),
+    }
+}
