@@ -3,6 +3,7 @@
 //! `cargo bench -- PART…` runs only some parts. `SCRUMLINE_TEST_POSTGRES` adds PostgreSQL, `SCRUMLINE_TEST_DATA` a real
 //! project's history, and `sqlite3`, `filigree` and `backlog` are timed if they are on the `PATH`.
 
+mod company;
 mod everyday;
 mod figures;
 mod http;
@@ -24,7 +25,7 @@ use self::figures::Targets;
 
 type Part = (&'static str, fn(&mut Targets));
 
-const PARTS: [Part; 8] = [
+const PARTS: [Part; 9] = [
     ("sqlite", everyday::on_sqlite),
     ("postgres", everyday::on_postgres),
     ("remote", remote::measure),
@@ -32,6 +33,7 @@ const PARTS: [Part; 8] = [
     ("load", load::measure),
     ("import", import::measure),
     ("jira", jira::measure),
+    ("company", company::measure),
     ("runner", runner::measure),
 ];
 

@@ -146,9 +146,9 @@ fn source(client: &dyn Client) -> Result<String> {
         return Ok(format!("{project}, kept here"));
     }
     if let Some(need) = source.sync {
-        match progress::sync_project(client) {
+        match progress::sync_first(client) {
             Ok(synced) => {
-                let issues = text::count(synced.issues, "issue");
+                let issues = text::count(synced.total.issues, "issue");
                 return Ok(format!("{project} from Jira, just synced: {issues}"));
             }
             Err(error) if need == SyncNeed::First => return Err(error),

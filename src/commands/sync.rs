@@ -1,10 +1,10 @@
-use scrumline_api::sync::Synced;
-use scrumline_core::{Result, text};
+use scrumline_api::sync::{ProjectSynced, Synced};
+use scrumline_core::{Error, ErrorKind, Result, text};
 
 use crate::invocation::{Invocation, Needs};
 use crate::terminal::{self, progress};
 
-/// Mirror a Jira project with its whole history, and read pull requests; later runs read only what changed
+/// Mirror Jira projects with their whole history, and read pull requests; later runs read only what changed
 #[derive(clap::Args)]
 pub struct Args {}
 
@@ -19,41 +19,66 @@ pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
             );
         }
     }
-    invocation.print(&synced, describe)
+    invocation.print(&synced, describe)?;
+    let Some(first) = synced.failures.first() else {
+        return Ok(());
+    };
+    let failed = text::list(synced.failures.iter().map(|failure| &failure.project));
+    let message = format!("Could not sync {failed}: {}", first.error.message);
+    Err(Error {
+        kind: ErrorKind::Failed,
+        message,
+        ..first.error.clone()
+    })
 }
 
 fn describe(synced: &Synced) -> String {
-    let changes = [
-        (synced.added, "added"),
-        (synced.updated, "updated"),
-        (synced.gone, "no longer visible"),
-    ];
-    let changes = text::list(
-        changes
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count} {what}")),
-    );
-    let mut lines = vec![format!(
-        "{} has {}: {}",
-        synced.project,
-        text::count(synced.issues, "issue"),
-        if changes.is_empty() {
-            "no changes"
-        } else {
-            &changes
-        }
-    )];
+    let projects = match &synced.projects[..] {
+        [] => std::slice::from_ref(&synced.total),
+        several => several,
+    };
+    let notes = synced.notes.iter().map(|note| text::one_line(note));
     let read = synced
         .pull_requests
         .iter()
         .filter(|it| it.failure.is_none());
-    lines.extend(read.map(|it| {
+    let read = read.map(|it| {
         format!(
             "{}: read {}",
             it.repository,
             text::count(it.read, "pull request")
         )
-    }));
-    lines.join("\n")
+    });
+    Vec::from_iter(projects.iter().map(changes).chain(read).chain(notes)).join("\n")
+}
+
+fn changes(
+    ProjectSynced {
+        project,
+        issues,
+        added,
+        updated,
+        gone,
+    }: &ProjectSynced,
+) -> String {
+    let changes = [
+        (added, "added"),
+        (updated, "updated"),
+        (gone, "no longer visible"),
+    ];
+    let changes = text::list(
+        changes
+            .iter()
+            .filter(|(count, _)| **count > 0)
+            .map(|(count, what)| format!("{count} {what}")),
+    );
+    format!(
+        "{project} has {}: {}",
+        text::count(*issues, "issue"),
+        if changes.is_empty() {
+            "no changes"
+        } else {
+            &changes
+        }
+    )
 }

@@ -45,9 +45,9 @@ pub fn synced_client(invocation: &Invocation, at: Option<Timestamp>) -> Result<A
     let client = client(invocation)?;
     match client.call(GetSource { at })?.sync {
         None | Some(SyncNeed::Fresh) => {}
-        Some(SyncNeed::First) => drop(progress::sync_project(&*client)?),
+        Some(SyncNeed::First) => drop(progress::sync_first(&*client)?),
         Some(SyncNeed::Update) => {
-            if let Err(error) = progress::sync_project(&*client) {
+            if let Err(error) = progress::sync_first(&*client) {
                 super::warn("Not synced:", error);
             }
         }

@@ -7,6 +7,18 @@ use scrumline_api::sync::{SyncProject, Synced};
 use scrumline_api::{Client, Extras, Progress};
 use scrumline_core::Result;
 
+/// For a command that goes on to answer from whatever could be synced.
+pub fn sync_first(client: &dyn Client) -> Result<Synced> {
+    let synced = sync_project(client)?;
+    for failure in &synced.failures {
+        super::warn(
+            &format!("{} was not synced:", failure.project),
+            &failure.error,
+        );
+    }
+    Ok(synced)
+}
+
 /// The bar is drawn on standard error, and only if that is a terminal.
 pub fn sync_project(client: &dyn Client) -> Result<Synced> {
     let bar = ProgressBar::new_spinner().with_message("Asking Jira what is new");

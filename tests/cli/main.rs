@@ -24,6 +24,7 @@ mod import_languages;
 mod import_real;
 mod insight;
 mod insight_compass;
+mod jira_company;
 mod jira_compass;
 mod jira_site;
 mod jira_standup;

@@ -6,21 +6,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::tool::{Effect, Load, Tool};
 
-/// Mirror a Jira project with its whole history. Later calls read only what changed. For any project, it also
-/// reads the pull requests of the repositories that the settings name.
+/// Mirror Jira projects with their whole history: the one named, a team's, or all that the settings name. Later calls read only what changed.
+/// It also reads the pull requests of the repositories that the settings name, for a local project too.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SyncProject {}
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Synced {
-    pub project: ProjectKey,
-    /// How many issues the mirror holds now.
-    pub issues: usize,
-    pub added: usize,
-    pub updated: usize,
-    /// Deleted, moved away or forbidden since the last sync.
-    pub gone: usize,
+    /// Of several projects, this names the first and counts them all.
+    #[serde(flatten)]
+    pub total: ProjectSynced,
+    /// Each that was synced, where there were several to sync.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub projects: Vec<ProjectSynced>,
+    /// The projects that could not be synced.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<ProjectFailure>,
+    /// The boards and issues that could not be read. They may hold anyone's text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pull_requests: Vec<RepositoryRead>,
 }
@@ -33,6 +38,35 @@ pub struct RepositoryRead {
     /// Why it was not read in full.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Error>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ProjectFailure {
+    pub project: ProjectKey,
+    pub error: Error,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct ProjectSynced {
+    pub project: ProjectKey,
+    /// How many issues the mirror holds now.
+    pub issues: usize,
+    pub added: usize,
+    pub updated: usize,
+    /// Deleted, archived, moved away or forbidden since the last sync.
+    pub gone: usize,
+}
+
+impl ProjectSynced {
+    pub fn unchanged(project: ProjectKey, issues: usize) -> Self {
+        Self {
+            project,
+            issues,
+            added: 0,
+            updated: 0,
+            gone: 0,
+        }
+    }
 }
 
 impl Tool for SyncProject {

@@ -10,9 +10,10 @@ use url::Url;
 use crate::access::GATEWAY_PATH;
 use crate::failure::optional;
 use crate::http::{Http, Scheme};
-use crate::{Access, Failure, Settings, wire};
+use crate::{Access, Failure, Settings, paging, wire};
 
-/// A token that Jira has accepted.
+/// A token that Jira has accepted. Its copies share their connections.
+#[derive(Clone)]
 pub struct Account {
     pub(crate) http: Http,
     pub(crate) me: wire::User,
@@ -20,7 +21,7 @@ pub struct Account {
     clock: Option<Timestamp>,
 }
 
-/// A reader of one project. It has no way to write, and every search names the project.
+/// A reader of one project. It has no way to write, and reads only that project's issues whole.
 pub struct Client {
     pub account: Account,
     pub(crate) project: ProjectKey,
@@ -93,6 +94,53 @@ impl Account {
     pub fn clock(&self) -> Option<Timestamp> {
         self.clock
     }
+
+    /// For requests that we can do without, or can ask in another way. An outage still gets the usual attempts.
+    pub(crate) fn giving_up_after(&self, attempts: usize) -> Account {
+        let mut account = self.clone();
+        account.http.most_on_strain = attempts;
+        account
+    }
+
+    pub(crate) fn is_cloud(&self) -> bool {
+        self.server.deployment == Deployment::Cloud
+    }
+
+    pub(crate) fn get<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        query: &[(&str, &str)],
+    ) -> Result<T, Failure> {
+        self.http
+            .get(&self.server.deployment.path(operation), query)?
+            .json()
+    }
+
+    pub(crate) fn agile<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        query: &[(&str, &str)],
+    ) -> Result<T, Failure> {
+        self.http
+            .get(&format!("/rest/agile/1.0/{operation}"), query)?
+            .json()
+    }
+
+    pub(crate) fn agile_list<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        query: &[(&str, &str)],
+        id: fn(&T) -> wire::Id,
+    ) -> Result<Vec<T>, Failure> {
+        let most = paging::AGILE_PAGE.to_string();
+        let page = |start: &str| {
+            self.agile(
+                operation,
+                &[query, &[("startAt", start), ("maxResults", &most)]].concat(),
+            )
+        };
+        paging::all(page, id)
+    }
 }
 
 impl Client {
@@ -104,8 +152,16 @@ impl Client {
         }
     }
 
+    pub(crate) fn giving_up_after(&self, attempts: usize) -> Client {
+        Client::new(
+            self.account.giving_up_after(attempts),
+            &self.project,
+            &self.settings,
+        )
+    }
+
     pub(crate) fn is_cloud(&self) -> bool {
-        self.account.server.deployment == Deployment::Cloud
+        self.account.is_cloud()
     }
 
     pub(crate) fn get<T: DeserializeOwned>(
@@ -113,10 +169,7 @@ impl Client {
         operation: &str,
         query: &[(&str, &str)],
     ) -> Result<T, Failure> {
-        self.account
-            .http
-            .get(&self.account.server.deployment.path(operation), query)?
-            .json()
+        self.account.get(operation, query)
     }
 }
 

@@ -42,6 +42,11 @@ pub enum Failure {
         cause: String,
         attempts: usize,
     },
+    /// It keeps failing or timing out, perhaps only on this request.
+    Strained {
+        cause: String,
+        attempts: usize,
+    },
     Throttled {
         wait: Duration,
     },
@@ -52,10 +57,6 @@ pub enum Failure {
     RenamedProject {
         old: ProjectKey,
         new: String,
-    },
-    UnknownBoard {
-        given: String,
-        boards: Vec<String>,
     },
     UnknownField {
         setting: &'static str,
@@ -72,6 +73,23 @@ impl Failure {
     /// A bulk read is not offered, or gives too much at once. Reading issue by issue may still serve.
     pub(crate) fn is_against_bulk(&self) -> bool {
         self.has_status(&[404, 405, 410, 501]) || matches!(self, Failure::TooLarge { .. })
+    }
+
+    /// A request about another board, or about fewer issues, may well succeed.
+    pub(crate) fn may_be_particular(&self) -> bool {
+        matches!(
+            self,
+            Failure::Strained { .. } | Failure::Unreadable { .. } | Failure::TooLarge { .. }
+        )
+    }
+
+    /// To follow the name of the one board or issue that could not be read.
+    pub fn in_brief(&self) -> String {
+        match self {
+            Failure::Strained { cause, .. } => format!("Jira failed: {cause}"),
+            Failure::Refused { status, .. } => format!("Jira answered {status}"),
+            other => Error::from(other.clone()).message,
+        }
     }
 
     pub(crate) fn has_status(&self, statuses: &[u16]) -> bool {
@@ -143,7 +161,7 @@ impl From<Failure> for Error {
                 Error::failed(Code::JiraTooLarge, format!("Jira's answer to {path} is over the limit of {MOST_MEGABYTES} MB"))
                     .hint("Check JIRA_URL. If that names one issue, shorten it in Jira or hide it from the account")
             }
-            Failure::Unavailable { cause, attempts } => {
+            Failure::Unavailable { cause, attempts } | Failure::Strained { cause, attempts } => {
                 let attempts = text::count(attempts, "attempt");
                 Error::failed(Code::JiraUnavailable, format!("Jira is not available after {attempts}: {cause}")).hint(
                     "Check JIRA_URL and the network and try again; for a slow server, raise [jira] timeout_seconds",
@@ -167,10 +185,6 @@ impl From<Failure> for Error {
                 let new = text::shorten(&new, 64);
                 Error::invalid(Code::UnknownProject, format!("Project {old} is now called {new} in Jira"))
                     .hint(format!("Use --project {new}"))
-            }
-            Failure::UnknownBoard { given, boards } => {
-                Error::invalid(Code::UnknownBoard, format!("The project has no board {}", text::quoted(&given)))
-                    .hint(format!("Remove [jira] board, or set it to one of: {}", text::list(boards)))
             }
             Failure::UnknownField { setting, given } => {
                 Error::invalid(Code::UnknownField, format!("Jira has no field {}", text::quoted(&given)))

@@ -3,9 +3,10 @@
 //! Only a [`Writer`] can write. All else sends reads: any `GET`, and the `POST`s that [`Lookup`] lists.
 //! Those are safe to repeat.
 
+mod line;
 mod writer;
 
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
@@ -13,7 +14,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
-use reqwest::blocking::{Client, RequestBuilder};
+use reqwest::blocking::RequestBuilder;
 use reqwest::header::HeaderMap;
 use scrumline_core::text;
 use scrumline_net::{Insecure, Unread};
@@ -21,12 +22,13 @@ use secrecy::ExposeSecret;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use self::line::Line;
 use crate::failure::{Failure, MOST_MEGABYTES};
 use crate::{Access, wire};
 
+pub(crate) use self::line::CONNECTIONS;
 pub use self::writer::{Sent, Write, Writer};
 
-pub(crate) const CONNECTIONS: usize = 8;
 const MOST_ATTEMPTS: usize = 5;
 const MOST_THROTTLED_ATTEMPTS: usize = 10;
 const LONGEST_THROTTLE: Duration = Duration::from_secs(90);
@@ -47,13 +49,15 @@ pub(crate) enum Scheme {
     Bearer,
 }
 
+#[derive(Clone)]
 pub(crate) struct Http {
     pub base: String,
     pub scheme: Scheme,
+    /// How many attempts a request gets that may itself be too much for Jira.
+    pub most_on_strain: usize,
     access: Access,
-    client: Client,
+    line: Arc<Line>,
     timeout: Duration,
-    gate: Gate,
 }
 
 pub(crate) struct Answer {
@@ -66,14 +70,22 @@ enum Setback {
     Final(Failure),
     Passing {
         cause: String,
-        throttled: bool,
+        kind: Passing,
         asked_wait: Duration,
     },
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Passing {
+    Throttle,
+    /// Jira cannot be reached, or says that it is down.
+    Outage,
+    /// It failed or took too long, perhaps because of what was asked.
+    Strain,
+}
+
 impl Http {
     pub fn new(access: &Access, timeout: Duration) -> Result<Http, Failure> {
-        let builder = scrumline_net::http_client(&access.url).map_err(Failure::NoClient)?;
         Ok(Http {
             base: access.base().to_owned(),
             scheme: if access.email.is_some() {
@@ -82,18 +94,18 @@ impl Http {
                 Scheme::Bearer
             },
             access: access.clone(),
-            client: builder.build().map_err(|error| Failure::Unavailable {
-                cause: scrumline_net::cause(error),
-                attempts: 1,
-            })?,
+            line: Line::to(access)?,
             timeout,
-            gate: Gate::default(),
+            most_on_strain: MOST_ATTEMPTS,
         })
     }
 
     pub fn get(&self, path: &str, query: &[(&str, &str)]) -> Result<Answer, Failure> {
         self.send(path, || {
-            self.client.get(format!("{}{path}", self.base)).query(query)
+            self.line
+                .client
+                .get(format!("{}{path}", self.base))
+                .query(query)
         })
     }
 
@@ -105,7 +117,10 @@ impl Http {
             Lookup::DataCenterSearch => "/rest/api/2/search",
         };
         self.send(path, || {
-            self.client.post(format!("{}{path}", self.base)).json(body)
+            self.line
+                .client
+                .post(format!("{}{path}", self.base))
+                .json(body)
         })
     }
 
@@ -122,33 +137,33 @@ impl Http {
         let mut attempts = 0;
         loop {
             attempts += 1;
-            let pass = self.gate.enter();
+            let pass = self.line.enter();
             let began = Instant::now();
-            let (cause, throttled, asked_wait) = match self.attempt(path, request()) {
+            let (cause, kind, asked_wait) = match self.attempt(path, request()) {
                 Ok(answer) => return Ok(answer),
                 Err(Setback::Final(failure)) => return Err(failure),
                 Err(Setback::Passing {
                     cause,
-                    throttled,
+                    kind,
                     asked_wait,
-                }) => (cause, throttled, asked_wait),
+                }) => (cause, kind, asked_wait),
             };
             let wait = backoff.next().unwrap_or_default().max(asked_wait);
             (spent, waited) = (spent + began.elapsed(), waited.saturating_add(wait));
-            let most = if throttled {
-                MOST_THROTTLED_ATTEMPTS
-            } else {
-                MOST_ATTEMPTS
+            let most = match kind {
+                Passing::Throttle => MOST_THROTTLED_ATTEMPTS,
+                Passing::Outage => MOST_ATTEMPTS,
+                Passing::Strain => self.most_on_strain,
             };
             if attempts >= most || spent >= self.timeout * 3 || waited > LONGEST_THROTTLE {
-                return Err(if throttled {
-                    Failure::Throttled { wait }
-                } else {
-                    Failure::Unavailable { cause, attempts }
+                return Err(match kind {
+                    Passing::Throttle => Failure::Throttled { wait },
+                    Passing::Outage => Failure::Unavailable { cause, attempts },
+                    Passing::Strain => Failure::Strained { cause, attempts },
                 });
             }
-            if throttled {
-                self.gate.close_for(wait);
+            if kind == Passing::Throttle {
+                self.line.close_for(wait);
             }
             drop(pass);
             std::thread::sleep(wait);
@@ -169,7 +184,10 @@ impl Http {
             .timeout(self.timeout);
         let response = request.send().map_err(|error| match Insecure::of(&error) {
             Some(insecure) => Setback::Final(Failure::Insecure(insecure)),
-            None => broken(scrumline_net::cause(error)),
+            None if error.is_timeout() && !error.is_connect() => {
+                broken(Passing::Strain, scrumline_net::cause(error))
+            }
+            None => broken(Passing::Outage, scrumline_net::cause(error)),
         })?;
         let status = response.status().as_u16();
         let headers = response.headers().clone();
@@ -179,7 +197,7 @@ impl Http {
                     Unread::TooLarge => Setback::Final(Failure::TooLarge {
                         path: path.to_owned(),
                     }),
-                    Unread::BrokeOff => broken("its answer broke off".to_owned()),
+                    Unread::BrokeOff => broken(Passing::Strain, "its answer broke off".to_owned()),
                 },
             )?;
         let answer = Answer {
@@ -200,7 +218,11 @@ impl Http {
                 let cause = format!("it answered {status}");
                 return Err(Setback::Passing {
                     cause,
-                    throttled: status == 429,
+                    kind: match status {
+                        429 => Passing::Throttle,
+                        503 => Passing::Outage,
+                        _ => Passing::Strain,
+                    },
                     asked_wait: answer.asked_wait(),
                 });
             }
@@ -281,53 +303,10 @@ impl Answer {
     }
 }
 
-fn broken(cause: String) -> Setback {
+fn broken(kind: Passing, cause: String) -> Setback {
     Setback::Passing {
         cause,
-        throttled: false,
+        kind,
         asked_wait: Duration::ZERO,
-    }
-}
-
-/// Lets [`CONNECTIONS`] requests through at a time, and none while Jira has asked for a pause.
-#[derive(Default)]
-struct Gate {
-    inside: Mutex<usize>,
-    left: Condvar,
-    closed_until: Mutex<Option<Instant>>,
-}
-
-struct Pass<'a>(&'a Gate);
-
-impl Gate {
-    fn enter(&self) -> Pass<'_> {
-        let inside = self.inside.lock().unwrap_or_else(PoisonError::into_inner);
-        let waiting = self
-            .left
-            .wait_while(inside, |inside| *inside >= CONNECTIONS);
-        *waiting.unwrap_or_else(PoisonError::into_inner) += 1;
-        let closed_until = *self
-            .closed_until
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        if let Some(until) = closed_until {
-            std::thread::sleep(until.saturating_duration_since(Instant::now()));
-        }
-        Pass(self)
-    }
-
-    fn close_for(&self, wait: Duration) {
-        let mut until = self
-            .closed_until
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        *until = (*until).max(Some(Instant::now() + wait));
-    }
-}
-
-impl Drop for Pass<'_> {
-    fn drop(&mut self) {
-        *self.0.inside.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
-        self.0.left.notify_one();
     }
 }

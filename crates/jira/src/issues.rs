@@ -3,31 +3,46 @@
 use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
+use scrumline_core::team::Glimpse;
 use scrumline_core::{FullItem, Key, Link, SprintId};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::convert::{Converter, Rules};
 use crate::http::Lookup;
-use crate::search::{Listed, Query};
+use crate::query::Query;
+use crate::search::Listed;
 use crate::wire::{self, Id, Serial, Time};
 use crate::{Client, Failure, paging, parallel};
 
 /// The most issues that Cloud's bulk read takes.
-const BATCH: usize = 100;
+pub(crate) const BATCH: usize = 100;
 const CHANGELOG_BATCH: usize = 1000;
 /// Cloud cuts no embedded list shorter than this.
 const SHORTEST_CUT: usize = 20;
 const SYSTEM_FIELDS: &str = "summary,description,issuetype,status,resolution,resolutiondate,priority,assignee,\
-    creator,security,duedate,created,updated,parent,subtasks,issuelinks,labels,fixVersions,comment";
+    creator,security,duedate,created,updated,parent,subtasks,issuelinks,labels,fixVersions,comment,archiveddate";
 
 /// An issue to read, known by its id, its key or both.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wanted {
-    id: Option<Id>,
-    key: Option<Key>,
+    pub id: Option<Id>,
+    pub key: Option<Key>,
     /// The `updated` of the copy that the caller holds.
-    held: Option<Timestamp>,
+    pub(crate) held: Option<Timestamp>,
+    /// Jira has failed on it before, so it is asked for alone, and once.
+    pub(crate) has_failed: bool,
+}
+
+/// An issue on which Jira fails while it gives others.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unread {
+    /// To ask for it again.
+    pub issue: Wanted,
+    pub glimpse: Option<Glimpse>,
+    /// In words for people.
+    pub why: String,
 }
 
 /// What one batch of reading found.
@@ -36,8 +51,9 @@ pub struct Batch {
     /// How many issues were asked for.
     pub asked: usize,
     pub issues: Vec<Found>,
-    /// Deleted, forbidden, or moved to another project: Jira does not tell the first two apart.
+    /// Deleted, forbidden, archived, or moved to another project: Jira does not tell the first two apart.
     pub gone: Vec<Id>,
+    pub unread: Vec<Unread>,
 }
 
 #[derive(Debug)]
@@ -61,6 +77,7 @@ impl Wanted {
             id: Some(id),
             key,
             held: None,
+            has_failed: false,
         }
     }
 
@@ -69,6 +86,7 @@ impl Wanted {
             id: None,
             key: Some(key),
             held: None,
+            has_failed: false,
         }
     }
 
@@ -101,17 +119,6 @@ impl Wanted {
 }
 
 impl Client {
-    /// Hands `take` each batch as it is read, so memory does not grow with the project.
-    pub fn read<E: From<Failure>>(
-        &self,
-        converter: &Converter,
-        wanted: &[Wanted],
-        take: impl FnMut(Batch) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let batches: Vec<_> = wanted.chunks(BATCH).collect();
-        parallel::stream(&batches, |wanted| self.read_batch(converter, wanted), take)
-    }
-
     /// Narrows `candidates` down, where that is cheaper than reading them, keeping all that ever left one of `sprints`.
     pub fn leavers(
         &self,
@@ -131,28 +138,42 @@ impl Client {
             .collect();
         let ids: Vec<Id> = candidates.iter().map(|issue| issue.id).collect();
         let left = parallel::map(&ids.chunks(CHANGELOG_BATCH).collect::<Vec<_>>(), |ids| {
-            let mut histories = self.changelogs(ids, &fields)?;
+            let mut histories = self.giving_up_after(2).changelogs(ids, &fields)?;
             histories.retain(|_, entries| converter.names_sprint(entries, sprints));
             Ok(histories.into_keys().collect::<Vec<_>>())
         });
         let left: HashSet<Id> = match left {
-            Err(failure) if failure.is_against_bulk() => return Ok(candidates),
+            Err(failure) if failure.is_against_bulk() || failure.may_be_particular() => {
+                return Ok(candidates);
+            }
             left => left?.into_iter().flatten().collect(),
         };
         candidates.retain(|issue| left.contains(&issue.id));
         Ok(candidates)
     }
 
-    fn read_batch(&self, converter: &Converter, wanted: &[Wanted]) -> Result<Batch, Failure> {
+    /// `in_bulk` asks for them all at once.
+    pub(crate) fn read_batch(
+        &self,
+        in_bulk: &Client,
+        converter: &Converter,
+        wanted: &[Wanted],
+    ) -> Result<Batch, Failure> {
         let mut fields: Vec<&str> = SYSTEM_FIELDS
             .split(',')
             .chain(converter.rules().fields.ids())
             .collect();
         fields.extend(self.is_cloud().then_some("statuscategorychangedate"));
-        let (mut issues, is_certain) = if self.is_cloud() {
-            self.bulk_read(wanted, &fields)?
+        let found_in_bulk = if self.is_cloud() {
+            in_bulk.bulk_read(wanted, &fields)
         } else {
-            (self.search_by_key(wanted, &fields)?, false)
+            in_bulk
+                .search_by_key(wanted, &fields)
+                .map(|issues| (issues, false))
+        };
+        let (mut issues, is_certain) = match found_in_bulk {
+            Err(failure) if wanted.len() == 1 && failure.may_be_particular() => (Vec::new(), false),
+            found => found?,
         };
         if !is_certain {
             let missing: Vec<_> = wanted
@@ -167,6 +188,7 @@ impl Client {
         }
         issues.sort_by_key(|issue| issue.id);
         issues.dedup_by_key(|issue| issue.id);
+        issues.retain(|issue| !issue.is_archived());
         issues.retain(|issue| {
             issue
                 .key
@@ -198,6 +220,7 @@ impl Client {
             asked: wanted.len(),
             issues: unchanged.chain(whole).collect(),
             gone,
+            unread: Vec::new(),
         })
     }
 
@@ -227,9 +250,12 @@ impl Client {
         if keys.is_empty() {
             return Ok(Vec::new());
         }
-        let jql = self.jql(Query::Keys(&keys));
+        let jql = self.account.jql(self.search(None, Query::Keys(&keys)));
         let body = json!({"jql": jql, "fields": fields, "expand": ["changelog"], "maxResults": BATCH, "validateQuery": false});
-        match self.search_range(&body, 0, keys.len(), |issue: &wire::Issue| issue.id) {
+        match self
+            .account
+            .search_range(&body, 0, keys.len(), |issue: &wire::Issue| issue.id)
+        {
             // One key that no longer exists can spoil the query. The issues are then read one by one.
             Err(failure)
                 if failure.is_bad_query() || matches!(failure, Failure::TooLarge { .. }) =>
@@ -263,7 +289,7 @@ impl Client {
         let mut histories = match without_history[..] {
             [] => BTreeMap::new(),
             _ if self.is_cloud() => match self.changelogs(&without_history, &[]) {
-                Err(failure) if failure.is_against_bulk() => {
+                Err(failure) if failure.is_against_bulk() || failure.may_be_particular() => {
                     BTreeMap::from_iter(parallel::map(&without_history, |&id| {
                         Ok((id, self.changelog(id)?))
                     })?)
@@ -323,15 +349,16 @@ impl Client {
             body["fieldIds"] = json!(only_fields);
         }
         let mut histories = BTreeMap::<Id, Vec<_>>::new();
-        self.follow_tokens(Lookup::CloudChangelogs, body, |page: wire::Changelogs| {
-            for log in page.issue_change_logs {
-                histories
-                    .entry(log.issue_id)
-                    .or_default()
-                    .extend(log.change_histories);
-            }
-            Ok(page.next_page_token)
-        })?;
+        self.account
+            .follow_tokens(Lookup::CloudChangelogs, body, |page: wire::Changelogs| {
+                for log in page.issue_change_logs {
+                    histories
+                        .entry(log.issue_id)
+                        .or_default()
+                        .extend(log.change_histories);
+                }
+                Ok(page.next_page_token)
+            })?;
         Ok(histories)
     }
 

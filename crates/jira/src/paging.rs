@@ -2,6 +2,8 @@
 
 use crate::{Failure, wire};
 
+/// The most boards or sprints that Jira puts on a page.
+pub(crate) const AGILE_PAGE: usize = 50;
 const MOST_PAGES: usize = 400;
 
 /// `page` asks for the page at an offset, and `identify` tells its values apart.

@@ -1,33 +1,22 @@
-//! Listing the project's issues. Queries are built from types, so no text of a user's reaches one.
+//! Listing issues, page after page.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
-use scrumline_core::{Key, SprintId, text};
+use jiff::Timestamp;
+use scrumline_core::{Key, ProjectKey};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::filter::Selector;
 use crate::http::Lookup;
+use crate::query::{Place, Query, Search};
 use crate::wire::{self, Id};
-use crate::{Client, Failure, parallel};
+use crate::{Account, Client, Failure, parallel};
 
 const MOST_PAGES: usize = 20_000;
 const SAME_PAGE: Failure = Failure::Incomplete("Jira keeps sending the same page of issues");
 
-#[derive(Debug, Clone, Copy)]
-pub enum Query<'a> {
-    Everything,
-    InSprints(&'a [SprintId]),
-    Unfinished,
-    /// Jira compares to the minute, so a little more may be listed.
-    UpdatedSince(Timestamp),
-    Keys(&'a [Key]),
-    /// What a board's saved filter finds.
-    InFilter(Id),
-}
-
-/// An issue as a search lists it. Cloud lists quickly only if it is asked for ids alone.
+/// An issue as a search lists it. Cloud lists quickly only if it is asked for ids or keys alone.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Listed {
     pub id: Id,
@@ -36,56 +25,118 @@ pub struct Listed {
 }
 
 impl Client {
-    /// One list for each query, in order of id.
+    /// One list of the project's issues for each query, in order of id.
     pub fn list(&self, queries: &[Query]) -> Result<Vec<Vec<Listed>>, Failure> {
+        self.list_on(None, queries)
+    }
+
+    /// The same, of those on a board if one is given.
+    pub fn list_on(
+        &self,
+        board: Option<&Selector>,
+        queries: &[Query],
+    ) -> Result<Vec<Vec<Listed>>, Failure> {
+        let field = if self.is_cloud() { "id" } else { "updated" };
         parallel::map(queries, |query| {
-            let found = if self.is_cloud() {
-                self.list_on_cloud(*query)
-            } else {
-                self.list_on_data_center(*query)
-            }?;
-            // Paging is no snapshot, and can repeat an issue.
-            let found: BTreeMap<Id, Listed> =
-                found.iter().map(|issue| (issue.id, issue.into())).collect();
-            Ok(found.into_values().collect())
+            self.account.list(self.search(board, *query), field)
         })
     }
 
-    pub(crate) fn jql(&self, query: Query) -> String {
-        let condition = match query {
-            Query::Everything => String::new(),
-            Query::InSprints(sprints) => format!(" AND sprint in ({})", text::list(sprints)),
-            Query::Unfinished => " AND statusCategory != Done".to_owned(),
-            Query::UpdatedSince(time) => format!(
-                " AND updated >= \"{}\"",
-                jql_time(time, self.account.zone())
-            ),
-            Query::InFilter(filter) => format!(" AND filter = {filter}"),
-            Query::Keys(keys) => format!(
-                " AND key in ({})",
-                text::list(keys.iter().map(|key| format!("\"{key}\"")))
-            ),
+    pub(crate) fn search<'a>(
+        &'a self,
+        board: Option<&'a Selector>,
+        query: Query<'a>,
+    ) -> Search<'a> {
+        Search {
+            place: Place::In(std::slice::from_ref(&self.project)),
+            board,
+            query,
+        }
+    }
+}
+
+impl Account {
+    /// The issues of several projects that were updated since `time`, each with its key and time.
+    pub fn updates(
+        &self,
+        projects: &[ProjectKey],
+        time: Timestamp,
+    ) -> Result<Vec<Listed>, Failure> {
+        let search = Search {
+            place: Place::In(projects),
+            board: None,
+            query: Query::UpdatedSince(time),
         };
-        format!("project = \"{}\"{condition} ORDER BY key ASC", self.project)
+        self.list(search, "updated")
     }
 
-    fn list_on_cloud(&self, query: Query) -> Result<Vec<wire::Hit>, Failure> {
-        let body = json!({"jql": self.jql(query), "fields": ["id"], "maxResults": 5000});
+    /// How many issues the account sees in these projects. Cloud's own count is an estimate, so there they are listed.
+    pub fn count(&self, projects: &[ProjectKey]) -> Result<usize, Failure> {
+        let search = Search {
+            place: Place::In(projects),
+            board: None,
+            query: Query::Everything,
+        };
+        if !self.is_cloud() {
+            let body = json!({"jql": self.jql(search), "fields": ["id"], "maxResults": 1});
+            if let Some(total) = self.search_page::<wire::Hit>(&body, 0)?.total {
+                return Ok(total);
+            }
+        }
+        Ok(self.list(search, "id")?.len())
+    }
+
+    pub(crate) fn keys(&self, search: Search) -> Result<BTreeSet<Key>, Failure> {
+        let listed = self.list(search, "key")?;
+        Ok(listed.into_iter().filter_map(|issue| issue.key).collect())
+    }
+
+    pub(crate) fn list(&self, search: Search, field: &str) -> Result<Vec<Listed>, Failure> {
+        let found = self.find(search, &[field], |hit: &wire::Hit| hit.id)?;
+        // Paging is no snapshot, and can repeat an issue.
+        let found: BTreeMap<Id, Listed> =
+            found.iter().map(|issue| (issue.id, issue.into())).collect();
+        Ok(found.into_values().collect())
+    }
+
+    pub(crate) fn find<T: DeserializeOwned + Send>(
+        &self,
+        search: Search,
+        fields: &[&str],
+        id: fn(&T) -> Id,
+    ) -> Result<Vec<T>, Failure> {
+        let mut body = json!({"jql": self.jql(search), "fields": fields});
+        if self.is_cloud() {
+            body["maxResults"] = 5000.into();
+            return self.find_on_cloud(body);
+        }
+        body["maxResults"] = 1000.into();
+        if matches!(
+            search.query,
+            Query::Keys(_) | Query::Ids(_) | Query::Under { .. }
+        ) {
+            // Else one issue that no longer exists spoils the query.
+            body["validateQuery"] = false.into();
+        }
+        self.find_on_data_center(&body, id)
+    }
+
+    pub(crate) fn jql(&self, search: Search) -> String {
+        search.jql(self.zone())
+    }
+
+    fn find_on_cloud<T: DeserializeOwned>(&self, body: Value) -> Result<Vec<T>, Failure> {
         let mut found = Vec::new();
-        self.follow_tokens(
-            Lookup::CloudSearch,
-            body,
-            |page: wire::Issues<wire::Hit>| {
-                found.extend(page.issues);
-                match (page.is_last, page.next_page_token) {
-                    (Some(true), _) => Ok(None),
-                    (Some(false), None) => Err(Failure::Incomplete(
-                        "Jira has more issues, but gave no way to the next page",
-                    )),
-                    (_, token) => Ok(token),
-                }
-            },
-        )?;
+        self.follow_tokens(Lookup::CloudSearch, body, |page: wire::Issues<T>| {
+            found.extend(page.issues);
+            match (page.is_last, page.next_page_token) {
+                (Some(true), _) => Ok(None),
+                (Some(false), None) => Err(Failure::Incomplete(
+                    "Jira has more issues, but gave no way to the next page",
+                )),
+                (_, token) => Ok(token),
+            }
+        })?;
         Ok(found)
     }
 
@@ -97,7 +148,7 @@ impl Client {
         mut take: impl FnMut(T) -> Result<Option<String>, Failure>,
     ) -> Result<(), Failure> {
         let mut seen = HashSet::new();
-        while let Some(token) = take(self.account.http.look_up(lookup, &body)?.json()?)? {
+        while let Some(token) = take(self.http.look_up(lookup, &body)?.json()?)? {
             if !seen.insert(token.clone()) || seen.len() > MOST_PAGES {
                 return Err(Failure::Incomplete(
                     "Jira keeps sending the same page of a list",
@@ -109,10 +160,13 @@ impl Client {
     }
 
     /// The first page tells the total and the page size, so the others can be read together.
-    fn list_on_data_center(&self, query: Query) -> Result<Vec<wire::Hit>, Failure> {
-        let body = json!({"jql": self.jql(query), "fields": ["updated"], "maxResults": 1000});
-        let read = |start, end| self.search_range(&body, start, end, |hit: &wire::Hit| hit.id);
-        let first = self.search_page::<wire::Hit>(&body, 0)?;
+    fn find_on_data_center<T: DeserializeOwned + Send>(
+        &self,
+        body: &Value,
+        id: fn(&T) -> Id,
+    ) -> Result<Vec<T>, Failure> {
+        let read = |start, end| self.search_range(body, start, end, id);
+        let first = self.search_page::<T>(body, 0)?;
         let mut found = first.issues;
         let size = first.total;
         let (Some(total), step @ 1..) = (size, found.len()) else {
@@ -137,7 +191,7 @@ impl Client {
         if pages
             .iter()
             .filter_map(|page| page.first())
-            .any(|hit| hit.id == found[0].id)
+            .any(|hit| id(hit) == id(&found[0]))
         {
             return Err(SAME_PAGE);
         }
@@ -180,10 +234,7 @@ impl Client {
     ) -> Result<wire::Issues<T>, Failure> {
         let mut body = body.clone();
         body["startAt"] = start.into();
-        self.account
-            .http
-            .look_up(Lookup::DataCenterSearch, &body)?
-            .json()
+        self.http.look_up(Lookup::DataCenterSearch, &body)?.json()
     }
 }
 
@@ -195,49 +246,5 @@ impl From<&wire::Hit> for Listed {
             key,
             updated: issue.fields.updated.map(|time| time.0),
         }
-    }
-}
-
-/// A date that Jira, reading it in the account's zone, takes to be no later than `time`.
-fn jql_time(time: Timestamp, zone: Option<TimeZone>) -> String {
-    let earlier = |hours| {
-        time.checked_sub(SignedDuration::from_hours(hours))
-            .unwrap_or(time)
-    };
-    let local = match zone {
-        // No zone is more than twelve hours behind UTC.
-        None => TimeZone::UTC.to_datetime(earlier(12)),
-        Some(zone)
-            if zone
-                .to_ambiguous_timestamp(zone.to_datetime(time))
-                .is_ambiguous() =>
-        {
-            zone.to_datetime(earlier(2))
-        }
-        Some(zone) => zone.to_datetime(time),
-    };
-    local.strftime("%Y-%m-%d %H:%M").to_string()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_date_is_never_read_as_later_than_meant() {
-        let written = |time: &str, zone| jql_time(time.parse().unwrap(), TimeZone::get(zone).ok());
-        assert_eq!(
-            written("2027-01-02T09:30:59Z", "America/Los_Angeles"),
-            "2027-01-02 01:30"
-        );
-        assert_eq!(
-            written("2026-10-25T00:30:00Z", "Europe/Berlin"),
-            "2026-10-25 00:30",
-            "02:30 comes twice"
-        );
-        assert_eq!(
-            written("2027-01-02T09:30:00Z", "Nowhere/Known"),
-            "2027-01-01 21:30"
-        );
     }
 }

@@ -1,26 +1,30 @@
 //! Everything about a project that is not an issue, found without asking the user.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::thread;
 
 use jiff::civil::Date;
-use scrumline_core::{Sprint, State};
+use scrumline_core::{SprintId, State};
 use serde::{Deserialize, Serialize};
 
-use crate::convert::{self, Converter, Rules};
+use crate::convert::{self, Converter, Estimate, Rules};
 use crate::failure::optional;
 use crate::fields::CustomFields;
 use crate::parallel::join;
 use crate::{Client, Failure, wire};
 
 pub struct Survey {
-    /// Those that the team works on.
-    pub boards: Vec<wire::Board>,
-    /// `None` if the team works without sprints.
-    pub sprints: Option<Vec<Sprint>>,
     pub releases: Vec<Release>,
-    pub converter: Converter,
     pub landmarks: Landmarks,
+    /// Every board whose filter mentions the project, if they were asked for.
+    pub(crate) boards: Option<Vec<wire::Board>>,
+    /// What JQL may call the project.
+    pub(crate) project_names: Vec<String>,
+    /// The project's, by id.
+    project_statuses: BTreeMap<String, State>,
+    is_team_managed: bool,
+    is_service_desk: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,27 +34,40 @@ pub struct Release {
     pub released: bool,
 }
 
-/// What rarely changes, and may be handed to the next survey to save requests.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// What is the same for every project of a site. A survey asks only for what is lacking here.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Landmarks {
-    boards: Vec<wire::Id>,
-    estimation_fields: Vec<String>,
+    /// Not kept, since a field that was added should count at once.
+    #[serde(skip)]
+    fields: Option<Arc<Vec<wire::Field>>>,
     /// By id. History names statuses that the project no longer uses.
-    site_statuses: BTreeMap<String, State>,
+    site_statuses: Option<BTreeMap<String, State>>,
+}
+
+/// Where a survey gets the project's boards from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BoardList {
+    Ask,
+    /// They are taken to be those that are known.
+    Remembered,
 }
 
 impl Client {
-    /// `earlier` is what an earlier survey of this project on this site found.
-    pub fn survey(&self, earlier: Option<(&Landmarks, &[Sprint])>) -> Result<Survey, Failure> {
+    pub fn survey(&self, known: &Landmarks, boards: BoardList) -> Result<Survey, Failure> {
         let (project, fields, statuses, site_statuses, boards) = thread::scope(|scope| {
             let project = scope.spawn(|| self.project());
-            let fields = scope.spawn(|| self.get::<Vec<wire::Field>>("field", &[]));
+            let fields = scope.spawn(|| match &known.fields {
+                Some(fields) => Ok(Arc::clone(fields)),
+                None => self.get::<Vec<wire::Field>>("field", &[]).map(Arc::new),
+            });
             let statuses = scope.spawn(|| self.project_statuses());
-            let site_statuses = scope.spawn(|| match earlier {
-                Some((landmarks, _)) => Ok(landmarks.site_statuses.clone()),
+            let site_statuses = scope.spawn(|| match &known.site_statuses {
+                Some(statuses) => Ok(statuses.clone()),
                 None => self.get("status", &[]).map(by_id),
             });
-            let boards = self.boards();
+            let boards = (boards == BoardList::Ask)
+                .then(|| self.boards())
+                .transpose();
             (
                 join(project),
                 join(fields),
@@ -62,67 +79,74 @@ impl Client {
         // A wrong project key makes several of these fail, and this one says why.
         let project = project?;
         let fields = fields?;
-        let (statuses, site_statuses) = match (optional(statuses)?, site_statuses) {
-            (Some(statuses), site_statuses) => {
-                (statuses, optional(site_statuses)?.unwrap_or_default())
-            }
-            (None, site_statuses) => (BTreeMap::new(), site_statuses?),
+        let (project_statuses, site_statuses) = match (optional(statuses)?, site_statuses) {
+            (Some(statuses), site_statuses) => (statuses, optional(site_statuses)?),
+            (None, site_statuses) => (BTreeMap::new(), Some(site_statuses?)),
         };
-        let team_managed = project.simplified.unwrap_or(false);
-        let find_fields = |estimation: &[String]| {
-            CustomFields::find(&fields, estimation, team_managed, &self.settings)
-        };
+        let has_sprint_field = !CustomFields::find(&fields, &[], false, &self.settings)?
+            .sprint
+            .is_empty();
         let boards = match boards {
             // A site without Jira Software has no boards to ask about.
-            Err(failure) if failure.has_status(&[404]) && find_fields(&[])?.sprint.is_empty() => {
-                Vec::new()
-            }
+            Err(failure) if failure.has_status(&[404]) && !has_sprint_field => Some(Vec::new()),
             other => other?,
         };
+        Ok(Survey {
+            releases: project.versions.into_iter().map(Release::from).collect(),
+            landmarks: Landmarks {
+                fields: Some(fields),
+                site_statuses,
+            },
+            boards,
+            project_names: [Some(project.key), project.name, project.id]
+                .into_iter()
+                .flatten()
+                .collect(),
+            project_statuses,
+            is_team_managed: project.simplified.unwrap_or(false),
+            is_service_desk: project.project_type_key.as_deref() == Some("service_desk"),
+        })
+    }
 
-        let board_ids: Vec<_> = boards.iter().map(|board| board.id).collect();
-        let earlier = earlier.filter(|(landmarks, _)| landmarks.boards == board_ids);
-        let (sprints, estimation_fields) = thread::scope(|scope| {
-            let sprints =
-                scope.spawn(|| self.sprints(&boards, earlier.map_or(&[], |(_, sprints)| sprints)));
-            let estimation_fields = match earlier {
-                Some((landmarks, _)) => Ok(landmarks.estimation_fields.clone()),
-                None => self.estimation_fields(&boards),
-            };
-            (join(sprints), estimation_fields)
-        });
-        let sprints = sprints?;
-        let estimation_fields = estimation_fields?;
-        let fields = find_fields(&estimation_fields)?;
-        if fields.sprint.is_empty() && sprints.as_ref().is_some_and(|sprints| !sprints.is_empty()) {
+    /// `estimates` are those of the project's teams, and `sprints` the ones that they work in.
+    pub fn converter(
+        &self,
+        survey: &Survey,
+        estimates: Vec<Estimate>,
+        sprints: &[SprintId],
+    ) -> Result<Converter, Failure> {
+        let all = survey
+            .landmarks
+            .fields
+            .as_deref()
+            .map_or(&[][..], Vec::as_slice);
+        let estimation = Vec::from_iter(estimates.iter().map(|estimate| estimate.field.clone()));
+        let fields = CustomFields::find(all, &estimation, survey.is_team_managed, &self.settings)?;
+        if fields.sprint.is_empty() && !sprints.is_empty() {
             return Err(Failure::NoSprintField);
         }
-
+        let account = self.account.me.id().unwrap_or_default();
+        let statuses = survey.project_statuses.clone();
         let mut rules = Rules::new(
             self.project.clone(),
-            self.account.me.id().unwrap_or_default(),
+            account,
             fields,
             statuses,
             &self.settings,
         );
-        if !self.is_cloud() && project.project_type_key.as_deref() == Some("service_desk") {
+        if !self.is_cloud() && survey.is_service_desk {
             rules = rules.with_unmarked_notes();
         }
-        Ok(Survey {
-            boards,
-            converter: Converter::new(
-                rules,
-                &site_statuses,
-                sprints.iter().flatten().map(|sprint| sprint.id),
-            ),
-            sprints,
-            releases: project.versions.into_iter().map(Release::from).collect(),
-            landmarks: Landmarks {
-                boards: board_ids,
-                estimation_fields,
-                site_statuses,
-            },
-        })
+        Ok(
+            Converter::new(rules, &survey.statuses(), sprints.iter().copied())
+                .with_estimates(estimates),
+        )
+    }
+
+    fn boards(&self) -> Result<Vec<wire::Board>, Failure> {
+        let query = [("projectKeyOrId", self.project.as_str())];
+        self.account
+            .agile_list("board", &query, |board: &wire::Board| board.id)
     }
 
     /// A search in a project that does not exist finds nothing and reports no error.
@@ -147,6 +171,15 @@ impl Client {
         Ok(by_id(
             types.into_iter().flat_map(|kind| kind.statuses).collect(),
         ))
+    }
+}
+
+impl Survey {
+    /// All that are known, by id.
+    pub(crate) fn statuses(&self) -> BTreeMap<String, State> {
+        let mut statuses = self.landmarks.site_statuses.clone().unwrap_or_default();
+        statuses.extend(self.project_statuses.clone());
+        statuses
     }
 }
 

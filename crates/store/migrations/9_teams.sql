@@ -58,3 +58,5 @@ CREATE TABLE standups (
     report TEXT NOT NULL
 );
 CREATE INDEX standups_by_day ON standups (project, day);
+-- What the source's reader remembers of a board between visits, as JSON.
+ALTER TABLE boards ADD COLUMN notes TEXT;

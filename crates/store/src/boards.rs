@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use scrumline_core::team::{Board, BoardId};
 use scrumline_core::{Key, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::db::{Json, Param, Reader, Writer, params};
 
@@ -58,4 +60,22 @@ pub fn set_members(tx: &Writer, board: BoardId, keys: &BTreeSet<Key>) -> Result<
         "board_items (board_id, key, project)",
         keys.difference(&stored).map(row),
     )
+}
+
+/// What the source's reader has noted of each board, in order of id.
+pub fn notes<T: DeserializeOwned>(tx: &Reader) -> Result<Vec<T>> {
+    tx.query(
+        "SELECT notes FROM boards WHERE notes IS NOT NULL ORDER BY id",
+        &[],
+        |row| row.take_json(),
+    )
+}
+
+/// The board must be stored.
+pub fn put_notes(tx: &Writer, board: BoardId, notes: &impl Serialize) -> Result<()> {
+    tx.execute(
+        "UPDATE boards SET notes = $2 WHERE id = $1",
+        &params![board.0, Json(notes)],
+    )
+    .map(drop)
 }

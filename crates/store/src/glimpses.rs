@@ -46,6 +46,18 @@ pub fn put(tx: &Writer, glimpse: &Glimpse) -> Result<()> {
     .map(drop)
 }
 
+/// Forgets those that we now hold whole, and those that are neither on a board nor under an item.
+pub fn prune(tx: &Writer) -> Result<()> {
+    tx.execute(
+        "DELETE FROM glimpses
+         WHERE EXISTS (SELECT 1 FROM items WHERE items.key = glimpses.key AND visibility <> 'gone')
+            OR NOT (EXISTS (SELECT 1 FROM board_items WHERE board_items.key = glimpses.key)
+                    OR EXISTS (SELECT 1 FROM items WHERE items.key = glimpses.parent))",
+        &[],
+    )
+    .map(drop)
+}
+
 fn from_row(row: &mut Row) -> Result<Glimpse> {
     Ok(Glimpse {
         key: row.take()?,

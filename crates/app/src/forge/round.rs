@@ -12,9 +12,8 @@ use super::merges::settle_proposals;
 use super::poll::{Errand, poll};
 use crate::Session;
 
-/// To be called once the project's items are up to date.
-pub(crate) fn sync(session: &mut Session, project: &ProjectKey) -> Result<Vec<RepositoryRead>> {
-    let projects = std::slice::from_ref(project);
+/// To be called once the projects' items are up to date.
+pub(crate) fn sync(session: &mut Session, projects: &[ProjectKey]) -> Result<Vec<RepositoryRead>> {
     let read = poll(session, projects, Errand::Sync)?;
     settle_proposals(session, projects)?;
     Ok(read)

@@ -51,8 +51,7 @@ impl Handler for GetSource {
                 projects.is_subset(&stored),
             ))
         })?;
-        let lacks_a_board =
-            teams.is_empty() || teams.iter().any(|team| team.missing_board.is_some());
+        let lacks_a_board = can_sync && sync::is_lacking(session)?;
         let at = self.at.unwrap_or_else(|| session.now());
         let need = match mirror.filter(|mirror| mirror.complete) {
             None => SyncNeed::First,

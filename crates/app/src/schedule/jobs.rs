@@ -158,7 +158,7 @@ fn run_sync(session: &mut Session) -> (Ending, Result<String>) {
             Ending::Settled,
             Ok(format!(
                 "{} added, {} updated, {} gone",
-                it.added, it.updated, it.gone
+                it.total.added, it.total.updated, it.total.gone
             )),
         ),
         Err(error) => (Ending::Failed, Err(error)),

@@ -5,15 +5,15 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 use scrumline_api::standup::RunStandup;
+use scrumline_core::Result;
 use scrumline_core::audit::{AuditEntry, Command};
 use scrumline_core::team::Team;
-use scrumline_core::{ProjectKey, Result};
 use scrumline_store::{Store, audit_log};
 
 use super::days::working_day;
 use super::recall::Recall;
 use crate::models::{Choice, Overrides};
-use crate::{Session, audit};
+use crate::{Session, audit, sync};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Posting {
@@ -34,8 +34,8 @@ pub(super) struct Job<'a> {
     pub model: Choice,
     /// By when the model must have worded that team's reports. Set at its first call.
     pub deadline: Option<Instant>,
-    /// The project that has just been fetched to learn its teams.
-    pub fetched: Option<ProjectKey>,
+    /// Why some teams' work could not be fetched.
+    pub unfetched: sync::Failures,
 }
 
 impl<'a> Job<'a> {
@@ -74,7 +74,7 @@ impl<'a> Job<'a> {
             entry,
             model,
             deadline: None,
-            fetched: None,
+            unfetched: sync::Failures::new(),
         })
     }
 

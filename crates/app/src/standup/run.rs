@@ -66,14 +66,8 @@ fn naming(team: &Team, error: Error) -> Error {
 
 impl Job<'_> {
     fn add_reports(&mut self, team: &Team, standups: &mut Standups) -> Result<()> {
-        // Before any call to Jira, so that a slip in the chat set-up shows at once. A channel may go by the name of a
-        // board, though, and that may be yet to be read.
-        if team.missing_board.is_none() {
-            self.chat(team)?;
-        }
-        let team = &self.refresh(team)?;
-        self.turn_to(team);
         let chat = self.chat(team)?;
+        self.require_fetched(team)?;
         let audience = self.audience();
         self.session
             .store
@@ -125,7 +119,6 @@ impl Job<'_> {
         let Some(sprint) = recall.untold_close(&agenda.sprints) else {
             return Ok(false);
         };
-        self.refresh_closed(sprint)?;
         agenda.subjects.push(Some(sprint.id));
         Ok(true)
     }

@@ -1,12 +1,20 @@
 //! The doctor's look at Jira: it signs in and surveys the project, and stores nothing.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use scrumline_api::setup::Finding;
+use scrumline_core::team::Members;
 use scrumline_core::{Origin, ProjectKey, Result, SprintState, text};
-use scrumline_jira::{Account, Client, CustomField, Deployment, Query, Shown};
+use scrumline_jira::{
+    Account, Board, BoardList, Client, CustomField, Deployment, Landmarks, Plan, Query, Tour,
+};
 use scrumline_store::{Reader, items, projects};
 
 use super::credentials::{access, is_set_up};
+use super::{boards, named};
 use crate::Workspace;
+
+const MOST_NAMED: usize = 3;
 
 pub(crate) fn check(workspace: &Workspace) -> Result<Finding> {
     if !is_set_up(&workspace.environment) {
@@ -29,41 +37,77 @@ pub(crate) fn check(workspace: &Workspace) -> Result<Finding> {
     };
 
     let client = Client::new(account, &project, &workspace.settings.jira);
-    let survey = client.survey(None)?;
+    let survey = client.survey(&Landmarks::default(), BoardList::Ask)?;
+    let now = workspace.environment.now();
     // Searching takes a permission of its own.
-    client.list(&[Query::UpdatedSince(workspace.environment.now())])?;
-    let boards = match &survey.boards[..] {
-        [] => "no board".to_owned(),
-        boards => format!(
-            "board {}",
-            text::list(boards.iter().map(|board| text::quoted(&board.name)))
-        ),
+    client.list(&[Query::UpdatedSince(now)])?;
+    let named = named::boards_in(&workspace.settings, &project);
+    let tour = client.tour(
+        &survey,
+        [],
+        &Plan {
+            named: &named,
+            only: None,
+            fresh: &BTreeSet::new(),
+            now,
+        },
+    )?;
+    let all = Vec::from_iter(tour.boards.values());
+    let teams = match named::chosen_board(&workspace.settings, &project, &tour)? {
+        Some(chosen) => vec![chosen],
+        None => all
+            .iter()
+            .copied()
+            .filter(|board| board.is_a_teams())
+            .collect(),
     };
-    let filter = match client.shown(&survey)? {
-        Shown::Everything => String::new(),
-        Shown::Only(issues) => format!(" showing {}", text::count(issues.len(), "issue")),
-        Shown::Unknown => {
-            " (its filter cannot be read or finds nothing, so the whole project counts)".to_owned()
-        }
+    let sprints = BTreeMap::from_iter(
+        teams
+            .iter()
+            .flat_map(|board| board.team_sprints(&all))
+            .map(|sprint| (sprint.id, sprint.state)),
+    );
+    let running = if teams.iter().any(|board| board.has_sprints()) {
+        text::count(
+            sprints
+                .values()
+                .filter(|state| **state == SprintState::Active)
+                .count(),
+            "running sprint",
+        )
+    } else {
+        "no sprints".to_owned()
     };
-    let sprints = survey
-        .sprints
-        .as_ref()
-        .map_or("no sprints".to_owned(), |sprints| {
-            text::count(
-                sprints
-                    .iter()
-                    .filter(|sprint| sprint.state == SprintState::Active)
-                    .count(),
-                "running sprint",
-            )
-        });
-    let fields = &survey.converter.rules().fields;
+    let estimates = boards::estimates(&project, &all, |_| Ok(BTreeSet::new()))?;
+    let converter = client.converter(&survey, estimates, &Vec::from_iter(sprints.into_keys()))?;
+    let fields = &converter.rules().fields;
     let points = source_of("points", &fields.points);
     let flags = source_of("flags", &fields.flagged);
+    let boards = describe(&teams, &tour);
     Ok(Finding::Works(format!(
-        "{signed_in}; {project} has {boards}{filter}, {sprints}, {points}, {flags}"
+        "{signed_in}; {project} has {boards}, {running}, {points}, {flags}"
     )))
+}
+
+fn describe(teams: &[&Board], tour: &Tour) -> String {
+    let one = |board: &&Board| {
+        let filter = match (board.members(), tour.members.get(&board.id)) {
+            (Members::Listed, Some(issues)) => {
+                format!(" showing {}", text::count(issues.len(), "issue"))
+            }
+            (Members::Unknown, _) => {
+                " (its filter cannot be read or finds nothing, so the whole project counts)"
+                    .to_owned()
+            }
+            _ => String::new(),
+        };
+        format!("board {}{filter}", text::quoted(&board.name))
+    };
+    match teams.len() {
+        0 => "no board of its own".to_owned(),
+        1..=MOST_NAMED => text::list(teams.iter().map(one)),
+        count => format!("{count} teams' boards"),
+    }
 }
 
 /// The named project unless its items are kept here, or else the only mirror.

@@ -1,12 +1,16 @@
 //! Reading a single issue afresh, around a write to it.
 
+use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use scrumline_core::{FullItem, Key, Result, Visibility};
-use scrumline_jira::Client;
+use scrumline_jira::{BoardList, Client};
 use scrumline_store::{Store, full_items};
 
-use super::run::{Depth, SyncRun};
+use super::contact::{Contact, admit};
+use super::run::SyncRun;
+use super::survey::Due;
 use crate::{Session, Workspace, privacy};
 
 /// A visit to Jira about one issue. It does not move the mirror's cursor.
@@ -18,9 +22,15 @@ pub(crate) struct Visit<'a> {
 
 impl<'a> Visit<'a> {
     pub fn begin(session: &'a mut Session, key: &Key) -> Result<Self> {
+        let project = key.project();
+        admit(session, &project)?;
+        let no_boards = Due::Only(BTreeSet::new(), BoardList::Remembered);
+        let surveyed = session.seeing_all(|session| {
+            Contact::as_for(session, &project)?.survey(session, &project, no_boards)
+        })?;
         Ok(Self {
             workspace: session.workspace.clone(),
-            run: SyncRun::begin_for(session, key.project(), Depth::Partial)?,
+            run: SyncRun::begin(&mut session.store, Rc::new(surveyed))?,
             key: key.clone(),
         })
     }
@@ -34,7 +44,7 @@ impl<'a> Visit<'a> {
     }
 
     pub fn client(&self) -> &Client {
-        &self.run.client
+        &self.run.surveyed.client
     }
 
     pub fn store(&mut self) -> &mut Store {

@@ -1,311 +1,206 @@
-//! Reads only what a report needs, yet enough for it to say the same as after a whole sync.
+//! Bringing the mirrors up to date for the standups of one team or several, with no sync before.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use jiff::Timestamp;
-use scrumline_core::blocker::BlockerRules;
-use scrumline_core::insight::sprints_to_learn_from;
-use scrumline_core::{Category, Item, Key, Level, Origin, Result, Sprint, SprintId, SprintState};
-use scrumline_jira::wire::Id;
-use scrumline_jira::{Content, Failure, Found, Listed, Query};
-use scrumline_store::items::{self, Selection};
-use scrumline_store::{Reader, projects};
+use scrumline_core::team::{Team, TeamId};
+use scrumline_core::{Error, Key, Origin, ProjectKey, Result, text};
+use scrumline_jira::{Board, BoardList};
+use scrumline_store::projects;
 
-use super::credentials::is_set_up;
-use super::run::{Depth, SyncRun, then_erase};
+use super::contact::{Contact, admit};
+use super::part::{self, Focus, Scope};
+use super::quiet::FEW_TEAMS;
+use super::run::{SyncRun, reading};
+use super::survey::{Due, Surveyed};
+use super::{boards, named};
 use crate::Session;
 
-/// From an item to its sub-tasks, to their blockers, to theirs.
-const RELATIVES_DEPTH: usize = 3;
+/// Why each of some teams could not be brought up to date.
+pub(crate) type Failures = BTreeMap<TeamId, Error>;
 
-/// What a report is going to be about.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Focus<'a> {
-    /// A past time, in place of now.
-    pub at: Option<Timestamp>,
-    /// One sprint, in place of those running.
-    pub sprint: Option<&'a str>,
-    /// On a Kanban board, work finished before this is of no interest.
-    pub since: Timestamp,
+struct Refresh {
+    contact: Contact,
+    /// The call's teams, as far as they are known.
+    teams: Vec<Team>,
+    surveys: BTreeMap<ProjectKey, Result<Rc<Surveyed>>>,
 }
 
-/// Whether the session's project is a mirror, or has no items yet while Jira is set up.
-pub fn is_from_jira(session: &mut Session) -> Result<bool> {
-    let key = session.project_key()?;
-    let is_set_up = is_set_up(&session.workspace.environment);
-    session.store.read(|tx| {
-        let is_mirror =
-            projects::get(tx, &key)?.is_some_and(|project| project.origin == Origin::Mirror);
-        Ok(is_mirror || (is_set_up && items::is_empty(tx, &key)?))
-    })
-}
-
-/// Brings the mirror up to date for one report.
-pub(crate) fn refresh(session: &mut Session, focus: Focus) -> Result<()> {
-    then_erase(session, |session| read_for_report(session, focus))
-}
-
-/// Brings the mirror up to date for one report.
-fn read_for_report(session: &mut Session, focus: Focus) -> Result<()> {
-    let rules = session.workspace.settings.blockers.clone();
-    let mut run = SyncRun::begin(session, Depth::Partial)?;
-    let scope = match run.survey.sprints.clone() {
-        Some(sprints) => Scope::of_sprints(sprints, focus)?,
-        None => Scope::Board {
-            since: focus.since,
-            at: focus.at,
-        },
-    };
-    match &scope {
-        // With no sprint to report on there is nothing to read, and so the cursor stays.
-        Scope::Sprints { reported, .. } if reported.is_empty() => return Ok(()),
-        Scope::Sprints {
-            reported, earlier, ..
-        } => want_sprints(&mut run, reported, earlier, &rules)?,
-        Scope::Board { since, .. } => want_board(&mut run, *since, &rules)?,
+/// Reads what some teams' reports need, in all their projects. Reading may discover teams, so `chosen` is asked again
+/// once the boards are known, and the caller should ask afterwards too. Does nothing for those that are not in Jira.
+pub(crate) fn refresh(
+    session: &mut Session,
+    chosen: &dyn Fn(&mut Session) -> Result<Vec<Team>>,
+    focus: Focus,
+) -> Result<Failures> {
+    let teams = chosen(session).unwrap_or_default();
+    let mut projects = Vec::new();
+    for key in named::of_call(session)? {
+        projects.extend(named::comes_from_jira(session, &key)?.then_some(key));
     }
+    let Some(first) = projects.first() else {
+        return Ok(Failures::new());
+    };
+    let contact = match admit(session, first).and_then(|()| Contact::as_for(session, first)) {
+        Ok(contact) => contact,
+        Err(error) if teams.is_empty() => return Err(error),
+        Err(error) => {
+            let in_jira = teams
+                .iter()
+                .filter(|team| team.projects.iter().any(|key| projects.contains(key)));
+            return Ok(in_jira.map(|team| (team.id(), error.clone())).collect());
+        }
+    };
+    let mut refresh = Refresh {
+        contact,
+        teams,
+        surveys: BTreeMap::new(),
+    };
+    let errors = Vec::from_iter(
+        projects
+            .iter()
+            .filter_map(|key| refresh.survey(session, key).err()),
+    );
+    refresh.teams = chosen(session).map_err(|error| errors.into_iter().next().unwrap_or(error))?;
 
-    let mut relatives = BTreeSet::new();
-    run.fetch(&|_| {}, |found| {
-        if scope.reports_on(found) {
-            relatives.extend(relatives_of(found, scope.at(), &rules));
+    let teams = refresh.teams.clone();
+    let mut failures = Failures::new();
+    for team in &teams {
+        if let Err(error) = refresh.read_for(session, team, focus) {
+            failures.insert(team.id(), error);
         }
-    })?;
-    for _ in 0..RELATIVES_DEPTH {
-        if !run.want_keys(std::mem::take(&mut relatives)) {
-            break;
+    }
+    Ok(failures)
+}
+
+impl Refresh {
+    fn read_for(&mut self, session: &mut Session, team: &Team, focus: Focus) -> Result<()> {
+        let mut surveys = Vec::new();
+        for key in &team.projects {
+            if named::comes_from_jira(session, key)? {
+                surveys.push(self.survey(session, key)?);
+            }
         }
-        run.fetch(&|_| {}, |found| {
-            relatives.extend(relatives_of(found, scope.at(), &rules))
+        if surveys.is_empty() {
+            return Ok(());
+        }
+        require_board(team, &surveys)?;
+        let elsewhere = reading(session, |session| {
+            let scope = session.store.read(|tx| Scope::of(tx, team, focus))?;
+            let mut elsewhere = BTreeSet::new();
+            for surveyed in &surveys {
+                elsewhere.extend(part::read(&mut session.store, surveyed, team, &scope)?);
+            }
+            Ok(elsewhere)
         })?;
+        for project in BTreeSet::from_iter(elsewhere.iter().map(Key::project)) {
+            let outcome = self.read_keys(session, &project, &elsewhere);
+            // Of another team's issue, the link still tells the key and the state.
+            if team.projects.contains(&project) {
+                outcome?;
+            }
+        }
+        Ok(())
     }
-    let searched = match &scope {
-        Scope::Sprints {
-            reported, earlier, ..
-        } => ids(reported.iter().chain(earlier)),
-        Scope::Board { .. } => Vec::new(),
-    };
-    run.finish(&searched).map(drop)
-}
 
-enum Scope {
-    Sprints {
-        reported: Vec<Sprint>,
-        earlier: Vec<Sprint>,
-        at: Option<Timestamp>,
-    },
-    Board {
-        since: Timestamp,
-        at: Option<Timestamp>,
-    },
-}
-
-impl Scope {
-    fn of_sprints(mut sprints: Vec<Sprint>, focus: Focus) -> Result<Scope> {
-        sprints.sort_by_key(|sprint| (sprint.start.is_none(), sprint.start, sprint.id));
-        let named = focus
-            .sprint
-            .map(|name| Sprint::named(&sprints, name))
-            .transpose()?;
-        let at = focus.at.or_else(|| named?.last_moment());
-        let state_then =
-            |sprint: &Sprint| at.map_or(sprint.state, |at| sprint.clone().rewound(at).state);
-        let (reported, others): (Vec<_>, Vec<_>) =
-            sprints.iter().cloned().partition(|sprint| match named {
-                Some(named) => sprint.id == named.id,
-                None => state_then(sprint) == SprintState::Active,
-            });
-        let earlier = sprints_to_learn_from(&others, at.unwrap_or(Timestamp::MAX))
-            .into_iter()
-            .cloned()
-            .collect();
-        Ok(Scope::Sprints {
-            reported,
-            earlier,
-            at,
+    /// Does nothing unless the project is a mirror.
+    fn read_keys(
+        &mut self,
+        session: &mut Session,
+        project: &ProjectKey,
+        keys: &BTreeSet<Key>,
+    ) -> Result<()> {
+        let stored = session.store.read(|tx| projects::get(tx, project))?;
+        if stored.is_none_or(|stored| stored.origin != Origin::Mirror) {
+            return Ok(());
+        }
+        let surveyed = self.survey(session, project)?;
+        reading(session, |session| {
+            let mut run = SyncRun::begin(&mut session.store, surveyed)?;
+            run.want_keys(keys.clone())?;
+            run.fetch(&|_| {}, |_| {})?;
+            run.finish(|_| {}, |_| Ok(()))
         })
     }
 
-    fn at(&self) -> Option<Timestamp> {
-        let (Scope::Sprints { at, .. } | Scope::Board { at, .. }) = self;
-        *at
-    }
-
-    fn reports_on(&self, found: &Found) -> bool {
-        let Content::Whole(full_item) = &found.content else {
-            return true;
-        };
-        match self {
-            Scope::Sprints { reported, .. } => {
-                let ever = full_item.history.sprints_ever();
-                reported.iter().any(|sprint| ever.contains(&sprint.id))
-            }
-            Scope::Board { since, .. } => {
-                let item = &full_item.history.item;
-                item.category() == Category::InProgress || item.updated > *since
-            }
+    /// Each project is surveyed once.
+    fn survey(&mut self, session: &mut Session, key: &ProjectKey) -> Result<Rc<Surveyed>> {
+        if let Some(known) = self.surveys.get(key) {
+            return known.clone();
         }
-    }
-}
-
-fn want_sprints(
-    run: &mut SyncRun,
-    reported: &[Sprint],
-    earlier: &[Sprint],
-    rules: &BlockerRules,
-) -> Result<()> {
-    let all = ids(reported.iter().chain(earlier));
-    let reported_ids = ids(reported);
-    let key = run.project.key.clone();
-    let (shown, mut expected) = run.store.read(|tx| {
-        let shown = items::load(tx, Selection::EverInSprints(&key, &reported_ids))?;
-        Ok((
-            with_relatives(tx, shown, rules)?,
-            items::load(tx, Selection::EverInSprints(&key, &all))?,
-        ))
-    })?;
-    expected.retain(|item| item.sprints.iter().any(|id| all.contains(id)));
-    let is_new = |sprint: &SprintId| !expected.iter().any(|item| item.sprints.contains(sprint));
-    if run.holds_any() && reported_ids.iter().any(is_new) {
-        // Work that was carried over is listed with the old sprint either way.
-        let carried_over = run
-            .client
-            .list(&[Query::InSprints(&reported_ids)])?
-            .concat();
-        run.want(carried_over);
+        let surveyed = session.seeing_all(|session| {
+            admit(session, key)?;
+            let due = self.due(session, key)?;
+            let surveyed = self.contact.survey(session, key, due)?;
+            let read = match &self.teams[..] {
+                [team] if team.projects.contains(key) => &team.projects,
+                _ => std::slice::from_ref(key),
+            };
+            surveyed.glimpse_boards(&mut session.store, read)?;
+            Ok(Rc::new(surveyed))
+        });
+        self.surveys.insert(key.clone(), surveyed.clone());
+        surveyed
     }
 
-    // Jira cannot be asked who left a sprint, but leaving is an update made since the sprint began.
-    let unsearched: Vec<_> = reported
-        .iter()
-        .chain(earlier)
-        .filter(|sprint| !run.has_searched(sprint.id))
-        .collect();
-    let began = unsearched.iter().filter_map(|sprint| sprint.start).min();
-    let (members, mut candidates) = list(run, Query::InSprints(&all), began)?;
-    let listed = want_again(run, &shown, &expected, members);
-    candidates.retain(|issue| !listed.contains(&issue.id) && !run.holds(issue.id));
-    let leavers = run
-        .client
-        .leavers(&run.survey.converter, candidates, &ids(unsearched))?;
-    run.want(leavers);
-    Ok(())
-}
-
-/// What was under way at `since` or later is either unfinished still, or has been updated since.
-fn want_board(run: &mut SyncRun, since: Timestamp, rules: &BlockerRules) -> Result<()> {
-    let key = run.project.key.clone();
-    let (shown, open) = run.store.read(|tx| {
-        let shown = items::load(tx, Selection::UnderWaySince(&key, since))?;
-        Ok((
-            with_relatives(tx, shown, rules)?,
-            items::load(tx, Selection::Open(&key))?,
-        ))
-    })?;
-    let (unfinished, recent) = list(run, Query::Unfinished, Some(since))?;
-    want_again(run, &shown, &open, unfinished);
-    run.want_lacking(recent);
-    Ok(())
-}
-
-/// Lists `members` and what was updated `since`, and wants whatever has changed since the last run.
-fn list(
-    run: &mut SyncRun,
-    members: Query,
-    since: Option<Timestamp>,
-) -> Result<(Vec<Listed>, Vec<Listed>)> {
-    let cursor = run.holds_any().then(|| run.cursor());
-    let queries = [
-        Some(members),
-        since.map(Query::UpdatedSince),
-        cursor.map(Query::UpdatedSince),
-    ];
-    let ask = |queries: [Option<Query>; 3]| {
-        let lists = run
-            .client
-            .list(&queries.into_iter().flatten().collect::<Vec<_>>());
-        let mut lists = lists?.into_iter();
-        Ok::<_, Failure>(queries.map(|query| query.and_then(|_| lists.next()).unwrap_or_default()))
-    };
-    let [members, recent, changed] = match ask(queries) {
-        Err(failure) if failure.is_bad_query() => ask([None, queries[1], queries[2]])?,
-        lists => lists?,
-    };
-    // No members can mean that Jira did not understand the query, so only the whole project is sure.
-    if members.is_empty() {
-        let everything = run.client.list(&[Query::Everything])?.concat();
-        run.doubt_if_empty(&everything)?;
-        run.want_lacking(everything);
-    }
-    run.want(changed);
-    Ok((members, recent))
-}
-
-/// Wants what the report shows whether or not it changed, since losing access to an issue, or a
-/// blocker's progress in another project, is no update. Also wants every issue about which Jira's
-/// list and the `expected` one differ. Returns the listed ids.
-fn want_again(
-    run: &mut SyncRun,
-    shown: &HashSet<Key>,
-    expected: &[Item],
-    listed: Vec<Listed>,
-) -> HashSet<Id> {
-    let expected: HashMap<&Key, Level> = expected
-        .iter()
-        .map(|item| (&item.key, item.item_type.level))
-        .collect();
-    let ids: HashSet<_> = listed.iter().map(|issue| issue.id).collect();
-    run.want_held(|id, key| {
-        let is_surprise = match expected.get(key) {
-            // A sub-task counts only through its parent, and need not be listed.
-            Some(level) => *level != Level::Subtask && !ids.contains(&id),
-            None => ids.contains(&id),
-        };
-        is_surprise || shown.contains(key)
-    });
-    run.want_lacking(listed);
-    ids
-}
-
-/// The keys of some items, their sub-tasks, their parents and their blockers.
-fn with_relatives(tx: &Reader, mut shown: Vec<Item>, rules: &BlockerRules) -> Result<HashSet<Key>> {
-    let wholes = shown
-        .iter()
-        .filter(|item| item.item_type.level == Level::Standard);
-    shown.extend(items::load(
-        tx,
-        Selection::ChildrenOf(&wholes.map(|item| item.key.clone()).collect::<Vec<_>>()),
-    )?);
-    Ok(shown
-        .iter()
-        .flat_map(|item| {
-            rules
-                .blocking_links(item)
-                .map(|link| &link.key)
-                .chain(item.part_of())
-                .chain([&item.key])
-        })
-        .cloned()
-        .collect())
-}
-
-fn relatives_of(found: &Found, at: Option<Timestamp>, rules: &BlockerRules) -> Vec<Key> {
-    let mut keys = found.subtasks.clone();
-    if let Content::Whole(full_item) = &found.content {
-        let then = at.and_then(|at| full_item.history.item_at(at));
-        for item in then.as_deref().into_iter().chain([&full_item.history.item]) {
-            keys.extend(
-                rules
-                    .blocking_links(item)
-                    .map(|link| &link.key)
-                    .chain(&item.parent)
-                    .cloned(),
-            );
+    /// The boards of the call's teams. Among few, also those that could have become a team's or been mended.
+    fn due(&self, session: &mut Session, key: &ProjectKey) -> Result<Due> {
+        let teams = Vec::from_iter(self.teams.iter().filter(|team| team.projects.contains(key)));
+        if self.teams.is_empty() || teams.iter().any(|team| team.board.is_none()) {
+            return Ok(Due::All);
         }
+        let mut due = BTreeSet::from_iter(
+            teams
+                .iter()
+                .filter_map(|team| Some(team.board.as_ref()?.id)),
+        );
+        let known = session.store.read(boards::load)?;
+        let listed = Vec::from_iter(
+            boards::all_of(&known)
+                .into_iter()
+                .filter(|board| board.is_listed_under(key)),
+        );
+        let is_small = listed.len() <= FEW_TEAMS && !teams.is_empty();
+        if is_small {
+            let may_matter = |board: &&Board| board.belongs_to(key) || board.trouble().is_some();
+            due.extend(listed.into_iter().filter(may_matter).map(|board| board.id));
+        }
+        let list = if is_small || teams.len() > 1 {
+            BoardList::Ask
+        } else {
+            BoardList::Remembered
+        };
+        Ok(Due::Only(due, list))
     }
-    keys
 }
 
-fn ids<'a>(sprints: impl IntoIterator<Item = &'a Sprint>) -> Vec<SprintId> {
-    sprints.into_iter().map(|sprint| sprint.id).collect()
+/// A report on a board that we could not read would be about old sprints, or about other people's work.
+fn require_board(team: &Team, surveys: &[Rc<Surveyed>]) -> Result<()> {
+    if let Some(given) = &team.missing_board {
+        let setting = format!("`board` from the team {}", text::quoted(&team.name));
+        return Err(named::unknown_board(
+            given,
+            &setting,
+            surveys[0].tour.boards.values(),
+        ));
+    }
+    let Some(board) = &team.board else {
+        return Ok(());
+    };
+    let Some(failure) = surveys
+        .iter()
+        .find_map(|surveyed| surveyed.tour.failures.get(&board.id))
+    else {
+        return Ok(());
+    };
+    let message = format!(
+        "The board {} could not be read: {}",
+        text::quoted(&board.name),
+        failure.in_brief()
+    );
+    Err(Error {
+        message,
+        ..Error::from(failure.clone())
+    }
+    .hint("Check that the board opens in Jira, and try again"))
 }

@@ -1,234 +1,142 @@
-//! One visit to Jira: what we hold, what we want, and the cursor that moves only when all is read.
+//! Reading one project's issues: what we hold, what we want, and the cursor that moves only when all is read.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use scrumline_api::Progress;
-use scrumline_api::sync::Synced;
-use scrumline_core::{
-    Code, Error, ItemQuery, Key, Origin, Project, ProjectKey, Result, Sprint, SprintId, text,
-};
+use scrumline_api::sync::ProjectSynced;
+use scrumline_core::{Code, Error, Key, Result, text};
 use scrumline_jira::wire::Id;
-use scrumline_jira::{Account, Client, Found, Listed, Shown, Survey, Wanted};
-use scrumline_store::mirror::{self, Held};
-use scrumline_store::{Reader, Store, facts, items, projects, sprints};
+use scrumline_jira::{Found, Listed, Unread, Wanted};
+use scrumline_store::{Store, Writer, facts, mirror};
 
-use super::credentials::access;
-use super::state::{Coverage, Discovery, OffBoard, Releases};
+use super::holdings::Holdings;
+use super::state::Coverage;
+use super::survey::Surveyed;
 use super::write;
 use crate::Session;
 
-/// Jira's search lags behind its changes.
-const OVERLAP: SignedDuration = SignedDuration::from_mins(5);
-const DISCOVERY_LASTS: SignedDuration = SignedDuration::from_hours(7 * 24);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Depth {
-    Whole,
-    Partial,
-}
-
 pub(super) struct SyncRun<'a> {
-    pub client: Client,
-    pub survey: Survey,
-    pub project: Project,
+    pub surveyed: Rc<Surveyed>,
     pub store: &'a mut Store,
-    depth: Depth,
-    now: Timestamp,
-    coverage: Coverage,
-    held: HashMap<Id, Held>,
+    /// As it was when the run began.
+    pub coverage: Coverage,
+    /// Whether any issue was held then.
+    pub held_any: bool,
+    pub synced: ProjectSynced,
+    /// The issues on which Jira has failed in this run.
+    pub unread: Vec<Unread>,
+    held: Holdings,
     wanted: BTreeMap<Id, Option<Key>>,
     wanted_keys: BTreeSet<Key>,
-    synced: Synced,
-}
-
-/// What earlier runs stored of a project.
-struct Remembered {
-    project: Option<Project>,
-    discovery: Option<Discovery>,
-    coverage: Option<Coverage>,
-    sprints: Vec<Sprint>,
-    held: Vec<Held>,
-}
-
-impl Remembered {
-    fn of(tx: &Reader, key: &ProjectKey) -> Result<Self> {
-        let project = projects::get(tx, key)?;
-        if let Some(project) = &project {
-            write::require_mirror(tx, project)?;
-        }
-        Ok(Self {
-            project,
-            discovery: facts::get(tx, key)?,
-            coverage: facts::get(tx, key)?,
-            sprints: sprints::all(tx, key)?,
-            held: mirror::held(tx, key)?,
-        })
-    }
+    /// Those on which it failed in earlier runs, and that this one has asked for again.
+    retried: Vec<Wanted>,
+    asked: HashSet<Key>,
 }
 
 impl<'a> SyncRun<'a> {
-    /// Signs in, surveys the project and stores its sprints. If Jira refuses, nothing is stored.
-    pub fn begin(session: &'a mut Session, depth: Depth) -> Result<Self> {
-        access(&session.workspace.environment)?;
-        let key = session.project_key()?;
-        Self::begin_for(session, key, depth)
-    }
-
-    pub fn begin_for(session: &'a mut Session, key: ProjectKey, depth: Depth) -> Result<Self> {
-        let access = access(&session.workspace.environment)?;
-        let now = session.now();
-        let Remembered {
-            project: stored,
-            discovery,
-            coverage,
-            sprints: known_sprints,
-            held,
-        } = session.store.read(|tx| Remembered::of(tx, &key))?;
-        let is_mirrored = stored
-            .as_ref()
-            .is_some_and(|it| it.origin == Origin::Mirror);
-        let is_in_settings = session.workspace.settings.project.as_ref() == Some(&key);
-        if !(is_mirrored || is_in_settings) {
-            // The server's account in Jira may see projects that its callers may not.
-            session
-                .caller
-                .require_keyholder(&format!("starting a mirror of {key}"))?;
-        }
-
-        let is_fresh = |known: &&Discovery| {
-            depth == Depth::Partial && now.duration_since(known.made).abs() < DISCOVERY_LASTS
-        };
-        let discovery = discovery.as_ref().filter(is_fresh);
-        let settings = &session.workspace.settings.jira;
-        let client = Client::new(
-            Account::sign_in(&access, settings, discovery.map(|known| &known.server))?,
-            &key,
-            settings,
-        );
-        let discovery = discovery.filter(|known| known.server == *client.account.server());
-        let survey =
-            client.survey(discovery.map(|known| (&known.landmarks, &known_sprints[..])))?;
-
-        let project = Project {
-            site: client.account.server().site.clone(),
-            time_zone: client
-                .account
-                .zone()
-                .and_then(|zone| zone.iana_name().map(str::to_owned)),
-            kanban: survey.sprints.is_none(),
-            ..Project::new(key.clone(), Origin::Mirror)
-        };
-        let is_same_site = stored.is_some_and(|stored| stored.site == project.site);
-        let mut coverage = coverage
-            .filter(|_| is_same_site)
-            .unwrap_or_else(|| Coverage {
-                complete: false,
-                cursor: next_cursor(&client, now),
-                rules: held.is_empty().then(|| survey.converter.rules().clone()),
-                searched: BTreeSet::new(),
-            });
-        coverage
-            .rules
-            .take_if(|rules| rules != survey.converter.rules());
-        let discovery = Discovery {
-            server: client.account.server().clone(),
-            landmarks: survey.landmarks.clone(),
-            made: discovery.map_or(now, |known| known.made),
-        };
-        session.store.write(|tx| {
-            write::project(tx, &project, survey.sprints.as_deref().unwrap_or_default())?;
-            facts::put(tx, &key, &Releases(survey.releases.clone()))?;
-            facts::put(tx, &key, &discovery)?;
-            facts::put(tx, &key, &coverage)
+    pub fn begin(store: &'a mut Store, surveyed: Rc<Surveyed>) -> Result<Self> {
+        let key = &surveyed.project;
+        let (coverage, held_any) = store.read(|tx| {
+            Ok((
+                facts::get::<Coverage>(tx, key)?,
+                mirror::holds_any(tx, key)?,
+            ))
         })?;
-
+        let coverage = coverage.ok_or_else(|| {
+            Error::failed(
+                Code::Internal,
+                format!("The mirror of {key} was replaced while it was being read"),
+            )
+        })?;
         let mut run = SyncRun {
-            held: held
-                .into_iter()
-                .filter_map(|held| Some((Id(held.source_id.parse().ok()?), held)))
-                .collect(),
-            synced: Synced {
-                project: key,
-                issues: 0,
-                added: 0,
-                updated: 0,
-                gone: 0,
-                pull_requests: Vec::new(),
-            },
-            store: &mut session.store,
+            synced: ProjectSynced::unchanged(key.clone(), 0),
+            held: Holdings::of(key),
             wanted: BTreeMap::new(),
             wanted_keys: BTreeSet::new(),
-            client,
-            survey,
-            project,
-            depth,
-            now,
+            retried: Vec::new(),
+            unread: Vec::new(),
+            asked: HashSet::new(),
+            surveyed,
+            store,
             coverage,
+            held_any,
         };
         if run.coverage.rules.is_none() {
+            run.look_up_all()?;
             run.want_held(|_, _| true);
         }
         Ok(run)
     }
 
-    pub fn cursor(&self) -> Timestamp {
-        self.coverage.cursor
+    /// Lets [`Self::want_held`] and [`Self::newest_update`] go by every held issue.
+    pub fn look_up_all(&mut self) -> Result<()> {
+        self.store.read(|tx| self.held.look_up_all(tx))
     }
 
-    pub fn was_complete(&self) -> bool {
-        self.coverage.complete
+    /// Lets [`Self::want_held`] go by these.
+    pub fn look_up_keys<'k>(&mut self, keys: impl IntoIterator<Item = &'k Key>) -> Result<()> {
+        self.store.read(|tx| self.held.look_up_keys(tx, keys))
     }
 
-    pub fn has_searched(&self, sprint: SprintId) -> bool {
-        self.coverage.complete || self.coverage.searched.contains(&sprint)
+    pub fn look_up(&mut self, issues: &[Listed]) -> Result<()> {
+        self.store.read(|tx| {
+            self.held
+                .look_up_ids(tx, issues.iter().map(|issue| issue.id))
+        })
     }
 
-    pub fn holds_any(&self) -> bool {
-        !self.held.is_empty()
-    }
-
+    /// Of those that have been looked up.
     pub fn holds(&self, id: Id) -> bool {
-        self.held.contains_key(&id)
+        self.held.known.contains_key(&id)
     }
 
     pub fn newest_update(&self) -> Option<Timestamp> {
-        self.held.values().map(|held| held.updated).max()
+        self.held.known.values().map(|held| held.updated).max()
     }
 
     /// A project that suddenly lists nothing has more likely been hidden from us than emptied.
-    pub fn doubt_if_empty(&self, everything: &[Listed]) -> Result<()> {
-        if !everything.is_empty() || self.held.len() < 2 {
+    pub fn doubt_if_empty(&mut self, everything: &[Listed]) -> Result<()> {
+        if !everything.is_empty() {
             return Ok(());
         }
-        let key = &self.project.key;
-        let held = text::count(self.held.len(), "issue");
+        let key = &self.surveyed.project;
+        let held = self.store.read(|tx| mirror::count_held(tx, key))?;
+        if held < 2 {
+            return Ok(());
+        }
+        let held = text::count(held, "issue");
         Err(Error::failed(Code::JiraEmpty, format!("Jira lists no issues in {key}, though the mirror holds {held}"))
             .hint("Check what the account may see in Jira. If the project really is empty, start a new store"))
     }
 
-    pub fn want(&mut self, issues: impl IntoIterator<Item = Listed>) {
+    pub fn want(&mut self, issues: Vec<Listed>) -> Result<()> {
+        self.look_up(&issues)?;
         for Listed { id, key, .. } in issues {
-            self.wanted.insert(
-                id,
-                key.or_else(|| self.held.get(&id).map(|held| held.key.clone())),
-            );
+            let held = || self.held.known.get(&id).map(|held| held.key.clone());
+            self.wanted.insert(id, key.or_else(held));
         }
+        Ok(())
     }
 
     /// Wants those that we do not hold, or not as listed.
-    pub fn want_lacking(&mut self, mut issues: Vec<Listed>) {
+    pub fn want_lacking(&mut self, mut issues: Vec<Listed>) -> Result<()> {
+        self.look_up(&issues)?;
         issues.retain(|issue| {
             self.held
+                .known
                 .get(&issue.id)
                 .is_none_or(|held| issue.updated.is_some_and(|at| at != held.updated))
         });
-        self.want(issues);
+        self.want(issues)
     }
 
+    /// Of those that have been looked up.
     pub fn want_held(&mut self, is_wanted: impl Fn(Id, &Key) -> bool) {
         for (id, held) in self
             .held
+            .known
             .iter()
             .filter(|(id, held)| is_wanted(**id, &held.key))
         {
@@ -238,43 +146,77 @@ impl<'a> SyncRun<'a> {
         }
     }
 
-    /// Wants those of the project's that we do not hold, and tells whether there are any.
-    pub fn want_keys(&mut self, mut keys: BTreeSet<Key>) -> bool {
-        keys.retain(|key| key.is_in(&self.project.key));
-        for held in self.held.values() {
+    /// Wants those on which Jira failed in earlier runs.
+    pub fn want_unread(&mut self) {
+        for Unread { issue, .. } in &self.coverage.unread {
+            match issue.id {
+                Some(id) => _ = self.wanted.insert(id, issue.key.clone()),
+                None => self.wanted_keys.extend(issue.key.clone()),
+            }
+        }
+    }
+
+    /// Wants those of the project's that this run has not asked for, and tells whether there are any.
+    pub fn want_keys(&mut self, mut keys: BTreeSet<Key>) -> Result<bool> {
+        keys.retain(|key| key.is_in(&self.surveyed.project) && !self.asked.contains(key));
+        let any = !keys.is_empty();
+        self.look_up_keys(&keys)?;
+        self.want_held(|_, key| keys.contains(key));
+        for held in self.held.known.values() {
             keys.remove(&held.key);
         }
         self.wanted_keys = keys;
-        !self.wanted_keys.is_empty()
+        Ok(any)
     }
 
     /// Reads and stores all that is wanted, showing each issue to `visit`.
     pub fn fetch(&mut self, progress: &dyn Fn(Progress), visit: impl FnMut(&Found)) -> Result<()> {
+        let mut retried = Vec::new();
+        for Unread { issue, .. } in &self.coverage.unread {
+            if take_out(issue, &mut self.wanted, &mut self.wanted_keys)
+                && !self.retried.contains(issue)
+            {
+                retried.push(issue.clone());
+            }
+        }
+        for Unread { issue, .. } in &self.unread {
+            take_out(issue, &mut self.wanted, &mut self.wanted_keys);
+        }
+        self.retried.extend(retried.iter().cloned());
         let by_id = std::mem::take(&mut self.wanted)
             .into_iter()
-            .map(
-                |(id, key)| match self.held.get(&id).filter(|_| self.coverage.rules.is_some()) {
+            .map(|(id, key)| {
+                match self
+                    .held
+                    .known
+                    .get(&id)
+                    .filter(|_| self.coverage.rules.is_some())
+                {
                     Some(held) => Wanted::new(id, key).held_at(held.updated),
                     None => Wanted::new(id, key),
-                },
-            );
-        let wanted: Vec<_> = by_id
-            .chain(
-                std::mem::take(&mut self.wanted_keys)
-                    .into_iter()
-                    .map(Wanted::by_key),
-            )
-            .collect();
+                }
+            });
+        let by_key = std::mem::take(&mut self.wanted_keys)
+            .into_iter()
+            .map(Wanted::by_key);
+        let wanted = Vec::from_iter(by_id.chain(by_key).chain(retried));
         self.read(&wanted, progress, visit)
     }
 
     /// Reads and stores one held issue, even if Jira says that it is unchanged.
     pub fn fetch_whole(&mut self, key: &Key) -> Result<()> {
-        let held = self.held.iter().filter(|(_, held)| held.key == *key);
-        let wanted: Vec<_> = held
-            .map(|(id, _)| Wanted::new(*id, Some(key.clone())))
-            .collect();
-        self.read(&wanted, &|_| {}, |_| {})
+        self.look_up_keys([key])?;
+        let held = self.held.known.iter().filter(|(_, held)| held.key == *key);
+        let wanted = Vec::from_iter(held.map(|(id, _)| Wanted::new(*id, Some(key.clone()))));
+        self.read(&wanted, &|_| {}, |_| {})?;
+        let Some(Unread { why, .. }) = self.unread.pop() else {
+            return Ok(());
+        };
+        Err(Error::failed(
+            Code::JiraUnavailable,
+            format!("{key} could not be read ({why})"),
+        )
+        .hint("Check that it opens in Jira, and try again"))
     }
 
     fn read(
@@ -283,61 +225,76 @@ impl<'a> SyncRun<'a> {
         progress: &dyn Fn(Progress),
         mut visit: impl FnMut(&Found),
     ) -> Result<()> {
+        let Surveyed {
+            client,
+            converter,
+            now,
+            ..
+        } = &*self.surveyed;
         let total = wanted.len();
         let mut read = 0;
         progress(Progress::Issues { read, total });
-        self.client.read(&self.survey.converter, wanted, |batch| {
+        self.asked
+            .extend(wanted.iter().filter_map(|issue| issue.key.clone()));
+        client.read(converter, wanted, |mut batch| {
             batch.issues.iter().for_each(&mut visit);
+            self.asked
+                .extend(batch.issues.iter().map(|found| found.key.clone()));
+            self.unread.append(&mut batch.unread);
             read += batch.asked;
-            self.store
-                .write(|tx| write::batch(tx, batch, &mut self.held, self.now, &mut self.synced))?;
+            self.store.write(|tx| {
+                let ids = batch
+                    .issues
+                    .iter()
+                    .map(|found| found.id)
+                    .chain(batch.gone.iter().copied());
+                self.held.look_up_ids(tx, ids)?;
+                write::batch(tx, batch, &mut self.held.known, *now, &mut self.synced)
+            })?;
             progress(Progress::Issues { read, total });
             Ok(())
         })
     }
 
-    /// Notes what the board shows, and moves the cursor. `searched` are the sprints whose leavers have now been read.
-    pub fn finish(mut self, searched: &[SprintId]) -> Result<Synced> {
-        let off_board = OffBoard(match self.client.shown(&self.survey)? {
-            Shown::Only(shown) => self
-                .held
-                .iter()
-                .filter(|(id, _)| !shown.contains(id))
-                .map(|(_, held)| held.key.clone())
-                .collect(),
-            Shown::Everything | Shown::Unknown => BTreeSet::new(),
-        });
-        self.coverage.complete |= self.depth == Depth::Whole;
-        self.coverage.cursor = next_cursor(&self.client, self.now);
-        self.coverage.rules = Some(self.survey.converter.rules().clone());
-        self.coverage.searched.extend(searched);
-        self.synced.issues = self.store.write(|tx| {
-            facts::put(tx, &self.project.key, &self.coverage)?;
-            facts::put(tx, &self.project.key, &off_board)?;
-            items::count(
-                tx,
-                &self.project.key,
-                &ItemQuery {
-                    all: true,
-                    ..ItemQuery::default()
-                },
-            )
-        })?;
-        Ok(self.synced)
+    /// Notes that all that was wanted has been fetched. `advance` records what that amounts to.
+    pub fn finish(
+        &mut self,
+        advance: impl FnOnce(&mut Coverage),
+        also: impl FnOnce(&Writer) -> Result<()>,
+    ) -> Result<()> {
+        self.store.write(|tx| {
+            Coverage::amend(tx, &self.surveyed.project, |coverage| {
+                coverage.rules = Some(self.surveyed.converter.rules().clone());
+                let is_asked_again = |old: &Unread| {
+                    self.retried.contains(&old.issue)
+                        || self.unread.iter().any(|new| new.issue == old.issue)
+                };
+                coverage.unread.retain(|old| !is_asked_again(old));
+                coverage.unread.extend(self.unread.iter().cloned());
+                advance(coverage);
+            })?;
+            also(tx)
+        })
     }
 }
 
-/// What was stored before a failure may have erased text too.
-pub(super) fn then_erase<T>(
+/// Tells whether the issue was among those wanted by id or by key.
+fn take_out(
+    issue: &Wanted,
+    by_id: &mut BTreeMap<Id, Option<Key>>,
+    by_key: &mut BTreeSet<Key>,
+) -> bool {
+    let had_id = issue.id.is_some_and(|id| by_id.remove(&id).is_some());
+    let had_key = issue.key.as_ref().is_some_and(|key| by_key.remove(key));
+    had_id || had_key
+}
+
+/// A mirror is kept for everyone, so `read` sees every project. What it stored before a failure may have erased text too.
+pub(super) fn reading<T>(
     session: &mut Session,
     read: impl FnOnce(&mut Session) -> Result<T>,
 ) -> Result<T> {
-    let outcome = read(session);
+    let outcome = session.seeing_all(read);
     let finished = session.finish_erasures();
     outcome.and_then(|value| finished.map(|()| value))
-}
-
-/// Where the next run's search for changes begins: before this one's, by either clock.
-fn next_cursor(client: &Client, now: Timestamp) -> Timestamp {
-    client.account.clock().map_or(now, |clock| clock.min(now)) - OVERLAP
 }

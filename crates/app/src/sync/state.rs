@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use jiff::Timestamp;
-use scrumline_core::{Key, ProjectKey, Result, SprintId, State};
-use scrumline_jira::{Landmarks, Release, Rules, Server};
-use scrumline_store::Reader;
+use jiff::{SignedDuration, Timestamp};
+use scrumline_core::{Error, ProjectKey, Result, SprintId, State};
+use scrumline_jira::{Landmarks, Release, Rules, Server, Unread};
 use scrumline_store::facts::{self, Fact};
+use scrumline_store::{Reader, Writer};
 use serde::{Deserialize, Serialize};
+
+/// What is taken on trust to save requests is checked again after this long.
+const TRUSTED_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// What was learnt of the site, so that a daily run need not ask again.
 #[derive(Debug, Serialize, Deserialize)]
@@ -28,19 +31,61 @@ pub struct Coverage {
     pub(super) rules: Option<Rules>,
     /// The sprints for which we also hold the issues that left them.
     pub(super) searched: BTreeSet<SprintId>,
+    /// The issues on which Jira failed, which we lack or hold as they were before. Each sync asks for them again.
+    #[serde(default)]
+    pub(super) unread: Vec<Unread>,
+    /// `None` until a whole sync has also read the project's boards.
+    #[serde(default)]
+    pub(super) whole: Option<WholeSync>,
+}
+
+/// How things stood after the last whole sync. A standup moves the cursor too, but reads only its own team's board.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct WholeSync {
+    /// When every issue was last listed.
+    pub listed: Timestamp,
+    pub cursor: Timestamp,
+    pub newest_update: Option<Timestamp>,
 }
 
 /// The project's releases, in Jira's order.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Releases(pub Vec<Release>);
 
-/// The held issues that a Kanban board's filter leaves out.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct OffBoard(pub BTreeSet<Key>);
+/// Why a project's last whole sync failed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SyncFailure {
+    pub error: Error,
+    pub at: Timestamp,
+    /// Every sync has failed from then on.
+    pub since: Timestamp,
+}
 
-/// As of the last visit to Jira. Empty for a project that is no mirror.
-pub(crate) fn off_board(tx: &Reader, project: &ProjectKey) -> Result<BTreeSet<Key>> {
-    Ok(facts::get::<OffBoard>(tx, project)?.unwrap_or_default().0)
+#[derive(Serialize, Deserialize)]
+struct LastFailure(Option<SyncFailure>);
+
+/// `None` if the last sync succeeded, or there has been none.
+pub fn last_failure(tx: &Reader, project: &ProjectKey) -> Result<Option<SyncFailure>> {
+    Ok(facts::get::<LastFailure>(tx, project)?.and_then(|last| last.0))
+}
+
+pub(super) fn note_outcome(
+    tx: &Writer,
+    project: &ProjectKey,
+    error: Option<&Error>,
+    at: Timestamp,
+) -> Result<()> {
+    let earlier = last_failure(tx, project)?;
+    if earlier.is_none() && error.is_none() {
+        return Ok(());
+    }
+    let since = earlier.map_or(at, |failure| failure.since);
+    let failure = error.map(|error| SyncFailure {
+        error: error.clone(),
+        at,
+        since,
+    });
+    facts::put(tx, project, &LastFailure(failure))
 }
 
 /// The statuses of a mirror's workflows as of the last visit to Jira, or none if Jira did not tell.
@@ -49,8 +94,34 @@ pub(crate) fn workflow_states(tx: &Reader, project: &ProjectKey) -> Result<Vec<S
     Ok(rules.iter().flat_map(Rules::states).cloned().collect())
 }
 
-impl Fact for OffBoard {
-    const NAME: &'static str = "jira_off_board";
+/// The issues on which Jira failed when it was last asked for them.
+pub(crate) fn unread(tx: &Reader, project: &ProjectKey) -> Result<Vec<Unread>> {
+    Ok(facts::get::<Coverage>(tx, project)?
+        .map(|coverage| coverage.unread)
+        .unwrap_or_default())
+}
+
+pub(super) fn is_trusted(checked: Timestamp, now: Timestamp) -> bool {
+    now.duration_since(checked).abs() < TRUSTED_FOR
+}
+
+impl Coverage {
+    /// Changes what is stored now, since another run may have got further meanwhile.
+    pub(super) fn amend(
+        tx: &Writer,
+        project: &ProjectKey,
+        change: impl FnOnce(&mut Self),
+    ) -> Result<()> {
+        let Some(mut coverage) = facts::get::<Self>(tx, project)? else {
+            return Ok(());
+        };
+        change(&mut coverage);
+        facts::put(tx, project, &coverage)
+    }
+
+    pub(super) fn is_complete(tx: &Reader, project: &ProjectKey) -> Result<bool> {
+        Ok(facts::get::<Self>(tx, project)?.is_some_and(|coverage| coverage.complete))
+    }
 }
 
 impl Fact for Discovery {
@@ -63,4 +134,8 @@ impl Fact for Coverage {
 
 impl Fact for Releases {
     const NAME: &'static str = "jira_releases";
+}
+
+impl Fact for LastFailure {
+    const NAME: &'static str = "jira_failure";
 }

@@ -1,96 +1,107 @@
 //! Mirroring a whole project.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use scrumline_api::Progress;
-use scrumline_api::sync::{SyncProject, Synced};
-use scrumline_core::{ItemQuery, Result, Visibility};
-use scrumline_jira::{Content, Query};
-use scrumline_store::items;
+use scrumline_api::sync::ProjectSynced;
+use scrumline_core::{ItemQuery, ProjectKey, Result, Visibility, text};
+use scrumline_jira::{Content, Query, Unread};
+use scrumline_store::{Reader, Store, glimpses, items, mirror};
 
-use super::refresh::is_from_jira;
-use super::run::{Depth, SyncRun, then_erase};
-use crate::Session;
-use crate::forge;
-use crate::gate::{Admitted, Entry, Handler};
+use super::outside;
+use super::run::SyncRun;
+use super::state::{Coverage, WholeSync};
+use super::survey::Surveyed;
 
-pub(super) const TOOLS: &[Entry] = &[Entry::of::<SyncProject>()];
+/// `round` holds the projects that are being synced with this one. What cannot be read is added to `notes`.
+pub(super) fn read_all(
+    store: &mut Store,
+    surveyed: Surveyed,
+    round: &[ProjectKey],
+    progress: &dyn Fn(Progress),
+    notes: &mut Vec<String>,
+) -> Result<ProjectSynced> {
+    let surveyed = Rc::new(surveyed);
+    let key = &surveyed.project;
+    let mut run = SyncRun::begin(store, surveyed.clone())?;
+    read_issues(&mut run, progress)?;
+    notes.extend(run.unread.iter().map(unread_note));
 
-impl Handler for SyncProject {
-    fn run(self, session: &mut Admitted) -> Result<Synced> {
-        let project = session.project_key()?;
-        let has_repositories = !session
-            .workspace
-            .settings
-            .pull_requests
-            .repositories()
-            .is_empty();
-        if has_repositories && !is_from_jira(session)? {
-            return read_only_pull_requests(session);
-        }
-        let extras = session.extras;
-        let synced = then_erase(session, |session| {
-            read_all(session, &|news| extras.tell(news))
-        })?;
-        Ok(Synced {
-            pull_requests: forge::sync(session, &project)?,
-            ..synced
-        })
+    // Before the mirror counts as whole, or an Epic could pass for finished over children that we have yet to see.
+    let (epics, mirrored) = run
+        .store
+        .read(|tx| Ok((mirror::epics(tx, key)?, mirrored_among(tx, round, key)?)))?;
+    let epics = Vec::from_iter(epics.into_iter().map(|(epic, _)| epic));
+    if !outside::under_epics(run.store, &surveyed.lookout(&mirrored), &epics)? {
+        notes.push(format!(
+            "Jira would not say whether the Epics of {key} have children in other projects."
+        ));
     }
-}
+    surveyed.glimpse_boards(run.store, round)?;
 
-/// A local project has nothing else to read, so it is a failure if no repository answers.
-fn read_only_pull_requests(session: &mut Session) -> Result<Synced> {
-    let project = session.project()?.key;
-    let pull_requests = forge::sync(session, &project)?;
-    let is_fruitless = pull_requests
-        .iter()
-        .all(|it| it.read == 0 && it.failure.is_some());
-    if let Some(failure) = pull_requests
-        .first()
-        .and_then(|it| it.failure.clone())
-        .filter(|_| is_fruitless)
-    {
-        return Err(failure);
-    }
-    let all = ItemQuery {
-        all: true,
-        ..ItemQuery::default()
+    let whole = WholeSync {
+        listed: surveyed.now,
+        cursor: surveyed.next_cursor,
+        newest_update: run.newest_update(),
     };
-    let issues = session.store.read(|tx| items::count(tx, &project, &all))?;
-    Ok(Synced {
-        project,
+    let advance = |coverage: &mut Coverage| {
+        coverage.complete = true;
+        coverage.cursor = whole.cursor;
+        coverage.whole = Some(whole);
+    };
+    run.finish(advance, glimpses::prune)?;
+    let issues = run.store.read(|tx| count(tx, key))?;
+    Ok(ProjectSynced {
         issues,
-        added: 0,
-        updated: 0,
-        gone: 0,
-        pull_requests,
+        ..run.synced
     })
 }
 
-fn read_all(session: &mut Session, progress: &dyn Fn(Progress)) -> Result<Synced> {
-    let mut run = SyncRun::begin(session, Depth::Whole)?;
+pub(super) fn count(tx: &Reader, project: &ProjectKey) -> Result<usize> {
+    items::count(
+        tx,
+        project,
+        &ItemQuery {
+            all: true,
+            ..ItemQuery::default()
+        },
+    )
+}
+
+/// Going by Jira's own times as well covers a clock that runs ahead of them.
+pub(super) fn changes_since(cursor: Timestamp, newest_update: Option<Timestamp>) -> Timestamp {
+    newest_update.map_or(cursor, |newest| {
+        cursor.min(newest + SignedDuration::from_mins(1))
+    })
+}
+
+fn read_issues(run: &mut SyncRun, progress: &dyn Fn(Progress)) -> Result<()> {
+    run.look_up_all()?;
     let mut queries = vec![Query::Everything];
-    if run.holds_any() {
-        // Going by Jira's own times as well covers a clock that runs ahead of them.
-        let after_newest = run
-            .newest_update()
-            .filter(|_| run.was_complete())
-            .map(|at| at + SignedDuration::from_mins(1));
-        queries.push(Query::UpdatedSince(
-            after_newest.map_or(run.cursor(), |at| at.min(run.cursor())),
-        ));
+    if run.held_any {
+        // A standup may have read a newer update of its own team's, and none of the others'.
+        let newest = run
+            .coverage
+            .whole
+            .map_or(run.newest_update(), |whole| whole.newest_update);
+        let newest = newest.filter(|_| run.coverage.complete);
+        queries.push(Query::UpdatedSince(changes_since(
+            run.coverage.cursor,
+            newest,
+        )));
     }
-    let mut lists = run.client.list(&queries)?.into_iter();
+    let mut lists = run.surveyed.client.list(&queries)?.into_iter();
     let everything = lists.next().unwrap_or_default();
     let changed = lists.next().unwrap_or_default();
     run.doubt_if_empty(&everything)?;
 
     let listed: HashSet<_> = everything.iter().map(|issue| issue.id).collect();
     run.want_held(|id, _| !listed.contains(&id));
-    run.want_lacking(everything);
-    run.want(changed);
+    run.want_lacking(everything)?;
+    run.want(changed)?;
+    run.want_unread();
 
     // A sub-task takes its parent's security level, and need not count as updated for that.
     let mut seen = HashSet::new();
@@ -102,6 +113,28 @@ fn read_all(session: &mut Session, progress: &dyn Fn(Progress)) -> Result<Synced
         }
     })?;
     run.want_held(|id, key| beneath.contains(key) && !seen.contains(&id));
-    run.fetch(&|_| {}, |_| {})?;
-    run.finish(&[])
+    run.fetch(&|_| {}, |_| {})
+}
+
+/// `this` one, and those of the round that have been read whole before.
+pub(super) fn mirrored_among(
+    tx: &Reader,
+    round: &[ProjectKey],
+    this: &ProjectKey,
+) -> Result<Vec<ProjectKey>> {
+    let mut mirrored = Vec::new();
+    for key in round {
+        if key == this || Coverage::is_complete(tx, key)? {
+            mirrored.push(key.clone());
+        }
+    }
+    Ok(mirrored)
+}
+
+fn unread_note(Unread { issue, why, .. }: &Unread) -> String {
+    let name = match &issue.key {
+        Some(key) => key.to_string(),
+        None => format!("The issue with the id {}", text::list(issue.id)),
+    };
+    format!("{name} could not be read ({why}). The next sync tries again.")
 }

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use scrumline_api::sync::Synced;
+use scrumline_api::sync::ProjectSynced;
 use scrumline_core::{
-    Actor, Change, Code, Error, Event, FullItem, Key, Origin, Project, Result, Sprint, Visibility,
+    Actor, Change, Code, Error, Event, FullItem, Key, Origin, Project, ProjectKey, Result, Sprint,
+    Visibility,
 };
 use scrumline_jira::wire::Id;
 use scrumline_jira::{Batch, Content, withhold};
@@ -30,23 +31,26 @@ pub(super) fn require_mirror(tx: &Reader, project: &Project) -> Result<()> {
     .hint("Mirror the Jira project in another folder, or name one with SCRUMLINE_DIR"))
 }
 
-pub(super) fn project(tx: &Writer, project: &Project, listed: &[Sprint]) -> Result<()> {
+pub(super) fn project(tx: &Writer, project: &Project) -> Result<()> {
     if let Some(stored) = projects::get(tx, &project.key)? {
         require_mirror(tx, &stored)?;
     }
-    projects::put(tx, project)?;
-    let mut stored: HashMap<_, _> = sprints::all(tx, &project.key)?
+    projects::put(tx, project)
+}
+
+pub(super) fn sprints(tx: &Writer, project: &ProjectKey, listed: &[Sprint]) -> Result<()> {
+    let mut stored: HashMap<_, _> = sprints::all(tx, project)?
         .into_iter()
         .map(|sprint| (sprint.id, sprint))
         .collect();
     for sprint in listed {
         if stored.remove(&sprint.id).as_ref() != Some(sprint) {
-            sprints::put(tx, &project.key, sprint)?;
+            sprints::put(tx, project, sprint)?;
         }
     }
     stored
         .into_keys()
-        .try_for_each(|sprint| mirror::remove_sprint(tx, &project.key, sprint))
+        .try_for_each(|sprint| mirror::remove_sprint(tx, project, sprint))
 }
 
 /// Keeps `held` in step with the store.
@@ -55,7 +59,7 @@ pub(super) fn batch(
     batch: Batch,
     held: &mut HashMap<Id, Held>,
     now: Timestamp,
-    synced: &mut Synced,
+    synced: &mut ProjectSynced,
 ) -> Result<()> {
     for gone in batch.gone.iter().filter_map(|id| held.remove(id)) {
         synced.gone += usize::from(mark_gone(tx, &gone, now)?);

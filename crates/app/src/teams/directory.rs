@@ -195,6 +195,9 @@ impl Directory {
                 _ => unseen.extend([Gap::of_project(team, project, kind)]),
             }
         }
+        for project in &readable {
+            unseen.extend(self.unread(tx, team, project)?);
+        }
         let is_near = |board: &&Board| {
             let is_own = team.board.as_ref().is_some_and(|own| own.id == board.id);
             let shows = |key: &ProjectKey| board.project == *key || board.projects.contains(key);
@@ -244,6 +247,16 @@ impl Directory {
             Gap::of_children(team, project, kind, open)
         };
         by_project.iter().map(gap).collect()
+    }
+
+    /// The team's items on which the source fails.
+    fn unread(&self, tx: &Reader, team: &Team, project: &ProjectKey) -> Result<Option<Gap>> {
+        let unread = sync::unread(tx, project)?;
+        let keys = unread.iter().filter_map(|unread| unread.issue.key.as_ref());
+        let keys = Vec::from_iter(self.work(tx, team)?.among(tx, keys)?);
+        let glimpsed = unread.into_iter().filter_map(|unread| unread.glimpse);
+        let glimpsed = Vec::from_iter(glimpsed.filter(|glimpse| keys.contains(&glimpse.key)));
+        Ok((!keys.is_empty()).then(|| Gap::of_unread(project, &keys, &glimpsed)))
     }
 
     /// The open work of a project that has several teams, and that none of them has.

@@ -30,6 +30,7 @@ pub(crate) fn all(tx: &Reader, workspace: &Workspace) -> Result<Vec<Team>> {
         let discovered = roster.discovered(project, &teams);
         teams.extend(discovered);
     }
+    drop_covered(&mut teams);
     tell_apart(&mut teams);
     let sight = tx.sight();
     let seen = |team: Team| team.within(&sight, |key| roster.project(key));
@@ -175,6 +176,18 @@ impl Roster<'_> {
             .map(|project| project.key.clone())
             .collect()
     }
+}
+
+/// A project with no board of its own is no further team if its work is run on another project's board.
+fn drop_covered(teams: &mut Vec<Team>) {
+    let with_boards = Vec::from_iter(teams.iter().filter(|team| team.board.is_some()).cloned());
+    teams.retain(|team| {
+        let is_bare = !team.is_named && team.board.is_none() && team.missing_board.is_none();
+        let covers = |other: &Team| {
+            other.projects.contains(&team.project.key) && other.is_kanban() == team.is_kanban()
+        };
+        !(is_bare && with_boards.iter().any(covers))
+    });
 }
 
 /// Adds its id to the name of a board that another team shares.

@@ -71,8 +71,7 @@ pub struct Glimpse {
 impl Board {
     /// By its name or its id.
     pub fn is_called(&self, given: &str) -> bool {
-        let given = given.trim();
-        text::same_name(&self.name, given) || self.id.to_string() == given
+        self.id.is_meant_by(given, &self.name)
     }
 
     /// The last that has states.
@@ -91,6 +90,14 @@ impl From<&Item> for Glimpse {
             parent: item.parent.clone(),
             sprints: item.sprints.clone(),
         }
+    }
+}
+
+impl BoardId {
+    /// Whether `given` is this id, or the board's `name`.
+    pub fn is_meant_by(self, given: &str, name: &str) -> bool {
+        let given = given.trim();
+        text::same_name(name, given) || self.to_string() == given
     }
 }
 

@@ -43,6 +43,8 @@ pub enum GapKind {
     FailingBoard,
     /// Someone else's board could not be read. The team's own figures stand.
     OtherFailingBoard,
+    /// The source fails on some items, which we lack or hold as they were before.
+    UnreadItems,
     /// Open work that is no team's.
     NoTeam,
     /// A repository could not be read, so activity may be missing. The team's figures stand.
@@ -62,6 +64,18 @@ enum Hidden {
     },
     /// Open work under these items.
     Children(BTreeSet<Key>),
+}
+
+impl Hidden {
+    /// `count` items, of which some or all were `glimpsed`.
+    fn work(count: usize, glimpsed: &[Glimpse]) -> Self {
+        let is_all_glimpsed = glimpsed.len() >= count;
+        let sprints = glimpsed.iter().flat_map(|glimpse| &glimpse.sprints);
+        Self::Work {
+            is_open: !is_all_glimpsed || glimpsed.iter().any(|it| it.state.category.is_open()),
+            sprints: is_all_glimpsed.then(|| sprints.copied().collect()),
+        }
+    }
 }
 
 impl Unseen {
@@ -217,12 +231,7 @@ impl Gap {
             text::count(count, "item"),
             remedy(team, project, kind)
         );
-        let sprints = glimpsed.iter().flat_map(|glimpse| &glimpse.sprints);
-        let hides = Hidden::Work {
-            is_open: !open.is_empty() || !is_all_glimpsed,
-            sprints: is_all_glimpsed.then(|| sprints.copied().collect()),
-        };
-        Self::new(kind, Some(project), note, hides)
+        Self::new(kind, Some(project), note, Hidden::work(count, glimpsed))
     }
 
     /// Open items that lie under items which we hold.
@@ -235,6 +244,20 @@ impl Gap {
             remedy(team, project, kind)
         );
         Self::new(kind, Some(project), note, Hidden::Children(parents))
+    }
+
+    /// Items on which the source fails, of which some or all were `glimpsed`.
+    pub fn of_unread(project: &ProjectKey, keys: &[Key], glimpsed: &[Glimpse]) -> Self {
+        let note = format!(
+            "Jira failed to give {}, which may be missing or out of date here. Each `scrumline sync` tries again.",
+            first_of(&Vec::from_iter(keys))
+        );
+        Self::new(
+            GapKind::UnreadItems,
+            Some(project),
+            note,
+            Hidden::work(keys.len(), glimpsed),
+        )
     }
 
     /// Open items of a project that none of its teams has.

@@ -20,6 +20,7 @@ impl Converter {
             .iter()
             .position(|entry| entry.items.iter().any(is_status));
         let mut standing = self.present_standing(issue, entries);
+        let points = self.points_fields(present);
         let mut item = present.clone();
         let mut events = Vec::with_capacity(entries.len() + 1);
         for (position, entry) in entries.iter().enumerate().rev() {
@@ -27,7 +28,7 @@ impl Converter {
             let actor = self.author(entry.author.as_ref());
             let state = self.undo_state(&mut standing, entry, first_move == Some(position));
             let others = entry.items.iter().rev().filter_map(|recorded| {
-                self.change(issue, &item, recorded)
+                self.change(issue, points, &item, recorded)
                     .inspect(|change| change.undo(&mut item))
             });
             events.extend(state.into_iter().chain(others).map(|change| Event {
@@ -61,6 +62,7 @@ impl Converter {
     fn change(
         &self,
         issue: &wire::Issue,
+        points: &[CustomField],
         after: &Item,
         change: &wire::ChangeItem,
     ) -> Option<Change> {
@@ -72,9 +74,9 @@ impl Converter {
         let edited = || Change::Edited {
             field: change.field.clone(),
         };
-        let is_points = match filled(&custom.points, issue) {
+        let is_points = match filled(points, &issue.fields.custom) {
             Some((field, _)) => field.is_changed_by(change),
-            None => is_any(&custom.points),
+            None => is_any(points),
         };
         Some(
             if is_status(change) || is_resolution(change) || change.is_of("workflow") {

@@ -1,7 +1,10 @@
 //! An issue as an item, with its history and comments.
 
+use std::collections::BTreeMap;
+
 use super::{Converter, changes, filled, gaps, privacy, states};
 use crate::wire;
+use scrumline_core::team::Glimpse;
 use scrumline_core::{
     Actor, Change, Comment, Event, FullItem, History, Item, ItemType, Key, Level, Points, Priority,
     SprintId, Visibility, is_tagged,
@@ -51,7 +54,7 @@ impl Converter {
     fn item(&self, issue: &wire::Issue, entries: &[&wire::History]) -> Option<Item> {
         let fields = &issue.fields;
         let custom = &self.rules.fields;
-        let value = |candidates| filled(candidates, issue).map(|(_, value)| value);
+        let value = |candidates| filled(candidates, &fields.custom).map(|(_, value)| value);
         let created = fields
             .created
             .or(entries.first().map(|entry| entry.created))
@@ -78,24 +81,49 @@ impl Converter {
             .map(|version| version.name.clone())
             .collect();
         item.links = self.links(issue);
-        item.points = value(&custom.points).and_then(points);
         item.flagged = value(&custom.flagged).is_some();
         if let Some(rank) = value(&custom.rank).and_then(Value::as_str) {
             item.rank = rank.to_owned().into();
         }
-        let parent = fields
-            .parent
-            .as_ref()
-            .and_then(|parent| parent.key.as_deref());
-        item.parent = parent
-            .or(value(&custom.epic_link).and_then(Value::as_str))
-            .and_then(|key| key.parse::<Key>().ok());
-        if let Some(sprints) = value(&custom.sprint) {
-            let ids = wire::sprint_ids(sprints, |id| self.sprints.contains(&id.into()));
-            item.sprints = ids.into_iter().map(SprintId::from).collect();
-            item.sprints.sort_unstable();
-        }
+        item.parent = self.parent(fields.parent.as_ref(), &fields.custom);
+        item.sprints = self.sprints_in(&fields.custom);
+        item.points = value(self.points_fields(&item)).and_then(points);
         Some(item)
+    }
+
+    /// `None` if the issue's key is not a key.
+    pub(crate) fn glimpse(&self, issue: &wire::Outline) -> Option<Glimpse> {
+        let fields = &issue.fields;
+        Some(Glimpse {
+            key: issue.key.parse().ok()?,
+            state: self.linked_state(&fields.status),
+            parent: self.parent(fields.parent.as_ref(), &fields.custom),
+            sprints: self.sprints_in(&fields.custom),
+        })
+    }
+
+    fn parent(
+        &self,
+        parent: Option<&wire::Reference>,
+        values: &BTreeMap<String, Value>,
+    ) -> Option<Key> {
+        let epic =
+            filled(&self.rules.fields.epic_link, values).and_then(|(_, value)| value.as_str());
+        parent
+            .and_then(|parent| parent.key.as_deref())
+            .or(epic)?
+            .parse()
+            .ok()
+    }
+
+    fn sprints_in(&self, values: &BTreeMap<String, Value>) -> Vec<SprintId> {
+        let Some((_, value)) = filled(&self.rules.fields.sprint, values) else {
+            return Vec::new();
+        };
+        let ids = wire::sprint_ids(value, |id| self.sprints.contains(&id.into()));
+        let mut sprints = Vec::from_iter(ids.into_iter().map(SprintId::from));
+        sprints.sort_unstable();
+        sprints
     }
 
     /// A restricted comment still shows that someone is at work, so its event is kept without its words.

@@ -4,7 +4,7 @@ use scrumline_core::{Code, Error, Key, Result, text};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Http, Setback};
+use super::{Http, Passing, Setback};
 use crate::wire::Named;
 use crate::{Client, Failure};
 
@@ -121,7 +121,10 @@ impl Http {
     fn write_once(&self, path: &str, body: &Value) -> Sent {
         match self.attempt(
             path,
-            self.client.post(format!("{}{path}", self.base)).json(body),
+            self.line
+                .client
+                .post(format!("{}{path}", self.base))
+                .json(body),
         ) {
             Ok(answer) if answer.is_web_page() => {
                 Sent::Unknown(Failure::WebPage { path: answer.path })
@@ -134,7 +137,7 @@ impl Http {
             )) => Sent::Refused(failure),
             Err(Setback::Final(failure)) => Sent::Unknown(failure),
             Err(Setback::Passing {
-                throttled: true,
+                kind: Passing::Throttle,
                 asked_wait,
                 ..
             }) => Sent::Refused(Failure::Throttled { wait: asked_wait }),

@@ -46,12 +46,38 @@ pub struct ReferenceFields {
     pub updated: Option<Time>,
 }
 
+/// An issue of a project that is not read: its state, and where it lies.
+#[derive(Debug, Deserialize)]
+pub struct Outline {
+    pub id: Id,
+    pub key: String,
+    pub fields: OutlineFields,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct OutlineFields {
+    pub status: Status,
+    pub parent: Option<Reference>,
+    #[serde(flatten)]
+    pub custom: BTreeMap<String, Value>,
+}
+
 #[derive(Debug, Deserialize)]
 pub struct Issue {
     pub id: Id,
     pub key: String,
     pub fields: Fields,
     pub changelog: Option<Changelog>,
+}
+
+impl Issue {
+    /// Searches leave such an issue out, but it can still be read by its key.
+    pub fn is_archived(&self) -> bool {
+        self.fields
+            .custom
+            .get("archiveddate")
+            .is_some_and(|date| !date.is_null())
+    }
 }
 
 #[derive(Debug, Deserialize)]

@@ -46,6 +46,9 @@ impl User {
 #[serde(rename_all = "camelCase")]
 pub struct Project {
     pub key: String,
+    #[serde(default, deserialize_with = "text")]
+    pub id: Option<String>,
+    pub name: Option<String>,
     /// `software`, `business` or `service_desk`.
     pub project_type_key: Option<String>,
     /// Team-managed.
@@ -102,9 +105,14 @@ pub struct TypeStatuses {
 
 /// A page of a list that goes by offset.
 #[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", bound = "T: Deserialize<'de>")]
 pub struct Page<T> {
-    #[serde(alias = "comments")]
+    /// A board with no sprints may leave it out.
+    #[serde(
+        alias = "comments",
+        default = "Vec::new",
+        deserialize_with = "or_default"
+    )]
     pub values: Vec<T>,
     pub is_last: Option<bool>,
     pub total: Option<usize>,
@@ -129,9 +137,49 @@ pub struct BoardLocation {
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct BoardConfiguration {
     pub estimation: Option<Estimation>,
     pub filter: Option<Filter>,
+    pub sub_query: Option<SubQuery>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub column_config: ColumnConfig,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct SubQuery {
+    #[serde(default, deserialize_with = "text")]
+    pub query: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ColumnConfig {
+    #[serde(default, deserialize_with = "or_default")]
+    pub columns: Vec<Column>,
+    /// `none` turns the columns' limits off.
+    pub constraint_type: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Column {
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub statuses: Vec<ColumnStatus>,
+    pub min: Option<usize>,
+    pub max: Option<usize>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ColumnStatus {
+    #[serde(default, deserialize_with = "text")]
+    pub id: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct SavedFilter {
+    pub jql: Option<String>,
 }
 
 /// The saved search that decides which issues a board shows.
@@ -160,7 +208,10 @@ pub struct Sprint {
     pub state: String,
     #[serde(default, deserialize_with = "text")]
     pub goal: Option<String>,
+    pub origin_board_id: Option<Id>,
     pub start_date: Option<Time>,
+    /// Data Center only.
+    pub activated_date: Option<Time>,
     pub end_date: Option<Time>,
     pub complete_date: Option<Time>,
 }

@@ -1,12 +1,7 @@
 use scrumline_jira::{Access, Account, Settings};
-use scrumline_standins::jira::{BoardKind, Site, TOKEN, Token};
+use scrumline_standins::jira::{Site, TOKEN, Token};
 
-use crate::site::{code, connect, connect_to, hour, on_both, read, try_read};
-
-fn sprint_names(site: Site) -> Option<Vec<String>> {
-    let sprints = connect(&site.start()).survey(None).unwrap().sprints;
-    sprints.map(|sprints| sprints.into_iter().map(|sprint| sprint.name).collect())
-}
+use crate::site::{boards, code, connect_to, hour, on_both, read, try_read};
 
 #[test]
 fn a_scoped_token_works_from_either_address_and_links_name_the_site() {
@@ -16,7 +11,7 @@ fn a_scoped_token_works_from_either_address_and_links_name_the_site() {
     for url in [jira.url(), jira.gateway_url()] {
         let client = connect_to(&url, &Settings::default()).unwrap();
         assert_eq!(client.account.server().site, Some(jira.url()));
-        assert_eq!(client.survey(None).unwrap().boards[0].name, "PAY board");
+        assert_eq!(boards(&client)[0].name, "PAY board");
     }
 }
 
@@ -70,54 +65,6 @@ fn cloud_asks_for_the_email_and_data_center_for_its_path() {
                 .trim_end_matches("/jira")
         ),
         "not_jira"
-    );
-}
-
-#[test]
-fn each_kind_of_board_is_understood() {
-    for (kind, expected) in [
-        (BoardKind::Scrum, Some(vec!["One".to_owned()])),
-        (BoardKind::SimpleWithSprints, Some(vec!["One".to_owned()])),
-        (BoardKind::Simple, None),
-        (BoardKind::Kanban, None),
-    ] {
-        on_both(|mut site| {
-            site.boards[0].kind = kind;
-            site.sprint("One", hour(0), hour(300));
-            assert_eq!(sprint_names(site), expected, "{kind:?}");
-        });
-    }
-}
-
-#[test]
-fn sprints_come_from_all_the_projects_own_boards_and_from_every_page() {
-    let mut site = Site::cloud("PAY");
-    site.page_limit = 2;
-    site.board("Support", BoardKind::Kanban);
-    let second = site.board("Mobile", BoardKind::Scrum);
-    let foreign = site.board("Company", BoardKind::Scrum);
-    site.boards[3].project = "OPS".to_owned();
-    for (name, board) in [("A", 1), ("B", 1), ("C", 1), ("D", second), ("E", foreign)] {
-        let sprint = site.sprint(name, hour(0), hour(300));
-        site.sprint_mut(sprint).board = board;
-    }
-    let jira = site.start();
-    assert_eq!(
-        connect(&jira).survey(None).unwrap().sprints.unwrap().len(),
-        4
-    );
-
-    let survey = |board: &str| {
-        let settings = serde_json::from_value(serde_json::json!({"board": board})).unwrap();
-        connect_to(&jira.url(), &settings).unwrap().survey(None)
-    };
-    assert_eq!(survey("company").unwrap().sprints.unwrap()[0].name, "E");
-    assert!(
-        survey("Web")
-            .err()
-            .unwrap()
-            .to_string()
-            .contains("3 (\"Mobile\")")
     );
 }
 

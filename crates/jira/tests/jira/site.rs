@@ -1,10 +1,13 @@
 //! Signing in to the stand-in and reading all that it holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::FullItem;
-use scrumline_jira::{Access, Account, Client, Content, Failure, Query, Settings, Wanted};
+use scrumline_core::team::Board;
+use scrumline_jira::{
+    Access, Account, BoardList, Client, Content, Failure, Landmarks, Plan, Query, Settings, Wanted,
+};
 use scrumline_standins::jira::{Deployment, EMAIL, Jira, Site, TOKEN};
 
 pub fn on_both(scenario: impl Fn(Site)) {
@@ -32,16 +35,33 @@ pub fn connect(jira: &Jira) -> Client {
     connect_to(&jira.url(), &Settings::default()).unwrap()
 }
 
+/// Every board that Jira lists for the project.
+pub fn boards(client: &Client) -> Vec<Board> {
+    let survey = client
+        .survey(&Landmarks::default(), BoardList::Ask)
+        .unwrap();
+    let plan = Plan {
+        named: &[],
+        only: None,
+        fresh: &BTreeSet::new(),
+        now: hour(100),
+    };
+    let tour = client.tour(&survey, [], &plan).unwrap();
+    let all = Vec::from_iter(tour.boards.values());
+    all.iter().map(|board| board.described(&all)).collect()
+}
+
 pub fn try_read(jira: &Jira, settings: &Settings) -> Result<BTreeMap<String, FullItem>, Failure> {
     let client = connect_to(&jira.url(), settings)?;
-    let survey = client.survey(None)?;
+    let survey = client.survey(&Landmarks::default(), BoardList::Ask)?;
+    let converter = client.converter(&survey, Vec::new(), &[])?;
     let listed = client.list(&[Query::Everything])?.concat();
     let wanted: Vec<_> = listed
         .into_iter()
         .map(|issue| Wanted::new(issue.id, issue.key))
         .collect();
     let mut full_items = BTreeMap::new();
-    client.read(&survey.converter, &wanted, |batch| {
+    client.read(&converter, &wanted, |batch| {
         for found in batch.issues {
             let Content::Whole(full_item) = found.content else {
                 panic!("nothing was held")

@@ -143,6 +143,12 @@ impl TextField {
     fn values(self, given: &str, site: &Site) -> Option<Vec<String>> {
         let value = match (self, given) {
             (TextField::Project, _) if !site.has_project(given) => return None,
+            (TextField::Status, _) => {
+                let mut statuses = site.statuses.iter();
+                &statuses
+                    .find(|status| status.id == given || status.name == given)?
+                    .name
+            }
             (TextField::Category, "To Do") => "new",
             (TextField::Category, "In Progress") => "indeterminate",
             (TextField::Category, "Done") => "done",

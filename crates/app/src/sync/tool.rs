@@ -1,0 +1,95 @@
+//! The tool that syncs.
+
+use scrumline_api::sync::{ProjectSynced, SyncProject, Synced};
+use scrumline_core::Result;
+
+use super::credentials::access;
+use super::round::{Round, round};
+use super::{named, whole};
+use crate::gate::{Admitted, Entry, Handler};
+use crate::{Session, forge};
+
+pub(super) const TOOLS: &[Entry] = &[Entry::of::<SyncProject>()];
+
+impl Handler for SyncProject {
+    fn run(self, session: &mut Admitted) -> Result<Synced> {
+        let projects = named::of_call(session);
+        let has_repositories = !session
+            .workspace
+            .settings
+            .pull_requests
+            .repositories()
+            .is_empty();
+        if has_repositories
+            && let Ok([only]) = projects.as_deref()
+            && !named::comes_from_jira(session, only)?
+        {
+            return read_only_pull_requests(session);
+        }
+        access(&session.workspace.environment)?;
+        let extras = session.extras;
+        let projects = projects?;
+        let Round {
+            synced,
+            mut failures,
+            notes,
+        } = round(session, &projects, &|news| extras.tell(news))?;
+        let Some(total) = synced.iter().cloned().reduce(sum) else {
+            return Err(failures.swap_remove(0).error);
+        };
+        if session.team.is_some() {
+            // Only now can a name be known to be no board's.
+            session.teams()?;
+        }
+        let pull_requests = forge::sync(
+            session,
+            &Vec::from_iter(synced.iter().map(|it| it.project.clone())),
+        )?;
+        let projects = if projects.len() > 1 {
+            synced
+        } else {
+            Vec::new()
+        };
+        Ok(Synced {
+            total,
+            projects,
+            failures,
+            notes,
+            pull_requests,
+        })
+    }
+}
+
+/// A local project has nothing else to read, so it is a failure if no repository answers.
+fn read_only_pull_requests(session: &mut Session) -> Result<Synced> {
+    let project = session.project()?.key;
+    let pull_requests = forge::sync(session, std::slice::from_ref(&project))?;
+    let is_fruitless = pull_requests
+        .iter()
+        .all(|it| it.read == 0 && it.failure.is_some());
+    if let Some(failure) = pull_requests
+        .first()
+        .and_then(|it| it.failure.clone())
+        .filter(|_| is_fruitless)
+    {
+        return Err(failure);
+    }
+    let issues = session.store.read(|tx| whole::count(tx, &project))?;
+    Ok(Synced {
+        total: ProjectSynced::unchanged(project, issues),
+        projects: Vec::new(),
+        failures: Vec::new(),
+        notes: Vec::new(),
+        pull_requests,
+    })
+}
+
+fn sum(first: ProjectSynced, other: ProjectSynced) -> ProjectSynced {
+    ProjectSynced {
+        project: first.project,
+        issues: first.issues + other.issues,
+        added: first.added + other.added,
+        updated: first.updated + other.updated,
+        gone: first.gone + other.gone,
+    }
+}
