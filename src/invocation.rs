@@ -31,7 +31,7 @@ pub struct GlobalArgs {
     /// Act under this name: an agent's, unless [people] lists it [env: SCRUMLINE_ACTOR]
     #[arg(long = "as", global = true, value_name = "NAME")]
     pub actor: Option<String>,
-    /// Work on the made-up team of `scrumline demo`
+    /// Work on the made-up company of `scrumline demo`
     #[arg(long, global = true)]
     pub demo: bool,
 }

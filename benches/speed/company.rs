@@ -8,7 +8,7 @@ use scrumline_standins::jira::{Deployment, Jira, Layout, Site};
 use crate::figures::{Targets, heading, median, row, shown};
 use crate::install::{Install, run};
 
-const TEAMS: usize = 50;
+pub const TEAMS: usize = 50;
 const ISSUES_EACH: usize = 2_000;
 /// The last of each team's running sprint, and the first of its backlog.
 const EDITED: std::ops::Range<usize> = 1_555..1_575;
@@ -18,9 +18,9 @@ const MOST_REQUESTS_A_TEAM: f64 = 4.0;
 const ROUNDS: usize = 5;
 
 /// A site whose every project has been synced.
-struct Company {
+pub struct Company {
     jira: Jira,
-    install: Install,
+    pub install: Install,
     layout: Layout,
     teams: usize,
 }
@@ -59,7 +59,7 @@ pub fn measure(targets: &mut Targets) {
 }
 
 impl Company {
-    fn new(deployment: Deployment, layout: Layout, teams: usize) -> Self {
+    pub fn new(deployment: Deployment, layout: Layout, teams: usize) -> Self {
         let made = Timestamp::now() - SignedDuration::from_hours(1);
         let jira = Site::company(deployment, layout, teams, ISSUES_EACH, made).start();
         let install = Install::new(None).with(jira.env());

@@ -49,6 +49,11 @@ impl Install {
         self
     }
 
+    pub fn without(mut self, variable: &str) -> Self {
+        self.variables.retain(|(name, _)| name != variable);
+        self
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }

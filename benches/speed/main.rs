@@ -4,6 +4,7 @@
 //! project's history, and `sqlite3`, `filigree` and `backlog` are timed if they are on the `PATH`.
 
 mod company;
+mod company_pages;
 mod everyday;
 mod figures;
 mod http;
@@ -25,7 +26,7 @@ use self::figures::Targets;
 
 type Part = (&'static str, fn(&mut Targets));
 
-const PARTS: [Part; 9] = [
+const PARTS: [Part; 10] = [
     ("sqlite", everyday::on_sqlite),
     ("postgres", everyday::on_postgres),
     ("remote", remote::measure),
@@ -34,6 +35,7 @@ const PARTS: [Part; 9] = [
     ("import", import::measure),
     ("jira", jira::measure),
     ("company", company::measure),
+    ("company_pages", company_pages::measure),
     ("runner", runner::measure),
 ];
 

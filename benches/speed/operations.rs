@@ -131,6 +131,7 @@ pub fn reads() -> Vec<Operation> {
         op!("token list", "list_tokens", |_| "token list", {}).with(Person),
         op!("who_am_i", "who_am_i", |_| "", {}),
         op!("find_key", "find_key", |_| "", {"name": "pay-10"}),
+        op!("get_record_status", "get_record_status", |_| "", {}),
         op!("get_source", "get_source", |_| "", {}),
         op!("list_unscreened", "list_unscreened", |_| "", {}),
     ]

@@ -22,7 +22,7 @@ async function eachKind() {
   const plan = await firstLink("/plans", ".tile");
   const items = [await firstLink("/board", ".cards li:has(.flag) .title"), await firstLink(plan, "li:has-text('In Review') a")];
   const lists = ["/board", "/backlog", "/items?progress=done", "/search?q=refund", "/plans"];
-  return ["/", ...lists, plan, ...items, "/sprint", "/approvals", "/standups", "/login", "/nowhere"];
+  return ["/", "/teams", ...lists, plan, ...items, "/sprint", "/approvals", "/standups", "/login", "/nowhere"];
 }
 const paths = process.argv.length > 3 ? process.argv.slice(3) : await eachKind();
 

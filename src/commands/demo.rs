@@ -12,7 +12,7 @@ use super::standup::{describe, for_output};
 use crate::invocation::{Invocation, demo_folder};
 use crate::terminal::{self, BOLD, KEY, styled};
 
-/// Look around with a made-up team; needs no account and touches none of your data
+/// Look around with a made-up company; needs no account and touches none of your data
 #[derive(clap::Args)]
 pub struct Args {
     /// Play a one-minute sprint of scripted agents, on a scratch repository
@@ -34,6 +34,7 @@ const TO_TRY: &[(&str, &str)] = &[
     ),
     ("--demo risks", "the biggest risks, why, and what to do"),
     ("--demo metrics", "burn-up, velocity and flow"),
+    ("--demo release 2.0", "one date for the work of three teams"),
     ("--demo list", "the open work"),
     ("--demo ready", "what an agent could pick up"),
     ("demo --sprint", "a minute of agents working unattended"),
@@ -56,7 +57,10 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         demo::set_agents_to_work(&mut session)?;
         return serve::serve(session, args.listen, invocation);
     }
-    let client: &dyn Client = &LocalClient::new(workspace, Workspace::open_store, caller, None);
+    let named = invocation.global.team.as_deref();
+    let team = named.unwrap_or(demo::FIRST_TEAM).to_owned();
+    let client = LocalClient::new(workspace, Workspace::open_store, caller, None);
+    let client: &dyn Client = &client.for_team(Some(team));
     invocation.print(&client.call(RunStandup::default())?, |standups| {
         // Someone who came by `cargo run` has no `scrumline` on their path yet.
         let program = if invocation.environment.get("CARGO").is_some() {
@@ -70,7 +74,9 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
                 styled(KEY, format!("{program} {command:22}"))
             )
         });
-        let about = terminal::hint("The team, its people and its work are made up.");
+        let about = terminal::hint(
+            "This is one of three teams. The company, its people and its work are made up.",
+        );
         format!(
             "{about}\n\n{}\n\n{}\n{}",
             describe(standups, for_output),

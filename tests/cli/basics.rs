@@ -111,7 +111,7 @@ fn with_demo_no_command_turns_to_the_users_own_store() {
     sandbox.set("JIRA_API_TOKEN", "made-up");
     assert_eq!(
         sandbox.json(&["--demo", "doctor"])["checks"][1]["message"],
-        "SQLite, DEMO, PAY"
+        "SQLite, APP, DEMO, OPS, PAY"
     );
     sandbox.json(&["--demo", "mcp", "install", "claude"]);
     assert!(

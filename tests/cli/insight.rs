@@ -23,7 +23,9 @@ fn the_demo_shows_each_kind_of_risk_on_any_day() {
         "2027-01-16T12:00:00Z",
     ] {
         let mut sandbox = Sandbox::new();
-        let risks = sandbox.set("SCRUMLINE_NOW", now).json(&["--demo", "risks"]);
+        let risks = sandbox
+            .set("SCRUMLINE_NOW", now)
+            .json(&["--demo", "risks", "--team", "Checkout"]);
         let reasons = risks["risks"]
             .as_array()
             .unwrap()

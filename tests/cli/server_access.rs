@@ -18,6 +18,7 @@ pub const ROUTES: &[(&str, &str, Option<Scope>)] = &[
     ("GET", "/assets/app.css", None),
     ("GET", "/login", None),
     ("GET", "/", Some(Read)),
+    ("GET", "/teams", Some(Read)),
     ("GET", "/board", Some(Read)),
     ("GET", "/backlog", Some(Read)),
     ("GET", "/items", Some(Read)),

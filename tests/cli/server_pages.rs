@@ -14,7 +14,7 @@ scrumline_standins::on_both_databases!(
 );
 
 /// Follows every link from the first page, and returns the pages.
-fn crawl(server: &Served, token: &str) -> Vec<(String, String)> {
+pub fn crawl(server: &Served, token: &str) -> Vec<(String, String)> {
     let mut seen = BTreeSet::new();
     let mut queue = vec!["/".to_owned()];
     let mut pages = Vec::new();
@@ -53,7 +53,7 @@ fn every_link_of_the_demo_leads_somewhere() {
     {
         assert!(today.contains(words), "{words}");
     }
-    let risks = sandbox.json(&["--demo", "risks", "--limit", "5"]);
+    let risks = sandbox.json(&["--demo", "risks", "--team", "Checkout", "--limit", "5"]);
     let shown = today
         .split("class=\"risks\"")
         .nth(1)

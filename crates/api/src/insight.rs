@@ -7,6 +7,7 @@ mod metrics;
 mod overview;
 mod risks;
 mod source;
+mod status;
 mod summary;
 
 pub use self::answer::*;
@@ -16,4 +17,5 @@ pub use self::metrics::*;
 pub use self::overview::*;
 pub use self::risks::*;
 pub use self::source::*;
+pub use self::status::*;
 pub use self::summary::*;

@@ -1,7 +1,8 @@
-//! A made-up team with a few months of history, in a store of its own.
+//! A made-up company of three teams with a few months of history, in a store of its own.
 
 mod agents;
 mod folder;
+mod neighbours;
 mod past;
 mod present;
 mod risks;
@@ -9,4 +10,4 @@ mod story;
 mod team;
 
 pub use self::agents::set_agents_to_work;
-pub use self::folder::{create, open};
+pub use self::folder::{FIRST_TEAM, create, open};

@@ -13,6 +13,7 @@ mod risks;
 mod since;
 pub(crate) mod snapshot;
 mod source;
+mod status;
 mod steps;
 mod summary;
 #[cfg(test)]
@@ -29,4 +30,5 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     metrics::TOOLS,
     overview::TOOLS,
     source::TOOLS,
+    status::TOOLS,
 ];

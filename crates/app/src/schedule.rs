@@ -1,6 +1,37 @@
-//! The server's timed work.
+//! The server's timed work. A job is a file that says which turns it has, and a line in [`due`].
 
-mod jobs;
 mod rules;
+mod standups;
+mod syncs;
+mod turn;
 
-pub use self::jobs::{Job, Ran, check, tick};
+use scrumline_core::Result;
+
+use self::turn::Attempts;
+use crate::{Caller, Session};
+
+pub use self::standups::{check, standup_times};
+pub use self::turn::{Job, Ran, Turn};
+
+/// The turns whose time has come. They may be taken side by side, and of several servers only one gets each.
+pub fn due(session: &mut Session) -> Result<Vec<Turn>> {
+    session.caller = Caller::server();
+    let mut turns = standups::turns(session)?;
+    turns.extend(syncs::turn(session)?);
+    let now = session.now();
+    let attempts = session.store.read(Attempts::of_all)?;
+    turns.retain(|turn| turn.is_due(&attempts, now));
+    for turn in &mut turns {
+        turn.leave_out_recent(&attempts, now);
+    }
+    Ok(turns)
+}
+
+/// Takes each turn that is due now, one after another.
+pub fn tick(session: &mut Session) -> Result<Vec<Ran>> {
+    let mut ran = Vec::new();
+    for turn in due(session)? {
+        ran.extend(turn.take(session)?);
+    }
+    Ok(ran)
+}

@@ -12,7 +12,7 @@ function saveMove(card, from) {
   const where = card.parentElement === from ? "ranked" : `moved to ${card.closest(".lane").ariaLabel}`;
   hold();
   moves = moves.then(async () => {
-    const { error } = await post("/do/update_item", edit);
+    const { error } = await post(`/do/update_item${page.dataset.place}`, edit);
     if (error) complain(error);
     else tell(`${card.id} ${where}`, "sr");
     release();

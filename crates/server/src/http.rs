@@ -14,6 +14,7 @@ pub(crate) mod live;
 pub mod log;
 pub(crate) mod pool;
 pub(crate) mod problem;
+mod queue;
 mod schedule;
 pub(crate) mod site;
 

@@ -21,10 +21,14 @@ mod markdown;
 mod page;
 mod parts;
 mod plans;
+mod provenance;
 mod search;
 mod sprint;
 mod standups;
+mod switcher;
+mod teams;
 mod today;
+mod viewpoint;
 mod visit;
 
 use std::sync::Arc;
@@ -45,6 +49,7 @@ use crate::http::problem::Problem;
 pub(crate) fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/", get(today::page))
+        .route("/teams", get(teams::page))
         .route("/board", get(board::page))
         .route("/backlog", get(backlog::page))
         .route("/items", get(backlog::list))

@@ -1,5 +1,7 @@
 //! Small things remembered about a project, such as how far a sync has got.
 
+use std::collections::BTreeMap;
+
 use scrumline_core::{ProjectKey, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -20,6 +22,16 @@ pub fn get<F: Fact>(tx: &Reader, project: &ProjectKey) -> Result<Option<F>> {
         &params![project, F::NAME],
         |row| row.take_json(),
     )
+}
+
+/// For each project that has one.
+pub fn of_all<F: Fact>(tx: &Reader) -> Result<BTreeMap<ProjectKey, F>> {
+    let found = tx.query(
+        "SELECT project, value FROM facts WHERE name = $1",
+        &params![F::NAME],
+        |row| Ok((row.take()?, row.take_json()?)),
+    )?;
+    Ok(found.into_iter().collect())
 }
 
 pub fn put<F: Fact>(tx: &Writer, project: &ProjectKey, fact: &F) -> Result<()> {

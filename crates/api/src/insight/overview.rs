@@ -1,5 +1,6 @@
 //! How every team stands, in a few lines each.
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::ProjectKey;
 use scrumline_core::insight::{Risk, TeamWait};
@@ -17,6 +18,9 @@ pub struct GetTeamOverview {}
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TeamOverview {
+    /// The time that it describes.
+    #[schemars(with = "scrumline_core::schema::Time")]
+    pub at: Timestamp,
     /// In order of name. Teams are never ranked.
     pub teams: Vec<TeamStanding>,
 }

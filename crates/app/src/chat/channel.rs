@@ -109,6 +109,11 @@ impl Chat {
             .transpose()
     }
 
+    /// Whether a variable is named after the team.
+    pub(crate) fn has_own(workspace: &Workspace, team: &Team) -> bool {
+        !openings(&workspace.environment, &suffix_for(&team.name)).is_empty()
+    }
+
     /// `section` is where a bot's `channel` would be set.
     fn through(
         opening: &Opening,

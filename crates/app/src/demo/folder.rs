@@ -2,25 +2,37 @@
 
 use std::path::Path;
 
-use scrumline_core::{Calendar, Origin, Project, Result, SprintId};
-use scrumline_store::{full_items, projects, sprints};
+use scrumline_core::{Calendar, Origin, Project, Result, Sprint};
+use scrumline_store::{Writer, full_items, projects, sprints};
 
 use super::story::Story;
-use super::team::{CLOSED_SPRINTS, Team};
-use super::{past, present, risks};
+use super::team::Team;
+use super::{neighbours, past, present, risks};
 use crate::workspace::{DATA_FOLDER, DATABASE_URL, SETTINGS_FILE, cannot_write};
 use crate::{Environment, Workspace, sync};
 
-const SETTINGS: &str =
-    "# The made-up team of `scrumline demo`, which rewrites this folder each time.
-project = \"DEMO\"
+/// The team whose standup `scrumline demo` prints.
+pub const FIRST_TEAM: &str = "Checkout";
+
+const SETTINGS: &str = r#"# The made-up company of `scrumline demo`, which rewrites this folder each time.
+project = "DEMO"
+
+[teams]
+Checkout = { projects = ["DEMO"] }
+Mobile = { projects = ["APP"] }
+Platform = { projects = ["OPS"] }
 
 [people]
 Ana = {}
 Ben = {}
 Chidi = {}
 Dana = {}
-";
+Eli = {}
+Farah = {}
+Goran = {}
+Hana = {}
+Ivo = {}
+"#;
 
 /// The demo in `folder`, created if there is none.
 pub fn open(folder: &Path, environment: Environment) -> Result<Workspace> {
@@ -41,35 +53,55 @@ pub fn create(folder: &Path, environment: Environment) -> Result<Workspace> {
     };
     reset().map_err(|error| cannot_write(folder, &error))?;
     let workspace = own_workspace(folder, environment)?;
-    let project = Project::new("DEMO".parse()?, Origin::Local);
-    let mut team = Team {
-        project: project.key.clone(),
-        calendar: Calendar::new(workspace.environment.time_zone(), &[], &[]),
-        now: workspace.environment.now(),
-        stories: Vec::new(),
+    let team = |project: &str, lead| -> Result<Team> {
+        Ok(Team {
+            project: project.parse()?,
+            lead,
+            calendar: Calendar::new(workspace.environment.time_zone(), &[], &[]),
+            now: workspace.environment.now(),
+            stories: Vec::new(),
+        })
     };
-    let epics = past::epics(&mut team);
-    past::sprints(&mut team, &epics);
-    present::sprint(&mut team, &epics);
-    present::backlog(&mut team, &epics);
-    risks::add(&mut team, &epics);
+    let mut checkout = team("DEMO", "Dana")?;
+    let epics = past::epics(&mut checkout);
+    past::sprints(&mut checkout, &epics.habits());
+    present::sprint(&mut checkout, &epics);
+    present::backlog(&mut checkout, &epics);
+    let partial_refunds = risks::add(&mut checkout, &epics);
 
-    let all_sprints: Vec<_> = (1..=CLOSED_SPRINTS + 2)
-        .map(|number| team.sprint(SprintId(number)))
-        .collect();
-    let all_full_items: Vec<_> = team
-        .stories
-        .into_iter()
-        .map(Story::into_full_item)
-        .collect();
+    let mut platform = team("OPS", "Hana")?;
+    let gateway = neighbours::platform(&mut platform);
+    let mut mobile = team("APP", "Eli")?;
+    let [from_gateway, from_refunds] = neighbours::mobile(&mut mobile, &gateway, &partial_refunds);
+    platform
+        .story(&gateway)
+        .with(|item| item.links.push(from_gateway));
+    checkout
+        .story(&partial_refunds)
+        .with(|item| item.links.push(from_refunds));
+
+    let checkout_sprints = checkout.sprints("Sprint", "Refunds work end to end");
+    let mobile_sprints = mobile.sprints("Mobile", "Buyers can get a refund in the app");
     workspace.open_or_create_store()?.write(|tx| {
-        projects::put(tx, &project)?;
-        all_sprints
-            .iter()
-            .try_for_each(|sprint| sprints::put(tx, &project.key, sprint))?;
-        full_items::put(tx, &all_full_items)
+        store(tx, checkout, &checkout_sprints)?;
+        store(tx, platform, &[])?;
+        store(tx, mobile, &mobile_sprints)
     })?;
     Ok(workspace)
+}
+
+/// A team with no sprints works by Kanban.
+fn store(tx: &Writer, team: Team, its_sprints: &[Sprint]) -> Result<()> {
+    let project = Project {
+        kanban: its_sprints.is_empty(),
+        ..Project::new(team.project, Origin::Local)
+    };
+    projects::put(tx, &project)?;
+    for sprint in its_sprints {
+        sprints::put(tx, &project.key, sprint)?;
+    }
+    let stories = team.stories.into_iter();
+    full_items::put(tx, &Vec::from_iter(stories.map(Story::into_full_item))).map(drop)
 }
 
 /// The demo never uses the user's database or Jira.

@@ -2,7 +2,6 @@
 
 use scrumline_core::{Key, SprintId};
 
-use super::story::MEMBERS;
 use super::team::{CLOSED_SPRINTS, SPRINT_DAYS, Team};
 
 const CHANGES: [&str; 10] = [
@@ -43,6 +42,27 @@ pub(super) struct Epics {
     pub payouts: Key,
 }
 
+/// What sets one team's past apart from another's.
+pub(super) struct Habits<'a> {
+    pub seed: u64,
+    /// Of its product.
+    pub parts: [&'static str; 11],
+    pub members: &'static [&'static str],
+    pub epics: [&'a Key; 2],
+}
+
+impl Epics {
+    /// Those of the team whose Epics these are.
+    pub fn habits(&self) -> Habits<'_> {
+        Habits {
+            seed: 11,
+            parts: PARTS,
+            members: &["Ana", "Ben", "Chidi", "Dana", "builder-1"],
+            epics: [&self.checkout, &self.payouts],
+        }
+    }
+}
+
 pub(super) fn epics(team: &mut Team) -> Epics {
     let founded = team.at(team.first_day(SprintId(1)) + 5, 10);
     let mut epic = |title| team.add("Epic", title, founded).key();
@@ -53,12 +73,13 @@ pub(super) fn epics(team: &mut Team) -> Epics {
     }
 }
 
-pub(super) fn sprints(team: &mut Team, epics: &Epics) {
-    let mut random = fastrand::Rng::with_seed(11);
+pub(super) fn sprints(team: &mut Team, habits: &Habits) {
+    let members = habits.members;
+    let mut random = fastrand::Rng::with_seed(habits.seed);
     let mut titles: Vec<_> = CHANGES
         .iter()
         .chain(&FAULTS)
-        .flat_map(|change| PARTS.map(|part| (*change, part)))
+        .flat_map(|change| habits.parts.map(|part| (*change, part)))
         .collect();
     random.shuffle(&mut titles);
     for sprint in (1..=CLOSED_SPRINTS).map(SprintId) {
@@ -88,18 +109,14 @@ pub(super) fn sprints(team: &mut Team, epics: &Epics) {
                 &format!("{change} {part}"),
                 created,
             );
-            let epic = if random.bool() {
-                &epics.checkout
-            } else {
-                &epics.payouts
-            };
+            let epic = habits.epics[usize::from(!random.bool())];
             story.planned(epic, [1, 2, 3, 3, 5, 8][random.usize(..6)], Some(sprint));
             if random.u8(..25) == 0 {
                 story.removed(started);
                 continue;
             }
             story
-                .started(started, MEMBERS[random.usize(..MEMBERS.len())])
+                .started(started, members[random.usize(..members.len())])
                 .in_review(reviewed)
                 .done(finished);
             if finish >= SPRINT_DAYS {

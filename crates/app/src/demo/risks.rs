@@ -1,12 +1,15 @@
 //! The kinds of risk that the running sprint's blockers do not already show, and a release.
 
-use scrumline_core::{Link, Relation, SprintId, Urgency};
+use scrumline_core::{Key, Link, Relation, SprintId, Urgency};
 
 use super::past::Epics;
 use super::story::Story;
 use super::team::{RUNNING, Team};
 
-pub(super) fn add(team: &mut Team, epics: &Epics) {
+pub(super) const RELEASE: &str = "2.0";
+
+/// Returns the blocked item that holds up further work.
+pub(super) fn add(team: &mut Team, epics: &Epics) -> Key {
     let earlier = [2, 1].map(|back| SprintId(RUNNING.0 - back));
     let [first_start, first_close, second_close] =
         [(earlier[0], 0), (earlier[0], 9), (earlier[1], 9)]
@@ -81,5 +84,6 @@ pub(super) fn add(team: &mut Team, epics: &Epics) {
     }
 
     team.story(&epics.refunds)
-        .with(|item| (item.releases, item.due) = (vec!["2.0".to_owned()], Some(release_day)));
+        .with(|item| (item.releases, item.due) = (vec![RELEASE.to_owned()], Some(release_day)));
+    partial
 }

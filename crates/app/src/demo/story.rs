@@ -6,8 +6,6 @@ use scrumline_core::{
     SprintId, State,
 };
 
-pub(super) const MEMBERS: [&str; 5] = ["Ana", "Ben", "Chidi", "Dana", "builder-1"];
-
 pub(super) struct Story(FullItem);
 
 fn member(name: &str) -> Actor {
@@ -19,7 +17,7 @@ fn member(name: &str) -> Actor {
 }
 
 impl Story {
-    pub fn new(key: Key, item_type: &str, title: &str, created: Timestamp) -> Self {
+    pub fn new(key: Key, item_type: &str, title: &str, created: Timestamp, by: &str) -> Self {
         let level = if item_type == "Epic" {
             Level::Epic
         } else {
@@ -31,7 +29,7 @@ impl Story {
         };
         let events = vec![Event {
             at: created,
-            actor: member("Dana"),
+            actor: member(by),
             change: Change::Created,
         }];
         Self(History { item, events }.into())
@@ -124,11 +122,8 @@ impl Story {
     }
 
     fn actor(&self) -> Actor {
-        self.0
-            .history
-            .item
-            .assignee
-            .clone()
-            .unwrap_or_else(|| member("Dana"))
+        let History { item, events } = &self.0.history;
+        let creator = &events[0].actor;
+        item.assignee.as_ref().unwrap_or(creator).clone()
     }
 }

@@ -1,4 +1,4 @@
-//! The made-up team's sprints and working days, and the items that it is given.
+//! A made-up team's sprints and working days, and the items that it is given.
 
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
@@ -18,6 +18,8 @@ pub(super) const RUNNING: SprintId = SprintId(CLOSED_SPRINTS + 1);
 /// Times are given in working days before now, so that the demo reads the same on any day of the week.
 pub(super) struct Team {
     pub project: ProjectKey,
+    /// Who writes its items.
+    pub lead: &'static str,
     pub calendar: Calendar,
     pub now: Timestamp,
     pub stories: Vec<Story>,
@@ -28,7 +30,7 @@ impl Team {
     pub fn add(&mut self, item_type: &str, title: &str, created: Timestamp) -> &mut Story {
         let key = Key::new(&self.project, self.stories.len() as u32 + 1);
         self.stories
-            .push_mut(Story::new(key, item_type, title, created))
+            .push_mut(Story::new(key, item_type, title, created, self.lead))
     }
 
     pub fn story(&mut self, key: &Key) -> &mut Story {
@@ -67,8 +69,15 @@ impl Team {
         DAYS_INTO_SPRINT + (RUNNING.0 - sprint.0) * SPRINT_DAYS
     }
 
-    pub fn sprint(&self, id: SprintId) -> Sprint {
-        let planned = Sprint::future(id, format!("Sprint {id}"));
+    /// The closed ones, the running one with its `goal`, and the next. Each is called `name` and a number.
+    pub fn sprints(&self, name: &str, goal: &str) -> Vec<Sprint> {
+        (1..=RUNNING.0 + 1)
+            .map(|number| self.sprint(SprintId(number), name, goal))
+            .collect()
+    }
+
+    fn sprint(&self, id: SprintId, name: &str, goal: &str) -> Sprint {
+        let planned = Sprint::future(id, format!("{name} {id}"));
         if id > RUNNING {
             return planned;
         }
@@ -82,7 +91,7 @@ impl Team {
         };
         if id == RUNNING {
             Sprint {
-                goal: Some("Refunds work end to end".to_owned()),
+                goal: Some(goal.to_owned()),
                 ..running
             }
         } else {

@@ -44,6 +44,7 @@ impl Handler for GetTeamOverview {
                 })
             };
             Ok(TeamOverview {
+                at: now,
                 teams: teams.iter().map(standing).collect::<Result<_>>()?,
             })
         })

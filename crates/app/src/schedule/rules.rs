@@ -6,15 +6,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::settings::Cron;
 
-/// After this long, whoever began an attempt is taken to have stopped.
+/// After this long without a renewal, whoever began an attempt is taken to have stopped.
 const LEASE: SignedDuration = SignedDuration::from_mins(10);
+const RENEW_EVERY: SignedDuration = SignedDuration::from_mins(2);
 const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(30);
-/// A standup that is later than this is left for the next day.
-const LATEST_STANDUP: SignedDuration = SignedDuration::from_hours(8);
+/// A post that is later than this is left for the next day.
+const LATEST_POST: SignedDuration = SignedDuration::from_hours(8);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Attempt {
     began: Timestamp,
+    /// When it last showed that it was still running.
+    #[serde(default)]
+    renewed: Option<Timestamp>,
     /// `None` while it runs.
     ending: Option<Ending>,
     /// How many attempts in a row failed before this one.
@@ -34,6 +38,7 @@ impl Attempt {
         let failed = last.filter(|last| last.ending == Some(Ending::Failed));
         Self {
             began: now,
+            renewed: None,
             ending: None,
             failures: failed.map_or(0, |last| last.failures.saturating_add(1)),
         }
@@ -45,17 +50,36 @@ impl Attempt {
             ..self
         }
     }
+
+    pub fn renewed(self, now: Timestamp) -> Self {
+        Self {
+            renewed: Some(now),
+            ..self
+        }
+    }
+
+    pub fn runs_at(self, now: Timestamp) -> bool {
+        self.ending.is_none() && self.silence(now) < LEASE
+    }
+
+    pub fn needs_renewal(self, now: Timestamp) -> bool {
+        self.ending.is_none() && self.silence(now) >= RENEW_EVERY
+    }
+
+    fn silence(self, now: Timestamp) -> SignedDuration {
+        now.duration_since(self.renewed.unwrap_or(self.began)).abs()
+    }
 }
 
 pub(super) fn sync_is_due(every: SignedDuration, last: Option<Attempt>, now: Timestamp) -> bool {
     last.is_none_or(|last| {
         // An attempt under a clock that was far ahead must not put off all others until then.
-        now.duration_since(last.began).abs() >= last.ending.map_or(every.max(LEASE), |_| every)
+        now.duration_since(last.began).abs() >= every && !last.runs_at(now)
     })
 }
 
 /// Goes by the wall clock, so a time that the clocks skip comes as they jump, and one that they repeat comes once.
-pub(super) fn standup_is_due(
+pub(super) fn post_is_due(
     cron: &Cron,
     calendar: &Calendar,
     last: Option<Attempt>,
@@ -67,7 +91,7 @@ pub(super) fn standup_is_due(
     };
     if time.date() != local.date()
         || !calendar.is_working_day(local.date())
-        || local.duration_since(time) > LATEST_STANDUP
+        || local.duration_since(time) > LATEST_POST
     {
         return false;
     }
@@ -80,7 +104,7 @@ pub(super) fn standup_is_due(
             SignedDuration::from_mins(1 << last.failures.min(5)).min(LONGEST_PAUSE)
         }
         Some(Ending::NoSprint) => LONGEST_PAUSE,
-        None => LEASE,
+        None => return !last.runs_at(now),
     };
     now.duration_since(last.began) >= pause
 }
@@ -109,7 +133,7 @@ mod tests {
             .series(1.minute())
             .take(hours * 60);
         let made = minutes.filter(|now| {
-            let is_due = standup_is_due(&cron, calendar, last, *now);
+            let is_due = post_is_due(&cron, calendar, last, *now);
             if is_due {
                 last = Some(Attempt::after(last, *now).ended(ending));
             }
@@ -201,6 +225,10 @@ mod tests {
         assert!(sync_is_due(every, None, began));
         assert!(!sync_is_due(every, Some(running), began + 9.minutes()));
         assert!(sync_is_due(every, Some(running), began + 10.minutes()));
+        assert!(running.needs_renewal(began + 2.minutes()));
+        let renewed = running.renewed(began + 2.minutes());
+        assert!(!sync_is_due(every, Some(renewed), began + 11.minutes()));
+        assert!(sync_is_due(every, Some(renewed), began + 12.minutes()));
         assert!(!sync_is_due(
             every,
             Some(running.ended(Ending::Settled)),

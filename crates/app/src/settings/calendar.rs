@@ -34,6 +34,10 @@ struct Day(Weekday);
 struct Holiday(Date);
 
 impl CalendarSettings {
+    pub fn has_time_zone(&self) -> bool {
+        self.time_zone.is_some()
+    }
+
     /// In the zone of the settings, else the Jira account's, else this machine's.
     pub fn calendar(&self, project: &Project, environment: &Environment) -> Calendar {
         let zone = self.time_zone.clone().map(|zone| zone.0);

@@ -28,6 +28,14 @@ pub(crate) struct Directory {
 }
 
 impl Session {
+    /// The team whose work an item is, if it is any's.
+    pub fn owner_of(&mut self, item: &Key) -> Result<Option<Team>> {
+        let directory = self.directory()?;
+        let keys = std::slice::from_ref(item);
+        let mut owners = self.store.read(|tx| directory.owners(tx, keys))?;
+        Ok(owners.remove(item).cloned())
+    }
+
     pub(crate) fn directory(&mut self) -> Result<Directory> {
         self.directory_for(self.audience)
     }

@@ -8,7 +8,8 @@ use scrumline_core::Result;
 
 use super::live::Version;
 
-const MOST_KEYS: usize = 32;
+/// Enough for a page or two of each team in a large company.
+const MOST_KEYS: usize = 128;
 /// Pages show how long work has waited, which changes even when the record does not.
 const FRESH_FOR: Duration = Duration::from_secs(30);
 
@@ -34,7 +35,7 @@ impl<T> VersionedCache<T> {
         make: impl Future<Output = Result<(Version, T)>>,
     ) -> Result<Arc<T>> {
         let entry = self.current.entry_async(key, |_, made| {
-            if made.version >= wanted && made.at.elapsed() < FRESH_FOR {
+            if made.serves(wanted) {
                 EntryAction::Retain(made.value.clone())
             } else {
                 EntryAction::ReplaceWithGuard
@@ -59,9 +60,21 @@ impl<T> VersionedCache<T> {
         Ok(value)
     }
 
+    /// As [`get`](Self::get), if that is at hand.
+    pub fn ready(&self, key: &str, wanted: Version) -> Option<Arc<T>> {
+        let made = self.current.get(key).filter(|made| made.serves(wanted))?;
+        Some(made.value.clone())
+    }
+
     /// However old it is.
     pub fn latest(&self, key: &str) -> Option<(Version, Arc<T>)> {
         self.latest.get(key)
+    }
+}
+
+impl<T> Made<T> {
+    fn serves(&self, wanted: Version) -> bool {
+        self.version >= wanted && self.at.elapsed() < FRESH_FOR
     }
 }
 

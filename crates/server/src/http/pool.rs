@@ -1,29 +1,27 @@
 //! The threads that hold the store's connections. The store blocks, so nothing else touches it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use scrumline_api::{Effect, Load, Metadata};
-use scrumline_app::gate::{Entry, Handler};
+use scrumline_app::gate::Entry;
 use scrumline_app::{Caller, Session, Workspace};
-use scrumline_core::{Code, Error, ProjectKey, Result};
+use scrumline_core::{Code, Error, ProjectKey, Result, text};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::identity::Identity;
 use super::limit::Rate;
 use super::problem::broken;
+use super::queue::{FairQueue, Party};
 
-const LONGEST_QUEUE: usize = 2048;
-
-/// Work of one kind queues apart, so that none waits behind a slower kind.
+/// Work of one kind queues apart, so that none waits behind a slower kind. In each queue, teams take turns.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum WorkQueue {
     Read,
     /// The store has one writer at a time anyway.
     Write,
-    /// Reads much of a project into memory, so one at a time.
+    /// Reads much of a project into memory, so one at a time for each team.
     Analysis,
     /// Also an analysis, but the Today page waits for one of each, so they run side by side.
     Changes,
@@ -31,14 +29,33 @@ pub(crate) enum WorkQueue {
     Outside,
 }
 
-/// How many serve each queue, in the order of [`WorkQueue`].
-const THREADS: [usize; 5] = [3, 1, 1, 1, 4];
+/// How many serve a queue.
+struct Threads {
+    in_all: usize,
+    for_one_team: usize,
+}
+
+const fn shared(threads: usize) -> Threads {
+    Threads {
+        in_all: threads,
+        for_one_team: threads,
+    }
+}
+
+/// However much one team asks for, a thread is left for the others.
+const ONE_EACH: Threads = Threads {
+    in_all: 2,
+    for_one_team: 1,
+};
+
+/// In the order of [`WorkQueue`].
+const THREADS: [Threads; 5] = [shared(3), shared(1), ONE_EACH, ONE_EACH, shared(4)];
 
 type Job = Box<dyn FnOnce(Result<&mut Session>) + Send>;
 
 pub(crate) struct Pool {
     questions: Rate,
-    work_queues: [SyncSender<Job>; THREADS.len()],
+    work_queues: [Arc<FairQueue<Job>>; THREADS.len()],
     project: Option<ProjectKey>,
 }
 
@@ -50,34 +67,20 @@ pub(super) struct Connection {
 
 impl Pool {
     pub fn start(workspace: &Arc<Workspace>, project: Option<ProjectKey>) -> Self {
-        let work_queue = |threads| {
-            let (jobs, queue) = sync_channel(LONGEST_QUEUE);
-            let queue = Arc::new(Mutex::new(queue));
-            for _ in 0..threads {
+        let work_queue = |threads: Threads| {
+            let queue = Arc::new(FairQueue::new(threads.for_one_team));
+            for _ in 0..threads.in_all {
                 let queue = queue.clone();
                 let connection = Connection::new(workspace.clone());
                 std::thread::spawn(move || work(&queue, connection));
             }
-            jobs
+            queue
         };
         Self {
             questions: Rate::of_questions(),
             work_queues: THREADS.map(work_queue),
             project,
         }
-    }
-
-    pub async fn call<T: Handler<Output: Send> + Send + 'static>(
-        &self,
-        who: &Identity,
-        input: T,
-    ) -> Result<T::Output> {
-        self.run(
-            self.work_queue(who, &Metadata::of::<T>())?,
-            Some(who),
-            |session| session.call(input),
-        )
-        .await
     }
 
     pub async fn call_by_name(
@@ -107,6 +110,11 @@ impl Pool {
             .clone()
             .filter(|own| default_project.is_none() && team.is_none() && caller.sight().sees(own));
         let project = who.and_then(|who| who.project.clone()).or(own_project);
+        let party = match (&team, project.as_ref().or(default_project.as_ref())) {
+            (Some(team), _) => Party::Team(text::folded(team.trim())),
+            (None, Some(project)) => Party::Project(project.clone()),
+            (None, None) => Party::Nobody,
+        };
         let (answer, answered) = oneshot::channel();
         let job = move |session: Result<&mut Session>| {
             // The client may have gone.
@@ -118,7 +126,7 @@ impl Pool {
             }));
         };
         self.work_queues[work_queue as usize]
-            .try_send(Box::new(job))
+            .add(party, Box::new(job))
             .map_err(|_| {
                 Error::failed(Code::ServerBusy, "The server has too much work waiting")
                     .hint("Try again in a moment")
@@ -136,12 +144,13 @@ impl Pool {
     }
 }
 
-fn work(queue: &Mutex<Receiver<Job>>, mut connection: Connection) {
-    let next = || queue.lock().ok()?.recv().ok();
-    while let Some(job) = next() {
-        if catch_unwind(AssertUnwindSafe(|| job(connection.session()))).is_err() {
-            connection.session = None;
-        }
+fn work(queue: &FairQueue<Job>, mut connection: Connection) {
+    loop {
+        queue.serve_next(|job| {
+            if catch_unwind(AssertUnwindSafe(|| job(connection.session()))).is_err() {
+                connection.session = None;
+            }
+        });
     }
 }
 
@@ -173,5 +182,49 @@ impl Connection {
             .filter(Session::is_connected)
             .map_or_else(open, Ok)?;
         Ok(self.session.insert(session))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::future::join_all;
+    use scrumline_app::Environment;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn one_teams_analyses_hold_up_no_other_teams() {
+        let folder = tempfile::tempdir().unwrap();
+        let environment = Environment::new(folder.path().to_owned(), []).unwrap();
+        let workspace = Workspace::in_folder(folder.path(), environment).unwrap();
+        workspace.open_or_create_store().unwrap();
+        let pool = Pool::start(&Arc::new(workspace), None);
+        let [busy, quiet] = ["busy", "quiet"].map(|team| Identity {
+            caller: Caller::system(),
+            project: None,
+            team: Some(team.to_owned()),
+            default_project: None,
+        });
+        for queue in [WorkQueue::Analysis, WorkQueue::Changes] {
+            // The busy team's work cannot end until the quiet team's has.
+            let gate = Arc::new(tokio::sync::RwLock::new(()));
+            let closed = gate.write().await;
+            let heavy = (0..16).map(|_| {
+                let gate = gate.clone();
+                pool.run(queue, Some(&busy), move |_| {
+                    drop(gate.blocking_read());
+                    Ok(())
+                })
+            });
+            let page = async {
+                let answer = pool.run(queue, Some(&quiet), |session| Ok(session.team.clone()));
+                let answer = answer.await;
+                drop(closed);
+                answer
+            };
+            let (heavy, page) = tokio::join!(join_all(heavy), page);
+            assert_eq!(page.unwrap().as_deref(), Some("quiet"));
+            assert!(heavy.into_iter().all(|ended| ended.is_ok()));
+        }
     }
 }

@@ -21,22 +21,38 @@ pub(super) struct Analysis<T> {
     pub is_current: bool,
 }
 
+/// How long a viewer waits for a new answer while there is an earlier one.
+#[derive(Clone, Copy)]
+pub(super) enum Patience {
+    /// A person waits this long, and a program until it comes.
+    Brief(Duration),
+    /// Only the page's script waits.
+    None,
+}
+
 impl Visit {
-    /// After `patience` a person gets the last answer, while the new one is finished for the script to fetch.
+    /// Whoever does not wait gets the last answer, while the new one is finished for the script to fetch.
     pub async fn analyse<T: Handler<Output: Send + Sync> + Send + 'static>(
         &self,
         cache: fn(&Caches) -> &VersionedCache<T::Output>,
         variant: &str,
         input: T,
-        patience: Duration,
+        patience: Patience,
     ) -> Result<Analysis<T::Output>> {
+        let who = self.asker();
         let key = format!(
-            "{} {} {} {:?} {variant}",
+            "{} {} {:?} {:?} {variant}",
             self.latest_erasure,
-            self.who.caller.sight(),
-            self.project()?.key,
-            self.who.team
+            who.caller.sight(),
+            who.project,
+            who.team
         );
+        if let Some(answer) = cache(&self.app.caches).ready(&key, self.version) {
+            return Ok(Analysis {
+                answer,
+                is_current: true,
+            });
+        }
         let latest = cache(&self.app.caches)
             .latest(&key)
             .filter(|(version, _)| self.app.live.is_of_this_store(*version));
@@ -50,14 +66,18 @@ impl Visit {
                 .get(&key, visit.version, work)
                 .await
         });
-        let is_program =
-            self.headers.contains_key(header::AUTHORIZATION) || self.headers.contains_key(LIVE);
-        let fresh = match latest {
+        let is_program = self.headers.contains_key(header::AUTHORIZATION);
+        let longest_wait = match patience {
+            _ if self.headers.contains_key(LIVE) => None,
+            Patience::Brief(_) if is_program => None,
+            Patience::Brief(wait) => Some(wait),
+            Patience::None => Some(Duration::ZERO),
+        };
+        let fresh = match latest.zip(longest_wait) {
             None => fresh.await,
-            Some(_) if is_program => fresh.await,
-            Some((_, answer)) => match tokio::time::timeout(patience, fresh).await {
-                Ok(fresh) => fresh,
-                Err(_) => {
+            Some(((_, answer), wait)) => match within(wait, fresh).await {
+                Some(fresh) => fresh,
+                None => {
                     return Ok(Analysis {
                         answer,
                         is_current: false,
@@ -81,4 +101,12 @@ impl Visit {
             span.tag { "Updating…" }
         }
     }
+}
+
+/// Even a timer of no length would wait for the clock's next tick.
+async fn within<T>(wait: Duration, work: impl Future<Output = T>) -> Option<T> {
+    if wait.is_zero() {
+        return None;
+    }
+    tokio::time::timeout(wait, work).await.ok()
 }

@@ -16,8 +16,7 @@ use serde::Deserialize;
 
 use super::page::Page;
 use super::parts;
-use super::visit::Visit;
-use crate::http::pool::WorkQueue;
+use super::visit::{Breadth, Visit};
 use crate::http::problem::Answer;
 
 const MOST_WAITING: usize = 25;
@@ -37,7 +36,7 @@ struct Kept {
     kept: String,
 }
 
-pub(super) async fn page(visit: Visit) -> Answer {
+pub(super) async fn page(mut visit: Visit) -> Answer {
     let Kept { kept } = visit.query()?;
     let mut kept: Vec<u32> = kept
         .rsplit('.')
@@ -48,7 +47,7 @@ pub(super) async fn page(visit: Visit) -> Answer {
     let Proposals {
         proposals,
         unconfirmed,
-    } = list(&visit, kept.clone()).await?;
+    } = list(&mut visit, kept.clone()).await?;
     let calendar = visit.calendar()?;
     let (waiting, decided): (Vec<_>, Vec<_>) = proposals.iter().partition(|it| is_waiting(it));
 
@@ -101,8 +100,8 @@ pub(super) async fn page(visit: Visit) -> Answer {
     visit.show(&Page::new("/approvals", "Approvals", content))
 }
 
-pub(super) async fn one(visit: Visit, Path(id): Path<u32>) -> Answer {
-    let proposals = list(&visit, vec![id]).await?.proposals;
+pub(super) async fn one(mut visit: Visit, Path(id): Path<u32>) -> Answer {
+    let proposals = list(&mut visit, vec![id]).await?.proposals;
     let listed = proposals
         .iter()
         .find(|it| it.proposal.id == id)
@@ -131,19 +130,14 @@ pub(super) async fn one(visit: Visit, Path(id): Path<u32>) -> Answer {
 }
 
 /// Of every project, as the count beside the link is.
-async fn list(visit: &Visit, also: Vec<u32>) -> Result<Proposals> {
-    let listing = visit
-        .app
-        .pool
-        .run(WorkQueue::Read, Some(&visit.who), |session| {
-            session.project = None;
-            session.call(ListProposals {
-                all: false,
-                latest: MOST_DECIDED,
-                also,
-            })
-        });
-    listing.await
+async fn list(visit: &mut Visit, also: Vec<u32>) -> Result<Proposals> {
+    visit.widen(Breadth::AllTeams).await?;
+    let wanted = ListProposals {
+        all: false,
+        latest: MOST_DECIDED,
+        also,
+    };
+    visit.call(wanted).await
 }
 
 fn is_waiting(listed: &ListedProposal) -> bool {

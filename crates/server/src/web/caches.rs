@@ -1,6 +1,6 @@
 //! What is worked out once for all viewers.
 
-use scrumline_api::insight::{Dashboard, Insight};
+use scrumline_api::insight::{Dashboard, Insight, TeamOverview};
 use scrumline_api::standup::Standups;
 use scrumline_core::insight::Changes;
 
@@ -12,5 +12,6 @@ pub(crate) struct Caches {
     pub(super) pages: VersionedCache<Page>,
     pub(super) dashboards: VersionedCache<Insight<Dashboard>>,
     pub(super) changes: VersionedCache<Insight<Changes>>,
+    pub(super) teams: VersionedCache<TeamOverview>,
     pub(super) standups: VersionedCache<Standups>,
 }

@@ -69,7 +69,7 @@ pub(super) fn bar(visit: &Visit, query: &ItemQuery, board: &Board, layout: Layou
     let progress = query.progress.map(|progress| progress_names(progress).0);
     html! {
         form #filters .filters action=(path) aria-label="Filters" {
-            (parts::project_field(visit))
+            (parts::place_fields(visit))
             label.search {
                 (icon("filter"))
                 input

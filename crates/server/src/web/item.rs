@@ -34,7 +34,7 @@ pub(super) async fn page(mut visit: Visit, Path(key): Path<String>) -> Answer {
         })
         .await?;
     let item = &issue.item;
-    visit.enter(&item.key.project());
+    visit.enter(&item.key).await?;
     let sprints = visit.call(ListSprints {}).await?.sprints;
     let view = View {
         visit: &visit,

@@ -8,10 +8,13 @@ use super::assets::{FINGERPRINT, SYMBOLS};
 use super::page::Page;
 use super::parts::{self, icon};
 use super::visit::Visit;
+use super::{provenance, switcher};
 use crate::http::problem::Answer;
 
 /// Path, name, icon, and the key that follows `g`.
-const SECTIONS: &[(&str, &str, &str, &str)] = &[
+type Section = (&'static str, &'static str, &'static str, &'static str);
+
+const SECTIONS: &[Section] = &[
     ("/", "Today", "today", "t"),
     ("/board", "Board", "board", "b"),
     ("/backlog", "Backlog", "list", "l"),
@@ -20,6 +23,9 @@ const SECTIONS: &[(&str, &str, &str, &str)] = &[
     ("/approvals", "Approvals", "check", "a"),
     ("/standups", "Standups", "chat", "s"),
 ];
+
+/// Offered only where there are several teams.
+const OVERVIEW: Section = ("/teams", "Teams", "teams", "o");
 
 const KEYS: &[(&str, &str)] = &[
     ("/", "Search"),
@@ -36,13 +42,14 @@ impl Visit {
         Ok(around(self, page).into_response())
     }
 
-    /// For a page that is the same for everyone of one scope and sight: it is made once, however many have it open.
+    /// For a page that is the same for everyone of one scope, sight and team: it is made once, however many have it open.
     pub async fn show_shared(&self, make: impl Future<Output = Result<Page>>) -> Answer {
         let scope = self.who.caller.scope().as_str();
         let key = format!(
-            "{} {scope} {} {}",
+            "{} {scope} {} {:?} {}",
             self.latest_erasure,
             self.who.caller.sight(),
+            self.place(),
             self.uri
         );
         let work = async {
@@ -55,22 +62,23 @@ impl Visit {
 }
 
 fn around(visit: &Visit, page: &Page) -> Html<String> {
-    let project = visit
-        .who
-        .project
-        .as_ref()
-        .map_or("Scrumline", |key| key.as_str());
+    let project = visit.who.project.as_ref().map(|key| key.as_str());
+    let team = visit.team.as_ref().and_then(|team| team.shown_name());
+    let whose = team.or(project).unwrap_or("Scrumline");
     let body = html! {
         a.skip href="#main" { "Skip to the content" }
-        div #page .shell data-version=(visit.version) {
+        div #page .shell data-version=(visit.version) data-place=(visit.href("", &[])) {
             (sidebar(visit, page.section))
-            main #main tabindex="-1" { (page.content) }
+            main #main tabindex="-1" {
+                (provenance::header(visit, page.section))
+                (page.content)
+            }
         }
         div #notice .notice role="status" {}
-        (key_help())
+        (key_help(visit))
         script type="module" src={ "/assets/app.js?" (*FINGERPRINT) } {}
     };
-    document(&format!("{} · {project}", page.title), body)
+    document(&format!("{} · {whose}", page.title), body)
 }
 
 /// A page for someone whom we may not know.
@@ -117,6 +125,12 @@ fn document(title: &str, body: Markup) -> Html<String> {
     Html(page.into_string())
 }
 
+fn sections(visit: &Visit) -> impl Iterator<Item = &'static Section> + use<> {
+    SECTIONS
+        .iter()
+        .chain((visit.teams.len() > 1).then_some(&OVERVIEW))
+}
+
 fn sidebar(visit: &Visit, section: &str) -> Markup {
     let caller = &visit.who.caller;
     let waiting = visit.overview.waiting_proposals;
@@ -126,9 +140,10 @@ fn sidebar(visit: &Visit, section: &str) -> Markup {
                 (icon("logo"))
                 span { "Scrumline" }
             }
+            (switcher::menu(visit, if section == OVERVIEW.0 { "/" } else { section }))
             form.search action="/search" role="search" aria-label="All items" {
                 (icon("search"))
-                (parts::project_field(visit))
+                (parts::place_fields(visit))
                 input
                     type="search"
                     name="q"
@@ -139,7 +154,7 @@ fn sidebar(visit: &Visit, section: &str) -> Markup {
                 kbd aria-hidden="true" { "/" }
             }
             nav.sections aria-label="Sections" {
-                @for (path, name, symbol, key) in SECTIONS {
+                @for (path, name, symbol, key) in sections(visit) {
                     a   href=(visit.href(path, &[]))
                         aria-current=[(*path == section).then_some("page")]
                         data-go=(key)
@@ -152,15 +167,6 @@ fn sidebar(visit: &Visit, section: &str) -> Markup {
                                 span.sr { " waiting" }
                             }
                         }
-                    }
-                }
-            }
-            @if let Some(current) = visit.named_project() {
-                nav.projects aria-label="Projects" {
-                    @for project in &visit.overview.projects {
-                        a   href={ (section) "?project=" (project.key) }
-                            aria-current=[(project.key == *current).then_some("true")]
-                        { (project.key) }
                     }
                 }
             }
@@ -186,7 +192,7 @@ fn sidebar(visit: &Visit, section: &str) -> Markup {
     }
 }
 
-fn key_help() -> Markup {
+fn key_help(visit: &Visit) -> Markup {
     html! {
         div #keys .panel popover role="dialog" aria-label="Keyboard shortcuts" {
             h2 { "Keyboard shortcuts" }
@@ -199,7 +205,7 @@ fn key_help() -> Markup {
                     }
                     dd { (what) }
                 }
-                @for (_, name, _, key) in SECTIONS {
+                @for (_, name, _, key) in sections(visit) {
                     dt {
                         kbd { "g" }
                         kbd { (key) }

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 use maud::{Markup, html};
+use scrumline_core::insight::Call;
 use scrumline_core::{ActorKind, Calendar, Category, Key, ProjectKey, State, text};
 
 use super::visit::Visit;
@@ -129,12 +130,23 @@ pub(super) fn short_title(title: &str) -> String {
     text::shorten(title, LONGEST_TITLE)
 }
 
-/// Keeps a form that is sent as an address within the project.
-pub(super) fn project_field(visit: &Visit) -> Markup {
+/// Keeps a form that is sent as an address with the team and the project.
+pub(super) fn place_fields(visit: &Visit) -> Markup {
     html! {
-        @if let Some(project) = visit.named_project() {
-            input type="hidden" name="project" value=(project);
+        @for (name, value) in visit.place() {
+            input type="hidden" name=(name) value=(value);
         }
+    }
+}
+
+pub(super) fn call(call: Call) -> Markup {
+    let tone = match call {
+        Call::OnTrack => "good",
+        Call::Unknown | Call::AtRisk => "warn",
+        Call::OffTrack => "bad",
+    };
+    html! {
+        span class={ "call " (tone) } { (call) }
     }
 }
 

@@ -37,7 +37,7 @@ async fn all(visit: &Visit) -> Result<Page> {
 
 pub(super) async fn page(mut visit: Visit, Path(key): Path<String>) -> Answer {
     let key: Key = key.parse()?;
-    visit.enter(&key.project());
+    visit.enter(&key).await?;
     let plan = visit.call(PlanStatus { key }).await?;
     let content = html! {
         nav.crumbs aria-label="Path" {

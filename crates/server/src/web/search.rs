@@ -7,7 +7,7 @@ use scrumline_core::{Key, Result, text};
 use serde::Deserialize;
 
 use super::page::Page;
-use super::visit::Visit;
+use super::visit::{Visit, address};
 use super::{cards, parts};
 use crate::http::problem::Answer;
 
@@ -53,8 +53,14 @@ async fn results(visit: &Visit, query: Option<String>) -> Result<Page> {
         text::count(found.items.len(), "item")
     };
     let title = format!("Search for {}", text::quoted(&query));
+    let is_narrowed = visit.team.as_ref().is_some_and(|it| !it.is_whole_project);
     let count = html! {
         span.muted { (count) }
+        @if let Some(project) = visit.who.project.as_ref().filter(|_| is_narrowed) {
+            a href=(address("/search", &[("project", project.as_str()), ("q", &query)])) {
+                "Search all of " (project)
+            }
+        }
     };
     let content = html! {
         (parts::head(&title, count))

@@ -6,14 +6,16 @@ use scrumline_core::runs::{Timer, Window};
 use scrumline_core::{Calendar, text};
 
 use super::page::Page;
-use super::visit::Visit;
+use super::visit::{Breadth, Visit};
 use super::{charts, parts};
 use crate::http::problem::Answer;
 
 const HOW_TO_START: &str =
     "Draft one for your agents with `scrumline sprint plan`, or try `scrumline demo --sprint`.";
 
-pub(super) async fn page(visit: Visit) -> Answer {
+pub(super) async fn page(mut visit: Visit) -> Answer {
+    // A runner's team need not be one of those that can be chosen.
+    visit.widen(Breadth::Project).await?;
     let live = visit.call(GetLiveSprint::default()).await?;
     let calendar = visit.calendar()?;
     let content = html! {

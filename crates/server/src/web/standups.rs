@@ -5,30 +5,42 @@ use std::time::Duration;
 use maud::{Markup, html};
 use scrumline_api::audit::GetAudit;
 use scrumline_api::standup::GetStandup;
+use scrumline_app::schedule::standup_times;
+use scrumline_app::settings::Cron;
 use scrumline_core::audit::{AuditEntry, Command, Outcome};
 use scrumline_core::budget::Month;
 use scrumline_core::insight::percent;
 use scrumline_core::message::{Line, Message, Span};
-use scrumline_core::{Calendar, text};
+use scrumline_core::team::Team;
+use scrumline_core::{Calendar, Result, text};
 
+use super::analysis::Patience;
 use super::page::Page;
 use super::parts;
 use super::visit::Visit;
+use crate::http::pool::WorkQueue;
 use crate::http::problem::Answer;
 
-const PATIENCE: Duration = Duration::from_millis(20);
+const PATIENCE: Patience = Patience::Brief(Duration::from_millis(20));
 
 const WHAT_IT_NEEDS: &str = "It needs a running sprint, or work on a board without sprints.";
 const WHAT_IS_AUDITED: &str =
     "Each `scrumline standup` and each question is listed here, failed ones too.";
-const HOW_TO_POST: &str = "This server posts nothing. \
-    To have it post, set `standup = \"30 9 * * *\"` under `[schedule]`.";
+const HOW_TO_POST: &str = "This server does not post this standup. \
+    To have it posted, give it a chat channel, and set `standup = \"30 9 * * *\"` under `[schedule]` or in the team's entry.";
 
 pub(super) async fn page(mut visit: Visit) -> Answer {
     let standups = visit
         .analyse(|caches| &caches.standups, "", GetStandup {}, PATIENCE)
         .await?;
-    let audit = visit.call(GetAudit::default()).await?;
+    let mut audit = visit.call(GetAudit::default()).await?;
+    if let Some(team) = visit.team.as_ref().and_then(Team::shown_name) {
+        let is_teams = |name: &String| text::same_name(name, team);
+        audit
+            .runs
+            .retain(|run| run.team.as_ref().is_none_or(is_teams));
+    }
+    let times = posting_times(&visit).await?;
     let calendar = visit.calendar()?;
     let content = html! {
         (parts::head("Standups", visit.updating_unless(standups.is_current)))
@@ -39,7 +51,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
                     (parts::empty("There is no standup to give.", WHAT_IT_NEEDS))
                 }
             }
-            div.stack { (schedule(&visit, &calendar)) (spend(&audit.usage)) }
+            div.stack { (schedule(&times)) (spend(&audit.usage)) }
         }
         h2.part { "Audit" }
         @if audit.runs.is_empty() {
@@ -85,19 +97,36 @@ fn line(line: &Line) -> Markup {
     }
 }
 
-fn schedule(visit: &Visit, calendar: &Calendar) -> Markup {
+/// Of the teams that the page is about.
+async fn posting_times(visit: &Visit) -> Result<Vec<(Team, Cron)>> {
+    // The schedule is the server's own, whoever looks at it.
+    let mut times = visit
+        .app
+        .pool
+        .run(WorkQueue::Read, None, standup_times)
+        .await?;
+    times.retain(|(team, _)| match &visit.team {
+        Some(chosen) => chosen.name == team.name,
+        None => visit.who.project.as_ref() == Some(&team.project.key),
+    });
+    Ok(times)
+}
+
+fn schedule(times: &[(Team, Cron)]) -> Markup {
     html! {
         section.panel.tile {
             h2 { "Posting" }
-            @if let Some(cron) = &visit.app.workspace.settings.schedule.standup {
+            @for (team, cron) in times {
                 p {
+                    @if times.len() > 1 { strong { (team.name) } " " }
                     "Once a working day, by "
                     code { (cron) }
                     " in "
-                    (calendar.zone().iana_name().unwrap_or("this machine's zone"))
+                    (team.calendar.zone().iana_name().unwrap_or("this machine's zone"))
                     "."
                 }
-            } @else {
+            }
+            @if times.is_empty() {
                 p.muted { (parts::with_code(HOW_TO_POST)) }
             }
         }
@@ -158,6 +187,7 @@ fn runs(runs: &[AuditEntry], calendar: &Calendar) -> Markup {
                         td {
                             @let standup = run.sprint.as_deref().unwrap_or("Standup");
                             @if is_standup { (standup) } @else { "Question" }
+                            @if let Some(team) = &run.team { small { (team) } }
                         }
                         td {
                             span

@@ -5,36 +5,74 @@ mod health;
 mod needs;
 mod risks;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use axum::response::IntoResponse;
 use jiff::{SignedDuration, Timestamp};
 use maud::html;
 use scrumline_api::insight::{GetChanges, GetDashboard};
+use scrumline_core::team::Team;
+use scrumline_core::{ProjectKey, text};
 use serde::Deserialize;
 
+use super::analysis::Patience;
 use super::page::Page;
 use super::visit::Visit;
-use super::{ask, charts, parts};
+use super::{ask, charts, parts, teams};
 use crate::http::problem::Answer;
 
-const PATIENCE: Duration = Duration::from_millis(70);
+const PATIENCE: Patience = Patience::Brief(Duration::from_millis(70));
 /// Looking again sooner than this is part of the same look.
 const LONGEST_GLANCE: SignedDuration = SignedDuration::from_mins(30);
 const LONGEST_ABSENCE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MOST_CHANGES: usize = 4;
+const FIRST_SYNC: &str = "Its figures appear here as its first sync goes on.";
 
 #[derive(Deserialize)]
 struct Choices {
+    project: Option<ProjectKey>,
     since: Option<String>,
     #[serde(default)]
     all_risks: bool,
 }
 
+/// With no one team to show, it is the overview of the teams.
 pub(super) async fn page(mut visit: Visit) -> Answer {
-    let Choices { since, all_risks } = visit.query()?;
+    if visit.team.is_none() {
+        let project = visit.query::<Choices>()?.project;
+        let is_there = |team: &&Team| {
+            project
+                .as_ref()
+                .is_none_or(|key| team.projects.contains(key))
+        };
+        let all = visit.teams.clone();
+        match Vec::from_iter(all.iter().filter(is_there))[..] {
+            [] => {}
+            [only] => visit.turn_to(only).await?,
+            _ => return teams::show(visit, project).await,
+        }
+    }
+    if visit.overview.project.is_none() && !visit.status.unread.is_empty() {
+        let what = format!(
+            "{} has not been read from Jira.",
+            text::list(&visit.status.unread)
+        );
+        let content = html! {
+            (parts::head("Today", html! {}))
+            (parts::empty(&what, FIRST_SYNC))
+        };
+        return visit.show(&Page::new("/", "Today", content));
+    }
+    figures(visit).await
+}
+
+async fn figures(mut visit: Visit) -> Answer {
+    let Choices {
+        since, all_risks, ..
+    } = visit.query()?;
     let project = visit.project()?.key.clone();
-    let cookie = format!("looked_{project}");
+    let cookie = cookie_name(&project, visit.team.as_ref());
     let last_look = last_look(visit.app.cookie(&visit.headers, &cookie), visit.now());
     let is_since_last_look = since.is_none() && last_look.is_some();
     let since = since.or(last_look.map(|at| at.to_string()));
@@ -52,25 +90,20 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let changes = changes?;
     let updating = visit.updating_unless(dashboard.is_current && changes.is_current);
     let dashboard = dashboard.answer;
+    let gaps = dashboard.unseen.gaps().iter().cloned();
+    visit.status.unseen.extend(gaps);
+    // The figures may be older than the record.
+    visit.status.mirror = dashboard.mirror;
     let changes = &changes.answer.answer;
     let calendar = &visit.calendar()?;
     let figures = &dashboard.answer;
     let beside = html! {
         span.muted { (calendar.date(visit.now()).strftime("%A %-d %B")) }
-        @if let Some(team) = &dashboard.team { span.tag { (team) } }
         span.spring {}
         (updating)
-        @if let Some(mirror) = dashboard.mirror {
-            span.muted {
-                "Read from Jira "
-                (parts::ago(mirror.synced, visit.now(), calendar))
-                @if !mirror.complete { ", in part" }
-            }
-        }
     };
     let content = html! {
         (parts::head("Today", beside))
-        @for note in dashboard.unseen.notes() { p.callout.warn role="note" { (note) } }
         (health::panels(&visit, figures, &dashboard.unseen, calendar))
         (ask::panel(&visit, html! {}))
         div.halves {
@@ -89,6 +122,16 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     );
     let remember = visit.app.set_cookie(&cookie, &looked, LONGEST_ABSENCE);
     Ok((remember, visit.show(&Page::new("/", "Today", content))?).into_response())
+}
+
+/// A team's name is anyone's text, which a cookie's name cannot hold.
+fn cookie_name(project: &ProjectKey, team: Option<&Team>) -> String {
+    let Some(team) = team.and_then(Team::own_id) else {
+        return format!("looked_{project}");
+    };
+    let mut hasher = DefaultHasher::new();
+    team.hash(&mut hasher);
+    format!("looked_{project}_{:x}", hasher.finish())
 }
 
 /// The end of this browser's previous look. Its cookie holds that, and when it was last here.

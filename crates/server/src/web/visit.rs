@@ -6,14 +6,17 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Uri};
 use jiff::Timestamp;
-use scrumline_api::Tool;
-use scrumline_api::backlog::{GetOverview, Overview};
+use scrumline_api::backlog::Overview;
+use scrumline_api::insight::{GetRecordStatus, RecordStatus};
+use scrumline_api::{Metadata, Tool};
 use scrumline_app::Scope;
 use scrumline_app::gate::Handler;
+use scrumline_core::team::Team;
 use scrumline_core::workflow::Workflows;
-use scrumline_core::{Calendar, Code, Error, Origin, Project, ProjectKey, Result};
+use scrumline_core::{Calendar, Code, Error, Key, Origin, Project, Result, text};
 use serde::de::DeserializeOwned;
 
+use super::viewpoint::{self, Viewpoint};
 use crate::app::App;
 use crate::http::access::{self, Credential, LOGIN_COOKIE};
 use crate::http::body;
@@ -29,10 +32,27 @@ pub(super) struct Visit {
     pub uri: Uri,
     pub headers: HeaderMap,
     pub overview: Overview,
+    /// All that the visitor may see, in order of name.
+    pub teams: Arc<[Team]>,
+    /// The one that links keep. With none, they keep the project.
+    pub team: Option<Team>,
+    pub breadth: Breadth,
+    /// Of whatever the page is about.
+    pub status: RecordStatus,
     /// What is read for this visit is at least this new.
     pub version: Version,
     /// What was worked out before this erasure of restricted text may not be shown.
     pub latest_erasure: i64,
+    /// The team in the address.
+    named_team: Option<String>,
+}
+
+/// Whose work a page shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Breadth {
+    Team,
+    Project,
+    AllTeams,
 }
 
 impl FromRequestParts<Arc<App>> for Visit {
@@ -47,35 +67,71 @@ impl FromRequestParts<Arc<App>> for Visit {
         if matches!(credential, Some(Credential::Cookie(_))) && !parts.method.is_safe() {
             access::require_own_page(&parts.headers)?;
         }
-        let mut who = app.identify(parts, credential).await?;
-        let live = app.live.clone();
-        let look = app.pool.run(WorkQueue::Read, Some(&who), move |session| {
-            Ok((
-                live.version(),
-                session.latest_erasure()?,
-                session.call(GetOverview {})?,
-            ))
-        });
-        let (version, latest_erasure, overview) = look.await?;
-        who.project = overview.project.as_ref().map(|project| project.key.clone());
-        Ok(Self {
-            app: app.clone(),
-            who,
-            uri: parts.uri.clone(),
-            headers: parts.headers.clone(),
-            overview,
-            version,
-            latest_erasure,
-        })
+        let who = app.identify(parts, credential).await?;
+        Ok(Self::begin(app, who, &parts.uri, &parts.headers).await?)
     }
 }
 
 impl Visit {
+    async fn begin(
+        app: &Arc<App>,
+        mut who: Identity,
+        uri: &Uri,
+        headers: &HeaderMap,
+    ) -> Result<Self> {
+        let live = app.live.clone();
+        let names_a_project = who.project.is_some();
+        let look = app.pool.run(WorkQueue::Read, Some(&who), move |session| {
+            Ok((
+                live.version(),
+                session.latest_erasure()?,
+                Viewpoint::find(session, names_a_project)?,
+            ))
+        });
+        let (version, latest_erasure, found) = look.await?;
+        let named_team = who.team.take();
+        who.team = found.team.as_ref().and_then(viewpoint::name_for_tools);
+        who.project = found.project;
+        Ok(Self {
+            app: app.clone(),
+            who,
+            uri: uri.clone(),
+            headers: headers.clone(),
+            breadth: match found.team {
+                Some(_) => Breadth::Team,
+                None => Breadth::Project,
+            },
+            overview: found.overview,
+            teams: found.teams.into(),
+            team: found.team,
+            status: found.status,
+            version,
+            latest_erasure,
+            named_team,
+        })
+    }
+
     pub async fn call<T: Handler<Output: Send> + Send + 'static>(
         &self,
         input: T,
     ) -> Result<T::Output> {
-        self.app.pool.call(&self.who, input).await
+        let who = self.asker();
+        let project = who.project.clone();
+        let queue = self.app.pool.work_queue(&who, &Metadata::of::<T>())?;
+        let answer = self.app.pool.run(queue, Some(&who), move |session| {
+            // Not even the server's own project narrows a page of all teams.
+            session.project = project;
+            session.call(input)
+        });
+        answer.await
+    }
+
+    /// The visitor, with the project and the team that the page is about.
+    pub fn asker(&self) -> Identity {
+        let mut who = self.who.clone();
+        who.team.take_if(|_| self.breadth != Breadth::Team);
+        who.project.take_if(|_| self.breadth == Breadth::AllTeams);
+        who
     }
 
     pub fn query<T: DeserializeOwned>(&self) -> Result<T> {
@@ -84,22 +140,60 @@ impl Visit {
 
     pub fn project(&self) -> Result<&Project> {
         self.overview.project.as_ref().ok_or_else(|| {
-            Error::invalid(Code::NoProject, "There is no project here yet")
-                .hint("Start a backlog with `scrumline init KEY`, or mirror Jira with `scrumline sync --project KEY`")
+            if self.status.unread.is_empty() {
+                return Error::invalid(Code::NoProject, "There is no project here yet")
+                    .hint("Start a backlog with `scrumline init KEY`, or mirror Jira with `scrumline sync --project KEY`");
+            }
+            let message = format!("Jira has not been read for {}", text::list(&self.status.unread));
+            let failure = self.status.failing_syncs.first();
+            Error::invalid(Code::NoProject, message).hint(match failure {
+                Some(failure) => format!("The sync is failing: {}", failure.error.message),
+                None => "Try again once the first sync has begun".to_owned(),
+            })
         })
     }
 
-    /// Makes the visit one to this project, if it is here.
-    pub fn enter(&mut self, key: &ProjectKey) {
-        if let Some(project) = self
-            .overview
-            .projects
-            .iter()
-            .find(|project| project.key == *key)
-        {
-            self.who.project = Some(key.clone());
-            self.overview.project = Some(project.clone());
+    /// Makes the visit one to the item's project, if that is here, and to its team.
+    /// A team in the address is kept if it works in that project.
+    pub async fn enter(&mut self, item: &Key) -> Result<()> {
+        let project = item.project();
+        let team = self.team.as_ref();
+        let is_there = team.is_some_and(|it| it.is_whole_project && it.project.key == project);
+        if is_there || !self.overview.projects.iter().any(|it| it.key == project) {
+            return Ok(());
         }
+        let works_there = team.is_some_and(|it| it.projects.contains(&project));
+        let mut who = Identity {
+            project: Some(project),
+            team: self.named_team.clone().filter(|_| works_there),
+            ..self.who.clone()
+        };
+        if who.team.is_none() {
+            let item = item.clone();
+            let pool = &self.app.pool;
+            let owner = pool.run(WorkQueue::Read, Some(&who), move |it| it.owner_of(&item));
+            who.team = owner.await?.map(|team| team.name);
+        }
+        *self = Self::begin(&self.app, who, &self.uri, &self.headers).await?;
+        Ok(())
+    }
+
+    /// Makes the visit one to this team.
+    pub async fn turn_to(&mut self, team: &Team) -> Result<()> {
+        let who = Identity {
+            project: None,
+            team: Some(team.name.clone()),
+            ..self.who.clone()
+        };
+        *self = Self::begin(&self.app, who, &self.uri, &self.headers).await?;
+        Ok(())
+    }
+
+    /// For a page that shows more than one team's work. Its links still keep the team.
+    pub async fn widen(&mut self, breadth: Breadth) -> Result<()> {
+        self.breadth = breadth;
+        self.status = self.call(GetRecordStatus {}).await?;
+        Ok(())
     }
 
     pub fn is_mirror(&self) -> bool {
@@ -120,36 +214,56 @@ impl Visit {
         self.app.workspace.environment.now()
     }
 
+    /// The team's, or else the project's.
     pub fn calendar(&self) -> Result<Calendar> {
-        Ok(self.app.workspace.calendar(self.project()?))
-    }
-
-    /// The project, if addresses have to name it.
-    pub fn named_project(&self) -> Option<&ProjectKey> {
-        self.who
-            .project
-            .as_ref()
-            .filter(|_| self.overview.projects.len() > 1)
-    }
-
-    /// An address within this project.
-    pub fn href(&self, path: &str, parameters: &[(&str, &str)]) -> String {
-        let project = self
-            .named_project()
-            .map(|project| ("project", project.as_str()));
-        let query = url::form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(project)
-            .extend_pairs(parameters)
-            .finish();
-        if query.is_empty() {
-            path.to_owned()
-        } else {
-            format!("{path}?{query}")
+        match &self.team {
+            Some(team) => Ok(team.calendar.clone()),
+            None => Ok(self.app.workspace.calendar(self.project()?)),
         }
+    }
+
+    /// What an address needs in order to stay with this team and project.
+    pub fn place(&self) -> Vec<(&'static str, &str)> {
+        let mut project = self.who.project.as_ref();
+        let mut team = None;
+        match &self.team {
+            Some(chosen) if !chosen.is_whole_project => {
+                team = Some(chosen.name.as_str());
+                project = project.filter(|key| **key != chosen.project.key);
+            }
+            Some(_) if self.teams.len() == 1 => project = None,
+            _ => {}
+        }
+        let team = team.map(|name| ("team", name));
+        let project = project.map(|key| ("project", key.as_str()));
+        team.into_iter().chain(project).collect()
+    }
+
+    /// An address that stays with this team and project.
+    pub fn href(&self, path: &str, parameters: &[(&str, &str)]) -> String {
+        address(path, &[&self.place()[..], parameters].concat())
     }
 
     /// Where a form posts to call a tool.
     pub fn action<T: Tool>(&self) -> String {
         self.href(&format!("/do/{}", T::NAME), &[])
+    }
+}
+
+pub(super) fn address(path: &str, parameters: &[(&str, &str)]) -> String {
+    if parameters.is_empty() {
+        return path.to_owned();
+    }
+    let query = url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(parameters)
+        .finish();
+    format!("{path}?{query}")
+}
+
+/// The address of one team's page.
+pub(super) fn address_for(team: &Team, path: &str) -> String {
+    match team.shown_name() {
+        Some(name) => address(path, &[("team", name)]),
+        None => address(path, &[("project", team.project.key.as_str())]),
     }
 }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use scrumline_api::insight::Dashboard;
 use scrumline_core::insight::{Amount, BurnUp, Call, Forecast, RiskKind};
-use scrumline_core::team::Unseen;
+use scrumline_core::team::{Team, Unseen};
 use scrumline_core::{Calendar, text};
 
 use crate::web::parts;
@@ -38,7 +38,7 @@ fn partly_seen() -> Markup {
     html! {
         section.panel.health aria-label="Health" {
             div {
-                h2 { (call(Call::Unknown)) }
+                h2 { (parts::call(Call::Unknown)) }
                 p.lead { "Not all of the team's work can be seen." }
             }
         }
@@ -60,17 +60,6 @@ fn past_its_end(visit: &Visit, burn_up: &BurnUp) -> Markup {
                 p.muted { "It has not been closed, and has no time left to forecast." }
             }
         }
-    }
-}
-
-fn call(call: Call) -> Markup {
-    let tone = match call {
-        Call::OnTrack => "good",
-        Call::Unknown | Call::AtRisk => "warn",
-        Call::OffTrack => "bad",
-    };
-    html! {
-        span class={ "call " (tone) } { (call) }
     }
 }
 
@@ -99,7 +88,7 @@ fn sprint(visit: &Visit, burn_up: &BurnUp, forecast: &Forecast, calendar: &Calen
         section.panel.health aria-label={ "Health of " (name) } {
             div {
                 h2 {
-                    (call(forecast.call))
+                    (parts::call(forecast.call))
                     a href=(visit.href("/board", &[("sprint", name)])) { (text::shorten(name, 80)) }
                 }
                 p.lead { (parts::capitalised(&forecast.reason)) "." }
@@ -159,7 +148,11 @@ fn without_sprint(visit: &Visit, Dashboard { metrics, risks, .. }: &Dashboard) -
                     p.lead { "The team finishes about " (pace) " items a week." }
                 }
                 p.muted {
-                    "There is no running sprint with dates and work to forecast. "
+                    @if visit.team.as_ref().is_some_and(Team::is_kanban) {
+                        "The team works without sprints. "
+                    } @else {
+                        "There is no running sprint with dates and work to forecast. "
+                    }
                     a href=(visit.href("/backlog", &[])) {
                         @if visit.can_edit() {
                             "Add and plan work in the backlog"

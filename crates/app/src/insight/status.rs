@@ -1,0 +1,53 @@
+//! How fresh and how whole the record is, from a few small reads, since every page says so.
+
+use std::collections::BTreeSet;
+
+use scrumline_api::insight::{FailingSync, GetRecordStatus, RecordStatus};
+use scrumline_core::team::Unseen;
+use scrumline_core::{Origin, Result};
+
+use super::source::freshness_of_all;
+use crate::gate::{Admitted, Entry, Handler};
+use crate::sync;
+
+pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetRecordStatus>()];
+
+impl Handler for GetRecordStatus {
+    fn run(self, session: &mut Admitted) -> Result<RecordStatus> {
+        let mut teams = Vec::new();
+        let mut projects = BTreeSet::new();
+        if session.project.is_some() {
+            projects.insert(session.project_key()?);
+            // A project has no teams until it has been read.
+            teams = session.teams().unwrap_or_default();
+            projects.extend(teams.iter().flat_map(|team| team.projects.clone()));
+        } else {
+            projects.extend(sync::every_mirror(session)?);
+            projects.retain(|key| session.caller.sight().sees(key));
+        }
+        let directory = session.directory()?;
+        let may_be_mirror = |origin: Option<Origin>| origin.is_none_or(|it| it == Origin::Mirror);
+        projects.retain(|key| may_be_mirror(directory.project(key).map(|it| it.origin)));
+        session.store.read(|tx| {
+            let mut failing_syncs = Vec::new();
+            for project in &projects {
+                let failing = sync::last_failure(tx, project)?.map(|failure| FailingSync {
+                    project: project.clone(),
+                    since: failure.since,
+                    error: failure.error,
+                });
+                failing_syncs.extend(failing);
+            }
+            let unread = projects.iter().filter(|it| directory.project(it).is_none());
+            Ok(RecordStatus {
+                mirror: freshness_of_all(tx, &projects)?,
+                unread: unread.cloned().collect(),
+                failing_syncs,
+                unseen: match &teams[..] {
+                    [team] => directory.unseen(tx, team)?,
+                    _ => Unseen::default(),
+                },
+            })
+        })
+    }
+}
