@@ -1,5 +1,7 @@
 //! What the pages hold, as seen without a browser.
 
+mod teams;
+
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
@@ -14,7 +16,7 @@ scrumline_standins::on_both_databases!(
 );
 
 /// Follows every link from the first page, and returns the pages.
-pub fn crawl(server: &Served, token: &str) -> Vec<(String, String)> {
+fn crawl(server: &Served, token: &str) -> Vec<(String, String)> {
     let mut seen = BTreeSet::new();
     let mut queue = vec!["/".to_owned()];
     let mut pages = Vec::new();
