@@ -7,7 +7,7 @@ use scrumline_api::Tool;
 use scrumline_api::insight::{Freshness, GetSource, Source, SyncNeed};
 use scrumline_api::sync::SyncProject;
 use scrumline_core::{Origin, ProjectKey, Result};
-use scrumline_store::{Reader, facts, projects};
+use scrumline_store::{Reader, facts};
 
 use crate::gate::{Admitted, Entry, Handler};
 use crate::sync::{self, Coverage};
@@ -44,19 +44,13 @@ impl Handler for GetSource {
         };
         let others = teams.iter().flat_map(|team| &team.projects);
         let projects = BTreeSet::from_iter([&project].into_iter().chain(others).cloned());
-        let (mirror, is_all_stored) = session.store.read(|tx| {
-            let stored = BTreeSet::from_iter(projects::all(tx)?.into_iter().map(|it| it.key));
-            Ok((
-                freshness_of_all(tx, &projects)?,
-                projects.is_subset(&stored),
-            ))
-        })?;
-        let lacks_a_board = can_sync && sync::is_lacking(session)?;
+        let mirror = session.store.read(|tx| freshness_of_all(tx, &projects))?;
+        let is_lacking = can_sync && sync::is_lacking(session)?;
         let at = self.at.unwrap_or_else(|| session.now());
         let need = match mirror.filter(|mirror| mirror.complete) {
             None => SyncNeed::First,
             Some(mirror) if at.duration_since(mirror.synced) > FRESH_FOR => SyncNeed::Update,
-            Some(_) if lacks_a_board || !is_all_stored => SyncNeed::Update,
+            Some(_) if is_lacking => SyncNeed::Update,
             Some(_) => SyncNeed::Fresh,
         };
         Ok(Source {
