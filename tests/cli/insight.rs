@@ -1,5 +1,7 @@
 //! The insight commands' wiring and wording. Their rules are tested in `core`.
 
+mod teams;
+
 use std::collections::BTreeSet;
 
 use jiff::civil::date;
