@@ -45,7 +45,7 @@ fn describe(issue: &Issue) -> String {
     let requests = issue
         .pull_requests
         .iter()
-        .map(|it| format!("{} ({}) {}", it.name, it.status.as_str(), it.url));
+        .map(|it| format!("{} ({}) {}", it.name, it.label(), it.url));
     page.prose("Pull requests", &requests.collect::<Vec<_>>().join("\n"));
     page.section(
         "Children",

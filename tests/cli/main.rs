@@ -41,6 +41,7 @@ mod plans;
 mod postgres_addresses;
 #[cfg(unix)]
 mod postgres_hosting;
+mod pull_requests;
 mod readiness;
 mod releases;
 #[cfg(unix)]

@@ -295,6 +295,8 @@ fn a_forge_that_cannot_be_read_is_named_and_costs_nothing_else() {
         let mut repository = Repository::new("acme/web");
         repository.open("PAY-1", "ana", hour(NOW - 1));
         let (mut sandbox, forge) = watching(signed_in(&jira, None), kind, repository);
+        let doctor = |sandbox: &Sandbox| sandbox.run(&["doctor"]).stdout;
+        assert!(doctor(&sandbox).contains("has 1 open pull request, 1 with a key of PAY"));
         sandbox.json(&["sync"]);
 
         for (fault, why) in [
@@ -322,6 +324,7 @@ fn a_forge_that_cannot_be_read_is_named_and_costs_nothing_else() {
             sandbox.json(&["sync"])["pull_requests"][0]["failure"]["code"],
             "forge_unauthorized"
         );
+        assert!(doctor(&sandbox).contains("refused GIT"));
         forge.recover();
         assert!(
             !report(&sandbox, &[])["text"]

@@ -38,6 +38,7 @@ pub fn run(workspace: Result<Workspace>, project: Option<ProjectKey>) -> Diagnos
             checks.extend(teams.map(|finding| Check::new("teams", Ok(finding))));
             checks.push(Check::new("chat", chat(&workspace)));
             checks.push(Check::new("model", crate::models::check(&workspace)));
+            checks.extend(crate::forge::check(&workspace));
             checks
         }
     };

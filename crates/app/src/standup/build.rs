@@ -10,7 +10,6 @@ use scrumline_core::{Comment, Key, Origin, Result, Snapshot, Sprint, SprintId, S
 use scrumline_store::{Reader, absences, full_items, items, snoozes, sprints};
 
 use super::job::Job;
-use crate::forge::Round;
 use crate::insight::snapshot::{self, Work};
 use crate::privacy::Audience;
 use crate::teams::Directory;
@@ -32,9 +31,6 @@ impl Job<'_> {
     /// It has no subjects if the team has sprints and none is running.
     pub(super) fn agenda(&mut self, team: &Team, directory: &Directory) -> Result<Agenda> {
         let request = self.request;
-        if !request.offline {
-            Round::new(std::slice::from_ref(team), self.entry.as_of).serve(self.session, team)?;
-        }
         self.session.store.read(|tx| {
             let stored = directory.sprints(tx, team)?;
             let named = request

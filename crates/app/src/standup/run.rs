@@ -12,6 +12,7 @@ use super::job::{Job, Posting};
 use super::view;
 use crate::Session;
 use crate::backlog::view::Viewer;
+use crate::forge;
 use crate::insight::require_past;
 use crate::models::{self, Choice};
 use crate::privacy::Audience;
@@ -23,6 +24,7 @@ pub(super) fn run(
 ) -> Result<Standups> {
     let mut job = Job::new(session, request, posting)?;
     let teams = require_past(job.entry.as_of, job.entry.at).and_then(|()| job.teams());
+    let teams = teams.and_then(|teams| job.read_pull_requests(&teams).map(|()| teams));
     let teams = teams.inspect_err(|error| job.audit_failure(error))?;
     let mut standups = Standups::default();
     let mut lacks_the_sprint = None;
@@ -65,6 +67,18 @@ fn naming(team: &Team, error: Error) -> Error {
 }
 
 impl Job<'_> {
+    fn read_pull_requests(&mut self, teams: &[Team]) -> Result<()> {
+        if self.request.offline {
+            return Ok(());
+        }
+        let fetched = Vec::from_iter(
+            teams
+                .iter()
+                .filter(|team| self.require_fetched(team).is_ok()),
+        );
+        forge::refresh(self.session, &fetched, self.entry.as_of)
+    }
+
     fn add_reports(&mut self, team: &Team, standups: &mut Standups) -> Result<()> {
         let chat = self.chat(team)?;
         self.require_fetched(team)?;

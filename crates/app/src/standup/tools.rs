@@ -21,10 +21,7 @@ impl Handler for GetStandup {
         let teams = session.teams()?;
         let audience = session.audience;
         let directory = session.directory()?;
-        let request = RunStandup {
-            offline: true,
-            ..RunStandup::default()
-        };
+        let request = RunStandup::default();
         let mut job = Job::new(session, &request, Posting::None)?;
         let mut standups = Standups::default();
         for team in &teams {
