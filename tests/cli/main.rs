@@ -29,6 +29,7 @@ mod jira_compass;
 mod jira_site;
 mod jira_standup;
 mod jira_sync;
+mod local_teams;
 mod lossy_link;
 mod manual;
 mod mcp;

@@ -19,3 +19,4 @@ mod remote_planning;
 mod shared;
 pub mod shop;
 mod stalls;
+mod teams;

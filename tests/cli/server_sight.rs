@@ -180,6 +180,16 @@ fn no_tool_or_page_tells_of_a_hidden_mirror(postgres: Option<&str>) {
 
     let limited = sandbox.token("ben", "read --only PAY");
 
+    let release = server.call(&limited, "get_release", json!({ "name": "2.0" }));
+    assert!(
+        release["ready"] == false && release.to_string().contains("OPS-2"),
+        "{release}"
+    );
+    let standup = server.call(&limited, "get_standup", json!({}));
+    assert_eq!(
+        standup["reports"][0]["health"]["call"], "unknown",
+        "{standup}"
+    );
     let issue = server.call(&limited, "get_issue", json!({ "key": epic }));
     assert_eq!(issue["left_out"], "1 item in other projects (OPS-2)");
 

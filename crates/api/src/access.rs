@@ -28,6 +28,7 @@ pub struct You {
 impl Tool for WhoAmI {
     const NAME: &str = "who_am_i";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     type Output = You;
 }
 

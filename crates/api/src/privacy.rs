@@ -23,6 +23,7 @@ pub struct Unscreened {
 impl Tool for ListUnscreened {
     const NAME: &str = "list_unscreened";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     type Output = Unscreened;
 }
 
@@ -41,6 +42,7 @@ pub struct Vouched {
 impl Tool for VouchForProject {
     const NAME: &str = "vouch_for_project";
     const EFFECT: Effect = Effect::Sets;
+    const TAKES_A_NEW_TEAM: bool = true;
     type Output = Vouched;
 }
 

@@ -54,6 +54,7 @@ pub enum Finding {
 impl Tool for CheckSetup {
     const NAME: &str = "check_setup";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     const FOR_ALL_PROJECTS: bool = true;
     /// It names the server's files and services.
     const SCOPE: Scope = Scope::Write;

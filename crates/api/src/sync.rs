@@ -72,6 +72,7 @@ impl ProjectSynced {
 impl Tool for SyncProject {
     const NAME: &str = "sync_project";
     const EFFECT: Effect = Effect::Sets;
+    const TAKES_A_NEW_TEAM: bool = true;
     const COMMANDS: &[&str] = &["sync"];
     const LOAD: Load = Load::Outside;
     type Output = Synced;

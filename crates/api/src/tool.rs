@@ -21,6 +21,9 @@ pub trait Tool: Serialize + DeserializeOwned + JsonSchema {
     const FOR_KEYHOLDERS: bool = false;
     /// It works on the store as a whole, so a caller who may see only some projects cannot call it.
     const FOR_ALL_PROJECTS: bool = false;
+    /// The caller may name a team that is not known yet: a board's before it has been read, or a runner's before its
+    /// first commitment. For any other tool the gate refuses that.
+    const TAKES_A_NEW_TEAM: bool = false;
     /// Those that offer it over MCP. Every tool is in the HTTP API.
     const SETS: &[Set] = &[];
     /// The commands that do the same, such as `sprint add`. A hint that names one also names this tool.

@@ -33,6 +33,7 @@ mod replies;
 mod reports;
 mod sprint_tools;
 mod sprints;
+mod teams;
 pub(crate) mod turns;
 pub mod view;
 mod wholes;

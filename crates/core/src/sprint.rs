@@ -34,6 +34,9 @@ pub struct Sprint {
     /// When it was really closed.
     #[schemars(with = "Option<crate::schema::Time>")]
     pub closed: Option<Timestamp>,
+    /// The local team whose sprint it is. One with none is its whole project's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
 }
 
 #[derive(
@@ -126,6 +129,22 @@ impl Sprint {
             end: None,
             length: None,
             closed: None,
+            team: None,
+        }
+    }
+
+    /// Whether it is the own sprint of the local team with this name.
+    pub fn is_of(&self, team: &str) -> bool {
+        self.team
+            .as_ref()
+            .is_some_and(|own| text::same_name(own, team))
+    }
+
+    /// Whether some team would work in both: they are one team's, or either is the whole project's.
+    pub fn shares_a_team_with(&self, other: &Self) -> bool {
+        match (&self.team, &other.team) {
+            (Some(team), Some(_)) => other.is_of(team),
+            _ => true,
         }
     }
 

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::blocker::BlockerRules;
-use crate::{Calendar, Project, ProjectKey, Sight, text};
+use crate::{Calendar, Project, ProjectKey, Sight, Sprint, text};
 
 pub use self::board::{Board, BoardId, Column, Glimpse, Members};
 pub use self::counting::Counting;
@@ -35,6 +35,8 @@ pub struct Team {
     pub missing_board: Option<String>,
     /// Its work has one of these, if any are given.
     pub labels: Vec<String>,
+    /// Some local sprint is its own, or it is a team of the runner's.
+    pub has_own_sprints: bool,
     pub calendar: Calendar,
     pub rules: BlockerRules,
 }
@@ -57,6 +59,9 @@ impl Team {
         TeamId(match &self.board {
             Some(board) if self.labels.is_empty() => format!("board:{}", board.id),
             _ if self.is_named => format!("team:{}", self.name.to_lowercase()),
+            _ if self.is_only_its_sprints() => {
+                format!("runner:{}:{}", self.project.key, self.name.to_lowercase())
+            }
             _ => format!("project:{}", self.project.key),
         })
     }
@@ -100,11 +105,42 @@ impl Team {
                 .is_some_and(|board| board.is_called(given))
     }
 
+    /// A team of the runner's that has no entry in the settings: its work is what its sprints have held.
+    pub fn is_only_its_sprints(&self) -> bool {
+        self.has_own_sprints && !self.is_named
+    }
+
+    /// Its sprints are its own in several local projects, where each has one id.
+    pub fn shares_local_sprints(&self) -> bool {
+        self.has_own_sprints && self.projects.len() + self.hidden_projects.len() > 1
+    }
+
+    /// Whether a sprint of one of its projects is its own, or one that it shares with the project's other teams.
+    pub fn works_in(&self, sprint: &Sprint) -> bool {
+        match (&self.board, &sprint.team) {
+            (Some(board), _) => board
+                .sprints
+                .as_ref()
+                .is_some_and(|ids| ids.contains(&sprint.id)),
+            (None, Some(_)) => self.is_whole_project || sprint.is_of(&self.name),
+            // Each local project numbers those of no team by itself.
+            (None, None) => !self.is_only_its_sprints() && !self.shares_local_sprints(),
+        }
+    }
+
+    pub fn has_a_label_among(&self, labels: &[String]) -> bool {
+        labels
+            .iter()
+            .any(|label| self.labels.iter().any(|own| text::same_name(own, label)))
+    }
+
     /// It works without sprints.
     pub fn is_kanban(&self) -> bool {
         self.board
             .as_ref()
-            .map_or(self.project.kanban, |board| board.sprints.is_none())
+            .map_or(self.project.kanban && !self.has_own_sprints, |board| {
+                board.sprints.is_none()
+            })
     }
 }
 

@@ -60,3 +60,8 @@ CREATE TABLE standups (
 CREATE INDEX standups_by_day ON standups (project, day);
 -- What the source's reader remembers of a board between visits, as JSON.
 ALTER TABLE boards ADD COLUMN notes TEXT;
+-- The local team whose sprint it is. Those that a runner made are its team's.
+ALTER TABLE sprints ADD COLUMN team TEXT;
+UPDATE sprints SET team = (SELECT MAX(team) FROM documents
+    WHERE documents.project = sprints.project AND kind = 'run' AND documents.name = sprints.name);
+CREATE INDEX sprints_of_teams ON sprints (project, team) WHERE team IS NOT NULL;

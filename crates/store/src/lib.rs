@@ -50,6 +50,7 @@ pub mod team_work;
 pub mod tokens;
 pub mod versions;
 mod watch;
+pub mod work;
 
 pub use db::{Address, FileId, Reader, Writer};
 pub use store::Store;

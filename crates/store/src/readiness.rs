@@ -7,15 +7,16 @@ use scrumline_core::{
 
 use crate::db::{Json, Param, Reader, ToParam, params, placeholders};
 use crate::items::select;
+use crate::work::Work;
 use crate::{events, names};
 
 const HAS_CHILD: &str = "EXISTS (SELECT 1 FROM items AS child WHERE child.parent = items.key)";
 const HAS_OPEN_CHILD: &str = "EXISTS (SELECT 1 FROM items AS child WHERE child.parent = items.key
     AND child.finished_at IS NULL AND child.level <> 'record' AND child.visibility <> 'gone')";
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Wanted<'a> {
-    pub project: &'a ProjectKey,
+    pub work: Work<'a>,
     /// With none, the whole backlog.
     pub sprints: &'a [SprintId],
     /// With none, anything that does not merely group other work.
@@ -60,11 +61,12 @@ pub fn started_wholes(tx: &Reader, wanted: Wanted) -> Result<Vec<History>> {
 
 /// The category is written out, so that the planner can use a partial index.
 fn unheld<'a>(wanted: Wanted<'a>, category: &str) -> (String, Vec<Param<'a>>) {
-    let mut params = vec![wanted.project.to_param()];
+    let mut params = vec![wanted.work.project.to_param()];
     // A restricted item's assignee is withheld, so it is not known to be free.
     let mut sql = format!(
         "project = $1 AND category = '{category}' AND assignee IS NULL AND visibility = 'visible'"
     );
+    sql += &wanted.work.and_is_teams();
     sql += if waiting::is_blocking(&Relation::BlockedBy, wanted.blocking) {
         " AND open_blockers = 0"
     } else {
@@ -108,11 +110,14 @@ pub struct Held {
     pub unstarted: Vec<Item>,
 }
 
-pub fn held_by(tx: &Reader, project: &ProjectKey, actor: &Actor) -> Result<Held> {
-    let sql = "assignee = $1 AND project = $2 AND finished_at IS NULL";
+pub fn held_by(tx: &Reader, work: Work, actor: &Actor) -> Result<Held> {
+    let sql = format!(
+        "assignee = $1 AND project = $2 AND finished_at IS NULL{}",
+        work.and_is_teams()
+    );
     let mut open = Vec::new();
     for spelling in names::spellings(tx, actor)? {
-        open.extend(select(tx, sql, &params![Json(&spelling), project])?);
+        open.extend(select(tx, &sql, &params![Json(&spelling), work.project])?);
     }
     open.sort_by(|(_, a), (_, b)| a.place().cmp(&b.place()));
     let (started, unstarted): (Vec<_>, Vec<_>) = open
@@ -133,20 +138,20 @@ pub fn ever_impeded(tx: &Reader, project: &ProjectKey) -> Result<Vec<History>> {
 /// The first `most` started items in these states, less those held under exactly `actor`'s name.
 pub fn in_states(
     tx: &Reader,
-    project: &ProjectKey,
+    work: Work,
     states: &[String],
     actor: &Actor,
     most: usize,
 ) -> Result<Vec<History>> {
     let actor = Json(actor);
-    let params: Vec<_> = params![project, most, actor]
+    let params: Vec<_> = params![work.project, most, actor]
         .into_iter()
         .chain(states.iter().map(ToParam::to_param))
         .collect();
     let sql = format!(
-        "project = $1 AND category = 'in_progress' AND state IN ({}) AND COALESCE(assignee, '') <> $3
+        "project = $1 AND category = 'in_progress' AND state IN ({}) AND COALESCE(assignee, '') <> $3{}
          ORDER BY state, id LIMIT $2",
-        placeholders(4, states.len())
+        placeholders(4, states.len()), work.and_is_teams()
     );
     events::attach(tx, select(tx, &sql, &params)?)
 }

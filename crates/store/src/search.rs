@@ -4,12 +4,13 @@
 
 use std::collections::HashSet;
 
-use scrumline_core::{Item, ProjectKey, Result, text};
+use scrumline_core::{Item, Result, text};
 
 use crate::db::{Dialect, Param, Reader, ToParam, Writer, params};
 use crate::items::id::ItemId;
 use crate::items::select;
 use crate::names;
+use crate::work::Work;
 
 /// What is indexed for items and for comments, as `rowid, title, body`.
 const ITEMS: &str = "SELECT id, title, labels || ' ' || COALESCE(text, '') FROM items LEFT JOIN descriptions ON item_id = id";
@@ -33,7 +34,13 @@ pub(crate) enum Rows {
 
 /// The best `most` items whose own text, or one of whose comments, holds every word of `query`.
 /// If there are none, words may match as beginnings.
-pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Result<Vec<Item>> {
+pub fn find<'a>(
+    tx: &Reader,
+    work: impl Into<Work<'a>>,
+    query: &str,
+    most: usize,
+) -> Result<Vec<Item>> {
+    let work = work.into();
     let words: Vec<&str> = query
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
@@ -53,9 +60,9 @@ pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Resu
             .collect::<Vec<_>>()
             .join(and)
     };
-    let mut found = matching(tx, project, &terms(whole), most)?;
+    let mut found = matching(tx, work, &terms(whole), most)?;
     if found.is_empty() {
-        found = matching(tx, project, &terms(beginning), most)?;
+        found = matching(tx, work, &terms(beginning), most)?;
     }
     // From Thai on, many scripts are written without spaces, and so have no words to index.
     if words.iter().any(|word| word.contains(|c| c >= '\u{e00}')) {
@@ -65,9 +72,11 @@ pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Resu
         let in_text = format!(
             "({title} LIKE $2 OR id IN (SELECT item_id FROM descriptions WHERE {body} LIKE $2))"
         );
-        let sql =
-            format!("project = $1 AND visibility <> 'gone' AND {in_text} ORDER BY number LIMIT $3");
-        let more = select(tx, &sql, &params![project, pattern, most])?
+        let is_teams = work.and_is_teams();
+        let sql = format!(
+            "project = $1 AND visibility <> 'gone' AND {in_text}{is_teams} ORDER BY number LIMIT $3"
+        );
+        let more = select(tx, &sql, &params![work.project, pattern, most])?
             .into_iter()
             .map(|(_, item)| item);
         let more: Vec<_> = more.filter(|item| !found.contains(item)).collect();
@@ -77,8 +86,11 @@ pub fn find(tx: &Reader, project: &ProjectKey, query: &str, most: usize) -> Resu
     Ok(found)
 }
 
-fn matching(tx: &Reader, project: &ProjectKey, terms: &str, most: usize) -> Result<Vec<Item>> {
-    let is_ours = format!("(SELECT project FROM items WHERE id = {ITEM}) = $3");
+fn matching(tx: &Reader, work: Work, terms: &str, most: usize) -> Result<Vec<Item>> {
+    let is_ours = format!(
+        "(SELECT project FROM items WHERE id = {ITEM}{}) = $3",
+        work.and_is_teams()
+    );
     let newest = match tx.dialect() {
         Dialect::Sqlite => {
             format!(
@@ -100,9 +112,10 @@ fn matching(tx: &Reader, project: &ProjectKey, terms: &str, most: usize) -> Resu
     let mut found = Vec::new();
     let mut below = i64::MAX;
     loop {
-        let hits: Vec<(i64, ItemId)> = tx.query(&sql, &params![terms, below, project], |row| {
-            Ok((row.take()?, row.take()?))
-        })?;
+        let hits: Vec<(i64, ItemId)> =
+            tx.query(&sql, &params![terms, below, work.project], |row| {
+                Ok((row.take()?, row.take()?))
+            })?;
         for &(hit, id) in &hits {
             if found.len() == most {
                 return Ok(found);

@@ -31,7 +31,7 @@ pub fn among(
 fn select(tx: &Reader, project: &ProjectKey, and: &str) -> Result<Vec<Sprint>> {
     tx.query(
         &format!(
-            "SELECT id, name, goal, state, starts_at, ends_at, length, closed_at FROM sprints
+            "SELECT id, name, goal, state, starts_at, ends_at, length, closed_at, team FROM sprints
              WHERE project = $1 {and} ORDER BY starts_at NULLS LAST, id"
         ),
         &params![project],
@@ -45,6 +45,7 @@ fn select(tx: &Reader, project: &ProjectKey, and: &str) -> Result<Vec<Sprint>> {
                 end: row.take()?,
                 length: row.take()?,
                 closed: row.take()?,
+                team: row.take()?,
             })
         },
     )
@@ -52,10 +53,10 @@ fn select(tx: &Reader, project: &ProjectKey, and: &str) -> Result<Vec<Sprint>> {
 
 pub fn put(tx: &Writer, project: &ProjectKey, sprint: &Sprint) -> Result<()> {
     tx.execute(
-        "INSERT INTO sprints (project, id, name, goal, state, starts_at, ends_at, closed_at, length)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+        "INSERT INTO sprints (project, id, name, goal, state, starts_at, ends_at, closed_at, length, team)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
          ON CONFLICT (project, id) DO UPDATE
-         SET name = $3, goal = $4, state = $5, starts_at = $6, ends_at = $7, closed_at = $8, length = $9",
+         SET name = $3, goal = $4, state = $5, starts_at = $6, ends_at = $7, closed_at = $8, length = $9, team = $10",
         &params![
             project,
             sprint.id,
@@ -65,8 +66,7 @@ pub fn put(tx: &Writer, project: &ProjectKey, sprint: &Sprint) -> Result<()> {
             sprint.start,
             sprint.end,
             sprint.closed,
-            sprint.length
-        ],
+            sprint.length, sprint.team],
     )
     .map(drop)
 }
@@ -79,4 +79,12 @@ pub fn ever_used(tx: &Reader, project: &ProjectKey) -> Result<Vec<SprintId>> {
         &params![project],
         |row| row.take(),
     )
+}
+
+/// The local teams that have a sprint of their own, or have committed one to the runner, by project.
+pub fn teams(tx: &Reader) -> Result<Vec<(ProjectKey, String)>> {
+    let sql = "SELECT project, team FROM sprints WHERE team IS NOT NULL
+               UNION SELECT project, team FROM documents 
+               WHERE project IN (SELECT key FROM projects) AND kind = 'run' AND is_open = 1 ORDER BY 1, 2";
+    tx.query(sql, &[], |row| Ok((row.take()?, row.take()?)))
 }

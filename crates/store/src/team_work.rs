@@ -9,18 +9,21 @@ use scrumline_core::{Key, ProjectKey, Result, SprintId, text};
 use crate::db::batches::among;
 use crate::db::{Param, Reader, Row, ToParam, params, placeholders};
 use crate::items::id::ItemId;
+use crate::items::{self, Selection};
+use crate::sprints;
 
 pub struct TeamWork {
     pub counting: Counting,
     projects: Vec<ProjectKey>,
     /// The board whose filter lists it.
     board: Option<BoardId>,
-    /// For a team that is told by its labels.
-    labelled: Option<Labelled>,
+    /// For a team that is told by its labels, or by its sprints.
+    marked: Option<Marked>,
 }
 
+/// The items that have a team's label or were ever in its sprints, and all that lies under them.
 #[derive(Default)]
-struct Labelled {
+struct Marked {
     ids: HashSet<ItemId>,
     keys: HashSet<Key>,
 }
@@ -43,19 +46,24 @@ impl TeamWork {
             None if team.missing_board.is_some() => projects.retain(|key| *key == team.project.key),
             None => {}
         }
-        let labelled =
-            (!team.labels.is_empty()).then(|| Labelled::find(tx, &projects, &team.labels));
+        let marked = if team.is_only_its_sprints() {
+            Some(Marked::in_sprints(tx, team)?)
+        } else if team.labels.is_empty() {
+            None
+        } else {
+            Some(Marked::by_label(tx, &projects, team)?)
+        };
         Ok(Self {
             counting,
             board: listed_by,
-            labelled: labelled.transpose()?,
+            marked,
             projects,
         })
     }
 
     /// It is less than all of its projects.
     pub fn is_narrowed(&self) -> bool {
-        self.board.is_some() || self.labelled.is_some()
+        self.board.is_some() || self.marked.is_some()
     }
 
     pub fn includes(&self, tx: &Reader, key: &Key) -> Result<bool> {
@@ -70,10 +78,7 @@ impl TeamWork {
     ) -> Result<HashSet<Key>> {
         let could_be = |key: &&Key| {
             self.projects.iter().any(|project| key.is_in(project))
-                && self
-                    .labelled
-                    .as_ref()
-                    .is_none_or(|it| it.keys.contains(key))
+                && self.marked.as_ref().is_none_or(|it| it.keys.contains(key))
         };
         let keys = Vec::from_iter(keys.into_iter().filter(could_be));
         let Some(board) = self.board else {
@@ -115,7 +120,7 @@ impl TeamWork {
         tx: &Reader,
         project: &ProjectKey,
     ) -> Result<Option<BTreeSet<SprintId>>> {
-        let Some(labelled) = &self.labelled else {
+        let Some(marked) = &self.marked else {
             return Ok(None);
         };
         let held: Vec<(ItemId, SprintId)> = tx.query(
@@ -123,8 +128,33 @@ impl TeamWork {
             &params![project],
             |row| Ok((row.take()?, row.take()?)),
         )?;
-        let ours = held.into_iter().filter(|(id, _)| labelled.ids.contains(id));
+        let ours = held.into_iter().filter(|(id, _)| marked.ids.contains(id));
         Ok(Some(ours.map(|(_, sprint)| sprint).collect()))
+    }
+
+    /// As [`among`](Self::among), to follow a condition on one project's rows of `items`.
+    pub(crate) fn and_is_among(&self, project: &ProjectKey) -> String {
+        if !self.projects.contains(project)
+            || self
+                .marked
+                .as_ref()
+                .is_some_and(|marked| marked.ids.is_empty())
+        {
+            return " AND FALSE".to_owned();
+        }
+        let mut condition = String::new();
+        if let Some(board) = self.board {
+            condition += &format!(
+                " AND EXISTS (SELECT 1 FROM board_items WHERE board_id = {board} AND board_items.key = items.key)"
+            );
+        }
+        if let Some(marked) = &self.marked {
+            condition += &format!(
+                " AND items.id IN ({})",
+                text::list(BTreeSet::from_iter(&marked.ids))
+            );
+        }
+        condition
     }
 
     /// Open as the team counts it, and meeting `condition`, which begins with `AND` unless it is empty.
@@ -205,38 +235,56 @@ impl TeamWork {
             params.extend(self.board.map(|board| Param::of(board.0)));
             ids.extend(tx.query(&sql, &params, |row| row.take::<ItemId>())?);
         }
-        if let Some(labelled) = &self.labelled {
-            ids.retain(|id| labelled.ids.contains(id));
+        if let Some(marked) = &self.marked {
+            ids.retain(|id| marked.ids.contains(id));
         }
         Ok(ids)
     }
 }
 
-impl Labelled {
-    /// The items that have one of the labels, and all that lies under them.
-    fn find(tx: &Reader, projects: &[ProjectKey], labels: &[String]) -> Result<Self> {
-        let is_ours = |label: &String| labels.iter().any(|ours| text::same_name(ours, label));
+impl Marked {
+    fn by_label(tx: &Reader, projects: &[ProjectKey], team: &Team) -> Result<Self> {
         let mut found = Vec::new();
         for project in projects {
             let sql = "SELECT id, key, labels FROM items WHERE project = $1 AND labels <> '[]'";
             tx.each(sql, &params![project], |row| {
                 let item = id_and_key(row)?;
                 let labels: Vec<String> = row.take_json()?;
-                found.extend(labels.iter().any(is_ours).then_some(item));
+                found.extend(team.has_a_label_among(&labels).then_some(item));
                 Ok(())
             })?;
         }
-        let mut labelled = Self::default();
+        Self::with_all_under(tx, found)
+    }
+
+    fn in_sprints(tx: &Reader, team: &Team) -> Result<Self> {
+        let project = &team.project.key;
+        let sprints = sprints::all(tx, project)?;
+        let own = Vec::from_iter(
+            sprints
+                .iter()
+                .filter(|sprint| team.works_in(sprint))
+                .map(|sprint| sprint.id),
+        );
+        let held = items::selected(tx, Selection::EverInSprints(project, &own))?;
+        Self::with_all_under(
+            tx,
+            held.into_iter().map(|(id, item)| (id, item.key)).collect(),
+        )
+    }
+
+    fn with_all_under(tx: &Reader, mut found: Vec<(ItemId, Key)>) -> Result<Self> {
+        let mut marked = Self::default();
         while !found.is_empty() {
-            found.retain(|(id, _)| labelled.ids.insert(*id));
+            found.retain(|(id, _)| marked.ids.insert(*id));
             let keys = Vec::from_iter(found.into_iter().map(|(_, key)| key));
             found = among(&keys, |list, params| {
                 let sql = format!("SELECT id, key FROM items WHERE parent IN ({list})");
                 tx.query(&sql, params, id_and_key)
             })?;
-            labelled.keys.extend(keys);
+            marked.keys.extend(keys);
         }
-        Ok(labelled)
+        Ok(marked)
     }
 }
 

@@ -24,8 +24,12 @@ pub fn run(
     invocation: &Invocation,
 ) -> Result<()> {
     // A sprint holds one project's items, so `sprint-12` before `APP-1` is a name, though it is spelt like a key.
+    // A team's may hold those of several, so there only small letters tell.
+    let is_teams_key =
+        |word: &str| invocation.global.team.is_some() && Key::exactly(word).is_some();
     let project = |word: &str| invocation.key(word).map(|key| key.project());
     if let (None, [first, second, ..]) = (&sprint, &words[..])
+        && !is_teams_key(first)
         && project(first).ok() != Some(project(second)?)
     {
         sprint = Some(words.remove(0));

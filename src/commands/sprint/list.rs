@@ -33,12 +33,18 @@ pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
     })
 }
 
-/// With its id, where the name alone would mean something else.
+/// With its team, where there are several, and its id, where the name alone would mean something else.
 fn name(sprint: &Sprint, all: &[Sprint]) -> String {
-    if Sprint::is_reserved_name(&sprint.name) || Sprint::find(all, &sprint.name) != Some(sprint) {
-        format!("{} ({})", sprint.name, sprint.id_reference())
-    } else {
-        sprint.name.clone()
+    let is_unclear =
+        Sprint::is_reserved_name(&sprint.name) || Sprint::find(all, &sprint.name) != Some(sprint);
+    let has_others = all.iter().any(|other| other.team != sprint.team);
+    let team = sprint.team.clone().filter(|_| has_others);
+    match text::list(
+        team.into_iter()
+            .chain(is_unclear.then(|| sprint.id_reference())),
+    ) {
+        remarks if remarks.is_empty() => sprint.name.clone(),
+        remarks => format!("{} ({remarks})", sprint.name),
     }
 }
 

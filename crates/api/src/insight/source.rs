@@ -41,5 +41,6 @@ pub enum SyncNeed {
 impl Tool for GetSource {
     const NAME: &str = "get_source";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     type Output = Source;
 }

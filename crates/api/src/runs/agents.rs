@@ -70,5 +70,6 @@ pub struct AgentAnswer {
 impl Tool for CallForAgent {
     const NAME: &str = "call_for_agent";
     const EFFECT: Effect = Effect::Adds;
+    const TAKES_A_NEW_TEAM: bool = true;
     type Output = AgentAnswer;
 }

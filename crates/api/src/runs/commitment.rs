@@ -31,6 +31,7 @@ pub struct LineProblem {
 impl Tool for LintBacklog {
     const NAME: &str = "lint_backlog";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     const SETS: &[Set] = &[Set::Sprint];
     const COMMANDS: &[&str] = &["sprint lint"];
     type Output = Linted;
@@ -59,6 +60,7 @@ pub struct Committed {
 impl Tool for CommitBacklog {
     const NAME: &str = "commit_backlog";
     const EFFECT: Effect = Effect::Sets;
+    const TAKES_A_NEW_TEAM: bool = true;
     const SETS: &[Set] = &[Set::Sprint];
     const COMMANDS: &[&str] = &["sprint commit"];
     type Output = Committed;

@@ -120,6 +120,7 @@ pub struct Unready {
 impl Tool for PlanSprints {
     const NAME: &str = "plan_sprints";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     const SETS: &[Set] = &[Set::Sprint];
     const COMMANDS: &[&str] = &["sprint plan"];
     const LOAD: Load = Load::Outside;

@@ -156,6 +156,7 @@ impl Tool for PostRunReport {
 impl Tool for PostRunAlarm {
     const NAME: &str = "post_run_alarm";
     const EFFECT: Effect = Effect::Adds;
+    const TAKES_A_NEW_TEAM: bool = true;
     const LOAD: Load = Load::Outside;
     type Output = RunChat;
 }
@@ -163,5 +164,6 @@ impl Tool for PostRunAlarm {
 impl Tool for GetRunChat {
     const NAME: &str = "get_run_chat";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     type Output = RunChat;
 }

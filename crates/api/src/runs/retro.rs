@@ -42,6 +42,7 @@ impl Retrospect {
 impl Tool for Retrospect {
     const NAME: &str = "retrospect";
     const EFFECT: Effect = Effect::Overwrites;
+    const TAKES_A_NEW_TEAM: bool = true;
     const ONLY_READS: Option<fn(&Self) -> bool> = Some(Self::only_lists);
     const SETS: &[Set] = &[Set::Sprint];
     const COMMANDS: &[&str] = &["sprint retro"];

@@ -27,6 +27,7 @@ pub struct RunTeam {
 impl Tool for FindRunTeam {
     const NAME: &str = "find_run_team";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     const SCOPE: Scope = Scope::Write;
     type Output = RunTeam;
 }
@@ -54,6 +55,7 @@ pub struct Timetable {
 impl Tool for GetTimetable {
     const NAME: &str = "get_timetable";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     const SCOPE: Scope = Scope::Write;
     type Output = Timetable;
 }
@@ -96,6 +98,7 @@ pub struct ShapingWork {
 impl Tool for GetShapingWork {
     const NAME: &str = "get_shaping_work";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     const SCOPE: Scope = Scope::Write;
     const LOAD: Load = Load::Analysis;
     type Output = ShapingWork;
@@ -128,6 +131,7 @@ pub struct NewSprints {
 impl Tool for CommitAhead {
     const NAME: &str = "commit_ahead";
     const EFFECT: Effect = Effect::Sets;
+    const TAKES_A_NEW_TEAM: bool = true;
     const LOAD: Load = Load::Analysis;
     type Output = NewSprints;
 }

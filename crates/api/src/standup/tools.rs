@@ -41,6 +41,7 @@ pub struct RunStandup {
 impl Tool for RunStandup {
     const NAME: &str = "run_standup";
     const EFFECT: Effect = Effect::Reads;
+    const TAKES_A_NEW_TEAM: bool = true;
     const COMMANDS: &[&str] = &["standup"];
     const LOAD: Load = Load::Outside;
     type Output = Standups;

@@ -5,6 +5,7 @@ mod outline;
 
 use scrumline_api::backlog::{Board, GetBoard, Lane, Layout};
 use scrumline_core::{ItemQuery, Origin, Result, Sprint, SprintChoice, SprintState};
+use scrumline_store::work::Work;
 
 use self::outline::Outline;
 use super::view::Viewer;
@@ -15,18 +16,24 @@ pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetBoard>()];
 impl Handler for GetBoard {
     fn run(self, session: &mut Admitted) -> Result<Board> {
         let project = session.project()?;
+        let team = session.named_team()?;
         let now = session.now();
         session.read(|tx, workspace| {
             let viewer = Viewer::load(tx, project)?;
             let project = &viewer.project;
-            let open_sprints = open_sprints(&viewer.sprints);
+            let work = Work {
+                project: &project.key,
+                team: team.as_ref(),
+            };
+            let sprints = work.sprints(tx)?;
+            let open_sprints = open_sprints(&sprints);
             let running = open_sprints
                 .first()
                 .filter(|sprint| sprint.state == SprintState::Active);
             let sprint = match &self.query.sprint {
                 None => running.filter(|_| self.layout == Layout::States),
                 Some(SprintChoice::Any | SprintChoice::Unplanned) => None,
-                Some(one) => Some(Sprint::named(&viewer.sprints, &String::from(one.clone()))?),
+                Some(one) => Some(Sprint::named(&sprints, &String::from(one.clone()))?),
             };
             let by_id = sprint.map(|sprint| SprintChoice::Id(sprint.id));
             let query = ItemQuery {
@@ -38,12 +45,12 @@ impl Handler for GetBoard {
                     let usual = workspace.settings.states.usual();
                     let is_mirror = project.origin == Origin::Mirror;
                     let workflow = if is_mirror { &[] } else { usual.states() };
-                    outline::columns(tx, project, query, workflow, now)?
+                    outline::columns(tx, work, query, workflow, now)?
                 }
-                Layout::Sprints => outline::sections(tx, project, &query, &open_sprints)?,
-                Layout::List => vec![outline::list(tx, project, query, self.skip)?],
+                Layout::Sprints => outline::sections(tx, work, &query, &open_sprints)?,
+                Layout::List => vec![outline::list(tx, work, query, self.skip)?],
             };
-            let items = outline::fill(tx, project, &outlines, self.skip)?;
+            let items = outline::fill(tx, work, &outlines, self.skip)?;
             let cards = card::cards(tx, workspace, &viewer, items, now)?;
             let lane = |(outline, cards): (Outline, _)| Lane {
                 state: outline.state,

@@ -4,9 +4,10 @@ use scrumline_api::backlog::{CapturePlan, Captured, CapturedItem, CapturedStory}
 use scrumline_core::plan::{Story, check};
 use scrumline_core::work::PlanPart;
 use scrumline_core::{
-    Change, Code, Error, Item, Key, Link, Project, Relation, Result, Sprint, SprintState, waiting,
+    Change, Code, Error, Item, Key, Link, Project, Relation, Result, Sprint, waiting,
 };
-use scrumline_store::{Reader, backlog, sprints};
+use scrumline_store::work::Work;
+use scrumline_store::{Reader, backlog};
 
 use super::editor::Editor;
 use super::find::history;
@@ -22,14 +23,15 @@ impl Handler for CapturePlan {
         let mut captured = outline(plan)?;
         // The title names a plan while it is open, so a repeated call makes no second copy.
         let name = format!("plan:{}:{}", project.key, captured.title.to_lowercase());
-        let running = session.store.read(|tx| {
-            earlier(plan, tx, &name).and_then(|_| sprints::unclosed(tx, &project.key))
-        })?;
-        if plan.sprint.is_none()
-            && running
-                .iter()
-                .any(|sprint| sprint.state == SprintState::Active)
-        {
+        let team = session.named_team()?;
+        let work = Work {
+            project: &project.key,
+            team: team.as_ref(),
+        };
+        let running = session
+            .store
+            .read(|tx| earlier(plan, tx, &name).and_then(|_| work.running_sprints(tx)))?;
+        if plan.sprint.is_none() && !running.is_empty() {
             let how = "name a sprint, or give the Feature one with `scrumline sprint add` (tool update_item)";
             captured.warnings.push(format!(
                 "A sprint is running, so this plan is not offered until it is in one: {how}"
@@ -156,16 +158,18 @@ fn destination(
         .as_deref()
         .map(|name| editor.open_sprint(&project.key, Some(name), &[]))
         .transpose()?;
-    Ok((
-        new_part(
-            editor,
-            project,
-            "Feature",
-            &plan.feature.title,
-            plan.parent.as_ref(),
-        )?,
-        sprint,
-    ))
+    let mut feature = new_part(
+        editor,
+        project,
+        "Feature",
+        &plan.feature.title,
+        plan.parent.as_ref(),
+    )?;
+    match &sprint {
+        Some(sprint) if sprint.team.is_some() => editor.give_to_team_of(sprint, &mut feature)?,
+        _ => editor.give_to_named_team(&mut feature)?,
+    }
+    Ok((feature, sprint))
 }
 
 fn create(plan: &CapturePlan, editor: &Editor, project: &Project, name: String) -> Result<Key> {

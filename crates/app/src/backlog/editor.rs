@@ -6,6 +6,7 @@ use scrumline_core::workflow::Workflow;
 use scrumline_core::{
     Actor, ActorKind, Calendar, Code, Error, History, Item, Key, Origin, Project, Result,
 };
+use scrumline_store::work::ChosenTeam;
 use scrumline_store::{Writer, projects};
 
 use super::find::not_found;
@@ -18,11 +19,14 @@ pub(crate) struct Editor<'a> {
     pub workspace: &'a Workspace,
     pub actor: &'a Actor,
     pub now: Timestamp,
+    /// The team that the caller named, if any.
+    pub team: Option<&'a ChosenTeam>,
 }
 
 impl Session {
     /// All of `work`, or none of it.
     pub(crate) fn change<T>(&mut self, work: impl FnOnce(&Editor) -> Result<T>) -> Result<T> {
+        let team = self.named_team()?;
         let workspace = &*self.workspace;
         let actor = &self.caller.actor;
         // The time is read once it is our turn, so that events are in order across processes.
@@ -31,6 +35,7 @@ impl Session {
                 tx,
                 workspace,
                 actor,
+                team: team.as_ref(),
                 now: workspace.environment.now(),
             })
         })
@@ -38,6 +43,7 @@ impl Session {
 
     /// As [`change`](Self::change), but nothing is kept.
     pub(crate) fn rehearse<T>(&mut self, work: impl FnOnce(&Editor) -> Result<T>) -> Result<T> {
+        let team = self.named_team()?;
         let workspace = &*self.workspace;
         let actor = &self.caller.actor;
         self.store.rehearse(|tx| {
@@ -45,6 +51,7 @@ impl Session {
                 tx,
                 workspace,
                 actor,
+                team: team.as_ref(),
                 now: workspace.environment.now(),
             })
         })

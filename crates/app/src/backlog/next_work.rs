@@ -2,6 +2,7 @@
 
 use scrumline_api::backlog::{FindWorkToPickUp, ReadyWork, ShortRow};
 use scrumline_core::{Item, Origin, Result, text};
+use scrumline_store::work::Work;
 
 use super::ready::{self, Among};
 use super::replies;
@@ -21,32 +22,40 @@ const BYTES_FROM_TITLES: usize = 300;
 
 impl Handler for FindWorkToPickUp {
     fn run(self, session: &mut Admitted) -> Result<ReadyWork> {
-        let project = session.project()?;
+        let team = session.named_team()?;
+        let projects = session.projects_of(team.as_ref())?;
+        let works = Work::in_each(&projects, team.as_ref());
         let caller = session.caller.actor.clone();
         let now = session.now();
         let audience = session.audience;
-        let mirrored = project.origin == Origin::Mirror;
+        let mirrored = projects
+            .iter()
+            .all(|project| project.origin == Origin::Mirror);
         let among = Among {
             item_type: self.item_type.as_deref(),
             parent: self.parent.as_ref(),
+            team: team.as_ref(),
         };
         let mut work = session.read(|tx, workspace| {
             let settings = &workspace.settings;
             let free = ready::find(
                 tx,
-                &project,
+                &projects,
                 among,
                 settings,
                 now,
                 self.limit.unwrap_or(USUAL_LIMIT),
             )?;
-            let holdings = Holdings::of(tx, &project.key, &caller, settings, now)?;
+            let holdings = Holdings::of(tx, &works, &caller, settings, now)?;
             let key = |item: &Item| item.key.clone();
             let mut sent_back = Vec::new();
             for item in holdings.sent_back.iter().take(MOST_NAMED) {
                 sent_back.extend(replies::latest_review(tx, &item.key, audience)?);
             }
-            let mut answered = replies::answers(tx, &project.key, &caller, audience)?;
+            let mut answered = Vec::new();
+            for project in &projects {
+                answered.extend(replies::answers(tx, &project.key, &caller, audience)?);
+            }
             answered.truncate(MOST_NAMED);
             Ok(ReadyWork {
                 you: caller.name.clone(),
@@ -63,7 +72,7 @@ impl Handler for FindWorkToPickUp {
                 to_review: if mirrored {
                     Vec::new()
                 } else {
-                    turns::reviews(tx, &project.key, &caller, settings)?
+                    turns::reviews(tx, &works, &caller, settings)?
                 },
                 items: free.iter().map(ShortRow::from).collect(),
                 mirrored,

@@ -7,6 +7,7 @@ use scrumline_api::backlog::{
 use scrumline_core::proposal::Status;
 use scrumline_core::{FullItem, Key, Result, SprintChoice, text};
 use scrumline_store::items::{self, Window};
+use scrumline_store::work::Work;
 use scrumline_store::{
     Reader, attachments, glimpses, projects, proposals, pull_requests, search, versions,
 };
@@ -135,13 +136,15 @@ impl Handler for FindKey {
 impl Handler for ListItems {
     fn run(self, session: &mut Admitted) -> Result<Listing> {
         let Self { query, limit } = self;
-        // A sprint's name means something only within a project.
-        let projects = if query
-            .sprint
-            .as_ref()
-            .is_some_and(SprintChoice::is_one_sprint)
+        let team = session.named_team()?;
+        // A sprint's name means something only within a project or a team.
+        let projects = if team.is_some()
+            || query
+                .sprint
+                .as_ref()
+                .is_some_and(SprintChoice::is_one_sprint)
         {
-            vec![session.project()?]
+            session.projects_of(team.as_ref())?
         } else {
             session.projects()?
         };
@@ -152,11 +155,15 @@ impl Handler for ListItems {
             };
             for project in projects {
                 let room = limit.unwrap_or(DEFAULT_LIMIT) - listing.items.len();
-                let found = items::matching(tx, &project.key, &query, Window::first(room))?;
+                let work = Work {
+                    project: &project.key,
+                    team: team.as_ref(),
+                };
+                let found = items::matching(tx, work, &query, Window::first(room))?;
                 listing.total += if found.len() < room {
                     found.len()
                 } else {
-                    items::count(tx, &project.key, &query)?
+                    items::count(tx, work, &query)?
                 };
                 let viewer = Viewer::of_items(tx, project, &found)?;
                 listing
@@ -170,28 +177,33 @@ impl Handler for ListItems {
 
 impl Handler for SearchItems {
     fn run(self, session: &mut Admitted) -> Result<Found> {
-        let project = session.project()?;
+        let team = session.named_team()?;
+        let projects = session.projects_of(team.as_ref())?;
         let query = input::line("A search", &self.query, 1000)?;
         let limit = self.limit.unwrap_or(20);
         session.store.read(|tx| {
+            let key = key_of(tx, &query)?;
+            let mut views = Vec::new();
+            for project in projects {
+                let work = Work {
+                    project: &project.key,
+                    team: team.as_ref(),
+                };
+                let mut found = search::find(tx, work, &query, limit.saturating_add(1))?;
+                if let Some(key) = &key
+                    && work.includes(tx, key)?
+                {
+                    found.retain(|item| item.key != *key);
+                    found.extend(items::get(tx, key)?);
+                }
+                let viewer = Viewer::of_items(tx, project, &found)?;
+                views.extend(found.iter().map(|item| viewer.item(item)));
+            }
             // A key, or an id from before an import, finds that item first.
-            let named = key_of(tx, &query)?
-                .filter(|key| key.is_in(&project.key))
-                .map(|key| items::get(tx, &key))
-                .transpose()?
-                .flatten();
-            let mut found = search::find(tx, &project.key, &query, limit.saturating_add(1))?;
-            found.retain(|item| named.as_ref() != Some(item));
-            found.splice(..0, named);
-            let viewer = Viewer::of_items(tx, project, &found)?;
-            Ok(Found {
-                more: found.len() > limit,
-                items: found
-                    .iter()
-                    .take(limit)
-                    .map(|item| viewer.item(item))
-                    .collect(),
-            })
+            views.sort_by_key(|view| Some(&view.key) != key.as_ref());
+            let more = views.len() > limit;
+            views.truncate(limit);
+            Ok(Found { more, items: views })
         })
     }
 }

@@ -7,25 +7,35 @@ use jiff::Timestamp;
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::waiting::{self, Wait};
 use scrumline_core::{
-    Code, Error, Item, Key, Origin, Project, ProjectKey, Result, SprintId, SprintState, Visibility,
-    text,
+    Code, Error, Item, Key, Origin, Project, ProjectKey, Result, Visibility, text,
 };
 use scrumline_store::items::{self, Selection};
 use scrumline_store::readiness::{self, Wanted};
-use scrumline_store::{Reader, claims, sprints};
+use scrumline_store::work::{ChosenTeam, Work};
+use scrumline_store::{Reader, claims};
 
 use super::{Lookup, Remembering};
 use crate::settings::Settings;
 
 /// Narrows the search for ready work.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Among<'a> {
     pub item_type: Option<&'a str>,
     pub parent: Option<&'a Key>,
+    pub team: Option<&'a ChosenTeam>,
 }
 
 impl Among<'_> {
     pub fn includes(&self, tx: &Reader, item: &Item) -> Result<bool> {
+        let project = &item.key.project();
+        if !(Work {
+            project,
+            team: self.team,
+        })
+        .includes(tx, &item.key)?
+        {
+            return Ok(false);
+        }
         let is_of_type = self
             .item_type
             .is_none_or(|name| text::same_name(name, &item.item_type.name));
@@ -38,8 +48,31 @@ impl Among<'_> {
     }
 }
 
-/// The first `most` items that anyone may pick up: from the running sprints, or with none the whole backlog.
+/// The first `most` items that anyone may pick up, from one project after another.
 pub(crate) fn find(
+    tx: &Reader,
+    projects: &[Project],
+    among: Among,
+    settings: &Settings,
+    now: Timestamp,
+    most: usize,
+) -> Result<Vec<Item>> {
+    let mut found = Vec::new();
+    for project in projects {
+        found.extend(find_in(
+            tx,
+            project,
+            among,
+            settings,
+            now,
+            most - found.len(),
+        )?);
+    }
+    Ok(found)
+}
+
+/// From the running sprints, or with none the whole backlog.
+fn find_in(
     tx: &Reader,
     project: &Project,
     among: Among,
@@ -55,10 +88,14 @@ pub(crate) fn find(
         settings.states.item_type(name)?;
     }
     let project = &project.key;
-    let rules = &settings.blockers;
-    let running = running_sprints(tx, project)?;
-    let wanted = Wanted {
+    let rules = among.team.map_or(&settings.blockers, |team| &team.rules);
+    let work = Work {
         project,
+        team: among.team,
+    };
+    let running = work.running_sprints(tx)?;
+    let wanted = Wanted {
+        work,
         sprints: &running,
         item_type: among.item_type,
         within: among.parent,
@@ -131,13 +168,6 @@ fn abandoned(
     }
     found.sort_by(|a, b| a.place().cmp(&b.place()));
     Ok(found)
-}
-
-pub(super) fn running_sprints(tx: &Reader, project: &ProjectKey) -> Result<Vec<SprintId>> {
-    let running = sprints::unclosed(tx, project)?
-        .into_iter()
-        .filter(|sprint| sprint.state == SprintState::Active);
-    Ok(running.map(|sprint| sprint.id).collect())
 }
 
 /// What keeps an item from starting whether or not its blockers finish.

@@ -7,6 +7,7 @@ use scrumline_api::backlog::{
 use scrumline_core::SprintState::{Active, Future};
 use scrumline_core::{Code, Error, Result, Sprint, text};
 use scrumline_store::sprints;
+use scrumline_store::work::Work;
 
 use super::input;
 use crate::gate::{Admitted, Entry, Handler};
@@ -29,7 +30,11 @@ impl Handler for CreateSprint {
                 .goal
                 .map(|goal| input::line("A goal", &goal, 1000))
                 .transpose()?;
-            let calendar = editor.workspace.calendar(&project);
+            let calendar = editor.teams_calendar(&project);
+            let team = editor
+                .team
+                .filter(|team| !team.is_whole_project)
+                .map(|team| team.name.as_str());
             let end = self
                 .end
                 .map(|end| end.latest(editor.now, &calendar))
@@ -45,7 +50,7 @@ impl Handler for CreateSprint {
                     goal,
                     end,
                     length,
-                    ..editor.create_sprint(&project, &self.name)?
+                    ..editor.create_sprint(&project, team, &self.name)?
                 },
             )
         })
@@ -59,8 +64,9 @@ impl Handler for AddToSprint {
             editor.own(&project)?;
             let sprint =
                 editor.open_sprint(&project.key, self.sprint.as_deref(), &[Active, Future])?;
+            let homes = editor.homes_of_stored(&project.key, &sprint)?;
             for key in &self.keys {
-                if !key.is_in(&project.key) {
+                if !homes.iter().any(|home| key.is_in(home)) {
                     return Err(Error::invalid(
                         Code::OtherProject,
                         format!("{key} is not in {}", project.key),
@@ -87,7 +93,7 @@ impl Handler for StartSprint {
                 editor.open_sprint(&project.key, self.sprint.as_deref(), &[Future, Active])?;
             match sprints::unclosed(editor.tx, &project.key)?
                 .into_iter()
-                .find(|sprint| sprint.state == Active)
+                .find(|other| other.state == Active && other.shares_a_team_with(&sprint))
             {
                 Some(running) if running.id == sprint.id => return Ok(running),
                 Some(running) => {
@@ -101,7 +107,7 @@ impl Handler for StartSprint {
             }
             let end = self
                 .end
-                .map(|end| end.latest(editor.now, &editor.workspace.calendar(&project)))
+                .map(|end| end.latest(editor.now, &editor.teams_calendar(&project)))
                 .transpose()?;
             let length = sprint.length.unwrap_or(USUAL_LENGTH);
             let end = end
@@ -127,14 +133,20 @@ impl Handler for CloseSprint {
             }
             let next = match self.to.as_deref() {
                 Some(to) if text::same_name(to, Sprint::BACKLOG) => None,
-                Some(to) => Some(editor.open_sprint(&project.key, Some(to), &[])?),
+                Some(to) => {
+                    // Another team may have a sprint of the same name.
+                    let mut fitting = sprints::all(editor.tx, &project.key)?;
+                    fitting.retain(|other| other.shares_a_team_with(&sprint));
+                    let to = Sprint::named(&fitting, to)?.id_reference();
+                    Some(editor.open_sprint(&project.key, Some(&to), &[])?)
+                }
                 None => sprints::unclosed(editor.tx, &project.key)?
                     .into_iter()
-                    .find(|next| next.state == Future),
+                    .find(|next| next.state == Future && next.team == sprint.team),
             };
             let next = next.filter(|next| next.id != sprint.id);
             let (sprint, carried_over) =
-                editor.close_sprint(&project.key, sprint, next.as_ref().map(|next| next.id))?;
+                editor.close_sprint(&project.key, sprint, next.as_ref())?;
             Ok(Closed {
                 sprint,
                 carried_over,
@@ -147,8 +159,13 @@ impl Handler for CloseSprint {
 impl Handler for ListSprints {
     fn run(self, session: &mut Admitted) -> Result<Sprints> {
         let project = session.project()?;
+        let team = session.named_team()?;
+        let work = Work {
+            project: &project.key,
+            team: team.as_ref(),
+        };
         Ok(Sprints {
-            sprints: session.store.read(|tx| sprints::all(tx, &project.key))?,
+            sprints: session.store.read(|tx| work.sprints(tx))?,
         })
     }
 }

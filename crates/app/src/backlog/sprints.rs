@@ -1,20 +1,27 @@
 //! A local project's sprints.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use scrumline_core::{
-    Code, Error, Item, ItemQuery, Key, Project, ProjectKey, Result, Sprint, SprintChoice, SprintId,
-    SprintState, text,
+    Code, Error, Item, ItemQuery, Key, Origin, Project, ProjectKey, Result, Sprint, SprintChoice,
+    SprintId, SprintState, text,
 };
 use scrumline_store::items::{self, Selection, Window};
-use scrumline_store::sprints;
+use scrumline_store::{projects, sprints};
 
 use super::{Draft, Editor, clock, input, open_descendants, ready};
 
 impl Editor<'_> {
-    pub fn create_sprint(&self, project: &Project, name: &str) -> Result<Sprint> {
+    /// A future sprint of the local `team` with this name or, with none, of the whole project.
+    pub fn create_sprint(
+        &self,
+        project: &Project,
+        team: Option<&str>,
+        name: &str,
+    ) -> Result<Sprint> {
         self.own(project)?;
         let name = input::name("A sprint's name", name)?;
-        let all = sprints::all(self.tx, &project.key)?;
         if Sprint::is_reserved_name(&name) {
             return Err(Error::invalid(
                 Code::ReservedName,
@@ -25,23 +32,33 @@ impl Editor<'_> {
             )
             .hint("Choose another name, such as \"Sprint 1\""));
         }
-        if all
-            .iter()
-            .any(|sprint| text::same_name(&sprint.name, &name))
-        {
-            return Err(Error::refused(
-                Code::SprintExists,
-                format!("There is already a sprint named {}", text::quoted(&name)),
-            )
-            .hint("Choose another name; `scrumline sprint list` shows them"));
+        let mut sprint = Sprint {
+            team: team.map(str::to_owned),
+            ..Sprint::future(SprintId(1), name)
+        };
+        let homes = self.homes(&project.key, &sprint)?;
+        for home in &homes {
+            for other in sprints::all(self.tx, home)? {
+                if text::same_name(&other.name, &sprint.name) && other.shares_a_team_with(&sprint) {
+                    return Err(Error::refused(
+                        Code::SprintExists,
+                        format!(
+                            "There is already a sprint named {}",
+                            text::quoted(&sprint.name)
+                        ),
+                    )
+                    .hint("Choose another name; `scrumline sprint list` shows them"));
+                }
+                sprint.id = sprint.id.max(SprintId(other.id.0 + 1));
+            }
         }
-        let sprint = Sprint::future(
-            SprintId(all.iter().map(|sprint| sprint.id.0).max().unwrap_or(0) + 1),
-            name,
-        );
-        self.put_sprint(&project.key, sprint)
+        homes
+            .iter()
+            .try_for_each(|home| sprints::put(self.tx, home, &sprint))?;
+        Ok(sprint)
     }
 
+    /// For one that [`create_sprint`](Self::create_sprint) made.
     pub fn put_sprint(&self, project: &ProjectKey, sprint: Sprint) -> Result<Sprint> {
         if let Some((start, end)) = sprint
             .start
@@ -54,18 +71,63 @@ impl Editor<'_> {
             )
             .hint("Give a later --end"));
         }
-        sprints::put(self.tx, project, &sprint).map(|()| sprint)
+        for home in self.homes_of_stored(project, &sprint)? {
+            sprints::put(self.tx, &home, &sprint)?;
+        }
+        Ok(sprint)
+    }
+
+    /// Where a sprint belongs. That of a team is in each of its local projects, under one id, to hold work from them all.
+    fn homes(&self, project: &ProjectKey, sprint: &Sprint) -> Result<Vec<ProjectKey>> {
+        let mut homes = vec![project.clone()];
+        let Some(team) = self.team_of(project, sprint)? else {
+            return Ok(homes);
+        };
+        team.hidden_projects
+            .iter()
+            .try_for_each(|hidden| self.tx.sight().require(hidden))?;
+        let is_local = |other: &Project| other.origin != Origin::Mirror;
+        for other in team.projects.into_iter().filter(|other| other != project) {
+            homes.extend(
+                projects::get(self.tx, &other)?
+                    .filter(is_local)
+                    .map(|other| other.key),
+            );
+        }
+        Ok(homes)
+    }
+
+    /// A project that joined the team later may have another sprint under the same id.
+    pub(super) fn homes_of_stored(
+        &self,
+        project: &ProjectKey,
+        sprint: &Sprint,
+    ) -> Result<Vec<ProjectKey>> {
+        let mut homes = Vec::new();
+        for home in self.homes(project, sprint)? {
+            let is_same = |copy: &Sprint| copy.team == sprint.team && copy.name == sprint.name;
+            if home == *project
+                || sprints::among(self.tx, &home, [sprint.id])?
+                    .iter()
+                    .any(is_same)
+            {
+                homes.push(home);
+            }
+        }
+        Ok(homes)
     }
 
     /// The unclosed sprint with this name or, with none given, the first in one of `states`, tried in order.
+    /// It is one of the named team's. With no team named it is the whole project's, or else the only team's to have one.
     pub fn open_sprint(
         &self,
         project: &ProjectKey,
         name: Option<&str>,
         states: &[SprintState],
     ) -> Result<Sprint> {
-        let all = sprints::all(self.tx, project)?;
-        let sprint = match name {
+        let work = self.work(project);
+        let all = work.sprints(self.tx)?;
+        let found = match name {
             Some(name) => Sprint::named(&all, name)?,
             None => states
                 .iter()
@@ -76,9 +138,25 @@ impl Editor<'_> {
                         .map(|state| state.as_str())
                         .collect::<Vec<_>>()
                         .join(" or ");
-                    Error::invalid(Code::NoSprint, format!("{project} has no {states} sprint"))
+                    let whose = self.team.map_or(project.as_str(), |team| &team.name);
+                    Error::invalid(Code::NoSprint, format!("{whose} has no {states} sprint"))
                         .hint("Use `scrumline sprint create NAME`, then `scrumline sprint start`")
                 })?,
+        };
+        let sprint = match name {
+            _ if self.team.is_some() || found.team.is_none() => found,
+            Some(name) => one_of(
+                all.iter().filter(|other| {
+                    other.state != SprintState::Closed && text::same_name(&other.name, name)
+                }),
+                found,
+            )?,
+            None => {
+                let fitting = states
+                    .iter()
+                    .flat_map(|state| all.iter().filter(move |other| other.state == *state));
+                one_of(fitting, found)?
+            }
         };
         if sprint.state == SprintState::Closed {
             return Err(Error::refused(
@@ -104,11 +182,18 @@ impl Editor<'_> {
         Ok(())
     }
 
+    /// As [`schedule`](Self::schedule), and the item becomes the work of the sprint's team.
+    fn join(&self, item: &mut Item, sprint: Option<&Sprint>) -> Result<()> {
+        sprint.map_or(Ok(()), |sprint| self.give_to_team_of(sprint, item))?;
+        self.schedule(item, sprint.map(|sprint| sprint.id))
+    }
+
     /// The open work below an item goes where it goes, and a sub-task brings in the item that it is part of.
     pub fn schedule_with_parts(&self, draft: &mut Draft, sprint: Option<SprintId>) -> Result<()> {
         for part in open_descendants(self.tx, &draft.item.key)? {
             self.update(&part, |part| self.schedule(&mut part.item, sprint))?;
         }
+        let joined = sprints::among(self.tx, &draft.item.key.project(), sprint)?.pop();
         let above = ready::ancestors(self.tx, &draft.item)?;
         let wholes = [&draft.item]
             .into_iter()
@@ -116,9 +201,9 @@ impl Editor<'_> {
             .map_while(Item::part_of)
             .take(above.len());
         for whole in wholes.filter(|_| sprint.is_some()) {
-            self.update(whole, |whole| self.schedule(&mut whole.item, sprint))?;
+            self.update(whole, |whole| self.join(&mut whole.item, joined.as_ref()))?;
         }
-        self.schedule(&mut draft.item, sprint)
+        self.join(&mut draft.item, joined.as_ref())
     }
 
     pub fn start_sprint(
@@ -140,8 +225,14 @@ impl Editor<'_> {
     }
 
     /// After all that was done in the sprint, by any clock, or finished work would count as carried over.
-    fn closing_time(&self, project: &ProjectKey, sprint: SprintId) -> Result<Timestamp> {
-        let held = items::load(self.tx, Selection::EverInSprints(project, &[sprint]))?;
+    fn closing_time(&self, homes: &[ProjectKey], sprint: SprintId) -> Result<Timestamp> {
+        let mut held = Vec::new();
+        for home in homes {
+            held.extend(items::load(
+                self.tx,
+                Selection::EverInSprints(home, &[sprint]),
+            )?);
+        }
         let (ahead, sound): (Vec<_>, Vec<_>) = held
             .into_iter()
             .partition(|item| clock::is_ahead(item.updated, self.now));
@@ -158,17 +249,26 @@ impl Editor<'_> {
         &self,
         project: &ProjectKey,
         sprint: Sprint,
-        next: Option<SprintId>,
+        next: Option<&Sprint>,
     ) -> Result<(Sprint, Vec<Key>)> {
+        let homes = self.homes_of_stored(project, &sprint)?;
         let editor = Editor {
-            now: self.closing_time(project, sprint.id)?,
+            now: self.closing_time(&homes, sprint.id)?,
             ..*self
         };
         let in_sprint = ItemQuery {
             sprint: Some(SprintChoice::Id(sprint.id)),
             ..ItemQuery::default()
         };
-        let unfinished = items::matching(self.tx, project, &in_sprint, Window::first(usize::MAX))?;
+        let mut unfinished = Vec::new();
+        for home in &homes {
+            unfinished.extend(items::matching(
+                self.tx,
+                home,
+                &in_sprint,
+                Window::first(usize::MAX),
+            )?);
+        }
         let sprint = self.put_sprint(
             project,
             Sprint {
@@ -177,9 +277,11 @@ impl Editor<'_> {
                 ..sprint
             },
         )?;
+        let next_homes = next.map_or(Ok(Vec::new()), |next| self.homes_of_stored(project, next))?;
         let carry = |item: Item| {
+            let next = next.filter(|_| next_homes.contains(&item.key.project()));
             editor
-                .update(&item.key, |draft| self.schedule(&mut draft.item, next))
+                .update(&item.key, |draft| self.join(&mut draft.item, next))
                 .map(|_| item.key)
         };
         Ok((
@@ -187,4 +289,24 @@ impl Editor<'_> {
             unfinished.into_iter().map(carry).collect::<Result<_>>()?,
         ))
     }
+}
+
+/// For a caller who named no team. Of the sprints that fit, the whole project's, or else the first if all are one team's.
+fn one_of<'a>(
+    fitting: impl Iterator<Item = &'a Sprint>,
+    otherwise: &'a Sprint,
+) -> Result<&'a Sprint> {
+    let fitting = Vec::from_iter(fitting);
+    if let Some(shared) = fitting.iter().find(|sprint| sprint.team.is_none()) {
+        return Ok(shared);
+    }
+    let teams = BTreeSet::from_iter(fitting.iter().filter_map(|sprint| sprint.team.as_deref()));
+    if teams.len() > 1 {
+        let message = format!(
+            "Several teams have such a sprint: {}",
+            text::list(teams.into_iter().map(text::quoted))
+        );
+        return Err(Error::invalid(Code::WhichTeam, message).hint("Add --team NAME"));
+    }
+    Ok(fitting.first().copied().unwrap_or(otherwise))
 }

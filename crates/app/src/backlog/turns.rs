@@ -1,7 +1,8 @@
 //! Work that waits for one caller in particular: theirs to go on with, or another's to review.
 
 use jiff::Timestamp;
-use scrumline_core::{Actor, History, Item, Key, ProjectKey, Result};
+use scrumline_core::{Actor, History, Item, Key, Result};
+use scrumline_store::work::Work;
 use scrumline_store::{Reader, readiness};
 
 use super::lookup::Lookup;
@@ -26,43 +27,58 @@ pub(super) struct Holdings {
 }
 
 impl Holdings {
+    /// In each of `works`, one after another.
     pub fn of(
         tx: &Reader,
-        project: &ProjectKey,
+        works: &[Work],
         actor: &Actor,
         settings: &Settings,
         now: Timestamp,
     ) -> Result<Self> {
         let mut holdings = Self::default();
-        let held = readiness::held_by(tx, project, actor)?;
+        works
+            .iter()
+            .try_for_each(|work| holdings.add(tx, *work, actor, settings, now))?;
+        Ok(holdings)
+    }
+
+    fn add(
+        &mut self,
+        tx: &Reader,
+        work: Work,
+        actor: &Actor,
+        settings: &Settings,
+        now: Timestamp,
+    ) -> Result<()> {
+        let held = readiness::held_by(tx, work, actor)?;
         for history in held.started {
             let item = &history.item;
             if is_in_review(&history, settings) {
-                holdings.in_review.push(item.key.clone());
-                holdings.waiting.push(history.item);
+                self.in_review.push(item.key.clone());
+                self.waiting.push(history.item);
             } else if item.flagged {
-                holdings.waiting.push(history.item);
+                self.waiting.push(history.item);
             } else if history.owes_a_fix() {
-                holdings.sent_back.push(history.item);
+                self.sent_back.push(history.item);
             } else if tx
                 .open_children(std::slice::from_ref(&item.key))?
                 .is_empty()
             {
-                holdings.started.push(history.item);
+                self.started.push(history.item);
             }
         }
-        let running = ready::running_sprints(tx, project)?;
+        let running = work.running_sprints(tx)?;
         for item in held.unstarted {
-            if holdings.assigned.len() == MOST_NAMED {
+            if self.assigned.len() == MOST_NAMED {
                 break;
             }
             let is_for_now =
                 running.is_empty() || running.iter().any(|sprint| item.sprints.contains(sprint));
             if is_for_now && ready::obstacle(tx, &item, &settings.blockers, now)?.is_none() {
-                holdings.assigned.push(item);
+                self.assigned.push(item);
             }
         }
-        Ok(holdings)
+        Ok(())
     }
 
     /// Those that the actor can work on now, most pressing first.
@@ -82,14 +98,23 @@ pub(super) fn is_in_review(history: &History, settings: &Settings) -> bool {
 /// Others' work that the actor may review.
 pub(crate) fn reviews(
     tx: &Reader,
-    project: &ProjectKey,
+    works: &[Work],
     actor: &Actor,
     settings: &Settings,
 ) -> Result<Vec<Key>> {
+    let mut keys = Vec::new();
+    for work in works {
+        keys.extend(reviews_in(tx, *work, actor, settings)?);
+    }
+    keys.truncate(MOST_NAMED);
+    Ok(keys)
+}
+
+fn reviews_in(tx: &Reader, work: Work, actor: &Actor, settings: &Settings) -> Result<Vec<Key>> {
     let states = settings.states.review_states();
     let mut most = MOST_NAMED;
     loop {
-        let waiting = readiness::in_states(tx, project, &states, actor, most)?;
+        let waiting = readiness::in_states(tx, work, &states, actor, most)?;
         let others = waiting
             .iter()
             .filter(|history| !history.is_implemented_by(actor));

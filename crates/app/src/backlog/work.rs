@@ -2,6 +2,7 @@
 
 use scrumline_api::backlog::{HandBack, ItemView, PickUp, PickedUp, UpdateProgress};
 use scrumline_core::{Category, Change, Code, Error, Item, Key, Project, Result, text};
+use scrumline_store::work::Work;
 
 use super::claims::Taking;
 use super::editor::Editor;
@@ -30,21 +31,27 @@ impl Handler for PickUp {
                 resumed: false,
             });
         }
-        let project = session.project()?;
+        let team = session.named_team()?;
+        let mut projects = session.projects_of(team.as_ref())?;
         let among = Among {
             item_type: self.item_type.as_deref(),
             parent: self.parent.as_ref(),
+            team: team.as_ref(),
         };
         // Finding and taking share a transaction, so two callers never get the same item.
         session.change(|editor| {
-            editor.own(&project)?;
-            let own = own_next(editor, &project, among)?;
+            // A team may work in a mirror too, where nothing can be picked up.
+            if projects.iter().any(|project| editor.own(project).is_ok()) {
+                projects.retain(|project| editor.own(project).is_ok());
+            }
+            editor.own(&projects[0])?;
+            let own = own_next(editor, &projects, among)?;
             let resumed = own
                 .as_ref()
                 .is_some_and(|item| item.category() == Category::InProgress);
             let key = match own {
                 Some(item) => item.key,
-                None => free_next(editor, &project, among)?,
+                None => free_next(editor, &projects, among)?,
             };
             let history = editor.update(&key, |draft| editor.pick_up(draft, taking))?;
             Ok(PickedUp {
@@ -56,9 +63,10 @@ impl Handler for PickUp {
 }
 
 /// An agent may have forgotten what it started, so it gets a second item only by naming one.
-fn own_next(editor: &Editor, project: &Project, among: Among) -> Result<Option<Item>> {
+fn own_next(editor: &Editor, projects: &[Project], among: Among) -> Result<Option<Item>> {
     let settings = &editor.workspace.settings;
-    let holdings = Holdings::of(editor.tx, &project.key, editor.actor, settings, editor.now)?;
+    let works = Work::in_each(projects, among.team);
+    let holdings = Holdings::of(editor.tx, &works, editor.actor, settings, editor.now)?;
     let mut started = holdings.sent_back;
     if editor.is_agent() {
         started.extend(holdings.started);
@@ -82,13 +90,14 @@ fn own_next(editor: &Editor, project: &Project, among: Among) -> Result<Option<I
     }
 }
 
-fn free_next(editor: &Editor, project: &Project, among: Among) -> Result<Key> {
+fn free_next(editor: &Editor, projects: &[Project], among: Among) -> Result<Key> {
     let tx = editor.tx;
     let settings = &editor.workspace.settings;
-    if let Some(ready) = ready::find(tx, project, among, settings, editor.now, 1)?.pop() {
+    if let Some(ready) = ready::find(tx, projects, among, settings, editor.now, 1)?.pop() {
         return Ok(ready.key);
     }
-    let hint = match turns::reviews(tx, &project.key, editor.actor, settings)?.as_slice() {
+    let works = Work::in_each(projects, among.team);
+    let hint = match turns::reviews(tx, &works, editor.actor, settings)?.as_slice() {
         [] => "All open work is held, blocked, deferred or outside the running sprint; `scrumline list` shows it".to_owned(),
         keys => format!("You could review {}", text::list(keys)),
     };

@@ -27,8 +27,11 @@ impl Handler for CreateItem {
             }
             editor.set_parent(&mut item, parent.as_ref())?;
             if let Some(OrNone(Some(name))) = &fields.sprint {
-                item.sprints = vec![editor.open_sprint(&project.key, Some(name), &[])?.id];
+                let sprint = editor.open_sprint(&project.key, Some(name), &[])?;
+                item.sprints = vec![sprint.id];
+                editor.give_to_team_of(&sprint, &mut item)?;
             }
+            editor.give_to_named_team(&mut item)?;
             for blocker in &self.blocked_by {
                 editor.link(&mut item, Relation::BlockedBy, blocker)?;
             }

@@ -34,7 +34,7 @@ impl Session {
             self.caller.require_keyholder(T::NAME)?;
         }
         sight::require(self, &input)?;
-        self.enter_team()?;
+        self.enter_team::<T>()?;
         self.seeing_all(Session::keep_claims)?;
         input.run(&mut Admitted {
             session: self,

@@ -9,12 +9,14 @@ use scrumline_core::runs::{Backlog, Paths, Run, SIZES, Stage, Story, Timer, Week
 use scrumline_core::{Key, Level, Points, Result, text};
 use scrumline_store::documents::{self, Document, Label};
 use scrumline_store::sprints;
+use scrumline_store::work::{ChosenTeam, Work};
 use serde::{Deserialize, Serialize};
 
 use super::backlog_file::MOST_STORIES;
 use super::readiness::{Readiness, work_in};
 use super::stored;
 use crate::backlog::{Lookup, OpenWork, find_full_item, ready};
+use crate::teams;
 
 const STOP_RULE: &str = "Stop if the work needs a decision that the brief does not make";
 
@@ -150,6 +152,15 @@ impl Readiness<'_> {
             .collect();
         let work = OpenWork::load(self.tx, self.project, &self.workspace.settings.blockers)?;
         let impeded = self.impeded()?;
+        // A team with no entry in the settings draws on the whole backlog.
+        let entry = teams::entry(self.tx, self.workspace, self.project, self.team)?;
+        let team = entry
+            .map(|team| ChosenTeam::load(self.tx, team))
+            .transpose()?;
+        let teams_work = Work {
+            project: self.project,
+            team: team.as_ref(),
+        };
         let names: Vec<&str> = work.open().iter().map(|item| item.key.as_str()).collect();
         let shapes = documents::among::<Shape>(self.tx, self.project, &names)?;
         let shapes: HashMap<&Key, &Story> = shapes
@@ -165,6 +176,9 @@ impl Readiness<'_> {
         let mut work_by_blocker = HashMap::<Key, Rc<[Key]>>::new();
         let mut candidates = Vec::new();
         for item in work.open() {
+            if !teams_work.includes(self.tx, &item.key)? {
+                continue;
+            }
             let spilled = spillover.get(&item.key);
             let above = ready::ancestors(&work, item)?;
             let is_group = item.item_type.level == Level::Epic

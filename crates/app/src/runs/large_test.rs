@@ -175,7 +175,7 @@ fn a_sprint_is_found_however_many_came_after_it(postgres: Option<&str>) {
     });
     let all = Vec::from_iter(blue.chain([wrapped("red", 1, 2, 1, Stage::Ready)]));
     let stored = session.change(|editor| {
-        let sprint = editor.create_sprint(&project, "s1")?;
+        let sprint = editor.create_sprint(&project, None, "s1")?;
         editor.update(&key(2), |draft| {
             editor.schedule_with_parts(draft, Some(sprint.id))
         })?;

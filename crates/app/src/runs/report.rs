@@ -19,7 +19,12 @@ impl Handler for GetRunReport {
         // The last sprint of all may have been one of people's, here or in the Jira project beside this one.
         let asked = session.project.clone().unwrap_or_else(|| project.clone());
         let own = session.named_project().unwrap_or(&project).clone();
-        let team = session.workspace.settings.runner.team.clone();
+        let named = session.named_team()?;
+        let team = named
+            .as_ref()
+            .filter(|team| !team.is_whole_project)
+            .map(|team| team.name.clone())
+            .or(session.workspace.settings.runner.team.clone());
         session.store.read(|tx| {
             let run = match &self.name {
                 Some(name) => documents::get(tx, &project, name.trim())?,
@@ -27,7 +32,10 @@ impl Handler for GetRunReport {
                     let last = [sprints::all(tx, &asked)?, sprints::all(tx, &own)?]
                         .concat()
                         .into_iter()
-                        .filter(|it| it.closed.is_some())
+                        .filter(|it| {
+                            it.closed.is_some()
+                                && named.as_ref().is_none_or(|team| team.works_in(it))
+                        })
                         .max_by_key(|it| it.closed);
                     let is_a_run = documents::get::<Run>(
                         tx,

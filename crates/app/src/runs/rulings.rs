@@ -9,6 +9,7 @@ use scrumline_core::runs::{
 };
 use scrumline_core::{Change, Code, Error, Key, Points, Result, text};
 use scrumline_store::documents::{self, Stored};
+use scrumline_store::work::Work;
 use scrumline_store::{items, run_documents};
 
 use super::readiness::Readiness;
@@ -23,10 +24,27 @@ const RULINGS_SHOWN: usize = 20;
 impl Handler for GetImpediments {
     fn run(self, session: &mut Admitted) -> Result<Impediments> {
         let project = session.runner_project()?.key;
+        let team = session.named_team()?.filter(|team| !team.is_whole_project);
+        let work = Work {
+            project: &project,
+            team: team.as_ref(),
+        };
         session.store.read(|tx| {
+            let mut open = Vec::new();
+            for stored in documents::open::<Impediment>(tx, &project)? {
+                let is_asked_for = match (&team, &stored.value.key) {
+                    (None, _) => true,
+                    (Some(_), Some(key)) if !stored.value.is_of_a_run() => {
+                        work.includes(tx, key)?
+                    }
+                    (Some(team), _) => team.is_called(&stored.value.team),
+                };
+                open.extend(is_asked_for.then_some(stored));
+            }
+            let name = team.as_ref().map(|team| team.name.as_str());
             Ok(Impediments {
-                impediments: numbered(documents::open(tx, &project)?),
-                rulings: numbered(documents::closed(tx, &project, None, RULINGS_SHOWN)?),
+                impediments: numbered(open),
+                rulings: numbered(documents::closed(tx, &project, name, RULINGS_SHOWN)?),
             })
         })
     }

@@ -134,7 +134,17 @@ impl Session {
 
     /// The team that was named, or the settings', or the only one with work, or the last to have had any.
     pub fn runners_team(&mut self, named: Option<&str>) -> Result<String> {
-        if let Some(team) = named.or(self.workspace.settings.runner.team.as_deref()) {
+        let settings = &self.workspace.settings;
+        if let Some(team) = named
+            .or(self.team.as_deref())
+            .or(settings.runner.team.as_deref())
+        {
+            // An entry's name may be given in any letter case.
+            let entry = settings
+                .teams
+                .keys()
+                .find(|entry| text::same_name(entry, team));
+            let team = entry.map_or(team, String::as_str);
             if lint::is_plain_name(team) {
                 return Ok(team.to_owned());
             }

@@ -1,7 +1,10 @@
 //! Which teams a call is about.
 
+use scrumline_api::Tool;
 use scrumline_core::team::Team;
-use scrumline_core::{Code, Error, Result, text};
+use scrumline_core::{Code, Error, Project, Result, text};
+use scrumline_store::projects;
+use scrumline_store::work::ChosenTeam;
 
 use super::roster;
 use crate::session::Session;
@@ -19,8 +22,8 @@ impl Session {
     /// With neither, those that the settings name, and those of the project to work on. There is at least one.
     pub fn teams(&mut self) -> Result<Vec<Team>> {
         let mut teams = self.all_teams()?;
-        if let Some(name) = &self.team {
-            return Ok(vec![self.called(&teams, name)?.clone()]);
+        if let Some(name) = self.team.clone() {
+            return Ok(vec![self.team_called(teams, &name)?]);
         }
         if self.named_project().is_none() && teams.iter().any(|team| team.is_named) {
             return Ok(teams);
@@ -46,7 +49,7 @@ impl Session {
             return self.teams();
         };
         let teams = self.all_teams()?;
-        Ok(vec![self.called(&teams, name)?.clone()])
+        Ok(vec![self.team_called(teams, name)?])
     }
 
     /// For a list of teams: all of them, unless this very call names a team or a project.
@@ -84,18 +87,56 @@ impl Session {
         .hint("Add --team NAME"))
     }
 
-    /// Makes a call that names a team one about that team's project too.
-    /// A name that no team has is left for the tool to judge: it may be a runner's, or a board's that is yet to be read.
-    pub(crate) fn enter_team(&mut self) -> Result<()> {
-        let Some(name) = self.team.clone().filter(|_| self.project.is_none()) else {
+    /// The runner's teams that have no entry in the settings. They are not among [`all_teams`](Self::all_teams).
+    pub fn runners_teams(&mut self) -> Result<Vec<Team>> {
+        self.read(roster::runners)
+    }
+
+    /// For the backlog's tools, which cover a whole project unless the caller named a team.
+    /// The gate has refused a name that no team has, but for a tool that can begin a team.
+    pub(crate) fn named_team(&mut self) -> Result<Option<ChosenTeam>> {
+        let Some(name) = self.team.clone() else {
+            return Ok(None);
+        };
+        let teams = self.all_teams()?;
+        match self.team_called(teams, &name) {
+            Ok(team) => self.store.read(|tx| ChosenTeam::load(tx, team)).map(Some),
+            Err(error) if error.code == Code::UnknownTeam => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The project to work on, and with a `team` that is at home there, the team's other stored projects.
+    pub(crate) fn projects_of(&mut self, team: Option<&ChosenTeam>) -> Result<Vec<Project>> {
+        let mut found = vec![self.project()?];
+        if let Some(team) = team.filter(|team| team.project.key == found[0].key) {
+            for key in team.projects.iter().filter(|key| **key != team.project.key) {
+                found.extend(self.store.read(|tx| projects::get(tx, key))?);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Makes a call that names a team one about that team's project too, and refuses a name that no team has.
+    pub(crate) fn enter_team<T: Tool>(&mut self) -> Result<()> {
+        let Some(name) = self.team.clone() else {
             return Ok(());
         };
         let teams = self.all_teams()?;
-        self.project = self
-            .called(&teams, &name)
-            .ok()
-            .map(|team| team.project.key.clone());
+        match self.team_called(teams, &name) {
+            Ok(team) => _ = self.project.get_or_insert(team.project.key),
+            Err(error) if error.code == Code::UnknownTeam && T::TAKES_A_NEW_TEAM => {}
+            Err(error) => return Err(error),
+        }
         Ok(())
+    }
+
+    fn team_called(&mut self, mut teams: Vec<Team>, given: &str) -> Result<Team> {
+        if let Ok(team) = self.called(&teams, given) {
+            return Ok(team.clone());
+        }
+        teams.extend(self.runners_teams()?);
+        self.called(&teams, given).cloned()
     }
 
     fn called<'a>(&self, teams: &'a [Team], given: &str) -> Result<&'a Team> {
@@ -128,7 +169,7 @@ impl Session {
                     Code::UnknownTeam,
                     format!("There is no team named {quoted}{place}"),
                 )
-                .hint(format!("{known}A new board is found by `scrumline sync`")))
+                .hint(format!("{known}A new board is found by `scrumline sync`, and a local team is added under [teams] in scrumline.toml")))
             }
             ref several => {
                 let message = format!(

@@ -119,15 +119,17 @@ impl Directory {
                 continue;
             }
             let mut found = sprints::all(tx, &project)?;
-            if let Some(board) = &team.board {
-                let own = board.sprints.as_ref();
-                found.retain(|sprint| own.is_some_and(|ids| ids.contains(&sprint.id)));
-            } else if let Some(own) = self.work(tx, team)?.labelled_sprints(tx, &project)? {
+            found.retain(|sprint| team.works_in(sprint));
+            if team.board.is_none()
+                && let Some(own) = self.work(tx, team)?.labelled_sprints(tx, &project)?
+            {
                 // One that is still to be filled could be anyone's.
                 let used = sprints::ever_used(tx, &project)?;
                 let is_free =
                     |it: &Sprint| it.state == SprintState::Future && !used.contains(&it.id);
-                found.retain(|sprint| own.contains(&sprint.id) || is_free(sprint));
+                found.retain(|sprint| {
+                    sprint.team.is_some() || own.contains(&sprint.id) || is_free(sprint)
+                });
             }
             found.retain(|sprint| all.iter().all(|known| known.id != sprint.id));
             all.extend(found);
@@ -136,13 +138,19 @@ impl Directory {
         Ok(all)
     }
 
-    /// Whether a sprint's id means the same in a project as in the team's home. Each local project numbers its own.
+    /// Whether a sprint's id means the same in a project as in the team's home. Each local project numbers its own,
+    /// but for those of a team.
     pub fn shares_sprints(&self, team: &Team, project: &ProjectKey) -> bool {
         let home = &team.project;
         let is_of_same_site = |other: &Project| {
             [home.origin, other.origin] == [Origin::Mirror; 2] && home.site == other.site
         };
-        *project == home.key || self.project(project).is_some_and(is_of_same_site)
+        let holds_its_own =
+            |other: &Project| team.shares_local_sprints() && other.origin != Origin::Mirror;
+        *project == home.key
+            || self
+                .project(project)
+                .is_some_and(|other| is_of_same_site(other) || holds_its_own(other))
     }
 
     /// Whose each item is. Of several teams, one that picked it out comes before one that has all of its project.

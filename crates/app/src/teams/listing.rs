@@ -17,7 +17,18 @@ impl Handler for ListTeams {
         let teams = session.teams_to_list()?;
         let directory = session.directory()?;
         let taken = session.workspace.settings.teams.keys().cloned().collect();
-        let mut listing = session.store.read(|tx| describe(tx, &directory, &teams))?;
+        let mut runners = if session.team.is_none() {
+            session.runners_teams()?
+        } else {
+            Vec::new()
+        };
+        runners.retain(|runners| {
+            teams
+                .iter()
+                .any(|team| team.projects.contains(&runners.project.key))
+        });
+        let listed = [&teams[..], &runners].concat();
+        let mut listing = session.store.read(|tx| describe(tx, &directory, &listed))?;
         listing.settings = settings(&teams, taken);
         Ok(listing)
     }

@@ -3,7 +3,7 @@
 
 use scrumline_core::team::{Board, Team};
 use scrumline_core::{Origin, Project, ProjectKey, Result, text};
-use scrumline_store::{Reader, boards, projects};
+use scrumline_store::{Reader, boards, projects, sprints};
 
 use crate::settings::TeamSettings;
 use crate::workspace::Workspace;
@@ -12,16 +12,13 @@ struct Roster<'a> {
     workspace: &'a Workspace,
     projects: Vec<Project>,
     boards: Vec<Board>,
+    /// The local teams that have sprints.
+    sprinting: Vec<(ProjectKey, String)>,
 }
 
 /// The named teams, and then each project's others, as far as the caller may see them.
 pub(crate) fn all(tx: &Reader, workspace: &Workspace) -> Result<Vec<Team>> {
-    let roster = Roster {
-        workspace,
-        // What a team is called and holds must not depend on who asks.
-        projects: tx.seeing_all(|| projects::all(tx))?,
-        boards: tx.seeing_all(|| boards::all(tx))?,
-    };
+    let roster = Roster::load(tx, workspace)?;
     let entries = workspace.settings.teams.iter();
     let mut teams: Vec<Team> = entries
         .filter_map(|(name, entry)| roster.named(name, entry))
@@ -37,7 +34,84 @@ pub(crate) fn all(tx: &Reader, workspace: &Workspace) -> Result<Vec<Team>> {
     Ok(teams.into_iter().filter_map(seen).collect())
 }
 
-impl Roster<'_> {
+/// The teams of the runner's that have no entry in the settings. Their work is part of their project's too, so they are
+/// not among [`all`], and get a report only when one is asked for by name.
+pub(crate) fn runners(tx: &Reader, workspace: &Workspace) -> Result<Vec<Team>> {
+    let roster = Roster::load(tx, workspace)?;
+    let settings = &workspace.settings;
+    let local = Vec::from_iter(
+        roster
+            .projects
+            .iter()
+            .filter(|project| project.origin != Origin::Mirror),
+    );
+    let is_default =
+        |project: &&Project| local.len() == 1 || settings.project.as_ref() == Some(&project.key);
+    let own = local
+        .iter()
+        .copied()
+        .find(is_default)
+        .map(|project| project.key.clone())
+        .zip(settings.runner.team.clone());
+    let sight = tx.sight();
+    let mut teams: Vec<Team> = Vec::new();
+    for (key, name) in roster
+        .sprinting
+        .iter()
+        .chain(&own)
+        .filter(|(key, _)| sight.sees(key))
+    {
+        let is_known = teams
+            .iter()
+            .any(|team| team.project.key == *key && team.is_called(name));
+        if !is_known && entry(tx, workspace, key, name)?.is_none() {
+            teams.push(Team {
+                name: name.clone(),
+                has_own_sprints: true,
+                is_whole_project: false,
+                ..roster.whole(&roster.project(key))
+            });
+        }
+    }
+    // Of namesakes, the one in the usual project is meant.
+    teams.sort_by_key(|team| settings.project.as_ref() != Some(&team.project.key));
+    Ok(teams)
+}
+
+/// The team with this name that the settings give to a project.
+pub(crate) fn entry(
+    tx: &Reader,
+    workspace: &Workspace,
+    project: &ProjectKey,
+    name: &str,
+) -> Result<Option<Team>> {
+    if !workspace
+        .settings
+        .teams
+        .keys()
+        .any(|entry| text::same_name(entry, name))
+    {
+        return Ok(None);
+    }
+    let is_meant = |team: &Team| {
+        team.is_named && text::same_name(&team.name, name) && team.projects.contains(project)
+    };
+    Ok(all(tx, workspace)?.into_iter().find(is_meant))
+}
+
+impl<'a> Roster<'a> {
+    fn load(tx: &Reader, workspace: &'a Workspace) -> Result<Self> {
+        // What a team is called and holds must not depend on who asks.
+        tx.seeing_all(|| {
+            Ok(Self {
+                workspace,
+                projects: projects::all(tx)?,
+                boards: boards::all(tx)?,
+                sprinting: sprints::teams(tx)?,
+            })
+        })
+    }
+
     /// `None` while there is no project that the entry could mean.
     fn named(&self, name: &str, entry: &TeamSettings) -> Option<Team> {
         let only_project = self
@@ -59,6 +133,10 @@ impl Roster<'_> {
         Some(Team {
             name: name.to_owned(),
             is_named: true,
+            has_own_sprints: self
+                .sprinting
+                .iter()
+                .any(|(key, team)| projects.contains(key) && text::same_name(team, name)),
             hidden_projects: Vec::new(),
             is_whole_project: false,
             calendar: entry
@@ -107,17 +185,8 @@ impl Roster<'_> {
         });
         let has_named = named.iter().any(|team| team.project.key == project.key);
         let whole = Team {
-            name: project.key.to_string(),
-            is_named: false,
-            hidden_projects: Vec::new(),
             is_whole_project: !has_named && boards.len() < 2,
-            project: project.clone(),
-            projects: vec![project.key.clone()],
-            board: None,
-            missing_board: None,
-            labels: Vec::new(),
-            calendar: self.workspace.calendar(project),
-            rules: settings.blockers.clone(),
+            ..self.whole(project)
         };
         if boards.is_empty() {
             let has_a_team = named
@@ -139,6 +208,23 @@ impl Roster<'_> {
             ..whole.clone()
         };
         boards.into_iter().map(of_board).collect()
+    }
+
+    fn whole(&self, project: &Project) -> Team {
+        Team {
+            name: project.key.to_string(),
+            is_named: false,
+            has_own_sprints: false,
+            hidden_projects: Vec::new(),
+            is_whole_project: true,
+            project: project.clone(),
+            projects: vec![project.key.clone()],
+            board: None,
+            missing_board: None,
+            labels: Vec::new(),
+            calendar: self.workspace.calendar(project),
+            rules: self.workspace.settings.blockers.clone(),
+        }
     }
 
     /// One that is not stored is a mirror that is yet to be fetched.

@@ -92,6 +92,7 @@ fn team() -> Team {
     Team {
         name: "PAY".to_owned(),
         is_named: false,
+        has_own_sprints: false,
         is_whole_project: true,
         projects: vec![project.key.clone()],
         hidden_projects: Vec::new(),

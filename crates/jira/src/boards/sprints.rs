@@ -88,6 +88,7 @@ impl ListedSprint {
                 start: activated.or(sprint.start_date.map(|time| time.0)),
                 end,
                 length: None,
+                team: None,
                 closed,
             },
         }

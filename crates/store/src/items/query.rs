@@ -7,6 +7,7 @@ use scrumline_core::{
 
 use super::select::select;
 use crate::db::{Json, Param, Reader, ToParam};
+use crate::work::Work;
 use crate::{names, sprints};
 
 /// No title is longer.
@@ -41,13 +42,13 @@ impl Window<'_> {
     }
 }
 
-pub fn matching(
+pub fn matching<'a>(
     tx: &Reader,
-    project: &ProjectKey,
+    work: impl Into<Work<'a>>,
     query: &ItemQuery,
     window: Window,
 ) -> Result<Vec<Item>> {
-    let mut conditions = Conditions::of(tx, project, query)?;
+    let mut conditions = Conditions::of(tx, work.into(), query)?;
     if let Some(state) = window.state {
         conditions.and("category = ?", Param::of(state.category));
         conditions.and("state = ?", Param::of(&state.name));
@@ -72,17 +73,17 @@ pub fn matching(
     Ok(found.into_iter().map(|(_, item)| item).collect())
 }
 
-pub fn count(tx: &Reader, project: &ProjectKey, query: &ItemQuery) -> Result<usize> {
-    count_up_to(tx, project, query, usize::MAX)
+pub fn count<'a>(tx: &Reader, work: impl Into<Work<'a>>, query: &ItemQuery) -> Result<usize> {
+    count_up_to(tx, work, query, usize::MAX)
 }
 
-pub fn count_up_to(
+pub fn count_up_to<'a>(
     tx: &Reader,
-    project: &ProjectKey,
+    work: impl Into<Work<'a>>,
     query: &ItemQuery,
     most: usize,
 ) -> Result<usize> {
-    let mut conditions = Conditions::of(tx, project, query)?;
+    let mut conditions = Conditions::of(tx, work.into(), query)?;
     let most = conditions.bind(Param::of(most));
     let sql = format!(
         "SELECT COUNT(*) FROM (SELECT 1 FROM items WHERE {} LIMIT {most}) AS found",
@@ -91,12 +92,12 @@ pub fn count_up_to(
     Ok(tx.number(&sql, &conditions.params)? as usize)
 }
 
-pub fn count_by_state(
+pub fn count_by_state<'a>(
     tx: &Reader,
-    project: &ProjectKey,
+    work: impl Into<Work<'a>>,
     query: &ItemQuery,
 ) -> Result<Vec<(State, usize)>> {
-    let conditions = Conditions::of(tx, project, query)?;
+    let conditions = Conditions::of(tx, work.into(), query)?;
     let sql = format!(
         "SELECT state, category, COUNT(*) FROM items WHERE {}
          GROUP BY category, state ORDER BY category, state",
@@ -122,11 +123,13 @@ struct Conditions<'a> {
 }
 
 impl<'a> Conditions<'a> {
-    fn of(tx: &Reader, project: &'a ProjectKey, query: &'a ItemQuery) -> Result<Self> {
+    fn of(tx: &Reader, work: Work<'a>, query: &'a ItemQuery) -> Result<Self> {
+        let project = work.project;
         let mut all = Self {
             sql: "project = $1 AND visibility <> 'gone'".to_owned(),
             params: vec![project.to_param()],
         };
+        all.sql += &work.and_is_teams();
         if !query.reaches_finished() {
             all.sql += " AND finished_at IS NULL";
         }
@@ -164,7 +167,7 @@ impl<'a> Conditions<'a> {
             all.and("parent = ?", parent.to_param());
         }
         if let Some(sprint) = &query.sprint {
-            all.and_in_sprint(tx, project, sprint)?;
+            all.and_in_sprint(tx, work, sprint)?;
         }
         if let Some(release) = &query.release {
             all.and_in_release(release);
@@ -178,21 +181,16 @@ impl<'a> Conditions<'a> {
         Ok(all)
     }
 
-    fn and_in_sprint(
-        &mut self,
-        tx: &Reader,
-        project: &ProjectKey,
-        choice: &SprintChoice,
-    ) -> Result<()> {
+    fn and_in_sprint(&mut self, tx: &Reader, work: Work, choice: &SprintChoice) -> Result<()> {
         let (test, ids) = match choice {
             SprintChoice::Any => return Ok(()),
             SprintChoice::Id(id) => ("IN", vec![*id]),
             SprintChoice::Named(name) => {
-                let sprints = sprints::all(tx, project)?;
+                let sprints = work.sprints(tx)?;
                 ("IN", vec![Sprint::named(&sprints, name)?.id])
             }
             SprintChoice::Unplanned => {
-                let sprints = sprints::unclosed(tx, project)?;
+                let sprints = sprints::unclosed(tx, work.project)?;
                 ("NOT IN", sprints.iter().map(|sprint| sprint.id).collect())
             }
         };

@@ -2,11 +2,10 @@
 
 use jiff::{SignedDuration, Timestamp};
 use scrumline_api::backlog::MOST_COUNTED;
-use scrumline_core::{
-    Category, Item, ItemQuery, Project, Result, Sprint, SprintChoice, Stage, State,
-};
+use scrumline_core::{Category, Item, ItemQuery, Result, Sprint, SprintChoice, Stage, State};
 use scrumline_store::Reader;
 use scrumline_store::items::{self, Order, Window};
+use scrumline_store::work::Work;
 
 /// All lanes together hold no more cards than this.
 const MOST_CARDS: usize = 160;
@@ -25,7 +24,7 @@ pub(super) struct Outline {
 /// The workflow's states, and any other that an item is in. Removed work has no column.
 pub(super) fn columns(
     tx: &Reader,
-    project: &Project,
+    work: Work,
     mut query: ItemQuery,
     workflow: &[State],
     now: Timestamp,
@@ -42,9 +41,9 @@ pub(super) fn columns(
         ..query.clone()
     };
 
-    let mut found = items::count_by_state(tx, &project.key, &query)?;
+    let mut found = items::count_by_state(tx, work, &query)?;
     found.retain(|(state, _)| state.category.is_open());
-    found.extend(items::count_by_state(tx, &project.key, &finished)?);
+    found.extend(items::count_by_state(tx, work, &finished)?);
     let mut totals: Vec<_> = workflow.iter().map(|state| (state.clone(), 0)).collect();
     for (state, total) in found {
         match totals.iter_mut().find(|(listed, _)| *listed == state) {
@@ -74,7 +73,7 @@ pub(super) fn columns(
 /// One for each of `sprints`, then one for the work that is in none of them.
 pub(super) fn sections(
     tx: &Reader,
-    project: &Project,
+    work: Work,
     query: &ItemQuery,
     sprints: &[Sprint],
 ) -> Result<Vec<Outline>> {
@@ -91,7 +90,7 @@ pub(super) fn sections(
             ..query.clone()
         };
         let total = if is_asked_for {
-            items::count(tx, &project.key, &query)?
+            items::count(tx, work, &query)?
         } else {
             0
         };
@@ -112,12 +111,7 @@ pub(super) fn sections(
 }
 
 /// Finished work is in it too, unless it is the backlog or a stage of open work.
-pub(super) fn list(
-    tx: &Reader,
-    project: &Project,
-    mut query: ItemQuery,
-    skip: usize,
-) -> Result<Outline> {
+pub(super) fn list(tx: &Reader, work: Work, mut query: ItemQuery, skip: usize) -> Result<Outline> {
     let is_open_work = query.sprint == Some(SprintChoice::Unplanned)
         || matches!(query.progress, Some(Stage::Proposed | Stage::InProgress));
     let order = if query.finished_after.is_some() || query.progress == Some(Stage::Done) {
@@ -129,7 +123,7 @@ pub(super) fn list(
     };
     query.all |= !is_open_work;
     let most = skip.saturating_add(MOST_COUNTED);
-    let total = items::count_up_to(tx, &project.key, &query, most)?;
+    let total = items::count_up_to(tx, work, &query, most)?;
     Ok(Outline {
         query,
         order,
@@ -142,7 +136,7 @@ pub(super) fn list(
 /// Short lanes are shown whole, and long ones share what room is left.
 pub(super) fn fill(
     tx: &Reader,
-    project: &Project,
+    work: Work,
     outlines: &[Outline],
     skip: usize,
 ) -> Result<Vec<Vec<Item>>> {
@@ -158,7 +152,7 @@ pub(super) fn fill(
             // Knowing how many are left lets the search stop at the last of them.
             most: most.min(lane.total.saturating_sub(skip)),
         };
-        items::matching(tx, &project.key, &lane.query, window)
+        items::matching(tx, work, &lane.query, window)
     };
     outlines.iter().map(read).collect()
 }

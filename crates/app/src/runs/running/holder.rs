@@ -38,11 +38,14 @@ pub(super) fn acting_as<T>(
     }
     let caller = session.caller.clone();
     let project = session.project.replace(runner.project.clone());
+    // Its agents may read all of the project, and the team may be yet to have any work.
+    let team = session.team.take();
     let audience = session.audience;
     session.caller = caller.acting_as(actor, Scope::Write);
     session.audience = Audience::outside(&session.workspace.settings);
     let outcome = work(session);
     session.serve(caller, project);
+    session.team = team;
     session.audience = audience;
     outcome
 }

@@ -17,6 +17,7 @@ pub(super) fn start(editor: &Editor, project: &ProjectKey, run: &Run) -> Result<
         Some(sprint) => sprint,
         None => editor.create_sprint(
             &projects::get(editor.tx, project)?.ok_or_else(|| not_found(project))?,
+            Some(&run.backlog.team),
             run.name(),
         )?,
     };
@@ -362,5 +363,6 @@ fn wrap(editor: &Editor, project: &ProjectKey, run: &Run) -> Result<()> {
 fn on_board(editor: &Editor, project: &ProjectKey, run: &Run) -> Result<Option<Sprint>> {
     Ok(sprints::all(editor.tx, project)?
         .into_iter()
+        .filter(|sprint| sprint.team.is_none() || sprint.is_of(&run.backlog.team))
         .find(|sprint| text::same_name(&sprint.name, run.name())))
 }
