@@ -54,12 +54,14 @@ mod completions;
 mod connect;
 mod cut;
 mod demo;
+mod digest;
 mod disconnect;
 mod doctor;
 mod edit;
 mod export;
 mod forecast;
 mod hand_back;
+mod hygiene;
 mod impediment;
 mod import;
 mod init;
@@ -121,6 +123,8 @@ grouped_commands! {
         Release => release,
         Capacity => capacity,
         Cut => cut,
+        Digest => digest,
+        Hygiene => hygiene,
         Backtest => backtest,
         Ask => ask,
     }

@@ -9,7 +9,7 @@ use crate::scene::Scene;
 /// most of them.
 #[rustfmt::skip]
 pub const NOT_TIMED_HERE: &[&str] = &[
-    "approve_proposal", "sync_project", "post_standup", "check_model", "converse", "resume_answer",
+    "approve_proposal", "sync_project", "post_standup", "post_digest", "check_model", "converse", "resume_answer",
     "import_file", "export_backup", "vouch_for_project",
     "find_run_team", "get_timetable", "mark_run_missed", "get_shaping_work", "commit_ahead", "commit_follow_up",
     "prepare_run", "start_run", "save_run", "get_run_news", "check_lease", "get_closed_requests",
@@ -108,6 +108,9 @@ pub fn reads() -> Vec<Operation> {
         op!("metrics", "get_metrics", |_| "metrics --json", {}),
         op!("release", "get_release", |_| "release {RELEASE}", {"name": RELEASE}),
         op!("sprint report", "get_sprint_report", |_| "sprint report", {}).with(Sprints),
+        op!("list as CSV", "list_dated_items", |_| "list --csv --limit 50", {"limit": 50}),
+        op!("digest", "get_digest", |_| "digest --json", {}),
+        op!("hygiene", "get_hygiene", |_| "hygiene --json", {}),
         op!("capacity", "get_capacity", |_| "capacity --json", {}).with(Sprints),
         op!("cut", "get_cut", |_| "cut --json", {}).with(Sprints),
         op!("backtest", "run_backtest", |_| "backtest", {}).with(Sprints),

@@ -58,7 +58,9 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     })?;
     let readiness = match &ready.model {
         Some(name) => format!("{name}: ready"),
-        None => "rules: a fixed assessment; --model names one that reads your question".to_owned(),
+        None => {
+            "rules, which read the common questions; --model names one that reads any".to_owned()
+        }
     };
     show(invocation, "Model", &readiness);
     show(invocation, "Data", &source(&*client)?);

@@ -1,5 +1,5 @@
 use scrumline_api::insight::{GetCapacity, Insight, TeamZone};
-use scrumline_core::insight::{Capacity, FEWEST_FOR_CONFIDENCE, Load, TimeAvailable};
+use scrumline_core::insight::{Capacity, Load, TimeAvailable};
 use scrumline_core::{Result, text};
 
 use crate::invocation::Invocation;
@@ -20,7 +20,7 @@ pub fn run(Args { sprint }: Args, invocation: &Invocation) -> Result<()> {
 
 fn describe(insight: &Insight<Capacity>) -> Vec<String> {
     let capacity = &insight.answer;
-    let mut lines = vec![headline(capacity), figures(capacity)];
+    let mut lines = vec![headline(capacity), capacity.figures()];
     if capacity.p50.is_some() {
         match &capacity.time {
             Some(time) => lines.push(time_available(time, &insight.time_zone)),
@@ -59,39 +59,18 @@ fn headline(capacity: &Capacity) -> String {
     let Some(sprint) = &capacity.sprint else {
         return insight::title("The next sprint");
     };
-    let verdict = match capacity.load {
-        Load::Fits => format!(", which {}", styled(GOOD, "fits")),
-        Load::Stretch => format!(", which is {}", styled(WARNING, "a stretch")),
-        Load::Over => format!(
-            ", which is {}",
-            styled(BAD, "more than the team usually finishes")
-        ),
-        Load::Unknown => String::new(),
+    let style = match capacity.load {
+        Load::Fits => GOOD,
+        Load::Stretch | Load::Unknown => WARNING,
+        Load::Over => BAD,
     };
+    let verdict = capacity
+        .load
+        .verdict()
+        .map(|verdict| format!(", which {}", styled(style, verdict)))
+        .unwrap_or_default();
     let planned = capacity.unit.words(capacity.planned);
     format!("{} holds {planned}{verdict}.", insight::title(sprint))
-}
-
-fn figures(capacity: &Capacity) -> String {
-    let words = |amount| capacity.unit.words(amount);
-    let earlier = format!(
-        "Its last {} finished {}.",
-        text::count(capacity.earlier.len(), "sprint"),
-        text::list(&capacity.earlier)
-    );
-    match (capacity.p50, capacity.p85) {
-        (Some(p50), Some(p85)) => format!(
-            "The team finishes at least {} with 85% confidence, and {} with 50%.\n{earlier}",
-            words(p85),
-            words(p50)
-        ),
-        (Some(p50), None) => format!(
-            "The team finishes about {}. A safe figure needs {FEWEST_FOR_CONFIDENCE} closed sprints.\n{earlier}",
-            words(p50)
-        ),
-        (None, _) => "There is no closed sprint to learn from yet. Without sprints, `scrumline forecast --by DATE` says how many items fit."
-            .to_owned(),
-    }
 }
 
 fn time_available(time: &TimeAvailable, zone: &TeamZone) -> String {

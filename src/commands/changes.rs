@@ -33,24 +33,7 @@ fn describe(insight: &Insight<Changes>) -> Vec<String> {
     let since = insight::time(it.since, &insight.time_zone);
     let subject = insight.subject();
     let mut lines = vec![insight::title(&format!("{subject} since {since}"))];
-    for (sprints, event) in [
-        (&it.sprints_closed, "closed"),
-        (&it.sprints_started, "started"),
-    ] {
-        lines.extend(
-            sprints
-                .iter()
-                .map(|name| format!("{} {event}.", text::one_line(name))),
-        );
-    }
-    lines.extend(
-        it.forecasts
-            .iter()
-            .map(|moved| moved.sentence(insight::call)),
-    );
-    if it.created > 0 {
-        lines.push(format!("{} created.", text::count(it.created, "item")));
-    }
+    lines.extend(it.overview(insight::call));
     let groups = it.groups();
     if groups.is_empty() {
         lines.push(format!("{NO_CHANGES} Look further back with --since 7d"));

@@ -1,7 +1,7 @@
 use jiff::civil::Date;
 use scrumline_api::insight::{GetCut, Insight};
-use scrumline_core::insight::{Cut, CutOutcome, Ground, Spared, percent};
-use scrumline_core::{Result, text};
+use scrumline_core::Result;
+use scrumline_core::insight::{Cut, CutOutcome, Ground, Spared, wording};
 
 use crate::invocation::Invocation;
 use crate::terminal::insight::{self, card_with, section, sized_card};
@@ -29,10 +29,7 @@ pub fn run(
     }: Args,
     invocation: &Invocation,
 ) -> Result<()> {
-    let goal = match release {
-        Some(_) => "making its date",
-        None => "finishing 80% as much as it holds, counting work added later,",
-    };
+    let goal = wording::goal_of_cut(release.as_deref());
     let tool = GetCut {
         sprint,
         release,
@@ -42,23 +39,13 @@ pub fn run(
 }
 
 fn describe(Insight { answer: cut, .. }: &Insight<Cut>, goal: &str) -> Vec<String> {
-    let items = text::count(cut.cut.len(), "item");
     let verdict = match cut.outcome {
-        CutOutcome::NotNeeded => styled(GOOD, "no cut is needed"),
-        CutOutcome::Enough => format!("cutting {items} makes it likely"),
-        CutOutcome::NotEnough => styled(BAD, "no cut is enough"),
-        CutOutcome::Unknown => "no cut can be advised".to_owned(),
+        CutOutcome::NotNeeded => styled(GOOD, cut.verdict()),
+        CutOutcome::NotEnough => styled(BAD, cut.verdict()),
+        CutOutcome::Enough | CutOutcome::Unknown => cut.verdict(),
     };
     let mut lines = vec![format!("{}: {verdict}", insight::title(&cut.name))];
-    lines.extend(cut.reason.iter().map(|reason| format!("Why: {reason}.")));
-    if let Some((before, after)) = cut.probability_before.zip(cut.probability_after) {
-        let change = if cut.cut.is_empty() {
-            format!("is {}", percent(before))
-        } else {
-            format!("would go from {} to {}", percent(before), percent(after))
-        };
-        lines.push(format!("The chance of {goal} {change}."));
-    }
+    lines.extend(cut.explanation(goal));
     if !cut.cut.is_empty() {
         // The whole list, since part of it would not have the effect that is said.
         lines.push(insight::heading(match cut.outcome {

@@ -1,4 +1,4 @@
-use scrumline_api::backlog::{ListItems, Listing};
+use scrumline_api::backlog::{ListDatedItems, ListItems, Listing};
 use scrumline_core::{ItemQuery, Result, SprintChoice};
 
 use crate::invocation::Invocation;
@@ -54,7 +54,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let limit = args.limit.or((args.all || args.csv).then_some(usize::MAX));
     let list = ListItems { query, limit };
     if args.csv {
-        let listing = invocation.client()?.call(list)?;
+        let listing = invocation.client()?.call(ListDatedItems { list })?;
         return terminal::stream(|out| spreadsheet::write(out, &listing.items));
     }
     invocation.call(list, describe)

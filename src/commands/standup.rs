@@ -1,9 +1,6 @@
-use std::io::IsTerminal;
-
 use jiff::Timestamp;
 use scrumline_api::standup::{PostStandup, Report, RunStandup, Standups};
 use scrumline_core::Result;
-use scrumline_core::message::Message;
 
 use crate::invocation::{Invocation, Needs};
 use crate::model_args::ModelArgs;
@@ -114,16 +111,7 @@ pub(super) fn describe(standups: &Standups, render: fn(&Report) -> String) -> St
 }
 
 pub(super) fn for_output(report: &Report) -> String {
-    shown(&report.message, &report.text)
-}
-
-/// Only a terminal can show a key as a link without Markdown.
-pub(super) fn shown(message: &Message, markdown: &str) -> String {
-    if std::io::stdout().is_terminal() {
-        terminal::message::render(message)
-    } else {
-        markdown.to_owned()
-    }
+    terminal::message::shown([&report.message], &report.text)
 }
 
 fn as_markdown(report: &Report) -> String {

@@ -2,8 +2,8 @@ use scrumline_api::standup::{ListPostedStandups, PostedStandup, PostedStandups, 
 use scrumline_core::audit::Outcome;
 use scrumline_core::{Result, text};
 
-use super::standup::shown;
 use crate::invocation::Invocation;
+use crate::terminal::message::shown;
 use crate::terminal::{self, Table};
 
 /// Say whether and where today's standup went, and list those posted; or print one day's
@@ -30,7 +30,7 @@ fn in_full(posted: &PostedStandups) -> String {
         let fate = fate(report.outcome, &report.channel);
         format!(
             "{}\n\nIt {fate} at {}.",
-            shown(&report.message, text).trim_end(),
+            shown([&report.message], text).trim_end(),
             terminal::time(report.posted)
         )
     };

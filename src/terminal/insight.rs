@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
 use scrumline_api::insight::{GetSource, Insight, SyncNeed, TeamZone};
 use scrumline_api::{Client, Tool};
-use scrumline_core::insight::{Call, Finish, ItemSummary, Percentiles, Undated, percent};
+pub use scrumline_core::insight::wording::{cycle_time, date, days};
+use scrumline_core::insight::{Call, Finish, ItemSummary};
 use scrumline_core::team::Unseen;
 use scrumline_core::{Origin, Result, text};
 use serde::Serialize;
@@ -150,10 +150,6 @@ pub fn call(call: Call) -> String {
     styled(style, call.label())
 }
 
-pub fn date(date: Date) -> String {
-    date.strftime("%a %-d %b %Y").to_string()
-}
-
 /// In the team's zone.
 pub fn time(time: Timestamp, zone: &TeamZone) -> String {
     zone.local_time(time)
@@ -161,93 +157,6 @@ pub fn time(time: Timestamp, zone: &TeamZone) -> String {
         .to_string()
 }
 
-/// Working days, or hours and minutes for work that takes less than one.
-pub fn days(days: f64) -> String {
-    match days * 24.0 {
-        hours @ ..1.0 => format!("{:.0}m", hours * 60.0),
-        hours @ ..24.0 => format!("{hours:.0}h"),
-        _ => format!("{days:.1}d"),
-    }
-}
-
-pub fn cycle_time(it: &Percentiles) -> String {
-    format!(
-        "half within {}, 85% within {} ({})",
-        days(it.p50),
-        days(it.p85),
-        text::count(it.count, "item")
-    )
-}
-
-/// When some work will be finished, beginning with the one date to quote.
 pub fn finish(finish: &Finish) -> Vec<String> {
-    let mut lines = Vec::new();
-    if let Some(quote) = finish.quote {
-        let date = styled(BOLD, far_date(quote.p85));
-        lines.push(format!("The date to quote is {date}, with 85% confidence."));
-    }
-    let done = finish.done.map(|done| format!(", {done} done"));
-    let left = text::count(finish.remaining, "item");
-    lines.push(format!("{left} left{}.", done.unwrap_or_default()));
-    lines.extend(finish.teams.iter().map(|part| {
-        let date = part
-            .quote
-            .map(|quote| format!(", by {}", far_date(quote.p85)));
-        let team = text::one_line(&part.team);
-        format!(
-            "  {team}: {} left{}",
-            part.remaining,
-            date.unwrap_or_default()
-        )
-    }));
-    if finish.remaining == 0 {
-        lines.extend(finish.undated.map(|why| why.words().to_owned()));
-        return lines;
-    }
-    lines.extend(finish.due.map(|due| against_its_date(finish, due)));
-    lines.push(match (finish.quote, finish.dates) {
-        (Some(_), _) if finish.teams.len() > 1 => {
-            "This waits for every team, each at its own pace, and assumes that nothing is added.".to_owned()
-        }
-        (Some(quote), Some(all)) if quote != all => format!(
-            "This goes by the pace that it has had so far, {} items a working day, and assumes that nothing is added.\n\
-             With the whole team on it, the date would be {}.",
-            quote.items_per_day,
-            far_date(all.p85)
-        ),
-        (Some(quote), _) => format!(
-            "This assumes that the whole team works on it, at {} items a working day, and that nothing is added.",
-            quote.items_per_day
-        ),
-        (None, _) => finish.undated.unwrap_or(Undated::NoPace).words().to_owned(),
-    });
-    lines
-}
-
-fn against_its_date(finish: &Finish, due: Date) -> String {
-    let from = finish
-        .due_from
-        .as_ref()
-        .map(|key| format!(" (that of {key}, which is due last)"));
-    let due = format!("{}{}", date(due), from.unwrap_or_default());
-    let chance = finish
-        .quote
-        .and_then(|quote| quote.probability.zip(quote.fit));
-    match (finish.days_late, chance) {
-        (Some(days), _) => format!(
-            "Its date is {due}, so it is {} late.",
-            text::count(days, "day")
-        ),
-        (None, Some((chance, fit))) => format!(
-            "The chance of finishing by {due} is {}.\nBy then there is room for {} with 85% confidence, and {} with 50%.",
-            percent(chance),
-            text::count(fit.p85, "item"),
-            fit.p50
-        ),
-        (None, None) => format!("Its date is {due}."),
-    }
-}
-
-fn far_date(day: Option<Date>) -> String {
-    day.map_or("more than five years from now".to_owned(), date)
+    finish.lines(|date| styled(BOLD, date))
 }

@@ -1,8 +1,18 @@
 //! A message for a terminal, with keys as hyperlinks.
 
+use std::io::IsTerminal;
+
 use scrumline_core::message::{Line, Message, Span};
 
 use super::{BOLD, KEY, styled};
+
+/// Only a terminal can show a key as a link without Markdown.
+pub fn shown<'a>(messages: impl IntoIterator<Item = &'a Message>, markdown: &str) -> String {
+    if !std::io::stdout().is_terminal() {
+        return markdown.to_owned();
+    }
+    Vec::from_iter(messages.into_iter().map(render)).join("\n\n")
+}
 
 pub fn render(message: &Message) -> String {
     let mut lines = vec![styled(BOLD, &message.title)];

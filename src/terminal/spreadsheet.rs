@@ -2,17 +2,18 @@
 
 use std::io::{self, Write};
 
-use scrumline_api::backlog::ItemView;
+use scrumline_api::backlog::DatedItem;
 use scrumline_core::text;
 
-pub fn write(out: &mut dyn Write, items: &[ItemView]) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, items: &[DatedItem]) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record([
         "key", "title", "type", "state", "category", "priority", "points", "assignee", "parent",
-        "sprints", "labels", "due", "releases",
+        "sprints", "labels", "due", "releases", "created", "updated", "started", "finished",
     ])
     .map_err(cause)?;
-    for item in items {
+    for dated in items {
+        let item = &dated.item;
         let cells = [
             item.key.to_string(),
             item.title.clone(),
@@ -27,6 +28,10 @@ pub fn write(out: &mut dyn Write, items: &[ItemView]) -> io::Result<()> {
             text::list(&item.labels),
             text::list(item.due),
             text::list(&item.releases),
+            dated.created.to_string(),
+            dated.updated.to_string(),
+            text::list(dated.started),
+            text::list(dated.finished),
         ];
         csv.write_record(cells.map(|cell| as_text(&cell)))
             .map_err(cause)?;

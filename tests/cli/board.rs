@@ -327,10 +327,10 @@ fn a_type_can_have_states_of_its_own() {
 fn csv_holds_no_formula() {
     let sandbox = backlog(None, &["=1+1", "-2, \"so\"", "a;@SUM(A1)"]);
     assert_snapshot!(sandbox.run(&["list", "--csv"]).stdout, @r#"
-    key,title,type,state,category,priority,points,assignee,parent,sprints,labels,due,releases
-    APP-1,'=1+1,Task,To Do,proposed,,,,,,,,
-    APP-2,"'-2, ""so""",Task,To Do,proposed,,,,,,,,
-    APP-3,a;'@SUM(A1),Task,To Do,proposed,,,,,,,,
+    key,title,type,state,category,priority,points,assignee,parent,sprints,labels,due,releases,created,updated,started,finished
+    APP-1,'=1+1,Task,To Do,proposed,,,,,,,,,2027-01-13,2027-01-13,,
+    APP-2,"'-2, ""so""",Task,To Do,proposed,,,,,,,,,2027-01-13,2027-01-13,,
+    APP-3,a;'@SUM(A1),Task,To Do,proposed,,,,,,,,,2027-01-13,2027-01-13,,
     "#);
 }
 

@@ -130,7 +130,6 @@ fn bad_input_is_named() {
         (&["release", "9.9"], "unknown_release"),
         (&["forecast", "--epic", "DEMO-9999"], "not_found"),
         (&["forecast", "--epic", "DEMO-50"], "nothing_to_forecast"),
-        (&["sprint", "report", "Sprint 9"], "sprint_not_closed"),
         (&["sprint", "report", "Sprint 99"], "unknown_sprint"),
     ] {
         assert_eq!(

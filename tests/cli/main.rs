@@ -45,6 +45,7 @@ mod postgres_hosting;
 mod pull_requests;
 mod readiness;
 mod releases;
+mod reviews;
 #[cfg(unix)]
 mod runner;
 mod sandbox;

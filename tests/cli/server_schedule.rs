@@ -254,3 +254,19 @@ fn every_teams_projects_are_synced_in_one_round_that_outlives_a_failure() {
     );
     assert_eq!(tick(&mut sandbox, "2026-11-11T09:13:00Z"), []);
 }
+
+#[test]
+fn the_digest_is_posted_once_on_its_day() {
+    let mut sandbox = project(None);
+    let chat = posting_to(&mut sandbox, "APP");
+    let settings = SETTINGS.replace("standup = \"30 9 * * *\"", "digest = \"0 16 * * FRI\"");
+    sandbox.write("scrumline.toml", format!("project = \"APP\"\n{settings}"));
+    assert_eq!(tick(&mut sandbox, "2027-01-14T15:00:00Z"), []);
+    assert_eq!(tick(&mut sandbox, "2027-01-15T14:59:00Z"), []);
+    assert_eq!(
+        tick(&mut sandbox, "2027-01-15T15:00:00Z"),
+        [("digest", true)]
+    );
+    assert_eq!(tick(&mut sandbox, "2027-01-15T15:30:00Z"), []);
+    assert_eq!(chat.posts().len(), 1);
+}

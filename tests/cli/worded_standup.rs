@@ -213,6 +213,20 @@ fn the_budget_alerts_once_then_stops_calls_until_next_month(postgres: Option<&st
     );
     assert_eq!(sandbox.json(&["audit"])["runs"][1]["cost"], 0.001);
 
+    let chat =
+        scrumline_standins::chat::ChatServer::start(scrumline_standins::chat::Kind::SlackWebhook);
+    for (name, value) in chat.environment() {
+        sandbox.set(name, &value);
+    }
+    for _ in 0..2 {
+        sandbox.json(&["standup", "--post", "--force"]);
+    }
+    let is_alert = |post: &Value| post.to_string().contains("Models have used 100%");
+    assert_eq!(
+        Vec::from_iter(chat.posts().iter().map(is_alert)),
+        [false, true, false]
+    );
+
     sandbox.set("SCRUMLINE_NOW", "2026-12-01T09:00:00Z");
     report(&sandbox);
     assert_eq!(model.take_requests().len(), 1);

@@ -2,7 +2,9 @@
 
 mod answer;
 mod decisions;
+mod digest;
 mod forecasts;
+mod hygiene;
 mod metrics;
 mod overview;
 mod risks;
@@ -12,7 +14,9 @@ mod summary;
 
 pub use self::answer::*;
 pub use self::decisions::*;
+pub use self::digest::*;
 pub use self::forecasts::*;
+pub use self::hygiene::*;
 pub use self::metrics::*;
 pub use self::overview::*;
 pub use self::risks::*;

@@ -7,6 +7,7 @@ mod inquiry;
 mod memory;
 mod model;
 mod prompt;
+mod reading;
 mod rules;
 mod slip;
 mod toolbox;

@@ -9,6 +9,7 @@ mod claims;
 mod clock;
 mod create;
 mod cycles;
+mod dated;
 mod draft;
 mod edit;
 mod editor;
@@ -61,6 +62,7 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     plan_progress::TOOLS,
     writing::TOOLS,
     reading::TOOLS,
+    dated::TOOLS,
     adoption::TOOLS,
     board::TOOLS,
     attachments::TOOLS,

@@ -4,11 +4,14 @@ mod advice_steps;
 mod answer;
 mod context;
 mod decisions;
+mod digest;
 mod forecasts;
+mod hygiene;
 mod load;
 mod metrics;
 mod overview;
 mod releases;
+mod review;
 mod risks;
 mod since;
 pub(crate) mod snapshot;
@@ -20,6 +23,7 @@ mod summary;
 mod tests;
 
 pub(crate) use self::context::require_past;
+pub(crate) use self::releases::release_names;
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     summary::TOOLS,
@@ -28,7 +32,10 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     decisions::TOOLS,
     releases::TOOLS,
     metrics::TOOLS,
+    review::TOOLS,
     overview::TOOLS,
+    digest::TOOLS,
+    hygiene::TOOLS,
     source::TOOLS,
     status::TOOLS,
 ];

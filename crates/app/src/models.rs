@@ -15,6 +15,7 @@ use crate::{Session, Workspace};
 
 pub use scrumline_llm::Choice;
 
+pub(crate) use self::budget::claim_alert_for_chat;
 pub use self::budget::usage;
 
 /// `--model` and `--model-url`, which come before the settings and the environment.

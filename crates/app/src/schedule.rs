@@ -1,5 +1,6 @@
 //! The server's timed work. A job is a file that says which turns it has, and a line in [`due`].
 
+mod digests;
 mod rules;
 mod standups;
 mod syncs;
@@ -10,13 +11,20 @@ use scrumline_core::Result;
 use self::turn::Attempts;
 use crate::{Caller, Session};
 
-pub use self::standups::{check, standup_times};
+pub use self::standups::standup_times;
 pub use self::turn::{Job, Ran, Turn};
+
+/// Refuses a schedule that could never post, while someone is there to read why.
+pub fn check(session: &mut Session) -> Result<()> {
+    digests::check(session)?;
+    standups::check(session)
+}
 
 /// The turns whose time has come. They may be taken side by side, and of several servers only one gets each.
 pub fn due(session: &mut Session) -> Result<Vec<Turn>> {
     session.caller = Caller::server();
     let mut turns = standups::turns(session)?;
+    turns.extend(digests::turn(session)?);
     turns.extend(syncs::turn(session)?);
     let now = session.now();
     let attempts = session.store.read(Attempts::of_all)?;

@@ -101,6 +101,8 @@ pub struct Settings {
     pub pull_requests: PullRequestSettings,
     /// Where the [standup](standup.md) is [posted](chat.md), and whether a [model](models.md) words it.
     pub standup: StandupSettings,
+    /// Where the [digest](decisions.md#the-week-across-teams) is posted.
+    pub digest: DigestSettings,
     /// The [guide](runner.md) says how these work together. Times are written like `"90s"`, `"10m"` or `"2h"`.
     pub runner: RunnerSettings,
     /// A section for each repository that the runner's agents work on.
@@ -161,6 +163,15 @@ pub struct StandupSettings {
     pub model: Choice,
     /// How long the model may take, before the plain report goes out.
     pub timeout_seconds: u32,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct DigestSettings {
+    /// Which service to post it to, where several are set up. Unset: that of `[standup]`.
+    pub chat: Option<String>,
+    /// The channel for Slack's bot token. Unset: that of `[standup]`.
+    pub channel: Option<String>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

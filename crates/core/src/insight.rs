@@ -10,11 +10,13 @@ mod cut;
 mod finish;
 mod flow;
 mod forecast;
+mod hygiene;
 mod ledger;
 mod metrics;
 mod pace;
 mod release;
 mod retrospective;
+mod review;
 mod risk;
 mod statistics;
 mod summary;
@@ -34,6 +36,7 @@ pub use flow::{Percentiles, usual_cycle_time, window_start};
 pub use forecast::{
     Call, Forecast, Forecaster, Model, NoForecast, Obstacle, Thresholds, sprints_to_learn_from,
 };
+pub use hygiene::{Finding, FindingKind, Hygiene};
 pub use ledger::{Amount, Ledger, SprintResult, Tally, Unit};
 pub use metrics::{BurnUp, Metrics};
 pub use release::Readiness;

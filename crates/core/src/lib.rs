@@ -25,6 +25,7 @@ mod project;
 pub mod proposal;
 pub mod prose;
 pub mod pull_request;
+pub mod question;
 mod rank;
 pub mod runs;
 pub mod schema;

@@ -36,7 +36,7 @@ pub struct ToolSpec {
 pub struct Reply {
     pub text: String,
     pub calls: Vec<Call>,
-    /// Anthropic's blocks, thinking included, which must go back unchanged.
+    /// What must go back unchanged, thinking included: Anthropic's blocks, or another server's whole message.
     pub(crate) blocks: Option<Value>,
 }
 

@@ -16,15 +16,28 @@ struct Response {
 
 #[derive(Deserialize)]
 struct Completion {
-    message: Message,
+    message: Value,
     finish_reason: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Message {
-    content: Option<String>,
+    content: Option<Content>,
     refusal: Option<String>,
     tool_calls: Option<Vec<WireCall>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Content {
+    Text(String),
+    Parts(Vec<Part>),
+}
+
+/// One that holds thinking has no text.
+#[derive(Deserialize)]
+struct Part {
+    text: Option<String>,
 }
 
 /// Cached and reasoning tokens are already inside these.
@@ -85,17 +98,46 @@ pub(crate) fn request(model: &Model, options: &Options, prompt: Prompt) -> Value
     body
 }
 
+/// Some servers keep their state in fields of their own, in the message or in a call, and refuse a history without them.
 fn assistant(reply: &Reply) -> Value {
-    let mut message = json!({"role": "assistant", "content": reply.text});
+    let mut message = reply
+        .blocks
+        .as_ref()
+        .and_then(Value::as_object)
+        .cloned()
+        .unwrap_or_default();
+    let received_calls = message.remove("tool_calls").unwrap_or_default();
+    message.retain(|_, value| !value.is_null() && *value != json!([]));
+    message.insert("role".to_owned(), json!("assistant"));
+    message
+        .entry("content")
+        .or_insert_with(|| json!(reply.text));
     if !reply.calls.is_empty() {
-        let call = |it: &Call| {
+        let call = |(place, it): (usize, &Call)| {
+            let mut call = received_calls[place]
+                .as_object()
+                .cloned()
+                .unwrap_or_default();
+            // It belongs to a stream, and strict servers refuse it in a request.
+            call.remove("index");
             let function =
                 json!({"name": it.name, "arguments": it.replayable_arguments().to_string()});
-            json!({"id": it.id, "type": "function", "function": function})
+            call.extend(
+                [
+                    ("id", json!(it.id)),
+                    ("type", json!("function")),
+                    ("function", function),
+                ]
+                .map(|(name, value)| (name.to_owned(), value)),
+            );
+            Value::Object(call)
         };
-        message["tool_calls"] = reply.calls.iter().map(call).collect();
+        message.insert(
+            "tool_calls".to_owned(),
+            reply.calls.iter().enumerate().map(call).collect(),
+        );
     }
-    message
+    message.into()
 }
 
 pub(crate) fn tools(tools: &[ToolSpec]) -> Value {
@@ -107,31 +149,39 @@ pub(crate) fn tools(tools: &[ToolSpec]) -> Value {
 
 pub(crate) fn read(body: &[u8]) -> serde_json::Result<Received> {
     let Response { choices, usage } = serde_json::from_slice(body)?;
-    let reply = choices.into_iter().next().ok_or(Failure::Empty).and_then(
-        |Completion {
-             message,
-             finish_reason,
-         }| {
-            match finish_reason.as_deref() {
-                Some("length") => Err(Failure::CutOff),
-                // Some servers say `stop` while calling tools.
-                Some("stop" | "tool_calls") | None
-                    if message.refusal.as_deref().is_none_or(str::is_empty) =>
-                {
-                    Ok(Reply {
-                        text: message.content.unwrap_or_default(),
-                        calls: calls(message.tool_calls),
-                        blocks: None,
-                    })
-                }
-                _ => Err(Failure::Declined),
-            }
-        },
-    );
+    let reply = match choices.into_iter().next() {
+        Some(completion) => completion.reply()?,
+        None => Err(Failure::Empty),
+    };
     Ok(Received {
         usage: usage.map(|it| Usage::of([it.prompt_tokens], it.completion_tokens)),
         reply,
     })
+}
+
+impl Completion {
+    fn reply(self) -> serde_json::Result<Result<Reply, Failure>> {
+        let message = Message::deserialize(&self.message)?;
+        let text = match message.content {
+            Some(Content::Text(text)) => text,
+            Some(Content::Parts(parts)) => parts.into_iter().filter_map(|part| part.text).collect(),
+            None => String::new(),
+        };
+        Ok(match self.finish_reason.as_deref() {
+            Some("length") => Err(Failure::CutOff),
+            // Some servers say `stop` while calling tools.
+            Some("stop" | "tool_calls") | None
+                if message.refusal.as_deref().is_none_or(str::is_empty) =>
+            {
+                Ok(Reply {
+                    text,
+                    calls: calls(message.tool_calls),
+                    blocks: Some(self.message),
+                })
+            }
+            _ => Err(Failure::Declined),
+        })
+    }
 }
 
 /// Arguments are an object from Ollama, and JSON inside a string from the others.
@@ -147,4 +197,24 @@ pub(crate) fn calls(calls: Option<Vec<WireCall>>) -> Vec<Call> {
         },
     };
     calls.into_iter().flatten().enumerate().map(call).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_servers_own_state_goes_back_as_it_came() {
+        let function = json!({"name": "get_risks", "arguments": "{}"});
+        let message = json!({
+            "role": "assistant",
+            "content": [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]}, {"type": "text", "text": "Looking"}],
+            "reasoning_content": "First the risks",
+            "tool_calls": [{"id": "a", "type": "function", "function": function, "extra_content": {"google": {"thought_signature": "c2ln"}}}],
+        });
+        let body = json!({"choices": [{"message": message, "finish_reason": "tool_calls"}]});
+        let reply = read(body.to_string().as_bytes()).unwrap().reply.unwrap();
+        assert_eq!((reply.text.as_str(), reply.calls.len()), ("Looking", 1));
+        assert_eq!(assistant(&reply), message);
+    }
 }

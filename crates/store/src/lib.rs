@@ -23,6 +23,7 @@ pub mod gather;
 pub mod glimpses;
 pub mod imports;
 pub mod integrity;
+pub mod item_times;
 pub mod items;
 pub mod leases;
 pub mod logins;

@@ -420,7 +420,7 @@ fn added_work_does_not_keep_a_commitment() {
     assert_says(
         &sandbox,
         &["sprint", "report"],
-        &["0 items of the commitment", "Done in all   30 points"],
+        &["kept:** 0 of 30 points", "in all:** 30 points"],
     );
     assert!(!sandbox.run(&["sprint", "report"]).stdout.contains("100%"));
 }

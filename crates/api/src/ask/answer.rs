@@ -31,6 +31,9 @@ impl Tool for Ask {
 pub struct Answer {
     /// A model's text, so show it as text.
     pub answer: String,
+    /// False where there was no model to read the question, and the rules could not.
+    #[serde(default)]
+    pub understood: bool,
     /// In our own words: what was and was not written, and what not to trust.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::insight::{Metrics, Readiness, Retrospective, Risk};
+use scrumline_core::message::Message;
 use serde::{Deserialize, Serialize};
 
 use super::answer::Insight;
@@ -48,17 +49,30 @@ impl Tool for GetDashboard {
     type Output = Insight<Dashboard>;
 }
 
-/// The facts of a closed sprint, for its retrospective.
+/// The facts of a running or closed sprint, for its review and retrospective.
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GetSprintReport {
-    /// Default: the last one closed
+    /// Default: the last one closed, or else the running one
     pub name: Option<String>,
+    /// With no name, take the running one
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub running: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SprintReview {
+    #[serde(flatten)]
+    pub facts: Retrospective,
+    /// All of it as Markdown.
+    pub text: String,
+    /// The same, before it is rendered.
+    pub chapters: Vec<Message>,
 }
 
 impl Tool for GetSprintReport {
     const NAME: &str = "get_sprint_report";
     const EFFECT: Effect = Effect::Reads;
     const LOAD: Load = Load::Analysis;
-    type Output = Insight<Retrospective>;
+    type Output = Insight<SprintReview>;
 }

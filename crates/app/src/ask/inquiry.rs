@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use scrumline_api::ask::{Answer, Mode, Step};
 use scrumline_api::{Extras, Progress};
 use scrumline_core::audit::{AuditEntry, Outcome};
+use scrumline_core::question::Intent;
 use scrumline_core::{Code, Error, Result, text};
 use scrumline_llm::{Call, Failure, Prompt, Reply, ToolResult, Turn};
 use scrumline_store::audit_log::{self, RunId};
@@ -14,7 +15,7 @@ use super::memory::Memory;
 use super::model::{AgentModel, audit_entry};
 use super::slip::Slip;
 use super::toolbox::{Ran, Toolbox, Used};
-use super::{prompt, rules};
+use super::{prompt, reading, rules};
 use crate::backlog::input;
 use crate::gate::Admitted;
 use crate::models;
@@ -34,6 +35,8 @@ pub(super) struct Work {
     /// Why the proposal that it stopped at could not be decided.
     pub problem_deciding: Option<String>,
     question: String,
+    /// What the rules take it to ask.
+    intent: Intent,
     toolbox: Toolbox,
     turns: Vec<Turn>,
     steps: Vec<Step>,
@@ -103,13 +106,15 @@ impl Work {
             .filter(|question| !question.trim().is_empty())
             .unwrap_or(ASSESSMENT);
         let question = input::line("A question", question, LONGEST_QUESTION)?;
+        let reading = reading::read(session, &question)?;
         let mut turns = memory.earlier.clone();
         turns.push(Turn::User(question.clone()));
         Ok(Self {
             pauses_at_proposals: false,
             problem_deciding: None,
             question,
-            toolbox: Toolbox::new(session.project()?.key, mode),
+            intent: reading.intent,
+            toolbox: Toolbox::new(reading.project, reading.team, mode),
             turns,
             steps: Vec::new(),
             notes: Vec::new(),
@@ -185,6 +190,9 @@ impl<'a> Inquiry<'a> {
             .as_ref()
             .map(|why| format!("Plain answer: {}", why.message));
         self.save_audit()?;
+        let is_by_rules = self.model.client.is_none() || fallback.is_some();
+        let understood =
+            !(is_by_rules && matches!(self.work.intent, Intent::Unknown | Intent::Order));
         let answer = match &fallback {
             Some(why) => format!("{}, so this is the plain answer.\n\n{text}", why.message),
             None => text,
@@ -199,6 +207,7 @@ impl<'a> Inquiry<'a> {
         self.memory.remember(question, &answer);
         Ok(Answer {
             answer,
+            understood,
             notes: [toolbox.notes, notes].concat(),
             fallback,
             steps,
@@ -251,7 +260,7 @@ impl<'a> Inquiry<'a> {
             .as_ref()
             .filter(|_| speaker != Speaker::Rules)
         else {
-            return rules::reply(question, toolbox).map(Ok);
+            return rules::reply(&self.work.intent, toolbox).map(Ok);
         };
         let (system, turns, tools) = if speaker == Speaker::ModelSummingUp {
             let mut turns = self.memory.earlier.clone();

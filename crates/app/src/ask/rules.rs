@@ -1,183 +1,195 @@
-//! The replies that need no model: they call for the metrics, the risks and the most important issue, and then answer.
-//! All that it reads of a question is an item's key.
+//! The replies that need no model: they call the tools that a question asks for, and then answer.
+
+mod answers;
 
 use scrumline_api::Tool;
 use scrumline_api::ask::Mode;
-use scrumline_api::insight::{DeliverySummary, GetDeliveryMetrics, GetRisks, Insight, Risks};
+use scrumline_api::backlog::{GetIssue, Issue, ListItems};
+use scrumline_api::insight::{
+    GetCapacity, GetChanges, GetCut, GetDeliveryMetrics, GetForecast, GetRelease, GetRisks, Insight,
+};
 use scrumline_core::insight::wording;
-use scrumline_core::{Code, Error, Key, Result, prose, text};
+use scrumline_core::question::Intent;
+use scrumline_core::{Code, Error, ErrorKind, Key, Result, text};
 use scrumline_llm::{Call, Reply};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::toolbox::Toolbox;
 
 const MOST_RISKS: usize = 3;
+const MOST_BLOCKERS: usize = 3;
+/// Of a list that is sifted or grouped before it is told.
+const MOST_READ: usize = 1000;
 const NO_WRITES: &str =
     "Without a model, `ask` proposes no change. Use `scrumline comment` or `scrumline transition`.";
+const NOT_UNDERSTOOD: &str =
+    "That question was not understood. Without a model, these can be asked, in English:
+- How is the sprint going? What are the risks? What is blocked?
+- What is our velocity?
+- When will release 2.0 be ready?
+- What changed this week?
+- Who is working on what?
+- Why is an item blocked? (Give its key.)
+- How much should we commit to? What should we cut?";
 
-/// What is told of an item.
-#[derive(Deserialize)]
-struct Issue {
-    key: Key,
-    title: String,
-    state: String,
-    assignee: Option<String>,
-    comments: Vec<Comment>,
+/// Why there is no answer yet.
+enum Pause {
+    Needs(Call),
+    Failed(Error),
 }
 
-#[derive(Deserialize)]
-struct Comment {
-    author: String,
-    text: String,
+type Step<T> = std::result::Result<T, Pause>;
+
+pub(super) fn reply(intent: &Intent, toolbox: &Toolbox) -> Result<Reply> {
+    let mut answer = match answer(intent, toolbox) {
+        Ok(answer) => answer,
+        Err(Pause::Needs(call)) => return Ok(Reply::calling(call)),
+        // That there is no such release, say, is the answer.
+        Err(Pause::Failed(error)) if error.kind == ErrorKind::Invalid => {
+            let hint = error.hint.filter(|_| error.code != Code::WhichTeam);
+            let hint = hint.unwrap_or_else(|| "Name one in the question".to_owned());
+            format!("{}. {hint}.", error.message)
+        }
+        Err(Pause::Failed(error)) => return Err(error),
+    };
+    if toolbox.mode == Mode::Approve && *intent != Intent::Order {
+        answer = format!("{answer}\n\n{NO_WRITES}");
+    }
+    Ok(Reply::saying(answer))
 }
 
-/// Gives the result of a call that has been made, and otherwise returns that call as the reply.
-macro_rules! result_of {
-    ($toolbox:expr, $tool:expr, $arguments:expr) => {
-        match made($toolbox, $tool, &$arguments) {
-            Some(result) => result,
-            None => {
-                return Ok(Reply::calling(Call {
-                    id: String::new(),
-                    name: $tool.to_owned(),
-                    arguments: $arguments,
-                }))
+fn answer(intent: &Intent, toolbox: &Toolbox) -> Step<String> {
+    Ok(match intent {
+        Intent::Unknown => NOT_UNDERSTOOD.to_owned(),
+        Intent::Order => format!("{NO_WRITES}\n\n{NOT_UNDERSTOOD}"),
+        Intent::Assessment => assessment(toolbox)?,
+        Intent::Item(key) => standing(key, toolbox)?,
+        Intent::Blockers => {
+            let risks = result::<GetRisks>(toolbox, json!({"limit": MOST_READ}))?;
+            with_notes(answers::blockers(&risks), &risks)
+        }
+        Intent::Velocity => told(
+            &result::<GetDeliveryMetrics>(toolbox, json!({}))?,
+            answers::velocity,
+        ),
+        Intent::Release(name) => told(
+            &result::<GetRelease>(toolbox, json!({"name": name}))?,
+            answers::release,
+        ),
+        Intent::Finish(epic) => {
+            let arguments = epic
+                .as_ref()
+                .map_or(json!({"backlog": true}), |key| json!({"epic": key}));
+            match (result::<GetForecast>(toolbox, arguments), epic) {
+                (Err(Pause::Failed(error)), Some(key)) if error.code == Code::NothingToForecast => {
+                    format!(
+                        "A single item gets no finish date. {}",
+                        standing(key, toolbox)?
+                    )
+                }
+                (forecasts, _) => told(&forecasts?, |it| {
+                    Vec::from_iter(it.finish.iter().chain(&it.backlogs).map(answers::finish))
+                        .join("\n\n")
+                }),
             }
         }
-    };
+        Intent::Changes(since) => {
+            let changes =
+                result::<GetChanges>(toolbox, json!({"since": since, "limit": MOST_READ}))?;
+            with_notes(answers::changes(&changes), &changes)
+        }
+        Intent::WhoIsOn(person) => {
+            let arguments =
+                json!({"progress": "in_progress", "without_epics": true, "limit": MOST_READ});
+            answers::who_is_on(&result::<ListItems>(toolbox, arguments)?, person.as_deref())
+        }
+        Intent::Capacity => told(
+            &result::<GetCapacity>(toolbox, json!({}))?,
+            answers::capacity,
+        ),
+        Intent::Cut(release) => {
+            let goal = wording::goal_of_cut(release.as_deref());
+            told(
+                &result::<GetCut>(toolbox, json!({"release": release}))?,
+                |cut| answers::cut(cut, goal),
+            )
+        }
+    })
 }
 
-pub(super) fn reply(question: &str, toolbox: &Toolbox) -> Result<Reply> {
-    let metrics: DeliverySummary = result_of!(toolbox, GetDeliveryMetrics::NAME, json!({}))?;
-    let insight: Insight<Risks> =
-        result_of!(toolbox, GetRisks::NAME, json!({"limit": MOST_RISKS}))?;
-    let risks = &insight.answer;
-    let mut parts = vec![health(&metrics), ranking(risks, &insight.subject())];
-    parts.extend(insight.unseen.notes().map(text::one_line));
-    let asked_about = prose::keys(question)
-        .map(|(_, key)| key)
-        .find(|key| key.is_in(&toolbox.project));
-    if let Some(key) = asked_about
-        .as_ref()
-        .or(risks.risks.first().map(|risk| &risk.item.key))
-    {
-        let issue = result_of!(toolbox, "get_issue", json!({"key": key}));
-        let standing = issue.map_or_else(|error| format!("{}.", error.message), standing);
-        parts.insert(
-            if asked_about.is_some() {
-                0
-            } else {
-                parts.len()
-            },
-            standing,
+/// From the metrics to the risks, and then to the most important item.
+fn assessment(toolbox: &Toolbox) -> Step<String> {
+    let metrics = result::<GetDeliveryMetrics>(toolbox, json!({}))?;
+    let risks = result::<GetRisks>(toolbox, json!({"limit": MOST_RISKS}))?;
+    let mut parts = vec![
+        answers::health(&metrics.answer),
+        with_notes(answers::ranking(&risks), &risks),
+    ];
+    if let Some(top) = risks.answer.risks.first() {
+        parts.extend(
+            issue_if_readable(&top.item.key, toolbox)?.map(|issue| answers::standing(&issue, &[])),
         );
     }
-    if toolbox.mode == Mode::Approve {
-        parts.push(NO_WRITES.to_owned());
-    }
-    Ok(Reply::saying(parts.join("\n\n")))
+    Ok(parts.join("\n\n"))
 }
 
-fn made<T: DeserializeOwned>(
-    toolbox: &Toolbox,
-    tool: &str,
-    arguments: &Value,
-) -> Option<Result<T>> {
-    let output = toolbox
-        .outputs
-        .iter()
-        .rfind(|output| output.tool == tool && output.arguments == *arguments)?;
-    let unreadable = |error| {
-        Error::failed(
-            Code::Internal,
-            format!("The output of {tool} cannot be read: {error}"),
-        )
-    };
-    Some(
-        output
-            .result
-            .clone()
-            .and_then(|result| T::deserialize(result).map_err(unreadable)),
+fn standing(key: &Key, toolbox: &Toolbox) -> Step<String> {
+    let issue = result::<GetIssue>(toolbox, json!({"key": key}))?;
+    let mut blockers = Vec::new();
+    for key in issue.waiting_on.iter().take(MOST_BLOCKERS) {
+        blockers.extend(issue_if_readable(key, toolbox)?);
+    }
+    Ok(answers::standing(&issue, &blockers))
+}
+
+fn issue_if_readable(key: &Key, toolbox: &Toolbox) -> Step<Option<Issue>> {
+    match result::<GetIssue>(toolbox, json!({"key": key})) {
+        Err(Pause::Failed(_)) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn told<T>(insight: &Insight<T>, describe: impl FnOnce(&T) -> String) -> String {
+    let team = insight
+        .team
+        .as_ref()
+        .map(|team| format!("For {}:\n", text::one_line(team)));
+    with_notes(
+        team.unwrap_or_default() + &describe(&insight.answer),
+        insight,
     )
 }
 
-fn health(summary: &DeliverySummary) -> String {
-    let mut lines = Vec::new();
-    for sprint in &summary.sprints {
-        if let Some(outlook) = &sprint.outlook {
-            let call = outlook.call.to_string().to_lowercase();
-            let name = wording::sprint_name(&sprint.name, sprint.team.as_deref());
-            lines.push(format!("{name} is {call}: {}.", outlook.reason));
-        }
-    }
-    lines.push(format!(
-        "{} open: {} in progress, {} blocked, {} silent, {} overdue.",
-        text::count(summary.open, "item"),
-        summary.in_progress,
-        summary.blocked.count,
-        summary.silent.count,
-        summary.overdue.count
-    ));
-    lines.join("\n")
+fn with_notes<T>(answer: String, insight: &Insight<T>) -> String {
+    let notes = insight.unseen.notes().map(text::one_line);
+    Vec::from_iter([answer].into_iter().chain(notes)).join("\n\n")
 }
 
-fn ranking(Risks { risks, total }: &Risks, subject: &str) -> String {
-    if risks.is_empty() {
-        return wording::no_risks(subject);
+/// The result of a call, if it has been made.
+fn result<T: Tool>(toolbox: &Toolbox, mut arguments: Value) -> Step<T::Output> {
+    if let Value::Object(fields) = &mut arguments {
+        fields.retain(|_, value| !value.is_null());
     }
-    let mut lines = vec![format!("The biggest risks ({} of {total}):", risks.len())];
-    for (place, risk) in (1..).zip(risks) {
-        let team = risk
-            .item
-            .team
-            .as_deref()
-            .map(|it| format!(" [{}]", text::one_line(it)));
-        lines.extend([
-            format!(
-                "{place}. {} {}{}",
-                risk.item.key,
-                text::shorten(&risk.item.title, 80),
-                team.unwrap_or_default()
-            ),
-            format!("   Why: {}", sentence(&risk.why)),
-            format!("   Next: {}", sentence(&risk.next_step)),
-        ]);
-    }
-    lines.join("\n")
-}
-
-fn sentence(words: &str) -> String {
-    let words = text::one_line(words.trim_end_matches('.'));
-    if words.ends_with('?') {
-        words
-    } else {
-        words + "."
-    }
-}
-
-fn standing(
-    Issue {
-        key,
-        title,
-        state,
-        assignee,
-        comments,
-    }: Issue,
-) -> String {
-    let holder = assignee.map_or_else(|| "unassigned".to_owned(), |name| format!("with {name}"));
-    let latest = comments.last().map_or_else(
-        || "It has no comments.".to_owned(),
-        |Comment { author, text }| {
-            format!(
-                "Latest comment, by {author}: \"{}\"",
-                text::shorten(text, 300)
-            )
-        },
-    );
-    text::one_line(&format!(
-        "{key} ({}): {state}, {holder}. {latest}",
-        text::shorten(&title, 80)
-    ))
+    let mut outputs = toolbox.outputs.iter();
+    let Some(output) =
+        outputs.rfind(|output| output.tool == T::NAME && output.arguments == arguments)
+    else {
+        return Err(Pause::Needs(Call {
+            id: String::new(),
+            name: T::NAME.to_owned(),
+            arguments,
+        }));
+    };
+    let unreadable = |error| {
+        Error::failed(
+            Code::Internal,
+            format!("The output of {} cannot be read: {error}", T::NAME),
+        )
+    };
+    let read = output
+        .result
+        .clone()
+        .and_then(|result| T::Output::deserialize(result).map_err(unreadable));
+    read.map_err(Pause::Failed)
 }

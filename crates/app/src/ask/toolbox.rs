@@ -1,7 +1,9 @@
-//! Runs the tools that a model picks: those of the delivery set, through the gate, as an agent with the mode's scope.
+//! Runs the tools that a model picks: the delivery set and a few more, through the gate, as an agent with the mode's scope.
 
 use scrumline_api::ask::{Mode, Step, StepOutcome};
-use scrumline_api::{Effect, Set};
+use scrumline_api::backlog::ListItems;
+use scrumline_api::insight::{GetCut, GetRelease};
+use scrumline_api::{Effect, Set, Tool};
 use scrumline_core::audit;
 use scrumline_core::proposal::{Proposal, Status};
 use scrumline_core::{Actor, Code, Error, Key, ProjectKey, Result, Scope, text};
@@ -22,6 +24,8 @@ const LONGEST_PROBLEM: usize = 500;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Toolbox {
     pub project: ProjectKey,
+    /// The one that the question names.
+    team: Option<String>,
     pub mode: Mode,
     /// Every call that was run, in order.
     pub outputs: Vec<Output>,
@@ -61,9 +65,10 @@ struct Proposed {
 }
 
 impl Toolbox {
-    pub fn new(project: ProjectKey, mode: Mode) -> Self {
+    pub fn new(project: ProjectKey, team: Option<String>, mode: Mode) -> Self {
         Self {
             project,
+            team,
             mode,
             outputs: Vec::new(),
             proposals: Vec::new(),
@@ -160,8 +165,7 @@ impl Toolbox {
     }
 
     fn offered(&self) -> impl Iterator<Item = &'static Entry> {
-        registry::in_sets(&[Set::Delivery])
-            .filter(|tool| self.mode == Mode::Approve || tool.effect == Effect::Reads)
+        tools().filter(|tool| self.mode == Mode::Approve || tool.effect == Effect::Reads)
     }
 
     fn is_repeat(&self, tool: &Entry, call: &Call) -> bool {
@@ -200,7 +204,12 @@ impl Toolbox {
         let agent = session.caller.acting_as(Actor::agent(AGENT), scope);
         let asker = std::mem::replace(&mut session.caller, agent);
         let askers_audience = std::mem::replace(&mut session.audience, audience);
+        let askers_project = session.project.clone();
+        let askers_team = session.team.clone();
+        session.team = self.team.clone().or(askers_team.clone());
         let output = tool.call(session, call.arguments.clone());
+        session.project = askers_project;
+        session.team = askers_team;
         session.caller = asker;
         session.audience = askers_audience;
         let is_offered = |name: &str| self.offered().any(|tool| tool.name == name);
@@ -272,5 +281,10 @@ impl Used {
 
 /// A write is found in read mode too, where it is not offered, so that the gate denies it and a note says so.
 fn tool_of(call: &Call) -> Option<&'static Entry> {
-    registry::in_sets(&[Set::Delivery]).find(|tool| tool.name == call.name)
+    tools().find(|tool| tool.name == call.name)
+}
+
+fn tools() -> impl Iterator<Item = &'static Entry> {
+    let more = [GetRelease::NAME, GetCut::NAME, ListItems::NAME];
+    registry::in_sets(&[Set::Delivery]).chain(more.into_iter().filter_map(registry::named))
 }

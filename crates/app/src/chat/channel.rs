@@ -12,6 +12,7 @@ use crate::settings::Person;
 pub(crate) const SET_UP_HINT: &str = "Set SLACK_WEBHOOK_URL, TEAMS_WEBHOOK_URL, DISCORD_WEBHOOK_URL, \
     MATTERMOST_WEBHOOK_URL or GOOGLE_CHAT_WEBHOOK_URL; docs/chat.md says where to get one";
 
+const DIGEST_SECTION: &str = "digest";
 const SHARED_SECTION: &str = "standup";
 
 pub struct Chat {
@@ -112,6 +113,36 @@ impl Chat {
     /// Whether a variable is named after the team.
     pub(crate) fn has_own(workspace: &Workspace, team: &Team) -> bool {
         !openings(&workspace.environment, &suffix_for(&team.name)).is_empty()
+    }
+
+    /// The digest's own channel if it has one, and otherwise the shared one.
+    pub(crate) fn for_digest(workspace: &Workspace) -> Result<Self> {
+        let Workspace {
+            settings,
+            environment,
+            ..
+        } = workspace;
+        let choice = Choice {
+            section: DIGEST_SECTION,
+            chat: settings.digest.chat.as_deref(),
+        };
+        let suffix = suffix_for(DIGEST_SECTION);
+        let channel = settings.digest.channel.as_deref();
+        let mut own = openings(environment, &suffix);
+        if own.is_empty() && (channel.is_some() || choice.chat.is_some()) {
+            own = openings(environment, "");
+            // A webhook reaches only its own channel, which is not the one that was named.
+            own.retain(|opening| channel.is_none() || opening.route == Route::SlackBot);
+        }
+        let chat = match choice.among(&own)? {
+            Some(opening) => Some(Self::through(&opening, channel, DIGEST_SECTION, workspace)?),
+            None if channel.is_some() => None,
+            None => Self::configured(workspace)?,
+        };
+        chat.ok_or_else(|| {
+            Error::invalid(Code::NoChat, "There is no chat channel to post the digest to")
+                .hint(format!("Set SLACK_WEBHOOK_URL{suffix}, or SLACK_BOT_TOKEN with [digest] channel; docs/chat.md has the other services"))
+        })
     }
 
     /// `section` is where a bot's `channel` would be set.

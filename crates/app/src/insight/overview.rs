@@ -2,10 +2,11 @@
 
 use jiff::civil::Date;
 use scrumline_api::insight::{GetTeamOverview, TeamOverview, TeamStanding};
+use scrumline_core::insight::Risk;
 use scrumline_core::standup::{Background, Health, Standup, Subject};
 use scrumline_core::team::Team;
 use scrumline_core::{Result, Snapshot, insight, text};
-use scrumline_store::{absences, snoozes};
+use scrumline_store::{Reader, absences, snoozes};
 
 use super::context::Context;
 use super::load::Loader;
@@ -16,39 +17,58 @@ pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetTeamOverview>()];
 
 impl Handler for GetTeamOverview {
     fn run(self, session: &mut Admitted) -> Result<TeamOverview> {
-        let mut teams = session.teams_to_list()?;
-        teams.sort_by_cached_key(|team| text::folded(&team.name));
+        let teams = by_name(session.teams_to_list()?);
         let directory = session.directory()?;
         let now = session.now();
         session.store.read(|tx| {
-            let background = Background {
-                absences: absences::since(tx, Date::ZERO)?,
-                snoozes: snoozes::since(tx, Date::ZERO)?,
-                ..Background::since(now)
-            };
-            let standing = |team: &Team| {
+            let of_team = |team: &Team| {
                 let context = Context::new(&directory, team, now);
                 let snapshot = Loader::new(tx, &context)?.present()?.snapshot()?;
-                let risks = insight::risks(&snapshot, context.norms);
-                let (sprint, health) = health(&snapshot, team, background.clone());
-                Ok(TeamStanding {
-                    name: team.name.clone(),
-                    project: team.project.key.clone(),
-                    sprint,
-                    health,
-                    total_risks: risks.len(),
-                    top_risk: risks.into_iter().next(),
-                    waits: insight::waits_on_others(&snapshot, &team.rules),
-                    mirror: freshness_of_all(tx, &team.projects)?,
-                    unseen: context.unseen.take(),
-                })
+                standing(
+                    tx,
+                    &context,
+                    &snapshot,
+                    insight::risks(&snapshot, context.norms),
+                )
             };
             Ok(TeamOverview {
                 at: now,
-                teams: teams.iter().map(standing).collect::<Result<_>>()?,
+                teams: teams.iter().map(of_team).collect::<Result<_>>()?,
             })
         })
     }
+}
+
+pub(super) fn by_name(mut teams: Vec<Team>) -> Vec<Team> {
+    teams.sort_by_cached_key(|team| text::folded(&team.name));
+    teams
+}
+
+/// `snapshot` is of the team's present.
+pub(super) fn standing(
+    tx: &Reader,
+    context: &Context,
+    snapshot: &Snapshot,
+    risks: Vec<Risk>,
+) -> Result<TeamStanding> {
+    let team = context.team;
+    let background = Background {
+        absences: absences::since(tx, Date::ZERO)?,
+        snoozes: snoozes::since(tx, Date::ZERO)?,
+        ..Background::since(context.at)
+    };
+    let (sprint, health) = health(snapshot, team, background);
+    Ok(TeamStanding {
+        name: team.name.clone(),
+        project: team.project.key.clone(),
+        sprint,
+        health,
+        total_risks: risks.len(),
+        top_risk: risks.into_iter().next(),
+        waits: insight::waits_on_others(snapshot, &team.rules),
+        mirror: freshness_of_all(tx, &team.projects)?,
+        unseen: context.unseen.take(),
+    })
 }
 
 /// The worst among the running sprints, with its name, or else that of the flow of work.

@@ -64,6 +64,22 @@ pub(super) fn read(
     Ok((release.readiness(&snapshot, context), snapshot))
 }
 
+/// The names of some projects' releases, and that of the one with open work which is due first.
+pub(crate) fn release_names<'a>(
+    tx: &Reader,
+    projects: impl IntoIterator<Item = &'a Project>,
+) -> Result<(Vec<String>, Option<String>)> {
+    let Catalogue(releases) = Catalogue::load(tx, projects)?;
+    let open = releases.iter().filter(|release| release.has_open_work());
+    let next = open
+        .min_by_key(|release| (release.due.is_none(), release.due))
+        .map(|release| release.name.clone());
+    Ok((
+        releases.into_iter().map(|release| release.name).collect(),
+        next,
+    ))
+}
+
 /// The releases of some projects, as their source orders them. Those that share a name are one.
 pub(super) struct Catalogue(pub Vec<Release>);
 
@@ -134,6 +150,11 @@ impl Catalogue {
 impl Release {
     pub fn has_open_work(&self) -> bool {
         self.items.iter().any(|(_, items)| items.has_open_work)
+    }
+
+    /// Those whose items name it.
+    pub fn projects(&self) -> impl Iterator<Item = &ProjectKey> {
+        self.items.iter().map(|(project, _)| project)
     }
 
     pub fn readiness(&self, snapshot: &Snapshot, context: &Context) -> Readiness {

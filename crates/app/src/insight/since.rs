@@ -16,6 +16,11 @@ pub(crate) fn parse_since(given: &str, now: Timestamp, calendar: &Calendar) -> R
             .or(text::same_name(given, "today").then(|| calendar.date(now)))
             .map(|day: Date| calendar.start_of(day))
     };
+    // The latest such day before today.
+    let weekday = || {
+        let weekday = jiff::fmt::strtime::parse("%A", given).ok()?.weekday()?;
+        Some(calendar.start_of(calendar.date(now).nth_weekday(-1, weekday).ok()?))
+    };
     let back = || {
         let length = given.trim_start_matches('-').trim_end_matches(" ago");
         Some(length.parse::<Timer>().ok()?.before(now))
@@ -25,6 +30,7 @@ pub(crate) fn parse_since(given: &str, now: Timestamp, calendar: &Calendar) -> R
         .ok()
         .or_else(in_zone)
         .or_else(day)
+        .or_else(weekday)
         .or_else(back)
     {
         Some(since) if since <= now => return Ok(since),
@@ -32,7 +38,7 @@ pub(crate) fn parse_since(given: &str, now: Timestamp, calendar: &Calendar) -> R
         None => "is not a time",
     };
     Err(Error::invalid(Code::BadSince, format!("{} {problem}", text::quoted(given)))
-        .hint("Use a span such as 12h, 3d or 2w, yesterday, a date such as 2027-01-04, or an RFC 3339 time"))
+        .hint("Use a span such as 12h, 3d or 2w, yesterday, a weekday, a date such as 2027-01-04, or an RFC 3339 time"))
 }
 
 #[cfg(test)]
@@ -51,6 +57,7 @@ mod tests {
         for given in [
             "2027-01-12",
             "Yesterday",
+            "tuesday",
             "34h",
             "1d 10h ago",
             "2027-01-11T23:00:00Z",

@@ -56,6 +56,17 @@ impl Loader<'_> {
         self.blockers(at)
     }
 
+    /// The parents of the items that have been read, in whichever team or project.
+    pub fn parents(mut self) -> Result<Self> {
+        let parents = self
+            .histories
+            .iter()
+            .filter_map(|history| history.item.parent.clone());
+        let parents = Vec::from_iter(BTreeSet::from_iter(parents));
+        self.read(&[Part::Keys(&parents)], Depth::BackTo(self.at))?;
+        Ok(self)
+    }
+
     /// All that could be different from how it was at `since`.
     pub fn changed_since(mut self, since: Timestamp) -> Result<Self> {
         self = self.sprints_since(since)?;

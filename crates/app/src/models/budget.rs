@@ -52,12 +52,25 @@ pub(super) fn charge(
     let month = month(tx, budget, now)?;
     let limits = budget.limits();
     let is_due = month.share >= ALERT_SHARE && spend::claim_alert(tx, &month.month, &limits)?;
+    Ok(is_due.then(|| alert(&month, &limits)))
+}
+
+/// The alert, if it is due and no channel has had it this month. Most calls are made with nobody watching.
+pub(crate) fn claim_alert_for_chat(
+    tx: &Writer,
+    budget: Budget,
+    now: Timestamp,
+) -> Result<Option<String>> {
+    let month = month(tx, budget, now)?;
+    let limits = budget.limits();
+    let is_due = month.share >= ALERT_SHARE
+        && spend::claim_alert(tx, &month.month, &format!("{limits}, in chat"))?;
+    Ok(is_due.then(|| alert(&month, &limits)))
+}
+
+fn alert(month: &Month, limits: &str) -> String {
     let used = month.share * 100.0;
-    Ok(is_due.then(|| {
-        format!(
-            "Models have used {used:.0}% of this month's budget of {limits}; calls stop at 100%"
-        )
-    }))
+    format!("Models have used {used:.0}% of this month's budget of {limits}; calls stop at 100%")
 }
 
 fn month(tx: &Reader, budget: Budget, now: Timestamp) -> Result<Month> {

@@ -12,9 +12,8 @@ use crate::chat::{Chat, SET_UP_HINT, is_any_set_up, no_channel};
 use crate::settings::{Cron, Settings, TeamSettings};
 use crate::{Session, Workspace};
 
-/// Refuses a schedule that could never post, while someone is there to read why.
 /// One team's trouble stops no other, so it is left for that team's turn to report.
-pub fn check(session: &mut Session) -> Result<()> {
+pub(super) fn check(session: &mut Session) -> Result<()> {
     let workspace = session.workspace.clone();
     if !has_any_time(&workspace.settings) {
         return Ok(());

@@ -16,6 +16,7 @@ use crate::{Caller, Session};
 pub enum Job {
     Sync,
     Standup,
+    Digest,
 }
 
 pub struct Turn {
@@ -165,6 +166,7 @@ impl Job {
         match self {
             Self::Sync => "sync",
             Self::Standup => "standup",
+            Self::Digest => "digest",
         }
     }
 }

@@ -25,6 +25,9 @@ pub struct ScheduleSettings {
     /// When to post the standup, as cron in the team's zone, like `"30 9 * * *"`. Unset: nothing is posted.
     #[schemars(with = "Option<String>")]
     pub standup: Option<Cron>,
+    /// When to post the digest, as cron in the zone of `[calendar]`, like `"0 16 * * FRI"`. Unset: it is not posted.
+    #[schemars(with = "Option<String>")]
+    pub digest: Option<Cron>,
 }
 
 /// A scheme, a host and perhaps a port.
@@ -50,6 +53,7 @@ impl Default for ScheduleSettings {
         Self {
             sync_every: Timer::minutes(10),
             standup: None,
+            digest: None,
         }
     }
 }

@@ -2,15 +2,17 @@
 
 use scrumline_api::standup::Report;
 use scrumline_core::audit::{AuditEntry, Outcome};
+use scrumline_core::message::{Line, Message};
 use scrumline_core::standup::{Archived, Memory};
 use scrumline_core::team::Team;
-use scrumline_core::{Error, Key, Result};
+use scrumline_core::{AGENT_TAG, Error, Key, Result};
 use scrumline_store::audit_log::{self, RunId};
 use scrumline_store::{projects, standups};
 
 use super::days::working_day;
 use super::job::{Job, Posting};
 use crate::chat::{Chat, Delivery, no_channel};
+use crate::models;
 
 const UNSETTLED: &str = "Sending began, and no outcome has been recorded";
 
@@ -77,7 +79,33 @@ impl Job<'_> {
         } else {
             Ok(())
         };
-        Ok(failure.or(settled.err()).or(archived.err()))
+        let told = if failure.is_none() {
+            self.tell_of_budget(chat)
+        } else {
+            Ok(())
+        };
+        Ok(failure.or(settled.err()).or(archived.err()).or(told.err()))
+    }
+
+    /// A post of its own, so that the report keeps its length and its archive.
+    fn tell_of_budget(&mut self, chat: &Chat) -> Result<()> {
+        let budget = self.session.workspace.settings.budget;
+        let now = self.entry.at;
+        let Some(alert) = self
+            .ledger()
+            .write(|tx| models::claim_alert_for_chat(tx, budget, now))?
+        else {
+            return Ok(());
+        };
+        let message = Message {
+            title: Line::new().words(format!("{AGENT_TAG} {alert}.")),
+            sections: Vec::new(),
+            item_url_prefix: None,
+        };
+        match chat.post(&message, &format!("budget-{}", now.as_millisecond())) {
+            Delivery::Sent | Delivery::Accepted => Ok(()),
+            Delivery::Failed(error) | Delivery::Unknown(error) => Err(error),
+        }
     }
 
     /// In the store even where there is a ledger, which may hold no ticket text.

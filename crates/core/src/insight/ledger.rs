@@ -125,8 +125,12 @@ impl<'a> Ledger<'a> {
 
     /// `None` unless the sprint is closed and has dates.
     pub fn result(&self, sprint: &Sprint) -> Option<SprintResult> {
+        self.result_at(sprint, sprint.finished()?)
+    }
+
+    /// How a sprint would have ended, had it closed at this time.
+    pub(super) fn result_at(&self, sprint: &Sprint, closed: Timestamp) -> Option<SprintResult> {
         let start = sprint.start?;
-        let closed = sprint.finished()?;
         let last = self.tally(sprint, closed);
         let kept = self.holdings(sprint, start).filter(|committed| {
             let at_close = Holding::of(committed.short_history, sprint, closed);

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::message::Line;
 use crate::{Category, Item, Key, Points, Snapshot};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -27,6 +28,14 @@ pub struct ItemSummary {
 }
 
 impl ItemSummary {
+    /// Its key, and at most `longest` characters of its title.
+    pub fn line(&self, longest: usize) -> Line {
+        Line::new()
+            .key(&self.key)
+            .words(" ")
+            .text(&self.title, longest)
+    }
+
     pub(super) fn of(item: &Item, snapshot: &Snapshot) -> Self {
         let sprints = item
             .sprints

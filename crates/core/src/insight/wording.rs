@@ -1,10 +1,16 @@
 //! What the terminal, the pages and the delivery agent all say about insight, so that they say it alike.
 
+mod advice;
+mod dates;
+
 use std::fmt::Display;
 
 use jiff::civil::Date;
 
+pub use self::advice::goal_of_cut;
+pub use self::dates::date;
 use super::changes::{Changes, DateMove, ForecastMove, Remark, ScopeChange};
+use super::flow::Percentiles;
 use super::forecast::Call;
 use super::risk::{Risk, RiskKind};
 use super::statistics::percent;
@@ -36,6 +42,24 @@ pub enum Row<'a> {
     /// An item, and a few words about its change.
     Noted(&'a ItemSummary, String),
     Comment(&'a Remark),
+}
+
+/// Working days, or hours and minutes for work that takes less than one.
+pub fn days(days: f64) -> String {
+    match days * 24.0 {
+        hours @ ..1.0 => format!("{:.0}m", hours * 60.0),
+        hours @ ..24.0 => format!("{hours:.0}h"),
+        _ => format!("{days:.1}d"),
+    }
+}
+
+pub fn cycle_time(it: &Percentiles) -> String {
+    format!(
+        "half within {}, 85% within {} ({})",
+        days(it.p50),
+        days(it.p85),
+        text::count(it.count, "item")
+    )
 }
 
 /// `subject` is a project, a team or some teams.
@@ -131,6 +155,30 @@ impl ForecastMove {
 }
 
 impl Changes {
+    /// What happened to sprints and their forecasts, and how much was created.
+    pub fn overview(&self, show_call: impl Fn(Call) -> String) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (sprints, event) in [
+            (&self.sprints_closed, "closed"),
+            (&self.sprints_started, "started"),
+        ] {
+            lines.extend(
+                sprints
+                    .iter()
+                    .map(|name| format!("{} {event}.", text::one_line(name))),
+            );
+        }
+        lines.extend(
+            self.forecasts
+                .iter()
+                .map(|moved| moved.sentence(&show_call)),
+        );
+        if self.created > 0 {
+            lines.push(format!("{} created.", text::count(self.created, "item")));
+        }
+        lines
+    }
+
     /// Those that have rows, with what needs attention first.
     pub fn groups(&self) -> Vec<Group<'_>> {
         let group = |heading, field: &str, rows| Group {

@@ -5,5 +5,6 @@ mod finish;
 mod forecast;
 mod metrics;
 mod published;
+mod questions;
 mod record;
 mod risks;

@@ -44,10 +44,13 @@ pub(super) async fn answer(visit: Visit, form: Body) -> Answer {
         @for note in said.fallback.iter().map(|why| &why.message).chain(&said.notes) {
             p.callout.warn { (note) }
         }
+        @if !said.understood {
+            p.callout.warn { "The question was not understood, so nothing was looked up." }
+        }
         small {
-            "From "
-            (text::list(said.steps.iter().map(|step| &step.tool)))
-            " · "
+            @if !said.steps.is_empty() {
+                "From " (text::list(said.steps.iter().map(|step| &step.tool))) " · "
+            }
             (said.model)
             @if said.tokens > 0 { " · " (text::count(said.tokens, "token")) }
         }

@@ -1,0 +1,175 @@
+//! The week across teams: reading it, and posting it.
+
+mod wording;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+
+use jiff::Timestamp;
+use scrumline_api::insight::{Digest, GetDigest, PostDigest, TeamWeek, Week};
+use scrumline_core::insight::{self, Changes, Finish, ItemSummary, RiskKind};
+use scrumline_core::proposal::Status;
+use scrumline_core::team::Team;
+use scrumline_core::{Category, Level, Result};
+use scrumline_store::{Reader, proposals};
+
+use super::context::Context;
+use super::load::Loader;
+use super::overview::{by_name, standing};
+use super::releases::Catalogue;
+use super::since::parse_since;
+use crate::chat::{Chat, Delivery};
+use crate::gate::{Admitted, Entry, Handler};
+use crate::privacy::Audience;
+use crate::session::Session;
+use crate::teams::Directory;
+
+pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetDigest>(), Entry::of::<PostDigest>()];
+
+const A_WEEK: &str = "7d";
+/// Each takes a simulation.
+const MOST_RELEASES: usize = 8;
+
+impl Handler for GetDigest {
+    fn run(self, session: &mut Admitted) -> Result<Digest> {
+        let audience = session.audience;
+        digest(session, self.since.as_deref(), audience)
+    }
+}
+
+impl Handler for PostDigest {
+    fn run(self, session: &mut Admitted) -> Result<Digest> {
+        let chat = Chat::for_digest(&session.workspace)?;
+        let audience = Audience::outside(&session.workspace.settings);
+        let digest = digest(session, self.since.as_deref(), audience)?;
+        match chat.post(&digest.message, &format!("{:016x}", fastrand::u64(..))) {
+            Delivery::Sent | Delivery::Accepted => Ok(Digest {
+                posted_to: Some(chat.name()),
+                ..digest
+            }),
+            Delivery::Failed(error) | Delivery::Unknown(error) => Err(error),
+        }
+    }
+}
+
+fn digest(session: &mut Session, since: Option<&str>, audience: Audience) -> Result<Digest> {
+    let teams = by_name(session.teams_to_list()?);
+    let first = match teams.first() {
+        Some(team) => team.clone(),
+        // It says why there is none, and what to do.
+        None => session.team()?,
+    };
+    let directory = session.directory()?;
+    let at = session.now();
+    let since = parse_since(since.unwrap_or(A_WEEK), at, &first.calendar)?;
+    let week = session.store.read(|tx| {
+        let projects =
+            BTreeSet::from_iter(teams.iter().flat_map(|team| directory.projects_of(team)));
+        projects
+            .iter()
+            .try_for_each(|project| audience.admit(tx, project))?;
+        let waiting = proposals::with_status(tx, Status::Waiting)?;
+        let of_team = |team| team_week(tx, &Context::new(&directory, team, at), since);
+        Ok(Week {
+            since,
+            at,
+            teams: teams.iter().map(of_team).collect::<Result<_>>()?,
+            releases: releases(tx, &directory, &teams, at)?,
+            approvals: waiting
+                .iter()
+                .filter(|it| projects.contains(&it.key.project()))
+                .count(),
+        })
+    })?;
+    // A key links to its item only where all items are at one address.
+    let prefix = first.project.item_url_prefix();
+    let prefix = prefix.filter(|_| {
+        teams
+            .iter()
+            .all(|team| team.project.site == first.project.site)
+    });
+    let message = wording::message(&week, &first.calendar, prefix);
+    Ok(Digest {
+        text: scrumline_chat::markdown(&message),
+        message,
+        week,
+        posted_to: None,
+    })
+}
+
+fn team_week(tx: &Reader, context: &Context, since: Timestamp) -> Result<TeamWeek> {
+    let present = Loader::new(tx, context)?.present()?.snapshot()?;
+    let risks = insight::risks(&present, context.norms);
+    let is_emergency = |kind| matches!(kind, RiskKind::Incident | RiskKind::TopPriorityBug);
+    let unstarted = risks
+        .iter()
+        .filter(|risk| risk.item.category == Category::Proposed);
+    let emergencies =
+        unstarted.filter(|risk| risk.reasons.iter().any(|reason| is_emergency(reason.kind)));
+    let unstarted_emergencies = emergencies.map(|risk| risk.item.clone()).collect();
+
+    let changed = Loader::new(tx, context)?.changed_since(since)?.snapshot()?;
+    let changes = Changes::of(&changed, &[], since, context.norms);
+    let level = |item: &ItemSummary| {
+        changed
+            .get(&item.key)
+            .map(|history| history.item.item_type.level)
+    };
+    let mut shipped = changes.finished;
+    shipped.retain(|item| level(item) != Some(Level::Subtask));
+    shipped.sort_by_key(|item| (level(item) != Some(Level::Epic), Reverse(item.points)));
+    Ok(TeamWeek {
+        standing: standing(tx, context, &present, risks)?,
+        shipped,
+        sprints_closed: changes.sprints_closed,
+        sprints_started: changes.sprints_started,
+        added: changes.scope_in.into_iter().map(|it| it.item).collect(),
+        removed: changes.scope_out.into_iter().map(|it| it.item).collect(),
+        newly_blocked: changes
+            .newly_blocked
+            .into_iter()
+            .map(|it| it.item)
+            .collect(),
+        reopened: changes.reopened,
+        unstarted_emergencies,
+    })
+}
+
+/// The soonest that have open work. Each is judged as `release` judges it for the first team that has it.
+fn releases(
+    tx: &Reader,
+    directory: &Directory,
+    teams: &[Team],
+    at: Timestamp,
+) -> Result<Vec<Finish>> {
+    let mut open = Vec::new();
+    let mut read = HashSet::new();
+    let mut listed = HashSet::new();
+    for team in teams.iter().filter(|team| read.insert(&team.projects)) {
+        let projects = team
+            .projects
+            .iter()
+            .filter_map(|key| directory.project(key));
+        for release in Catalogue::load(tx, projects)?.0 {
+            // Unrelated projects may each have a "2.0".
+            let is_new = release
+                .projects()
+                .filter(|project| listed.insert(((*project).clone(), release.name.clone())))
+                .count()
+                > 0;
+            open.extend((is_new && release.has_open_work()).then_some((team, release)));
+        }
+    }
+    open.sort_by_key(|(_, release)| (release.due.is_none(), release.due));
+    open.truncate(MOST_RELEASES);
+    let mut finishes = Vec::new();
+    for (team, release) in open {
+        let context = Context::new(directory, team, at);
+        let snapshot = Loader::new(tx, &context)?
+            .present()?
+            .with_releases(&[&release])?
+            .snapshot()?;
+        finishes.push(release.readiness(&snapshot, &context).forecast);
+    }
+    Ok(finishes)
+}
