@@ -482,8 +482,8 @@ fn what_a_caller_may_not_see_is_unseen_and_pages_name_their_team() {
     let jira = site.start();
     let sandbox = synced(&jira);
     sandbox.json(&["sync", "--project", "API"]);
-    let limited = sandbox.token("limited", "--scope read --only PAY");
-    let unlimited = sandbox.token("unlimited", "--scope read");
+    let limited = sandbox.token("limited", "read --only PAY");
+    let unlimited = sandbox.token("unlimited", "read");
     let server = sandbox.serve();
 
     let ask = |token: &str| server.call(token, "get_delivery_metrics", json!({"team": "Fast"}));
