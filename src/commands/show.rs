@@ -37,6 +37,8 @@ fn describe(issue: &Issue) -> String {
     let mut page = Page::new(items::heading(&issue.item));
     page.prose("Description", &issue.description);
     page.prose("Waiting on", &text::list(&issue.waiting_on));
+    let blockers = Vec::from_iter(issue.blockers.iter().map(ToString::to_string));
+    page.prose("Blockers in other teams or projects", &blockers.join("\n"));
     page.prose(
         "Blockers of unknown state, not in this store",
         &text::list(&issue.unseen_blockers),

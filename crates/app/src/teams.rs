@@ -1,5 +1,6 @@
 //! Which teams there are, and which of them a call is about.
 
+mod blockers;
 mod choice;
 mod directory;
 mod listing;

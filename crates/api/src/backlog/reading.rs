@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
+use scrumline_core::waiting::BlockerSummary;
 use scrumline_core::work::Report;
 use scrumline_core::{ItemQuery, Key, Project};
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,9 @@ pub struct Issue {
     /// The unfinished items that keep it from starting.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub waiting_on: Vec<Key>,
+    /// Those of them that are another team's or in another project.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blockers: Vec<BlockerSummary>,
     /// Those of them that are not in the store, and so may be finished for all we know.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unseen_blockers: Vec<Key>,

@@ -31,7 +31,7 @@ impl Handler for GetIssue {
     fn run(self, session: &mut Admitted) -> Result<Issue> {
         let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
         let audience = session.audience;
-        session.read(|tx, workspace| {
+        let issue = session.read(|tx, workspace| {
             let key = key_of(tx, &self.key)?.ok_or_else(|| not_found(text::quoted(&self.key)))?;
             let FullItem {
                 history,
@@ -85,6 +85,7 @@ impl Handler for GetIssue {
                     .map(|wait| wait.key.clone())
                     .collect(),
                 waiting_on: waits.into_iter().map(|wait| wait.key).collect(),
+                blockers: Vec::new(),
                 references: history.references().map(str::to_owned).collect(),
                 pull_requests: pull_requests::of_item(tx, &key)?
                     .into_iter()
@@ -110,7 +111,8 @@ impl Handler for GetIssue {
                     .collect(),
                 left_out: Some(left_out).filter(|words| !words.is_empty()),
             })
-        })
+        })?;
+        session.with_blockers(issue)
     }
 }
 
