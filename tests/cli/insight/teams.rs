@@ -22,6 +22,8 @@ both_ways!(
     the_next_sprint_does_not_fill_the_risks,
 );
 
+scrumline_standins::on_both_databases!(a_filter_and_columns_and_unseen_work_go_together);
+
 const OLD: i64 = -200 * 24;
 const FORTNIGHT: i64 = 14 * 24;
 
@@ -372,6 +374,39 @@ fn the_boards_last_column_is_done() {
         assert_eq!(sandbox.json(&["risks"])["risks"], json!([]));
         assert_eq!(sandbox.json(&["release", "2.0"])["ready"], true);
     });
+}
+
+fn a_filter_and_columns_and_unseen_work_go_together(postgres: Option<&str>) {
+    let mut site = two_teams(Deployment::Cloud);
+    site.status("Resolved", "done");
+    site.status("Ready for release", "indeterminate");
+    let fast = &mut site.boards[0];
+    fast.filter = Some("project in (PAY, API) AND labels = fast".to_owned());
+    fast.column("Open", &["To Do", "In Progress", "Resolved"]);
+    fast.column("Done", &["Ready for release", "Done"]);
+    site.issue("PAY-9").at(hour(NOW - 2)).status("Resolved");
+    site.issue("PAY-10")
+        .at(hour(NOW - 2))
+        .status("Ready for release");
+    let epic = site
+        .add("An Epic", hour(OLD))
+        .kind("Epic")
+        .labels(&["fast"])
+        .key();
+    site.add_to("API", "In no sprint", hour(OLD))
+        .labels(&["fast"])
+        .epic(&epic);
+    let jira = site.start();
+    let sandbox = signed_in(&jira, postgres);
+
+    let metrics = sandbox.json(&["metrics", "--team", "Fast"]);
+    assert_eq!(keys(&metrics["ageing"]), ["PAY-11", "PAY-9"]);
+    let forecast = &metrics["burn_ups"][0]["forecast"];
+    assert_eq!(forecast["holds"]["done"]["items"], 9);
+    let backlog = sandbox.json(&["forecast", "--backlog", "--team", "Fast"]);
+    assert_eq!(backlog["finish"]["undated"], "unseen_work");
+    let teams = sandbox.json(&["teams"]);
+    assert_eq!(each(&teams["unseen"], "project"), json!(["API", "API"]));
 }
 
 fn someone_elses_failing_board_is_only_a_note() {

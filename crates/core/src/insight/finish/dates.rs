@@ -95,12 +95,9 @@ impl<'a> Futures<'a> {
         1.0 - self.needed.chance_of(days + 1)
     }
 
-    /// Room beyond its own part is of no use to another team's.
-    fn fit(&self) -> Option<Fit> {
-        self.dates.fit.map(|fit| Fit {
-            p50: fit.p50.min(self.remaining),
-            p85: fit.p85.min(self.remaining),
-        })
+    /// `None` if it has room to spare, which no other team can use and so cannot be added to theirs.
+    fn fit_if_short(&self) -> Option<Fit> {
+        self.dates.fit.filter(|fit| fit.p50 <= self.remaining)
     }
 }
 
@@ -122,12 +119,12 @@ impl FinishDates {
         let date_at = |chance| days.get(days.partition_point(|day| chance_by(*day) < chance));
         let dates = || teams.iter().map(|team| team.dates);
         let probability: Option<f64> = dates().map(|it| it.probability).product();
-        let fits = teams.iter().filter_map(|team| team.fit());
+        let fits: Option<Vec<Fit>> = teams.iter().map(|team| team.fit_if_short()).collect();
         Some(Self {
             p50: date_at(0.5).copied(),
             p85: date_at(0.85).copied(),
             probability: probability.map(|chance| rounded(chance, 4)),
-            fit: fits.reduce(|one, other| Fit {
+            fit: fits.into_iter().flatten().reduce(|one, other| Fit {
                 p50: one.p50 + other.p50,
                 p85: one.p85 + other.p85,
             }),

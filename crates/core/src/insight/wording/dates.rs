@@ -63,19 +63,23 @@ fn against_its_date(finish: &Finish, due: Date) -> String {
         .as_ref()
         .map(|key| format!(" (that of {key}, which is due last)"));
     let due = format!("{}{}", date(due), from.unwrap_or_default());
-    let chance = finish
-        .quote
-        .and_then(|quote| quote.probability.zip(quote.fit));
+    let chance = finish.quote.and_then(|quote| quote.probability);
+    let room = finish.quote.and_then(|quote| quote.fit).map(|fit| {
+        format!(
+            "\nBy then there is room for {} with 85% confidence, and {} with 50%.",
+            text::count(fit.p85, "item"),
+            fit.p50
+        )
+    });
     match (finish.days_late, chance) {
         (Some(days), _) => format!(
             "Its date is {due}, so it is {} late.",
             text::count(days, "day")
         ),
-        (None, Some((chance, fit))) => format!(
-            "The chance of finishing by {due} is {}.\nBy then there is room for {} with 85% confidence, and {} with 50%.",
+        (None, Some(chance)) => format!(
+            "The chance of finishing by {due} is {}.{}",
             percent(chance),
-            text::count(fit.p85, "item"),
-            fit.p50
+            room.unwrap_or_default()
         ),
         (None, None) => format!("Its date is {due}."),
     }
