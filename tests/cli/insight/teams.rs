@@ -527,7 +527,7 @@ fn what_a_caller_may_not_see_is_unseen_and_pages_name_their_team() {
     assert_eq!(partial["sprints"][0]["call"], "unknown");
     assert_eq!(each(&partial["unseen"], "kind"), json!(["hidden_project"]));
 
-    let today = server.page(&limited, "/");
+    let today = server.page(&limited, "/?team=Fast");
     assert!(today.contains("Fast") && today.contains("which you may not see"));
     assert!(!today.contains("secret") && !today.contains("On Track"));
     assert!(server.page(&limited, "/?team=Slow").contains("Slow 6"));

@@ -16,6 +16,7 @@ use super::find::{children, find_full_item, key_of, not_found};
 use super::view::{self, Viewer, latest};
 use super::{input, ready};
 use crate::gate::{Admitted, Entry, Handler};
+use crate::sync;
 
 pub(super) const TOOLS: &[Entry] = &[
     Entry::of::<GetIssue>(),
@@ -218,10 +219,15 @@ impl Handler for GetOverview {
                 proposals::with_status(tx, Status::Waiting)?,
             ))
         })?;
-        let project = if session.named_project().is_some() {
-            Some(session.project()?)
-        } else {
+        let project = if session.named_project().is_none() {
             projects.first().cloned()
+        } else {
+            let key = session.project_key()?;
+            let is_stored = projects.iter().any(|project| project.key == key);
+            let is_to_come = !is_stored
+                && sync::is_set_up(&session.workspace.environment)
+                && sync::every_mirror(session)?.contains(&key);
+            (!is_to_come).then(|| session.project()).transpose()?
         };
         Ok(Overview {
             project,

@@ -37,10 +37,9 @@ pub(super) async fn answer(visit: Visit, form: Body) -> Answer {
     let question: Ask =
         serde_urlencoded::from_bytes(&body::read(form, body::LARGEST).await?).unwrap_or_default();
     let said = visit.call(question).await?;
-    let project = &visit.project()?.key;
     let answer = html! {
         // A model's words are never markup: a link in them could carry the record elsewhere.
-        p.exact { (parts::with_keys(&text::printable(said.answer.trim()), project)) }
+        p.exact { (parts::with_keys(&visit, &text::printable(said.answer.trim()))) }
         @for note in said.fallback.iter().map(|why| &why.message).chain(&said.notes) {
             p.callout.warn { (note) }
         }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use maud::{Markup, html};
 use scrumline_core::insight::Call;
-use scrumline_core::{ActorKind, Calendar, Category, Key, ProjectKey, State, text};
+use scrumline_core::{ActorKind, Calendar, Category, Key, State, text};
 
 use super::visit::Visit;
 
@@ -99,14 +99,15 @@ pub(super) fn key_link(key: &Key) -> Markup {
     }
 }
 
-/// Plain text, in which the project's keys lead to their items.
-pub(super) fn with_keys(words: &str, project: &ProjectKey) -> Markup {
+/// Plain text, in which the keys of any project here lead to their items.
+pub(super) fn with_keys(visit: &Visit, words: &str) -> Markup {
+    let is_here = |key: &Key| visit.overview.projects.iter().any(|it| key.is_in(&it.key));
     let is_gap = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_');
     html! {
         @for part in words.split_inclusive(is_gap) {
             @let word = part.trim_end_matches(is_gap);
             @match word.parse::<Key>() {
-                Ok(key) if key.is_in(project) => {
+                Ok(key) if is_here(&key) => {
                     a.mention href={ "/items/" (key) } { (word) }
                     (part[word.len()..])
                 }

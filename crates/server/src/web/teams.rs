@@ -71,7 +71,7 @@ async fn content(visit: &mut Visit, project: Option<&ProjectKey>) -> Result<Mark
                 @if let Some(standing) = standings.iter().find(|it| it.name == team.name) {
                     li.panel {
                         (health(visit, team, standing))
-                        (top_risk(team, standing))
+                        (top_risk(visit, team, standing))
                         (waits(visit, standing, standings))
                         @for note in standing.unseen.notes() {
                             p.callout.warn { (parts::with_code(note)) }
@@ -117,14 +117,14 @@ fn health(visit: &Visit, team: &Team, standing: &TeamStanding) -> Markup {
     }
 }
 
-fn top_risk(team: &Team, standing: &TeamStanding) -> Markup {
+fn top_risk(visit: &Visit, team: &Team, standing: &TeamStanding) -> Markup {
     html! {
         div {
             h3 { "Top risk" }
             @match &standing.top_risk {
                 Some(Risk { item, why, .. }) => {
                     p { (parts::item_link(&item.key, &item.title)) }
-                    p.muted { (parts::capitalised(&text::shorten(why, 160))) "." }
+                    p.muted { (parts::with_keys(visit, &parts::capitalised(&text::shorten(why, 160)))) "." }
                     @if standing.total_risks > 1 {
                         small {
                             a href={ (address_for(team, "/")) "#risks" } {
@@ -133,7 +133,7 @@ fn top_risk(team: &Team, standing: &TeamStanding) -> Markup {
                         }
                     }
                 }
-                None => p.muted { "None was found." },
+                None => p.muted { "No risk was found." },
             }
         }
     }
@@ -148,7 +148,7 @@ fn waits(visit: &Visit, standing: &TeamStanding, all: &[TeamStanding]) -> Markup
         div {
             h3 { "Waits on others" }
             @if standing.waits.is_empty() {
-                p.muted { "None was found." }
+                p.muted { "No wait was found." }
             }
             @for each in standing.waits.iter().take(MOST_WAITS) { (wait(visit, each)) }
             @if left_out.len() > 0 {

@@ -107,7 +107,7 @@ async fn figures(mut visit: Visit) -> Answer {
         (health::panels(&visit, figures, &dashboard.unseen, calendar))
         (ask::panel(&visit, html! {}))
         div.halves {
-            div.stack { (risks::panel(&visit, &project, figures, all_risks)) }
+            div.stack { (risks::panel(&visit, &dashboard.subject(), figures, all_risks)) }
             div.stack {
                 (needs::panel(&visit, figures))
                 (changes::panel(&visit, changes, is_since_last_look, calendar))

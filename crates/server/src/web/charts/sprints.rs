@@ -213,7 +213,7 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
                     }
                     p.muted {
                         @let why = parts::capitalised(&stuck.why);
-                        (parts::with_keys(&why, &stuck.item.key.project()))
+                        (parts::with_keys(visit, &why))
                     }
                 }
             }

@@ -41,7 +41,7 @@ pub(super) fn panel(
                 @for moved in moves {
                     dt { "Forecast" }
                     dd {
-                        p { (moved.sentence(|call| call.to_string())) }
+                        p.whole { (moved.sentence(|call| call.to_string())) }
                     }
                 }
                 @for group in groups {

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use scrumline_api::insight::Dashboard;
 use scrumline_core::insight::{Risk, wording};
-use scrumline_core::{ProjectKey, text};
+use scrumline_core::text;
 
 use crate::web::parts;
 use crate::web::visit::Visit;
@@ -13,7 +13,7 @@ const MOST: usize = 50;
 
 pub(super) fn panel(
     visit: &Visit,
-    project: &ProjectKey,
+    subject: &str,
     Dashboard {
         risks, total_risks, ..
     }: &Dashboard,
@@ -34,17 +34,16 @@ pub(super) fn panel(
                 }
             }
             @if shown.is_empty() {
-                p.none { (wording::no_risks(project)) }
+                p.none { (wording::no_risks(subject)) }
             }
             ol.risks {
-                @for each in shown { (risk(each)) }
+                @for each in shown { (risk(visit, each)) }
             }
         }
     }
 }
 
-fn risk(risk: &Risk) -> Markup {
-    let project = risk.item.key.project();
+fn risk(visit: &Visit, risk: &Risk) -> Markup {
     let why = parts::capitalised(&text::shorten(&risk.why, 400));
     html! {
         li {
@@ -57,9 +56,9 @@ fn risk(risk: &Risk) -> Markup {
                     title=(risk.impact_level())
                 { (parts::capitalised(&risk.outlook())) }
             }
-            p.muted { (parts::with_keys(&why, &project)) "." }
+            p.muted { (parts::with_keys(visit, &why)) "." }
             @if let Some(held_up) = risk.held_up_line() {
-                p.muted { (parts::with_keys(&held_up, &project)) }
+                p.muted { (parts::with_keys(visit, &held_up)) }
             }
             p.next { (parts::icon("next")) (risk.next_step) }
         }
