@@ -102,12 +102,13 @@ pub fn put_off_scheduled_sync(workspace: &Workspace) {
     let Some(project) = &workspace.settings.project else {
         return;
     };
-    if !scrumline_app::sync::is_set_up(&workspace.environment) {
+    let has_repositories = !workspace.settings.pull_requests.repositories().is_empty();
+    if !has_repositories && !scrumline_app::sync::is_set_up(&workspace.environment) {
         return;
     }
     let just_now =
         json!({ "began": workspace.environment.now(), "ending": "settled", "failures": 0 });
-    let attempts = Attempts(json!({ "sync": just_now }));
+    let attempts = Attempts(json!({ "sync": just_now, "pull_requests": just_now }));
     let mut store = workspace.open_store().unwrap();
     store
         .write(|tx| facts::put(tx, project, &attempts))

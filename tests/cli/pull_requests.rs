@@ -116,9 +116,24 @@ fn people_and_agents_end_a_silence_and_bots_do_not() {
         jira.edit(|site| _ = site.issue("PAY-1").at(hour(NOW - 100)).title("Read again"));
         sandbox.json(&["sync"]);
         let risks = sandbox.json(&["risks"]);
-        assert!(
-            !keys(&risks["risks"]).contains(&"PAY-1") && keys(&risks["risks"]).contains(&"PAY-5"),
-            "{risks}"
+        let is_silent = |risk: &&Value| {
+            risk["reasons"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|it| it["kind"] == "silent")
+        };
+        let at_risk = Value::from_iter(
+            risks["risks"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(is_silent)
+                .cloned(),
+        );
+        assert_eq!(
+            silent(&json!({ "blockers": at_risk })),
+            ["PAY-5", "PAY-6", "PAY-7", "PAY-8"]
         );
 
         forge.edit(|it| drop(it.pull(7).at(hour(NOW + 1)).push_commit_of(hour(3))));
@@ -232,10 +247,11 @@ fn risks_and_the_item_say_where_the_work_stands() {
             "1 is waiting for review by Bo",
             "2 has changes requested by cy",
             "3 has checks failing",
+            "Ask Bo to review acme/web",
         ] {
             assert!(risks.contains(words), "{words}: {risks}");
         }
-        let request = |key| sandbox.json(&["show", key])["pull_requests"][0].take();
+        let request = |key| sandbox.json(&["show", key])["pull_requests"][0].clone();
         assert_eq!(request("PAY-1")["stage"], "waiting_for_review");
 
         forge.edit(|it| drop(it.pull(3).check("test", Outcome::Passed, "")));
@@ -281,7 +297,7 @@ fn a_merge_raises_one_proposal_which_goes_when_the_item_moves(postgres: Option<&
 
     let mut approver = sandbox;
     approver
-        .set("SCRUMLINE_TOKEN", &approver.token("ana", "approve"))
+        .set("SCRUMLINE_TOKEN", &approver.approve_token("ana"))
         .json(&["reject", "1"]);
     jira.edit(|site| _ = site.issue("PAY-2").at(hour(NOW)).status("Done"));
     approver.json(&["sync"]);
@@ -441,4 +457,24 @@ fn a_restricted_items_words_stay_out_and_its_activity_counts() {
     sandbox.json(&["sync"]);
     let export = sandbox.run(&["export"]).stdout;
     assert!(export.contains("acme/web#2") && !export.to_lowercase().contains("sacking"));
+}
+
+#[test]
+fn a_server_reads_the_repositories_on_its_schedule() {
+    let jira = jira(1);
+    let mut repository = Repository::new("acme/web");
+    repository.open("PAY-1", "ana", hour(2)).ask("bo-k");
+    let (mut sandbox, forge) = watching(signed_in(&jira, None), Kind::GitHub, repository);
+    sandbox.json(&["sync"]);
+    let mut tick = |hours| {
+        sandbox.set("SCRUMLINE_NOW", &hour(hours).to_string());
+        scrumline_app::schedule::tick(&mut sandbox.confirmed_session()).unwrap();
+        sandbox.json(&["show", "PAY-1"])["pull_requests"][0]["stage"].clone()
+    };
+    assert_eq!(tick(NOW + 1), "waiting_for_review");
+    forge.edit(|it| drop(it.pull(1).by("bo-k").at(hour(NOW + 1)).approve()));
+    assert_eq!(
+        [tick(NOW + 1), tick(NOW + 2)],
+        ["waiting_for_review", "approved"]
+    );
 }

@@ -1,6 +1,7 @@
 //! The server's timed work. A job is a file that says which turns it has, and a line in [`due`].
 
 mod digests;
+mod pull_requests;
 mod rules;
 mod standups;
 mod syncs;
@@ -26,6 +27,7 @@ pub fn due(session: &mut Session) -> Result<Vec<Turn>> {
     let mut turns = standups::turns(session)?;
     turns.extend(digests::turn(session)?);
     turns.extend(syncs::turn(session)?);
+    turns.extend(pull_requests::turn(session)?);
     let now = session.now();
     let attempts = session.store.read(Attempts::of_all)?;
     turns.retain(|turn| turn.is_due(&attempts, now));

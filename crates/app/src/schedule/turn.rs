@@ -17,6 +17,7 @@ pub enum Job {
     Sync,
     Standup,
     Digest,
+    PullRequests,
 }
 
 pub struct Turn {
@@ -167,6 +168,7 @@ impl Job {
             Self::Sync => "sync",
             Self::Standup => "standup",
             Self::Digest => "digest",
+            Self::PullRequests => "pull_requests",
         }
     }
 }

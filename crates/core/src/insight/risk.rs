@@ -221,7 +221,12 @@ impl Survey<'_> {
                 "Start it before other new work".to_owned()
             }
             (RiskKind::HoldsUp, _) => ask("when it will be done, and tell those who wait"),
-            (RiskKind::Silent, _) => ask("whether it is still active"),
+            (RiskKind::Silent, _) => {
+                match case.blocker.as_ref().and_then(|it| it.standing.as_ref()) {
+                    Some(standing) => standing.next_step(),
+                    None => ask("whether it is still active"),
+                }
+            }
             (RiskKind::Unassigned, _) => "Find it an owner, or lower its priority".to_owned(),
             (RiskKind::Unstarted, _) => "Start it next, or lower its priority".to_owned(),
             (RiskKind::Ageing, _) => {

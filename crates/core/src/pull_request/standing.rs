@@ -8,7 +8,7 @@ use super::request::{PullRequest, Status};
 use super::ruling::delivery;
 use super::trail::{Account, AccountKind, Checks, Deed, Moment};
 use crate::message::Line;
-use crate::{Actor, Change, History, Level, Visibility};
+use crate::{Actor, Change, History, Level, Visibility, text};
 
 const MOST_NAMES: usize = 3;
 
@@ -170,6 +170,28 @@ impl Standing {
             url: request.url.clone(),
             reviewers,
             author: request.trail.author.clone(),
+        }
+    }
+
+    /// What would move it on.
+    pub fn next_step(&self) -> String {
+        let request = text::shorten(&self.request, 60);
+        match (self.stage, self.reviewers.first()) {
+            (Stage::WaitingForReview, Some(reviewer)) => {
+                format!(
+                    "Ask {} to review {request}",
+                    text::shorten(&reviewer.actor().name, 40)
+                )
+            }
+            (Stage::WaitingForReview | Stage::NeedsReviewer, _) => {
+                format!("Find a reviewer for {request}")
+            }
+            (Stage::ChangesRequested, _) => {
+                format!("Have the changes made that were requested on {request}")
+            }
+            (Stage::ChecksFailing, _) => format!("Have the checks of {request} mended"),
+            (Stage::Approved, _) => format!("Have {request} merged"),
+            (Stage::Merged, _) => format!("Move it on, since {request} is merged"),
         }
     }
 
