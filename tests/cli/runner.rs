@@ -9,6 +9,7 @@ mod erasure;
 mod history;
 mod impediments;
 mod journey;
+mod large_files;
 mod learning;
 mod leftovers;
 mod logs;
