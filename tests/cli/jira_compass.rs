@@ -68,6 +68,11 @@ fn past_reports_agree_with_the_recorded_checkpoints() {
                 ours => disagreed.push(format!("{at} {issue}: {ours}, not {category}")),
             }
         }
+        // A sprint's first report also tells what was just finished in the one before.
+        let first = checkpoints.keys().find(|(_, other)| other == sprint);
+        if first == Some(&(*at, *sprint)) {
+            found.retain(|_, category| *category != "done");
+        }
         disagreed.extend(
             found
                 .keys()

@@ -130,6 +130,8 @@ fn a_kanban_report_keeps_to_the_boards_filter() {
         site.boards[0].kind = BoardKind::Kanban;
         site.boards[0].filter = Some("labels = mobile".to_owned());
         site.board("Never used", BoardKind::Scrum);
+        // Else that board would list them, since they hold its issues.
+        site.sprints.clear();
         for key in ["PAY-3", "PAY-4", "PAY-8"] {
             site.issue(key).at(hour(0)).labels(&["mobile"]);
         }
