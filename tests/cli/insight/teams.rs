@@ -168,7 +168,11 @@ fn a_release_waits_for_an_epics_child_in_another_project() {
         );
         assert_eq!(sandbox.json(&["risks"])["risks"], json!([]));
 
-        sandbox.json(&["sync", "--project", "API"]);
+        // Through a server, only a person who may approve can start a mirror.
+        let started = sandbox
+            .local_command(&["sync", "--project", "API"])
+            .output();
+        assert!(started.unwrap().status.success());
         let release = sandbox.json(&["release", "2.0"]);
         assert_eq!(release["ready"], false);
         assert_eq!(keys(&release["blocked"]), ["API-1"]);
