@@ -272,7 +272,11 @@ fn with_no_model_a_question_goes_to_its_tool_or_is_not_understood() {
             "It waits on PAY-1 (Rate limits): In Progress, with ",
         ),
         ("What's blocked?", "get_risks", "1. PAY-2 Checkout"),
-        ("What is our velocity?", "get_delivery_metrics", "week"),
+        (
+            "What is our velocity?",
+            "get_delivery_metrics",
+            "Too little has been finished",
+        ),
         (
             "When does v2.0 ship?",
             "get_release",

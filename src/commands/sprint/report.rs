@@ -43,7 +43,15 @@ pub fn run(
     let report = match of_runner {
         // A Jira project may have no workspace yet.
         Err(error)
-            if !post && [Code::NoRun, Code::NoWorkspace, Code::NoProject].contains(&error.code) =>
+            if !post
+                && [
+                    Code::NoRun,
+                    Code::NoWorkspace,
+                    Code::NoProject,
+                    Code::StoreMissing,
+                    Code::ProjectMissing,
+                ]
+                .contains(&error.code) =>
         {
             return review(GetSprintReport { name, running }, markdown, invocation);
         }

@@ -3,7 +3,7 @@
 mod wording;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use scrumline_api::insight::{Digest, GetDigest, PostDigest, TeamWeek, Week};
@@ -16,7 +16,7 @@ use scrumline_store::{Reader, proposals};
 use super::context::Context;
 use super::load::Loader;
 use super::overview::{by_name, standing};
-use super::releases::Catalogue;
+use super::releases::{Catalogue, Release};
 use super::since::parse_since;
 use crate::chat::{Chat, Delivery};
 use crate::gate::{Admitted, Entry, Handler};
@@ -135,39 +135,39 @@ fn team_week(tx: &Reader, context: &Context, since: Timestamp) -> Result<TeamWee
     })
 }
 
-/// The soonest that have open work. Each is judged as `release` judges it for the first team that has it.
+/// The soonest that have open work. As in `release`, those that share a name are one.
 fn releases(
     tx: &Reader,
     directory: &Directory,
     teams: &[Team],
     at: Timestamp,
 ) -> Result<Vec<Finish>> {
-    let mut open = Vec::new();
-    let mut read = HashSet::new();
-    let mut listed = HashSet::new();
-    for team in teams.iter().filter(|team| read.insert(&team.projects)) {
-        let projects = team
-            .projects
-            .iter()
-            .filter_map(|key| directory.project(key));
-        for release in Catalogue::load(tx, projects)?.0 {
-            // Unrelated projects may each have a "2.0".
-            let is_new = release
-                .projects()
-                .filter(|project| listed.insert(((*project).clone(), release.name.clone())))
-                .count()
-                > 0;
-            open.extend((is_new && release.has_open_work()).then_some((team, release)));
-        }
-    }
-    open.sort_by_key(|(_, release)| (release.due.is_none(), release.due));
+    let projects = BTreeSet::from_iter(teams.iter().flat_map(|team| &team.projects));
+    let mut open = Catalogue::load(
+        tx,
+        projects
+            .into_iter()
+            .filter_map(|key| directory.project(key)),
+    )?
+    .0;
+    open.retain(Release::has_open_work);
+    open.sort_by_key(|release| (release.due.is_none(), release.due));
     open.truncate(MOST_RELEASES);
     let mut finishes = Vec::new();
-    for (team, release) in open {
-        let context = Context::new(directory, team, at);
+    for release in &open {
+        let has_it = |team: &&Team| {
+            release
+                .projects()
+                .any(|project| team.projects.contains(project))
+        };
+        let context = Context::new(
+            directory,
+            teams.iter().find(has_it).unwrap_or(&teams[0]),
+            at,
+        );
         let snapshot = Loader::new(tx, &context)?
             .present()?
-            .with_releases(&[&release])?
+            .with_releases(&[release])?
             .snapshot()?;
         finishes.push(release.readiness(&snapshot, &context).forecast);
     }

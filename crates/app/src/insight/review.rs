@@ -30,7 +30,7 @@ impl Handler for GetSprintReport {
             let snapshot = loader.parents()?.parents()?.snapshot()?;
             let facts = Retrospective::of(&sprint, &snapshot, context.norms).ok_or_else(undated)?;
             let chapters = facts.chapters(
-                &snapshot.unseen,
+                &snapshot,
                 context.norms.calendar,
                 context.project.item_url_prefix().as_deref(),
             );

@@ -6,8 +6,7 @@ use super::statistics::percent;
 use super::summary::ItemSummary;
 use super::wording;
 use crate::message::{Line, Message, Section};
-use crate::team::Unseen;
-use crate::{Calendar, Category};
+use crate::{Calendar, Category, Snapshot};
 
 const LONGEST_TITLE: usize = 200;
 const LONGEST_NAME: usize = 80;
@@ -17,7 +16,7 @@ impl Retrospective {
     /// The result, each Epic's work, and then how the sprint went. Nothing is left out.
     pub fn chapters(
         &self,
-        unseen: &Unseen,
+        snapshot: &Snapshot,
         calendar: &Calendar,
         item_url_prefix: Option<&str>,
     ) -> Vec<Message> {
@@ -37,12 +36,16 @@ impl Retrospective {
         );
         let unseen = section(
             "Not seen",
-            unseen
+            snapshot
+                .unseen
                 .notes()
                 .map(|note| Line::new().text(note, LONGEST_TEXT)),
         );
         let result = section("Result", self.figures());
-        let mut chapters = vec![chapter(self.title(calendar), vec![goal, result, unseen])];
+        let mut chapters = vec![chapter(
+            self.title(snapshot.team.as_deref(), calendar),
+            vec![goal, result, unseen],
+        )];
         chapters.extend(
             self.epics
                 .iter()
@@ -66,7 +69,7 @@ impl Retrospective {
         chapters.into_iter().flatten().collect()
     }
 
-    fn title(&self, calendar: &Calendar) -> Line {
+    fn title(&self, team: Option<&str>, calendar: &Calendar) -> Line {
         let day = |time| wording::date(calendar.date(time));
         let start = day(self.result.start);
         let span = match (self.running, self.end) {
@@ -74,9 +77,8 @@ impl Retrospective {
             (true, Some(end)) => format!(": {start} to {}, still running", day(end)),
             (true, None) => format!(": running since {start}"),
         };
-        Line::new()
-            .text(&self.result.name, LONGEST_NAME)
-            .words(span)
+        let names = team.into_iter().chain([self.result.name.as_str()]);
+        Line::joined(names.map(|name| Line::new().text(name, LONGEST_NAME)), ", ").words(span)
     }
 
     fn figures(&self) -> Vec<Line> {
