@@ -126,7 +126,8 @@ fn with_no_team_chosen_the_first_page_is_the_overview() {
             panic!("{page}")
         };
         assert!(
-            falcon.contains("At Risk") && between(falcon, "waits on <a", "</p>").contains("Hoot"),
+            falcon.contains("At Risk")
+                && between(falcon, "class=\"wait\"", "</p>").contains("Hoot"),
             "{falcon}"
         );
         assert!(owls.contains("Others wait on this team: falcon"), "{owls}");
