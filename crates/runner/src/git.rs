@@ -7,6 +7,7 @@ mod formatting;
 mod history;
 mod land;
 mod lfs;
+mod lfs_settings;
 mod locks;
 mod merge;
 mod preparation;
@@ -89,7 +90,7 @@ impl Repository {
             settings_folder: machine.settings_folder.clone(),
             granted: machine.granted(&settings.read, &settings.write),
             sandbox: sandbox.clone(),
-            local: lfs::offline(machine.variables(&[]))
+            local: lfs_settings::offline(machine.variables(&[]))
                 .set("LC_ALL", "C")
                 .set("GIT_AUTHOR_NAME", AUTHOR)
                 .set("GIT_AUTHOR_EMAIL", &settings.author_email),

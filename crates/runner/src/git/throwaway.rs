@@ -10,7 +10,7 @@ use scrumline_core::Result;
 use scrumline_core::runs::{ObjectId, Role};
 use scrumline_git::Git;
 
-use super::{AUTHOR, POINTER, Repository, lfs, succeeded};
+use super::{AUTHOR, POINTER, Repository, lfs_settings, succeeded};
 use crate::folders::{create_private, io_error};
 use crate::machine::Extra;
 use crate::process::Launch;
@@ -87,7 +87,7 @@ impl Repository {
             ("author.name", AUTHOR),
             ("author.email", &self.settings.author_email),
         ];
-        for (name, value) in author.into_iter().chain(lfs::FILTER) {
+        for (name, value) in author.into_iter().chain(lfs_settings::FILTER) {
             git(&["config", name, value])?;
         }
         self.finish_lending(worktree, &folder)
