@@ -1,6 +1,6 @@
-use scrumline_api::insight::{GetCapacity, Insight, TeamZone};
-use scrumline_core::insight::{Capacity, Load, TimeAvailable};
-use scrumline_core::{Result, text};
+use scrumline_api::insight::{GetCapacity, Insight};
+use scrumline_core::Result;
+use scrumline_core::insight::{Capacity, Load, wording};
 
 use crate::invocation::Invocation;
 use crate::terminal::insight::{self, section, sized_card};
@@ -21,30 +21,13 @@ pub fn run(Args { sprint }: Args, invocation: &Invocation) -> Result<()> {
 fn describe(insight: &Insight<Capacity>) -> Vec<String> {
     let capacity = &insight.answer;
     let mut lines = vec![headline(capacity), capacity.figures()];
-    if capacity.p50.is_some() {
-        match &capacity.time {
-            Some(time) => lines.push(time_available(time, &insight.time_zone)),
-            None => lines.push(
-                "With no sprint dates, holidays and absences are not allowed for.".to_owned(),
-            ),
-        }
-    }
-    if capacity.unestimated > 0 {
-        let items = text::count(capacity.unestimated, "item");
-        lines.push(format!("That leaves out {items} with no estimate."));
-    }
-    if capacity.still_open > 0.0 {
-        let open = capacity.unit.words(capacity.still_open);
-        lines.push(format!(
-            "Still open in the running sprint: {open}. What carries over comes on top."
-        ));
-    }
+    lines.extend(capacity.notes(|time| insight.time_zone.local_time(time).date()));
     lines.extend(section(
-        "Fits in half of sprints or more, but not in 85%",
+        wording::STRETCH,
         capacity.stretch.iter().map(sized_card),
     ));
     lines.extend(section(
-        "Beyond what the team usually finishes",
+        wording::BEYOND,
         capacity.beyond.iter().map(sized_card),
     ));
     if capacity.sprint.is_none() {
@@ -71,25 +54,4 @@ fn headline(capacity: &Capacity) -> String {
         .unwrap_or_default();
     let planned = capacity.unit.words(capacity.planned);
     format!("{} holds {planned}{verdict}.", insight::title(sprint))
-}
-
-fn time_available(time: &TimeAvailable, zone: &TeamZone) -> String {
-    let start = insight::date(zone.local_time(time.period.start).date());
-    let mut line = if time.is_assumed {
-        format!("Taken to start on {start}, in the team's rhythm, it has")
-    } else {
-        format!("From {start} it has")
-    };
-    line += &format!(" {} of working time.", insight::days(time.working_days));
-    if !time.away.is_empty() {
-        let away = time.away.iter().map(|away| {
-            format!(
-                "{} for {}",
-                text::one_line(&away.name),
-                insight::days(away.working_days)
-            )
-        });
-        line += &format!(" Away, of a team of {}: {}.", time.people, text::list(away));
-    }
-    line
 }

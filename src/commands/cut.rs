@@ -1,7 +1,7 @@
 use jiff::civil::Date;
 use scrumline_api::insight::{GetCut, Insight};
 use scrumline_core::Result;
-use scrumline_core::insight::{Cut, CutOutcome, Ground, Spared, wording};
+use scrumline_core::insight::{Cut, CutOutcome, Spared, wording};
 
 use crate::invocation::Invocation;
 use crate::terminal::insight::{self, card_with, section, sized_card};
@@ -48,10 +48,7 @@ fn describe(Insight { answer: cut, .. }: &Insight<Cut>, goal: &str) -> Vec<Strin
     lines.extend(cut.explanation(goal));
     if !cut.cut.is_empty() {
         // The whole list, since part of it would not have the effect that is said.
-        lines.push(insight::heading(match cut.outcome {
-            CutOutcome::Enough => "Cut, least valuable first",
-            _ => "All that could go",
-        }));
+        lines.push(insight::heading(cut.heading()));
         lines.extend(cut.cut.iter().map(|item| format!("• {}", sized_card(item))));
     }
     lines.extend(section("Spared", cut.spared.iter().map(spared)));
@@ -64,11 +61,5 @@ fn describe(Insight { answer: cut, .. }: &Insight<Cut>, goal: &str) -> Vec<Strin
 }
 
 fn spared(spared: &Spared) -> String {
-    let why = match &spared.ground {
-        Ground::Started => "started".to_owned(),
-        Ground::Urgent => "urgent".to_owned(),
-        Ground::Due => "due sooner".to_owned(),
-        Ground::Needed { by } => format!("{by} waits on it"),
-    };
-    card_with(&spared.item, &why)
+    card_with(&spared.item, &spared.ground.words())
 }

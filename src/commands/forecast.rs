@@ -50,19 +50,12 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
 }
 
 fn describe(Insight { answer, .. }: &Insight<Forecasts>) -> Vec<String> {
-    let unforecast = |none: &NoForecast| {
-        format!(
-            "{} has no forecast: {}.",
-            text::quoted(&sprint_name(&none.name, none.team.as_deref())),
-            none.reason
-        )
-    };
     let mut blocks = Vec::new();
     if !answer.without.is_empty() {
         blocks.push(format!("Without {}:", text::list(&answer.without)));
     }
     blocks.extend(answer.sprints.iter().map(sprint));
-    blocks.extend(answer.no_forecast.iter().map(unforecast));
+    blocks.extend(answer.no_forecast.iter().map(NoForecast::sentence));
     blocks.extend(answer.finish.iter().chain(&answer.backlogs).map(|it| {
         format!(
             "{}\n{}",

@@ -48,7 +48,11 @@ fn describe(issue: &Issue) -> String {
         .pull_requests
         .iter()
         .map(|it| format!("{} ({}) {}", it.name, it.label(), it.url));
-    page.prose("Pull requests", &requests.collect::<Vec<_>>().join("\n"));
+    let standing = issue.standing.iter().map(|it| format!("{}.", it.words));
+    page.prose(
+        "Pull requests",
+        &Vec::from_iter(requests.chain(standing)).join("\n"),
+    );
     page.section(
         "Children",
         (!issue.children.is_empty()).then(|| items::table(&issue.children).to_string()),

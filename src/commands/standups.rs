@@ -1,6 +1,5 @@
-use scrumline_api::standup::{ListPostedStandups, PostedStandup, PostedStandups, TodaysPost};
-use scrumline_core::audit::Outcome;
-use scrumline_core::{Result, text};
+use scrumline_api::standup::{ListPostedStandups, PostedStandup, PostedStandups};
+use scrumline_core::Result;
 
 use crate::invocation::Invocation;
 use crate::terminal::message::shown;
@@ -27,7 +26,7 @@ fn in_full(posted: &PostedStandups) -> String {
             .to_owned();
     }
     let report = |PostedStandup { report, text }: &PostedStandup| {
-        let fate = fate(report.outcome, &report.channel);
+        let fate = report.outcome.fate(&report.channel);
         format!(
             "{}\n\nIt {fate} at {}.",
             shown([&report.message], text).trim_end(),
@@ -38,7 +37,13 @@ fn in_full(posted: &PostedStandups) -> String {
 }
 
 fn listed(posted: &PostedStandups) -> String {
-    let today = Vec::from_iter(posted.today.iter().map(todays)).join("\n");
+    let today = Vec::from_iter(
+        posted
+            .today
+            .iter()
+            .map(|post| post.sentence(terminal::time)),
+    )
+    .join("\n");
     if posted.reports.is_empty() {
         return today;
     }
@@ -58,36 +63,4 @@ fn listed(posted: &PostedStandups) -> String {
         table.to_string().trim_end(),
         terminal::hint("Read one with `scrumline standups DAY`.")
     )
-}
-
-fn todays(post: &TodaysPost) -> String {
-    let subject = text::list(
-        [&post.team]
-            .into_iter()
-            .chain(&post.sprint)
-            .map(|name| text::one_line(name)),
-    );
-    let state = match (post.outcome.zip(post.at), &post.channel) {
-        (Some((outcome, at)), Some(channel)) => {
-            format!("{} at {}", fate(outcome, channel), terminal::time(at))
-        }
-        (None, Some(channel)) => format!("has not been posted; it would go to {channel}"),
-        (_, None) => "has not been posted, and has no channel to go to".to_owned(),
-    };
-    let detail = post
-        .detail
-        .as_ref()
-        .map(|detail| format!(": {}", text::one_line(detail)))
-        .unwrap_or_default();
-    format!("{subject}: the report for {} {state}{detail}.", post.day)
-}
-
-fn fate(outcome: Outcome, channel: &str) -> String {
-    match outcome {
-        Outcome::Posted => format!("was posted to {channel}"),
-        Outcome::Accepted => format!("was accepted by {channel}"),
-        Outcome::Unknown => format!("may or may not have reached {channel}"),
-        Outcome::NoSprint => "was not needed, as no sprint was running".to_owned(),
-        _ => format!("failed to reach {channel}"),
-    }
 }

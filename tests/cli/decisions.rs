@@ -23,7 +23,7 @@ const FORTNIGHT: i64 = 14 * 24;
 /// Four people finish twelve 7-point stories in each of six sprints.
 ///
 /// The running sprint holds PAY-73 to PAY-92, and the next, which has no dates, the 26 after. Those are in a release.
-fn overloaded_team() -> Site {
+pub fn overloaded_team() -> Site {
     let mut site = Site::new(Deployment::Cloud, "PAY");
     let old = hour(-8 * FORTNIGHT);
     let people = ["ana", "ben", "cy", "di"];

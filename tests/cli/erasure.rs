@@ -195,6 +195,10 @@ fn erases(postgres: Option<&str>, hide: fn(&mut Editor)) {
         "/",
         "/approvals",
         "/standups",
+        "/standups/posted",
+        "/decisions/review",
+        "/decisions/digest",
+        "/decisions/hygiene",
         "/items/APP-1",
         "/items/PAY-2",
     ] {

@@ -264,6 +264,33 @@ fn risks_and_the_item_say_where_the_work_stands() {
     }
 }
 
+#[test]
+fn an_items_page_says_where_its_pull_request_stands() {
+    let jira = jira(2);
+    let mut repository = Repository::new("acme/web");
+    repository.open("PAY-1", "ana", hour(2)).ask("bo-k");
+    repository.open("PAY-2", "ana", hour(2)).at(hour(3)).merge();
+    let (sandbox, _forge) = watching(signed_in(&jira, None), Kind::GitHub, repository);
+    sandbox.json(&["sync"]);
+    let token = sandbox.token("ana", "read");
+    let server = sandbox.serve();
+    for (key, words) in [
+        ("PAY-1", "acme/web#1 is waiting for review by Bo"),
+        ("PAY-2", "acme/web#2 is merged, but the item has not moved"),
+    ] {
+        assert!(
+            server
+                .page(&token, &format!("/items/{key}"))
+                .contains(words),
+            "{words}"
+        );
+        assert!(
+            sandbox.run(&["show", key]).stdout.contains(words),
+            "{words}"
+        );
+    }
+}
+
 fn a_merge_raises_one_proposal_which_goes_when_the_item_moves(postgres: Option<&str>) {
     let jira = jira(6);
     let mut repository = Repository::new("acme/web");

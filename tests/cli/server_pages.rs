@@ -1,5 +1,7 @@
 //! What the pages hold, as seen without a browser.
 
+mod decisions;
+mod standups;
 mod teams;
 
 use std::collections::BTreeSet;
@@ -14,6 +16,35 @@ scrumline_standins::on_both_databases!(
     a_release_lists_what_its_readiness_counts,
     a_large_project_gives_small_pages
 );
+
+fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
+    let rest = page.split_once(start).map_or("", |(_, rest)| rest);
+    rest.split(end).next().unwrap()
+}
+
+/// What some HTML says, without its tags.
+fn words(html: &str) -> String {
+    let texts = html
+        .split('<')
+        .map(|part| part.split_once('>').map_or(part, |(_, text)| text));
+    let escapes = [
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&quot;", "\""),
+        ("&amp;", "&"),
+    ];
+    escapes
+        .iter()
+        .fold(String::from_iter(texts), |text, (escape, plain)| {
+            text.replace(escape, plain)
+        })
+}
+
+/// Of the items that some HTML lists, in order.
+fn linked_keys(html: &str) -> Vec<&str> {
+    let links = html.split("class=\"item\" href=\"/items/").skip(1);
+    links.map(|rest| rest.split('"').next().unwrap()).collect()
+}
 
 /// Follows every link from the first page, and returns the pages.
 fn crawl(server: &Served, token: &str) -> Vec<(String, String)> {

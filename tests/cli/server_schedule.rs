@@ -59,7 +59,9 @@ fn several_servers_sync_and_post_once(postgres: Option<&str>) {
     for path in ["/board", "/backlog", "/items/PAY-3"] {
         let page = servers[0].page(&token, path);
         assert!(
-            page.contains("Open in Jira") && !page.contains("/do/") && !page.contains("draggable"),
+            page.contains("Open in Jira")
+                && !page.replace("/do/snooze_item", "").contains("/do/")
+                && !page.contains("draggable"),
             "{path}"
         );
     }

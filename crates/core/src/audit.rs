@@ -139,6 +139,18 @@ impl Outcome {
     pub fn was_sent(self) -> bool {
         matches!(self, Self::Posted | Self::Accepted | Self::Unknown)
     }
+
+    /// What became of a post, as it follows "The report".
+    pub fn fate(self, channel: &str) -> String {
+        match self {
+            Self::Posted => format!("was posted to {channel}"),
+            Self::Accepted => format!("was accepted by {channel}"),
+            Self::Unknown => format!("may or may not have reached {channel}"),
+            Self::NoSprint => "was not needed, as no sprint was running".to_owned(),
+            _ => format!("failed to reach {channel}"),
+        }
+    }
+
     pub fn label(self) -> &'static str {
         self.into()
     }

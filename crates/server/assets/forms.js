@@ -120,6 +120,20 @@ document.addEventListener("click", ({ target }) => {
 });
 document.addEventListener("toggle", ({ target }) => target.open && target.querySelector("input:not([type=hidden])")?.focus(), true);
 
+// Browsers keep the clipboard from a page that came by plain HTTP, so there the text is selected instead.
+document.addEventListener("click", async ({ target }) => {
+  const text = target.closest("[data-copy]")?.parentElement.querySelector("pre");
+  if (!text) return;
+  try {
+    await navigator.clipboard.writeText(text.textContent);
+    tell("Copied");
+  } catch {
+    text.closest("details").open = true;
+    getSelection().selectAllChildren(text);
+    tell("The text is selected, ready to copy");
+  }
+});
+
 addEventListener("beforeunload", (event) => {
   if ([...document.querySelectorAll("[data-draft] textarea")].some((field) => field.value !== field.defaultValue)) event.preventDefault();
 });

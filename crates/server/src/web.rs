@@ -11,18 +11,22 @@ mod board;
 pub(crate) mod caches;
 mod cards;
 mod charts;
+mod decisions;
 mod files;
 mod filters;
+mod finish;
 mod forms;
 mod item;
 mod layout;
 mod login;
 mod markdown;
+mod message;
 mod page;
 mod parts;
 mod plans;
 mod provenance;
 mod search;
+mod snoozes;
 mod sprint;
 mod standups;
 mod switcher;
@@ -65,6 +69,12 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/approvals", get(approvals::page))
         .route("/approvals/{id}", get(approvals::one))
         .route("/standups", get(standups::page))
+        .route("/standups/posted", get(standups::posted::page))
+        .route("/decisions", get(decisions::capacity::page))
+        .route("/decisions/cut", get(decisions::cut::page))
+        .route("/decisions/review", get(decisions::review::page))
+        .route("/decisions/digest", get(decisions::digest::page))
+        .route("/decisions/hygiene", get(decisions::hygiene::page))
         .route("/search", get(search::page))
         .route("/ask", post(ask::answer))
         .route("/do/{tool}", post(forms::submit))

@@ -3,7 +3,7 @@
 use scrumline_standins::jira::{Deployment, Fault};
 use serde_json::json;
 
-use super::crawl;
+use super::{between, crawl};
 use crate::jira_site::{NOW, hour, signed_in, team};
 use crate::sandbox::Sandbox;
 use crate::served::{eventually, outcome, project};
@@ -32,11 +32,6 @@ fn company(postgres: Option<&str>) -> Sandbox {
     sandbox.json(&["add", "Perch", "--label", "owl", "--project", "OPS"]);
     sandbox.write("scrumline.toml", TEAMS);
     sandbox
-}
-
-fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
-    let rest = page.split_once(start).map_or("", |(_, rest)| rest);
-    rest.split(end).next().unwrap()
 }
 
 fn whose(page: &str) -> &str {
@@ -80,6 +75,8 @@ fn each_page_is_one_teams_and_keeps_it(postgres: Option<&str>) {
         "/sprint",
         "/approvals",
         "/standups",
+        "/decisions",
+        "/decisions/digest",
         "/search",
     ] {
         let page = server.page(&token, &format!("{path}?{OWLS}"));

@@ -8,7 +8,7 @@ use scrumline_core::{ItemQuery, Key, Project};
 use serde::{Deserialize, Serialize};
 
 use super::views::{
-    AttachmentView, CommentView, EventView, ItemView, PullRequestView, VersionView,
+    AttachmentView, CommentView, EventView, ItemView, PullRequestView, VersionView, WorkStanding,
 };
 use crate::set::Set;
 use crate::tool::{Effect, InARun, Tool};
@@ -49,6 +49,8 @@ pub struct Issue {
     pub references: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pull_requests: Vec<PullRequestView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing: Option<WorkStanding>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<AttachmentView>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -111,6 +111,16 @@ pub struct PullRequestView {
     pub stage: Option<pull_request::Stage>,
 }
 
+/// Where an unfinished item's work stands, going by all its pull requests.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WorkStanding {
+    pub stage: pull_request::Stage,
+    #[schemars(with = "scrumline_core::schema::Time")]
+    pub since: Timestamp,
+    /// Such as "acme/web#12 is waiting for review by Bo".
+    pub words: String,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct VersionView {
     pub field: TextField,
@@ -194,6 +204,16 @@ impl From<PullRequest> for PullRequestView {
             title: request.title,
             url: request.url,
             status: request.status,
+        }
+    }
+}
+
+impl From<pull_request::Standing> for WorkStanding {
+    fn from(standing: pull_request::Standing) -> Self {
+        Self {
+            stage: standing.stage,
+            since: standing.since,
+            words: standing.words().to_string(),
         }
     }
 }

@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use scrumline_core::audit::Outcome;
 use scrumline_core::standup::Archived;
+use scrumline_core::text;
 use serde::{Deserialize, Serialize};
 
 use crate::tool::{Effect, Tool};
@@ -58,4 +59,25 @@ pub struct TodaysPost {
     pub at: Option<Timestamp>,
     /// What went wrong, or what is wrong with the channel's set-up.
     pub detail: Option<String>,
+}
+
+impl TodaysPost {
+    /// Whether and where it went. `show_time` lets a front end write a time in its own way.
+    pub fn sentence(&self, show_time: impl Fn(Timestamp) -> String) -> String {
+        let names = [&self.team].into_iter().chain(&self.sprint);
+        let subject = text::list(names.map(|name| text::one_line(name)));
+        let state = match (self.outcome.zip(self.at), &self.channel) {
+            (Some((outcome, at)), Some(channel)) => {
+                format!("{} at {}", outcome.fate(channel), show_time(at))
+            }
+            (None, Some(channel)) => format!("has not been posted; it would go to {channel}"),
+            (_, None) => "has not been posted, and has no channel to go to".to_owned(),
+        };
+        let detail = self
+            .detail
+            .as_ref()
+            .map(|detail| format!(": {}", text::one_line(detail)))
+            .unwrap_or_default();
+        format!("{subject}: the report for {} {state}{detail}.", self.day)
+    }
 }

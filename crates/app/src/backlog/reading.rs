@@ -2,9 +2,10 @@
 
 use scrumline_api::backlog::{
     CommentView, FindKey, Found, FoundKey, GetIssue, GetOverview, Issue, ListItems, Listing,
-    Overview, PullRequestView, SearchItems, VersionView,
+    Overview, PullRequestView, SearchItems, VersionView, WorkStanding,
 };
 use scrumline_core::proposal::Status;
+use scrumline_core::pull_request::standing;
 use scrumline_core::{FullItem, Key, Result, SprintChoice, text};
 use scrumline_store::items::{self, Window};
 use scrumline_store::work::Work;
@@ -32,6 +33,7 @@ impl Handler for GetIssue {
     fn run(self, session: &mut Admitted) -> Result<Issue> {
         let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
         let audience = session.audience;
+        let now = session.now();
         let issue = session.read(|tx, workspace| {
             let key = key_of(tx, &self.key)?.ok_or_else(|| not_found(text::quoted(&self.key)))?;
             let FullItem {
@@ -73,6 +75,7 @@ impl Handler for GetIssue {
             } else {
                 Vec::new()
             };
+            let requests = pull_requests::of_item(tx, &key)?;
             Ok(Issue {
                 earlier_versions: versions::count(tx, &key)?,
                 versions: versions.into_iter().map(VersionView::from).collect(),
@@ -88,10 +91,8 @@ impl Handler for GetIssue {
                 waiting_on: waits.into_iter().map(|wait| wait.key).collect(),
                 blockers: Vec::new(),
                 references: history.references().map(str::to_owned).collect(),
-                pull_requests: pull_requests::of_item(tx, &key)?
-                    .into_iter()
-                    .map(PullRequestView::from)
-                    .collect(),
+                standing: standing(&history, &requests, now).map(WorkStanding::from),
+                pull_requests: requests.into_iter().map(PullRequestView::from).collect(),
                 attachments: attachments::of_item(tx, &key)?
                     .into_iter()
                     .map(view::attachment)

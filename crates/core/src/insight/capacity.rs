@@ -48,6 +48,9 @@ pub struct Capacity {
     pub earlier: Vec<f64>,
     /// `None` where no sprint has dates, so that neither holidays nor absences could be allowed for.
     pub time: Option<TimeAvailable>,
+    /// In rank order, the unfinished work that comes before `stretch` and `beyond`.
+    #[serde(default)]
+    pub within: Vec<ItemSummary>,
 }
 
 /// What is planned, against what the team finishes.
@@ -150,6 +153,7 @@ impl Capacity {
             p50: estimate.as_ref().map(|it| it.p50),
             p85: estimate.and_then(|it| it.p85),
             load: Load::Unknown,
+            within: Vec::new(),
             stretch: Vec::new(),
             beyond: Vec::new(),
             unestimated: if unit == Unit::Points {
@@ -173,7 +177,7 @@ impl Capacity {
             capacity.load = capacity.load_of(total.number(unit));
             let list = match capacity.load {
                 _ if holding.category == Category::Done => continue,
-                Load::Fits | Load::Unknown => continue,
+                Load::Fits | Load::Unknown => &mut capacity.within,
                 Load::Stretch => &mut capacity.stretch,
                 Load::Over => &mut capacity.beyond,
             };

@@ -7,11 +7,11 @@ use std::fmt::Display;
 
 use jiff::civil::Date;
 
-pub use self::advice::goal_of_cut;
-pub use self::dates::date;
+pub use self::advice::{BEYOND, STRETCH, goal_of_cut};
+pub use self::dates::{date, days};
 use super::changes::{Changes, DateMove, ForecastMove, Remark, ScopeChange};
 use super::flow::Percentiles;
-use super::forecast::Call;
+use super::forecast::{Call, NoForecast};
 use super::risk::{Risk, RiskKind};
 use super::statistics::percent;
 use super::summary::ItemSummary;
@@ -42,15 +42,6 @@ pub enum Row<'a> {
     /// An item, and a few words about its change.
     Noted(&'a ItemSummary, String),
     Comment(&'a Remark),
-}
-
-/// Working days, or hours and minutes for work that takes less than one.
-pub fn days(days: f64) -> String {
-    match days * 24.0 {
-        hours @ ..1.0 => format!("{:.0}m", hours * 60.0),
-        hours @ ..24.0 => format!("{hours:.0}h"),
-        _ => format!("{days:.1}d"),
-    }
 }
 
 pub fn cycle_time(it: &Percentiles) -> String {
@@ -121,6 +112,13 @@ impl Risk {
             .any(|reason| reason.kind == RiskKind::HoldsUp);
         let has_more = self.holds_up.len() > usize::from(reasons_name_one);
         has_more.then(|| format!("Holds up: {}", text::list(&self.holds_up)))
+    }
+}
+
+impl NoForecast {
+    pub fn sentence(&self) -> String {
+        let name = sprint_name(&self.name, self.team.as_deref());
+        format!("{} has no forecast: {}.", text::quoted(&name), self.reason)
     }
 }
 

@@ -17,6 +17,7 @@ const STYLE: &str = joined!(
     "board.css",
     "item.css",
     "today.css",
+    "decisions.css",
     "sprint.css"
 );
 const SCRIPT: &str = joined!("live.js", "forms.js", "moving.js", "keys.js", "sprint.js");

@@ -5,11 +5,12 @@ use axum::body::Body;
 use axum::extract::Path;
 use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
+use scrumline_api::Tool;
 use scrumline_app::gate::Entry;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::visit::Visit;
+use super::visit::{Breadth, Visit};
 use crate::http::problem::Answer;
 use crate::http::{api, body};
 
@@ -18,15 +19,25 @@ struct Onward {
     then: Option<String>,
 }
 
-pub(super) async fn submit(visit: Visit, Path(name): Path<String>, body: Body) -> Answer {
+#[derive(Deserialize)]
+struct Reach {
+    #[serde(default)]
+    all_teams: bool,
+}
+
+pub(super) async fn submit(mut visit: Visit, Path(name): Path<String>, body: Body) -> Answer {
     let tool = api::permitted(&visit.who, &name)?;
     let arguments = arguments(tool, &body::read(body, body::LARGEST).await?);
-    let answer = visit
-        .app
-        .pool
-        .call_by_name(&visit.who, tool, arguments)
-        .await?;
+    if visit.query::<Reach>()?.all_teams {
+        visit.breadth = Breadth::AllTeams;
+    }
+    let answer = visit.call_by_name(tool, arguments).await?;
     Ok(done(&visit, answer))
+}
+
+/// Where a form posts on a page of all teams. An address that names no team would mean the usual one.
+pub(super) fn action_for_all_teams<T: Tool>() -> String {
+    format!("/do/{}?all_teams=true", T::NAME)
 }
 
 /// The script is given the tool's answer. A plain form is sent where its address says, or else back to its page.

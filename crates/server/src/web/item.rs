@@ -10,12 +10,13 @@ mod work;
 use axum::extract::Path;
 use maud::html;
 use scrumline_api::backlog::{GetIssue, ListSprints};
+use scrumline_api::standup::ListSnoozes;
 use serde::Deserialize;
 
 use self::view::{MOST_ENTRIES, View};
 use super::page::Page;
-use super::parts;
 use super::visit::Visit;
+use super::{parts, snoozes};
 use crate::http::problem::Answer;
 
 #[derive(Deserialize)]
@@ -36,6 +37,7 @@ pub(super) async fn page(mut visit: Visit, Path(key): Path<String>) -> Answer {
     let item = &issue.item;
     visit.enter(&item.key).await?;
     let sprints = visit.call(ListSprints {}).await?.sprints;
+    let snoozed = visit.call(ListSnoozes {}).await?.snoozes;
     let view = View {
         visit: &visit,
         issue: &issue,
@@ -64,7 +66,12 @@ pub(super) async fn page(mut visit: Visit, Path(key): Path<String>) -> Answer {
                 (view.activity())
                 (view.versions())
             }
-            aside aria-label="Fields" { (view.fields(&sprints)) }
+            aside aria-label="Fields" {
+                (view.fields(&sprints))
+                @if item.category.is_open() {
+                    (snoozes::of_item(&visit, &item.key, &snoozed, view.calendar.date(visit.now())))
+                }
+            }
         }
     };
     visit.show(&Page::new(

@@ -18,6 +18,7 @@ const SECTIONS: &[Section] = &[
     ("/", "Today", "today", "t"),
     ("/board", "Board", "board", "b"),
     ("/backlog", "Backlog", "list", "l"),
+    ("/decisions", "Decisions", "fork", "d"),
     ("/plans", "Plans", "waves", "p"),
     ("/sprint", "Runner", "agent", "r"),
     ("/approvals", "Approvals", "check", "a"),

@@ -1,23 +1,25 @@
-//! The standup as it stands, every run, and what models have cost.
+//! The standup as it stands, what was posted, who is left in peace, every run, and what models have cost.
+
+mod away;
+pub(super) mod posted;
 
 use std::time::Duration;
 
 use maud::{Markup, html};
 use scrumline_api::audit::GetAudit;
-use scrumline_api::standup::GetStandup;
+use scrumline_api::standup::{GetStandup, ListAway, ListPostedStandups, ListSnoozes};
 use scrumline_app::schedule::standup_times;
 use scrumline_app::settings::Cron;
 use scrumline_core::audit::{AuditEntry, Command, Outcome};
 use scrumline_core::budget::Month;
 use scrumline_core::insight::percent;
-use scrumline_core::message::{Line, Message, Span};
 use scrumline_core::team::Team;
 use scrumline_core::{Calendar, Result, text};
 
 use super::analysis::Patience;
 use super::page::Page;
-use super::parts;
 use super::visit::Visit;
+use super::{message, parts, snoozes};
 use crate::http::pool::WorkQueue;
 use crate::http::problem::Answer;
 
@@ -26,7 +28,7 @@ const PATIENCE: Patience = Patience::Brief(Duration::from_millis(20));
 const WHAT_IT_NEEDS: &str = "It needs a running sprint, or work on a board without sprints.";
 const WHAT_IS_AUDITED: &str =
     "Each `scrumline standup` and each question is listed here, failed ones too.";
-const HOW_TO_POST: &str = "This server does not post this standup. \
+const HOW_TO_POST: &str = "This server does not post this standup by itself. \
     To have it posted, give it a chat channel, and set `standup = \"30 9 * * *\"` under `[schedule]` or in the team's entry.";
 
 pub(super) async fn page(mut visit: Visit) -> Answer {
@@ -41,17 +43,30 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
             .retain(|run| run.team.as_ref().is_none_or(is_teams));
     }
     let times = posting_times(&visit).await?;
+    let posts = visit.call(ListPostedStandups::default()).await?;
+    let absences = visit.call(ListAway::default()).await?.absences;
+    let snoozed = visit.call(ListSnoozes {}).await?.snoozes;
     let calendar = visit.calendar()?;
     let content = html! {
         (parts::head("Standups", visit.updating_unless(standups.is_current)))
         div.halves.uneven {
             div.stack {
-                @for report in &standups.answer.reports { (message(&report.message)) }
+                @for report in &standups.answer.reports {
+                    (message::article(&report.message))
+                    (message::to_copy(&report.text))
+                }
                 @if standups.answer.reports.is_empty() {
                     (parts::empty("There is no standup to give.", WHAT_IT_NEEDS))
                 }
             }
-            div.stack { (schedule(&times)) (spend(&audit.usage)) }
+            div.stack {
+                (posted::today(&visit, &posts.today, &calendar))
+                (posted::earlier(&visit, &posts.reports, None))
+                (away::panel(&visit, &absences, calendar.date(visit.now())))
+                (snoozes::panel(&visit, &snoozed))
+                (schedule(&times))
+                (spend(&audit.usage))
+            }
         }
         h2.part { "Audit" }
         @if audit.runs.is_empty() {
@@ -61,40 +76,6 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
         }
     };
     visit.show(&Page::new("/standups", "Standups", content))
-}
-
-fn message(message: &Message) -> Markup {
-    html! {
-        article.panel.standup {
-            h2 { (line(&message.title)) }
-            @for section in &message.sections {
-                h3 { (section.heading) }
-                @if !section.bullets.is_empty() {
-                    ul {
-                        @for bullet in &section.bullets {
-                            li { (line(bullet)) }
-                        }
-                    }
-                }
-                @for note in &section.notes {
-                    p { (line(note)) }
-                }
-            }
-        }
-    }
-}
-
-fn line(line: &Line) -> Markup {
-    html! {
-        @for span in &line.0 {
-            @match span {
-                Span::Words(words) | Span::Text(words) => (words),
-                Span::Strong(words) => strong { (words) },
-                Span::Key(key) => (parts::key_link(key)),
-                Span::Mention(actor) => (actor.name),
-            }
-        }
-    }
 }
 
 /// Of the teams that the page is about.
@@ -115,7 +96,7 @@ async fn posting_times(visit: &Visit) -> Result<Vec<(Team, Cron)>> {
 fn schedule(times: &[(Team, Cron)]) -> Markup {
     html! {
         section.panel.tile {
-            h2 { "Posting" }
+            h2 { "Schedule" }
             @for (team, cron) in times {
                 p {
                     @if times.len() > 1 { strong { (team.name) } " " }

@@ -39,19 +39,10 @@ struct Choices {
 
 /// With no one team to show, it is the overview of the teams.
 pub(super) async fn page(mut visit: Visit) -> Answer {
-    if visit.team.is_none() {
+    visit.settle_on_a_team().await?;
+    if visit.team.is_none() && !visit.teams_in_address()?.is_empty() {
         let project = visit.query::<Choices>()?.project;
-        let is_there = |team: &&Team| {
-            project
-                .as_ref()
-                .is_none_or(|key| team.projects.contains(key))
-        };
-        let all = visit.teams.clone();
-        match Vec::from_iter(all.iter().filter(is_there))[..] {
-            [] => {}
-            [only] => visit.turn_to(only).await?,
-            _ => return teams::show(visit, project).await,
-        }
+        return teams::show(visit, project).await;
     }
     if visit.overview.project.is_none() && !visit.status.unread.is_empty() {
         let what = format!(

@@ -9,12 +9,14 @@ use jiff::Timestamp;
 use scrumline_api::backlog::Overview;
 use scrumline_api::insight::{GetRecordStatus, RecordStatus};
 use scrumline_api::{Metadata, Tool};
-use scrumline_app::Scope;
-use scrumline_app::gate::Handler;
+use scrumline_app::gate::{Entry, Handler};
+use scrumline_app::{Scope, Session};
 use scrumline_core::team::Team;
 use scrumline_core::workflow::Workflows;
-use scrumline_core::{Calendar, Code, Error, Key, Origin, Project, Result, text};
+use scrumline_core::{Calendar, Code, Error, Key, Origin, Project, ProjectKey, Result, text};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::viewpoint::{self, Viewpoint};
 use crate::app::App;
@@ -53,6 +55,11 @@ pub(super) enum Breadth {
     Team,
     Project,
     AllTeams,
+}
+
+#[derive(Deserialize)]
+struct InAddress {
+    project: Option<ProjectKey>,
 }
 
 impl FromRequestParts<Arc<App>> for Visit {
@@ -115,13 +122,27 @@ impl Visit {
         &self,
         input: T,
     ) -> Result<T::Output> {
+        let tool = Metadata::of::<T>();
+        self.run(&tool, move |session| session.call(input)).await
+    }
+
+    pub async fn call_by_name(&self, tool: &'static Entry, arguments: Value) -> Result<Value> {
+        self.run(tool, move |session| tool.call(session, arguments))
+            .await
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        tool: &Metadata,
+        call: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let who = self.asker();
         let project = who.project.clone();
-        let queue = self.app.pool.work_queue(&who, &Metadata::of::<T>())?;
+        let queue = self.app.pool.work_queue(&who, tool)?;
         let answer = self.app.pool.run(queue, Some(&who), move |session| {
             // Not even the server's own project narrows a page of all teams.
             session.project = project;
-            session.call(input)
+            call(session)
         });
         answer.await
     }
@@ -178,8 +199,26 @@ impl Visit {
         Ok(())
     }
 
-    /// Makes the visit one to this team.
-    pub async fn turn_to(&mut self, team: &Team) -> Result<()> {
+    /// Those that work in the project that the address names, or else all.
+    pub fn teams_in_address(&self) -> Result<Vec<Team>> {
+        let InAddress { project } = self.query()?;
+        let is_there = |team: &&Team| {
+            project
+                .as_ref()
+                .is_none_or(|key| team.projects.contains(key))
+        };
+        Ok(self.teams.iter().filter(is_there).cloned().collect())
+    }
+
+    /// Makes a visit that is to no team one to the only team that it could mean, if there is one.
+    pub async fn settle_on_a_team(&mut self) -> Result<()> {
+        if self.team.is_some() {
+            return Ok(());
+        }
+        let teams = self.teams_in_address()?;
+        let [team] = &teams[..] else {
+            return Ok(());
+        };
         let who = Identity {
             project: None,
             team: Some(team.name.clone()),
@@ -202,8 +241,13 @@ impl Visit {
     }
 
     /// Only whether to offer forms: the gate has the last word.
+    pub fn can_write(&self) -> bool {
+        self.who.caller.scope() >= Scope::Write
+    }
+
+    /// Likewise, for forms that change an item or a sprint.
     pub fn can_edit(&self) -> bool {
-        self.who.caller.scope() >= Scope::Write && !self.is_mirror()
+        self.can_write() && !self.is_mirror()
     }
 
     pub fn workflows(&self) -> &Workflows {

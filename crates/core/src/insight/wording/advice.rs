@@ -1,11 +1,42 @@
 //! What to commit and what to cut, in words.
 
-use crate::insight::capacity::{Capacity, FEWEST_FOR_CONFIDENCE, Load};
-use crate::insight::cut::{Cut, CutOutcome};
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use super::dates::{date, days};
+use crate::insight::capacity::{Capacity, FEWEST_FOR_CONFIDENCE, Load, TimeAvailable};
+use crate::insight::cut::{Cut, CutOutcome, Ground};
 use crate::insight::statistics::percent;
 use crate::text;
 
+pub const STRETCH: &str = "Fits in half of sprints or more, but not in 85%";
+pub const BEYOND: &str = "Beyond what the team usually finishes";
+
 impl Capacity {
+    /// What the figures allow for and leave out. `day_of` gives the team's date at a time.
+    pub fn notes(&self, day_of: impl Fn(Timestamp) -> Date) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.p50.is_some() {
+            notes.push(match &self.time {
+                Some(time) => time_available(time, day_of(time.period.start)),
+                None => {
+                    "With no sprint dates, holidays and absences are not allowed for.".to_owned()
+                }
+            });
+        }
+        if self.unestimated > 0 {
+            let items = text::count(self.unestimated, "item");
+            notes.push(format!("That leaves out {items} with no estimate."));
+        }
+        if self.still_open > 0.0 {
+            let open = self.unit.words(self.still_open);
+            notes.push(format!(
+                "Still open in the running sprint: {open}. What carries over comes on top."
+            ));
+        }
+        notes
+    }
+
     pub fn figures(&self) -> String {
         let words = |amount| self.unit.words(amount);
         let earlier = format!(
@@ -27,6 +58,24 @@ impl Capacity {
             .to_owned(),
     }
     }
+}
+
+fn time_available(time: &TimeAvailable, start: Date) -> String {
+    let start = date(start);
+    let mut line = if time.is_assumed {
+        format!("Taken to start on {start}, in the team's rhythm, it has")
+    } else {
+        format!("From {start} it has")
+    };
+    line += &format!(" {} of working time.", days(time.working_days));
+    if !time.away.is_empty() {
+        let away = time.away.iter().map(|away| {
+            let name = text::one_line(&away.name);
+            format!("{name} for {}", days(away.working_days))
+        });
+        line += &format!(" Away, of a team of {}: {}.", time.people, text::list(away));
+    }
+    line
 }
 
 impl Load {
@@ -62,6 +111,14 @@ impl Cut {
         }
     }
 
+    /// Of the list of what is cut.
+    pub fn heading(&self) -> &'static str {
+        match self.outcome {
+            CutOutcome::Enough => "Cut, least valuable first",
+            _ => "All that could go",
+        }
+    }
+
     /// Why there is no advice, or the chance of the `goal` before and after.
     pub fn explanation(&self, goal: &str) -> Vec<String> {
         let mut lines = Vec::new();
@@ -75,5 +132,16 @@ impl Cut {
             lines.push(format!("The chance of {goal} {change}."));
         }
         lines
+    }
+}
+
+impl Ground {
+    pub fn words(&self) -> String {
+        match self {
+            Self::Started => "started".to_owned(),
+            Self::Urgent => "urgent".to_owned(),
+            Self::Due => "due sooner".to_owned(),
+            Self::Needed { by } => format!("{by} waits on it"),
+        }
     }
 }

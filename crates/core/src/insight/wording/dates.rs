@@ -10,6 +10,15 @@ pub fn date(date: Date) -> String {
     date.strftime("%a %-d %b %Y").to_string()
 }
 
+/// Working days, or hours and minutes for work that takes less than one.
+pub fn days(days: f64) -> String {
+    match days * 24.0 {
+        hours @ ..1.0 => format!("{:.0}m", hours * 60.0),
+        hours @ ..24.0 => format!("{hours:.0}h"),
+        _ => format!("{days:.1}d"),
+    }
+}
+
 impl Finish {
     /// When the work will be finished, beginning with the one date to quote. `strong` lets a front end stress that.
     pub fn lines(&self, strong: impl Fn(&str) -> String) -> Vec<String> {

@@ -2,13 +2,13 @@
 
 use jiff::Timestamp;
 use maud::{Markup, html};
-use scrumline_core::insight::{BurnUp, FinishDates, Metrics, Readiness, percent};
+use scrumline_core::insight::{BurnUp, Metrics, Readiness, percent};
 use scrumline_core::{Calendar, Category, text};
 
 use super::frame::{awaited, chart, legend};
 use super::plot::{Plot, tidy};
-use crate::web::parts;
 use crate::web::visit::Visit;
+use crate::web::{finish, parts};
 
 const MOST_BLOCKED: usize = 3;
 
@@ -177,10 +177,6 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
         .count();
     let done = forecast.done.unwrap_or(0);
     let total = done + forecast.remaining;
-    let paces = [
-        ("With the whole team on it", forecast.dates),
-        ("At its pace so far", forecast.dates_at_own_pace),
-    ];
     html! {
         div.release {
             p.line {
@@ -198,12 +194,12 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
                     span.flag.bad { (text::count(days, "day")) " late" }
                 }
             }
-            @if let Some(key) = &forecast.due_from {
-                p.muted { "Its date is that of " (parts::key_link(key)) ", which is due last." }
-            }
             (parts::progress(done as f64, started as f64, total as f64))
-            @for (pace, dates) in paces {
-                @if let Some(dates) = dates { (finish_dates(pace, dates)) }
+            (finish::dates(forecast))
+            @if forecast.quote.is_some() {
+                p {
+                    a href=(visit.href("/decisions/cut", &[("release", name)])) { "Try a cut or another date" }
+                }
             }
             @for stuck in blocked.iter().take(MOST_BLOCKED) {
                 div {
@@ -225,22 +221,6 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
                     (parts::item_link(&bug.key, &bug.title))
                     span.flag.warn { (bug.item_type) }
                 }
-            }
-        }
-    }
-}
-
-fn finish_dates(pace: &str, dates: FinishDates) -> Markup {
-    html! {
-        @if let Some((even, likely)) = dates.p50.zip(dates.p85) {
-            p {
-                (pace)
-                ": 50% by "
-                (parts::day(even))
-                ", 85% by "
-                (parts::day(likely))
-                @if let Some(in_time) = dates.probability { "; " (percent(in_time)) " by its date" }
-                "."
             }
         }
     }

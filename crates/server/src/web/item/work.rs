@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use scrumline_api::backlog::{AttachmentView, LogReview};
-use scrumline_core::pull_request::Status;
+use scrumline_core::pull_request::{Stage, Status};
 use scrumline_core::text;
 use scrumline_core::work::{Report, ReportStatus};
 
@@ -113,6 +113,16 @@ impl View<'_> {
         html! {
             section #pull-requests {
                 h2.part { "Pull requests and links" }
+                @if let Some(standing) = &self.issue.standing {
+                    p.callout
+                        .bad[matches!(standing.stage, Stage::ChangesRequested | Stage::ChecksFailing)]
+                        .warn[matches!(standing.stage, Stage::NeedsReviewer | Stage::Merged)]
+                    {
+                        (standing.words) " ("
+                        (parts::ago(standing.since, self.visit.now(), &self.calendar))
+                        ")."
+                    }
+                }
                 ul.panel.flush.lines {
                     @for request in &self.issue.pull_requests {
                         li {

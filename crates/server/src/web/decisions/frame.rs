@@ -1,0 +1,135 @@
+//! What the pages of decisions share.
+
+use maud::{Markup, html};
+use scrumline_core::insight::ItemSummary;
+use scrumline_core::team::{Team, Unseen};
+use scrumline_core::{Error, ErrorKind, Result};
+
+use crate::http::problem::Answer;
+use crate::web::page::Page;
+use crate::web::visit::{Visit, address_for};
+use crate::web::{parts, switcher};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Tab {
+    pub path: &'static str,
+    name: &'static str,
+}
+
+pub(super) const CAPACITY: Tab = Tab {
+    path: "/decisions",
+    name: "Capacity",
+};
+pub(super) const CUT: Tab = Tab {
+    path: "/decisions/cut",
+    name: "Cut",
+};
+pub(super) const REVIEW: Tab = Tab {
+    path: "/decisions/review",
+    name: "Review",
+};
+pub(super) const DIGEST: Tab = Tab {
+    path: "/decisions/digest",
+    name: "Digest",
+};
+pub(super) const HYGIENE: Tab = Tab {
+    path: "/decisions/hygiene",
+    name: "Hygiene",
+};
+
+impl Tab {
+    /// `content` is made once for all who look, and only when the record has changed.
+    pub async fn show(
+        self,
+        visit: &Visit,
+        content: impl Future<Output = Result<Markup>>,
+    ) -> Answer {
+        let page = async { Ok(self.page(visit, content.await?)) };
+        visit.show_shared(page).await
+    }
+
+    /// As [`show`](Self::show), for what can only be one team's. With no team, it offers them.
+    pub async fn show_for_team(
+        self,
+        visit: &Visit,
+        content: impl Future<Output = Result<Markup>>,
+    ) -> Answer {
+        if visit.team.is_some() {
+            return self.show(visit, content).await;
+        }
+        visit.project()?;
+        visit.show(&self.page(visit, self.choice_of(&visit.teams_in_address()?)))
+    }
+
+    fn page(self, visit: &Visit, content: Markup) -> Page {
+        let tabs = html! {
+            nav.tabs aria-label="Decisions" {
+                @for tab in [CAPACITY, CUT, REVIEW, DIGEST, HYGIENE] {
+                    a href=(visit.href(tab.path, &[])) aria-current=[(tab == self).then_some("page")] {
+                        (tab.name)
+                    }
+                }
+            }
+        };
+        let content = html! {
+            (parts::head("Decisions", tabs))
+            (content)
+        };
+        Page::new(CAPACITY.path, self.name, content)
+    }
+
+    fn choice_of(self, teams: &[Team]) -> Markup {
+        html! {
+            section.panel.tile.narrow {
+                h2 { "Choose a team" }
+                p.muted { "This advice is learned from one team's own work." }
+                nav.actions aria-label="Whose decisions" {
+                    @for team in teams {
+                        a.button href=(address_for(team, self.path)) { (switcher::name(team)) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A tool's reason for having no answer, said within the page so that its forms stay. A failure is passed on.
+pub(super) fn explained(error: Error) -> Result<Markup> {
+    if error.kind != ErrorKind::Invalid {
+        return Err(error);
+    }
+    Ok(html! {
+        p.callout.warn role="note" {
+            strong { (error.message) "." }
+            @if let Some(hint) = &error.hint { " " (parts::with_code(hint)) "." }
+        }
+    })
+}
+
+/// What an answer could not see, unless the head of the page says so already.
+pub(super) fn unseen(visit: &Visit, unseen: &Unseen) -> Markup {
+    let is_new = |note: &&str| visit.status.unseen.notes().all(|known| known != *note);
+    html! {
+        @for note in unseen.notes().filter(is_new) {
+            p.callout.warn role="note" { (parts::with_code(note)) }
+        }
+    }
+}
+
+/// One entry of a list of `lines`.
+pub(super) fn row(visit: &Visit, item: &ItemSummary, remark: Option<&str>) -> Markup {
+    html! {
+        li {
+            (parts::category_icon(item.category))
+            span.spring {
+                (parts::item_link(&item.key, &item.title))
+                @if let Some(remark) = remark {
+                    small { (parts::with_keys(visit, &parts::capitalised(remark))) }
+                }
+            }
+            @if let Some(points) = item.points {
+                span.points title="Points" { (points) }
+            }
+        }
+    }
+}
