@@ -448,6 +448,130 @@ fn a_jira_that_gives_no_issue_at_all_is_a_failure() {
     );
 }
 
+#[test]
+fn a_projects_only_board_gets_the_same_report_whatever_jira_will_not_tell_of_it() {
+    let troubles: [fn(&Jira); 6] = [
+        |jira| jira.fail("/configuration", usize::MAX, Fault::Status(403)),
+        |jira| jira.fail("/configuration", usize::MAX, Fault::Status(404)),
+        |jira| jira.fail("/filter/", usize::MAX, Fault::Status(404)),
+        |jira| jira.fail("/filter/", usize::MAX, Fault::Status(500)),
+        |jira| jira.edit(|site| site.boards[0].filter = None),
+        |jira| {
+            jira.fail("/filter/", usize::MAX, Fault::Status(404));
+            jira.edit(|site| site.refused_jql = vec!["filter =", "not in"]);
+        },
+    ];
+    on_both_deployments(|deployment| {
+        for kind in [Scrum, Kanban] {
+            let report_with = |trouble: fn(&Jira)| {
+                let mut site = team(deployment);
+                site.boards[0].kind = kind;
+                let jira = site.start();
+                trouble(&jira);
+                let report = report(&signed_in(&jira, None), &[]);
+                assert_eq!(report["unseen"], Value::Null, "{kind:?}");
+                report.to_string().replace(&jira.url(), "")
+            };
+            let usual = report_with(|_| {});
+            for (place, trouble) in troubles.into_iter().enumerate() {
+                assert_eq!(report_with(trouble), usual, "{kind:?}, trouble {place}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_sub_filter_that_jira_refuses_leaves_the_filter() {
+    on_both_deployments(|deployment| {
+        let mut site = Site::new(deployment, "PAY");
+        site.boards[0].kind = Kanban;
+        site.boards[0].filter = Some("project = PAY AND labels = ours".to_owned());
+        site.boards[0].sub_filter = Some("type != Epic".to_owned());
+        site.refused_jql = vec!["type != Epic"];
+        for label in ["ours", "theirs"] {
+            site.add(label, hour(NOW - 2))
+                .labels(&[label])
+                .status("In Progress");
+        }
+        let jira = site.start();
+        let report = report(&signed_in(&jira, None), &[]);
+        assert_eq!(keys(&report["in_progress"]), ["PAY-1"]);
+    });
+}
+
+/// The Epic PAY-1 is in release 2.0. Its children PAY-2 and API-1 are done, and so is all of release 1.0.
+fn shared_epic(deployment: Deployment) -> Site {
+    let mut site = Site::new(deployment, "PAY");
+    site.add("Refunds", hour(0)).kind("Epic").release("2.0");
+    site.add("Form", hour(0)).epic("PAY-1").status("Done");
+    site.add("Alone", hour(0)).release("1.0").status("Done");
+    site.add_to("API", "Endpoint", hour(0))
+        .epic("PAY-1")
+        .status("Done");
+    site
+}
+
+#[test]
+fn a_release_is_not_ready_while_jira_will_not_list_its_epics_children() {
+    on_both_deployments(|deployment| {
+        let jira = shared_epic(deployment).start();
+        let sandbox = signed_in(&jira, None);
+        let ready_without = |refused: &[&'static str]| {
+            jira.edit(|site| site.refused_jql = refused.to_vec());
+            sandbox.json(&["sync"]);
+            ["1.0", "2.0"].map(|name| sandbox.json(&["release", name])["ready"] == true)
+        };
+        assert_eq!(ready_without(&[" in (\"PAY-1\") ORDER"]), [true, false]);
+        let release = sandbox.json(&["release", "2.0"]);
+        assert_eq!(release["unseen"][0]["kind"], "unchecked_epics");
+        assert_eq!(sandbox.json(&["risks"])["risks"], json!([]));
+        assert!(sandbox.run(&["doctor"]).stdout.contains("work under PAY-1"));
+
+        assert_eq!(ready_without(&["not in"]), [true, true]);
+        jira.edit(|site| _ = site.issue("API-1").at(hour(NOW)).status("In Progress"));
+        assert_eq!(ready_without(&["not in"]), [true, false]);
+    });
+}
+
+#[test]
+fn a_release_is_as_old_as_the_oldest_mirror_that_has_some_of_it() {
+    let jira = shared_epic(Deployment::Cloud).start();
+    let mut sandbox = signed_in(&jira, None);
+    sandbox.json(&["sync", "--project", "API"]);
+    sandbox.set("SCRUMLINE_NOW", &hour(NOW + 48).to_string());
+    sandbox.json(&["sync"]);
+    let is_old = |name| {
+        let release = sandbox.json(&["release", name]);
+        let synced = release["mirror"]["synced"].as_str().unwrap();
+        synced.parse::<jiff::Timestamp>().unwrap() <= hour(NOW)
+    };
+    assert_eq!(["1.0", "2.0"].map(is_old), [false, true]);
+}
+
+#[test]
+fn a_board_that_was_made_anew_takes_its_predecessors_place() {
+    on_both_deployments(|deployment| {
+        let mut site = Site::new(deployment, "PAY");
+        let old = site.sprint("Old", hour(-300), hour(-1));
+        site.close_sprint(old, hour(1));
+        let board = site.board("New", Scrum);
+        let running = site.sprint_on(board, "Running", hour(0), hour(300));
+        for sprint in [old, running] {
+            site.add("Work", hour(-400)).sprints(&[sprint]);
+        }
+        let jira = site.start();
+        let sandbox = signed_in(&jira, None);
+        sandbox.json(&["sync"]);
+        let own = stored(&sandbox, boards::all)
+            .into_iter()
+            .filter(|it| it.is_own);
+        assert_eq!(
+            Vec::from_iter(own.map(|it| (it.name, it.sprints.unwrap().len()))),
+            [("New".to_owned(), 2)]
+        );
+    });
+}
+
 const TEAMS: usize = 12;
 
 /// A company that has been synced once.

@@ -32,6 +32,6 @@ pub(crate) use self::part::Focus;
 pub(crate) use self::refresh::{Failures, refresh};
 pub use self::round::{Round, round};
 pub use self::state::{Coverage, Releases, SyncFailure, last_failure};
-pub(crate) use self::state::{unread, workflow_states};
+pub(crate) use self::state::{unchecked_epics, unread, workflow_states};
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[tool::TOOLS];

@@ -52,9 +52,14 @@ impl Lookout<'_> {
     /// `None` if Jira will not say.
     pub fn under(&self, epics: &[Key]) -> Result<Option<Vec<Glimpse>>, Failure> {
         let some = Vec::from_iter(epics.chunks(PARENTS_AT_ONCE));
+        let lookout = Lookout {
+            account: &self.account.giving_up_after(3),
+            converter: self.converter,
+            read: self.read,
+        };
         for field in self.epic_fields() {
             let found = parallel::map(&some, |parents| {
-                self.outside(
+                lookout.outside(
                     None,
                     Query::Under {
                         field: &field,
@@ -62,8 +67,10 @@ impl Lookout<'_> {
                     },
                 )
             });
-            if let Some(found) = optional(found)? {
-                return Ok(Some(found.concat()));
+            match found {
+                Err(failure) if failure.is_refusal() => {}
+                Err(failure) if failure.may_be_particular() => break,
+                found => return Ok(Some(found?.concat())),
             }
         }
         Ok(None)
@@ -83,11 +90,18 @@ impl Lookout<'_> {
     }
 
     fn outside(&self, board: Option<&Selector>, query: Query) -> Result<Vec<Glimpse>, Failure> {
-        self.find(Search {
-            place: Place::Outside(self.read),
-            board,
-            query,
-        })
+        let find_in = |place| {
+            self.find(Search {
+                place,
+                board,
+                query,
+            })
+        };
+        match find_in(Place::Outside(self.read)) {
+            // Jira need not leave our projects out, since `find` does too.
+            Err(failure) if failure.is_bad_query() => find_in(Place::Anywhere),
+            found => found,
+        }
     }
 
     pub(crate) fn find(&self, search: Search) -> Result<Vec<Glimpse>, Failure> {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use scrumline_api::insight::{Insight, TeamZone};
 use scrumline_core::team::{Team, Unseen};
-use scrumline_core::{Result, Sprint};
+use scrumline_core::{ProjectKey, Result, Sprint};
 use scrumline_store::Reader;
 
 use super::context::{Context, require_past};
@@ -124,10 +124,18 @@ impl Session {
                 at,
                 is_past: past.is_some(),
                 unseen: Unseen::default(),
+                drawn_on: BTreeSet::new(),
             };
             let answer = answer(&mut reading)?;
             for project in projects.iter().filter(|_| is_of_several && past.is_none()) {
                 reading.unseen.extend(directory.left_out(tx, project)?);
+            }
+            // The answer is as old as the oldest work in it. What those mirrors lack is among the unseen.
+            let mut mirror = freshness_of_all(tx, &projects)?;
+            if let Some(own) = &mut mirror
+                && let Some(others) = freshness_of_all(tx, &reading.drawn_on)?
+            {
+                own.synced = own.synced.min(others.synced);
             }
             let name = first.shown_name().filter(|_| !is_of_several);
             let names = teams.iter().map(|team| team.name.clone());
@@ -136,7 +144,7 @@ impl Session {
                 team: name.map(str::to_owned),
                 teams: names.filter(|_| is_of_several).collect(),
                 at,
-                mirror: freshness_of_all(tx, &projects)?,
+                mirror,
                 unseen: reading.unseen,
                 answer,
                 origin: first.project.origin,
@@ -153,6 +161,7 @@ struct Reading<'a> {
     at: Timestamp,
     is_past: bool,
     unseen: Unseen,
+    drawn_on: BTreeSet<ProjectKey>,
 }
 
 impl Reading<'_> {
@@ -171,6 +180,7 @@ impl Reading<'_> {
         let answer = answer(loader, &context)?;
         self.unseen
             .extend(context.unseen.take().gaps().iter().cloned());
+        self.drawn_on.extend(context.drawn_on.take());
         Ok(answer)
     }
 }

@@ -1,10 +1,11 @@
 //! The team and the time that an answer is about.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use scrumline_core::team::{Norms, Team, Unseen};
-use scrumline_core::{Code, Error, Project, Result};
+use scrumline_core::{Code, Error, Project, ProjectKey, Result};
 
 use crate::teams::Directory;
 
@@ -19,6 +20,8 @@ pub(crate) struct Context<'a> {
     pub norms: Norms<'a>,
     /// All that reading for the answer has found it cannot see.
     pub unseen: RefCell<Unseen>,
+    /// The projects in which an Epic or a release was found to have work that is not the team's.
+    pub drawn_on: RefCell<BTreeSet<ProjectKey>>,
 }
 
 impl<'a> Context<'a> {
@@ -31,6 +34,7 @@ impl<'a> Context<'a> {
             at,
             norms: team.norms(),
             unseen: RefCell::default(),
+            drawn_on: RefCell::default(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use scrumline_core::blocker::BlockerRules;
-use scrumline_core::team::{Glimpse, Unseen};
+use scrumline_core::team::{Gap, Glimpse, Unseen};
 use scrumline_core::{
     Change, History, Item, Key, Neighbour, Outsider, Result, ShortHistory, Snapshot, Sprint,
     SprintState, Visibility,
@@ -17,7 +17,7 @@ use scrumline_store::team_work::TeamWork;
 use scrumline_store::{Reader, glimpses, pull_requests, sprints};
 
 use super::context::Context;
-use crate::forge;
+use crate::{forge, sync};
 
 /// A chain of blockers is read this far.
 const LONGEST_CHAIN: usize = 50;
@@ -43,6 +43,8 @@ pub(crate) struct Loader<'a> {
     to_come: Vec<Item>,
     /// Open children that we may not read.
     unseen_children: BTreeMap<Key, Glimpse>,
+    /// Epics that may have more of those.
+    unchecked_epics: BTreeSet<Key>,
 }
 
 impl<'a> Loader<'a> {
@@ -67,6 +69,7 @@ impl<'a> Loader<'a> {
             neighbours: Vec::new(),
             to_come: Vec::new(),
             unseen_children: BTreeMap::new(),
+            unchecked_epics: BTreeSet::new(),
         })
     }
 
@@ -101,6 +104,7 @@ impl<'a> Loader<'a> {
         let children = self.unseen_children.into_values();
         self.unseen
             .extend(directory.gaps_of_children(self.tx, team, children));
+        self.unseen.extend(Gap::of_unchecked(self.unchecked_epics));
         let keys = Vec::from_iter(self.histories.iter().map(|history| &history.item.key));
         let requests = pull_requests::of_items(self.tx, &keys)?;
         self.unseen.extend(forge::unread(
@@ -164,6 +168,16 @@ impl<'a> Loader<'a> {
         let held = HashSet::<&Key>::from_iter(held.iter().map(|item| &item.key));
         found.retain(|glimpse| !held.contains(&glimpse.key));
         found.into_iter().for_each(|it| self.keep_glimpse(it));
+        Ok(())
+    }
+
+    /// For items that an answer could call finished. Notes those whose children elsewhere Jira would not list.
+    pub(super) fn doubt_unchecked(&mut self, keys: &HashSet<Key>) -> Result<()> {
+        for project in BTreeSet::from_iter(keys.iter().map(Key::project)) {
+            let unchecked = sync::unchecked_epics(self.tx, &project)?.into_iter();
+            self.unchecked_epics
+                .extend(unchecked.filter(|epic| keys.contains(epic)));
+        }
         Ok(())
     }
 

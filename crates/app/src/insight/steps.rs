@@ -87,9 +87,11 @@ impl Loader<'_> {
         let depth = Depth::BackTo(self.at);
         self.read(&[Part::Keys(keys)], depth)?;
         let scope = self.descend(keys, depth, |item| item.item_type.level == Level::Epic)?;
+        self.doubt_unchecked(&scope)?;
         for key in &scope {
             if let Some(outsider) = self.outsiders.get_mut(key) {
                 outsider.is_in_scope = true;
+                self.context.drawn_on.borrow_mut().insert(key.project());
             }
         }
         let open = self.any_keys(|item| {
@@ -223,6 +225,7 @@ impl Loader<'_> {
         self.read_short_histories(&[Part::ChildrenOf(&finished_parents)])?;
         self.read_outsiders(&[Part::ChildrenOf(&finished_parents)])?;
         self.glimpse_children(&finished_parents)?;
+        self.doubt_unchecked(&finished_parents.iter().cloned().collect())?;
         let running = Vec::from_iter(
             self.sprints
                 .iter()

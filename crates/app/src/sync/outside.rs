@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use scrumline_core::team::{Glimpse, Members};
 use scrumline_core::{Category, Key, ProjectKey, Result, SprintState};
 use scrumline_jira::{Board, Lookout};
-use scrumline_store::{Reader, Store, glimpses, mirror};
+use scrumline_store::{Reader, Store, Writer, glimpses, mirror};
 
 use super::boards;
 use super::state::Coverage;
@@ -97,10 +97,14 @@ pub(super) fn under_epics(store: &mut Store, lookout: &Lookout, epics: &[Key]) -
         return Ok(true);
     }
     let Some(children) = lookout.under(epics)? else {
+        store.write(|tx| {
+            note_unchecked(tx, epics, |unchecked, epic| unchecked.insert(epic.clone()))
+        })?;
         return Ok(false);
     };
     let found = keys_of(&children);
     store.write(|tx| {
+        note_unchecked(tx, epics, |unchecked, epic| unchecked.remove(epic))?;
         for earlier in glimpses::children_of(tx, epics)? {
             let project = earlier.key.project();
             // A project that was left out of the search tells of its own issues only once it has all been read.
@@ -121,6 +125,22 @@ pub(super) fn under_epics(store: &mut Store, lookout: &Lookout, epics: &[Key]) -
         glimpses::prune(tx)
     })?;
     Ok(true)
+}
+
+/// Applies `change` to each Epic, and to the set of unchecked ones in its project.
+fn note_unchecked(
+    tx: &Writer,
+    epics: &[Key],
+    change: fn(&mut BTreeSet<Key>, &Key) -> bool,
+) -> Result<()> {
+    for project in BTreeSet::from_iter(epics.iter().map(Key::project)) {
+        Coverage::amend(tx, &project, |coverage| {
+            for epic in epics.iter().filter(|epic| epic.is_in(&project)) {
+                change(&mut coverage.unchecked_epics, epic);
+            }
+        })?;
+    }
+    Ok(())
 }
 
 /// With no filter to go by, the sprints that a report may be about show whether the team works elsewhere too.

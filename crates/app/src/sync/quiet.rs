@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use scrumline_core::team::BoardId;
-use scrumline_core::{ProjectKey, Result};
+use scrumline_core::{Key, ProjectKey, Result};
 use scrumline_jira::{Board, Converter, Lookout};
 use scrumline_store::{Reader, Store, facts, mirror};
 
 use super::contact::Contact;
-use super::state::{Coverage, Discovery, WholeSync, is_trusted, last_failure};
+use super::state::{Coverage, Discovery, WholeSync, is_trusted, last_failure, unchecked_epics};
 use super::{boards, named, outside, whole, write};
 use crate::Session;
 use crate::settings::Settings;
@@ -125,18 +125,7 @@ pub(super) fn finish(
         teams
             .iter()
             .try_for_each(|board| outside::on_board(store, &lookout, board, &[], cursor))?;
-        let epics = store.read(|tx| {
-            quiet
-                .iter()
-                .map(|key| mirror::epics(tx, key))
-                .collect::<Result<Vec<_>>>()
-        })?;
-        let open = Vec::from_iter(
-            epics
-                .into_iter()
-                .flatten()
-                .filter_map(|(epic, is_open)| is_open.then_some(epic)),
-        );
+        let epics = store.read(|tx| epics_to_check(tx, quiet))?;
         let mirrored = store.read(|tx| whole::mirrored_among(tx, round, &quiet[0]))?;
         outside::under_epics(
             store,
@@ -144,7 +133,7 @@ pub(super) fn finish(
                 read: &mirrored,
                 ..lookout
             },
-            &open,
+            &epics,
         )?;
     }
     let advance = |coverage: &mut Coverage| {
@@ -156,6 +145,18 @@ pub(super) fn finish(
             .iter()
             .try_for_each(|key| Coverage::amend(tx, key, advance))
     })
+}
+
+/// Those that are open, and those whose children Jira would not list the last time.
+fn epics_to_check(tx: &Reader, projects: &[ProjectKey]) -> Result<Vec<Key>> {
+    let mut due = Vec::new();
+    for project in projects {
+        let unchecked = unchecked_epics(tx, project)?;
+        let epics = mirror::epics(tx, project)?.into_iter();
+        let epics = epics.filter(|(epic, is_open)| *is_open || unchecked.contains(epic));
+        due.extend(epics.map(|(epic, _)| epic));
+    }
+    Ok(due)
 }
 
 impl Settled {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
-use scrumline_core::{Error, ProjectKey, Result, SprintId, State};
+use scrumline_core::{Error, Key, ProjectKey, Result, SprintId, State};
 use scrumline_jira::{Landmarks, Release, Rules, Server, Unread};
 use scrumline_store::facts::{self, Fact};
 use scrumline_store::{Reader, Writer};
@@ -34,6 +34,9 @@ pub struct Coverage {
     /// The issues on which Jira failed, which we lack or hold as they were before. Each sync asks for them again.
     #[serde(default)]
     pub(super) unread: Vec<Unread>,
+    /// The Epics of which Jira would not say, when last asked, whether they have children in other projects.
+    #[serde(default)]
+    pub(super) unchecked_epics: BTreeSet<Key>,
     /// `None` until a whole sync has also read the project's boards.
     #[serde(default)]
     pub(super) whole: Option<WholeSync>,
@@ -98,6 +101,13 @@ pub(crate) fn workflow_states(tx: &Reader, project: &ProjectKey) -> Result<Vec<S
 pub(crate) fn unread(tx: &Reader, project: &ProjectKey) -> Result<Vec<Unread>> {
     Ok(facts::get::<Coverage>(tx, project)?
         .map(|coverage| coverage.unread)
+        .unwrap_or_default())
+}
+
+/// The Epics that may have children in other projects, for all that we know.
+pub(crate) fn unchecked_epics(tx: &Reader, project: &ProjectKey) -> Result<BTreeSet<Key>> {
+    Ok(facts::get::<Coverage>(tx, project)?
+        .map(|coverage| coverage.unchecked_epics)
         .unwrap_or_default())
 }
 

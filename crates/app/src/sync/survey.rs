@@ -136,6 +136,7 @@ impl Contact {
                 rules: (!mirror::holds_any(tx, key)?).then(|| converter.rules().clone()),
                 searched: BTreeSet::new(),
                 unread: Vec::new(),
+                unchecked_epics: BTreeSet::new(),
                 whole: None,
             },
         };

@@ -227,8 +227,10 @@ impl Directory {
     /// Open work that we do not hold, under any of the team's items. An answer looks only under those that it speaks of.
     pub fn unseen_children(&self, tx: &Reader, team: &Team) -> Result<Vec<Gap>> {
         let mut found = Vec::new();
+        let mut unchecked = Vec::new();
         for project in self.projects_of(team) {
             found.extend(gather::glimpsed_under(tx, &project)?);
+            unchecked.extend(sync::unchecked_epics(tx, &project)?);
         }
         let mut children = self.glimpses(tx, team, &found)?;
         let parents = children.iter().filter_map(|child| child.parent.as_ref());
@@ -237,7 +239,10 @@ impl Directory {
             child.state.category.is_open()
                 && child.parent.as_ref().is_some_and(|it| own.contains(it))
         });
-        Ok(self.gaps_of_children(tx, team, children))
+        let mut gaps = self.gaps_of_children(tx, team, children);
+        let unchecked = self.work(tx, team)?.among(tx, &unchecked)?;
+        gaps.extend(Gap::of_unchecked(unchecked.into_iter().collect()));
+        Ok(gaps)
     }
 
     /// One for each project in which some of these open children lie.

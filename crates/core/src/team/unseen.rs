@@ -45,6 +45,8 @@ pub enum GapKind {
     OtherFailingBoard,
     /// The source fails on some items, which we lack or hold as they were before.
     UnreadItems,
+    /// The source would not say whether some Epics have children in other projects.
+    UncheckedEpics,
     /// Open work that is no team's.
     NoTeam,
     /// A repository could not be read, so activity may be missing. The team's figures stand.
@@ -244,6 +246,16 @@ impl Gap {
             remedy(team, project, kind)
         );
         Self::new(kind, Some(project), note, Hidden::Children(parents))
+    }
+
+    /// Epics that may have open children in other projects.
+    pub fn of_unchecked(epics: BTreeSet<Key>) -> Option<Self> {
+        let note = format!(
+            "Jira would not say whether other projects have work under {}. Each `scrumline sync` asks again.",
+            first_of(&Vec::from_iter(&epics))
+        );
+        let gap = |epics| Self::new(GapKind::UncheckedEpics, None, note, Hidden::Children(epics));
+        Some(epics).filter(|epics| !epics.is_empty()).map(gap)
     }
 
     /// Items on which the source fails, of which some or all were `glimpsed`.

@@ -268,18 +268,17 @@ impl Board {
     }
 
     /// Its filter is unknown, but could change nothing: it is its project's only team, no other board lists its
-    /// sprints, and they hold no other project's work.
+    /// sprints, and they hold no other project's work. With no sprints to go by, it must be the only board.
     fn needs_no_filter(&self, all: &[&Board]) -> bool {
         let shares_sprint =
             |other: &Board| other.listed_sprints().iter().any(|it| it.origin == self.id);
-        let is_rival = |other: &&Board| {
-            other.id != self.id
-                && other.is_listed_under(&self.home)
-                && (other.is_a_teams() || shares_sprint(other))
-        };
+        let is_beside = |other: &&Board| other.id != self.id && other.is_listed_under(&self.home);
+        let is_rival =
+            |other: &&Board| is_beside(other) && (other.is_a_teams() || shares_sprint(other));
+        let is_only_board = !all.iter().any(is_beside) && self.extent(&self.home) != Extent::Wider;
         self.members() == Members::Unknown
             && self.is_own()
-            && self.has_sprints()
+            && (self.has_sprints() || is_only_board)
             && self.projects().all(|project| *project == self.home)
             && !all.iter().any(is_rival)
     }
@@ -325,13 +324,23 @@ impl Board {
     }
 
     pub(super) fn makes_sprints(&self) -> bool {
-        self.listed_sprints().iter().any(|it| it.origin == self.id)
+        self.own_sprints().next().is_some()
+    }
+
+    pub(super) fn own_sprints(&self) -> impl Iterator<Item = &Sprint> {
+        let listed = self.listed_sprints().iter();
+        listed
+            .filter(|it| it.origin == self.id)
+            .map(|it| &it.sprint)
+    }
+
+    pub(super) fn is_named(&self) -> bool {
+        self.ties.values().any(|tie| tie.is_named)
     }
 
     pub(super) fn runs_own_sprint(&self) -> bool {
-        let is_running =
-            |it: &ListedSprint| it.origin == self.id && it.sprint.state == SprintState::Active;
-        self.listed_sprints().iter().any(is_running)
+        self.own_sprints()
+            .any(|sprint| sprint.state == SprintState::Active)
     }
 
     /// Where it lives if it is that project's own, or else the first project to which it meant most.

@@ -220,8 +220,14 @@ impl Entrant<'_> {
         } else {
             (Method::Kanban, has_work)
         };
+        let begun = board
+            .own_sprints()
+            .filter(|sprint| sprint.state != SprintState::Future);
+        let last_closed = board.own_sprints().filter_map(Sprint::finished).max();
         Candidate {
             id: board.id,
+            sprinting_since: begun.filter_map(|sprint| sprint.start).min(),
+            dormant_since: last_closed.filter(|_| !board.runs_own_sprint() && !board.is_named()),
             method,
             reach: self.reach,
             is_in_use,

@@ -5,7 +5,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use jiff::{SignedDuration, Timestamp};
 use scrumline_core::team::BoardId;
+
+/// An old board's last sprint may be closed this long after the first has begun on its successor.
+const HANDOVER: SignedDuration = SignedDuration::from_hours(24);
 
 /// Some of the project's issues, by number.
 pub(super) type Issues = BTreeSet<u32>;
@@ -15,6 +19,10 @@ pub(super) struct Candidate {
     pub id: BoardId,
     pub method: Method,
     pub reach: Reach,
+    /// When the first of its own sprints began.
+    pub sprinting_since: Option<Timestamp>,
+    /// When the last of them closed, unless one is running or the settings name the board.
+    pub dormant_since: Option<Timestamp>,
     /// It has work, and if it has sprints, they have lately held some.
     pub is_in_use: bool,
     /// What its filter finds.
@@ -42,7 +50,9 @@ pub(super) enum Reach {
 }
 
 pub(super) fn teams(candidates: &[Candidate]) -> BTreeSet<BoardId> {
-    let in_use = Vec::from_iter(candidates.iter().filter(|board| board.is_in_use));
+    let lately_used = || candidates.iter().filter(|board| board.is_in_use);
+    let is_current = |board: &&Candidate| !lately_used().any(|other| other.succeeds(board));
+    let in_use = Vec::from_iter(lately_used().filter(is_current));
     let mut boards = in_use.clone();
     boards.retain(|board| !board.is_umbrella_over(&in_use));
     boards.sort_by_key(|board| {
@@ -66,6 +76,18 @@ pub(super) fn teams(candidates: &[Candidate]) -> BTreeSet<BoardId> {
 }
 
 impl Candidate {
+    /// It shows the same work, and its sprints began when the other's ended: the team has made itself a new board.
+    fn succeeds(&self, other: &Candidate) -> bool {
+        let (Some(began), Some(ended)) = (self.sprinting_since, other.dormant_since) else {
+            return false;
+        };
+        other.sprinting_since.is_some_and(|first| first < began)
+            && ended.duration_since(began) <= HANDOVER
+            && self.reach == other.reach
+            && self.contains(other)
+            && other.contains(self)
+    }
+
     /// Nearly all its work is that of two or more smaller boards, which show different things.
     fn is_umbrella_over(&self, boards: &[&Candidate]) -> bool {
         // Kanban boards over a team's sprint are ways to look at it.

@@ -70,34 +70,52 @@ impl Account {
         place: Place,
         query: Query,
     ) -> Result<(Listing, BTreeSet<Key>), Failure> {
-        let mut listing = Listing::default();
         let Some(filter) = &board.setup.filter else {
-            return Ok((listing, BTreeSet::new()));
+            return Ok(Default::default());
         };
-        for selector in filter.selectors() {
-            match optional(self.keys(on_board(&selector, place, query)))? {
-                Some(keys) if !keys.is_empty() => {
-                    let projects = keys.iter().map(Key::project).collect();
-                    return Ok((
-                        Listing {
-                            selector: Some(selector),
-                            projects,
-                        },
-                        keys,
-                    ));
-                }
-                // Cloud also finds nothing for a filter that the account may not use.
-                Some(_) if filter.text.is_some() => _ = listing.selector.get_or_insert(selector),
-                Some(_) | None => {}
-            }
+        let mut found = self.search_filter(filter, place, query)?;
+        if found.is_none() && filter.sub_filter.is_some() {
+            // The filter alone is still nearer to the team's work than the whole project is.
+            let alone = Filter {
+                sub_filter: None,
+                ..filter.clone()
+            };
+            found = self.search_filter(&alone, place, query)?;
         }
-        Ok((listing, BTreeSet::new()))
+        Ok(found.unwrap_or_default())
+    }
+
+    /// `None` if Jira refuses every way.
+    fn search_filter(
+        &self,
+        filter: &Filter,
+        place: Place,
+        query: Query,
+    ) -> Result<Option<(Listing, BTreeSet<Key>)>, Failure> {
+        let mut fruitless = None;
+        for selector in filter.selectors() {
+            let Some(keys) = optional(self.keys(on_board(&selector, place, query)))? else {
+                continue;
+            };
+            let listing = Listing {
+                // Cloud also finds nothing for a filter that the account may not use.
+                selector: (!keys.is_empty() || filter.text.is_some()).then_some(selector),
+                projects: keys.iter().map(Key::project).collect(),
+            };
+            if !keys.is_empty() {
+                return Ok(Some((listing, keys)));
+            }
+            fruitless.get_or_insert((listing, keys));
+        }
+        Ok(fruitless)
     }
 
     fn setup(&self, board: &Board, statuses: &BTreeMap<String, State>) -> Result<Setup, Failure> {
-        let earlier = board.setup.filter.as_ref().map(|filter| filter.id);
+        let earlier = board.setup.filter.as_ref();
         let (configuration, earlier_text) = thread::scope(|scope| {
-            let text = scope.spawn(|| earlier.map(|id| self.filter_text(id)));
+            let text = scope.spawn(|| {
+                earlier.map(|filter| self.filter_text(filter.id, filter.text.as_deref()))
+            });
             let path = format!("board/{}/configuration", board.id);
             (
                 self.agile::<wire::BoardConfiguration>(&path, &[]),
@@ -117,8 +135,8 @@ impl Account {
             Some(wire::Filter { id }) => Some(Filter {
                 id,
                 text: earlier_text
-                    .filter(|_| earlier == Some(id))
-                    .unwrap_or_else(|| self.filter_text(id))?,
+                    .filter(|_| earlier.is_some_and(|filter| filter.id == id))
+                    .unwrap_or_else(|| self.filter_text(id, None))?,
                 sub_filter,
             }),
         };
@@ -131,9 +149,13 @@ impl Account {
         })
     }
 
-    fn filter_text(&self, id: Id) -> Result<Option<String>, Failure> {
-        let filter = optional(self.get::<wire::SavedFilter>(&format!("filter/{id}"), &[]))?;
-        Ok(filter.and_then(|filter| filter.jql))
+    /// Its id finds its issues too, so where Jira fails on the text, that which is `known` will do.
+    fn filter_text(&self, id: Id, known: Option<&str>) -> Result<Option<String>, Failure> {
+        let path = format!("filter/{id}");
+        match optional(self.giving_up_after(2).get::<wire::SavedFilter>(&path, &[])) {
+            Err(failure) if failure.may_be_particular() => Ok(known.map(str::to_owned)),
+            filter => Ok(filter?.and_then(|filter| filter.jql)),
+        }
     }
 
     /// Years of closed sprints take several requests, so the known ones stand in while no other has changed state.

@@ -27,6 +27,9 @@ impl Site {
         if jql.is_empty() || jql.starts_with("ORDER BY") {
             return Answer::error(400, "Unbounded JQL queries are not allowed here.");
         }
+        if let Some(refusal) = self.refusal_of(request) {
+            return refusal;
+        }
         let Some(start) = page_start(request) else {
             return bad_token();
         };
@@ -58,6 +61,9 @@ impl Site {
     }
 
     pub(super) fn search_by_offset(&self, request: &Request) -> Answer {
+        if let Some(refusal) = self.refusal_of(request) {
+            return refusal;
+        }
         let found = match self.find(request.text("jql").unwrap_or_default()) {
             Ok(found) => found,
             Err(message) => return Answer::error(400, &message),
@@ -151,6 +157,12 @@ impl Site {
             .number("maxResults", default)
             .min(ceiling)
             .min(self.page_limit)
+    }
+
+    fn refusal_of(&self, request: &Request) -> Option<Answer> {
+        let jql = request.text("jql")?;
+        let is_refused = self.refused_jql.iter().any(|text| jql.contains(text));
+        is_refused.then(|| Answer::error(400, "Error in the JQL Query."))
     }
 
     fn find(&self, jql: &str) -> Result<Vec<&Issue>, String> {

@@ -81,6 +81,8 @@ pub struct Site {
     pub omits_empty_values: bool,
     /// An answer with the history of more issues than this takes so long that the gateway answers 504.
     pub most_with_history: usize,
+    /// A search is answered with 400 if its JQL holds any of these texts.
+    pub refused_jql: Vec<&'static str>,
     /// Added to every request.
     pub latency: Duration,
     pub(super) issues: BTreeMap<u64, Issue>,
@@ -124,6 +126,7 @@ impl Site {
             repeats_page: false,
             omits_empty_values: false,
             most_with_history: usize::MAX,
+            refused_jql: Vec::new(),
             latency: Duration::ZERO,
             issues: BTreeMap::new(),
             keys: BTreeMap::new(),
