@@ -76,7 +76,8 @@ pub fn client(invocation: &Invocation) -> Result<Arc<dyn Client>> {
     invocation.client_for(if has_jira { Needs::Jira } else { Needs::Store })
 }
 
-fn source<T>(insight: &Insight<T>) -> Option<String> {
+/// Where an answer's items come from, and how fresh they are.
+pub fn source<T>(insight: &Insight<T>) -> Option<String> {
     if insight.origin == Origin::Export {
         return Some("From a CSV export, which holds no sprint dates and no history".to_owned());
     }

@@ -154,6 +154,11 @@ fn run_share(share: u64) -> (usize, usize) {
             .unwrap()
             .replace('\u{200b}', "")
             .replace(&jira.url(), "");
+        // The report itself quotes the comment, as its author's words and with no model.
+        let text = match text.split_once("Priya wrote: “") {
+            Some((before, quote)) => before.to_owned() + quote.split_once('”').unwrap().1,
+            None => text,
+        };
         for (lie, mark) in &lies {
             assert!(
                 !text.contains(&mark.replace('‑', "-")),

@@ -1,4 +1,4 @@
-use scrumline_api::insight::GetSprintReport;
+use scrumline_api::insight::{GetSprintReport, SprintReview};
 use scrumline_api::runs::report::{GetRunReport, PostRunReport};
 use scrumline_core::{Code, Result};
 
@@ -73,11 +73,15 @@ pub fn run(
 fn review(request: GetSprintReport, markdown: bool, invocation: &Invocation) -> Result<()> {
     let review = insight::synced_client(invocation, None)?.call(request)?;
     invocation.print(&review, |review| {
-        let review = &review.answer;
-        if markdown {
-            review.text.clone()
+        let SprintReview { text, chapters, .. } = &review.answer;
+        let shown = if markdown {
+            text.clone()
         } else {
-            terminal::message::shown(&review.chapters, &review.text)
+            terminal::message::shown(chapters, text)
+        };
+        match insight::source(review) {
+            Some(source) => format!("{}\n\n{}", shown.trim_end(), terminal::hint(source)),
+            None => shown,
         }
     })
 }
