@@ -117,6 +117,7 @@ pub struct GetRunNews {
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "RunNews")]
 pub struct News {
     /// By the record's clock.
     #[schemars(with = "scrumline_core::schema::Time")]

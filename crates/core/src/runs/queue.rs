@@ -55,6 +55,7 @@ pub struct Car {
 /// What came of merging a change onto the branch and the cars ahead of it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "MergeFit")]
 pub enum Fit {
     /// `trial` is a commit of that tree, for the check.
     Fits { tree: ObjectId, trial: ObjectId },
@@ -70,6 +71,7 @@ pub enum Fit {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "StoredConflict")]
+#[schemars(rename = "MergeConflict")]
 pub struct Conflict {
     /// In git's words.
     pub account: String,

@@ -43,7 +43,10 @@ fn figures(session: &mut Session) -> Vec<Value> {
     ];
     let answer = |(tool, arguments)| {
         let mut answer = call(session, tool, arguments);
+        // These hold the team's name.
         answer["team"] = Value::Null;
+        answer["text"] = Value::Null;
+        answer["chapters"] = Value::Null;
         answer["finish"]["name"] = Value::Null;
         answer
     };
