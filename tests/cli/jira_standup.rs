@@ -310,3 +310,44 @@ fn an_outage_is_a_failure_even_with_a_mirror_at_hand() {
         (1, "jira_unavailable".to_owned())
     );
 }
+
+#[test]
+fn trouble_outside_the_sprints_is_named_once_for_as_long_as_it_exists() {
+    let mut site = team(Deployment::Cloud);
+    let second = site.sprint("Sprint 2b", hour(0), hour(300));
+    let past = jiff::civil::date(2026, 11, 6);
+    site.issue("PAY-14")
+        .at(hour(0))
+        .sprints(&[second])
+        .due(past);
+    site.issue("PAY-10").at(hour(0)).blocked_by("OPS-1");
+    for _ in 0..150 {
+        site.add("Merely new", hour(20));
+    }
+    site.add("165 is an incident", hour(30)).kind("Incident");
+    site.add("166 is a top-priority bug", hour(30))
+        .kind("Bug")
+        .priority("Highest");
+    for _ in 0..12 {
+        site.add("Overdue", hour(30)).due(past).assignee("cy");
+    }
+    let jira = site.start();
+    let sandbox = signed_in(&jira, None);
+    let first = reports(&jira, &sandbox, &[]);
+    let attention = keys(&first[0]["attention"]);
+    assert_eq!(attention[..3], ["PAY-165", "PAY-166", "PAY-10"]);
+    assert_eq!(attention.len(), 15);
+    assert_eq!(keys(&first[1]["attention"]), ["PAY-14"]);
+    let asked = keys(&first[0]["actions"]);
+    assert!(asked.contains(&attention[9]) && !asked.contains(&attention[10]));
+    assert!(first[0]["text"].as_str().unwrap().contains("PAY-165"));
+
+    jira.edit(|site| {
+        site.delete("PAY-165");
+        site.issue("PAY-166").at(hour(NOW - 1)).status("Done");
+    });
+    let now = sandbox.json(&["standup"]);
+    assert_eq!(keys(&now["reports"][0]["attention"])[0], "PAY-10");
+    let then = sandbox.json(&["standup", "--at", &hour(NOW - 2).to_string()]);
+    assert_eq!(keys(&then["reports"][0]["attention"])[0], "PAY-166");
+}

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::both_ways::{both_ways, on_every_store};
 use crate::jira_site::{NOW, hour, signed_in};
 use crate::sandbox::{Sandbox, keys};
+use crate::standup_days::mentioned;
 
 on_every_store!(a_merge_raises_one_proposal_which_goes_when_the_item_moves);
 both_ways!(
@@ -504,4 +505,42 @@ fn a_server_reads_the_repositories_on_its_schedule() {
         [tick(NOW + 1), tick(NOW + 2)],
         ["waiting_for_review", "approved"]
     );
+}
+
+#[test]
+fn a_link_that_is_no_web_address_does_not_cost_the_report() {
+    let jira = jira(1);
+    let mut repository = Repository::new("acme/web");
+    repository.site.clear();
+    repository.open("PAY-1", "ana", hour(NOW - 1));
+    let (sandbox, _forge) = watching(signed_in(&jira, None), Kind::GitLab, repository);
+    let report = report(&sandbox, &[]);
+    let text = report["text"].as_str().unwrap();
+    assert!(
+        text.contains("acme/web") && text.contains("no web address"),
+        "{text}"
+    );
+}
+
+#[test]
+fn someone_who_is_both_an_assignee_and_a_reviewer_is_notified_once() {
+    let mut sandbox = Sandbox::new();
+    sandbox
+        .set("SCRUMLINE_NOW", &hour(STARTED).to_string())
+        .json(&["init", "PAY"]);
+    for key in ["PAY-1", "PAY-2"] {
+        sandbox.json(&["add", "Refunds"]);
+        sandbox.json(&["pick-up", key]);
+    }
+    sandbox.set("SCRUMLINE_NOW", &hour(NOW).to_string());
+    let mut repository = Repository::new("acme/web");
+    repository.open("PAY-1", "cy", hour(2)).ask("ana-s");
+    let (sandbox, _forge) = watching(sandbox, Kind::GitHub, repository);
+    sandbox.write(
+        "scrumline.toml",
+        "project = 'PAY'\n[pull_requests]\ngithub = ['acme/web']\n[people.ana]\njira = '712020:ana'\ngithub = 'ana-s'",
+    );
+    let report = report(&sandbox, &[]);
+    assert_eq!(keys(&report["actions"]), ["PAY-2", "PAY-1"]);
+    assert_eq!(mentioned(&report), ["ana"]);
 }

@@ -170,3 +170,23 @@ fn a_mirrored_item_is_snoozed_with_nothing_written_to_jira(postgres: Option<&str
     sandbox.set("SCRUMLINE_NOW", &hour(NOW + 48).to_string());
     assert!(keys(&report(&sandbox)["actions"]).contains(&"PAY-4"));
 }
+
+#[test]
+fn risks_count_no_silence_of_someone_who_is_away() {
+    let jira = team(Deployment::Cloud).start();
+    let sandbox = signed_in(&jira, None);
+    sandbox.json(&["sync"]);
+    let calls_any_silent = |more: &[&str]| {
+        let risks = sandbox.json(&[&["risks"], more].concat());
+        risks.to_string().contains(r#""kind":"silent""#)
+    };
+    // PAY-1 is silent too, and is nobody's.
+    jira.edit(|site| _ = site.issue("PAY-1").at(hour(NOW - 2)).status("Done"));
+    sandbox.json(&["sync"]);
+    assert!(calls_any_silent(&[]));
+    for until in ["2026-11-13", "2026-11-10"] {
+        sandbox.json(&["away", "Ana", "--from", "2026-11-10", "--until", until]);
+        assert!(!calls_any_silent(&[]), "away until {until}");
+    }
+    assert!(calls_any_silent(&["--at", &hour(4 * 24).to_string()]));
+}

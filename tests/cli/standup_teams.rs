@@ -1,9 +1,11 @@
 //! Several teams in one project, each with a standup and a channel of its own.
 
 use scrumline_standins::chat::{ChatServer, Fault, Kind};
+use scrumline_standins::jira::{BoardKind, Site};
 use serde_json::{Value, json};
 
 use crate::both_ways::{both_ways, on_every_store};
+use crate::jira_site::{hour, signed_in};
 use crate::sandbox::{NOW, Sandbox, keys};
 use crate::standup_days::with_chat;
 
@@ -166,4 +168,38 @@ fn a_question_is_quoted_and_put_to_the_team() {
             && text.contains("Team: Who can answer the question on APP-1?"),
         "{text}"
     );
+}
+
+#[test]
+fn a_board_that_no_setting_names_posts_to_the_channel_of_its_name() {
+    let mut site = Site::cloud("PAY");
+    let web = site.board_mut(1);
+    web.name = "Web board".to_owned();
+    web.filter = Some("project = PAY AND labels = web".to_owned());
+    let mobile = site.board_in(
+        "PAY",
+        "Mobile board",
+        BoardKind::Scrum,
+        "project = PAY AND labels = mobile",
+    );
+    for (board, label) in [(1, "web"), (mobile, "mobile")] {
+        let sprint = site.sprint_on(board, label, hour(0), hour(300));
+        site.add("Some work", hour(-24))
+            .labels(&[label])
+            .sprints(&[sprint])
+            .at(hour(1))
+            .status("In Progress");
+    }
+    let jira = site.start();
+    let mut sandbox = signed_in(&jira, None);
+    let web = with_chat(&mut sandbox, "_WEB_BOARD");
+    let mobile = with_chat(&mut sandbox, "_MOBILE_BOARD");
+    sandbox.json(&["standup", "--post"]);
+    for (chat, own, other) in [(web, "PAY-1", "PAY-2"), (mobile, "PAY-2", "PAY-1")] {
+        let posts = Vec::from_iter(chat.posts().iter().map(Value::to_string));
+        assert!(
+            posts.len() == 1 && posts[0].contains(own) && !posts[0].contains(other),
+            "{posts:?}"
+        );
+    }
 }

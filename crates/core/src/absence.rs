@@ -1,11 +1,11 @@
 //! Who is away, and when.
 
-use jiff::ToSpan;
 use jiff::civil::Date;
+use jiff::{Timestamp, ToSpan};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Calendar};
+use crate::{Actor, Calendar, WorkingTime};
 
 /// Some whole days on which one person does not work.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -57,6 +57,20 @@ impl Absences {
     /// The days on which `actor` works: the team's, without those away.
     pub fn calendar_of(&self, actor: &Actor, team: &Calendar) -> Calendar {
         team.without(self.of(actor).flat_map(Absence::days))
+    }
+
+    /// Working time on the days that `actor` was not away. With no actor, it is the team's.
+    pub fn time_at_work(
+        &self,
+        actor: Option<&Actor>,
+        team: &Calendar,
+        from: Timestamp,
+        to: Timestamp,
+    ) -> WorkingTime {
+        match actor.filter(|actor| self.of(actor).next().is_some()) {
+            Some(actor) => self.calendar_of(actor, team).working_time(from, to),
+            None => team.working_time(from, to),
+        }
     }
 }
 

@@ -125,7 +125,14 @@ impl BlockerRules {
             });
         }
         let since = silent_since(history, snapshot)?;
-        let lasted = calendar.working_time(since, snapshot.at);
+        // Silence counts only on the days that its assignee was at work, and not at all while they are away.
+        let assignee = history.item.assignee.as_ref();
+        if snapshot.absence(assignee, calendar).is_some() {
+            return None;
+        }
+        let lasted = snapshot
+            .absences
+            .time_at_work(assignee, calendar, since, snapshot.at);
         let thresholds = [
             (self.critical_hours, Severity::Critical),
             (self.stale_hours, Severity::Stale),

@@ -41,7 +41,7 @@ pub use ledger::{Amount, Ledger, SprintResult, Tally, Unit};
 pub use metrics::{BurnUp, Metrics};
 pub use release::Readiness;
 pub use retrospective::Retrospective;
-pub use risk::{Risk, RiskKind, could_be_pressing, risks, risks_of_teams};
+pub use risk::{Risk, RiskKind, could_be_pressing, is_emergency, risks, risks_of_teams};
 pub(crate) use statistics::median;
 pub use statistics::{auc, percent};
 pub use summary::ItemSummary;

@@ -3,10 +3,14 @@ use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
+use crate::absence::{Absence, Absences};
 use crate::pull_request::{self, PullRequest, Standing};
 use crate::team::{Team, Unseen};
 use crate::waiting::BlockerSummary;
-use crate::{History, Item, Key, Level, ShortHistory, Sprint, SprintId, SprintState, Visibility};
+use crate::{
+    Actor, Calendar, History, Item, Key, Level, ShortHistory, Sprint, SprintId, SprintState,
+    Visibility,
+};
 
 /// Parents may form a cycle, so what lies under an item is followed only this deep.
 const DEEPEST: usize = 10;
@@ -19,6 +23,7 @@ pub struct Snapshot {
     /// The team's name, unless it is the whole project and there is no other to tell it from.
     pub team: Option<String>,
     pub unseen: Unseen,
+    pub absences: Absences,
     /// The other teams that an Epic, a release or a backlog waits for.
     pub neighbours: Vec<Neighbour>,
     /// Those of the team's items, and of the outsiders.
@@ -72,6 +77,7 @@ impl Snapshot {
             sprints,
             team: None,
             unseen: Unseen::default(),
+            absences: Absences::default(),
             neighbours: Vec::new(),
             histories,
             outsiders: HashMap::new(),
@@ -133,6 +139,7 @@ impl Snapshot {
         let then = Self {
             team: self.team,
             unseen: self.unseen,
+            absences: self.absences,
             outsiders: self.outsiders,
             linked: self.linked,
             pull_requests: self.pull_requests,
@@ -266,6 +273,11 @@ impl Snapshot {
             .into_iter()
             .map(own)
             .fold(own(history), Timestamp::max)
+    }
+
+    /// The one that keeps `person` from work on this day.
+    pub fn absence(&self, person: Option<&Actor>, calendar: &Calendar) -> Option<&Absence> {
+        self.absences.on(person?, calendar.date(self.at))
     }
 
     /// What an unfinished item's pull requests wait for.

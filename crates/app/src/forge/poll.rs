@@ -13,7 +13,7 @@ use scrumline_store::{facts, items, pull_requests};
 
 use super::filing::Filer;
 use super::state::{Poll, Polls, Reach};
-use crate::backlog::Editor;
+use crate::backlog::{Editor, input};
 use crate::{Environment, Session};
 
 /// Closed requests are read back to this long before the earliest time that was ever asked about.
@@ -207,6 +207,7 @@ impl Visit {
                 .cloned(),
         );
         let outcome = reader.read(&due, &mut self.readings);
+        let links = self.drop_those_without_links();
         let read = HashSet::<&String>::from_iter(self.readings.iter().map(|it| &it.request.id));
         let first_unread = wanted
             .iter()
@@ -217,6 +218,7 @@ impl Visit {
             ..start
         });
         outcome?;
+        links?;
         if listing.is_cut {
             return Err(Error::failed(
                 Code::TooMany,
@@ -227,6 +229,21 @@ impl Visit {
             ));
         }
         Ok(())
+    }
+
+    /// Filing would refuse them, and all the others with them.
+    fn drop_those_without_links(&mut self) -> Result<()> {
+        let count = self.readings.len();
+        self.readings
+            .retain(|it| input::web_address(&it.request.url).is_ok());
+        if self.readings.len() == count {
+            return Ok(());
+        }
+        Err(Error::failed(
+            Code::ForgeUnreadable,
+            "it gives a pull request a link that is no web address",
+        )
+        .hint("Ask whoever runs it to check its own address"))
     }
 
     fn file(&self, editor: &Editor, now: Timestamp) -> Result<()> {

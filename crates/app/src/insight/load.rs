@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::team::{Gap, Glimpse, Unseen};
 use scrumline_core::{
@@ -14,7 +15,7 @@ use scrumline_core::{
 use scrumline_store::gather::{Depth, Gathering, Part};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::team_work::TeamWork;
-use scrumline_store::{Reader, glimpses, pull_requests, sprints};
+use scrumline_store::{Reader, absences, glimpses, pull_requests, sprints};
 
 use super::context::Context;
 use crate::{forge, sync};
@@ -121,6 +122,7 @@ impl<'a> Loader<'a> {
         let needs_a_name = !team.is_whole_project || !self.neighbours.is_empty();
         snapshot.team = needs_a_name.then(|| team.name.clone());
         snapshot.unseen = self.unseen;
+        snapshot.absences = absences::since(self.tx, Date::ZERO)?;
         snapshot.neighbours = self.neighbours;
         Ok(snapshot)
     }

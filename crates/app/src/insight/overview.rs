@@ -6,7 +6,7 @@ use scrumline_core::insight::Risk;
 use scrumline_core::standup::{Background, Health, Standup, Subject};
 use scrumline_core::team::Team;
 use scrumline_core::{Result, Snapshot, insight, text};
-use scrumline_store::{Reader, absences, snoozes};
+use scrumline_store::{Reader, snoozes};
 
 use super::context::Context;
 use super::load::Loader;
@@ -53,7 +53,6 @@ pub(super) fn standing(
 ) -> Result<TeamStanding> {
     let team = context.team;
     let background = Background {
-        absences: absences::since(tx, Date::ZERO)?,
         snoozes: snoozes::since(tx, Date::ZERO)?,
         ..Background::since(context.at)
     };

@@ -15,7 +15,8 @@ use crate::teams::Directory;
 /// Which of a team's work to read.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Work<'a> {
-    /// What these sprints ever held, and the short histories that a forecast at that time learns from.
+    /// What these sprints ever held, and the short histories that a forecast at that time learns from;
+    /// and what may be pressing in the backlog.
     Sprints(&'a [SprintId], Timestamp),
     /// What is started or pressing, or was finished after `since`; and the short histories of all open work, and of
     /// what shows the team's pace at `as_of`.
@@ -48,22 +49,33 @@ pub(crate) fn of_team(
         Work::Flow { since, as_of } => {
             loader.read_short_histories(&[Part::Open, Part::FinishedAfter(flow_start(as_of))])?;
             loader.read(&[Part::Started, Part::FinishedAfter(since)], Depth::Full)?;
-            let pressing = loader
-                .short_histories
-                .iter()
-                .filter(|it| it.position().category.is_open() && could_be_pressing(it));
-            let pressing = Vec::from_iter(pressing.map(|it| it.key.clone()));
-            loader.read(&[Part::Keys(&pressing)], Depth::BackTo(as_of))?;
+            read_pressing(&mut loader, as_of)?;
         }
         Work::Keys(keys) => loader.read(&[Part::Keys(keys)], Depth::Full)?,
     }
     let wholes = loader.any_keys(|item| item.item_type.level == Level::Standard);
     loader.read(&[Part::ChildrenOf(&wholes)], Depth::Full)?;
     // Only a sprint reports on an Epic's silence.
-    if matches!(work, Work::Sprints(..)) {
+    if let Work::Sprints(_, as_of) = work {
         loader = loader.under_quiet_epics()?;
+        // The backlog's short histories serve only to find these: a sprint's figures go by its sprints alone.
+        let in_sprints = loader.short_histories.len();
+        loader.read_short_histories(&[Part::Open, Part::FinishedAfter(as_of)])?;
+        read_pressing(&mut loader, as_of)?;
+        loader.short_histories.truncate(in_sprints);
     }
     let mut snapshot = loader.snapshot()?;
     snapshot.at = now;
     Ok(snapshot)
+}
+
+/// Among the short histories that have been read, the items that could have been trouble at `as_of` with no start.
+fn read_pressing(loader: &mut Loader, as_of: Timestamp) -> Result<()> {
+    let pressing = loader.short_histories.iter().filter(|it| {
+        let was_open = it.position().category.is_open()
+            || it.milestones().finished.is_some_and(|at| at > as_of);
+        was_open && could_be_pressing(it)
+    });
+    let pressing = Vec::from_iter(pressing.map(|it| it.key.clone()));
+    loader.read(&[Part::Keys(&pressing)], Depth::BackTo(as_of))
 }

@@ -2,20 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use jiff::{Timestamp, ToSpan};
+use jiff::Timestamp;
 use scrumline_core::blocker::Cause;
 use scrumline_core::standup::{Background, Standup, Subject};
 use scrumline_core::team::Team;
 use scrumline_core::{Comment, Key, Origin, Result, Snapshot, Sprint, SprintId, SprintState};
-use scrumline_store::{Reader, absences, full_items, items, snoozes, sprints};
+use scrumline_store::{Reader, full_items, items, snoozes, sprints};
 
 use super::job::Job;
 use crate::insight::snapshot::{self, Work};
 use crate::privacy::Audience;
 use crate::teams::Directory;
 
-/// An absence that ended longer ago than this no longer shortens a silence, which is critical either way.
-const ABSENCES_COUNT_FOR_DAYS: i64 = 90;
 /// After a long time with no post, only the latest sprints to close are announced.
 const MOST_CLOSED: usize = 2;
 
@@ -82,11 +80,10 @@ impl Job<'_> {
         let memory = self
             .ledger()
             .read(|tx| recall.memory(tx, subject, &running))?;
-        // Of parallel sprints, the first tells of those that closed.
+        // Of parallel sprints, the first tells of those that closed, and of the backlog.
+        let is_first = agenda.subjects.first() == Some(&subject);
         let closed = match sprint {
-            Some(sprint) if agenda.subjects.first() == Some(&subject) => {
-                closed_between(&agenda.sprints, sprint, since, at)
-            }
+            Some(sprint) if is_first => closed_between(&agenda.sprints, sprint, since, at),
             _ => Vec::new(),
         };
 
@@ -107,10 +104,7 @@ impl Job<'_> {
             let background = Background {
                 since,
                 memory,
-                absences: absences::since(
-                    tx,
-                    today.saturating_sub(ABSENCES_COUNT_FOR_DAYS.days()),
-                )?,
+                tells_of_backlog: is_first,
                 snoozes,
                 comments: comments_on_blocks(tx, &snapshot, team, past, audience)?,
             };

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use scrumline_core::insight::sprints_to_learn_from;
+use scrumline_core::insight::{is_emergency, sprints_to_learn_from};
 use scrumline_core::team::{BoardId, Team};
 use scrumline_core::{
     Category, Item, Key, Level, Result, Sprint, SprintId, SprintState, State, Visibility,
@@ -18,6 +18,9 @@ use super::boards::{self, Progress};
 use super::run::SyncRun;
 use super::survey::Surveyed;
 use super::{outside, relatives};
+
+/// Of the issues in no sprint, so many of the newest are read, and so many of the pressing are read again.
+const FROM_THE_BACKLOG: usize = 50;
 
 /// What a report is going to be about.
 #[derive(Debug, Clone, Copy)]
@@ -230,10 +233,31 @@ impl<'a> Part<'a> {
         let listed = self.want_again(scope, &expected, members)?;
         self.run.look_up(&candidates)?;
         candidates.retain(|issue| !listed.contains(&issue.id) && !self.run.holds(issue.id));
+        // An incident that nobody has planned is most likely among the newest.
+        let newest = candidates.split_off(candidates.len().saturating_sub(FROM_THE_BACKLOG));
+        self.run.want(newest)?;
+        self.want_pressing_again()?;
         let leavers = surveyed
             .client
             .leavers(&surveyed.converter, candidates, &ids(unsearched))?;
         self.run.want(leavers)
+    }
+
+    /// A report names these though they are in no sprint, and an issue's deletion or hiding is no update.
+    fn want_pressing_again(&mut self) -> Result<()> {
+        let surveyed = self.run.surveyed.clone();
+        let today = self.team.calendar.date(surveyed.next_cursor);
+        let mut pressing = self.held_among(Selection::Open(&surveyed.project))?;
+        pressing.retain(|item| {
+            item.category() == Category::Proposed
+                && (is_emergency(item) || item.due.is_some_and(|due| due <= today))
+        });
+        pressing.sort_by_cached_key(|item| (!is_emergency(item), item.urgency()));
+        let first = pressing.into_iter().take(FROM_THE_BACKLOG);
+        let keys = BTreeSet::from_iter(first.map(|item| item.key));
+        self.run.look_up_keys(&keys)?;
+        self.run.want_held(|_, key| keys.contains(key));
+        Ok(())
     }
 
     /// What was under way at `since` or later is either unfinished still, or has been updated since.

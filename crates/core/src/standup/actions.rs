@@ -1,7 +1,7 @@
 //! Who is asked about what. A new cause of trouble needs only to give an [`Action`] here: `turns` decides when it is put.
 
 use super::background::Background;
-use super::entries::{Attention, Blocked, Leave};
+use super::entries::{Attention, Blocked, Leave, MOST_UNSTARTED};
 use super::memory::{Addressee, Gravity, Turn};
 use super::question::Question;
 use super::remark::Remark;
@@ -48,6 +48,14 @@ impl Action {
     pub(super) fn whom(&self) -> Addressee {
         Addressee::of(self.addressee.as_ref())
     }
+
+    /// One person may come with an account as a reviewer, and by name alone as an assignee.
+    pub(super) fn has_addressee_of(&self, other: &Self) -> bool {
+        match (&self.addressee, &other.addressee) {
+            (Some(ours), Some(theirs)) => ours.is_same_person(theirs),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        }
+    }
 }
 
 /// The most serious first. An item has at most one, or one for each of its reviewers.
@@ -62,8 +70,12 @@ pub(super) fn for_work(
         true => about_silence(blocked, snapshot),
         false => about_block(blocked, snapshot, norms),
     }));
-    let attention = work.attention.iter().filter(|it| it.leave.snooze.is_none());
-    actions.extend(attention.map(about_unstarted));
+    for (place, attention) in work.attention.iter().enumerate() {
+        // Nobody is chased about the rest of a long backlog, which the report only counts.
+        if attention.leave.snooze.is_none() && (attention.is_planned || place < MOST_UNSTARTED) {
+            actions.push(about_unstarted(attention));
+        }
+    }
 
     let started = work
         .in_progress
@@ -86,7 +98,7 @@ pub(super) fn for_work(
     // A pull request tells better than the board does what its item needs.
     actions.retain(|action| work.standing(&action.key).is_none());
     for pull in &work.pull_requests {
-        let asks = reviews::asks(pull, work, snapshot, norms, background).into_iter();
+        let asks = reviews::asks(pull, work, snapshot, norms).into_iter();
         // The gravity is the same each day, so that a longer wait alone disturbs nobody again.
         actions.extend(asks.map(|(addressee, question)| Action {
             addressee,

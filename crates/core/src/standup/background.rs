@@ -3,19 +3,18 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
 
 use super::memory::Memory;
-use crate::absence::{Absence, Absences};
 use crate::snooze::Snooze;
-use crate::{Actor, Comment, Key};
+use crate::{Comment, Key};
 
 #[derive(Debug, Clone)]
 pub struct Background {
     /// What happened after this is news.
     pub since: Timestamp,
     pub memory: Memory,
-    pub absences: Absences,
+    /// Whether a sprint's report also names the trouble that is in no running sprint. Of parallel ones, only one does.
+    pub tells_of_backlog: bool,
     /// Those that hold at the time of the report.
     pub snoozes: Vec<Snooze>,
     /// Those of the blockers that the report's readers may see, oldest first.
@@ -23,19 +22,15 @@ pub struct Background {
 }
 
 impl Background {
-    /// Of a team that has never posted, with everyone at work.
+    /// Of a team that has never posted.
     pub fn since(since: Timestamp) -> Self {
         Self {
             since,
             memory: Memory::default(),
-            absences: Absences::default(),
+            tells_of_backlog: false,
             snoozes: Vec::new(),
             comments: BTreeMap::new(),
         }
-    }
-
-    pub(super) fn absence(&self, person: Option<&Actor>, day: Date) -> Option<&Absence> {
-        self.absences.on(person?, day)
     }
 
     pub(super) fn snooze(&self, key: &Key) -> Option<&Snooze> {

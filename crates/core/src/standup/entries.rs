@@ -11,6 +11,9 @@ use crate::snooze::Snooze;
 use crate::waiting::{BlockerSummary, Wait};
 use crate::{Item, WorkingTime};
 
+/// A backlog may hold hundreds of forgotten due dates, which must not crowd out a blocker.
+pub(super) const MOST_UNSTARTED: usize = 10;
+
 /// Started work that is no blocker.
 #[derive(Debug, Clone)]
 pub struct Moving {
@@ -57,6 +60,8 @@ pub struct Blocked {
 #[derive(Debug, Clone)]
 pub struct Attention {
     pub item: Item,
+    /// It is in the sprint, and not only in the backlog.
+    pub is_planned: bool,
     /// The most serious of its reasons.
     pub kind: RiskKind,
     /// All of them, as `risks` words them.

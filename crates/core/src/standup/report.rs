@@ -67,6 +67,7 @@ impl Standup {
         let work = subject.sort(
             snapshot,
             norms,
+            &background,
             Sorter::new(snapshot, norms, &background, usual),
         );
         let mut actions = actions::for_work(&work, snapshot, norms, &background);
@@ -126,7 +127,13 @@ impl Standup {
 }
 
 impl Subject<'_> {
-    fn sort(self, snapshot: &Snapshot, norms: Norms, mut sorter: Sorter) -> Work {
+    fn sort(
+        self,
+        snapshot: &Snapshot,
+        norms: Norms,
+        background: &Background,
+        mut sorter: Sorter,
+    ) -> Work {
         match self {
             Self::Sprint { sprint, closed } => {
                 let mut sorted: HashSet<&Key> = HashSet::new();
@@ -139,13 +146,16 @@ impl Subject<'_> {
                         sorter.add_if_just_finished(history);
                     }
                 }
+                if background.tells_of_backlog {
+                    for history in backlog_beside(sprint, snapshot) {
+                        if sorter.add_if_pressing(&history.item) {
+                            sorter.add_pull_request(history);
+                        }
+                    }
+                }
             }
-            // An Epic is started for months, and its silence means nothing.
             Self::Board { .. } => {
-                for history in snapshot
-                    .histories()
-                    .filter(|it| !matches!(it.item.item_type.level, Level::Epic | Level::Record))
-                {
+                for history in snapshot.histories().filter(|it| is_day_to_day(it)) {
                     if has_left_the_backlog(history, norms.rules) {
                         sorter.add(history);
                     } else {
@@ -157,6 +167,26 @@ impl Subject<'_> {
         }
         sorter.finish()
     }
+}
+
+/// An Epic is started for months, and its silence means nothing.
+fn is_day_to_day(history: &History) -> bool {
+    !matches!(history.item.item_type.level, Level::Epic | Level::Record)
+}
+
+/// The unstarted work that is neither in `sprint` nor in one that is running.
+fn backlog_beside<'a>(sprint: &Sprint, snapshot: &'a Snapshot) -> Vec<&'a History> {
+    let sprints = snapshot
+        .running_sprints()
+        .map(|it| it.id)
+        .chain([sprint.id]);
+    let planned = sprints.flat_map(|id| snapshot.in_sprint(id));
+    let planned: HashSet<&Key> = planned.map(|it| &it.item.key).collect();
+    snapshot
+        .histories()
+        .filter(|it| it.item.category() == Category::Proposed && is_day_to_day(it))
+        .filter(|it| !planned.contains(&it.item.key))
+        .collect()
 }
 
 /// Many workflows file "Blocked" under to-do.

@@ -1,6 +1,5 @@
 //! Who is asked about work that waits on its pull request.
 
-use super::background::Background;
 use super::entries::InPullRequest;
 use super::question::Question;
 use super::sorting::Work;
@@ -17,7 +16,6 @@ pub(super) fn asks(
     work: &Work,
     snapshot: &Snapshot,
     norms: Norms,
-    background: &Background,
 ) -> Vec<(Option<Actor>, Question)> {
     let InPullRequest {
         item,
@@ -27,8 +25,7 @@ pub(super) fn asks(
     if leave.snooze.is_some() || !is_due(pull, work, snapshot, norms) {
         return Vec::new();
     }
-    let today = norms.calendar.date(snapshot.at);
-    let is_at_work = |person: &Actor| background.absence(Some(person), today).is_none();
+    let is_at_work = |person: &Actor| snapshot.absence(Some(person), norms.calendar).is_none();
     let question = Question::PullRequest(standing.stage);
     if standing.stage != Stage::WaitingForReview {
         let author = standing

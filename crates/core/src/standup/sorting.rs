@@ -21,7 +21,7 @@ const PRESSING: [RiskKind; 3] = [
     RiskKind::Overdue,
 ];
 
-/// Each item is in exactly one list, but that `attention` picks from `not_started`, and `pull_requests` from any.
+/// Each item is in exactly one list, but that `attention` picks from `not_started` and the backlog, and `pull_requests` from any.
 /// The most serious come first.
 #[derive(Debug, Clone, Default)]
 pub struct Work {
@@ -126,9 +126,13 @@ impl<'a> Sorter<'a> {
         }
     }
 
-    /// An item of the backlog, where waiting on other work is only the order of the plan.
-    pub fn add_if_pressing(&mut self, item: &Item) {
-        self.work.attention.extend(self.attention(item, false));
+    /// An item of the backlog, where waiting on other work is only the order of the plan. Tells whether it was added.
+    pub fn add_if_pressing(&mut self, item: &Item) -> bool {
+        let Some(attention) = self.attention(item, false) else {
+            return false;
+        };
+        self.work.attention.push(attention);
+        true
     }
 
     pub fn finish(self) -> Work {
@@ -143,25 +147,22 @@ impl<'a> Sorter<'a> {
                 it.blocker.since,
             )
         });
-        work.attention
-            .sort_by_key(|it| (it.kind, it.item.urgency()));
+        // Only the first few are named, so old dates in the backlog must not come before the sprint's trouble, or news.
+        work.attention.sort_by_key(|it| {
+            (
+                Reverse(it.gravity()),
+                !it.is_planned,
+                it.news > News::Worse,
+                it.kind,
+                it.item.urgency(),
+            )
+        });
         work
     }
 
-    /// Silence counts only on the days that its assignee was at work, and not at all while they are away.
     fn blocker(&self, history: &History) -> Option<Blocker> {
         let Norms { calendar, rules } = self.norms;
-        let blocker = rules.blocker(history, self.snapshot, calendar)?;
-        match &history.item.assignee {
-            Some(assignee) if blocker.cause == Cause::Silent => {
-                let own_calendar = self.background.absences.calendar_of(assignee, calendar);
-                let is_at_work = self.leave(&history.item).away_until.is_none();
-                rules
-                    .blocker(history, self.snapshot, &own_calendar)
-                    .filter(|_| is_at_work)
-            }
-            _ => Some(blocker),
-        }
+        rules.blocker(history, self.snapshot, calendar)
     }
 
     fn blocked(&self, history: &History, blocker: Blocker) -> Blocked {
@@ -205,23 +206,15 @@ impl<'a> Sorter<'a> {
 
     /// `None` unless it is started.
     fn moving(&self, history: &History) -> Option<Moving> {
-        let Background {
-            since,
-            memory,
-            absences,
-            ..
-        } = self.background;
+        let Background { since, memory, .. } = self.background;
         let item = &history.item;
         let silent_since = blocker::silent_since(history, self.snapshot)?;
-        let silent = match &item.assignee {
-            Some(assignee) => absences
-                .calendar_of(assignee, self.norms.calendar)
-                .working_time(silent_since, self.snapshot.at),
-            None => self
-                .norms
-                .calendar
-                .working_time(silent_since, self.snapshot.at),
-        };
+        let silent = self.snapshot.absences.time_at_work(
+            item.assignee.as_ref(),
+            self.norms.calendar,
+            silent_since,
+            self.snapshot.at,
+        );
         let leave = self.leave(item);
         let is_explained = self.work.standing(&item.key).is_some();
         let is_excused = is_explained
@@ -262,6 +255,7 @@ impl<'a> Sorter<'a> {
         let (kind, why) = self.reasons(item, &kinds)?;
         let mut attention = Attention {
             item: item.clone(),
+            is_planned,
             kind,
             why,
             wait: on_another_team.or(waits.first()).cloned(),
@@ -305,8 +299,9 @@ impl<'a> Sorter<'a> {
     }
 
     fn leave(&self, item: &Item) -> Leave {
-        let today = self.norms.calendar.date(self.snapshot.at);
-        let absence = self.background.absence(item.assignee.as_ref(), today);
+        let absence = self
+            .snapshot
+            .absence(item.assignee.as_ref(), self.norms.calendar);
         // Snoozing an item snoozes its sub-tasks.
         let snooze = [&item.key]
             .into_iter()

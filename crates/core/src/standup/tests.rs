@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::*;
+use crate::absence::Absences;
 use crate::blocker::{BlockerRules, Severity};
 use crate::team::Team;
 use crate::{
@@ -110,10 +111,12 @@ fn standup_with(
     at: Timestamp,
     work: impl IntoIterator<Item = Work>,
     background: Background,
+    absences: Absences,
 ) -> Standup {
     let histories = work.into_iter().map(|work| work.0).collect();
-    let snapshot =
+    let mut snapshot =
         Snapshot::new(Timestamp::MAX, Vec::from_iter(sprint.clone()), histories).rewound(at);
+    snapshot.absences = absences;
     let subject = match &sprint {
         Some(sprint) => Subject::Sprint {
             sprint,
@@ -130,7 +133,13 @@ fn standup_of(
     work: impl IntoIterator<Item = Work>,
 ) -> Standup {
     let since = start_of_previous_working_day(&calendar(), at);
-    standup_with(sprint, at, work, Background::since(since))
+    standup_with(
+        sprint,
+        at,
+        work,
+        Background::since(since),
+        Absences::default(),
+    )
 }
 
 fn standup(at: Timestamp, work: impl IntoIterator<Item = Work>) -> Standup {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use self::fit::List;
 use super::actions::Action;
-use super::memory::{Addressee, Gravity, Memory, Turn};
+use super::memory::{Gravity, Memory, Turn};
 use super::question::named;
 use super::report::Standup;
 use super::turns;
@@ -40,24 +40,21 @@ impl Standup {
             sections: vec![health],
             item_url_prefix: team.project.item_url_prefix(),
         };
-        let addressees = self.addressees();
+        let asks = self.asks_by_addressee();
         let mut lists = fit::Lists {
             in_progress: List::new("In progress", rows::in_progress(self), "None."),
             blockers: List::new("Blockers", rows::blockers(self, calendar), "None."),
             done: List::new("Done", rows::done(self), "Nothing new."),
             actions: List::new(
                 "Action items",
-                addressees
-                    .iter()
-                    .map(|whom| rows::asks(&self.put_to(*whom)))
-                    .collect(),
+                asks.iter().map(|actions| rows::asks(actions)).collect(),
                 "None.",
             ),
         };
         self.add_notes(&mut lists);
         let shown = lists.fill(&mut message);
         Post {
-            memory: self.remember(&addressees[..shown], calendar),
+            memory: self.remember(&asks[..shown].concat(), calendar),
             message,
         }
     }
@@ -95,30 +92,23 @@ impl Standup {
         }
     }
 
-    /// Those who get a line, each once, in the order of their gravest asks.
-    fn addressees(&self) -> Vec<Addressee> {
-        let mut addressees = Vec::new();
-        for action in self
-            .actions
-            .iter()
-            .filter(|action| action.turn != Turn::Resting)
-        {
-            if !addressees.contains(&action.whom()) {
-                addressees.push(action.whom());
+    /// One list for each who gets a line, in the order of their gravest asks.
+    fn asks_by_addressee(&self) -> Vec<Vec<&Action>> {
+        let mut lists: Vec<Vec<&Action>> = Vec::new();
+        for action in self.actions.iter().filter(|it| it.turn != Turn::Resting) {
+            let place = lists
+                .iter()
+                .position(|list| list.iter().all(|other| other.has_addressee_of(action)));
+            match place {
+                Some(place) => lists[place].push(action),
+                None => lists.push(vec![action]),
             }
         }
-        addressees
-    }
-
-    fn put_to(&self, whom: Addressee) -> Vec<&Action> {
-        self.actions
-            .iter()
-            .filter(|action| action.turn != Turn::Resting && action.whom() == whom)
-            .collect()
+        lists
     }
 
     /// Whoever found no room in the report has not been asked, and comes first in the next.
-    fn remember(&self, addressed: &[Addressee], calendar: &Calendar) -> Memory {
+    fn remember(&self, shown: &[&Action], calendar: &Calendar) -> Memory {
         let work = &self.work;
         let mut troubles = BTreeMap::new();
         troubles.extend(
@@ -137,8 +127,9 @@ impl Standup {
                 .iter()
                 .map(|it| (it.item.key.clone(), it.gravity())),
         );
-        let was_put =
-            |action: &Action| action.turn == Turn::Due && addressed.contains(&action.whom());
+        let was_put = |action: &Action| {
+            action.turn == Turn::Due && shown.iter().any(|it| it.whom() == action.whom())
+        };
         Memory {
             call: Some(self.health.call),
             troubles,

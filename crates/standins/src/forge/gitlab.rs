@@ -177,7 +177,7 @@ fn summary(repository: &Repository, pull: &Pull) -> Value {
     let merge = pull.last(&Act::Merge);
     json!({
         "iid": pull.number, "project_id": ID, "source_project_id": if pull.is_from_fork { ID + 1 } else { ID },
-        "title": pull.title, "web_url": format!("https://gitlab.example/{}/-/merge_requests/{}", repository.path, pull.number),
+        "title": pull.title, "web_url": format!("{}/{}/-/merge_requests/{}", repository.site, repository.path, pull.number),
         "state": state(pull), "draft": pull.is_draft, "created_at": pull.created, "updated_at": pull.updated,
         "merged_at": merge.map(|event| event.at), "merge_user": merge.map(|event| user(&event.by)),
         "closed_at": pull.last(&Act::Close).map(|event| event.at),

@@ -13,6 +13,8 @@ pub(super) const DEFAULT_BRANCH: &str = "main";
 
 pub struct Repository {
     pub path: String,
+    /// What GitLab puts before the path in its links.
+    pub site: String,
     pub rules: Rules,
     /// The logins that may push.
     pub writers: BTreeSet<String>,
@@ -80,6 +82,7 @@ impl Repository {
     pub fn new(path: &str) -> Self {
         Self {
             path: path.to_owned(),
+            site: "https://gitlab.example".to_owned(),
             rules: Rules::default(),
             writers: BTreeSet::from([super::ME.to_owned()]),
             readers: BTreeSet::new(),

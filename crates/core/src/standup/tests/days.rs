@@ -21,12 +21,20 @@ struct Day {
 
 /// The posts at nine on each working day of January, from the 4th.
 fn month(work: &[Work], prepare: impl Fn(&mut Background, Timestamp)) -> BTreeMap<u8, Day> {
+    month_with(&Absences::default(), work, prepare)
+}
+
+fn month_with(
+    absences: &Absences,
+    work: &[Work],
+    prepare: impl Fn(&mut Background, Timestamp),
+) -> BTreeMap<u8, Day> {
     let mut last = Background::since(jan(1, 9));
     let mut days = BTreeMap::new();
     for day in WORKING_DAYS {
         let at = jan(day, 9);
         prepare(&mut last, at);
-        let standup = standup_with(Some(sprint()), at, work.to_vec(), last);
+        let standup = standup_with(Some(sprint()), at, work.to_vec(), last, absences.clone());
         let Post { message, memory } = standup.post(&team());
         last = Background {
             memory,
@@ -163,16 +171,13 @@ fn a_comment_is_quoted_and_stands_in_for_the_question() {
 
 #[test]
 fn someone_away_is_neither_silent_nor_notified_and_their_blocked_work_goes_to_the_team() {
-    let days = month(
-        &[work(1).started(jan(4, 8)), flagged(2, jan(5, 8))],
-        |background, _| {
-            background.absences = Absences(vec![Absence {
-                person: Actor::person("ana"),
-                from: date(2027, 1, 5),
-                until: date(2027, 1, 12),
-            }]);
-        },
-    );
+    let absences = Absences(vec![Absence {
+        person: Actor::person("ana"),
+        from: date(2027, 1, 5),
+        until: date(2027, 1, 12),
+    }]);
+    let work = [work(1).started(jan(4, 8)), flagged(2, jan(5, 8))];
+    let days = month_with(&absences, &work, |_, _| {});
     assert_eq!(
         days[&5].section("Action items"),
         ["Team: Ana is away until 12 Jan. Who can look after PAY-2?"]

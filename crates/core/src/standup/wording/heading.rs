@@ -2,10 +2,10 @@
 
 use jiff::SignedDuration;
 
-use super::rows::{LONGEST_NAME, LONGEST_TITLE, MOST_UNSTARTED, day};
+use super::rows::{LONGEST_NAME, LONGEST_TITLE, day};
 use crate::insight::SprintResult;
 use crate::message::Line;
-use crate::standup::entries::Step;
+use crate::standup::entries::{MOST_UNSTARTED, Step};
 use crate::standup::flow::Flow;
 use crate::standup::memory::News;
 use crate::standup::question::named;

@@ -7,7 +7,9 @@ use crate::insight::RiskKind;
 use crate::message::Line;
 use crate::pull_request::Standing;
 use crate::standup::actions::Action;
-use crate::standup::entries::{Attention, Blocked, InPullRequest, Leave, Moving, Step};
+use crate::standup::entries::{
+    Attention, Blocked, InPullRequest, Leave, MOST_UNSTARTED, Moving, Step,
+};
 use crate::standup::memory::{News, Turn};
 use crate::standup::question::Question;
 use crate::standup::remark::Remark;
@@ -20,8 +22,6 @@ pub(super) const LONGEST_NAME: usize = 40;
 const LONGEST_STATE: usize = 30;
 const LONGEST_QUOTE: usize = 140;
 const LONGEST_REASON: usize = 160;
-/// A backlog may hold hundreds of forgotten due dates, which must not crowd out a blocker.
-pub(super) const MOST_UNSTARTED: usize = 10;
 /// On one person's line. Their other items share one more.
 const MOST_QUESTIONS: usize = 4;
 
@@ -192,7 +192,11 @@ pub(super) fn asks(actions: &[&Action]) -> Row {
             None => questions.push((&action.question, vec![&action.key])),
         }
     }
-    let asked = match actions.first().and_then(|action| action.addressee.as_ref()) {
+    // An account tells best whom to notify.
+    let people = actions
+        .iter()
+        .filter_map(|action| action.addressee.as_ref());
+    let asked = match people.min_by_key(|person| person.account.is_none()) {
         Some(person) if actions.iter().any(|action| action.turn == Turn::Due) => {
             Line::new().mention(person)
         }
