@@ -47,7 +47,9 @@ fn listed(posted: &PostedStandups) -> String {
     if posted.reports.is_empty() {
         return today;
     }
-    let mut table = Table::new(&["DAY", "TEAM", "SPRINT", "HEALTH", "CHANNEL", "OUTCOME"]);
+    let mut table = Table::new(&[
+        "DAY", "TEAM", "SPRINT", "HEALTH", "CHANNEL", "OUTCOME", "SENT",
+    ]);
     for PostedStandup { report, .. } in &posted.reports {
         table.row([
             report.day.to_string(),
@@ -56,6 +58,7 @@ fn listed(posted: &PostedStandups) -> String {
             report.call.to_string(),
             report.channel.clone(),
             report.outcome.label().to_owned(),
+            terminal::time(report.posted),
         ]);
     }
     format!(

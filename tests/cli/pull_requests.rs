@@ -10,6 +10,7 @@ use crate::both_ways::{both_ways, on_every_store};
 use crate::jira_site::{NOW, hour, signed_in};
 use crate::sandbox::{Sandbox, keys};
 use crate::standup_days::mentioned;
+use crate::standup_days::{mentioned, with_chat};
 
 on_every_store!(a_merge_raises_one_proposal_which_goes_when_the_item_moves);
 both_ways!(
@@ -191,6 +192,7 @@ fn the_reviewer_is_asked_once_and_the_author_is_left_in_peace() {
             "has changes requested by cy",
             "has checks failing",
             "is merged, but the item has not moved",
+            "6 is merged, and proposal 1 waits for approval) be moved on?",
         ] {
             assert!(text.contains(words), "{words}");
         }
@@ -220,11 +222,64 @@ fn the_reviewer_is_asked_once_and_the_author_is_left_in_peace() {
         let notified = |post: &Value| post["blocks"].to_string().matches("<@U01BO>").count();
         assert_eq!(Vec::from_iter(slack.posts().iter().map(notified)), [1, 0]);
         sandbox.json(&["away", "Bo", "--until", "2026-11-20"]);
+        let away = report(&sandbox, &[]);
         assert_eq!(
-            asked_of(&report(&sandbox, &[]), Value::Null),
+            asked_of(&away, Value::Null),
             json!(["PAY-1", "PAY-2", "PAY-7"])
         );
+        assert!(
+            away["text"]
+                .as_str()
+                .unwrap()
+                .contains("; Bo is away until 20 Nov")
+        );
     }
+}
+
+#[test]
+fn asks_wait_for_a_forge_that_is_down_but_only_for_two_working_days() {
+    let jira = jira(3);
+    jira.edit(|site| _ = site.issue("PAY-3").at(hour(2)).assignee("cy").flagged(true));
+    let mut repository = Repository::new("acme/web");
+    repository.open("PAY-1", "ana", hour(2)).ask("bo-k");
+    let (mut sandbox, forge) = watching(signed_in(&jira, None), Kind::GitHub, repository);
+    let _chat = with_chat(&mut sandbox, "");
+    sandbox.json(&["sync"]);
+    forge.fail("", usize::MAX, Fault::Status(403));
+    // Wednesday to Friday of the sprint's second week.
+    let [first, second, third] = [9, 10, 11].map(|day| {
+        sandbox.set("SCRUMLINE_NOW", &hour(day * 24).to_string());
+        report(&sandbox, &["--post"])
+    });
+    assert_eq!(silent(&first), ["PAY-1", "PAY-2", "PAY-3"]);
+    assert_eq!(mentioned(&first), ["Cy"], "a flag rests on no forge");
+    assert!(first["text"].as_str().unwrap().contains("Seems silent"));
+    assert!(mentioned(&second).is_empty());
+    assert_eq!(mentioned(&third), ["Ana", "Bo"]);
+    let actions = third["actions"].as_array().unwrap();
+    assert!(
+        actions
+            .iter()
+            .any(|it| it["ask"] == "Can you review PAY-1 (acme/web#1)?")
+    );
+}
+
+#[test]
+fn the_news_tells_failing_checks_from_a_wait_for_review() {
+    let jira = jira(2);
+    let mut repository = Repository::new("acme/web");
+    repository.open("PAY-1", "ana", hour(2)).ask("bo-k");
+    repository
+        .open("PAY-2", "ana", hour(2))
+        .check("test", Outcome::Failed, "");
+    let (mut sandbox, _forge) = watching(signed_in(&jira, None), Kind::GitHub, repository);
+    let _chat = with_chat(&mut sandbox, "");
+    report(&sandbox, &["--post", "--at", &hour(24).to_string()]);
+    let news = report(&sandbox, &[])["message"]["sections"][0].to_string();
+    assert!(
+        news.contains(" held up in review") && news.contains(" held up by failing checks"),
+        "{news}"
+    );
 }
 
 #[test]

@@ -58,6 +58,12 @@ fn an_earlier_day_reads_as_it_was_posted_and_todays_fate_is_told() {
         sandbox.failure(&["standups", "someday"]),
         (2, "bad_date".into())
     );
+
+    sandbox.set("SCRUMLINE_NOW", &hour(NOW + 25).to_string());
+    sandbox.json(&["standup", "--post", "--force"]);
+    let listed = sandbox.run(&["standups"]).stdout;
+    let rows = Vec::from_iter(listed.lines().filter(|row| row.starts_with("2026-11-12")));
+    assert!(rows.len() == 2 && rows[0] != rows[1], "{listed}");
 }
 
 fn text_that_becomes_restricted_leaves_the_archive(postgres: Option<&str>) {

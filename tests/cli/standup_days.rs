@@ -184,6 +184,12 @@ fn a_team_that_moves_its_tickets_on_the_last_day_is_not_chased_and_hears_what_it
             "{text}"
         );
     }
+    assert!(
+        reports[10]["text"]
+            .as_str()
+            .unwrap()
+            .contains("8 done in the last sprint")
+    );
     assert_eq!(announced(&reports).len(), 24);
 }
 

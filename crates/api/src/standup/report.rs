@@ -65,6 +65,9 @@ pub struct Report {
     pub blockers: Vec<BlockerView>,
     pub done: Vec<ItemView>,
     pub removed: Vec<ItemView>,
+    /// What has left the sprint since the last post.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub taken_out: Vec<ItemView>,
     pub not_started: Vec<ItemView>,
     /// Work that nobody has started, and that is trouble already.
     #[serde(default)]
@@ -167,6 +170,9 @@ pub struct ActionView {
     /// It was put in an earlier post, so this one notifies nobody of it.
     #[serde(default)]
     pub already_asked: bool,
+    /// It is not put yet, as pull requests could not be read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
 }
 
 /// What a model did for a report.

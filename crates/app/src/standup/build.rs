@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use scrumline_core::blocker::Cause;
+use scrumline_core::proposal::{Action, Status};
 use scrumline_core::standup::{Background, Standup, Subject};
 use scrumline_core::team::Team;
 use scrumline_core::{Comment, Key, Origin, Result, Snapshot, Sprint, SprintId, SprintState};
-use scrumline_store::{Reader, full_items, items, snoozes, sprints};
+use scrumline_store::{Reader, full_items, items, proposals, snoozes, sprints};
 
 use super::job::Job;
 use crate::insight::snapshot::{self, Work};
@@ -107,6 +108,7 @@ impl Job<'_> {
                 tells_of_backlog: is_first,
                 snoozes,
                 comments: comments_on_blocks(tx, &snapshot, team, past, audience)?,
+                proposals: waiting_moves(tx, past)?,
             };
             Ok((snapshot, background))
         })?;
@@ -168,6 +170,15 @@ fn closed_between<'a>(
     );
     closed.sort_by_key(|sprint| sprint.finished());
     closed.split_off(closed.len().saturating_sub(MOST_CLOSED))
+}
+
+/// For each item, the number of a proposal to move it that waits for approval.
+fn waiting_moves(tx: &Reader, past: Option<Timestamp>) -> Result<BTreeMap<Key, u32>> {
+    let moves = proposals::with_status(tx, Status::Waiting)?
+        .into_iter()
+        .filter(|it| matches!(it.action, Action::Transition { .. }))
+        .filter(|it| past.is_none_or(|time| it.proposed_at <= time));
+    Ok(moves.map(|it| (it.key, it.id)).collect())
 }
 
 /// Those of each item that someone has said is blocked, as far as the audience may read them.

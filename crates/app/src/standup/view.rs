@@ -61,6 +61,7 @@ pub(super) fn report(standup: &Standup, message: Message, team: &Team, viewer: &
         blockers: work.blockers.iter().map(blocked).collect(),
         done: views(&work.done),
         removed: views(&work.removed),
+        taken_out: views(&work.taken_out),
         not_started: views(&work.not_started),
         attention: work.attention.iter().map(attention).collect(),
         pull_requests: work.pull_requests.iter().map(standing).collect(),
@@ -78,8 +79,9 @@ fn action(action: &Action) -> ActionView {
     ActionView {
         key: action.key.clone(),
         assignee: action.addressee.as_ref().map(|person| person.name.clone()),
-        ask: action.question.about(&[&action.key]).to_string(),
-        already_asked: action.turn != Turn::Due,
+        ask: action.words().to_string(),
+        already_asked: matches!(action.turn, Turn::Repeated | Turn::Resting),
+        held: action.turn == Turn::Held,
     }
 }
 

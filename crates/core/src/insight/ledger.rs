@@ -118,6 +118,13 @@ impl<'a> Ledger<'a> {
         left.map(Holding::amount).fold(Amount::default(), Add::add)
     }
 
+    /// The items that a sprint held at `from`, and that were taken out or dropped by `to`.
+    pub fn lost(&self, sprint: &Sprint, from: Timestamp, to: Timestamp) -> Vec<&'a Key> {
+        self.left(sprint, from, to)
+            .map(|holding| &holding.short_history.key)
+            .collect()
+    }
+
     pub fn holds_open(&self, sprint: &Sprint, time: Timestamp, key: &Key) -> bool {
         self.holdings(sprint, time)
             .any(|it| it.short_history.key == *key && it.category.is_open())

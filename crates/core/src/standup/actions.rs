@@ -1,14 +1,16 @@
 //! Who is asked about what. A new cause of trouble needs only to give an [`Action`] here: `turns` decides when it is put.
 
 use super::background::Background;
-use super::entries::{Attention, Blocked, Leave, MOST_UNSTARTED};
-use super::memory::{Addressee, Gravity, Turn};
+use super::entries::{Attention, Blocked, Leave, MOST_UNSTARTED, Overdue};
+use super::memory::{Addressee, Asked, Gravity, Topic, Turn};
 use super::question::Question;
 use super::remark::Remark;
 use super::reviews;
 use super::sorting::Work;
 use crate::blocker::Cause;
 use crate::insight::RiskKind;
+use crate::message::Line;
+use crate::pull_request::Stage;
 use crate::team::Norms;
 use crate::{Actor, Category, History, Item, Key, Snapshot, WorkingTime};
 
@@ -25,16 +27,44 @@ pub struct Action {
     pub question: Question,
     pub gravity: Gravity,
     pub turn: Turn,
+    pub topic: Topic,
+    /// Follows the key, in brackets.
+    pub(super) aside: Option<Line>,
+    /// Pull requests that could not be read may have answered it.
+    pub(super) awaits_forge: bool,
 }
 
 impl Action {
+    /// The question, about this item alone.
+    pub fn words(&self) -> Line {
+        self.question.about(&[self.subject()])
+    }
+
+    pub(super) fn subject(&self) -> Line {
+        let key = Line::new().key(&self.key);
+        match &self.aside {
+            Some(aside) => key.words(" (").then(aside.clone()).words(")"),
+            None => key,
+        }
+    }
+
+    pub(super) fn repeats(&self, asked: &Asked) -> bool {
+        asked.key == self.key && asked.whom == self.whom() && asked.topic == self.topic
+    }
+
     fn of_team(item: &Item, question: Question, gravity: Gravity) -> Self {
         Self {
             key: item.key.clone(),
             addressee: None,
+            topic: match question {
+                Question::StartOrMoveDate | Question::NewDate => Topic::DueDate,
+                _ => Topic::Work,
+            },
             question,
             gravity,
             turn: Turn::Due,
+            aside: None,
+            awaits_forge: false,
         }
     }
 
@@ -58,16 +88,20 @@ impl Action {
     }
 }
 
-/// The most serious first. An item has at most one, or one for each of its reviewers.
+/// The most serious first. An item has at most one, or one for each of its reviewers, and one about its due date.
 pub(super) fn for_work(
     work: &Work,
     snapshot: &Snapshot,
     norms: Norms,
     background: &Background,
 ) -> Vec<Action> {
+    let awaits_forge = background.memory.awaits_forge(snapshot, norms.calendar);
     let blockers = work.blockers.iter().filter(|it| it.leave.snooze.is_none());
     let mut actions = Vec::from_iter(blockers.filter_map(|blocked| match blocked.is_silent() {
-        true => about_silence(blocked, snapshot),
+        true => about_silence(blocked, snapshot).map(|action| Action {
+            awaits_forge,
+            ..action
+        }),
         false => about_block(blocked, snapshot, norms),
     }));
     for (place, attention) in work.attention.iter().enumerate() {
@@ -102,9 +136,12 @@ pub(super) fn for_work(
         // The gravity is the same each day, so that a longer wait alone disturbs nobody again.
         actions.extend(asks.map(|(addressee, question)| Action {
             addressee,
+            aside: Some(reviews::aside(pull, background)),
+            awaits_forge,
             ..Action::of_team(&pull.item, question, Gravity::Stale)
         }));
     }
+    actions.extend(work.overdue.iter().filter_map(|it| about_date(it, work)));
     actions.sort_by_key(|action| std::cmp::Reverse(action.gravity));
     actions
 }
@@ -184,6 +221,20 @@ fn about_unstarted(attention: &Attention) -> Action {
         None => Question::WhenItStarts,
     };
     Action::of_assignee(item, question, attention.gravity())
+}
+
+/// Unstarted work has a question of its own, and merged work needs no more time.
+fn about_date(Overdue { item, leave, .. }: &Overdue, work: &Work) -> Option<Action> {
+    let is_merged = work
+        .standing(&item.key)
+        .is_some_and(|it| it.stage == Stage::Merged);
+    if is_merged || leave.snooze.is_some() || work.is_unstarted_trouble(&item.key) {
+        return None;
+    }
+    Some(match leave.away_until {
+        Some(_) => Action::of_team(item, Question::NewDate, Gravity::Late),
+        None => Action::of_assignee(item, Question::NewDate, Gravity::Late),
+    })
 }
 
 /// What the team is asked in place of an assignee who is away.

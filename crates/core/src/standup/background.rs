@@ -19,6 +19,8 @@ pub struct Background {
     pub snoozes: Vec<Snooze>,
     /// Those of the blockers that the report's readers may see, oldest first.
     pub comments: BTreeMap<Key, Vec<Comment>>,
+    /// For each item, the number of a proposal to move it that waits for approval.
+    pub proposals: BTreeMap<Key, u32>,
 }
 
 impl Background {
@@ -30,6 +32,7 @@ impl Background {
             tells_of_backlog: false,
             snoozes: Vec::new(),
             comments: BTreeMap::new(),
+            proposals: BTreeMap::new(),
         }
     }
 

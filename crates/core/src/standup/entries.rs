@@ -4,6 +4,7 @@ use jiff::civil::Date;
 
 use super::memory::{Gravity, News};
 use super::remark::Remark;
+use crate::absence::Absence;
 use crate::blocker::{Blocker, Cause, Severity};
 use crate::insight::RiskKind;
 use crate::pull_request::Standing;
@@ -26,7 +27,7 @@ pub struct Moving {
     pub age: WorkingTime,
     /// What there is to tell since the last post.
     pub step: Option<Step>,
-    /// Why it matters more than the rest: it is an emergency, or overdue.
+    /// Why it matters more than the rest: it is an incident or a top-priority bug.
     pub pressure: Option<String>,
     pub leave: Leave,
 }
@@ -78,6 +79,20 @@ pub struct Attention {
 pub struct InPullRequest {
     pub item: Item,
     pub standing: Standing,
+    /// Of those whose review is awaited.
+    pub reviewers_away: Vec<Absence>,
+    pub leave: Leave,
+}
+
+/// Unfinished work whose due date has passed.
+#[derive(Debug, Clone)]
+pub struct Overdue {
+    pub item: Item,
+    pub due: Date,
+    /// Working days or not.
+    pub days: usize,
+    /// The last post did not tell that this date was missed.
+    pub is_news: bool,
     pub leave: Leave,
 }
 

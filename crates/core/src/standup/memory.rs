@@ -9,10 +9,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::insight::Call;
-use crate::{Actor, Calendar, Key, text};
+use crate::{Actor, Calendar, Key, Snapshot, SprintId, text};
 
 /// Whole working days without a word after someone was asked. They double with each reminder, up to the longest.
 const PAUSES: [usize; 3] = [3, 6, 12];
+/// For so many working days, asks wait for pull requests that cannot be read. A lost token must not silence them for good.
+const LONGEST_HOLD: usize = 2;
 
 /// It is stored as JSON, so a new field needs a default. The default is that of a team that has never posted.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +23,12 @@ pub struct Memory {
     pub(super) call: Option<Call>,
     pub(super) troubles: BTreeMap<Key, Gravity>,
     pub(super) asked: Vec<Asked>,
+    /// The one that the post was about.
+    pub(super) sprint: Option<SprintId>,
+    /// The due dates that it told had been missed.
+    pub(super) overdue: BTreeMap<Key, Date>,
+    /// The day of the first post in a row that could not read every pull request.
+    pub(super) forge_unread_since: Option<Date>,
 }
 
 /// How bad an item's trouble is. A step up is "worse", which is news, and a reason to ask again at once.
@@ -32,7 +40,7 @@ pub enum Gravity {
     Quiet,
     Stale,
     Silent,
-    /// Not started, and overdue or waiting on another team.
+    /// Overdue, or not started and waiting on another team.
     Late,
     /// Not started, and an incident or a top-priority bug.
     Emergency,
@@ -61,6 +69,17 @@ pub enum Turn {
     Repeated,
     /// It was put lately, and is left to be answered.
     Resting,
+    /// It would be due, but pull requests that could not be read may have answered it.
+    Held,
+}
+
+/// An item's due date is asked about apart from whatever else troubles it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    #[default]
+    Work,
+    DueDate,
 }
 
 /// The last time that someone was asked about an item.
@@ -68,6 +87,8 @@ pub enum Turn {
 pub(super) struct Asked {
     pub key: Key,
     pub whom: Addressee,
+    #[serde(default)]
+    pub topic: Topic,
     /// The worst that they have been told.
     pub gravity: Gravity,
     pub on: Date,
@@ -102,10 +123,11 @@ impl Memory {
         }
     }
 
-    pub(super) fn last_ask(&self, key: &Key, whom: Addressee) -> Option<&Asked> {
-        self.asked
-            .iter()
-            .find(|asked| asked.key == *key && asked.whom == whom)
+    /// Whether to wait for the pull requests before asking anything that they could answer.
+    pub(super) fn awaits_forge(&self, snapshot: &Snapshot, calendar: &Calendar) -> bool {
+        let today = calendar.date(snapshot.at);
+        let is_recent = |since| calendar.working_days_after(since, today) < LONGEST_HOLD;
+        snapshot.unseen.hides_pull_requests() && self.forge_unread_since.is_none_or(is_recent)
     }
 
     /// Whether they have been asked anything within the shortest pause.
@@ -113,6 +135,12 @@ impl Memory {
         self.asked
             .iter()
             .any(|asked| asked.whom == whom && asked.is_recent(today, calendar))
+    }
+}
+
+impl Turn {
+    pub(super) fn is_shown(self) -> bool {
+        matches!(self, Self::Due | Self::Repeated)
     }
 }
 

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use self::check::Facts;
 use super::entries::Blocked;
-use super::memory::{News, Turn};
+use super::memory::{News, Topic};
 use super::question::Question;
 use super::remark::is_someones;
 use super::report::Standup;
@@ -86,7 +86,10 @@ impl Standup {
     /// its assignee is away, matters more than anything that its comments say.
     pub fn asks_someone(&self, key: &Key) -> bool {
         self.actions.iter().any(|action| {
-            action.key == *key && action.addressee.is_some() && action.turn != Turn::Resting
+            action.key == *key
+                && action.topic == Topic::Work
+                && action.addressee.is_some()
+                && action.turn.is_shown()
         })
     }
 
@@ -128,7 +131,8 @@ impl Standup {
                 } else {
                     line.words(" (").key(key).words(")")
                 };
-                if let Some(action) = self.actions.iter_mut().find(|action| action.key == *key) {
+                let mut of_work = self.actions.iter_mut().filter(|it| it.topic == Topic::Work);
+                if let Some(action) = of_work.find(|action| action.key == *key) {
                     action.question = Question::Worded(ask);
                 }
             }

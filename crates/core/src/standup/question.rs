@@ -25,6 +25,8 @@ pub enum Question {
     DateFor(Wait),
     WhenItStarts,
     StartOrMoveDate,
+    /// It is under way or blocked, and overdue.
+    NewDate,
     WhoKnows,
     WhoFollowsUp,
     WhoStandsIn {
@@ -43,8 +45,9 @@ pub enum Question {
 }
 
 impl Question {
-    pub fn about(&self, keys: &[&Key]) -> Line {
-        let around = |before: Line, after: &str| before.then(named(keys)).words(after);
+    /// Each of the `subjects` names an item.
+    pub(super) fn about(&self, subjects: &[Line]) -> Line {
+        let around = |before: Line, after: &str| before.then(listed(subjects)).words(after);
         let ask = |before: &str, after: &str| around(Line::new().words(before), after);
         match self {
             Self::WhereItStands => ask("How is it going with ", "?"),
@@ -68,6 +71,7 @@ impl Question {
             }
             Self::WhenItStarts => ask("When can you start ", "?"),
             Self::StartOrMoveDate => ask("Please start ", ", or agree a new date."),
+            Self::NewDate => ask("What is the new due date for ", " (overdue)?"),
             Self::WhoKnows => ask("Who knows how it is going with ", " (unassigned)?"),
             Self::WhoFollowsUp => ask("Who can follow up ", " (blocked and unassigned)?"),
             Self::WhoStandsIn { absent, until } => {
@@ -92,8 +96,8 @@ impl Question {
                 ask("Please look at the checks failing on ", ".")
             }
             Self::PullRequest(Stage::NeedsReviewer) => ask("Please find a reviewer for ", "."),
-            Self::PullRequest(Stage::Approved) => ask("Can ", " (approved) be merged?"),
-            Self::PullRequest(Stage::Merged) => ask("Can ", " (merged) be moved on?"),
+            Self::PullRequest(Stage::Approved) => ask("Can ", " be merged?"),
+            Self::PullRequest(Stage::Merged) => ask("Can ", " be moved on?"),
             Self::WhoReviews => ask("Who can review ", "?"),
             Self::Worded(line) => line.clone(),
         }
@@ -107,9 +111,13 @@ impl Question {
 
 /// `A`, `A and B`, `A, B and 3 more`.
 pub(super) fn named(keys: &[&Key]) -> Line {
-    let mut parts = Vec::from_iter(keys.iter().take(MOST_NAMED).map(|key| Line::new().key(key)));
-    if keys.len() > MOST_NAMED {
-        parts.push(Line::new().words(format!("{} more", keys.len() - MOST_NAMED)));
+    listed(&Vec::from_iter(keys.iter().map(|key| Line::new().key(key))))
+}
+
+fn listed(subjects: &[Line]) -> Line {
+    let mut parts = Vec::from_iter(subjects.iter().take(MOST_NAMED).cloned());
+    if subjects.len() > MOST_NAMED {
+        parts.push(Line::new().words(format!("{} more", subjects.len() - MOST_NAMED)));
     }
     match parts.pop() {
         Some(last) if !parts.is_empty() => Line::joined(parts, ", ").words(" and ").then(last),

@@ -49,6 +49,8 @@ pub struct Standup {
     pub phrasing: Phrasing,
     /// What the last post said.
     pub(super) memory: Memory,
+    /// Pull requests could not be read, and whatever they could answer is not asked yet.
+    pub(super) awaits_forge: bool,
 }
 
 /// Where the news of a team's first report begins.
@@ -77,6 +79,7 @@ impl Standup {
             calendar.date(snapshot.at),
             calendar,
         );
+        let awaits_forge = background.memory.awaits_forge(snapshot, calendar);
         let standup = |health, work| Self {
             sprint: None,
             closed: Vec::new(),
@@ -90,6 +93,7 @@ impl Standup {
             actions,
             phrasing: Phrasing::default(),
             memory: background.memory,
+            awaits_forge,
         };
         match subject {
             Subject::Sprint { sprint, closed } => Self {
@@ -110,6 +114,12 @@ impl Standup {
                 }
             }
         }
+    }
+
+    /// A team's first post folds nothing that it has room for, and nor does a sprint's.
+    pub(super) fn tells_all(&self) -> bool {
+        let is_another = |last| self.sprint.as_ref().is_some_and(|it| it.id != last);
+        self.memory.is_blank() || self.memory.sprint.is_some_and(is_another)
     }
 
     /// How many items the report speaks of.
@@ -143,7 +153,17 @@ impl Subject<'_> {
                 }
                 for history in closed.iter().flat_map(|it| snapshot.in_sprint(it.id)) {
                     if sorted.insert(&history.item.key) {
-                        sorter.add_if_just_finished(history);
+                        sorter.add_from_closed_sprint(history);
+                    }
+                }
+                let lost = closed
+                    .iter()
+                    .copied()
+                    .chain([sprint])
+                    .flat_map(|it| lost_since(snapshot, it, background.since));
+                for history in lost {
+                    if sorted.insert(&history.item.key) {
+                        sorter.add_lost(&history.item);
                     }
                 }
                 if background.tells_of_backlog {
@@ -186,6 +206,20 @@ fn backlog_beside<'a>(sprint: &Sprint, snapshot: &'a Snapshot) -> Vec<&'a Histor
         .histories()
         .filter(|it| it.item.category() == Category::Proposed && is_day_to_day(it))
         .filter(|it| !planned.contains(&it.item.key))
+        .collect()
+}
+
+/// What has left a sprint since then. Changes before its start are only planning.
+fn lost_since<'a>(snapshot: &'a Snapshot, sprint: &Sprint, since: Timestamp) -> Vec<&'a History> {
+    let to = sprint.finished().unwrap_or(snapshot.at);
+    let from = sprint.start.map(|start| start.max(since));
+    let Some(from) = from.filter(|from| *from < to) else {
+        return Vec::new();
+    };
+    let lost = Ledger::new(snapshot).lost(sprint, from, to);
+    snapshot
+        .histories()
+        .filter(|it| lost.contains(&&it.item.key))
         .collect()
 }
 

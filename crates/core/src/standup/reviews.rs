@@ -1,14 +1,17 @@
 //! Who is asked about work that waits on its pull request.
 
+use super::background::Background;
 use super::entries::InPullRequest;
 use super::question::Question;
 use super::sorting::Work;
+use crate::message::Line;
 use crate::pull_request::{Account, AccountKind, Stage};
 use crate::team::Norms;
 use crate::{Actor, Snapshot, WorkingTime};
 
 /// Of an item's reviewers, so many are asked.
 const MOST_REVIEWERS: usize = 3;
+const LONGEST_REQUEST: usize = 60;
 
 /// Each question about the item, with its addressee. `None` is the team.
 pub(super) fn asks(
@@ -21,6 +24,7 @@ pub(super) fn asks(
         item,
         standing,
         leave,
+        ..
     } = pull;
     if leave.snooze.is_some() || !is_due(pull, work, snapshot, norms) {
         return Vec::new();
@@ -51,6 +55,22 @@ pub(super) fn asks(
         vec![(None, Question::WhoReviews)]
     } else {
         asks
+    }
+}
+
+/// Names the pull request, and any proposal that would settle the matter.
+pub(super) fn aside(pull: &InPullRequest, background: &Background) -> Line {
+    let request = Line::new().text(&pull.standing.request, LONGEST_REQUEST);
+    match (
+        pull.standing.stage,
+        background.proposals.get(&pull.item.key),
+    ) {
+        (Stage::Merged, Some(proposal)) => request.words(format!(
+            " is merged, and proposal {proposal} waits for approval"
+        )),
+        (Stage::Merged, None) => request.words(" is merged"),
+        (Stage::Approved, _) => request.words(" is approved"),
+        _ => request,
     }
 }
 

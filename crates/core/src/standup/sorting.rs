@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::background::Background;
-use super::entries::{Attention, Blocked, InPullRequest, Leave, Moving, Step};
+use super::entries::{Attention, Blocked, InPullRequest, Leave, Moving, Overdue, Step};
 use super::memory::{Gravity, News};
 use super::remark::Remark;
+use crate::absence::Absence;
 use crate::blocker::{self, Blocker, Cause};
+use crate::calendar::days_late;
 use crate::insight::{self, Risk, RiskKind};
-use crate::pull_request::Standing;
+use crate::pull_request::{Stage, Standing};
 use crate::team::Norms;
 use crate::waiting::BlockerSummary;
 use crate::{Category, History, Item, Key, Snapshot, WorkingTime};
@@ -21,25 +23,46 @@ const PRESSING: [RiskKind; 3] = [
     RiskKind::Overdue,
 ];
 
-/// Each item is in exactly one list, but that `attention` picks from `not_started` and the backlog, and `pull_requests` from any.
+const EMERGENCIES: [RiskKind; 2] = [RiskKind::Incident, RiskKind::TopPriorityBug];
+
+/// Each item is in exactly one list, but that `attention` picks from `not_started` and the backlog, and `pull_requests` and `overdue` from any.
 /// The most serious come first.
 #[derive(Debug, Clone, Default)]
 pub struct Work {
     pub in_progress: Vec<Moving>,
     pub blockers: Vec<Blocked>,
     pub done: Vec<Item>,
+    /// How many of those were a sprint's that has closed.
+    pub done_in_closed_sprints: usize,
+    /// Dropped, as won't do or a duplicate.
     pub removed: Vec<Item>,
+    /// Out of the sprint, since the last post.
+    pub taken_out: Vec<Item>,
     pub not_started: Vec<Item>,
     pub attention: Vec<Attention>,
     pub pull_requests: Vec<InPullRequest>,
+    pub overdue: Vec<Overdue>,
 }
 
 impl Work {
     pub fn standing(&self, key: &Key) -> Option<&Standing> {
-        self.pull_requests
-            .iter()
-            .find(|it| it.item.key == *key)
-            .map(|it| &it.standing)
+        self.pull_request(key).map(|it| &it.standing)
+    }
+
+    pub(super) fn pull_request(&self, key: &Key) -> Option<&InPullRequest> {
+        self.pull_requests.iter().find(|it| it.item.key == *key)
+    }
+
+    pub(super) fn lateness(&self, key: &Key) -> Option<&Overdue> {
+        self.overdue.iter().find(|it| it.item.key == *key)
+    }
+
+    pub(super) fn is_newly_overdue(&self, key: &Key) -> bool {
+        self.lateness(key).is_some_and(|it| it.is_news)
+    }
+
+    pub(super) fn is_unstarted_trouble(&self, key: &Key) -> bool {
+        self.attention.iter().any(|it| it.item.key == *key)
     }
 }
 
@@ -80,6 +103,7 @@ impl<'a> Sorter<'a> {
     pub fn add(&mut self, history: &History) {
         let item = &history.item;
         self.add_pull_request(history);
+        self.work.overdue.extend(self.overdue(item));
         if item.category().is_finished() {
             self.add_if_just_finished(history);
         } else if let Some(blocker) = self.blocker(history) {
@@ -106,13 +130,30 @@ impl<'a> Sorter<'a> {
             let leave = self.leave(&history.item);
             self.work.pull_requests.push(InPullRequest {
                 item: history.item.clone(),
+                reviewers_away: self.reviewers_away(&standing),
                 standing,
                 leave,
             });
         }
     }
 
-    pub fn add_if_just_finished(&mut self, history: &History) {
+    /// An item of a sprint that has closed, and not of the one that is reported on.
+    pub fn add_from_closed_sprint(&mut self, history: &History) {
+        let before = self.work.done.len();
+        self.add_if_just_finished(history);
+        self.work.done_in_closed_sprints += self.work.done.len() - before;
+    }
+
+    /// An item that has left its sprint since the last post.
+    pub fn add_lost(&mut self, item: &Item) {
+        let list = match item.category() {
+            Category::Removed => &mut self.work.removed,
+            _ => &mut self.work.taken_out,
+        };
+        list.push(item.clone());
+    }
+
+    fn add_if_just_finished(&mut self, history: &History) {
         if history
             .milestones()
             .finished
@@ -132,6 +173,7 @@ impl<'a> Sorter<'a> {
             return false;
         };
         self.work.attention.push(attention);
+        self.work.overdue.extend(self.overdue(item));
         true
     }
 
@@ -218,6 +260,7 @@ impl<'a> Sorter<'a> {
         let leave = self.leave(item);
         let is_explained = self.work.standing(&item.key).is_some();
         let is_excused = is_explained
+            || memory.awaits_forge(self.snapshot, self.norms.calendar)
             || leave.away_until.is_some()
             || leave.snooze.is_some()
             || self.is_young(history);
@@ -233,7 +276,7 @@ impl<'a> Sorter<'a> {
         } else {
             (milestones.state_since > *since).then_some(Step::Moved)
         };
-        let pressure = self.reasons(item, &PRESSING).map(|(_, why)| why);
+        let pressure = self.reasons(item, &EMERGENCIES).map(|(_, why)| why);
         Some(Moving {
             item: item.clone(),
             silent,
@@ -272,6 +315,35 @@ impl<'a> Sorter<'a> {
             .news_of(&item.key, attention.gravity());
         attention.news = self.with_new_snooze(news, &attention.leave);
         Some(attention)
+    }
+
+    fn overdue(&self, item: &Item) -> Option<Overdue> {
+        self.reasons(item, &[RiskKind::Overdue])?;
+        let due = item.due?;
+        let today = self.norms.calendar.date(self.snapshot.at);
+        Some(Overdue {
+            item: item.clone(),
+            due,
+            days: days_late(due, today)?,
+            is_news: self.background.memory.overdue.get(&item.key) != Some(&due),
+            leave: self.leave(item),
+        })
+    }
+
+    /// Each under the name that the report knows the reviewer by.
+    fn reviewers_away(&self, standing: &Standing) -> Vec<Absence> {
+        if standing.stage != Stage::WaitingForReview {
+            return Vec::new();
+        }
+        let away = standing.reviewers.iter().filter_map(|reviewer| {
+            let person = reviewer.actor();
+            let absence = self
+                .snapshot
+                .absence(Some(&person), self.norms.calendar)?
+                .clone();
+            Some(Absence { person, ..absence })
+        });
+        away.collect()
     }
 
     /// The most serious of those `kinds` that make it a risk, and the evidence of them all.

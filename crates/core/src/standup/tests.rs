@@ -548,14 +548,8 @@ fn unstarted_trouble_is_named_and_put_to_someone() {
             work(6),
         ]
     };
-    let asks = |report: &Standup| {
-        Vec::from_iter(
-            report
-                .actions
-                .iter()
-                .map(|it| it.question.about(&[&it.key]).to_string()),
-        )
-    };
+    let asks =
+        |report: &Standup| Vec::from_iter(report.actions.iter().map(|it| it.words().to_string()));
     let in_sprint = standup(jan(6, 9), work());
     assert_eq!(
         asks(&in_sprint),

@@ -9,6 +9,7 @@ use crate::Calendar;
 pub(super) fn assign(actions: &mut [Action], memory: &Memory, today: Date, calendar: &Calendar) {
     let fresh = actions
         .iter()
+        .filter(|action| !action.awaits_forge)
         .filter(|action| earlier(action, memory).is_none());
     let asked_anyway = Vec::from_iter(fresh.map(Action::whom));
     for action in actions {
@@ -16,7 +17,7 @@ pub(super) fn assign(actions: &mut [Action], memory: &Memory, today: Date, calen
         // A mere reminder waits until it can go with another ask, or its addressee has had some days of peace.
         let may_disturb =
             asked_anyway.contains(&whom) || !memory.has_just_asked(whom, today, calendar);
-        action.turn = match earlier(action, memory) {
+        let turn = match earlier(action, memory) {
             None => Turn::Due,
             Some(asked) if asked.on == today => Turn::Repeated,
             Some(asked)
@@ -27,6 +28,10 @@ pub(super) fn assign(actions: &mut [Action], memory: &Memory, today: Date, calen
                 Turn::Due
             }
             Some(_) => Turn::Resting,
+        };
+        action.turn = match turn {
+            Turn::Due if action.awaits_forge => Turn::Held,
+            turn => turn,
         };
     }
 }
@@ -47,6 +52,7 @@ pub(super) fn after(
             Asked {
                 key: action.key.clone(),
                 whom: action.whom(),
+                topic: action.topic,
                 gravity: action.gravity,
                 on: today,
                 reminders: reminded.map_or(0, |asked| asked.reminders + 1),
@@ -56,10 +62,8 @@ pub(super) fn after(
     for old in &memory.asked {
         let is_replaced = asked
             .iter()
-            .any(|new| new.key == old.key && new.whom == old.whom);
-        let still_stands = actions
-            .iter()
-            .any(|action| action.key == old.key && action.whom() == old.whom);
+            .any(|new| new.key == old.key && new.whom == old.whom && new.topic == old.topic);
+        let still_stands = actions.iter().any(|action| action.repeats(old));
         // Trouble that goes away and is back the next day is not new to the one who was asked.
         if !is_replaced && (still_stands || old.is_recent(today, calendar)) {
             asked.push(old.clone());
@@ -71,6 +75,8 @@ pub(super) fn after(
 /// When its addressee was last asked about the item, unless it has got worse since.
 fn earlier<'a>(action: &Action, memory: &'a Memory) -> Option<&'a Asked> {
     memory
-        .last_ask(&action.key, action.whom())
+        .asked
+        .iter()
+        .find(|asked| action.repeats(asked))
         .filter(|asked| asked.gravity >= action.gravity)
 }

@@ -4,17 +4,16 @@ mod fit;
 mod heading;
 mod rows;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use self::fit::List;
 use super::actions::Action;
 use super::memory::{Gravity, Memory, Turn};
-use super::question::named;
 use super::report::Standup;
 use super::turns;
 use crate::message::{Line, Message, Section};
 use crate::team::Team;
-use crate::{Calendar, Key};
+use crate::{Calendar, Category, Key};
 
 /// A report in words.
 #[derive(Debug, Clone)]
@@ -60,42 +59,50 @@ impl Standup {
     }
 
     fn add_notes(&self, lists: &mut fit::Lists) {
-        let count = |label: &str, count: usize| {
-            (count > 0).then(|| Line::new().words(format!("{label}: {count}.")))
-        };
-        lists
-            .in_progress
-            .notes
-            .extend(count("Not started", self.work.not_started.len()));
-        lists
-            .done
-            .notes
-            .extend(count("Dropped, not delivered", self.work.removed.len()));
+        let work = &self.work;
+        let stuck = work
+            .blockers
+            .iter()
+            .filter(|it| it.item.category() == Category::InProgress);
+        let stuck = Vec::from_iter(stuck.map(|it| &it.item.key));
+        if lists.in_progress.is_empty() && !stuck.is_empty() {
+            lists
+                .in_progress
+                .explain("Started, and listed under Blockers: ", &stuck);
+        } else if self.unseen.hides_flow() {
+            lists.in_progress.if_empty = Some("None that can be seen.");
+        }
+        if !work.not_started.is_empty() {
+            let count = format!("Not started: {}.", work.not_started.len());
+            lists.in_progress.notes.push(Line::new().words(count));
+        }
         lists
             .done
             .notes
             .extend(self.closed.iter().map(heading::result));
-        let resting = self
+        lists
             .actions
-            .iter()
-            .filter(|action| action.turn == Turn::Resting);
-        let mut resting: Vec<&Key> = resting.map(|action| &action.key).collect();
-        resting.dedup();
-        if !resting.is_empty() {
-            lists.actions.if_empty = None;
-            lists.actions.notes.push(
-                Line::new()
-                    .words("Already asked about ")
-                    .then(named(&resting))
-                    .words("."),
-            );
-        }
+            .explain("Already asked about ", &self.keys_with(Turn::Resting));
+        lists.actions.explain(
+            "Until the pull requests can be read, nobody is asked how it stands with ",
+            &self.keys_with(Turn::Held),
+        );
+    }
+
+    /// Each once.
+    fn keys_with(&self, turn: Turn) -> Vec<&Key> {
+        let mut seen = BTreeSet::new();
+        let actions = self.actions.iter().filter(|action| action.turn == turn);
+        actions
+            .map(|action| &action.key)
+            .filter(|key| seen.insert(*key))
+            .collect()
     }
 
     /// One list for each who gets a line, in the order of their gravest asks.
     fn asks_by_addressee(&self) -> Vec<Vec<&Action>> {
         let mut lists: Vec<Vec<&Action>> = Vec::new();
-        for action in self.actions.iter().filter(|it| it.turn != Turn::Resting) {
+        for action in self.actions.iter().filter(|it| it.turn.is_shown()) {
             let place = lists
                 .iter()
                 .position(|list| list.iter().all(|other| other.has_addressee_of(action)));
@@ -130,16 +137,19 @@ impl Standup {
         let was_put = |action: &Action| {
             action.turn == Turn::Due && shown.iter().any(|it| it.whom() == action.whom())
         };
+        let today = calendar.date(self.at);
+        let unread_since = self.memory.forge_unread_since.unwrap_or(today);
         Memory {
             call: Some(self.health.call),
             troubles,
-            asked: turns::after(
-                &self.actions,
-                was_put,
-                &self.memory,
-                calendar.date(self.at),
-                calendar,
-            ),
+            sprint: self.sprint.as_ref().map(|sprint| sprint.id),
+            overdue: work
+                .overdue
+                .iter()
+                .map(|it| (it.item.key.clone(), it.due))
+                .collect(),
+            forge_unread_since: self.unseen.hides_pull_requests().then_some(unread_since),
+            asked: turns::after(&self.actions, was_put, &self.memory, today, calendar),
         }
     }
 }

@@ -119,6 +119,11 @@ impl Unseen {
         self.hides_open_work() || self.0.iter().any(|gap| gap.hides == Hidden::Board)
     }
 
+    /// Whether there may be pushes, reviews and merges that we have not heard of.
+    pub fn hides_pull_requests(&self) -> bool {
+        self.0.iter().any(|gap| gap.kind == GapKind::PullRequests)
+    }
+
     /// Whether an item has an open child that we do not hold.
     pub fn hides_work_under(&self, parent: &Key) -> bool {
         let hides = |gap: &Gap| matches!(&gap.hides, Hidden::Children(of) if of.contains(parent));

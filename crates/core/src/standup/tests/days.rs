@@ -297,3 +297,155 @@ fn whatever_happens_every_blocker_is_listed_and_nobody_is_asked_twice_in_three_d
         assert!(asked.len() > 10);
     }
 }
+
+#[test]
+fn the_assignees_call_for_help_goes_to_the_team() {
+    let asked = |author: &'static str, text: &'static str| {
+        let days = month(&[flagged(1, jan(4, 8))], move |background, _| {
+            let comment = Comment {
+                at: jan(4, 8),
+                author: Actor::person(author),
+                text: text.to_owned(),
+            };
+            background.comments.insert(key(1), vec![comment]);
+        });
+        (
+            days[&4].section("Action items").join(" "),
+            notified(&days, "Ana").len(),
+        )
+    };
+    for plea in [
+        "Can someone give me prod access? I am stuck",
+        "I’m stuck without prod access",
+        "谁有权限？谢谢",
+    ] {
+        let to_the_team = "Team: Who can answer the question on PAY-1?".to_owned();
+        assert_eq!(asked("Ana", plea), (to_the_team, 0), "{plea}");
+    }
+    for answer in [
+        "See https://example.test/?id=1",
+        "> Any news?\nKeys come on Friday.",
+        "I do not need help",
+    ] {
+        assert_eq!(asked("Ana", answer).0, "None.", "{answer}");
+    }
+    assert_eq!(
+        asked("Ben", "Any news?").0,
+        "Ana: Please see the latest comment on PAY-1."
+    );
+}
+
+fn due_on_the_5th(mut work: Work) -> Work {
+    work.0.item.due = Some(date(2027, 1, 5));
+    work
+}
+
+#[test]
+fn started_work_that_goes_overdue_leads_once_and_is_asked_for_a_date() {
+    let busy = WORKING_DAYS
+        .into_iter()
+        .fold(work(1).started(jan(4, 7)), |work, day| {
+            work.event(
+                jan(day, 8),
+                Actor::person("Ana"),
+                Change::Commented { ours: false },
+            )
+        });
+    let days = month(&[due_on_the_5th(busy)], |_, _| {});
+    assert_eq!(
+        days[&6].section("Sprint health")[1],
+        "Since yesterday: PAY-1 overdue."
+    );
+    assert_eq!(
+        days[&6].section("In progress"),
+        ["PAY-1 Some work (Ana): overdue by 1 day (due 5 Jan); active 1h ago"]
+    );
+    assert_eq!(
+        days[&6].section("Action items"),
+        ["Ana: What is the new due date for PAY-1 (overdue)?"]
+    );
+    assert_eq!(
+        days[&7].section("In progress"),
+        ["Carrying on: PAY-1 (3d; overdue by 2 days)"]
+    );
+    assert_eq!(notified(&days, "Ana")[..2], [6, 12]);
+
+    let blocked = month(&[due_on_the_5th(flagged(1, jan(4, 8)))], |_, _| {});
+    assert_eq!(notified(&blocked, "Ana")[..2], [4, 6]);
+    assert_eq!(
+        blocked[&7].section("Blockers"),
+        ["Still blocked: PAY-1 (3d; overdue by 2 days)"]
+    );
+}
+
+#[test]
+fn folded_work_says_how_late_it_is_and_starting_it_asks_nothing_again() {
+    let days = month(&[due_on_the_5th(work(1)).started(jan(8, 8))], |_, _| {});
+    assert_eq!(
+        days[&7].section("Blockers"),
+        ["Still not started: PAY-1 (overdue by 2 days)"]
+    );
+    assert_eq!(
+        days[&8].section("Action items"),
+        ["Already asked about PAY-1."]
+    );
+    assert_eq!(
+        days[&11].section("In progress"),
+        ["PAY-1 Some work (Ana): overdue by 6 days (due 5 Jan); quiet for 25h, still active?"]
+    );
+}
+
+#[test]
+fn work_that_is_dropped_or_taken_out_is_named_on_its_day() {
+    let dropped = work(1).moved(jan(5, 12), "Won't Do", Category::Removed);
+    let taken_out = work(2).edit(jan(5, 12), |item| item.sprints.clear());
+    let never_planned = work(3).edit(jan(4, 8), |item| item.sprints.clear());
+    let days = month(&[dropped, taken_out, never_planned, work(4)], |_, _| {});
+    assert_eq!(
+        days[&6].section("Done"),
+        [
+            "Dropped, not delivered: PAY-1 Some work (Ana)",
+            "Taken out of the sprint: PAY-2 Some work (Ana)"
+        ]
+    );
+    for day in [4, 5, 7] {
+        assert_eq!(days[&day].section("Done"), ["Nothing new."]);
+    }
+}
+
+#[test]
+fn a_new_sprint_tells_carried_work_in_full_once_and_notifies_nobody_again() {
+    let next = Sprint {
+        id: SprintId(2),
+        start: Some(jan(5, 8)),
+        ..sprint()
+    };
+    let carried = flagged(1, jan(4, 8)).edit(jan(5, 7), |item| item.sprints.push(next.id));
+    let mut last = Background::since(jan(1, 9));
+    let mut days = BTreeMap::new();
+    for (day, sprint) in [(4, sprint()), (5, next.clone()), (6, next)] {
+        let standup = standup_with(
+            Some(sprint),
+            jan(day, 9),
+            [carried.clone()],
+            last,
+            Absences::default(),
+        );
+        let Post { message, memory } = standup.post(&team());
+        last = Background {
+            memory,
+            ..Background::since(jan(day, 9))
+        };
+        days.insert(day, Day { standup, message });
+    }
+    assert_eq!(
+        days[&5].section("In progress"),
+        ["Started, and listed under Blockers: PAY-1."]
+    );
+    assert_eq!(
+        days[&5].section("Blockers"),
+        ["Blocked PAY-1 Some work (Ana): flagged for 25h"]
+    );
+    assert_eq!(days[&6].section("Blockers"), ["Still blocked: PAY-1 (2d)"]);
+    assert_eq!(notified(&days, "Ana"), [4]);
+}

@@ -1,6 +1,8 @@
 //! Shares out a length that people read among a report's lists.
 
+use crate::Key;
 use crate::message::{Line, Message, Section};
+use crate::standup::question::named;
 
 /// Under 400, with room for a chat service's own additions.
 const MOST_WORDS: usize = 390;
@@ -89,6 +91,19 @@ impl List {
             rows,
             if_empty: Some(if_empty),
             notes: Vec::new(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Notes why these items, if there are any, have no row. The list then does not say that it has none.
+    pub fn explain(&mut self, words: &str, keys: &[&Key]) {
+        if !keys.is_empty() {
+            self.if_empty = None;
+            self.notes
+                .push(Line::new().words(words).then(named(keys)).words("."));
         }
     }
 

@@ -5,6 +5,7 @@ use jiff::SignedDuration;
 use super::rows::{LONGEST_NAME, LONGEST_TITLE, day};
 use crate::insight::SprintResult;
 use crate::message::Line;
+use crate::pull_request::Stage;
 use crate::standup::entries::{MOST_UNSTARTED, Step};
 use crate::standup::flow::Flow;
 use crate::standup::memory::News;
@@ -21,6 +22,11 @@ const MOST_COLUMNS: usize = 3;
 /// Of the notes on what cannot be seen. The answer's `unseen` has them all.
 const MOST_GAPS: usize = 3;
 const LONGEST_GAP: usize = 320;
+const IN_REVIEW: [Stage; 3] = [
+    Stage::NeedsReviewer,
+    Stage::WaitingForReview,
+    Stage::ChangesRequested,
+];
 
 const CSV_LIMITS: &str = "From a CSV export, which cannot tell sprint dates, scope changes or history; activity is each item's last update.";
 
@@ -125,13 +131,30 @@ fn news(standup: &Standup, calendar: &Calendar) -> Option<Line> {
         .clone()
         .filter(|it| !it.is_silent())
         .map(|it| &it.item.key);
-    let held_up = worse
+    let newly_silent = worse.filter(|it| it.is_silent() && it.news == News::New);
+    let held_up = |stages: &[Stage]| {
+        let at_stage = newly_silent.clone().filter(|it| {
+            let standing = it.blocker.standing.as_ref();
+            standing.is_some_and(|it| stages.contains(&it.stage))
+        });
+        Vec::from_iter(at_stage.map(|it| &it.item.key))
+    };
+    let silent = newly_silent
         .clone()
-        .filter(|it| it.blocker.standing.is_some() && it.news == News::New)
+        .filter(|it| it.blocker.standing.is_none() && !it.is_young)
         .map(|it| &it.item.key);
-    let silent = worse
-        .filter(|it| it.blocker.standing.is_none())
-        .filter(|it| it.is_silent() && it.news == News::New && !it.is_young)
+    let stalled = |keys: Vec<&Key>, how: &str| match standup.awaits_forge {
+        true => some(keys, &format!("perhaps {how}")),
+        false => some(keys, how),
+    };
+    let is_pressing_news = |key: &Key| {
+        let mut attention = work.attention.iter();
+        attention.any(|it| it.item.key == *key && it.news <= News::Worse)
+    };
+    let overdue = work
+        .overdue
+        .iter()
+        .filter(|it| it.is_news && !is_pressing_news(&it.item.key))
         .map(|it| &it.item.key);
     let pressing = work
         .attention
@@ -149,11 +172,23 @@ fn news(standup: &Standup, calendar: &Calendar) -> Option<Line> {
     };
     let parts = [
         some(blocked.collect(), "blocked"),
+        some(overdue.collect(), "overdue"),
         some(pressing.collect(), "pressing and not started"),
-        some(held_up.collect(), "held up in review"),
-        some(silent.collect(), "gone silent"),
+        stalled(held_up(&IN_REVIEW), "held up in review"),
+        stalled(
+            held_up(&[Stage::ChecksFailing]),
+            "held up by failing checks",
+        ),
+        stalled(held_up(&[Stage::Approved]), "waiting to be merged"),
+        stalled(silent.collect(), "gone silent"),
         some(with_step(Step::Unblocked).collect(), "unblocked"),
-        counted(work.done.len(), "done"),
+        counted(work.done_in_closed_sprints, "done in the last sprint"),
+        counted(work.done.len() - work.done_in_closed_sprints, "done"),
+        some(work.removed.iter().map(|it| &it.key).collect(), "dropped"),
+        some(
+            work.taken_out.iter().map(|it| &it.key).collect(),
+            "taken out",
+        ),
         counted(with_step(Step::Started).count(), "started"),
         counted(with_step(Step::Moved).count(), "moved on"),
     ];

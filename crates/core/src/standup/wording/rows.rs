@@ -8,14 +8,14 @@ use crate::message::Line;
 use crate::pull_request::Standing;
 use crate::standup::actions::Action;
 use crate::standup::entries::{
-    Attention, Blocked, InPullRequest, Leave, MOST_UNSTARTED, Moving, Step,
+    Attention, Blocked, InPullRequest, Leave, MOST_UNSTARTED, Moving, Overdue, Step,
 };
 use crate::standup::memory::{News, Turn};
 use crate::standup::question::Question;
 use crate::standup::remark::Remark;
 use crate::standup::report::Standup;
 use crate::waiting::BlockerSummary;
-use crate::{Calendar, Category, Item, Key, WorkingTime};
+use crate::{Calendar, Category, Item, Key, WorkingTime, text};
 
 pub(super) const LONGEST_TITLE: usize = 60;
 pub(super) const LONGEST_NAME: usize = 40;
@@ -24,11 +24,18 @@ const LONGEST_QUOTE: usize = 140;
 const LONGEST_REASON: usize = 160;
 /// On one person's line. Their other items share one more.
 const MOST_QUESTIONS: usize = 4;
+const MOST_REVIEWERS_AWAY: usize = 3;
 
 /// What has news comes first.
 pub(super) fn in_progress(standup: &Standup) -> Vec<Row> {
     let mut moving = Vec::from_iter(&standup.work.in_progress);
-    moving.sort_by_key(|it| (it.step.is_none(), it.step));
+    moving.sort_by_key(|it| {
+        (
+            !standup.work.is_newly_overdue(&it.item.key),
+            it.step.is_none(),
+            it.step,
+        )
+    });
     let row = |moving: &Moving| {
         let standing = standup.work.standing(&moving.item.key);
         let is_told = moving.step.is_some() || is_worth_a_line(standup, &moving.item.key, standing);
@@ -41,9 +48,9 @@ pub(super) fn in_progress(standup: &Standup) -> Vec<Row> {
             Some(pressure) => format!("{}; {pressure}", moving.age),
             None => moving.age.to_string(),
         };
-        let age = with_stage(age, standing);
+        let age = with_lateness(with_stage(age, standing), standup, &moving.item.key);
         Row {
-            line: is_told.then(|| moving_line(moving, standing)),
+            line: is_told.then(|| moving_line(standup, moving)),
             folded: Some(aged(label, &moving.item.key, &age)),
         }
     };
@@ -67,13 +74,16 @@ fn ahead_of_the_board(
         item,
         standing,
         leave,
+        ..
     }: &InPullRequest,
 ) -> Row {
     let line = item_line(item)
         .words(": in ")
         .text(&item.state.name, LONGEST_STATE)
         .words("; ");
-    let line = line.then(standing.words()).then(leave_words(leave));
+    let line = line
+        .then(standing.words())
+        .then(leave_words(standup, item, leave));
     Row {
         line: is_worth_a_line(standup, &item.key, Some(standing)).then_some(line),
         folded: Some(aged(
@@ -85,7 +95,8 @@ fn ahead_of_the_board(
 }
 
 fn is_worth_a_line(standup: &Standup, key: &Key, standing: Option<&Standing>) -> bool {
-    standup.memory.is_blank()
+    standup.tells_all()
+        || standup.work.is_newly_overdue(key)
         || is_asked_about(standup, key)
         || standing.is_some_and(|it| it.since > standup.since)
 }
@@ -97,13 +108,23 @@ fn with_stage(age: String, standing: Option<&Standing>) -> String {
     }
 }
 
+fn with_lateness(facts: String, standup: &Standup, key: &Key) -> String {
+    match standup.work.lateness(key) {
+        Some(overdue) => format!("{facts}; {}", how_late(overdue)),
+        None => facts,
+    }
+}
+
 /// With the unstarted work that is trouble. What is new or worse comes first.
 pub(super) fn blockers(standup: &Standup, calendar: &Calendar) -> Vec<Row> {
-    let is_told = |news, item: &Item| news != News::Unchanged || is_asked_about(standup, &item.key);
+    let is_told =
+        |news, item: &Item| news != News::Unchanged || is_worth_a_line(standup, &item.key, None);
+    let is_old =
+        |news: News, item: &Item| news > News::Worse && !standup.work.is_newly_overdue(&item.key);
     let blockers = standup.work.blockers.iter().map(|it| {
         // Of silence that is usual, the key says enough.
         let standing = it.blocker.standing.as_ref();
-        let is_usual = it.is_young && standing.is_none();
+        let is_usual = it.is_young && standing.is_none() && !standup.tells_all();
         let line = (is_told(it.news, &it.item) && (!is_usual || it.news == News::New))
             .then(|| blocked_line(standup, it, calendar));
         let label = match it.is_silent() {
@@ -120,39 +141,45 @@ pub(super) fn blockers(standup: &Standup, calendar: &Calendar) -> Vec<Row> {
             folded: Some(aged(
                 label,
                 &it.item.key,
-                &with_stage(age_or_snooze(it.blocker.lasted, &it.leave), standing),
+                &with_lateness(
+                    with_stage(age_or_snooze(it.blocker.lasted, &it.leave), standing),
+                    standup,
+                    &it.item.key,
+                ),
             )),
         };
         (
             Order {
-                is_old: it.news > News::Worse,
+                is_old: is_old(it.news, &it.item),
                 is_silent: it.is_silent(),
             },
             row,
         )
     });
     let attention = standup.work.attention.iter().map(|it| {
-        let what = match it.kind {
-            RiskKind::Incident => "incident",
-            RiskKind::TopPriorityBug => "top-priority bug",
-            RiskKind::Overdue => "overdue",
-            _ => "waiting",
+        let key = &it.item.key;
+        let old = |what: &str| with_lateness(format!("{what}, {} old", it.age), standup, key);
+        let facts = match (it.kind, standup.work.lateness(key)) {
+            (RiskKind::Incident, _) => old("incident"),
+            (RiskKind::TopPriorityBug, _) => old("top-priority bug"),
+            (_, Some(overdue)) => how_late(overdue),
+            (_, None) => old("waiting"),
         };
-        let folded = match it.leave.snooze {
-            Some(_) => aged("Snoozed:", &it.item.key, &age_or_snooze(it.age, &it.leave)),
-            None => aged(
-                "Still not started:",
-                &it.item.key,
-                &format!("{what}, {} old", it.age),
+        let folded = match &it.leave.snooze {
+            Some(snooze) => aged(
+                "Snoozed:",
+                key,
+                &format!("{facts}, until {}", day(snooze.until)),
             ),
+            None => aged("Still not started:", key, &facts),
         };
         let row = Row {
-            line: is_told(it.news, &it.item).then(|| attention_line(it)),
+            line: is_told(it.news, &it.item).then(|| attention_line(standup, it)),
             folded: Some(folded),
         };
         (
             Order {
-                is_old: it.news > News::Worse,
+                is_old: is_old(it.news, &it.item),
                 is_silent: false,
             },
             row,
@@ -169,27 +196,42 @@ struct Order {
     is_silent: bool,
 }
 
+/// With the work that was given up.
 pub(super) fn done(standup: &Standup) -> Vec<Row> {
-    let row = |item: &Item| Row {
-        line: Some(item_line(item)),
+    let row = |line, label, item: &Item| Row {
+        line: Some(line),
         folded: Some(Folded {
-            label: "Also:",
+            label,
             words: Line::new().key(&item.key),
         }),
     };
-    standup.work.done.iter().map(row).collect()
+    let lost = |label: &'static str, item: &Item| {
+        let line = Line::new().strong(label).words(" ").then(item_line(item));
+        row(line, label, item)
+    };
+    let work = &standup.work;
+    let done = work.done.iter().map(|it| row(item_line(it), "Also:", it));
+    let dropped = work
+        .removed
+        .iter()
+        .map(|it| lost("Dropped, not delivered:", it));
+    let taken_out = work
+        .taken_out
+        .iter()
+        .map(|it| lost("Taken out of the sprint:", it));
+    done.chain(dropped).chain(taken_out).collect()
 }
 
 /// All that one person, or the team, is asked: on one line, so that they are notified once.
 pub(super) fn asks(actions: &[&Action]) -> Row {
-    let mut questions: Vec<(&Question, Vec<&Key>)> = Vec::new();
+    let mut questions: Vec<(&Question, Vec<Line>)> = Vec::new();
     for action in actions {
         match questions
             .iter_mut()
             .find(|(known, _)| **known == action.question)
         {
-            Some((_, keys)) => keys.push(&action.key),
-            None => questions.push((&action.question, vec![&action.key])),
+            Some((_, subjects)) => subjects.push(action.subject()),
+            None => questions.push((&action.question, vec![action.subject()])),
         }
     }
     // An account tells best whom to notify.
@@ -207,14 +249,14 @@ pub(super) fn asks(actions: &[&Action]) -> Row {
         questions
             .iter()
             .skip(MOST_QUESTIONS)
-            .flat_map(|(_, keys)| keys)
-            .copied(),
+            .flat_map(|(_, subjects)| subjects)
+            .cloned(),
     );
     let mut sentences = Vec::from_iter(
         questions
             .iter()
             .take(MOST_QUESTIONS)
-            .map(|(question, keys)| question.about(keys)),
+            .map(|(question, subjects)| question.about(subjects)),
     );
     sentences.extend((!others.is_empty()).then(|| Question::AnyNews.about(&others)));
     Row {
@@ -228,33 +270,43 @@ fn is_asked_about(standup: &Standup, key: &Key) -> bool {
     standup
         .actions
         .iter()
-        .any(|action| action.key == *key && action.turn != Turn::Resting)
+        .any(|action| action.key == *key && action.turn.is_shown())
 }
 
-fn moving_line(moving: &Moving, standing: Option<&Standing>) -> Line {
+fn moving_line(standup: &Standup, moving: &Moving) -> Line {
     let Moving { item, silent, .. } = moving;
-    let line = item_line(item).words(": ");
-    let line = match moving.step {
-        _ if moving.is_quiet => line.words(format!("quiet for {silent}, still active?")),
-        Some(Step::Unblocked) => line.words("no longer blocked"),
-        Some(Step::Started) => line.words("started"),
-        Some(Step::Moved) => line
+    let state = Line::new();
+    let state = match moving.step {
+        _ if moving.is_quiet => state.words(format!("quiet for {silent}, still active?")),
+        Some(Step::Unblocked) => state.words("no longer blocked"),
+        Some(Step::Started) => state.words("started"),
+        Some(Step::Moved) => state
             .words("moved to ")
             .text(&item.state.name, LONGEST_STATE),
-        _ if moving.leave.away_until.is_some() => line.words(format!("started {} ago", moving.age)),
+        _ if moving.leave.away_until.is_some() => {
+            state.words(format!("started {} ago", moving.age))
+        }
         // On a day off, all that happened since the last working day is no time ago.
-        _ if *silent == WorkingTime::default() => line.words("recently active"),
-        _ => line.words(format!("active {silent} ago")),
+        _ if *silent == WorkingTime::default() => state.words("recently active"),
+        _ => state.words(format!("active {silent} ago")),
     };
-    let line = match standing {
-        Some(standing) => line.words("; ").then(standing.words()),
-        None => line,
-    };
-    match &moving.pressure {
-        Some(pressure) => line.words(format!("; {pressure}")),
-        None => line,
-    }
-    .then(leave_words(&moving.leave))
+    let mut facts = Vec::from_iter(standup.work.lateness(&item.key).map(missed_date));
+    facts.extend(moving.pressure.iter().map(|why| Line::new().words(why)));
+    // Quiet work has nothing after this, so its question ends the line.
+    facts.push(state);
+    facts.extend(standup.work.standing(&item.key).map(Standing::words));
+    item_line(item)
+        .words(": ")
+        .then(Line::joined(facts, "; "))
+        .then(leave_words(standup, item, &moving.leave))
+}
+
+fn missed_date(overdue: &Overdue) -> Line {
+    Line::new().words(format!("{} (due {})", how_late(overdue), day(overdue.due)))
+}
+
+fn how_late(overdue: &Overdue) -> String {
+    format!("overdue by {}", text::count(overdue.days, "day"))
 }
 
 fn blocked_line(standup: &Standup, blocked: &Blocked, calendar: &Calendar) -> Line {
@@ -263,6 +315,7 @@ fn blocked_line(standup: &Standup, blocked: &Blocked, calendar: &Calendar) -> Li
         (false, News::New | News::Worse) if !is_first => "Newly blocked",
         (false, _) => "Blocked",
         (true, _) if blocked.blocker.standing.is_some() => "Waiting",
+        (true, _) if standup.awaits_forge => "Seems silent",
         (true, News::New) if !is_first && !blocked.is_young => "Gone silent",
         (true, News::Worse | News::Unchanged) => "Still silent",
         (true, _) => "Silent",
@@ -281,9 +334,12 @@ fn blocked_line(standup: &Standup, blocked: &Blocked, calendar: &Calendar) -> Li
             .map(|words| Line::new().words(words))
             .unwrap_or_default(),
     );
+    let late = standup.work.lateness(&blocked.item.key);
+    let late = late.map(|it| Line::new().words("; ").then(missed_date(it)));
     let line = line
         .then(blocked.waits_on.as_ref().map(whose).unwrap_or_default())
-        .then(leave_words(&blocked.leave));
+        .then(late.unwrap_or_default())
+        .then(leave_words(standup, &blocked.item, &blocked.leave));
     match (
         standup.phrasing.explanations.get(&blocked.item.key),
         &blocked.remark,
@@ -315,14 +371,17 @@ fn whose(blocker: &BlockerSummary) -> Line {
         .words(")")
 }
 
-fn attention_line(attention: &Attention) -> Line {
+fn attention_line(standup: &Standup, attention: &Attention) -> Line {
     let line = Line::new()
         .strong("Not started")
         .words(" ")
         .then(item_line(&attention.item))
         .words(": ");
-    line.text(&attention.why, LONGEST_REASON)
-        .then(leave_words(&attention.leave))
+    line.text(&attention.why, LONGEST_REASON).then(leave_words(
+        standup,
+        &attention.item,
+        &attention.leave,
+    ))
 }
 
 fn quote(remark: &Remark, standup: &Standup, calendar: &Calendar) -> Line {
@@ -341,10 +400,20 @@ fn quote(remark: &Remark, standup: &Standup, calendar: &Calendar) -> Line {
         .words("”")
 }
 
-fn leave_words(leave: &Leave) -> Line {
+/// Who is away of those that it waits for, and any snooze.
+fn leave_words(standup: &Standup, item: &Item, leave: &Leave) -> Line {
+    let pull = standup.work.pull_request(&item.key);
+    let reviewers = pull.into_iter().flat_map(|it| &it.reviewers_away);
+    let reviewers = reviewers
+        .take(MOST_REVIEWERS_AWAY)
+        .map(|it| (&it.person, it.until));
+    let assignee = item.assignee.as_ref().zip(leave.away_until);
     let mut line = Line::new();
-    if let Some(until) = leave.away_until {
-        line = line.words(format!("; away until {}", day(until)));
+    for (person, until) in reviewers.chain(assignee) {
+        line = line
+            .words("; ")
+            .text(&person.name, LONGEST_NAME)
+            .words(format!(" is away until {}", day(until)));
     }
     if let Some(snooze) = &leave.snooze {
         line = line.words(format!("; snoozed until {}", day(snooze.until)));
