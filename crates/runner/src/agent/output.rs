@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod opencode;
+mod refusal;
 #[cfg(test)]
 mod tests;
 mod transcript;

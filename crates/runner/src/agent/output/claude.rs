@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use scrumline_core::runs::{Tokens, Window, Windows};
 use serde::Deserialize;
 
+use super::refusal::Refusal;
 use super::transcript::{Transcript, from_epoch, parse, window};
 use crate::scheduler::Ending;
 
@@ -93,10 +94,11 @@ pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option
             let Assistant { message, error } = parse(line)?;
             transcript.finished = false;
             match error.as_deref() {
-                Some("rate_limit") => transcript.fail(Some(429), ""),
-                Some(error @ ("authentication_failed" | "billing_error")) => {
-                    transcript.fail(Some(401), error)
+                Some("rate_limit") => transcript.fail(Some(Refusal::RateLimit), ""),
+                Some(error @ "authentication_failed") => {
+                    transcript.fail(Some(Refusal::SignedOut), error)
                 }
+                Some(error @ "billing_error") => transcript.fail(Some(Refusal::Unpaid), error),
                 _ => {}
             }
             // All that a killed run leaves. One message is printed in several parts.
@@ -126,7 +128,8 @@ pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option
             if is_error != Some(true) && cut_short.is_none() {
                 transcript.failure = None;
             } else if !matches!(transcript.failure, Some(Ending::Unusable(_))) {
-                transcript.fail(api_error_status, &cut_short.or(result).unwrap_or_default());
+                let said = cut_short.or(result).unwrap_or_default();
+                transcript.fail(Refusal::of(api_error_status, &said), &said);
             }
         }
         _ => {}

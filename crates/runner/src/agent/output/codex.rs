@@ -3,6 +3,7 @@
 use scrumline_core::runs::{Tokens, Windows};
 use serde::Deserialize;
 
+use super::refusal::{Refusal, says};
 use super::transcript::{Transcript, parse, window};
 
 #[derive(Deserialize)]
@@ -73,14 +74,7 @@ pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option
         "turn.failed" => {
             let message = parse::<Failed>(line)?.error.message;
             transcript.finished = true;
-            // These are the program's own words; it gives no code.
-            let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
-            let limited = says(&["usage limit", "429 Too Many Requests"]).then_some(429);
-            transcript.fail(
-                limited
-                    .or(says(&["401 Unauthorized", "Missing environment variable"]).then_some(401)),
-                &message,
-            );
+            transcript.fail(refusal(&message), &message);
         }
         "event_msg" => {
             let TokenCount { info, rate_limits } = parse::<InSessionFile>(line)?.payload;
@@ -105,6 +99,20 @@ pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option
         _ => {}
     }
     Some(())
+}
+
+/// These are the program's own words; it gives no code.
+fn refusal(message: &str) -> Option<Refusal> {
+    let unpaid = [
+        "quota exceeded",
+        "exceeded your current quota",
+        "to use codex with your chatgpt plan",
+    ];
+    if says(message, &unpaid) {
+        return Some(Refusal::Unpaid);
+    }
+    let is_limited = says(message, &["usage limit", "429 too many requests"]);
+    Refusal::of(is_limited.then_some(429), message)
 }
 
 impl Usage {

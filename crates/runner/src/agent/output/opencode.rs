@@ -3,6 +3,7 @@
 use scrumline_core::runs::Tokens;
 use serde::Deserialize;
 
+use super::refusal::Refusal;
 use super::transcript::{Transcript, parse};
 
 #[derive(Deserialize)]
@@ -49,6 +50,7 @@ struct Failure {
 struct Detail {
     message: String,
     status_code: Option<u16>,
+    response_body: Option<String>,
 }
 
 pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option<()> {
@@ -73,11 +75,12 @@ pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option
         }
         "error" => {
             let Failure { name, data } = parse::<Failed>(line)?.error;
-            transcript.fail(
-                data.status_code
-                    .or((name == "ProviderAuthError").then_some(401)),
-                &format!("{name} {}", data.message),
-            );
+            let status = data
+                .status_code
+                .or((name == "ProviderAuthError").then_some(401));
+            let message = format!("{name} {}", data.message);
+            let said = format!("{message} {}", data.response_body.unwrap_or_default());
+            transcript.fail(Refusal::of(status, &said), &message);
         }
         _ => {}
     }

@@ -101,6 +101,49 @@ fn failures_are_told_apart() {
 }
 
 #[test]
+fn what_no_retry_mends_is_named() {
+    let codex = |message: &str| {
+        let event = serde_json::json!({"type": "turn.failed", "error": {"message": message}});
+        read(Codex, &event.to_string()).ending()
+    };
+    let out = "An agent is not signed in";
+    let unpaid = "An agent is out of credit";
+    let no_balance = r#"{"type":"result","is_error":true,"api_error_status":400,"result":"Credit balance is too low"}"#;
+    let no_billing = r#"{"type":"assistant","message":{},"error":"billing_error"}"#;
+    let no_login =
+        r#"{"type":"result","is_error":true,"result":"Not logged in · Please run /login"}"#;
+    let no_quota = r#"{"type":"error","error":{"name":"APIError","data":{"statusCode":429,"responseBody":"insufficient_quota"}}}"#;
+    let no_payment = r#"{"type":"error","error":{"name":"APIError","data":{"statusCode":402}}}"#;
+    for (ending, cause) in [
+        (codex("Your access token could not be refreshed."), out),
+        (codex("unexpected status 401 Unauthorized"), out),
+        (codex("Quota exceeded. Check your plan."), unpaid),
+        (codex("Your workspace is out of credits."), unpaid),
+        (codex("You hit your spend cap."), unpaid),
+        (
+            codex("To use Codex with your ChatGPT plan, upgrade to Plus"),
+            unpaid,
+        ),
+        (read(Claude, no_balance).ending(), unpaid),
+        (read(Claude, no_billing).ending(), unpaid),
+        (read(Claude, no_login).ending(), out),
+        (read(Opencode, no_quota).ending(), unpaid),
+        (read(Opencode, no_payment).ending(), unpaid),
+    ] {
+        let is_named = matches!(&ending, Some(Ending::Unusable(why)) if why.starts_with(cause));
+        assert!(is_named, "{ending:?}");
+    }
+    assert_eq!(
+        codex("You’ve hit your usage limit. Upgrade to Plus, or purchase more credits."),
+        Some(Ending::RateLimited(None))
+    );
+    assert!(matches!(
+        codex("stream disconnected"),
+        Some(Ending::Crashed(_))
+    ));
+}
+
+#[test]
 fn a_claude_run_that_was_interrupted_or_capped_has_failed() {
     for why in [
         r#""terminal_reason":"aborted_tools""#,

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use scrumline_core::runs::{Tokens, Window, Windows};
 use serde::de::DeserializeOwned;
 
+use super::refusal::Refusal;
 use crate::scheduler::Ending;
 
 /// The parts of one message come within so many calls of each other, even among subagents.
@@ -63,16 +64,19 @@ impl Transcript {
         }
     }
 
-    /// What an HTTP status from the model's service means for the run.
-    pub(super) fn fail(&mut self, status: Option<u16>, message: &str) {
+    /// A failure that is no refusal is the run's own.
+    pub(super) fn fail(&mut self, refusal: Option<Refusal>, message: &str) {
         let message = scrumline_core::text::shorten(message, 300);
-        self.failure = Some(match (status, self.failure.take()) {
+        self.failure = Some(match (refusal, self.failure.take()) {
             (_, Some(limited @ Ending::RateLimited(_))) => limited,
-            (Some(429), _) => Ending::RateLimited(None),
-            (Some(401 | 403), _) => {
+            (Some(Refusal::RateLimit), _) => Ending::RateLimited(None),
+            (Some(Refusal::SignedOut), _) => {
                 Ending::Unusable(format!("An agent is not signed in: {message}"))
             }
-            _ => Ending::Crashed(format!("failed: {message}")),
+            (Some(Refusal::Unpaid), _) => Ending::Unusable(format!(
+                "An agent is out of credit, or its plan does not cover it: {message}"
+            )),
+            (None, _) => Ending::Crashed(format!("failed: {message}")),
         });
     }
 }
