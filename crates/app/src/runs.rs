@@ -22,6 +22,7 @@ mod rulings;
 mod running;
 mod shallow_clone;
 mod stored;
+pub(crate) mod unmerged;
 mod wording;
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[

@@ -273,6 +273,7 @@ pub enum Code {
     UnknownTeam,
     UnknownTool,
     UnknownType,
+    Unmerged,
     Unreadable,
     UnreadableFile,
     Unwritable,

@@ -19,6 +19,7 @@ mod sandbox;
 pub mod settings;
 mod timer;
 mod usage;
+mod velocity;
 mod week;
 
 pub use self::backlog::{Backlog, Decision, DoneWhen, SIZES, Story};
@@ -40,4 +41,5 @@ pub use self::run::{Job, Note, Phase, Run, Said, Task};
 pub use self::sandbox::{Confinement, Mechanism, Network, SandboxChoice};
 pub use self::timer::Timer;
 pub use self::usage::{Allowance, Role, Tokens, Window, Windows};
+pub use self::velocity::Velocity;
 pub use self::week::Week;

@@ -74,7 +74,7 @@ impl Team {
             empty = if run.merged_points() > Points::ZERO {
                 0
             } else {
-                empty + u32::from(!run.paused)
+                empty + u32::from(!run.paused && !run.was_done_ahead())
             };
             match run.halt {
                 Some(Halt::Agent(why)) => {

@@ -9,9 +9,18 @@ use scrumline_store::items::{self, Selection};
 
 use super::claims::{awaits_review, ends_by_report};
 use super::{Draft, Editor, Taking, children, open_descendants, parent_of, ready, turns};
+use crate::runs::unmerged::refuse_unmerged;
 
 impl Editor<'_> {
     pub fn move_to(&self, draft: &mut Draft, to: State) -> Result<()> {
+        if to.category == Category::Done && draft.item.category().is_open() {
+            refuse_unmerged(self.tx, &draft.item)?;
+        }
+        self.move_whatever_is_unmerged(draft, to)
+    }
+
+    /// For a forge's news of a merge, which may be ahead of what the runner knows.
+    pub fn move_whatever_is_unmerged(&self, draft: &mut Draft, to: State) -> Result<()> {
         let from = draft.item.state.clone();
         if from == to {
             // An agent that starts something takes it, even if its parts have started it already.

@@ -26,7 +26,7 @@ pub(super) fn follow_ruling(editor: &Editor, key: &Key) -> Result<bool> {
                 format!("Open again, because <{}> is still open.", request.url),
             ),
         };
-        match editor.move_to(draft, state) {
+        match editor.move_whatever_is_unmerged(draft, state) {
             // A plan's work ends through its report and review, whatever is merged.
             Err(error) if error.kind == ErrorKind::Refused => Ok(()),
             moved => {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use scrumline_core::runs::lint::{self, Standing};
 use scrumline_core::runs::{Backlog, Paths, Run, SIZES, Stage, Story, Timer, Week};
-use scrumline_core::{Key, Level, Points, Result, text};
+use scrumline_core::{Item, Key, Level, Points, Result, text};
 use scrumline_store::documents::{self, Document, Label};
 use scrumline_store::sprints;
 use scrumline_store::work::{ChosenTeam, Work};
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::backlog_file::MOST_STORIES;
 use super::readiness::{Readiness, work_in};
 use super::stored;
-use crate::backlog::{Lookup, OpenWork, find_full_item, ready};
+use crate::backlog::{Lookup, OpenWork, find_full_item, open_descendants, ready};
 use crate::teams;
 
 const STOP_RULE: &str = "Stop if the work needs a decision that the brief does not make";
@@ -172,6 +172,13 @@ impl Readiness<'_> {
             .flat_map(Run::unfinished)
             .map(|card| (card.key(), card))
             .collect();
+        let mut wholes = committed.clone();
+        wholes.extend(spillover.keys().map(|key| Key::clone(key)));
+        let is_sized = |item: &Item| {
+            shapes.contains_key(&item.key) || item.points.is_some_and(|it| SIZES.contains(&it))
+        };
+        let sized_as_one = sized_as_one(&work, is_sized, &wholes)?;
+        wholes.extend(sized_as_one);
         let goals = week.keys();
         let mut work_by_blocker = HashMap::<Key, Rc<[Key]>>::new();
         let mut candidates = Vec::new();
@@ -182,14 +189,12 @@ impl Readiness<'_> {
             let spilled = spillover.get(&item.key);
             let above = ready::ancestors(&work, item)?;
             let is_group = item.item_type.level == Level::Epic
-                || spilled.is_none()
+                || !wholes.contains(&item.key)
                     && !work
                         .open_children(std::slice::from_ref(&item.key))?
                         .is_empty();
-            let is_taken = [item]
-                .into_iter()
-                .chain(&above)
-                .any(|it| committed.contains(&it.key));
+            let is_taken =
+                committed.contains(&item.key) || above.iter().any(|it| wholes.contains(&it.key));
             // Planning it again would answer its question with "try again".
             let awaits_ruling =
                 spilled.is_some_and(|card| matches!(card.stage, Stage::Held(_))) && item.flagged;
@@ -203,7 +208,7 @@ impl Readiness<'_> {
             };
             for blocker in &blockers {
                 if !work_by_blocker.contains_key(blocker) {
-                    let left = work_in(&work, blocker, &committed)?
+                    let left = work_in(&work, blocker, &wholes)?
                         .into_iter()
                         .filter(|key| !committed.contains(key));
                     work_by_blocker.insert(blocker.clone(), left.collect());
@@ -313,6 +318,27 @@ impl Readiness<'_> {
         }
         Ok(name)
     }
+}
+
+/// The items that stand for their parts, as a plan's Story does for its Tasks: they have a size, and no part
+/// has one or is `planned` by itself.
+fn sized_as_one(
+    work: &OpenWork,
+    is_sized: impl Fn(&Item) -> bool,
+    planned: &BTreeSet<Key>,
+) -> Result<Vec<Key>> {
+    let stands_alone = |part: &Item| is_sized(part) || planned.contains(&part.key);
+    let mut wholes = Vec::new();
+    for item in work.open() {
+        if item.item_type.level == Level::Epic || !is_sized(item) {
+            continue;
+        }
+        let parts = work.items(&open_descendants(work, &item.key)?)?;
+        if !parts.is_empty() && !parts.iter().any(stands_alone) {
+            wholes.push(item.key.clone());
+        }
+    }
+    Ok(wholes)
 }
 
 /// The first stories that `fit`, and wait for nothing but what is planned.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use scrumline_core::runs::lint::{self, Context, Standing};
+use scrumline_core::runs::lint::{Context, Standing};
 use scrumline_core::runs::{Backlog, Impediment};
 use scrumline_core::{Actor, Item, Key, Level, Origin, ProjectKey, Result, Visibility};
 use scrumline_store::{Reader, documents, projects};
@@ -151,12 +151,7 @@ impl Readiness<'_> {
         }
         Ok(Context {
             now: self.workspace.environment.now(),
-            capacity: lint::capacity(&stored::merged_points(
-                self.tx,
-                self.project,
-                self.team,
-                None,
-            )?),
+            capacity: stored::velocity(self.tx, self.project, self.team, None)?.capacity(),
             items,
             repositories: self
                 .workspace

@@ -2,7 +2,7 @@
 
 use scrumline_api::runs::report::{Approval, GetRunReport, SprintReport, StoryLine, Tally};
 use scrumline_core::proposal::{Action, Proposal, Status};
-use scrumline_core::runs::{Minutes, Run, Stage, StoryCard, StoryOrigin, Tokens, lint};
+use scrumline_core::runs::{Minutes, Run, Stage, StoryCard, StoryOrigin, Tokens};
 use scrumline_core::{Code, Error, Key, ProjectKey, Relation, Result};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::{Reader, documents, proposals, sprints};
@@ -112,12 +112,7 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
         transitions,
         pull_requests: tally(|card| card.stage == Stage::PullRequest).keys,
         minutes: Minutes::of(run),
-        velocity: lint::velocity(&stored::merged_points(
-            tx,
-            project,
-            &run.backlog.team,
-            run.wrapped,
-        )?),
+        velocity: stored::velocity(tx, project, &run.backlog.team, run.wrapped)?.mean(),
         tokens: Tokens::total(run.cards.iter().map(|card| card.tokens)),
         tokens_per_merged_point: stored::tokens_per_point(std::slice::from_ref(run)),
         planning_tokens: run.planning.map(Tokens::counted),

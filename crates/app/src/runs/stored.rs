@@ -1,7 +1,7 @@
 //! Finding sprints that were committed for the runner.
 
 use jiff::Timestamp;
-use scrumline_core::runs::{Backlog, Phase, Run, StoryCard, Tokens, lint};
+use scrumline_core::runs::{Backlog, Phase, Run, StoryCard, Tokens, Velocity, lint};
 use scrumline_core::{Code, Error, Key, Origin, Points, Project, ProjectKey, Result, text};
 use scrumline_store::documents::{self, Walk};
 use scrumline_store::items::{self, Selection};
@@ -12,6 +12,8 @@ use crate::backlog::only_local_project;
 
 /// How many sprints are looked at for tokens, reverts and a fix's baseline.
 const HISTORY: usize = 20;
+/// How many are looked at for velocity, since those that finished early may not count.
+const VELOCITY_HISTORY: usize = 50;
 
 /// Committed or running, earliest first.
 pub(super) fn pending(tx: &Reader, project: &ProjectKey) -> Result<Vec<Run>> {
@@ -86,17 +88,17 @@ pub(super) fn since(
     documents::nearest(tx, project, Some(team), Walk::OnFrom(time), most, is_later)
 }
 
-/// What a team's velocity is the mean of, as of `until` or else now.
-pub(super) fn merged_points(
+/// As of `until`, or else now.
+pub(super) fn velocity(
     tx: &Reader,
     project: &ProjectKey,
     team: &str,
     until: Option<Timestamp>,
-) -> Result<Vec<Points>> {
+) -> Result<Velocity> {
     let counts = |run: &Run| is_wrapped(run) && !run.paused && !run.is_follow_up();
     let walk = Walk::BackFrom(until.unwrap_or(Timestamp::MAX));
-    let runs = documents::nearest(tx, project, Some(team), walk, lint::VELOCITY_WINDOW, counts)?;
-    Ok(runs.iter().map(Run::merged_points).collect())
+    let runs = documents::nearest(tx, project, Some(team), walk, VELOCITY_HISTORY, counts)?;
+    Ok(Velocity::of(&runs))
 }
 
 fn is_wrapped(run: &Run) -> bool {

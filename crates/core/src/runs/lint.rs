@@ -10,10 +10,6 @@ use super::{Backlog, DoneWhen, MergeClass, MergeRules, SIZES, Story, Timer};
 use crate::{Key, Points, text};
 
 const READS_STAY_FRESH: Timer = Timer::minutes(12 * 60);
-const FIRST_CAPACITY: Points = Points::whole(13);
-/// The largest story always fits, so that one bad sprint cannot lock the team out.
-const LEAST_CAPACITY: Points = Points::whole(8);
-pub const VELOCITY_WINDOW: usize = 5;
 const LONGEST_NAME: usize = 60;
 
 /// What the lint needs to know of the world.
@@ -62,19 +58,6 @@ pub struct Problem {
     pub section: Section,
     pub field: &'static str,
     pub message: String,
-}
-
-/// The mean of the latest sprints' merged points, given oldest first.
-pub fn velocity(merged: &[Points]) -> Option<Points> {
-    let recent = &merged[merged.len().saturating_sub(VELOCITY_WINDOW)..];
-    let total: Points = recent.iter().copied().sum();
-    (!recent.is_empty())
-        .then(|| Points::from_thousandths(total.thousandths() / recent.len() as i64))
-}
-
-/// The most that a team may commit to.
-pub fn capacity(merged: &[Points]) -> Points {
-    velocity(merged).map_or(FIRST_CAPACITY, |velocity| velocity.max(LEAST_CAPACITY))
 }
 
 pub fn overflow_for(committed: Points) -> Points {
@@ -332,25 +315,4 @@ pub fn story_faults(
         }
     }
     faults
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn capacity_follows_recent_sprints_above_a_floor() {
-        let of = |merged: &[u32]| {
-            capacity(
-                &merged
-                    .iter()
-                    .copied()
-                    .map(Points::whole)
-                    .collect::<Vec<_>>(),
-            )
-        };
-        assert_eq!(of(&[]), Points::whole(13));
-        assert_eq!(of(&[0]), Points::whole(8));
-        assert_eq!(of(&[90, 10, 10, 20, 10, 10]), Points::whole(12));
-    }
 }

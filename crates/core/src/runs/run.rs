@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Alarm, Allowance, Backlog, Confinement, Flake, Halt, JobId, ObjectId, Question, Queue, Role,
-    Stage, StoryCard, StoryChange, Tokens,
+    Alarm, Allowance, Backlog, Confinement, DropReason, Flake, Halt, JobId, ObjectId, Question,
+    Queue, Role, Stage, StoryCard, StoryChange, Tokens,
 };
 use crate::{Code, Error, Key, Points, Result};
 
@@ -242,6 +242,30 @@ impl Run {
             .filter(|card| card.stage == Stage::Done)
             .map(|card| card.story.points)
             .sum()
+    }
+
+    /// It ran out of work, and not out of time.
+    pub fn finished_early(&self) -> bool {
+        self.left_over().next().is_none() || self.was_done_ahead()
+    }
+
+    /// Some of its commitment was finished before the team came to it, and all that is left waits for others.
+    pub fn was_done_ahead(&self) -> bool {
+        let was_finished = |card: &StoryCard| {
+            card.is_in_sprint()
+                && !card.taken
+                && card.stage == Stage::Dropped(DropReason::FinishedOnBoard)
+        };
+        let waits = |card: &StoryCard| {
+            card.waiting.is_some() || matches!(card.stage, Stage::Held(_) | Stage::PullRequest)
+        };
+        self.cards.iter().any(was_finished) && self.left_over().all(waits)
+    }
+
+    fn left_over(&self) -> impl Iterator<Item = &StoryCard> {
+        self.cards
+            .iter()
+            .filter(|card| card.is_in_sprint() && card.is_open())
     }
 
     /// Begun and unfinished: what the next sprint resumes.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use scrumline_api::runs::planning::{Draft, PlanSprints, Planned, Reads, Unready};
 use scrumline_core::pull_request::Status;
-use scrumline_core::runs::{Backlog, Timer, Week, lint};
+use scrumline_core::runs::{Backlog, Timer, Week};
 use scrumline_core::{Code, Error, FullItem, Origin, Points, Project, Result, text};
 use scrumline_store::{facts, pull_requests};
 
@@ -89,7 +89,7 @@ pub(in crate::runs) fn draft(
             team: &team,
         };
         let week: Week = facts::get(tx, &project)?.unwrap_or_default();
-        let merged = stored::merged_points(tx, &project, &team, None)?;
+        let velocity = stored::velocity(tx, &project, &team, None)?;
         let tokens_per_point =
             stored::tokens_per_point(&stored::wrapped(tx, &project, Some(&team))?);
         let affordable = settings
@@ -98,7 +98,7 @@ pub(in crate::runs) fn draft(
             .map(|(budget, rate)| Points::whole((budget / rate.max(1)).clamp(1, 1000) as u32));
         let capacity = affordable
             .into_iter()
-            .fold(lint::capacity(&merged), Points::min);
+            .fold(velocity.capacity(), Points::min);
         let last_end = stored::pending(tx, &project)?
             .iter()
             .filter(|run| run.backlog.team == team)
@@ -129,7 +129,7 @@ pub(in crate::runs) fn draft(
             backlogs: readiness.fill(&chosen, &week, capacity, start, count)?,
             unready: unready.collect(),
             capacity,
-            velocity: lint::velocity(&merged),
+            velocity: velocity.mean(),
             tokens_per_point,
         })
     })

@@ -1,0 +1,52 @@
+//! Keeps a story from being called done while its work has yet to reach the branch.
+
+use scrumline_core::runs::{Run, Stage, StoryCard};
+use scrumline_core::{Code, Error, Item, Result};
+use scrumline_store::Reader;
+
+use super::readiness::team_actor;
+use super::stored;
+
+/// The runner abandons a story that is finished on the board. Whoever has taken it over has been told.
+pub(crate) fn refuse_unmerged(tx: &Reader, item: &Item) -> Result<()> {
+    let key = &item.key;
+    let has_it = |run: &Run| run.is_running() && run.card(key).is_some_and(StoryCard::is_in_sprint);
+    let running = stored::pending(tx, &key.project())?
+        .into_iter()
+        .find(has_it);
+    let latest = match running {
+        Some(run) => Some(run),
+        None => stored::last_with(tx, key)?,
+    };
+    let Some(run) = latest else {
+        return Ok(());
+    };
+    let team = team_actor(&run.backlog.team);
+    let is_taken_over = item.assignee.as_ref().is_some_and(|it| !it.is(&team));
+    match run.card(key) {
+        Some(card) if !is_taken_over && has_unmerged_work(card) => Err(refusal(card)),
+        _ => Ok(()),
+    }
+}
+
+/// A pull request is left out, since people hear of its merge before the runner does.
+fn has_unmerged_work(card: &StoryCard) -> bool {
+    match card.stage {
+        Stage::Done | Stage::Dropped(_) | Stage::PullRequest => false,
+        Stage::Build => true,
+        Stage::Ready | Stage::Review | Stage::Held(_) | Stage::Merging => card.has_code(),
+    }
+}
+
+fn refusal(card: &StoryCard) -> Error {
+    let key = card.key();
+    let message = format!(
+        "{key} is not merged ({}). If it is marked done, the runner abandons its work on {}",
+        card.standing(),
+        card.branch()
+    );
+    Error::refused(Code::Unmerged, message).hint(format!(
+        "The runner marks it done when it merges. To finish it anyway, assign it to yourself: \
+         `scrumline edit {key} --assignee me --state done`"
+    ))
+}
