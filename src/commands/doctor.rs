@@ -4,13 +4,17 @@ use scrumline_api::setup::{Check, CheckSetup, CheckStatus, Diagnosis, Finding};
 use scrumline_api::{Client, Tool};
 use scrumline_app::Workspace;
 use scrumline_app::setup::doctor;
+use scrumline_core::runs::Role;
 use scrumline_core::{Code, Error, Result, text};
 
+use super::sprint::run::{machine_of, open_team, token_of};
 use crate::connection::Connection;
 use crate::invocation::Invocation;
 use crate::terminal::{self, BAD, DIM, GOOD, WARNING, styled};
 
-/// Check the settings, the store, Jira, the teams and chat, and say how to mend each
+/// Check the settings, the store, Jira, the teams, chat and the sprint runner, and say how to mend each
+///
+/// Where agents are set up, it also runs each repository's check on its branch. It spends no tokens.
 #[derive(clap::Args)]
 pub struct Args {}
 
@@ -23,6 +27,9 @@ pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
         Ok(Some(connection)) => through_server(connection, invocation)?,
         Err(error) => Diagnosis::of(vec![Check::new("settings", Err(error))]),
     };
+    let mut checks = diagnosis.checks;
+    checks.extend(runner(invocation));
+    let diagnosis = Diagnosis::of(checks);
     invocation.print(&diagnosis, |diagnosis| {
         diagnosis.checks.iter().map(lines).collect()
     })?;
@@ -77,6 +84,39 @@ fn through_server(connection: &Connection, invocation: &Invocation) -> Result<Di
         checks.push(Check::new("store", Err(error)));
     }
     Ok(Diagnosis::of(checks))
+}
+
+/// The runner is this machine's, wherever the record is. Settings that cannot be read have failed their own check.
+fn runner(invocation: &Invocation) -> Vec<Check> {
+    let has_agents = |it: &Workspace| it.settings.runner.agent(Role::Developer).is_some();
+    let workspace = invocation.workspace(Workspace::find_or_new);
+    let Some(workspace) = workspace.ok().filter(has_agents) else {
+        return Vec::new();
+    };
+    let untried = |error: Error| {
+        let finding = Finding::Partial(format!("Not tried: {}", error.message));
+        Check {
+            hint: error.hint,
+            ..Check::new("runner", Ok(finding))
+        }
+    };
+    // The client comes first, so that no folder is made beside a store that is missing.
+    let machine = invocation
+        .client()
+        .and_then(|_| machine_of(&workspace, token_of(invocation)?));
+    let sandbox = match machine {
+        Ok(machine) => machine.try_sandbox(),
+        Err(error) => return vec![untried(error)],
+    };
+    let is_refused = sandbox.status == CheckStatus::Failed;
+    let mut checks = vec![sandbox];
+    if !is_refused {
+        match open_team(invocation) {
+            Ok(team) => checks.extend(team.check_up()),
+            Err(error) => checks.push(untried(error)),
+        }
+    }
+    checks
 }
 
 fn lines(check: &Check) -> String {

@@ -1,6 +1,7 @@
 //! The sprint runner, with real git and agents that are shell scripts.
 
 mod agents;
+mod checkup;
 mod classes;
 #[cfg(target_os = "linux")]
 mod confinement;
@@ -16,6 +17,7 @@ mod logs;
 mod merging;
 mod planning;
 mod preparation;
+mod progress;
 mod remote_planning;
 mod shared;
 pub mod shop;

@@ -152,7 +152,12 @@ impl Team {
     }
 
     /// Adds what the role's settings give, and what `scrumline` needs in order to run there.
-    fn access_of(&self, role: Role, agent: &AgentSettings, mut access: Access) -> Access {
+    pub(crate) fn access_of(
+        &self,
+        role: Role,
+        agent: &AgentSettings,
+        mut access: Access,
+    ) -> Access {
         access
             .own
             .read

@@ -111,6 +111,10 @@ impl Folders {
         self.root.join("planning.log")
     }
 
+    pub fn checkup_log(&self, repository: &str) -> PathBuf {
+        self.repository(repository).join("doctor.log")
+    }
+
     pub fn programs_lock(&self) -> PathBuf {
         self.root.join("programs.lock")
     }

@@ -192,6 +192,21 @@ impl Repository {
             .or_else(|error| self.resolve(&self.tracking()).ok_or(error))
     }
 
+    /// Fetches, and goes through the motions of a push, which shows whether the remote lets us in to write.
+    pub fn try_remote(&self) -> Result<()> {
+        let refspec = format!("{}:refs/heads/scrumline/doctor", self.fetch()?);
+        let push = ["push", "--quiet", "--dry-run", "--", &self.url, &refspec];
+        self.with_remote(&push).map_err(|said| {
+            let message = format!(
+                "Cannot push to {}: {}",
+                self.name,
+                text::shorten(&said, 300)
+            );
+            Error::failed(Code::PushFailed, message)
+                .hint("Check that git can push there without a prompt")
+        })
+    }
+
     pub fn has_commit(&self, commit: &ObjectId) -> bool {
         self.resolve(&commit.0).is_some()
     }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod channel;
+mod checkup;
 mod excerpt;
 mod folders;
 mod git;

@@ -32,6 +32,13 @@ impl Team {
         for role in [Role::Developer, Role::Reviewer] {
             self.check_agent(role, |path| repository.has_file(&tip, path))?;
         }
+        self.check_commands(&repository)?;
+        repository.fetch_contents(&tip)?;
+        Ok(repository)
+    }
+
+    pub(crate) fn check_commands(&self, repository: &Repository) -> Result<()> {
+        let name = &repository.name;
         // A story may yet add the check's own script.
         let check = &repository.settings.check[0];
         if !self.can_start(check, |_| true) {
@@ -41,9 +48,7 @@ impl Team {
             )
             .hint(format!("Under [repositories.{name}], give each word by itself: check = [\"make\", \"test\"]")));
         }
-        self.check_preparation(&repository)?;
-        repository.fetch_contents(&tip)?;
-        Ok(repository)
+        self.check_preparation(repository)
     }
 
     fn check_preparation(&self, repository: &Repository) -> Result<()> {
@@ -90,7 +95,7 @@ impl Team {
         Ok(())
     }
 
-    fn check_agent(&self, role: Role, in_checkout: impl Fn(&str) -> bool) -> Result<()> {
+    pub(crate) fn check_agent(&self, role: Role, in_checkout: impl Fn(&str) -> bool) -> Result<()> {
         let program = preset::command(
             self.machine.agent(role)?,
             &self.machine.settings_folder,

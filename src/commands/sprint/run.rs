@@ -70,10 +70,8 @@ pub fn open_team(invocation: &Invocation) -> Result<Team> {
         // Refused now, or the runner's folders would make a workspace of wherever this was typed.
         workspace.settings.runner.usable_agent(Role::Developer)?;
     }
-    let token = invocation
-        .connection()?
-        .map(|connection| connection.token.expose_secret().to_owned());
-    open_team_in(&workspace, client, token, invocation.global.team.clone())
+    let team = invocation.global.team.clone();
+    open_team_in(&workspace, client, token_of(invocation)?, team)
 }
 
 pub fn open_team_in(
@@ -82,6 +80,18 @@ pub fn open_team_in(
     token: Option<String>,
     name: Option<String>,
 ) -> Result<Team> {
+    let machine = machine_of(workspace, token)?;
+    Team::open(client, machine, name, runner::tell_of_outage)
+}
+
+/// The server's, if there is one.
+pub fn token_of(invocation: &Invocation) -> Result<Option<String>> {
+    Ok(invocation
+        .connection()?
+        .map(|connection| connection.token.expose_secret().to_owned()))
+}
+
+pub fn machine_of(workspace: &Workspace, token: Option<String>) -> Result<Machine> {
     let program = std::env::current_exe().map_err(|error| {
         Error::failed(
             Code::NoProgram,
@@ -90,7 +100,7 @@ pub fn open_team_in(
         .hint("Start it by its full path")
     })?;
     let variables = workspace.environment.variables();
-    let machine = Machine {
+    Ok(Machine {
         settings: workspace.settings.runner.clone(),
         repositories: workspace.settings.repositories.clone(),
         environment: variables
@@ -106,6 +116,5 @@ pub fn open_team_in(
         settings_folder: workspace.settings_folder().to_owned(),
         runners_folder: workspace.create_runners_folder()?,
         work_folder: workspace.work_folder()?,
-    };
-    Team::open(client, machine, name, runner::tell_of_outage)
+    })
 }

@@ -17,34 +17,14 @@ pub(crate) enum OwnSandbox<'a> {
     Blocked,
 }
 
-/// A relative program is looked for beside the settings, so that no story can change it.
 pub(crate) fn command(
     agent: &AgentSettings,
     settings_folder: &Path,
     own_sandbox: OwnSandbox,
 ) -> Vec<String> {
     let preset = agent.preset.unwrap_or(Product::None);
-    let (program, arguments) = match preset {
-        Product::Claude => (
-            "claude",
-            "--print --output-format stream-json --verbose --permission-mode dontAsk --strict-mcp-config --allowedTools Read,Edit,Write,Glob,Grep,Bash",
-        ),
-        // `--config` is deprecated, but `exec` ignores `--ask-for-approval`, and a profile lives in the user's own folder.
-        Product::Codex => (
-            "codex",
-            "exec --json --skip-git-repo-check --config approval_policy=never",
-        ),
-        Product::Opencode => ("opencode", "run --format json --title Scrumline"),
-        Product::None => ("", ""),
-    };
-    let mut command = agent.command.clone();
-    match command.first_mut() {
-        Some(first) if first.contains('/') && settings_folder.join(&first).is_file() => {
-            *first = settings_folder.join(&first).to_string_lossy().into_owned();
-        }
-        Some(_) => {}
-        None => command.push(program.to_owned()),
-    }
+    let (_, arguments) = program_and_arguments(preset);
+    let mut command = program(agent, settings_folder);
     command.extend(arguments.split_whitespace().map(str::to_owned));
     if preset == Product::Claude {
         let hook = json!({"matcher": "Bash|Edit|Write|NotebookEdit|AskUserQuestion", "hooks": [{"type": "command", "command": "scrumline sprint hook"}]});
@@ -58,6 +38,47 @@ pub(crate) fn command(
     }
     command.extend(agent.args.iter().cloned());
     command
+}
+
+/// One that starts the program and calls no model. Only a preset is known to have one.
+pub(crate) fn version_command(
+    agent: &AgentSettings,
+    settings_folder: &Path,
+) -> Option<Vec<String>> {
+    agent.preset.filter(|preset| *preset != Product::None)?;
+    let mut command = program(agent, settings_folder);
+    command.push("--version".to_owned());
+    Some(command)
+}
+
+/// A relative program is looked for beside the settings, so that no story can change it.
+fn program(agent: &AgentSettings, settings_folder: &Path) -> Vec<String> {
+    let (program, _) = program_and_arguments(agent.preset.unwrap_or(Product::None));
+    let mut command = agent.command.clone();
+    match command.first_mut() {
+        Some(first) if first.contains('/') && settings_folder.join(&first).is_file() => {
+            *first = settings_folder.join(&first).to_string_lossy().into_owned();
+        }
+        Some(_) => {}
+        None => command.push(program.to_owned()),
+    }
+    command
+}
+
+fn program_and_arguments(preset: Product) -> (&'static str, &'static str) {
+    match preset {
+        Product::Claude => (
+            "claude",
+            "--print --output-format stream-json --verbose --permission-mode dontAsk --strict-mcp-config --allowedTools Read,Edit,Write,Glob,Grep,Bash",
+        ),
+        // `--config` is deprecated, but `exec` ignores `--ask-for-approval`, and a profile lives in the user's own folder.
+        Product::Codex => (
+            "codex",
+            "exec --json --skip-git-repo-check --config approval_policy=never",
+        ),
+        Product::Opencode => ("opencode", "run --format json --title Scrumline"),
+        Product::None => ("", ""),
+    }
 }
 
 /// Where its sandbox cannot start, Codex fails each command and still exits with 0.
