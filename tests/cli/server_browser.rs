@@ -68,6 +68,33 @@ fn work_is_added_and_dragged() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn an_item_is_snoozed_and_a_report_is_copied() {
+    let (sandbox, server, browser) = visiting(&["First"], "/items/APP-1");
+    browser.click("#snooze summary");
+    browser.evaluate("document.querySelector('#snooze [name=until]').value = '2027-01-20'");
+    browser.type_into("#snooze [name=note]", &format!("Vendor{ENTER}"));
+    browser.wait_for_text("#snoozed", "until 20 Jan");
+    browser.wait_until("!document.querySelector('#snooze')");
+    browser.click("#snoozed button");
+    browser.wait_for_text("#snooze summary", "Snooze");
+
+    browser.open(&format!("{}/decisions/digest", server.url));
+    let digest = sandbox.json(&["digest"])["text"].take();
+    browser.evaluate("void (navigator.clipboard.writeText = (text) => (window.copied = text))");
+    browser.click("[data-copy]");
+    browser.wait_for_text("#notice", "Copied");
+    assert_eq!(browser.evaluate("window.copied"), digest);
+    // As on a page that came by plain HTTP.
+    browser.evaluate("void (navigator.clipboard.writeText = undefined)");
+    browser.click("[data-copy]");
+    browser.wait_for_text("#notice", "selected");
+    let selected = browser.evaluate("getSelection().getRangeAt(0).toString()");
+    assert_eq!(selected, digest);
+    assert_eq!(browser.errors(), [Value::Null; 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn the_keyboard_alone_is_enough() {
     let (sandbox, _server, browser) = visiting(&["First", "Second"], "/");
     browser.press("gb");

@@ -103,6 +103,25 @@ fn a_sprint_past_its_end_has_no_chance_and_no_green_call() {
 }
 
 #[test]
+fn a_light_sprint_fits_only_until_its_end() {
+    let mut site = overloaded_team();
+    for number in 82..=92 {
+        site.issue(&format!("PAY-{number}"))
+            .at(hour(NOW - 1))
+            .sprints(&[]);
+    }
+    let jira = site.start();
+    let mut sandbox = signed_in(&jira, None);
+    sandbox.json(&["sync"]);
+    let token = sandbox.token("ana", "read");
+    for (now, fits) in [(NOW, true), (NOW + 14 * 24, false)] {
+        sandbox.set("SCRUMLINE_NOW", &hour(now).to_string());
+        let page = sandbox.serve().page(&token, "/decisions?sprint=Sprint+7");
+        assert_eq!(page.contains("call good"), fits);
+    }
+}
+
+#[test]
 fn a_running_or_closed_sprint_is_reviewed_with_its_markdown() {
     let jira = overloaded_team().start();
     let sandbox = signed_in(&jira, None);

@@ -63,7 +63,7 @@ pub enum Load {
     /// No more than `p50`.
     Stretch,
     Over,
-    /// Nothing is planned, part of the plan cannot be seen, or there is too little to go by.
+    /// Nothing is planned, part of the plan cannot be seen, the sprint is past its end, or there is too little to go by.
     Unknown,
 }
 
@@ -184,7 +184,8 @@ impl Capacity {
             list.push(ItemSummary::of(&history.item, snapshot));
         }
         let is_partly_unseen = sprint.is_some_and(|sprint| snapshot.unseen.hides_work_in(sprint));
-        if is_partly_unseen && capacity.load != Load::Over {
+        let is_past_its_end = own_period.is_some_and(|period| period.end < snapshot.at);
+        if (is_partly_unseen || is_past_its_end) && capacity.load != Load::Over {
             capacity.load = Load::Unknown;
         }
         capacity

@@ -131,7 +131,10 @@ fn ranked_list(visit: &Visit, capacity: &Capacity, sprint: &Subject) -> Markup {
     html! {
         section #ranked .panel.flush {
             div.bar {
-                h2.spring { "Its open work, in rank order" }
+                h2.spring {
+                    "Its open work, in rank order"
+                    span.count { "What is finished or started counts first" }
+                }
                 @if !stretch.is_empty() || !beyond.is_empty() {
                     a href=(sprint.href(visit, frame::CUT, &[])) { "See what could be cut" }
                 }

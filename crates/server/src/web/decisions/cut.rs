@@ -258,8 +258,7 @@ async fn outlook(visit: &Visit, subject: &Subject, choices: &Choices) -> Result<
         }
         @for forecast in sprints {
             p { (parts::call(forecast.call)) }
-            p { (forecast.chance()) "." }
-            p.muted { (parts::capitalised(&forecast.reason)) "." }
+            p { (parts::capitalised(&forecast.reason)) "." }
         }
         @for none in no_forecast {
             p { (none.sentence()) }

@@ -40,10 +40,12 @@ async fn content(visit: &Visit) -> Result<Markup> {
     let chosen = name.and_then(|name| Sprint::find(&sprints, &name));
     Ok(html! {
         div.stack.narrow {
-            (chooser(visit, &sprints, chosen))
+            div.takeaway {
+                (chooser(visit, &sprints, chosen))
+                @if let Ok(review) = &review { (message::to_copy(&review.text)) }
+            }
             @match review {
                 Ok(review) => {
-                    (message::to_copy(&review.text))
                     @for chapter in &review.chapters { (message::article(chapter)) }
                 }
                 Err(error) => (frame::explained(error)?),

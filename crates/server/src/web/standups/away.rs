@@ -26,7 +26,7 @@ pub(super) fn panel(visit: &Visit, absences: &[Absence], today: Date) -> Markup 
                 }
             }
             @if absences.is_empty() {
-                p.muted { "Nobody is away. Whoever is, is not notified, and their silence does not count." }
+                p.muted { "Nobody is away. People who are away are not notified, and their silence does not count." }
             }
         }
     }
