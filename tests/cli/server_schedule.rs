@@ -272,3 +272,40 @@ fn the_digest_is_posted_once_on_its_day() {
     assert_eq!(tick(&mut sandbox, "2027-01-15T15:30:00Z"), []);
     assert_eq!(chat.posts().len(), 1);
 }
+
+#[test]
+fn a_project_that_is_added_after_the_digest_does_not_repeat_it() {
+    let mut sandbox = project(None);
+    let chat = posting_to(&mut sandbox, "APP");
+    let settings = "calendar.time_zone = 'UTC'\nschedule.digest = '0 16 * * FRI'";
+    sandbox.write("scrumline.toml", settings);
+    let posted = [("digest", true)];
+    assert_eq!(tick(&mut sandbox, "2027-01-15T16:00:00Z"), posted);
+    sandbox.json(&["init", "ABC"]);
+    sandbox.write("scrumline.toml", settings);
+    assert_eq!(tick(&mut sandbox, "2027-01-15T16:30:00Z"), []);
+    assert_eq!(tick(&mut sandbox, "2027-01-22T16:00:00Z"), posted);
+    assert_eq!(chat.posts().len(), 2);
+}
+
+#[test]
+fn naming_a_team_posts_no_other_project_to_the_shared_channel() {
+    let mut sandbox = project(None);
+    sandbox.json(&["init", "HR"]);
+    for (key, title) in [("APP", "Refunds"), ("HR", "Dismissals")] {
+        sandbox.json(&["add", title, "--project", key]);
+        sandbox.json(&["pick-up", "--project", key]);
+    }
+    let chat = posting_to(&mut sandbox, "APP");
+    sandbox.write(
+        "scrumline.toml",
+        format!("{SETTINGS}[teams.owls]\nprojects = ['APP']\n"),
+    );
+    tick(&mut sandbox, "2027-01-14T08:30:00Z");
+    sandbox.json(&["standup", "--post", "--force"]);
+    let posts = Vec::from_iter(chat.posts().iter().map(ToString::to_string));
+    assert_eq!(posts.len(), 2, "{posts:?}");
+    assert!(posts.iter().all(|post| !post.contains("Dismissals")));
+    sandbox.json(&["standup", "--post", "--project", "HR"]);
+    assert!(chat.posts()[2].to_string().contains("Dismissals"));
+}

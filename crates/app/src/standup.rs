@@ -18,6 +18,7 @@ mod tools;
 mod view;
 
 pub(crate) use self::phrase::forget_wording;
+pub(crate) use self::teams::teams_to_post;
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] =
     &[tools::TOOLS, archive::TOOLS, away::TOOLS, snooze::TOOLS];

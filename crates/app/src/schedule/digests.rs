@@ -25,10 +25,11 @@ pub(super) fn turn(session: &mut Session) -> Result<Option<Turn>> {
     let own = stored
         .iter()
         .find(|project| session.named_project() == Some(&project.key));
+    // Every project remembers it, since which comes first changes as projects are added.
     Ok(own.or(stored.first()).map(|project| Turn {
         job: Job::Digest,
         team: None,
-        projects: vec![project.key.clone()],
+        projects: stored.iter().map(|it| it.key.clone()).collect(),
         timing: Timing::At(cron, session.workspace.calendar(project)),
         work: run,
     }))

@@ -10,7 +10,7 @@ use super::rules::Ending;
 use super::turn::{Job, Ran, Timing, Turn};
 use crate::chat::{Chat, SET_UP_HINT, is_any_set_up, no_channel};
 use crate::settings::{Cron, Settings, TeamSettings};
-use crate::{Session, Workspace};
+use crate::{Session, Workspace, standup};
 
 /// One team's trouble stops no other, so it is left for that team's turn to report.
 pub(super) fn check(session: &mut Session) -> Result<()> {
@@ -46,7 +46,7 @@ pub fn standup_times(session: &mut Session) -> Result<Vec<(Team, Cron)>> {
         return Ok(Vec::new());
     }
     let teams = session.all_teams()?;
-    let usual = session.teams().unwrap_or_default();
+    let usual = standup::teams_to_post(session).unwrap_or_default();
     let is_wanted = |team: &Team| {
         let is_usual = usual.iter().any(|it| it.id() == team.id());
         match &session.project {

@@ -100,12 +100,17 @@ impl Turn {
     }
 
     pub(super) fn is_due(&self, all: &BTreeMap<ProjectKey, Attempts>, now: Timestamp) -> bool {
-        let is_due = |last| match &self.timing {
-            Timing::Every(every) => rules::sync_is_due(*every, last, now),
-            Timing::At(cron, calendar) => rules::post_is_due(cron, calendar, last, now),
-        };
-        let is_running = self.last_attempts(all).flatten().any(|it| it.runs_at(now));
-        !is_running && self.last_attempts(all).any(is_due)
+        if self.last_attempts(all).flatten().any(|it| it.runs_at(now)) {
+            return false;
+        }
+        let mut lasts = self.last_attempts(all);
+        match &self.timing {
+            Timing::Every(every) => lasts.any(|last| rules::sync_is_due(*every, last, now)),
+            // A project that was added since the post is no reason to repeat it.
+            Timing::At(cron, calendar) => {
+                lasts.all(|last| rules::post_is_due(cron, calendar, last, now))
+            }
+        }
     }
 
     /// A project that is halfway to its next turn goes along with one that is due, so that all soon share one round.

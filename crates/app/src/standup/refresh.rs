@@ -18,7 +18,8 @@ impl Job<'_> {
     pub(super) fn teams(&mut self) -> Result<Vec<Team>> {
         let chosen: fn(&mut Session) -> Result<Vec<Team>> = match self.posting {
             Posting::None if self.request.sprint.is_none() => teams::stored,
-            _ => Session::teams,
+            Posting::None => Session::teams,
+            Posting::Once | Posting::Again => teams::teams_to_post,
         };
         let known = chosen(self.session).unwrap_or_default();
         // Before any call to Jira, so that a slip in the chat set-up shows at once.
