@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 use crate::both_ways::{both_ways, on_every_store};
 use crate::jira_site::{NOW, hour, signed_in};
 use crate::sandbox::{Sandbox, keys};
-use crate::standup_days::mentioned;
 use crate::standup_days::{mentioned, with_chat};
 
 on_every_store!(a_merge_raises_one_proposal_which_goes_when_the_item_moves);
