@@ -49,13 +49,13 @@ const ONE_EACH: Threads = Threads {
 };
 
 /// In the order of [`WorkQueue`].
-const THREADS: [Threads; 5] = [shared(3), shared(1), ONE_EACH, ONE_EACH, shared(4)];
+const THREADS: [Threads; QUEUES] = [shared(3), shared(1), ONE_EACH, ONE_EACH, shared(4)];
 
 type Job = Box<dyn FnOnce(Result<&mut Session>) + Send>;
 
 pub(crate) struct Pool {
     questions: Rate,
-    work_queues: [Arc<FairQueue<Job>>; THREADS.len()],
+    work_queues: [Arc<FairQueue<Job>>; QUEUES],
     project: Option<ProjectKey>,
 }
 
