@@ -50,6 +50,7 @@ const ONE_EACH: Threads = Threads {
 
 /// In the order of [`WorkQueue`].
 const THREADS: [Threads; QUEUES] = [shared(3), shared(1), ONE_EACH, ONE_EACH, shared(4)];
+const QUEUES: usize = 5;
 
 type Job = Box<dyn FnOnce(Result<&mut Session>) + Send>;
 
