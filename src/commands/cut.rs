@@ -10,7 +10,7 @@ use crate::terminal::{self, BAD, GOOD, styled};
 /// Name the least valuable work whose removal makes the sprint, or a release, likely again
 #[derive(clap::Args)]
 pub struct Args {
-    /// Cut this sprint [default: the running one that is least likely to deliver, else the next]
+    /// Cut this sprint [default: the team's running one that is least likely to deliver, else the next]
     #[arg(long, value_name = "NAME", conflicts_with = "release")]
     sprint: Option<String>,
     /// Cut this release, until it has an 85% chance of making its date

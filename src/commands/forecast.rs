@@ -127,17 +127,17 @@ fn sprint(forecast: &Forecast) -> String {
             format!("probably {} to {}", percent(*low), percent(*high)),
         ),
     ];
-    lines.push(match forecast.usual_share {
-        Some(usual) => {
+    match (forecast.capacity, forecast.usual_share) {
+        (Some(capacity), _) => lines.extend(capacity.notes()),
+        (None, Some(usual)) => {
             let earlier = text::count(forecast.earlier_sprints, "earlier sprint");
-            row(
-                "Usual",
-                usual,
-                format!("{} of {earlier} reached 80%", forecast.earlier_delivered),
-            )
+            let record = format!("{} of {earlier} reached 80%", forecast.earlier_delivered);
+            lines.push(row("Usual", usual, record));
         }
-        None => "With no earlier sprints, this goes by the sprint's own pace and by other teams."
-            .to_owned(),
-    });
+        (None, None) => lines.push(
+            "With no earlier sprints, this goes by the sprint's own pace and by other teams."
+                .to_owned(),
+        ),
+    }
     lines.join("\n")
 }

@@ -16,6 +16,8 @@ both_ways!(
     a_new_project_is_told_what_is_missing_and_learns_from_its_sprints,
     a_sprint_past_its_end_is_forecast_nowhere,
     bad_input_is_named,
+    a_sprint_to_come_is_forecast_and_cut_by_its_capacity,
+    a_question_is_answered_for_the_sprint_date_or_item_that_it_names,
 );
 
 const FORTNIGHT: i64 = 14 * 24;
@@ -114,6 +116,66 @@ fn a_sprint_is_cut_as_its_forecast_without_that_work_says() {
     insta::assert_snapshot!("cut", sandbox.run(&["cut"]));
 }
 
+fn a_sprint_to_come_is_forecast_and_cut_by_its_capacity() {
+    let jira = overloaded_team().start();
+    let sandbox = signed_in(&jira, None);
+    let ask = |command| sandbox.json(&[command, "--sprint", "Sprint 8"]);
+    let forecast = ask("forecast")["sprints"][0].clone();
+    assert_eq!(forecast["expected_share"], 0.4615, "84 of 182 points");
+    let cut = ask("cut");
+    assert_eq!(cut["probability_before"], forecast["probability"]);
+    assert_eq!(
+        keys(&cut["cut"]).len(),
+        keys(&ask("capacity")["beyond"]).len()
+    );
+    let printed = sandbox.run(&["cut", "--sprint", "Sprint 8"]).stdout;
+    assert!(
+        printed.contains("Still open in the running sprint: 84 points"),
+        "{printed}"
+    );
+
+    for person in ["ana", "ben", "cy", "di"] {
+        sandbox.json(&[
+            "away",
+            person,
+            "--from",
+            "2026-11-14",
+            "--until",
+            "2026-12-06",
+        ]);
+    }
+    assert_eq!(ask("capacity")["p50"], 0.0);
+    assert_eq!(ask("forecast")["sprints"][0]["probability"], 0.0);
+    assert_eq!(ask("standup")["reports"][0]["health"]["probability"], 0.0);
+    assert_eq!(ask("cut")["outcome"], "not_enough");
+}
+
+fn a_question_is_answered_for_the_sprint_date_or_item_that_it_names() {
+    let jira = overloaded_team().start();
+    let sandbox = signed_in(&jira, None);
+    sandbox.json(&["sync"]);
+    sandbox.json(&[
+        "away",
+        "ben",
+        "--from",
+        "2026-11-17",
+        "--until",
+        "2026-11-20",
+    ]);
+    for (question, words) in [
+        ("What should we cut from Sprint 8?", "Sprint 8: cutting"),
+        ("What should we cut from next sprint?", "Sprint 8: cutting"),
+        ("Is this sprint overloaded?", "Sprint 7 holds 140 points"),
+        ("Will Winter be ready by 1 March?", "1 Mar 2027"),
+        ("What if we drop PAY-85?", "Without PAY-85"),
+        ("How much should we commit?", "Away, of a team of 4"),
+    ] {
+        let said = sandbox.json(&["ask", question]);
+        let answer = said["answer"].as_str().unwrap();
+        assert!(answer.contains(words), "{question}: {answer}");
+    }
+}
+
 fn a_release_has_one_date_to_quote_and_is_cut_to_its_own() {
     let jira = overloaded_team().start();
     let sandbox = signed_in(&jira, None);
@@ -170,6 +232,11 @@ fn a_file_with_no_dates_gives_a_capacity_and_no_green_tick() {
     assert_eq!(figures(&ask("capacity")), [120.0, 12.0, 12.0].map(Some));
     assert_eq!(ask("standup")["reports"][0]["health"]["call"], "unknown");
     assert_eq!(ask("forecast")["no_forecast"][0]["obstacle"], "undated");
+    let next = sandbox.json(&["cut", "--project", "PAY", "--sprint", "Sprint 5"]);
+    assert_eq!(next["outcome"], "not_enough");
+    let said = sandbox.json(&["ask", "--project", "PAY", "What is our velocity?"]);
+    let answer = said["answer"].as_str().unwrap();
+    assert!(answer.contains("12 points a sprint"), "{answer}");
     let cut = ask("cut");
     assert_eq!(
         (&cut["outcome"], &cut["cut"]),
@@ -261,6 +328,7 @@ fn the_first_page_says_that_a_sprint_is_past_its_end() {
 fn bad_input_is_named() {
     let jira = overloaded_team().start();
     let sandbox = signed_in(&jira, None);
+    sandbox.json(&["sync"]);
     for (command, code) in [
         ("forecast --without PAY-1", "nothing_to_forecast"),
         ("forecast --without PAY-73", "nothing_to_forecast"),
@@ -273,6 +341,7 @@ fn bad_input_is_named() {
         ("capacity --sprint 1", "sprint_closed"),
         ("cut --sprint Nine", "unknown_sprint"),
         ("cut --release Spring", "unknown_release"),
+        ("list --release Spring", "unknown_release"),
     ] {
         let args: Vec<_> = command.split(' ').collect();
         assert_eq!(sandbox.failure(&args).1, code, "{command}");

@@ -7,13 +7,15 @@ use serde_json::{Value, json};
 
 use crate::both_ways::both_ways;
 use crate::jira_site::{NOW, hour, signed_in};
-use crate::sandbox::keys;
+use crate::sandbox::{Sandbox, keys};
 
 both_ways!(
     with_no_model_a_question_goes_to_its_tool_or_is_not_understood,
     a_running_sprint_is_reviewed_whole_and_by_epic,
     the_digest_covers_every_team_and_goes_to_its_own_channel,
     each_finding_has_its_evidence_and_a_next_step,
+    nothing_is_lost_between_two_teams,
+    a_release_that_holds_nothing_yet_lists_nothing,
 );
 
 const OLD: i64 = -30 * 24;
@@ -172,6 +174,72 @@ fn the_digest_covers_every_team_and_goes_to_its_own_channel() {
     assert_eq!(sandbox.json(&["digest", "--post"])["posted_to"], "slack");
     assert_eq!([own.posts().len(), shared.posts().len()], [1, 0]);
     assert!(!own.posts()[0].to_string().contains("<!channel>"));
+}
+
+fn nothing_is_lost_between_two_teams() {
+    let sandbox = Sandbox::new();
+    sandbox.json(&["init", "APP"]);
+    sandbox.write(
+        "scrumline.toml",
+        "project = 'APP'\nteams.blue.labels = ['web']\nteams.red.labels = ['api']\n",
+    );
+    for team in ["blue", "red"] {
+        let as_team = |args: &[&str]| sandbox.json(&[args, &["--team", team]].concat());
+        as_team(&["sprint", "create", "Sprint 7", "--end", "2w"]);
+        as_team(&[
+            "add",
+            "Export orders",
+            "--type",
+            "Story",
+            "--sprint",
+            "Sprint 7",
+        ]);
+        as_team(&["sprint", "start"]);
+    }
+    sandbox.json(&["link", "APP-1", "blocked-by", "APP-2"]);
+    sandbox.json(&["add", "Crash", "--type", "Bug", "--priority", "highest"]);
+
+    let listed = sandbox.json(&["list", "--sprint", "sprint 7"]);
+    assert_eq!(keys(&listed["items"]), ["APP-1", "APP-2"]);
+    let listed = sandbox.json(&["list", "--sprint", "Sprint 7", "--team", "blue"]);
+    assert_eq!(keys(&listed["items"]), ["APP-1"]);
+
+    let digest = sandbox.json(&["digest"]);
+    assert_eq!(keys(&digest["unowned_emergencies"]), ["APP-3"]);
+    let of_all = digest["text"].as_str().unwrap();
+    assert!(of_all.contains("No team has 1 open item"), "{of_all}");
+    let of_red = sandbox.json(&["digest", "--team", "red"]);
+    for text in [of_all, of_red["text"].as_str().unwrap()] {
+        assert_eq!(text.matches("blue waits on red").count(), 1, "{text}");
+    }
+
+    let hygiene = sandbox.json(&["hygiene"]);
+    let findings = hygiene["findings"].as_array().unwrap().iter();
+    let twins = findings.filter(|it| it["kind"] == "duplicate");
+    let twins = Vec::from_iter(twins.map(|it| [&it["key"], &it["other"]]));
+    assert_eq!(json!(twins), json!([["APP-2", "APP-1"]]));
+
+    let said = sandbox.json(&["ask", "What is red waiting on from blue?"]);
+    let answer = said["answer"].as_str().unwrap();
+    assert!(
+        answer.contains("Nothing was found blocked") && answer.contains("red"),
+        "{answer}"
+    );
+}
+
+fn a_release_that_holds_nothing_yet_lists_nothing() {
+    let mut site = Site::new(Deployment::Cloud, "PAY");
+    site.add("Rate limits", hour(OLD));
+    site.releases = vec![("3.0".to_owned(), None, false)];
+    let jira = site.start();
+    let sandbox = signed_in(&jira, None);
+    sandbox.json(&["sync"]);
+    assert_eq!(
+        sandbox.json(&["list", "--release", "3.0"])["items"],
+        json!([])
+    );
+    let refusal = sandbox.run(&["list", "--release", "4.0"]).stderr;
+    assert!(refusal.contains("3.0"), "{refusal}");
 }
 
 fn each_finding_has_its_evidence_and_a_next_step() {

@@ -23,7 +23,7 @@ mod summary;
 mod tests;
 
 pub(crate) use self::context::require_past;
-pub(crate) use self::releases::release_names;
+pub(crate) use self::releases::{release_names, require_release};
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     summary::TOOLS,

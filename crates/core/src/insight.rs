@@ -34,18 +34,21 @@ pub use cut::{Cut, CutOutcome, Ground, Spared};
 pub use finish::{Finish, FinishDates, Fit, TeamFinish, Undated};
 pub use flow::{Percentiles, usual_cycle_time, window_start};
 pub use forecast::{
-    Call, Forecast, Forecaster, Model, NoForecast, Obstacle, Thresholds, sprints_to_learn_from,
+    Allowance, Call, Forecast, Forecaster, Model, NoForecast, Obstacle, Thresholds,
+    sprints_to_learn_from,
 };
-pub use hygiene::{Finding, FindingKind, Hygiene};
+pub use hygiene::{Finding, FindingKind, Hygiene, likely_duplicates};
 pub use ledger::{Amount, Ledger, SprintResult, Tally, Unit};
 pub use metrics::{BurnUp, Metrics};
 pub use release::Readiness;
 pub use retrospective::Retrospective;
-pub use risk::{Risk, RiskKind, could_be_pressing, is_emergency, risks, risks_of_teams};
+pub use risk::{
+    Risk, RiskKind, could_be_pressing, is_emergency, risks, risks_of_teams, unstarted_emergencies,
+};
 pub(crate) use statistics::median;
 pub use statistics::{auc, percent};
 pub use summary::ItemSummary;
-pub use waits::{TeamWait, WaitingItem, waits_on_others};
+pub use waits::{TeamWait, WaitingItem, others_waiting, waits_on_others};
 
 /// By its type's name, in any of the languages that trackers use.
 pub fn is_bug(item: &crate::Item) -> bool {

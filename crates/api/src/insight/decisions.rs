@@ -29,7 +29,7 @@ impl Tool for GetCapacity {
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GetCut {
-    /// Default: the running one that is least likely to deliver, else the next
+    /// Default: the team's running one that is least likely to deliver, else the next
     pub sprint: Option<String>,
     pub release: Option<String>,
     /// In place of the release's own date

@@ -2,8 +2,9 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::insight::{Finish, ItemSummary};
+use scrumline_core::insight::{Finish, ItemSummary, WaitingItem};
 use scrumline_core::message::Message;
+use scrumline_core::team::Unseen;
 use serde::{Deserialize, Serialize};
 
 use super::overview::TeamStanding;
@@ -50,6 +51,11 @@ pub struct Week {
     pub releases: Vec<Finish>,
     /// How many proposals wait for a person's approval.
     pub approvals: usize,
+    /// In a digest of several teams, the open work that none has.
+    #[serde(default, skip_serializing_if = "Unseen::is_empty")]
+    pub unseen: Unseen,
+    /// The incidents and top-priority bugs in that work which nobody has started.
+    pub unowned_emergencies: Vec<ItemSummary>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -68,6 +74,8 @@ pub struct TeamWeek {
     pub reopened: Vec<ItemSummary>,
     /// Its incidents and top-priority bugs that nobody has started.
     pub unstarted_emergencies: Vec<ItemSummary>,
+    /// Other teams' work under way that waits for this team's.
+    pub holds_up: Vec<WaitingItem>,
 }
 
 impl Tool for GetDigest {

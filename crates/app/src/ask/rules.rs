@@ -9,7 +9,7 @@ use scrumline_api::insight::{
     GetCapacity, GetChanges, GetCut, GetDeliveryMetrics, GetForecast, GetRelease, GetRisks, Insight,
 };
 use scrumline_core::insight::wording;
-use scrumline_core::question::Intent;
+use scrumline_core::question::{Intent, Plan, SprintAsked};
 use scrumline_core::{Code, Error, ErrorKind, Key, Result, text};
 use scrumline_llm::{Call, Reply};
 use serde::Deserialize;
@@ -27,11 +27,12 @@ const NOT_UNDERSTOOD: &str =
     "That question was not understood. Without a model, these can be asked, in English:
 - How is the sprint going? What are the risks? What is blocked?
 - What is our velocity?
-- When will release 2.0 be ready?
+- When will release 2.0 be ready? Will it be ready by 1 March?
+- When will an Epic be finished? (Give its key.)
 - What changed this week?
 - Who is working on what?
 - Why is an item blocked? (Give its key.)
-- How much should we commit to? What should we cut?";
+- How much should we commit to? What should we cut? What if we drop an item? (Give its key.)";
 
 /// Why there is no answer yet.
 enum Pause {
@@ -73,14 +74,15 @@ fn answer(intent: &Intent, toolbox: &Toolbox) -> Step<String> {
             &result::<GetDeliveryMetrics>(toolbox, json!({}))?,
             answers::velocity,
         ),
-        Intent::Release(name) => told(
-            &result::<GetRelease>(toolbox, json!({"name": name}))?,
+        Intent::Release(name, date) => told(
+            &result::<GetRelease>(toolbox, json!({"name": name, "date": date}))?,
             answers::release,
         ),
-        Intent::Finish(epic) => {
-            let arguments = epic
-                .as_ref()
-                .map_or(json!({"backlog": true}), |key| json!({"epic": key}));
+        Intent::Finish(epic, by) => {
+            let arguments = epic.as_ref().map_or(
+                json!({"backlog": true, "by": by}),
+                |key| json!({"epic": key, "by": by}),
+            );
             match (result::<GetForecast>(toolbox, arguments), epic) {
                 (Err(Pause::Failed(error)), Some(key)) if error.code == Code::NothingToForecast => {
                     format!(
@@ -88,10 +90,7 @@ fn answer(intent: &Intent, toolbox: &Toolbox) -> Step<String> {
                         standing(key, toolbox)?
                     )
                 }
-                (forecasts, _) => told(&forecasts?, |it| {
-                    Vec::from_iter(it.finish.iter().chain(&it.backlogs).map(answers::finish))
-                        .join("\n\n")
-                }),
+                (forecasts, _) => told(&forecasts?, answers::forecasts),
             }
         }
         Intent::Changes(since) => {
@@ -104,18 +103,67 @@ fn answer(intent: &Intent, toolbox: &Toolbox) -> Step<String> {
                 json!({"progress": "in_progress", "without_epics": true, "limit": MOST_READ});
             answers::who_is_on(&result::<ListItems>(toolbox, arguments)?, person.as_deref())
         }
-        Intent::Capacity => told(
-            &result::<GetCapacity>(toolbox, json!({}))?,
-            answers::capacity,
-        ),
-        Intent::Cut(release) => {
-            let goal = wording::goal_of_cut(release.as_deref());
+        Intent::Capacity(sprint) => {
+            let name = match sprint {
+                SprintAsked::Running => running_sprint(toolbox)?,
+                SprintAsked::Next => None,
+                SprintAsked::Named(name) => Some(name.clone()),
+            };
+            let capacity = result::<GetCapacity>(toolbox, json!({"sprint": name}))?;
+            told(&capacity, |it| answers::capacity(it, &capacity.time_zone))
+        }
+        Intent::Cut(plan) => {
+            let (arguments, release) = match plan {
+                Plan::Sprint(sprint) => (json!({"sprint": name_of(sprint, toolbox)?}), None),
+                Plan::Release(name, date) => {
+                    (json!({"release": name, "date": date}), Some(name.as_str()))
+                }
+            };
+            let goal = wording::goal_of_cut(release);
+            told(&result::<GetCut>(toolbox, arguments)?, |cut| {
+                answers::cut(cut, goal)
+            })
+        }
+        Intent::Forecast(plan, without) => {
+            let mut arguments = match plan {
+                Plan::Sprint(sprint) => json!({"sprint": name_of(sprint, toolbox)?}),
+                Plan::Release(name, date) => json!({"release": name, "by": date}),
+            };
+            if !without.is_empty() {
+                arguments["without"] = json!(without);
+            }
             told(
-                &result::<GetCut>(toolbox, json!({"release": release}))?,
-                |cut| answers::cut(cut, goal),
+                &result::<GetForecast>(toolbox, arguments)?,
+                answers::forecasts,
             )
         }
     })
+}
+
+/// As `get_cut` and `get_forecast` take it: with no name, they answer for the running one.
+fn name_of(sprint: &SprintAsked, toolbox: &Toolbox) -> Step<Option<String>> {
+    match sprint {
+        SprintAsked::Running => Ok(None),
+        SprintAsked::Named(name) => Ok(Some(name.clone())),
+        SprintAsked::Next => match result::<GetCapacity>(toolbox, json!({}))?.answer.sprint {
+            Some(name) => Ok(Some(name)),
+            None => Err(Pause::Failed(
+                Error::invalid(Code::UnknownSprint, "No next sprint is planned")
+                    .hint("`scrumline sprint list` shows the sprints"),
+            )),
+        },
+    }
+}
+
+/// `None` with several teams too, so that the asker is told to name one.
+fn running_sprint(toolbox: &Toolbox) -> Step<Option<String>> {
+    let metrics = result::<GetDeliveryMetrics>(toolbox, json!({}))?;
+    let sprint = metrics
+        .answer
+        .sprints
+        .first()
+        .filter(|_| metrics.teams.is_empty());
+    Ok(sprint.map(|sprint| sprint.name.clone()))
 }
 
 /// From the metrics to the risks, and then to the most important item.

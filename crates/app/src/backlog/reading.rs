@@ -17,6 +17,7 @@ use super::find::{children, find_full_item, key_of, not_found};
 use super::view::{self, Viewer, latest};
 use super::{input, ready};
 use crate::gate::{Admitted, Entry, Handler};
+use crate::insight::require_release;
 use crate::sync;
 
 pub(super) const TOOLS: &[Entry] = &[
@@ -157,7 +158,7 @@ impl Handler for ListItems {
                 items: Vec::new(),
                 total: 0,
             };
-            for project in projects {
+            for project in &projects {
                 let room = limit.unwrap_or(DEFAULT_LIMIT) - listing.items.len();
                 let work = Work {
                     project: &project.key,
@@ -169,10 +170,13 @@ impl Handler for ListItems {
                 } else {
                     items::count(tx, work, &query)?
                 };
-                let viewer = Viewer::of_items(tx, project, &found)?;
+                let viewer = Viewer::of_items(tx, project.clone(), &found)?;
                 listing
                     .items
                     .extend(found.iter().map(|item| viewer.item(item)));
+            }
+            if let Some(name) = query.release.as_ref().filter(|_| listing.total == 0) {
+                require_release(tx, &projects, name)?;
             }
             Ok(listing)
         })

@@ -1,6 +1,7 @@
 //! What is read to judge a sprint that is running or still to come, and to cut work from it.
 
-use scrumline_core::insight::undated_to_learn_from;
+use jiff::Timestamp;
+use scrumline_core::insight::{Capacity, undated_to_learn_from};
 use scrumline_core::{Code, Error, Result, Sprint, SprintId, SprintState, text};
 use scrumline_store::gather::{Depth, Part};
 
@@ -23,6 +24,13 @@ impl Loader<'_> {
     pub(super) fn sub_tasks(mut self) -> Result<Self> {
         let open = self.any_keys(|item| item.category().is_open());
         self.read(&[Part::SubtasksOf(&open)], Depth::BackTo(self.at))?;
+        Ok(self)
+    }
+
+    /// The work that says who is in the team at `time`, for the capacity of `sprint`.
+    pub(super) fn members(mut self, sprint: Option<&Sprint>, time: Timestamp) -> Result<Self> {
+        let recent = Capacity::sprints_to_read(sprint, &self.sprints, time);
+        self.read(&[Part::EverInSprints(&recent)], Depth::BackTo(time))?;
         Ok(self)
     }
 

@@ -1,11 +1,8 @@
 //! What to commit, and what to cut.
 
-use jiff::civil::Date;
 use scrumline_api::insight::{GetCapacity, GetCut};
 use scrumline_core::insight::{Capacity, Cut, Forecaster, next_sprint};
 use scrumline_core::{Code, Error, Result, Snapshot, Sprint};
-use scrumline_store::absences;
-use scrumline_store::gather::{Depth, Part};
 
 use super::context::Context;
 use super::load::Loader;
@@ -18,20 +15,18 @@ impl Handler for GetCapacity {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         let teams = session.teams()?;
         let team = session.team_with_sprint(teams, self.sprint.as_deref())?;
-        session.insight_across(&[team], None, |mut loader, context| {
+        session.insight_across(&[team], None, |loader, context| {
             let sprint = match &self.sprint {
                 Some(name) => Some(loader.unclosed_sprint(name)?),
                 None => next_sprint(&loader.sprints).cloned(),
             };
             let sprint = sprint.as_ref();
-            let absences = absences::since(loader.tx, Date::ZERO)?;
-            let recent = Capacity::sprints_to_read(sprint, &loader.sprints, context.at);
-            loader.read(&[Part::EverInSprints(&recent)], Depth::BackTo(context.at))?;
+            let loader = loader.members(sprint, context.at)?;
             let snapshot = loader.to_judge(sprint.map(|it| it.id))?.snapshot()?;
             Ok(Capacity::of(
                 sprint,
                 &snapshot,
-                &absences,
+                &snapshot.absences,
                 context.norms.calendar,
             ))
         })
@@ -69,7 +64,8 @@ fn of_sprint(name: Option<&str>, loader: Loader, context: &Context) -> Result<Cu
     if let Some(sprint) = &to_come {
         loader = loader.sprint(sprint.id)?;
     }
-    let snapshot = loader.present()?.sub_tasks()?.snapshot()?;
+    let loader = loader.present()?.sub_tasks()?;
+    let snapshot = loader.members(to_come.as_ref(), context.at)?.snapshot()?;
     let running = least_likely(&snapshot, context);
     let sprint = named
         .as_ref()

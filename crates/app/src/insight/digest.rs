@@ -7,16 +7,17 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use scrumline_api::insight::{Digest, GetDigest, PostDigest, TeamWeek, Week};
-use scrumline_core::insight::{self, Changes, Finish, ItemSummary, RiskKind};
+use scrumline_core::insight::{self, Changes, Finish, ItemSummary};
 use scrumline_core::proposal::Status;
-use scrumline_core::team::Team;
-use scrumline_core::{Category, Level, Result};
-use scrumline_store::{Reader, proposals};
+use scrumline_core::team::{Team, Unseen};
+use scrumline_core::{Level, ProjectKey, Result, Snapshot};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::{Reader, gather, proposals};
 
 use super::context::Context;
 use super::load::Loader;
 use super::overview::{by_name, standing};
-use super::releases::{Catalogue, Release};
+use super::releases::Catalogue;
 use super::since::parse_since;
 use crate::chat::{Chat, Delivery};
 use crate::gate::{Admitted, Entry, Handler};
@@ -59,16 +60,24 @@ fn digest(session: &mut Session, since: Option<&str>, audience: Audience) -> Res
         // It says why there is none, and what to do.
         None => session.team()?,
     };
-    let directory = session.directory()?;
+    let stored = session.directory()?;
+    let projects = BTreeSet::from_iter(teams.iter().flat_map(|team| stored.projects_of(team)));
+    let directory = session.directory_for(audience)?;
     let at = session.now();
     let since = parse_since(since.unwrap_or(A_WEEK), at, &first.calendar)?;
     let week = session.store.read(|tx| {
-        let projects =
-            BTreeSet::from_iter(teams.iter().flat_map(|team| directory.projects_of(team)));
         projects
             .iter()
             .try_for_each(|project| audience.admit(tx, project))?;
         let waiting = proposals::with_status(tx, Status::Waiting)?;
+        let mut unseen = Unseen::default();
+        let mut unowned_emergencies = Vec::new();
+        for project in projects.iter().filter(|_| teams.len() > 1) {
+            if let Some(gap) = directory.left_out(tx, project)? {
+                unseen.extend([gap]);
+                unowned_emergencies.extend(emergencies_of_no_team(tx, &directory, project, at)?);
+            }
+        }
         let of_team = |team| team_week(tx, &Context::new(&directory, team, at), since);
         Ok(Week {
             since,
@@ -79,6 +88,8 @@ fn digest(session: &mut Session, since: Option<&str>, audience: Audience) -> Res
                 .iter()
                 .filter(|it| projects.contains(&it.key.project()))
                 .count(),
+            unseen,
+            unowned_emergencies,
         })
     })?;
     // A key links to its item only where all items are at one address.
@@ -100,13 +111,8 @@ fn digest(session: &mut Session, since: Option<&str>, audience: Audience) -> Res
 fn team_week(tx: &Reader, context: &Context, since: Timestamp) -> Result<TeamWeek> {
     let present = Loader::new(tx, context)?.present()?.snapshot()?;
     let risks = insight::risks(&present, context.norms);
-    let is_emergency = |kind| matches!(kind, RiskKind::Incident | RiskKind::TopPriorityBug);
-    let unstarted = risks
-        .iter()
-        .filter(|risk| risk.item.category == Category::Proposed);
-    let emergencies =
-        unstarted.filter(|risk| risk.reasons.iter().any(|reason| is_emergency(reason.kind)));
-    let unstarted_emergencies = emergencies.map(|risk| risk.item.clone()).collect();
+    let own = present.histories().map(|history| &history.item);
+    let unstarted_emergencies = insight::unstarted_emergencies(own, &present);
 
     let changed = Loader::new(tx, context)?.changed_since(since)?.snapshot()?;
     let changes = Changes::of(&changed, &[], since, context.norms);
@@ -132,7 +138,22 @@ fn team_week(tx: &Reader, context: &Context, since: Timestamp) -> Result<TeamWee
             .collect(),
         reopened: changes.reopened,
         unstarted_emergencies,
+        holds_up: insight::others_waiting(&present, context.norms.rules),
     })
+}
+
+fn emergencies_of_no_team(
+    tx: &Reader,
+    directory: &Directory,
+    project: &ProjectKey,
+    at: Timestamp,
+) -> Result<Vec<ItemSummary>> {
+    let mut keys = gather::open_work(tx, project)?;
+    let owners = directory.owners(tx, &keys)?;
+    keys.retain(|key| !owners.contains_key(key));
+    let unowned = items::load(tx, Selection::Keys(&keys))?;
+    let no_team = Snapshot::new(at, Vec::new(), Vec::new());
+    Ok(insight::unstarted_emergencies(&unowned, &no_team))
 }
 
 /// The soonest that have open work. As in `release`, those that share a name are one.
@@ -143,18 +164,14 @@ fn releases(
     at: Timestamp,
 ) -> Result<Vec<Finish>> {
     let projects = BTreeSet::from_iter(teams.iter().flat_map(|team| &team.projects));
-    let mut open = Catalogue::load(
-        tx,
-        projects
-            .into_iter()
-            .filter_map(|key| directory.project(key)),
-    )?
-    .0;
-    open.retain(Release::has_open_work);
-    open.sort_by_key(|release| (release.due.is_none(), release.due));
+    let projects = projects
+        .into_iter()
+        .filter_map(|key| directory.project(key));
+    let catalogue = Catalogue::load(tx, projects)?;
+    let mut open = catalogue.open();
     open.truncate(MOST_RELEASES);
     let mut finishes = Vec::new();
-    for release in &open {
+    for release in open {
         let has_it = |team: &&Team| {
             release
                 .projects()

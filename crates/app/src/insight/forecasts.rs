@@ -155,10 +155,18 @@ fn of_sprints(asked: &GetForecast, mut loader: Loader, context: &Context) -> Res
     if needs_backlog {
         loader = loader.backlog()?;
     }
+    let to_come = sprints.iter().find(|it| it.state == SprintState::Future);
+    if to_come.is_some() {
+        loader = loader.members(to_come, context.at)?;
+    }
     let snapshot = loader
         .to_judge(sprints.iter().map(|it| it.id))?
         .snapshot()?;
-    let forecaster = Forecaster::new(&snapshot, context.norms.calendar);
+    let calendar = context.norms.calendar;
+    let forecaster = match to_come {
+        Some(sprint) => Forecaster::for_sprint(sprint, &snapshot, calendar),
+        None => Forecaster::new(&snapshot, calendar),
+    };
     let mut forecasts = Forecasts {
         without: asked.without.clone(),
         ..Forecasts::default()

@@ -17,8 +17,7 @@ impl Handler for GetDashboard {
         let teams = session.teams()?;
         session.insight_across(&teams[..1], None, |loader, context| {
             let catalogue = Catalogue::load(loader.tx, context.projects())?;
-            let mut releases = Vec::from_iter(catalogue.0.iter().filter(|it| it.has_open_work()));
-            releases.sort_by_key(|release| (release.due.is_none(), release.due, &release.name));
+            let mut releases = catalogue.open();
             let total_releases = releases.len();
             releases.truncate(MOST_RELEASES);
 

@@ -69,15 +69,15 @@ pub(crate) fn release_names<'a>(
     tx: &Reader,
     projects: impl IntoIterator<Item = &'a Project>,
 ) -> Result<(Vec<String>, Option<String>)> {
-    let Catalogue(releases) = Catalogue::load(tx, projects)?;
-    let open = releases.iter().filter(|release| release.has_open_work());
-    let next = open
-        .min_by_key(|release| (release.due.is_none(), release.due))
-        .map(|release| release.name.clone());
-    Ok((
-        releases.into_iter().map(|release| release.name).collect(),
-        next,
-    ))
+    let catalogue = Catalogue::load(tx, projects)?;
+    let next = catalogue.open().first().map(|it| it.name.clone());
+    let names = catalogue.0.into_iter().map(|release| release.name);
+    Ok((names.collect(), next))
+}
+
+/// Refuses a name that no release of these projects has.
+pub(crate) fn require_release(tx: &Reader, projects: &[Project], name: &str) -> Result<()> {
+    Catalogue::load(tx, projects)?.named(name).map(|_| ())
 }
 
 /// The releases of some projects, as their source orders them. Those that share a name are one.
@@ -111,6 +111,13 @@ impl Catalogue {
             }
         }
         Ok(catalogue)
+    }
+
+    /// Those that have open work, soonest first.
+    pub fn open(&self) -> Vec<&Release> {
+        let mut open = Vec::from_iter(self.0.iter().filter(|it| it.has_open_work()));
+        open.sort_by_key(|release| (release.due.is_none(), release.due));
+        open
     }
 
     fn entry(&mut self, name: String) -> &mut Release {

@@ -1,10 +1,10 @@
 //! What a standup or a board's cards read of a team's record. It is given as stored, to be rewound if need be.
 
 use jiff::Timestamp;
-use scrumline_core::insight::{could_be_pressing, sprints_to_learn_from};
+use scrumline_core::insight::{could_be_pressing, sprints_to_learn_from, undated_to_learn_from};
 use scrumline_core::standup::flow_start;
 use scrumline_core::team::Team;
-use scrumline_core::{Key, Level, Result, Snapshot, SprintId};
+use scrumline_core::{Key, Level, Result, Snapshot, SprintId, SprintState};
 use scrumline_store::Reader;
 use scrumline_store::gather::{Depth, Part};
 
@@ -42,6 +42,7 @@ pub(crate) fn of_team(
     match work {
         Work::Sprints(reported, as_of) => {
             let earlier = sprints_to_learn_from(&loader.sprints, as_of).into_iter();
+            let earlier = earlier.chain(undated_to_learn_from(&loader.sprints));
             let sprints = Vec::from_iter(earlier.map(|it| it.id).chain(reported.iter().copied()));
             loader.read_short_histories(&[Part::EverInSprints(&sprints)])?;
             loader.read(&[Part::EverInSprints(reported)], Depth::Full)?;
@@ -56,13 +57,17 @@ pub(crate) fn of_team(
     let wholes = loader.any_keys(|item| item.item_type.level == Level::Standard);
     loader.read(&[Part::ChildrenOf(&wholes)], Depth::Full)?;
     // Only a sprint reports on an Epic's silence.
-    if let Work::Sprints(_, as_of) = work {
+    if let Work::Sprints(reported, as_of) = work {
         loader = loader.under_quiet_epics()?;
         // The backlog's short histories serve only to find these: a sprint's figures go by its sprints alone.
         let in_sprints = loader.short_histories.len();
         loader.read_short_histories(&[Part::Open, Part::FinishedAfter(as_of)])?;
         read_pressing(&mut loader, as_of)?;
         loader.short_histories.truncate(in_sprints);
+        let mut sprints = loader.sprints.iter();
+        if sprints.any(|it| it.state == SprintState::Future && reported.contains(&it.id)) {
+            loader = loader.members(None, as_of)?;
+        }
     }
     let mut snapshot = loader.snapshot()?;
     snapshot.at = now;

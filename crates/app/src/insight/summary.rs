@@ -6,7 +6,9 @@ use scrumline_api::insight::{
     DeliverySummary, GetDeliveryMetrics, Insight, Sample, SprintOutlook, SprintSummary, TeamPace,
     VelocitySummary,
 };
-use scrumline_core::insight::{self, Call, Forecaster, Metrics, Obstacle, Risk, RiskKind, Unit};
+use scrumline_core::insight::{
+    self, Call, Capacity, Forecaster, Metrics, Obstacle, Risk, RiskKind, Unit,
+};
 use scrumline_core::team::Norms;
 use scrumline_core::{Category, Key, Level, Result, Snapshot, Sprint, text};
 
@@ -25,6 +27,7 @@ const MOST_KEYS: usize = 3;
 struct Figures {
     sprints: Vec<SprintSummary>,
     metrics: Metrics,
+    velocity: VelocitySummary,
     risks: Vec<Risk>,
     /// Its open stories, tasks and bugs.
     open: Vec<(Key, Category)>,
@@ -34,7 +37,8 @@ impl Handler for GetDeliveryMetrics {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         let teams = session.teams_called(self.team.as_deref())?;
         let insight = session.insight_of_each(&teams, None, |loader, context| {
-            Ok(Figures::of(&loader.present()?.snapshot()?, context.norms))
+            let snapshot = loader.to_judge(None)?.present()?.snapshot()?;
+            Ok(Figures::of(&snapshot, context.norms))
         })?;
         Ok(within_limit(insight.map(summary)))
     }
@@ -49,11 +53,13 @@ impl Figures {
             (position.level == Level::Standard && position.category.is_open())
                 .then(|| (it.key.clone(), position.category))
         });
+        let metrics = Metrics::of(snapshot, norms);
         Self {
             sprints: running
                 .map(|sprint| sprint_summary(sprint, &forecaster, snapshot, norms))
                 .collect(),
-            metrics: Metrics::of(snapshot, norms),
+            velocity: velocity(&metrics, snapshot, norms),
+            metrics,
             risks: insight::risks(snapshot, norms),
             open: open.collect(),
         }
@@ -67,6 +73,12 @@ fn summary(shares: Vec<Share<Figures>>) -> DeliverySummary {
     let mut open = HashMap::new();
     let mut paces = Vec::new();
     let mut only_teams = None;
+    let mut velocity = VelocitySummary {
+        unit: Unit::Items,
+        average: None,
+        carry_over: None,
+        done_by_sprint: Vec::new(),
+    };
     for Share { team, answer } in shares {
         let team = team.map(|name| text::shorten(&name, LONGEST_NAME));
         sprints.extend(answer.sprints.into_iter().map(|sprint| SprintSummary {
@@ -79,11 +91,14 @@ fn summary(shares: Vec<Share<Figures>>) -> DeliverySummary {
         match team {
             Some(team) => paces.push(TeamPace {
                 team,
-                unit: metrics.velocity.unit,
-                velocity: metrics.velocity.average,
+                unit: answer.velocity.unit,
+                velocity: answer.velocity.average,
                 items_per_week: metrics.weekly_throughput(),
             }),
-            None => only_teams = Some(metrics),
+            None => {
+                only_teams = Some(metrics);
+                velocity = answer.velocity;
+            }
         }
     }
     let risks = insight::risks_of_teams(risks);
@@ -110,7 +125,7 @@ fn summary(shares: Vec<Share<Figures>>) -> DeliverySummary {
     DeliverySummary {
         running_sprints,
         sprints,
-        velocity: velocity(metrics),
+        velocity,
         items_per_week: metrics.and_then(Metrics::weekly_throughput),
         cycle_time_days: metrics.and_then(|it| it.cycle_time.days),
         open: open.len(),
@@ -130,15 +145,24 @@ fn summary(shares: Vec<Share<Figures>>) -> DeliverySummary {
     }
 }
 
-fn velocity(metrics: Option<&Metrics>) -> VelocitySummary {
-    let velocity = metrics.map(|metrics| &metrics.velocity);
-    let unit = velocity.map_or(Unit::Items, |it| it.unit);
-    let sprints = velocity.into_iter().flat_map(|it| &it.sprints);
+fn velocity(metrics: &Metrics, snapshot: &Snapshot, norms: Norms) -> VelocitySummary {
+    let velocity = &metrics.velocity;
+    if velocity.sprints.is_empty() {
+        // Sprints from a file have no dates, but what each finished is known.
+        let capacity = Capacity::of(None, snapshot, &snapshot.absences, norms.calendar);
+        return VelocitySummary {
+            unit: capacity.unit,
+            average: capacity.average(),
+            carry_over: None,
+            done_by_sprint: capacity.earlier,
+        };
+    }
+    let sprints = velocity.sprints.iter();
     VelocitySummary {
-        unit,
-        average: velocity.and_then(|it| it.average),
-        carry_over: velocity.and_then(|it| it.carry_over),
-        done_by_sprint: sprints.map(|sprint| sprint.done.number(unit)).collect(),
+        unit: velocity.unit,
+        average: velocity.average,
+        carry_over: velocity.carry_over,
+        done_by_sprint: sprints.map(|it| it.done.number(velocity.unit)).collect(),
     }
 }
 

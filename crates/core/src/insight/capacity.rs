@@ -9,9 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::attendance::Attendance;
-use super::forecast::sprints_to_learn_from;
+use super::forecast::{Allowance, sprints_to_learn_from};
 use super::ledger::{Amount, Holding, Tally, Unit};
-use super::statistics::rounded;
+use super::statistics::{mean, rounded};
 use super::{Forecaster, ItemSummary};
 use crate::absence::Absences;
 use crate::{Calendar, Category, Snapshot, Sprint, SprintId, SprintState};
@@ -86,6 +86,23 @@ pub fn next_sprint(sprints: &[Sprint]) -> Option<&Sprint> {
         .iter()
         .filter(|sprint| sprint.state == SprintState::Future)
         .min_by_key(|sprint| (sprint.start.unwrap_or(Timestamp::MAX), sprint.id))
+}
+
+impl<'a> Forecaster<'a> {
+    /// One that goes by the team's capacity if `sprint` has not begun, so that the two agree.
+    pub fn for_sprint(sprint: &Sprint, snapshot: &'a Snapshot, calendar: &'a Calendar) -> Self {
+        let mut forecaster = Self::new(snapshot, calendar);
+        if sprint.state == SprintState::Future {
+            let capacity = Capacity::of(Some(sprint), snapshot, &snapshot.absences, calendar);
+            forecaster.allowance = capacity.p50.map(|p50| Allowance {
+                unit: capacity.unit,
+                p50,
+                p85: capacity.p85,
+                still_open: capacity.still_open,
+            });
+        }
+        forecaster
+    }
 }
 
 impl Capacity {
@@ -189,6 +206,11 @@ impl Capacity {
             capacity.load = Load::Unknown;
         }
         capacity
+    }
+
+    /// Of what the earlier sprints finished.
+    pub fn average(&self) -> Option<f64> {
+        mean(self.earlier.iter().copied()).map(|mean| rounded(mean, 1))
     }
 
     fn load_of(&self, amount: f64) -> Load {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use self::scope::Scope;
 use super::ledger::{Holding, Tally};
-use super::{Call, Finish, Forecaster, ItemSummary, Readiness};
+use super::{Allowance, Call, Finish, Forecaster, ItemSummary, Readiness};
 use crate::team::Norms;
 use crate::{History, Item, Key, Level, Snapshot, Sprint};
 
@@ -34,6 +34,9 @@ pub struct Cut {
     pub probability_before: Option<f64>,
     pub probability_after: Option<f64>,
     pub spared: Vec<Spared>,
+    /// What the chances go by, for a sprint that has not begun.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capacity: Option<Allowance>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -57,7 +60,7 @@ struct Prospect {
 
 impl Cut {
     pub fn of_sprint(sprint: &Sprint, snapshot: &Snapshot, norms: Norms) -> Self {
-        let forecaster = Forecaster::new(snapshot, norms.calendar);
+        let forecaster = Forecaster::for_sprint(sprint, snapshot, norms.calendar);
         let forecast = match forecaster.try_forecast(sprint, snapshot.at) {
             Ok(forecast) if forecast.call == Call::Unknown => {
                 return Self::unknown(&sprint.name, forecast.reason);
@@ -89,9 +92,13 @@ impl Cut {
         let is_enough = |cut: &[&Item]| without(cut).is_some_and(|it| it.call == Call::OnTrack);
         let first_enough = scope.cuts().find(|cut| is_enough(cut));
         let enough = first_enough.map(|cut| scope.trimmed(cut, is_enough));
-        Self::judged(&sprint.name, before, scope, enough, snapshot, |cut| {
+        let cut = Self::judged(&sprint.name, before, scope, enough, snapshot, |cut| {
             without(cut).map(|it| it.probability)
-        })
+        });
+        Self {
+            capacity: forecast.capacity,
+            ..cut
+        }
     }
 
     pub fn of_release(release: &Readiness, snapshot: &Snapshot, norms: Norms) -> Self {
@@ -173,6 +180,7 @@ impl Cut {
             name: name.to_owned(),
             outcome,
             reason: None,
+            capacity: None,
             probability_before: Some(before.probability),
             probability_after: chance_without(&cut),
             cut: cut
@@ -196,6 +204,7 @@ impl Cut {
             probability_before: None,
             probability_after: None,
             spared: Vec::new(),
+            capacity: None,
         }
     }
 }

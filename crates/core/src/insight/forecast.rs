@@ -1,5 +1,6 @@
 //! Whether a sprint will deliver, learned from the team's earlier sprints.
 
+mod allowance;
 mod call;
 mod model;
 mod obstacle;
@@ -15,8 +16,10 @@ use super::{Amount, Ledger, Tally, Unit};
 use crate::team::Unseen;
 use crate::{Calendar, Key, Snapshot, Sprint, SprintState};
 
+pub(super) use self::allowance::LEAST_PART;
 pub(super) use self::model::RECENCY;
 
+pub use self::allowance::Allowance;
 pub use self::call::{Call, Thresholds};
 pub use self::model::Model;
 pub use self::obstacle::{NoForecast, Obstacle};
@@ -36,6 +39,8 @@ pub struct Forecaster<'a> {
     pub ledger: Ledger<'a>,
     pub model: Model,
     pub thresholds: Thresholds,
+    /// For the sprint that has not begun. Without it, that is forecast as on its first morning.
+    pub(super) allowance: Option<Allowance>,
     pub(super) sprints: &'a [Sprint],
     pub(super) calendar: &'a Calendar,
     unseen: &'a Unseen,
@@ -47,6 +52,7 @@ pub(super) struct Moment<'a> {
     model: Model,
     thresholds: Thresholds,
     elapsed: f64,
+    allowance: Option<Allowance>,
     /// What each earlier sprint held at the same point, and what it had done by its close. Latest first.
     earlier: Vec<(Tally, Amount)>,
 }
@@ -68,6 +74,7 @@ impl<'a> Forecaster<'a> {
             ledger: Ledger::new(snapshot),
             model: Model::FITTED,
             thresholds: Thresholds::FITTED,
+            allowance: None,
             sprints: &snapshot.sprints,
             unseen: &snapshot.unseen,
             calendar,
@@ -79,7 +86,7 @@ impl<'a> Forecaster<'a> {
         self.try_forecast(sprint, time).ok()
     }
 
-    /// A sprint that has not begun is forecast as on its first morning, with or without dates.
+    /// For a sprint that may not have begun, start from [`for_sprint`](Self::for_sprint).
     pub fn try_forecast(&self, sprint: &Sprint, time: Timestamp) -> Result<Forecast, NoForecast> {
         self.forecast_without(sprint, time, &[])
     }
@@ -135,6 +142,9 @@ impl<'a> Forecaster<'a> {
             model: self.model,
             thresholds: self.thresholds,
             elapsed,
+            allowance: self
+                .allowance
+                .filter(|_| sprint.state == SprintState::Future),
             earlier,
         })
     }
@@ -182,7 +192,10 @@ impl Moment<'_> {
             added: scale.size(holds.added),
             is_idle: is_idle(&holds),
         };
-        let outlook = self.model.outlook(position, &precedents);
+        let outlook = match self.allowance {
+            Some(allowance) => allowance.outlook(holds.open()),
+            None => self.model.outlook(position, &precedents),
+        };
         let share_at = |probability| {
             rounded(
                 (done + open * outlook.quantile(probability)) / (done + open),
@@ -210,6 +223,7 @@ impl Moment<'_> {
             unit: holds.held().unit(),
             holds,
             open_finished: rounded(outlook.quantile(0.5), 4),
+            capacity: self.allowance,
         };
         let finished = self
             .earlier

@@ -67,6 +67,29 @@ impl FindingKind {
     }
 }
 
+/// Each of the `items` that seems to repeat an earlier one.
+pub fn likely_duplicates(items: &[ItemSummary]) -> Vec<Finding> {
+    let twins = duplicates::earlier_twins(items.iter().map(|item| item.title.as_str()));
+    let finding = |(item, twin): (&ItemSummary, Option<usize>)| {
+        let twin = &items[twin?];
+        let other_team = twin.team.as_ref().filter(|_| twin.team != item.team);
+        let whose = other_team.map(|team| format!(" (team {team})"));
+        Some(Finding {
+            item: item.clone(),
+            kind: FindingKind::Duplicate,
+            evidence: format!(
+                "Its title says much the same as that of {}{}: {}",
+                twin.key,
+                whose.unwrap_or_default(),
+                twin.title
+            ),
+            next_step: "Keep one of the two, or give them titles that tell them apart.".to_owned(),
+            other: Some(twin.key.clone()),
+        })
+    };
+    items.iter().zip(twins).filter_map(finding).collect()
+}
+
 impl<'a> Hygiene<'a> {
     pub fn new(snapshot: &'a Snapshot, calendar: &'a Calendar) -> Self {
         let unclosed = Vec::from_iter(
@@ -122,7 +145,7 @@ impl<'a> Hygiene<'a> {
                 "Write down what is wanted, and how to tell that it is done.",
             )
         }));
-        findings.extend(self.duplicates());
+        findings.extend(likely_duplicates(&self.comparable()));
         findings.extend(self.open().filter_map(|item| self.finished_parent(item)));
         findings.extend(self.untouched());
         findings.sort_by_key(|finding| finding.kind);
@@ -192,37 +215,18 @@ impl<'a> Hygiene<'a> {
         self.near_top.iter().filter_map(finding).collect()
     }
 
-    /// Tasks such as "Write tests" repeat under every story, so only whole pieces of work are compared.
-    fn duplicates(&self) -> Vec<Finding> {
+    /// What could be a duplicate. Tasks such as "Write tests" repeat under every story, so only whole pieces of work.
+    pub fn comparable(&self) -> Vec<ItemSummary> {
         let is_whole = |item: &Item| {
             item.item_type.level == Level::Standard
                 && self
                     .parent(item)
                     .is_none_or(|it| it.item_type.level == Level::Epic)
         };
-        let items = Vec::from_iter(
-            self.open()
-                .filter(|item| item.visibility == Visibility::Visible && is_whole(item)),
-        );
-        let twins = duplicates::earlier_twins(items.iter().map(|item| item.title.as_str()));
-        let finding = |(item, twin): (&&Item, Option<usize>)| {
-            let twin = items[twin?];
-            let evidence = format!(
-                "Its title says much the same as that of {}: {}",
-                twin.key, twin.title
-            );
-            let finding = self.finding(
-                item,
-                FindingKind::Duplicate,
-                evidence,
-                "Keep one of the two, or give them titles that tell them apart.",
-            );
-            Some(Finding {
-                other: Some(twin.key.clone()),
-                ..finding
-            })
-        };
-        items.iter().zip(twins).filter_map(finding).collect()
+        self.open()
+            .filter(|item| item.visibility == Visibility::Visible && is_whole(item))
+            .map(|item| ItemSummary::of(item, self.snapshot))
+            .collect()
     }
 
     fn finished_parent(&self, item: &Item) -> Option<Finding> {

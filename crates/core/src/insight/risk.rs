@@ -55,6 +55,18 @@ pub fn risks(snapshot: &Snapshot, norms: Norms) -> Vec<Risk> {
     risks
 }
 
+/// The incidents and top-priority bugs among some items that nobody has started.
+pub fn unstarted_emergencies<'a>(
+    items: impl IntoIterator<Item = &'a Item>,
+    snapshot: &Snapshot,
+) -> Vec<ItemSummary> {
+    items
+        .into_iter()
+        .filter(|item| item.category() == Category::Proposed && is_emergency(item))
+        .map(|item| ItemSummary::of(item, snapshot))
+        .collect()
+}
+
 /// Several teams' risks as one list. An item that two of them have is there once, as the one sees it that rates it higher.
 pub fn risks_of_teams(each: impl IntoIterator<Item = (Option<String>, Vec<Risk>)>) -> Vec<Risk> {
     let mut all = Vec::new();

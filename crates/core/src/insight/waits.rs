@@ -68,6 +68,34 @@ pub fn waits_on_others(snapshot: &Snapshot, rules: &BlockerRules) -> Vec<TeamWai
     waits.into_iter().map(wait).collect()
 }
 
+/// Other teams' work under way that waits for this team's. Each item names its team.
+pub fn others_waiting(snapshot: &Snapshot, rules: &BlockerRules) -> Vec<WaitingItem> {
+    let mut waiting = Vec::new();
+    for History { item, .. } in snapshot.everyones() {
+        let Some(outsider) = snapshot.outsider(&item.key) else {
+            continue;
+        };
+        let is_under_way = item.category() == Category::InProgress
+            || (item.category() == Category::Proposed && outsider.is_in_running_sprint);
+        if !is_under_way || outsider.is_of_same_team || outsider.team.is_none() {
+            continue;
+        }
+        for wait in rules.waiting_on(item, snapshot) {
+            if snapshot.get(&wait.key).is_some() && snapshot.outsider(&wait.key).is_none() {
+                waiting.push(WaitingItem {
+                    item: ItemSummary {
+                        team: outsider.team.clone(),
+                        ..ItemSummary::of(item, snapshot)
+                    },
+                    blocker: snapshot.blocker_summary(&wait.key),
+                    waits_on: wait.key,
+                });
+            }
+        }
+    }
+    waiting
+}
+
 impl TeamWait {
     /// The team, or else the project.
     pub fn on(&self) -> String {

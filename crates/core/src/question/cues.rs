@@ -64,13 +64,9 @@ pub(super) const OUT_OF_REACH: &[&str] = &[
     "hire",
     "hiring",
     "weather",
-    "lunch",
-    "holiday*",
-    "vacation",
     "who .. away",
     "who .. leave",
     "who .. off",
-    "meeting*",
     "password",
     "per person",
     "per developer",
@@ -108,7 +104,7 @@ pub(super) const CUT: &[&str] = &[
     "pull out",
     "leave out",
     "push out",
-    "push .. next sprint",
+    "push .. sprint",
     "what .. can go",
     "has to go",
     "should .. remove",
@@ -117,6 +113,7 @@ pub(super) const CUT: &[&str] = &[
     "move out",
     "come out",
     "give up",
+    "could .. lose",
     "can wait",
     "could wait",
 ];
@@ -145,6 +142,7 @@ pub(super) const CAPACITY: &[&str] = &[
     "room .. next sprint",
     "how much .. plan",
     "how many .. plan",
+    "how much .. commit",
     "how much .. upcoming",
     "how many .. upcoming",
     "how much .. coming sprint",
@@ -200,6 +198,7 @@ pub(super) const CHANGES: &[&str] = &[
     "catch me up",
     "did i miss",
     "moved",
+    "movement",
     "got done",
     "did we finish",
     "did we complete",
@@ -291,6 +290,7 @@ pub(super) const RISKS: &[&str] = &[
     "trouble*",
     "problems",
     "go wrong",
+    "bite",
     "focus on",
     "overdue",
     "slipping",
@@ -440,37 +440,74 @@ pub(super) const EVERYONE: &[&str] = &[
     "someone",
 ];
 
-pub(super) struct Sentence {
-    pub words: Vec<String>,
-}
+/// With an item's key, these suppose it gone.
+pub(super) const WITHOUT: &[&str] = &[
+    "will .. without",
+    "would .. without",
+    "can .. without",
+    "chance* .. without",
+    "forecast .. without",
+    "if .. drop*",
+    "if .. cut*",
+    "if .. remov*",
+    "if .. skip*",
+    "if .. descop*",
+    "if .. defer*",
+    "if .. postpon*",
+    "if .. lose*",
+    "if .. take* .. out",
+    "if .. took .. out",
+    "should .. drop",
+    "should .. cut",
+    "can .. drop",
+    "can .. cut",
+];
 
-impl Sentence {
-    pub fn of(text: &str) -> Self {
-        let words = text
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty());
-        Self {
-            words: words.map(str::to_lowercase).collect(),
-        }
-    }
+/// These leave the choice of what to cut to us.
+pub(super) const WHAT_TO: &[&str] = &[
+    "what should",
+    "what can",
+    "what could",
+    "what do",
+    "what else",
+    "what to",
+    "which",
+];
 
-    pub fn has(&self, cues: &[&str]) -> bool {
-        cues.iter().any(|cue| {
-            cue.split(" .. ")
-                .try_fold(0, |from, part| self.end_of(part, from))
-                .is_some()
-        })
-    }
+/// With a date, these ask whether something is finished by then.
+pub(super) const BY_THEN: &[&str] = &[
+    "will", "can we", "could we", "going to", "chance*", "odds", "likely", "on track", "fit*",
+];
 
-    /// The place after the first occurrence of `part`, from this place on.
-    pub fn end_of(&self, part: &str, from: usize) -> Option<usize> {
-        let wanted = Vec::from_iter(part.split(' '));
-        let is = |(word, wanted): (&String, &&str)| match wanted.strip_suffix('*') {
-            Some(stem) => word.starts_with(stem),
-            None => word == wanted,
-        };
-        let mut runs = self.words.get(from..)?.windows(wanted.len());
-        let place = runs.position(|run| run.iter().zip(&wanted).all(is))?;
-        Some(from + place + wanted.len())
-    }
-}
+/// No tool answers a question about these, but one may be the occasion for asking what is wrong.
+pub(super) const OCCASIONS: &[&str] = &["meeting*", "holiday*", "vacation", "lunch"];
+
+/// Words that are read in spite of one slip of the finger.
+pub(super) const OFTEN_MISTYPED: &[&str] = &[
+    "assigned",
+    "backlog",
+    "blocked",
+    "blockers",
+    "capacity",
+    "changed",
+    "commit",
+    "descope",
+    "finished",
+    "forecast",
+    "happened",
+    "health",
+    "impediments",
+    "progress",
+    "release",
+    "sprint",
+    "throughput",
+    "velocity",
+    "working",
+    "yesterday",
+];
+
+/// One slip away from those, but words of their own.
+pub(super) const NO_SLIPS: &[&str] = &[
+    "assignee", "blocker", "chanced", "change", "changes", "charged", "finishes", "hearth",
+    "heath", "wording",
+];

@@ -47,7 +47,7 @@ impl Health {
         work: &Work,
         calendar: &Calendar,
     ) -> Self {
-        let forecaster = Forecaster::new(snapshot, calendar);
+        let forecaster = Forecaster::for_sprint(sprint, snapshot, calendar);
         let at = sprint.finished().unwrap_or(snapshot.at);
         let holds = forecaster.ledger.tally(sprint, at);
         let removed = forecaster.ledger.removed(sprint, at);

@@ -187,7 +187,13 @@ impl<'a> Conditions<'a> {
             SprintChoice::Id(id) => ("IN", vec![*id]),
             SprintChoice::Named(name) => {
                 let sprints = work.sprints(tx)?;
-                ("IN", vec![Sprint::named(&sprints, name)?.id])
+                let found = Sprint::named(&sprints, name)?;
+                // Each of the project's teams may have a sprint of that name.
+                let is_of_all = work.team.is_none() && text::same_name(&found.name, name);
+                let meant = sprints.iter().filter(|sprint| {
+                    sprint.id == found.id || (is_of_all && sprint.name == found.name)
+                });
+                ("IN", meant.map(|sprint| sprint.id).collect())
             }
             SprintChoice::Unplanned => {
                 let sprints = sprints::unclosed(tx, work.project)?;

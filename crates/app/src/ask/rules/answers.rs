@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use scrumline_api::backlog::{Issue, ItemView, Listing};
-use scrumline_api::insight::{DeliverySummary, Insight, Risks};
+use scrumline_api::insight::{DeliverySummary, Forecasts, Insight, Risks, TeamZone};
 use scrumline_core::insight::wording::{self, Row};
 use scrumline_core::insight::{
-    Capacity, Changes, Cut, Finish, ItemSummary, Readiness, Risk, RiskKind,
+    Capacity, Changes, Cut, Finish, ItemSummary, NoForecast, Readiness, Risk, RiskKind,
 };
 use scrumline_core::text::{self, Words};
 
@@ -260,7 +260,26 @@ pub(super) fn changes(insight: &Insight<Changes>) -> String {
     lines.join("\n")
 }
 
-pub(super) fn finish(finish: &Finish) -> String {
+pub(super) fn forecasts(all: &Forecasts) -> String {
+    let mut lines = Vec::new();
+    if !all.without.is_empty() {
+        lines.push(format!(
+            "Without {} (nothing was changed):",
+            text::list(&all.without)
+        ));
+    }
+    for sprint in &all.sprints {
+        let name = wording::sprint_name(&sprint.name, sprint.team.as_deref());
+        let call = sprint.call.to_string().to_lowercase();
+        lines.push(format!("{name} is {call}: {}.", sprint.reason));
+        lines.extend(sprint.capacity.iter().flat_map(|it| it.notes()));
+    }
+    lines.extend(all.no_forecast.iter().map(NoForecast::sentence));
+    lines.extend(all.finish.iter().chain(&all.backlogs).map(finish));
+    lines.join("\n")
+}
+
+fn finish(finish: &Finish) -> String {
     format!(
         "{}\n{}",
         text::one_line(&finish.name),
@@ -285,7 +304,7 @@ pub(super) fn release(release: &Readiness) -> String {
     lines.join("\n")
 }
 
-pub(super) fn capacity(capacity: &Capacity) -> String {
+pub(super) fn capacity(capacity: &Capacity, zone: &TeamZone) -> String {
     let mut lines = vec![capacity.figures()];
     lines.extend(capacity.sprint.iter().map(|sprint| {
         let verdict = capacity
@@ -299,10 +318,8 @@ pub(super) fn capacity(capacity: &Capacity) -> String {
             verdict.unwrap_or_default()
         )
     }));
-    lines.extend(rows(
-        "Beyond what the team usually finishes",
-        capacity.beyond.iter().map(card),
-    ));
+    lines.extend(capacity.notes(|time| zone.local_time(time).date()));
+    lines.extend(rows(wording::BEYOND, capacity.beyond.iter().map(card)));
     lines.join("\n")
 }
 

@@ -1,8 +1,10 @@
 //! The week in one screen. Whatever is cut from a section is counted.
 
+use std::collections::BTreeSet;
+
 use scrumline_api::insight::{TeamWeek, Week};
 use scrumline_core::insight::wording::date;
-use scrumline_core::insight::{Call, Finish, ItemSummary, percent};
+use scrumline_core::insight::{Call, Finish, ItemSummary, WaitingItem, percent};
 use scrumline_core::message::{Line, Message, Section};
 use scrumline_core::{AGENT_TAG, Calendar, text};
 
@@ -33,11 +35,12 @@ pub(super) fn message(
         section("Shipped", teams().filter_map(shipped)),
         section("Changed", teams().filter_map(changed)),
         section("Releases", week.releases.iter().map(release)),
-        section("Waits between teams", teams().flat_map(waits)),
+        section("Waits between teams", waits(&week.teams)),
         section(
             "Not seen",
-            unseen
-                .into_iter()
+            week.unseen
+                .notes()
+                .chain(unseen)
                 .map(|note| Line::new().text(note, LONGEST_NOTE)),
         ),
     ];
@@ -128,8 +131,9 @@ fn changed(team: &TeamWeek) -> Option<Line> {
     );
     if parts.len() > 2 {
         parts = vec![Line::new().words(format!(
-            "{} closed",
-            text::count(team.sprints_closed.len(), "sprint")
+            "{} closed and {} started",
+            text::count(team.sprints_closed.len(), "sprint"),
+            team.sprints_started.len()
         ))];
     }
     let moves: [(&[ItemSummary], _); 4] = [
@@ -156,33 +160,54 @@ fn release(finish: &Finish) -> Line {
         .words(format!(": {}", text::list(facts)))
 }
 
-fn waits(team: &TeamWeek) -> impl Iterator<Item = Line> {
-    team.standing.waits.iter().map(|wait| {
-        let pairs = wait.items.iter().map(|it| {
-            Line::new()
-                .key(&it.item.key)
-                .words(" on ")
-                .key(&it.waits_on)
-        });
-        name(team)
-            .words(" waits on ")
-            .text(&wait.on(), LONGEST_NAME)
-            .words(": ")
-            .then(first_of(pairs.collect(), 2))
-    })
+/// Each once, whichever of the two teams the digest covers.
+fn waits(teams: &[TeamWeek]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for team in teams {
+        let own = &team.standing.name;
+        let on_others = team.standing.waits.iter();
+        lines.extend(on_others.map(|it| wait(own, &it.on(), &it.items)));
+        let mut others = BTreeSet::from_iter(team.holds_up.iter().flat_map(|it| &it.item.team));
+        others.retain(|other| teams.iter().all(|it| it.standing.name != **other));
+        for other in others {
+            let items = team.holds_up.iter();
+            let theirs = items.filter(|it| it.item.team.as_ref() == Some(other));
+            lines.push(wait(other, own, theirs));
+        }
+    }
+    lines
+}
+
+fn wait<'a>(team: &str, on: &str, items: impl IntoIterator<Item = &'a WaitingItem>) -> Line {
+    let pairs = items.into_iter().map(|it| {
+        Line::new()
+            .key(&it.item.key)
+            .words(" on ")
+            .key(&it.waits_on)
+    });
+    Line::new()
+        .text(team, LONGEST_NAME)
+        .words(" waits on ")
+        .text(on, LONGEST_NAME)
+        .words(": ")
+        .then(first_of(pairs.collect(), 2))
 }
 
 /// The most pressing first.
 fn decisions(week: &Week) -> Vec<Line> {
     let mut lines = Vec::new();
+    let who_takes = |owner: Line, item: &ItemSummary| {
+        owner
+            .words(": nobody has started ")
+            .then(item.line(LONGEST_TITLE))
+            .words(". Who takes it?")
+    };
+    for item in &week.unowned_emergencies {
+        lines.push(who_takes(Line::new().words("No team"), item));
+    }
     for team in &week.teams {
-        let question = |item: &ItemSummary| {
-            name(team)
-                .words(": nobody has started ")
-                .then(item.line(LONGEST_TITLE))
-                .words(". Who takes it?")
-        };
-        lines.extend(team.unstarted_emergencies.iter().map(question));
+        let items = team.unstarted_emergencies.iter();
+        lines.extend(items.map(|item| who_takes(name(team), item)));
     }
     for finish in &week.releases {
         let trouble = match (

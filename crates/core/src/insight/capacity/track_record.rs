@@ -5,16 +5,15 @@ use std::cmp::Reverse;
 use jiff::{SignedDuration, Timestamp};
 
 use super::period::Period;
-use crate::insight::forecast::{Forecaster, RECENCY, SPRINTS_REMEMBERED, sprints_to_learn_from};
+use crate::insight::forecast::{
+    Forecaster, LEAST_PART, RECENCY, SPRINTS_REMEMBERED, sprints_to_learn_from,
+};
 use crate::insight::ledger::{Amount, Holding, Tally, Unit};
 use crate::insight::statistics::{percentile, rounded, spread};
 use crate::{Category, Sprint, SprintId, SprintState};
 
 /// Fewer say nothing about how much sprints differ.
 pub const FEWEST_FOR_CONFIDENCE: usize = 3;
-/// Real teams' sprints differ mostly by the odd very large one, so more spread does not take the 85% figure below
-/// this part of the 50% one.
-const LEAST_PART: f64 = 0.4;
 
 /// Latest first.
 pub(in crate::insight) struct TrackRecord(Vec<Earlier>);

@@ -112,6 +112,14 @@ impl Model {
 }
 
 impl Outlook {
+    /// From the parts that are reached with 50% and with 85% confidence.
+    pub(super) fn through(p50: f64, p85: f64) -> Self {
+        Self {
+            centre: p50,
+            scale: (p50 - p85) / (0.85_f64 / 0.15).ln(),
+        }
+    }
+
     /// The chance that at least this `part` is finished.
     pub(super) fn chance_of(self, part: f64) -> f64 {
         logistic((self.centre - part) / self.scale)

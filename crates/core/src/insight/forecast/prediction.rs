@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::allowance::Allowance;
 use super::call::{Call, Thresholds};
 use crate::insight::ledger::{Tally, Unit};
 use crate::insight::statistics::percent;
@@ -40,6 +41,9 @@ pub struct Forecast {
     pub holds: Tally,
     /// The part of the open work that is expected to be finished.
     pub open_finished: f64,
+    /// What it goes by, for a sprint that has not begun.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capacity: Option<Allowance>,
 }
 
 impl Forecast {
@@ -50,7 +54,9 @@ impl Forecast {
         } else {
             thresholds.on_track_from
         };
-        if self.probability >= on_track_from {
+        let open = self.holds.open();
+        let is_overfull = self.capacity.is_some_and(|it| it.is_exceeded_by(open));
+        if self.probability >= on_track_from && !is_overfull {
             Call::OnTrack
         } else if self.is_too_early() {
             Call::Unknown
@@ -65,6 +71,13 @@ impl Forecast {
     }
 
     pub(super) fn explain(&self) -> String {
+        if let Some(Allowance { unit, p50, .. }) = self.capacity {
+            return format!(
+                "it has not begun, and holds {} against a capacity of {p50}. {}",
+                self.holds.open().words(unit),
+                self.chance()
+            );
+        }
         let progress = match self.holds.done.items + self.holds.in_progress.items {
             0 => "nothing started".to_owned(),
             _ => self.holds.progress(),
@@ -103,7 +116,7 @@ impl Forecast {
     }
 
     fn is_too_early(&self) -> bool {
-        self.earlier_sprints == 0 && self.elapsed < TOO_EARLY_BEFORE
+        self.capacity.is_none() && self.earlier_sprints == 0 && self.elapsed < TOO_EARLY_BEFORE
     }
 
     /// Early in a sprint it is enough to deliver usually. Later the team must not have missed.

@@ -6,6 +6,8 @@ use jiff::civil::Date;
 use super::dates::{date, days};
 use crate::insight::capacity::{Capacity, FEWEST_FOR_CONFIDENCE, Load, TimeAvailable};
 use crate::insight::cut::{Cut, CutOutcome, Ground};
+use crate::insight::forecast::Allowance;
+use crate::insight::ledger::Unit;
 use crate::insight::statistics::percent;
 use crate::text;
 
@@ -28,12 +30,7 @@ impl Capacity {
             let items = text::count(self.unestimated, "item");
             notes.push(format!("That leaves out {items} with no estimate."));
         }
-        if self.still_open > 0.0 {
-            let open = self.unit.words(self.still_open);
-            notes.push(format!(
-                "Still open in the running sprint: {open}. What carries over comes on top."
-            ));
-        }
+        notes.extend(still_open(self.still_open, self.unit));
         notes
     }
 
@@ -58,6 +55,26 @@ impl Capacity {
             .to_owned(),
     }
     }
+}
+
+impl Allowance {
+    /// What a forecast goes by, and what it leaves out.
+    pub fn notes(&self) -> Vec<String> {
+        let basis = format!(
+            "It has not begun, so this goes by the team's capacity for it: about {}.",
+            self.unit.words(self.p50)
+        );
+        let mut notes = vec![basis];
+        notes.extend(still_open(self.still_open, self.unit));
+        notes
+    }
+}
+
+fn still_open(amount: f64, unit: Unit) -> Option<String> {
+    let open = unit.words(amount);
+    (amount > 0.0).then(|| {
+        format!("Still open in the running sprint: {open}. What carries over comes on top.")
+    })
 }
 
 fn time_available(time: &TimeAvailable, start: Date) -> String {
@@ -131,6 +148,7 @@ impl Cut {
             };
             lines.push(format!("The chance of {goal} {change}."));
         }
+        lines.extend(self.capacity.iter().flat_map(Allowance::notes));
         lines
     }
 }
