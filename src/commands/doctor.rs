@@ -136,7 +136,7 @@ fn lines(check: &Check) -> String {
         .filter(|_| check.status == CheckStatus::Ok)
         .map(|path| format!(", in {}", path.display()));
     format!(
-        "{mark} {:10}{}{}\n{}",
+        "{mark} {:9} {}{}\n{}",
         check.name,
         text::one_line(&check.message),
         text::printable(&path.unwrap_or_default()),

@@ -88,6 +88,9 @@ fn standing(team: &TeamStanding) -> String {
         lines.push(format!("Waits on {}:", wait.on()));
         lines.extend(wait.items.iter().map(|item| format!("• {}", item.words())));
     }
+    for failing in &team.failing_syncs {
+        lines.push(insight::note(&failing.words()));
+    }
     lines.extend(team.unseen.notes().map(insight::note));
     lines.join("\n")
 }

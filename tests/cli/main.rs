@@ -26,6 +26,7 @@ mod insight;
 mod insight_compass;
 mod jira_company;
 mod jira_compass;
+mod jira_gaps;
 mod jira_site;
 mod jira_standup;
 mod jira_sync;

@@ -23,7 +23,7 @@ mod tool;
 mod whole;
 mod write;
 
-pub(crate) use self::check::check;
+pub(crate) use self::check::{Look, check};
 pub use self::credentials::is_set_up;
 pub(crate) use self::credentials::{TOKEN, URL};
 pub use self::named::{every_mirror, is_from_jira, is_lacking};
@@ -32,6 +32,6 @@ pub(crate) use self::part::Focus;
 pub(crate) use self::refresh::{Failures, refresh};
 pub use self::round::{Round, round};
 pub use self::state::{Coverage, Releases, SyncFailure, last_failure};
-pub(crate) use self::state::{unchecked_epics, unread, workflow_states};
+pub(crate) use self::state::{failing, unchecked_epics, unread, workflow_states};
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[tool::TOOLS];

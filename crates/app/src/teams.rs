@@ -8,6 +8,6 @@ mod roster;
 
 pub(crate) use self::directory::Directory;
 pub(crate) use self::listing::describe;
-pub(crate) use self::roster::entry;
+pub(crate) use self::roster::{entry, foresee};
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[listing::TOOLS];

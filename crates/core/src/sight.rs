@@ -56,6 +56,15 @@ impl Sight {
         )))
     }
 
+    /// The refusal of a post that would read otherwise if this saw every project.
+    pub fn too_narrow_to_post(&self) -> Error {
+        let message = format!(
+            "This caller may see only {self}, and the report depends on work in other projects"
+        );
+        Error::refused(Code::OutOfSight, message)
+            .hint("Leave the post to the server's schedule, or to someone who sees those projects")
+    }
+
     /// For `what` concerns every project at once.
     pub fn require_all(&self, what: &str) -> Result<()> {
         if self.is_all() {

@@ -52,6 +52,11 @@ pub enum Failure {
     },
     /// A list that cannot be read to its end.
     Incomplete(&'static str),
+    /// A board that nothing can be said without.
+    OfBoard {
+        name: String,
+        cause: Box<Failure>,
+    },
     NoSprintField,
     UnknownProject(ProjectKey),
     RenamedProject {
@@ -81,6 +86,14 @@ impl Failure {
             self,
             Failure::Strained { .. } | Failure::Unreadable { .. } | Failure::TooLarge { .. }
         )
+    }
+
+    /// As that of the board with this name.
+    pub fn of_board(&self, name: &str) -> Failure {
+        Failure::OfBoard {
+            name: name.to_owned(),
+            cause: Box::new(self.clone()),
+        }
     }
 
     /// To follow the name of the one board or issue that could not be read.
@@ -173,6 +186,10 @@ impl From<Failure> for Error {
             }
             Failure::Incomplete(why) => Error::failed(Code::JiraIncomplete, format!("The read is incomplete: {why}"))
                 .hint("Try again; what was already read is kept"),
+            Failure::OfBoard { name, cause } => {
+                let message = format!("The board {} could not be read: {}", text::quoted(&name), cause.in_brief());
+                Error { message, ..Error::from(*cause) }.hint("Check that the board opens in Jira, and try again")
+            }
             Failure::NoSprintField => {
                 Error::failed(Code::NoSprintField, "The board has sprints, but Jira shows this account no Sprint field")
                     .hint("Ask a Jira administrator for access to Jira Software, and to show Sprint in the project's field configuration")

@@ -9,6 +9,7 @@ use scrumline_core::team::Unseen;
 use serde::{Deserialize, Serialize};
 
 use super::answer::Freshness;
+use super::status::FailingSync;
 use crate::tool::{Effect, Load, Tool};
 
 /// Each team's health, its biggest risk, and what it waits for from other teams.
@@ -41,6 +42,9 @@ pub struct TeamStanding {
     /// Only for a mirror.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mirror: Option<Freshness>,
+    /// Of its projects. With any, its figures may be old.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failing_syncs: Vec<FailingSync>,
     #[serde(default, skip_serializing_if = "Unseen::is_empty")]
     pub unseen: Unseen,
 }

@@ -36,6 +36,18 @@ pub struct FailingSync {
     pub error: Error,
 }
 
+impl FailingSync {
+    /// A sentence or two, which may hold Jira's words.
+    pub fn words(&self) -> String {
+        format!(
+            "The sync of {project} has been failing since {}: {}. Once that is mended, run `scrumline sync --project {project}`.",
+            self.since.strftime("%-d %b %Y, %H:%M UTC"),
+            self.error.message.trim_end_matches('.'),
+            project = self.project
+        )
+    }
+}
+
 impl Tool for GetRecordStatus {
     const NAME: &str = "get_record_status";
     const EFFECT: Effect = Effect::Reads;

@@ -102,9 +102,9 @@ impl<'a> Loader<'a> {
         let Context {
             directory, team, ..
         } = self.context;
-        let children = self.unseen_children.into_values();
+        let children = self.unseen_children.into_values().collect();
         self.unseen
-            .extend(directory.gaps_of_children(self.tx, team, children));
+            .extend(directory.gaps_of_children(self.tx, team, children)?);
         self.unseen.extend(Gap::of_unchecked(self.unchecked_epics));
         let keys = Vec::from_iter(self.histories.iter().map(|history| &history.item.key));
         let requests = pull_requests::of_items(self.tx, &keys)?;

@@ -12,6 +12,7 @@ use super::context::Context;
 use super::load::Loader;
 use super::source::freshness_of_all;
 use crate::gate::{Admitted, Entry, Handler};
+use crate::sync;
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetTeamOverview>()];
 
@@ -66,6 +67,7 @@ pub(super) fn standing(
         top_risk: risks.into_iter().next(),
         waits: insight::waits_on_others(snapshot, &team.rules),
         mirror: freshness_of_all(tx, &team.projects)?,
+        failing_syncs: sync::failing(tx, &team.projects)?,
         unseen: context.unseen.take(),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use scrumline_api::insight::{FailingSync, GetRecordStatus, RecordStatus};
+use scrumline_api::insight::{GetRecordStatus, RecordStatus};
 use scrumline_core::team::Unseen;
 use scrumline_core::{Origin, Result};
 
@@ -29,20 +29,11 @@ impl Handler for GetRecordStatus {
         let may_be_mirror = |origin: Option<Origin>| origin.is_none_or(|it| it == Origin::Mirror);
         projects.retain(|key| may_be_mirror(directory.project(key).map(|it| it.origin)));
         session.store.read(|tx| {
-            let mut failing_syncs = Vec::new();
-            for project in &projects {
-                let failing = sync::last_failure(tx, project)?.map(|failure| FailingSync {
-                    project: project.clone(),
-                    since: failure.since,
-                    error: failure.error,
-                });
-                failing_syncs.extend(failing);
-            }
             let unread = projects.iter().filter(|it| directory.project(it).is_none());
             Ok(RecordStatus {
                 mirror: freshness_of_all(tx, &projects)?,
                 unread: unread.cloned().collect(),
-                failing_syncs,
+                failing_syncs: sync::failing(tx, &projects)?,
                 unseen: match &teams[..] {
                     [team] => directory.unseen(tx, team)?,
                     _ => Unseen::default(),

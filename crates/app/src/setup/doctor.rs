@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use scrumline_api::setup::{Check, CheckSetup, Diagnosis, Finding};
+use scrumline_api::insight::FailingSync;
+use scrumline_api::setup::{Check, CheckSetup, CheckStatus, Diagnosis, Finding};
+use scrumline_core::team::Unseen;
 use scrumline_core::{Code, Error, ProjectKey, Result, text};
 use scrumline_store::{integrity, projects};
 
 use crate::Workspace;
 use crate::chat::{Chat, SET_UP_HINT};
 use crate::gate::{Admitted, Entry, Handler};
+use crate::sync::{self, Look};
 use crate::teams::{self, Directory};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<CheckSetup>()];
@@ -27,14 +30,15 @@ pub fn run(workspace: Result<Workspace>, project: Option<ProjectKey>) -> Diagnos
         Err(error) => vec![Check::new("settings", Err(error))],
         Ok(mut workspace) => {
             let store = store(&workspace);
+            // A project that is named for this call is no team's default.
+            let as_set = workspace.clone();
             workspace.settings.project = project.or(workspace.settings.project);
-            let mut checks = vec![
-                Check::new("settings", Ok(settings(&workspace))),
-                store,
-                Check::new("jira", crate::sync::check(&workspace)),
-            ];
+            let mut checks = vec![Check::new("settings", Ok(settings(&workspace))), store];
+            let look = sync::check(&workspace);
             // A store that cannot be read has failed its own check.
-            let teams = teams(&workspace).unwrap_or_default().into_iter();
+            let teams = teams(&as_set, &look).unwrap_or_default().into_iter();
+            let failing = failing_syncs(&workspace).unwrap_or_default();
+            checks.extend(jira(look, &failing));
             checks.extend(teams.map(|finding| Check::new("teams", Ok(finding))));
             checks.push(Check::new("chat", chat(&workspace)));
             checks.push(Check::new("model", crate::models::check(&workspace)));
@@ -105,25 +109,56 @@ fn contents(workspace: &Workspace) -> Result<Finding> {
     )))
 }
 
-/// As of the last sync. Where each team is a whole project and sees all of its work, there is nothing to say.
-fn teams(workspace: &Workspace) -> Result<Vec<Finding>> {
+fn jira(look: Look, failing: &[FailingSync]) -> Vec<Check> {
+    let failures = failing.iter().map(|it| Ok(Finding::Partial(it.words())));
+    let findings = look.findings.into_iter().chain(failures);
+    let mut checks = Vec::from_iter(findings.map(|finding| Check::new("jira", finding)));
+    // Signing in is not enough for a tick.
+    if checks.len() > 1 && checks[0].status == CheckStatus::Ok {
+        checks[0].status = CheckStatus::Warning;
+    }
+    checks
+}
+
+fn failing_syncs(workspace: &Workspace) -> Result<Vec<FailingSync>> {
     let Some(mut store) = workspace.find_store()? else {
         return Ok(Vec::new());
     };
     store.read(|tx| {
-        let directory = Directory::load(tx, workspace)?;
-        let listing = teams::describe(tx, &directory, &directory.teams)?;
-        let mut findings = Vec::new();
-        if directory.teams.iter().any(|team| !team.is_whole_project) {
-            let count = text::count(listing.teams.len(), "team");
-            findings.push(Finding::Works(format!(
-                "{count}; `scrumline teams` lists each"
-            )));
-        }
-        let notes = listing.unseen.notes().map(str::to_owned);
-        findings.extend(notes.map(Finding::Partial));
-        Ok(findings)
+        let teams = Directory::load(tx, workspace)?.teams;
+        let of_teams = teams.iter().flat_map(|team| &team.projects);
+        sync::failing(
+            tx,
+            BTreeSet::from_iter(of_teams.chain(&workspace.settings.project)),
+        )
     })
+}
+
+/// As of the last sync, and by the boards that have just been looked at. Where each team is a whole project and sees all
+/// of its work, there is nothing to say.
+fn teams(workspace: &Workspace, look: &Look) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    let mut unseen = Unseen::default();
+    let mut stored = Vec::new();
+    if let Some(mut store) = workspace.find_store()? {
+        store.read(|tx| {
+            stored = projects::all(tx)?;
+            let directory = Directory::load(tx, workspace)?;
+            let listing = teams::describe(tx, &directory, &directory.teams)?;
+            if directory.teams.iter().any(|team| !team.is_whole_project) {
+                let count = text::count(listing.teams.len(), "team");
+                findings.push(Finding::Works(format!(
+                    "{count}; `scrumline teams` lists each"
+                )));
+            }
+            unseen = listing.unseen;
+            Ok(())
+        })?;
+    }
+    let foreseen = teams::foresee(workspace, &stored, &look.projects, look.boards());
+    unseen.extend(foreseen.gaps().iter().cloned());
+    findings.extend(unseen.notes().map(str::to_owned).map(Finding::Partial));
+    Ok(findings)
 }
 
 fn chat(workspace: &Workspace) -> Result<Finding> {

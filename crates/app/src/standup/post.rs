@@ -5,14 +5,16 @@ use scrumline_core::audit::{AuditEntry, Outcome};
 use scrumline_core::message::{Line, Message};
 use scrumline_core::standup::{Archived, Memory};
 use scrumline_core::team::Team;
-use scrumline_core::{AGENT_TAG, Error, Key, Result};
+use scrumline_core::{AGENT_TAG, Error, Key, Result, Sight};
 use scrumline_store::audit_log::{self, RunId};
 use scrumline_store::{projects, standups};
 
+use super::build::Agenda;
 use super::days::working_day;
 use super::job::{Job, Posting};
 use crate::chat::{Chat, Delivery, no_channel};
 use crate::models;
+use crate::privacy::Audience;
 
 const UNSETTLED: &str = "Sending began, and no outcome has been recorded";
 
@@ -31,6 +33,41 @@ impl Job<'_> {
             Chat::of_team(&self.session.workspace, team)?.ok_or_else(|| no_channel(Some(team)))?;
         self.entry.channel = Some(chat.name());
         Ok(Some(chat))
+    }
+
+    /// What is posted must not depend on who asks. A blocker in a hidden project, say, may be done by its own board.
+    pub(super) fn require_same_for_all(
+        &mut self,
+        team: &Team,
+        agenda: &Agenda,
+        audience: Audience,
+    ) -> Result<()> {
+        if self.posting == Posting::None || self.session.caller.sight().is_all() {
+            return Ok(());
+        }
+        let callers = self.messages(team, agenda, audience)?;
+        let sight = self.session.store.limit_to(&Sight::ALL);
+        let whole = self.messages(team, agenda, audience);
+        self.session.store.limit_to(&sight);
+        if callers != whole? {
+            return Err(sight.too_narrow_to_post());
+        }
+        Ok(())
+    }
+
+    fn messages(
+        &mut self,
+        team: &Team,
+        agenda: &Agenda,
+        audience: Audience,
+    ) -> Result<Vec<Message>> {
+        let directory = self.session.directory_for(audience)?;
+        let mut messages = Vec::new();
+        for subject in &agenda.subjects {
+            let standup = self.build(team, &directory, agenda, *subject, audience)?;
+            messages.push(standup.post(team).message);
+        }
+        Ok(messages)
     }
 
     /// Notes the outcome on the report, in the audit and in the archive, and returns what went wrong once sending had begun.

@@ -92,6 +92,7 @@ impl Job<'_> {
             return self.add_notice(team, standups);
         }
 
+        self.require_same_for_all(team, &agenda, audience)?;
         let viewer = Viewer {
             project: team.project.clone(),
             sprints: agenda.sprints.clone(),

@@ -1,9 +1,9 @@
-//! The doctor's look at Jira: it signs in and surveys the project, and stores nothing.
+//! The doctor's look at Jira: it signs in and surveys the project and those that are yet to be read, and stores nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use scrumline_api::setup::Finding;
-use scrumline_core::team::Members;
+use scrumline_core::team::{self, BoardId, Members};
 use scrumline_core::{Origin, ProjectKey, Result, SprintState, text};
 use scrumline_jira::{
     Account, Board, BoardList, Client, CustomField, Deployment, Landmarks, Plan, Query, Tour,
@@ -16,7 +16,32 @@ use crate::Workspace;
 
 const MOST_NAMED: usize = 3;
 
-pub(crate) fn check(workspace: &Workspace) -> Result<Finding> {
+/// What the doctor saw in Jira.
+#[derive(Default)]
+pub(crate) struct Look {
+    /// That of the sign-in and the project, and then the failure of any other project.
+    pub findings: Vec<Result<Finding>>,
+    /// Those that were surveyed.
+    pub projects: Vec<ProjectKey>,
+    boards: BTreeMap<BoardId, Board>,
+}
+
+impl Look {
+    /// Those of the surveyed projects, as a sync would store them.
+    pub fn boards(&self) -> Vec<team::Board> {
+        let all = Vec::from_iter(self.boards.values());
+        all.iter().map(|board| board.described(&all)).collect()
+    }
+}
+
+pub(crate) fn check(workspace: &Workspace) -> Look {
+    let mut look = Look::default();
+    let first = sign_in_and_survey(workspace, &mut look);
+    look.findings.insert(0, first);
+    look
+}
+
+fn sign_in_and_survey(workspace: &Workspace, look: &mut Look) -> Result<Finding> {
     if !is_set_up(&workspace.environment) {
         return Ok(Finding::Unused(
             "To read Jira, set JIRA_URL, JIRA_API_TOKEN and, for Cloud, JIRA_EMAIL",
@@ -30,21 +55,37 @@ pub(crate) fn check(workspace: &Workspace) -> Result<Finding> {
         "Data Center"
     };
     let signed_in = format!("{deployment}, as {}", account.name());
-    let Some(project) = project(workspace) else {
-        return Ok(Finding::Works(format!(
-            "{signed_in}; add --project KEY to check a project too"
-        )));
+    let chosen = project(workspace);
+    let found = match &chosen {
+        Some(project) => survey(workspace, &account, project, look),
+        None => Ok("add --project KEY to check a project too".to_owned()),
     };
+    for other in unread_projects(workspace) {
+        if chosen.as_ref() != Some(&other)
+            && let Err(error) = survey(workspace, &account, &other, look)
+        {
+            look.findings.push(Err(error));
+        }
+    }
+    Ok(Finding::Works(format!("{signed_in}; {}", found?)))
+}
 
-    let client = Client::new(account, &project, &workspace.settings.jira);
+/// Says what the project has.
+fn survey(
+    workspace: &Workspace,
+    account: &Account,
+    project: &ProjectKey,
+    look: &mut Look,
+) -> Result<String> {
+    let client = Client::new(account.clone(), project, &workspace.settings.jira);
     let survey = client.survey(&Landmarks::default(), BoardList::Ask)?;
     let now = workspace.environment.now();
     // Searching takes a permission of its own.
     client.list(&[Query::UpdatedSince(now)])?;
-    let named = named::boards_in(&workspace.settings, &project);
+    let named = named::boards_in(&workspace.settings, project);
     let tour = client.tour(
         &survey,
-        [],
+        look.boards.values(),
         &Plan {
             named: &named,
             only: None,
@@ -53,7 +94,7 @@ pub(crate) fn check(workspace: &Workspace) -> Result<Finding> {
         },
     )?;
     let all = Vec::from_iter(tour.boards.values());
-    let teams = match named::chosen_board(&workspace.settings, &project, &tour)? {
+    let teams = match named::chosen_board(&workspace.settings, project, &tour)? {
         Some(chosen) => vec![chosen],
         None => all
             .iter()
@@ -78,15 +119,17 @@ pub(crate) fn check(workspace: &Workspace) -> Result<Finding> {
     } else {
         "no sprints".to_owned()
     };
-    let estimates = boards::estimates(&project, &all, |_| Ok(BTreeSet::new()))?;
+    let estimates = boards::estimates(project, &all, |_| Ok(BTreeSet::new()))?;
     let converter = client.converter(&survey, estimates, &Vec::from_iter(sprints.into_keys()))?;
     let fields = &converter.rules().fields;
     let points = source_of("points", &fields.points);
     let flags = source_of("flags", &fields.flagged);
     let boards = describe(&teams, &tour);
-    Ok(Finding::Works(format!(
-        "{signed_in}; {project} has {boards}, {running}, {points}, {flags}"
-    )))
+    look.projects.push(project.clone());
+    look.boards.extend(tour.boards.clone());
+    Ok(format!(
+        "{project} has {boards}, {running}, {points}, {flags}"
+    ))
 }
 
 fn describe(teams: &[&Board], tour: &Tour) -> String {
@@ -138,6 +181,17 @@ fn project(workspace: &Workspace) -> Option<ProjectKey> {
         (None, [only]) => Some(only.key.clone()),
         (None, _) => None,
     }
+}
+
+/// Those that the settings name, and of which the store cannot tell yet.
+fn unread_projects(workspace: &Workspace) -> Vec<ProjectKey> {
+    // A store that cannot be read is another check's to report.
+    let store = workspace.find_store().unwrap_or_default();
+    let stored = store.and_then(|mut store| store.read(projects::all).ok());
+    let stored = stored.unwrap_or_default();
+    let mut keys = named::in_settings(&workspace.settings);
+    keys.retain(|key| stored.iter().all(|project| project.key != *key));
+    keys
 }
 
 fn source_of(what: &str, fields: &[CustomField]) -> String {

@@ -174,7 +174,7 @@ fn is_default(settings: &Settings, project: &ProjectKey) -> bool {
     settings.project.as_ref().is_none_or(|key| key == project)
 }
 
-fn in_settings(settings: &Settings) -> Vec<ProjectKey> {
+pub(super) fn in_settings(settings: &Settings) -> Vec<ProjectKey> {
     let mut keys = Vec::from_iter(settings.project.clone());
     for key in settings.teams.values().flat_map(|team| &team.projects) {
         if !keys.contains(key) {

@@ -110,7 +110,10 @@ impl Refresh {
         project: &ProjectKey,
         keys: &BTreeSet<Key>,
     ) -> Result<()> {
-        let stored = session.store.read(|tx| projects::get(tx, project))?;
+        // A blocker must be as fresh for one caller as for another.
+        let stored = session
+            .store
+            .read(|tx| tx.seeing_all(|| projects::get(tx, project)))?;
         if stored.is_none_or(|stored| stored.origin != Origin::Mirror) {
             return Ok(());
         }
@@ -193,14 +196,5 @@ fn require_board(team: &Team, surveys: &[Rc<Surveyed>]) -> Result<()> {
     else {
         return Ok(());
     };
-    let message = format!(
-        "The board {} could not be read: {}",
-        text::quoted(&board.name),
-        failure.in_brief()
-    );
-    Err(Error {
-        message,
-        ..Error::from(failure.clone())
-    }
-    .hint("Check that the board opens in Jira, and try again"))
+    Err(failure.of_board(&board.name).into())
 }

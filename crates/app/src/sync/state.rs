@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
+use scrumline_api::insight::FailingSync;
 use scrumline_core::{Error, Key, ProjectKey, Result, SprintId, State};
 use scrumline_jira::{Landmarks, Release, Rules, Server, Unread};
 use scrumline_store::facts::{self, Fact};
@@ -70,6 +71,22 @@ struct LastFailure(Option<SyncFailure>);
 /// `None` if the last sync succeeded, or there has been none.
 pub fn last_failure(tx: &Reader, project: &ProjectKey) -> Result<Option<SyncFailure>> {
     Ok(facts::get::<LastFailure>(tx, project)?.and_then(|last| last.0))
+}
+
+/// Of those of some projects whose last sync failed.
+pub(crate) fn failing<'a>(
+    tx: &Reader,
+    projects: impl IntoIterator<Item = &'a ProjectKey>,
+) -> Result<Vec<FailingSync>> {
+    let mut failing = Vec::new();
+    for project in projects {
+        failing.extend(last_failure(tx, project)?.map(|failure| FailingSync {
+            project: project.clone(),
+            since: failure.since,
+            error: failure.error,
+        }));
+    }
+    Ok(failing)
 }
 
 pub(super) fn note_outcome(

@@ -214,13 +214,7 @@ impl Directory {
         for project in &readable {
             unseen.extend(self.unread(tx, team, project)?);
         }
-        let is_near = |board: &&Board| {
-            let is_own = team.board.as_ref().is_some_and(|own| own.id == board.id);
-            let shows = |key: &ProjectKey| board.project == *key || board.projects.contains(key);
-            !is_own && team.projects.iter().any(shows)
-        };
-        let failing = self.boards.iter().filter(|board| board.trouble.is_some());
-        unseen.extend(failing.filter(is_near).map(Gap::of_other_board));
+        unseen.extend(Gap::of_other_boards(team, &self.boards));
         Ok(unseen)
     }
 
@@ -239,35 +233,40 @@ impl Directory {
             child.state.category.is_open()
                 && child.parent.as_ref().is_some_and(|it| own.contains(it))
         });
-        let mut gaps = self.gaps_of_children(tx, team, children);
+        let mut gaps = self.gaps_of_children(tx, team, children)?;
         let unchecked = self.work(tx, team)?.among(tx, &unchecked)?;
         gaps.extend(Gap::of_unchecked(unchecked.into_iter().collect()));
         Ok(gaps)
     }
 
-    /// One for each project in which some of these open children lie.
+    /// One for each project in which some of these open children lie, and for each team that has their parents.
     pub fn gaps_of_children(
         &self,
         tx: &Reader,
         team: &Team,
-        children: impl IntoIterator<Item = Glimpse>,
-    ) -> Vec<Gap> {
-        let mut by_project: BTreeMap<ProjectKey, Vec<Glimpse>> = BTreeMap::new();
+        children: Vec<Glimpse>,
+    ) -> Result<Vec<Gap>> {
+        let mut parents = Vec::from_iter(children.iter().filter_map(|it| it.parent.clone()));
+        let own = self.work(tx, team)?.among(tx, &parents)?;
+        parents.retain(|parent| !own.contains(parent));
+        let owners = self.owners(tx, &parents)?;
+        let mut groups: BTreeMap<(ProjectKey, &str), (&Team, Vec<Glimpse>)> = BTreeMap::new();
         for child in children {
-            by_project
-                .entry(child.key.project())
-                .or_default()
-                .push(child);
+            let owner = child.parent.as_ref().and_then(|it| owners.get(it).copied());
+            let owner = owner.unwrap_or(team);
+            let group = groups.entry((child.key.project(), owner.name.as_str()));
+            group.or_insert((owner, Vec::new())).1.push(child);
         }
-        let gap = |(project, open): (&ProjectKey, &Vec<Glimpse>)| {
+        let mut gaps = Vec::new();
+        for ((project, _), (owner, open)) in groups {
             // Another team's project is read for an Epic's sake without being named for this one.
-            let kind = match self.project(project) {
+            let kind = match self.project(&project) {
                 Some(_) => GapKind::UnmirroredProject,
-                None => self.why_unseen(tx, team, project),
+                None => self.why_unseen(tx, owner, &project),
             };
-            Gap::of_children(team, project, kind, open)
-        };
-        by_project.iter().map(gap).collect()
+            gaps.push(Gap::of_children(owner, &project, kind, &open));
+        }
+        Ok(gaps)
     }
 
     /// The team's items on which the source fails.
@@ -331,10 +330,11 @@ impl Directory {
         teams.pop().filter(|_| teams.is_empty())
     }
 
-    /// Where the settings choose one of a project's boards, the others' work is still not that team's.
+    /// Where the settings choose one of a project's boards, or only one can be read, the others' work is still not that team's.
     fn has_other_boards(&self, team: &Team) -> bool {
         let own = team.board.as_ref().map(|board| board.id);
-        let mut boards = self.boards.iter().filter(|board| board.is_own);
-        boards.any(|board| board.project == team.project.key && Some(board.id) != own)
+        let home = &team.project.key;
+        let mut others = self.boards.iter().filter(|board| Some(board.id) != own);
+        others.any(|it| (it.is_own && it.project == *home) || it.may_be_own_in.contains(home))
     }
 }

@@ -1,7 +1,7 @@
 //! The teams that the settings name, and those that the boards show. Nothing of this is stored, so a change to the
 //! settings counts at once.
 
-use scrumline_core::team::{Board, Team};
+use scrumline_core::team::{Board, Gap, GapKind, Team, Unseen};
 use scrumline_core::{Origin, Project, ProjectKey, Result, text};
 use scrumline_store::{Reader, boards, projects, sprints};
 
@@ -19,19 +19,45 @@ struct Roster<'a> {
 /// The named teams, and then each project's others, as far as the caller may see them.
 pub(crate) fn all(tx: &Reader, workspace: &Workspace) -> Result<Vec<Team>> {
     let roster = Roster::load(tx, workspace)?;
-    let entries = workspace.settings.teams.iter();
-    let mut teams: Vec<Team> = entries
-        .filter_map(|(name, entry)| roster.named(name, entry))
-        .collect();
-    for project in &roster.projects {
-        let discovered = roster.discovered(project, &teams);
-        teams.extend(discovered);
-    }
-    drop_covered(&mut teams);
-    tell_apart(&mut teams);
+    let teams = roster.teams();
     let sight = tx.sight();
     let seen = |team: Team| team.within(&sight, |key| roster.project(key));
     Ok(teams.into_iter().filter_map(seen).collect())
+}
+
+/// What the teams of some projects would not see after a sync, going by `boards` as Jira has them now. Of a project
+/// that is `stored`, the store knows better which work elsewhere is unseen.
+pub(crate) fn foresee(
+    workspace: &Workspace,
+    stored: &[Project],
+    surveyed: &[ProjectKey],
+    boards: Vec<Board>,
+) -> Unseen {
+    let is_new = |key: &ProjectKey| stored.iter().all(|project| project.key != *key);
+    let new = surveyed.iter().filter(|key| is_new(key));
+    let new = new.map(|key| Project::new(key.clone(), Origin::Mirror));
+    let roster = Roster {
+        workspace,
+        projects: stored.iter().cloned().chain(new).collect(),
+        boards,
+        sprinting: Vec::new(),
+    };
+    let mut teams = roster.teams();
+    teams.retain(|team| surveyed.contains(&team.project.key));
+    let mut unseen = Unseen::default();
+    for team in &teams {
+        unseen.extend(Gap::of_board(team));
+        unseen.extend(Gap::of_other_boards(team, &roster.boards));
+        let Some(board) = team.board.as_ref().filter(|_| is_new(&team.project.key)) else {
+            continue;
+        };
+        let unnamed = board
+            .projects
+            .iter()
+            .filter(|key| !team.projects.contains(key));
+        unseen.extend(unnamed.map(|key| Gap::of_project(team, key, GapKind::UnnamedProject)));
+    }
+    unseen
 }
 
 /// The teams of the runner's that have no entry in the settings. Their work is part of their project's too, so they are
@@ -110,6 +136,20 @@ impl<'a> Roster<'a> {
                 sprinting: sprints::teams(tx)?,
             })
         })
+    }
+
+    fn teams(&self) -> Vec<Team> {
+        let entries = self.workspace.settings.teams.iter();
+        let mut teams: Vec<Team> = entries
+            .filter_map(|(name, entry)| self.named(name, entry))
+            .collect();
+        for project in &self.projects {
+            let discovered = self.discovered(project, &teams);
+            teams.extend(discovered);
+        }
+        drop_covered(&mut teams);
+        tell_apart(&mut teams);
+        teams
     }
 
     /// `None` while there is no project that the entry could mean.

@@ -235,6 +235,7 @@ impl Body<'_> {
         if self.has_unseen_children
             || records.any(|record| record.unseen.hides_open_work())
             || parts.iter().any(|part| part.is_unseen)
+            || (self.ownerless > 0 && snapshot.unseen.hides_a_team())
         {
             Some(Undated::UnseenWork)
         } else if self.ownerless > 0 {

@@ -95,6 +95,10 @@ pub(super) fn for_work(
     norms: Norms,
     background: &Background,
 ) -> Vec<Action> {
+    // Any of it may be finished, or another team's.
+    if snapshot.unseen.hides_columns() {
+        return Vec::new();
+    }
     let awaits_forge = background.memory.awaits_forge(snapshot, norms.calendar);
     let blockers = work.blockers.iter().filter(|it| it.leave.snooze.is_none());
     let mut actions = Vec::from_iter(blockers.filter_map(|blocked| match blocked.is_silent() {

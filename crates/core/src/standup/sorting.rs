@@ -204,7 +204,9 @@ impl<'a> Sorter<'a> {
 
     fn blocker(&self, history: &History) -> Option<Blocker> {
         let Norms { calendar, rules } = self.norms;
-        rules.blocker(history, self.snapshot, calendar)
+        let blocker = rules.blocker(history, self.snapshot, calendar);
+        // Work that lies in a board's last column is silent because it is finished.
+        blocker.filter(|it| it.cause != Cause::Silent || !self.snapshot.unseen.hides_columns())
     }
 
     fn blocked(&self, history: &History, blocker: Blocker) -> Blocked {
@@ -260,6 +262,7 @@ impl<'a> Sorter<'a> {
         let leave = self.leave(item);
         let is_explained = self.work.standing(&item.key).is_some();
         let is_excused = is_explained
+            || self.snapshot.unseen.hides_columns()
             || memory.awaits_forge(self.snapshot, self.norms.calendar)
             || leave.away_until.is_some()
             || leave.snooze.is_some()

@@ -23,6 +23,9 @@ pub struct Board {
     pub project: ProjectKey,
     /// It is one of that project's teams even if no setting names it. A programme's board is not.
     pub is_own: bool,
+    /// The projects of which it may be a team, while it has never been read.
+    #[serde(default)]
+    pub may_be_own_in: BTreeSet<ProjectKey>,
     /// Those in which its filter finds work, whether or not they may be read.
     pub projects: BTreeSet<ProjectKey>,
     pub members: Members,

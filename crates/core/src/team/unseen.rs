@@ -59,6 +59,10 @@ enum Hidden {
     Nothing,
     /// Which work is the team's.
     Board,
+    /// That, and also which of it is done.
+    Columns,
+    /// Whether the work that is on no other board has a team.
+    AnotherTeam,
     /// Some of the team's work, in these sprints or, with `None`, in any.
     Work {
         is_open: bool,
@@ -100,11 +104,11 @@ impl Unseen {
             Hidden::Board if gap.kind == GapKind::FailingBoard => {
                 sprint.state != SprintState::Closed
             }
-            Hidden::Board => true,
+            Hidden::Board | Hidden::Columns => true,
             Hidden::Work { sprints, .. } => {
                 sprints.as_ref().is_none_or(|ids| ids.contains(&sprint.id))
             }
-            Hidden::Nothing | Hidden::Children(_) => false,
+            Hidden::Nothing | Hidden::AnotherTeam | Hidden::Children(_) => false,
         })
     }
 
@@ -116,7 +120,30 @@ impl Unseen {
 
     /// Whether the open work that we take for the team's may not be all of it, or not its own.
     pub fn hides_flow(&self) -> bool {
-        self.hides_open_work() || self.0.iter().any(|gap| gap.hides == Hidden::Board)
+        self.hides_open_work() || self.hides(&Hidden::Board) || self.hides_columns()
+    }
+
+    /// Whether work that looks open may be finished, or another team's, since the team's board has never been read.
+    pub fn hides_columns(&self) -> bool {
+        self.hides(&Hidden::Columns)
+    }
+
+    /// Whether work that seems to be no team's may be on a board that has never been read.
+    pub fn hides_a_team(&self) -> bool {
+        self.hides(&Hidden::AnotherTeam)
+    }
+
+    /// The same notes, to be told beside figures on which they have no bearing.
+    pub fn only_notes(&self) -> Self {
+        let told = self.0.iter().cloned().map(|gap| Gap {
+            hides: Hidden::Nothing,
+            ..gap
+        });
+        told.collect()
+    }
+
+    fn hides(&self, what: &Hidden) -> bool {
+        self.0.iter().any(|gap| gap.hides == *what)
     }
 
     /// Whether there may be pushes, reviews and merges that we have not heard of.
@@ -153,7 +180,13 @@ impl FromIterator<Gap> for Unseen {
 impl Gap {
     /// What keeps us from knowing which work is the team's, if anything does.
     pub fn of_board(team: &Team) -> Option<Self> {
-        let gap = |kind, note| Some(Self::new(kind, None, note, Hidden::Board));
+        let is_unread = |board: &Board| board.trouble.is_some() && board.columns.is_empty();
+        let hides = if team.board.as_ref().is_some_and(is_unread) {
+            Hidden::Columns
+        } else {
+            Hidden::Board
+        };
+        let gap = |kind, note| Some(Self::new(kind, None, note, hides.clone()));
         let project = &team.project.key;
         if let Some(wanted) = &team.missing_board {
             let note = format!(
@@ -181,13 +214,49 @@ impl Gap {
         gap(GapKind::FailingBoard, note)
     }
 
-    pub fn of_other_board(board: &Board) -> Self {
+    /// One for each board that shows a project of the team's and could not be read, but for the one that it is known to have.
+    pub fn of_other_boards(team: &Team, boards: &[Board]) -> Vec<Self> {
+        let home = &team.project.key;
+        let is_near = |board: &&Board| {
+            let is_own = team.board.as_ref().is_some_and(|own| own.id == board.id);
+            let shows = |key: &ProjectKey| board.project == *key || board.projects.contains(key);
+            !is_own && team.projects.iter().any(shows)
+        };
+        let lacks_board =
+            team.board.is_none() && !boards.iter().any(|it| it.is_own && it.project == *home);
+        let gap = |board: &Board| {
+            if lacks_board && board.may_be_own_in.contains(home) {
+                Self::of_likely_board(board)
+            } else {
+                Self::of_other_board(board)
+            }
+        };
+        let failing = boards.iter().filter(|board| board.trouble.is_some());
+        failing.filter(is_near).map(gap).collect()
+    }
+
+    fn of_likely_board(board: &Board) -> Self {
+        let note = format!(
+            "The board {} could not be read{}. It may be this team's, so its sprints and what counts as done are unknown. \
+             Check that it opens in Jira, then run `scrumline sync`.",
+            text::quoted(&board.name),
+            trouble(board)
+        );
+        Self::new(GapKind::FailingBoard, None, note, Hidden::Columns)
+    }
+
+    fn of_other_board(board: &Board) -> Self {
         let note = format!(
             "The board {} could not be read{}, and is left out. Its owner can mend it in Jira.",
             text::quoted(&board.name),
             trouble(board)
         );
-        Self::new(GapKind::OtherFailingBoard, None, note, Hidden::Nothing)
+        let hides = if board.may_be_own_in.is_empty() {
+            Hidden::Nothing
+        } else {
+            Hidden::AnotherTeam
+        };
+        Self::new(GapKind::OtherFailingBoard, None, note, hides)
     }
 
     /// A project of the team's, where not even the keys of its work are known.

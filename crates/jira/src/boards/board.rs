@@ -237,6 +237,11 @@ impl Board {
             name: self.name.clone(),
             project: self.home.clone(),
             is_own: self.is_own(),
+            may_be_own_in: self
+                .listed_under()
+                .filter(|project| self.may_be_own_in(project))
+                .cloned()
+                .collect(),
             projects: self.projects().cloned().collect(),
             members: if self.needs_no_filter(all) {
                 Members::WholeProject
@@ -281,6 +286,16 @@ impl Board {
             && (self.has_sprints() || is_only_board)
             && self.projects().all(|project| *project == self.home)
             && !all.iter().any(is_rival)
+    }
+
+    /// It has never answered well enough to tell whether it is one of the project's teams.
+    fn may_be_own_in(&self, project: &ProjectKey) -> bool {
+        let is_unread = self.sprints == Sprints::Unknown
+            || (self.belongs_to(project) && self.members() == Members::Unknown);
+        matches!(self.trouble, Some(Trouble::Failed(_)))
+            && is_unread
+            && !self.is_a_teams()
+            && !self.lives_outside(project)
     }
 
     pub(super) fn is_own(&self) -> bool {

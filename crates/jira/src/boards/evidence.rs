@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::team::{BoardId, Members};
-use scrumline_core::{Key, Sprint, SprintId, SprintState};
+use scrumline_core::{Category, Key, Sprint, SprintId, SprintState};
 
 use super::board::{Board, Sprints};
 use super::ownership::{self, Candidate, Issues, Method, Reach, share};
@@ -13,11 +13,14 @@ use super::reading::keep_to_board;
 use super::sprints;
 use crate::filter::Extent;
 use crate::query::{Place, Query};
-use crate::{Client, Failure, parallel};
+use crate::wire::Id;
+use crate::{Client, Failure, Survey, parallel};
 
 /// A board whose last sprint closed so long ago has been abandoned, if another shows its work.
 const ABANDONED_AFTER: SignedDuration = SignedDuration::from_hours(60 * 24);
 const RECENT_SPRINTS: usize = 3;
+/// That many sprints reach back at least this far.
+const LATELY: SignedDuration = SignedDuration::from_hours(21 * 24);
 
 /// A board, and what is known of its work before more is asked.
 struct Entrant<'a> {
@@ -42,12 +45,21 @@ struct Findings {
     in_recent_sprints: Issues,
 }
 
+/// What the project's Kanban boards are judged by.
+#[derive(Default)]
+struct Movement {
+    started: Issues,
+    /// Asked for only where some Kanban board has no started work.
+    lately_finished: Issues,
+}
+
 impl Client {
     /// `members` are the issues of those boards that have just been listed.
     pub(super) fn own_boards(
         &self,
         boards: &[&Board],
         members: &BTreeMap<BoardId, BTreeSet<Key>>,
+        survey: &Survey,
         now: Timestamp,
     ) -> Result<BTreeSet<BoardId>, Failure> {
         let answering = boards
@@ -55,12 +67,12 @@ impl Client {
             .filter(|board| board.sprints != Sprints::Unknown);
         let entrants = answering.map(|board| self.entrant(board, members.get(&board.id)));
         let (foreign, near): (Vec<_>, Vec<_>) = entrants.partition(|it| it.reach == Reach::Foreign);
-        let mut own = self.teams_among(&near, now)?;
+        let mut own = self.teams_among(&near, survey, now)?;
         if own.is_empty() {
             // The project's work may all be done in another project's sprints.
             let with_sprints =
                 Vec::from_iter(foreign.into_iter().filter(|it| it.board.has_sprints()));
-            own = self.teams_among(&with_sprints, now)?;
+            own = self.teams_among(&with_sprints, survey, now)?;
         }
         if own.is_empty() {
             let idle = near
@@ -101,6 +113,7 @@ impl Client {
     fn teams_among(
         &self,
         entrants: &[Entrant],
+        survey: &Survey,
         now: Timestamp,
     ) -> Result<BTreeSet<BoardId>, Failure> {
         let in_doubt = in_doubt(entrants);
@@ -117,13 +130,9 @@ impl Client {
             Ok((it.board.id, self.findings(it, abandoned_before)?))
         })?;
         let findings = BTreeMap::from_iter(findings);
-        let started = if doubted.iter().any(|it| !it.board.has_sprints()) {
-            self.issues(Query::Started)?
-        } else {
-            Issues::new()
-        };
+        let movement = self.movement(&doubted, survey, now)?;
 
-        let mut everything = started.clone();
+        let mut everything = &movement.started | &movement.lately_finished;
         everything.extend(
             findings
                 .values()
@@ -132,8 +141,46 @@ impl Client {
         everything.extend(entrants.iter().filter_map(Entrant::listed).flatten());
         let candidates = entrants
             .iter()
-            .map(|it| it.candidate(findings.get(&it.board.id), &started, &everything));
+            .map(|it| it.candidate(findings.get(&it.board.id), &movement, &everything));
         Ok(ownership::teams(&Vec::from_iter(candidates)))
+    }
+
+    fn movement(
+        &self,
+        doubted: &[&Entrant],
+        survey: &Survey,
+        now: Timestamp,
+    ) -> Result<Movement, Failure> {
+        let mut kanban = doubted.iter().filter(|it| !it.board.has_sprints());
+        if kanban.clone().next().is_none() {
+            return Ok(Movement::default());
+        }
+        let started = self.started(survey)?;
+        let has_idle = kanban.any(|it| match it.listed() {
+            Some(work) => work.is_disjoint(&started),
+            None => started.is_empty(),
+        });
+        let lately_finished = if has_idle {
+            &self.issues(Query::UpdatedSince(now - LATELY))? - &self.issues(Query::Unfinished)?
+        } else {
+            Issues::new()
+        };
+        Ok(Movement {
+            started,
+            lately_finished,
+        })
+    }
+
+    /// A site that does not know the category by its name finds nothing, so the statuses are tried too.
+    fn started(&self, survey: &Survey) -> Result<Issues, Failure> {
+        let started = self.issues(Query::Started)?;
+        let mut statuses = survey.statuses();
+        statuses.retain(|_, state| state.category == Category::InProgress);
+        let ids = Vec::from_iter(statuses.keys().filter_map(|id| id.parse().ok()).map(Id));
+        if !started.is_empty() || ids.is_empty() {
+            return Ok(started);
+        }
+        self.issues(Query::InStatuses(&ids))
     }
 
     fn findings(
@@ -193,7 +240,7 @@ impl Entrant<'_> {
     fn candidate(
         &self,
         findings: Option<&Findings>,
-        started: &Issues,
+        movement: &Movement,
         everything: &Issues,
     ) -> Candidate {
         let board = self.board;
@@ -206,7 +253,8 @@ impl Entrant<'_> {
         let in_hand = match findings {
             None => work.clone(),
             Some(found) if board.has_sprints() => &work & &found.in_recent_sprints,
-            Some(_) => &work & started,
+            Some(_) if work.is_disjoint(&movement.started) => &work & &movement.lately_finished,
+            Some(_) => &work & &movement.started,
         };
         let (method, is_in_use) = if board.has_sprints() {
             let has_begun =

@@ -28,6 +28,7 @@ pub(super) struct Candidate {
     /// What its filter finds.
     pub work: Issues,
     /// What its standups would tell of: the work in its recent sprints, or on a Kanban board the started work.
+    /// While a Kanban board has none, what it has lately finished stands in.
     pub in_hand: Issues,
 }
 
@@ -126,9 +127,15 @@ impl Candidate {
         if self.in_hand.is_empty() {
             return teams.iter().any(|team| team.contains(self));
         }
-        share(&self.in_hand, |issue| {
-            teams.iter().any(|team| team.in_hand.contains(issue))
-        }) > 0.5
+        let told_by = |teams: &[&Candidate]| {
+            share(&self.in_hand, |issue| {
+                teams.iter().any(|team| team.in_hand.contains(issue))
+            })
+        };
+        // A board that reaches further may be a programme's, so it stands for a Kanban board only by telling of all.
+        let mut peers = teams.to_vec();
+        peers.retain(|team| !self.is_kanban() || team.reach <= self.reach);
+        told_by(&peers) > 0.5 || told_by(teams) >= 1.0
     }
 
     /// It is a programme's, whose sprint holds a little of what the project's Kanban teams are doing.

@@ -203,9 +203,9 @@ impl Touring<'_> {
         let (failing, answering): (Vec<_>, Vec<_>) = self
             .listed()
             .partition(|board| self.tour.failures.contains_key(&board.id));
-        let mut own = self
-            .client
-            .own_boards(&answering, &self.tour.members, self.plan.now)?;
+        let mut own =
+            self.client
+                .own_boards(&answering, &self.tour.members, self.survey, self.plan.now)?;
         if failing
             .iter()
             .any(|board| board.ties[project].is_own == Some(true))
@@ -226,9 +226,11 @@ impl Touring<'_> {
         let may_be_ours = failing
             .iter()
             .filter(|board| own.is_empty() && !board.lives_outside(project));
-        let mut failures = may_be_ours.map(|board| &self.tour.failures[&board.id]);
-        if let Some(failure) = failures.find(|failure| !failure.is_refusal()) {
-            return Err(failure.clone());
+        for board in may_be_ours {
+            let failure = &self.tour.failures[&board.id];
+            if !failure.is_refusal() {
+                return Err(failure.of_board(&board.name));
+            }
         }
         for board in self.tour.boards.values_mut() {
             if let Some(tie) = board.ties.get_mut(project) {

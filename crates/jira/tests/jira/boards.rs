@@ -177,6 +177,20 @@ fn a_programmes_board_is_no_team_wherever_it_lives() {
 }
 
 #[test]
+fn a_kanban_team_with_nothing_started_is_known_by_what_it_has_finished() {
+    on_both(|mut site| {
+        site.boards[0].kind = Kanban;
+        let programme = site.board_in("", "Programme", Scrum, "project in (OPS, PAY)");
+        let sprint = running(&mut site, programme);
+        work(&mut site, "OPS", 1, "any", &[sprint]);
+        for sprints in [&[sprint][..], &[], &[], &[]] {
+            site.add("Work", hour(0)).sprints(sprints).status("Done");
+        }
+        assert_eq!(teams(site), ["PAY board"]);
+    });
+}
+
+#[test]
 fn a_board_over_two_projects_is_the_team_of_one_whose_work_it_runs() {
     for home in ["PAY", "API"] {
         on_both(|mut site| {

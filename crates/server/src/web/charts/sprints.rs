@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use maud::{Markup, html};
-use scrumline_core::insight::{BurnUp, Metrics, Readiness, percent};
+use scrumline_core::insight::{BurnUp, Metrics, Readiness, Undated, percent};
 use scrumline_core::{Calendar, Category, text};
 
 use super::frame::{awaited, chart, legend};
@@ -177,6 +177,9 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
         .count();
     let done = forecast.done.unwrap_or(0);
     let total = done + forecast.remaining;
+    let is_partly_seen = forecast.undated == Some(Undated::UnseenWork);
+    // A share of the whole needs the whole, and must not look complete while the release is not.
+    let has_share = !is_partly_seen && (release.ready || forecast.remaining > 0);
     html! {
         div.release {
             p.line {
@@ -185,16 +188,20 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
                 }
                 span.muted {
                     (done)
-                    " of "
-                    (total)
+                    @if has_share { " of " (total) }
                     " done"
                     @if let Some(due) = forecast.due { " · due " (parts::day(due)) }
+                }
+                @if is_partly_seen {
+                    span.flag.warn { "Not ready: some of its work cannot be seen" }
+                } @else if !has_share {
+                    span.flag.warn { "Not ready" }
                 }
                 @if let Some(days) = forecast.days_late {
                     span.flag.bad { (text::count(days, "day")) " late" }
                 }
             }
-            (parts::progress(done as f64, started as f64, total as f64))
+            @if has_share { (parts::progress(done as f64, started as f64, total as f64)) }
             (finish::dates(forecast))
             @if forecast.quote.is_some() {
                 p {
