@@ -175,7 +175,6 @@ fn a_mirrored_item_is_snoozed_with_nothing_written_to_jira(postgres: Option<&str
 fn risks_count_no_silence_of_someone_who_is_away() {
     let jira = team(Deployment::Cloud).start();
     let sandbox = signed_in(&jira, None);
-    sandbox.json(&["sync"]);
     let calls_any_silent = |more: &[&str]| {
         let risks = sandbox.json(&[&["risks"], more].concat());
         risks.to_string().contains(r#""kind":"silent""#)
