@@ -173,15 +173,17 @@ fn a_mirrored_item_is_snoozed_with_nothing_written_to_jira(postgres: Option<&str
 
 #[test]
 fn risks_count_no_silence_of_someone_who_is_away() {
-    let jira = team(Deployment::Cloud).start();
+    let mut site = team(Deployment::Cloud);
+    // That leaves PAY-6, which Ana started on Monday, as the only silent work.
+    for key in ["PAY-1", "PAY-11"] {
+        site.issue(key).at(hour(NOW - 2)).status("Done");
+    }
+    let jira = site.start();
     let sandbox = signed_in(&jira, None);
     let calls_any_silent = |more: &[&str]| {
         let risks = sandbox.json(&[&["risks"], more].concat());
         risks.to_string().contains(r#""kind":"silent""#)
     };
-    // PAY-1 is silent too, and is nobody's.
-    jira.edit(|site| _ = site.issue("PAY-1").at(hour(NOW - 2)).status("Done"));
-    sandbox.json(&["sync"]);
     assert!(calls_any_silent(&[]));
     for until in ["2026-11-13", "2026-11-10"] {
         sandbox.json(&["away", "Ana", "--from", "2026-11-10", "--until", until]);
