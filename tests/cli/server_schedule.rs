@@ -309,3 +309,17 @@ fn naming_a_team_posts_no_other_project_to_the_shared_channel() {
     sandbox.json(&["standup", "--post", "--project", "HR"]);
     assert!(chat.posts()[2].to_string().contains("Dismissals"));
 }
+
+#[test]
+fn a_second_project_does_not_end_the_standups_in_silence() {
+    let mut sandbox = project(None);
+    let chat = posting_to(&mut sandbox, "APP");
+    sandbox.json(&["init", "HR"]);
+    sandbox.write("scrumline.toml", SETTINGS);
+    assert_eq!(tick(&mut sandbox, "2027-01-14T08:29:00Z"), []);
+    assert_eq!(
+        tick(&mut sandbox, "2027-01-14T08:30:00Z"),
+        [("standup", false)]
+    );
+    assert!(chat.posts().is_empty());
+}

@@ -89,6 +89,8 @@ impl Tool for GetDigest {
 impl Tool for PostDigest {
     const NAME: &str = "post_digest";
     const EFFECT: Effect = Effect::Adds;
+    // Part of the week would pass for the whole in the channel.
+    const FOR_ALL_PROJECTS: bool = true;
     const LOAD: Load = Load::Outside;
     type Output = Digest;
 }

@@ -70,7 +70,7 @@ pub fn standup_times(session: &mut Session) -> Result<Vec<(Team, Cron)>> {
 pub(super) fn turns(session: &mut Session) -> Result<Vec<Turn>> {
     let mut times = standup_times(session)?;
     if times.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Vec::from_iter(undecided(session)?));
     }
     let stored = session.store.read(projects::all)?;
     // Until its project has been read, a team that goes by the Jira account's zone does not know the hour.
@@ -86,6 +86,35 @@ pub(super) fn turns(session: &mut Session) -> Result<Vec<Turn>> {
         work: run,
     };
     Ok(times.into_iter().map(turn).collect())
+}
+
+/// Where a second project has made it unclear whose standup is meant, a turn that says so when the time comes.
+fn undecided(session: &mut Session) -> Result<Option<Turn>> {
+    let Some(cron) = session.workspace.settings.schedule.standup.clone() else {
+        return Ok(None);
+    };
+    let is_unclear = session
+        .project_key()
+        .is_err_and(|error| error.code == Code::WhichProject);
+    let stored = session.store.read(projects::all)?;
+    Ok(stored.first().filter(|_| is_unclear).map(|project| Turn {
+        job: Job::Standup,
+        team: None,
+        projects: vec![project.key.clone()],
+        timing: Timing::At(cron, session.workspace.calendar(project)),
+        work: |turn, session| {
+            let outcome = session
+                .project_key()
+                .map(|_| "nothing was posted".to_owned());
+            let ran = Ran {
+                job: Job::Standup,
+                project: turn.projects[0].clone(),
+                team: None,
+                outcome,
+            };
+            (Ending::Failed, vec![ran])
+        },
+    }))
 }
 
 fn run(turn: &Turn, session: &mut Session) -> (Ending, Vec<Ran>) {
