@@ -83,7 +83,7 @@ fn a_running_sprint_is_reviewed_whole_and_by_epic() {
         "{markdown}"
     );
     assert!(
-        !markdown.contains("*now*") && !markdown.contains("<b>"),
+        markdown.contains(r"Checkout \*now\* \<b>") && !markdown.contains(" <b>"),
         "{markdown}"
     );
 }
