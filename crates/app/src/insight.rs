@@ -13,6 +13,7 @@ mod overview;
 mod releases;
 mod review;
 mod risks;
+mod shared_releases;
 mod since;
 pub(crate) mod snapshot;
 mod source;

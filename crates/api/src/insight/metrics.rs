@@ -37,7 +37,7 @@ pub struct Dashboard {
     pub metrics: Metrics,
     pub risks: Vec<Risk>,
     pub total_risks: usize,
-    /// Those with open work, soonest first.
+    /// Those with open work in the team's projects, soonest first. Each is judged over all the teams that have it.
     pub releases: Vec<Readiness>,
     pub total_releases: usize,
 }

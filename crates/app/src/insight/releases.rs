@@ -56,11 +56,7 @@ pub(super) fn read(
     if date.is_some() {
         (release.due, release.due_from) = (date, None);
     }
-    let loader = loader.present()?.with_releases(&[&release])?;
-    let snapshot = loader
-        .beside(context.teams)?
-        .pressing_beside()?
-        .snapshot()?;
+    let snapshot = loader.across_teams(&[&release])?;
     Ok((release.readiness(&snapshot, context), snapshot))
 }
 
@@ -130,7 +126,7 @@ impl Catalogue {
         }
     }
 
-    fn find(&self, name: &str) -> Option<&Release> {
+    pub fn find(&self, name: &str) -> Option<&Release> {
         let exact = self.0.iter().find(|known| known.name == name);
         exact.or_else(|| {
             self.0
@@ -178,6 +174,13 @@ impl Release {
 }
 
 impl Loader<'_> {
+    /// All that it takes to judge these releases for the context's teams together.
+    pub(super) fn across_teams(self, releases: &[&Release]) -> Result<Snapshot> {
+        let teams = self.context.teams;
+        let loader = self.present()?.with_releases(releases)?;
+        loader.beside(teams)?.pressing_beside()?.snapshot()
+    }
+
     /// All that these releases hold, whoever's it is.
     pub(super) fn with_releases(mut self, releases: &[&Release]) -> Result<Self> {
         let mut members = Vec::new();

@@ -61,6 +61,23 @@ impl Session {
         Ok(all)
     }
 
+    /// The teams that a call would be about if it had not named `team`: those that the settings lead to if it is among
+    /// them, or else those of its project.
+    pub(crate) fn teams_around(&mut self, team: &Team) -> Result<Vec<Team>> {
+        let Some(named_team) = self.team.take() else {
+            return self.teams();
+        };
+        let named_project = self.project.take();
+        let has_it = |teams: &Vec<Team>| teams.iter().any(|it| it.name == team.name);
+        let around = self.teams().ok().filter(has_it).or_else(|| {
+            self.project = Some(team.project.key.clone());
+            self.teams().ok().filter(has_it)
+        });
+        self.team = Some(named_team);
+        self.project = named_project;
+        Ok(around.unwrap_or_else(|| vec![team.clone()]))
+    }
+
     /// The team to answer for, where an answer can only be one team's.
     pub fn team(&mut self) -> Result<Team> {
         let teams = self.teams()?;
