@@ -35,7 +35,10 @@ impl Loader<'_> {
     }
 
     /// The short histories in these sprints, in the running ones, and in those that they learn from.
-    pub(super) fn to_judge(mut self, sprints: impl IntoIterator<Item = SprintId>) -> Result<Self> {
+    pub(super) fn for_judging(
+        mut self,
+        sprints: impl IntoIterator<Item = SprintId>,
+    ) -> Result<Self> {
         let undated = undated_to_learn_from(&self.sprints).into_iter();
         let ids = Vec::from_iter(undated.map(|sprint| sprint.id).chain(sprints));
         self.read_short_histories(&[Part::EverInSprints(&ids)])?;

@@ -22,7 +22,7 @@ impl Handler for GetCapacity {
             };
             let sprint = sprint.as_ref();
             let loader = loader.members(sprint, context.at)?;
-            let snapshot = loader.to_judge(sprint.map(|it| it.id))?.snapshot()?;
+            let snapshot = loader.for_judging(sprint.map(|it| it.id))?.snapshot()?;
             Ok(Capacity::of(
                 sprint,
                 &snapshot,
@@ -60,7 +60,7 @@ impl Handler for GetCut {
 fn of_sprint(name: Option<&str>, loader: Loader, context: &Context) -> Result<Cut> {
     let named = name.map(|name| loader.unclosed_sprint(name)).transpose()?;
     let to_come = named.clone().or(next_sprint(&loader.sprints).cloned());
-    let mut loader = loader.to_judge(to_come.as_ref().map(|sprint| sprint.id))?;
+    let mut loader = loader.for_judging(to_come.as_ref().map(|sprint| sprint.id))?;
     if let Some(sprint) = &to_come {
         loader = loader.sprint(sprint.id)?;
     }

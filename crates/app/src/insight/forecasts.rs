@@ -160,7 +160,7 @@ fn of_sprints(asked: &GetForecast, mut loader: Loader, context: &Context) -> Res
         loader = loader.members(to_come, context.at)?;
     }
     let snapshot = loader
-        .to_judge(sprints.iter().map(|it| it.id))?
+        .for_judging(sprints.iter().map(|it| it.id))?
         .snapshot()?;
     let calendar = context.norms.calendar;
     let forecaster = match to_come {

@@ -37,7 +37,7 @@ impl Handler for GetDeliveryMetrics {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         let teams = session.teams_called(self.team.as_deref())?;
         let insight = session.insight_of_each(&teams, None, |loader, context| {
-            let snapshot = loader.to_judge(None)?.present()?.snapshot()?;
+            let snapshot = loader.for_judging(None)?.present()?.snapshot()?;
             Ok(Figures::of(&snapshot, context.norms))
         })?;
         Ok(within_limit(insight.map(summary)))

@@ -91,8 +91,9 @@ fn the_date_to_quote_allows_for_the_team_having_other_work() {
         &[],
         by_weeks([4; 12]).chain((1..=10).map(work)),
     );
-    let is_own =
-        |history: &History| history.item.key.number() % 100 == 0 || history.item.key.number() <= 10;
+    let is_own = |history: &History| {
+        history.item.key.number().is_multiple_of(100) || history.item.key.number() <= 10
+    };
     let finish = Finish::of("Part", is_own, None, &snapshot, &CALENDAR);
     assert_eq!(finish.quote, finish.dates_at_own_pace);
     assert!(finish.quote.unwrap().p85 > finish.dates.unwrap().p85);

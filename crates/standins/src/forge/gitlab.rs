@@ -49,7 +49,7 @@ pub(super) fn answer(repository: &mut Repository, request: &Request) -> Option<A
                 .map(|it| (it, 30))
                 .chain(repository.readers.iter().map(|it| (it, 20)));
             Answer::ok(
-                json!({ "access_level": members.find(|(login, _)| user(login)["id"].to_string() == *id)?.1 }),
+                json!({ "access_level": members.find(|(login, _)| user(login)["id"].as_u64() == id.parse().ok())?.1 }),
             )
         }
         ("POST", ["merge_requests"]) => match repository.create(

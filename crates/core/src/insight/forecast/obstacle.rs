@@ -17,7 +17,7 @@ pub struct NoForecast {
     pub obstacle: Obstacle,
     /// In our own words only, with no final full stop.
     pub reason: String,
-    pub holds: Tally,
+    pub holds: Box<Tally>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -53,7 +53,7 @@ impl NoForecast {
             team: None,
             obstacle,
             reason,
-            holds,
+            holds: Box::new(holds),
         }
     }
 }
