@@ -173,7 +173,7 @@ impl Readiness<'_> {
             .map(|card| (card.key(), card))
             .collect();
         let mut wholes = committed.clone();
-        wholes.extend(spillover.keys().cloned());
+        wholes.extend(spillover.keys().map(|&key| key.clone()));
         let is_sized = |item: &Item| {
             shapes.contains_key(&item.key) || item.points.is_some_and(|it| SIZES.contains(&it))
         };
