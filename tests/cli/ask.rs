@@ -414,7 +414,7 @@ fn at_a_terminal_a_first_question_starts_a_mirror_whatever_login_is_saved() {
     let (server, _) = url.rsplit_once('/').unwrap();
     let login = format!("latest = '{server}'\nservers.'{server}'.token = 'made-up'");
     sandbox.write("../home/.config/scrumline/servers.toml", login);
-    let ran = at_terminal(&sandbox, "ask --project PAY --model rules Why?", "");
+    let ran = at_terminal(&sandbox, "ask --project PAY --model rules Any risks?", "");
     assert_eq!(ran.status, 0, "{ran}");
     assert!(ran.stdout.contains("PAY-"), "{ran}");
 }

@@ -256,3 +256,15 @@ fn a_client_names_no_file_or_address_for_the_server() {
     assert!(chat.requests().is_empty() && model.take_requests().is_empty());
     assert!(!home.folder().join("ledger.db").exists());
 }
+
+#[test]
+fn with_several_local_projects_and_none_named_each_gets_its_report() {
+    let sandbox = Sandbox::new();
+    for key in ["APP", "OPS"] {
+        sandbox.json(&["init", key]);
+        sandbox.json(&["add", "Work", "--project", key]);
+    }
+    sandbox.write("scrumline.toml", "");
+    let standups = sandbox.json(&["standup"]);
+    assert_eq!(standups["reports"].as_array().unwrap().len(), 2);
+}

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use scrumline_core::team::{Team, TeamId};
-use scrumline_core::{Error, Key, Origin, ProjectKey, Result, text};
+use scrumline_core::{Code, Error, Key, Origin, ProjectKey, Result, text};
 use scrumline_jira::{Board, BoardList};
 use scrumline_store::projects;
 
@@ -35,7 +35,12 @@ pub(crate) fn refresh(
 ) -> Result<Failures> {
     let teams = chosen(session).unwrap_or_default();
     let mut projects = Vec::new();
-    for key in named::of_call(session)? {
+    let of_call = match named::of_call(session) {
+        // There are several projects, and none is a mirror.
+        Err(error) if error.code == Code::WhichProject => Vec::new(),
+        keys => keys?,
+    };
+    for key in of_call {
         projects.extend(named::comes_from_jira(session, &key)?.then_some(key));
     }
     let Some(first) = projects.first() else {
