@@ -75,7 +75,16 @@ fn survives_kills(seed: u64, postgres: Option<&str>) {
         .lines()
         .filter(|commit| !history.contains(commit))
     {
-        assert!(folded.contains(commit), "seed {seed} lost a commit");
+        let found = || {
+            shop.in_clone(&format!(
+                "log --graph --oneline --decorate --ignore-missing --all {commit}"
+            ))
+        };
+        assert!(
+            folded.contains(commit),
+            "seed {seed} lost the commit {commit}:\n{}",
+            found()
+        );
         let its_history = shop.in_clone(&format!("log -p -m {commit}"));
         assert!(
             its_history.contains("+<<<<<<<"),

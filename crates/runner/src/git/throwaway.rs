@@ -228,6 +228,8 @@ impl Repository {
         }
         // The workspace may have been moved since the run.
         self.share_objects(&folder).ok()?;
+        // A runner that was killed here has left git's lock.
+        vacate(&folder, Path::new("commits.bundle.lock")).ok()?;
         let bundle = vacate(&folder, Path::new("commits.bundle")).ok()?;
         let command = Git::new(&folder, &self.local).command_line(&[
             "bundle",
