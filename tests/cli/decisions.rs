@@ -339,6 +339,7 @@ fn bad_input_is_named() {
         ),
         ("forecast --sprint 1", "sprint_closed"),
         ("capacity --sprint 1", "sprint_closed"),
+        ("sprint report 8", "sprint_not_closed"),
         ("cut --sprint Nine", "unknown_sprint"),
         ("cut --release Spring", "unknown_release"),
         ("list --release Spring", "unknown_release"),

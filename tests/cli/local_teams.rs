@@ -48,7 +48,7 @@ fn blue_and_red(postgres: Option<&str>) -> Sandbox {
 
 #[track_caller]
 fn found(sandbox: &Sandbox, command: &str) -> String {
-    let answer = sandbox.json(&Vec::from_iter(command.split(' ')));
+    let answer = run(sandbox, command);
     let mut found = keys(&answer["items"]);
     found.sort_unstable();
     found.join(" ")

@@ -213,11 +213,7 @@ fn the_budget_alerts_once_then_stops_calls_until_next_month(postgres: Option<&st
     );
     assert_eq!(sandbox.json(&["audit"])["runs"][1]["cost"], 0.001);
 
-    let chat =
-        scrumline_standins::chat::ChatServer::start(scrumline_standins::chat::Kind::SlackWebhook);
-    for (name, value) in chat.environment() {
-        sandbox.set(name, &value);
-    }
+    let chat = crate::standup_days::with_chat(&mut sandbox, "");
     for _ in 0..2 {
         sandbox.json(&["standup", "--post", "--force"]);
     }

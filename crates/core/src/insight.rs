@@ -43,14 +43,10 @@ pub use metrics::{BurnUp, Metrics};
 pub use release::Readiness;
 pub use retrospective::Retrospective;
 pub use risk::{
-    Risk, RiskKind, could_be_pressing, is_emergency, risks, risks_of_teams, unstarted_emergencies,
+    Risk, RiskKind, could_be_pressing, is_bug, is_emergency, risks, risks_of_teams,
+    unstarted_emergencies,
 };
 pub(crate) use statistics::median;
 pub use statistics::{auc, percent};
 pub use summary::ItemSummary;
 pub use waits::{TeamWait, WaitingItem, others_waiting, waits_on_others};
-
-/// By its type's name, in any of the languages that trackers use.
-pub fn is_bug(item: &crate::Item) -> bool {
-    risk::is_bug(item)
-}

@@ -78,6 +78,16 @@ pub fn list<T: Display>(things: impl IntoIterator<Item = T>) -> String {
         .join(", ")
 }
 
+/// `a, b and 3 more`.
+pub fn list_first<T: Display>(things: impl ExactSizeIterator<Item = T>, most: usize) -> String {
+    let more = things.len().saturating_sub(most);
+    let listed = list(things.take(most));
+    match more {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
+}
+
 /// Whether two names differ only in letter case or surrounding space, in any script.
 pub fn same_name(a: &str, b: &str) -> bool {
     a == b || folded_letters(a.trim()).eq(folded_letters(b.trim()))

@@ -32,6 +32,8 @@ use crate::machine::{Extra, Machine};
 use crate::process::{Launch, Launcher};
 use crate::sandbox::Sandbox;
 
+/// How many paths go on one command line.
+const PATHS_AT_ONCE: usize = 200;
 /// Of every commit that the runner or its agents make.
 const AUTHOR: &str = "Scrumline agent";
 

@@ -251,11 +251,7 @@ impl Scheduler {
 
     /// Lets the stories of a repository go on from a hold that may have passed.
     fn resume_held(&mut self, repository: &str, which: impl Fn(&StoryCard) -> bool) {
-        let cards = self
-            .run
-            .cards
-            .iter()
-            .filter(|card| card.story.repository == repository);
+        let cards = self.cards_in(repository);
         let keys: Vec<Key> = cards
             .filter(|card| which(card))
             .map(|card| card.key().clone())

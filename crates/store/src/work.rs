@@ -42,7 +42,7 @@ impl<'a> Work<'a> {
 
     pub fn includes(self, tx: &Reader, key: &Key) -> Result<bool> {
         match self.team {
-            Some(team) if key.is_in(self.project) => Ok(!team.work.among(tx, [key])?.is_empty()),
+            Some(team) if key.is_in(self.project) => team.work.includes(tx, key),
             _ => Ok(key.is_in(self.project)),
         }
     }

@@ -6,6 +6,7 @@ use scrumline_core::{Change, Comment, Event, FullItem, History, Item, Key, Resul
 use scrumline_store::{full_items, projects, versions};
 
 use super::editor::{Editor, refuse_mirror};
+use super::find::find_full_item;
 use super::find::not_found;
 use super::{clock, input};
 use crate::Session;
@@ -64,7 +65,7 @@ impl Editor<'_> {
     ) -> Result<History> {
         let project = projects::get(self.tx, &key.project())?.ok_or_else(|| not_found(key))?;
         self.correct_far_times(&project)?;
-        let open = || full_items::get(self.tx, key)?.ok_or_else(|| not_found(key));
+        let open = || find_full_item(self.tx, key);
         let mut stored = open()?;
         refuse_mirror(&project, key.as_str())?;
         if clock::is_ahead(stored.history.item.updated, self.now) {

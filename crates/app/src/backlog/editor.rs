@@ -27,6 +27,15 @@ impl Session {
     /// All of `work`, or none of it.
     pub(crate) fn change<T>(&mut self, work: impl FnOnce(&Editor) -> Result<T>) -> Result<T> {
         let team = self.named_team()?;
+        self.change_for(team.as_ref(), work)
+    }
+
+    /// As [`change`](Self::change), for a caller that has looked the named team up already.
+    pub(super) fn change_for<T>(
+        &mut self,
+        team: Option<&ChosenTeam>,
+        work: impl FnOnce(&Editor) -> Result<T>,
+    ) -> Result<T> {
         let workspace = &*self.workspace;
         let actor = &self.caller.actor;
         // The time is read once it is our turn, so that events are in order across processes.
@@ -35,7 +44,7 @@ impl Session {
                 tx,
                 workspace,
                 actor,
-                team: team.as_ref(),
+                team,
                 now: workspace.environment.now(),
             })
         })

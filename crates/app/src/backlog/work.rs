@@ -39,7 +39,7 @@ impl Handler for PickUp {
             team: team.as_ref(),
         };
         // Finding and taking share a transaction, so two callers never get the same item.
-        session.change(|editor| {
+        session.change_for(team.as_ref(), |editor| {
             // A team may work in a mirror too, where nothing can be picked up.
             if projects.iter().any(|project| editor.own(project).is_ok()) {
                 projects.retain(|project| editor.own(project).is_ok());

@@ -70,7 +70,7 @@ impl Session {
     pub(super) fn teams_that(
         &mut self,
         teams: Vec<Team>,
-        keep: impl Fn(&Reader, &Directory, &Team) -> Result<bool>,
+        mut keep: impl FnMut(&Reader, &Directory, &Team) -> Result<bool>,
     ) -> Result<Vec<Team>> {
         if teams.len() < 2 {
             return Ok(teams);

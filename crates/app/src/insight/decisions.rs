@@ -66,10 +66,9 @@ fn of_sprint(name: Option<&str>, loader: Loader, context: &Context) -> Result<Cu
     }
     let loader = loader.present()?.sub_tasks()?;
     let snapshot = loader.members(to_come.as_ref(), context.at)?.snapshot()?;
-    let running = least_likely(&snapshot, context);
     let sprint = named
         .as_ref()
-        .or(running)
+        .or_else(|| least_likely(&snapshot, context))
         .or(to_come.as_ref())
         .ok_or_else(|| {
             Error::invalid(Code::NothingToForecast, "No sprint is running or planned")

@@ -167,10 +167,7 @@ fn of_sprints(asked: &GetForecast, mut loader: Loader, context: &Context) -> Res
         Some(sprint) => Forecaster::for_sprint(sprint, &snapshot, calendar),
         None => Forecaster::new(&snapshot, calendar),
     };
-    let mut forecasts = Forecasts {
-        without: asked.without.clone(),
-        ..Forecasts::default()
-    };
+    let mut forecasts = Forecasts::default();
     if needs_backlog {
         forecasts.finish = Some(of_backlog(asked, &snapshot, context)?);
     } else {

@@ -1,6 +1,7 @@
 //! Whether a release is ready, and when it is due.
 
 use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use jiff::civil::Date;
 use scrumline_api::insight::GetRelease;
@@ -34,12 +35,19 @@ impl Handler for GetRelease {
 impl Session {
     /// Those of some teams that work in a project which has the release.
     pub(super) fn teams_with_release(&mut self, teams: Vec<Team>, name: &str) -> Result<Vec<Team>> {
+        // Many teams may share one project.
+        let mut has_it: HashMap<Vec<ProjectKey>, bool> = HashMap::new();
         self.teams_that(teams, |tx, directory, team| {
+            if let Some(known) = has_it.get(&team.projects) {
+                return Ok(*known);
+            }
             let projects = team
                 .projects
                 .iter()
                 .filter_map(|key| directory.project(key));
-            Ok(Catalogue::load(tx, projects)?.find(name).is_some())
+            let found = Catalogue::load(tx, projects)?.find(name).is_some();
+            has_it.insert(team.projects.clone(), found);
+            Ok(found)
         })
     }
 }

@@ -77,7 +77,7 @@ pub(super) fn on_board(
     store.write(|tx| {
         let mut members = scrumline_store::boards::members(tx, board.id)?;
         members.extend(keys_of(&changed));
-        boards::set_members(tx, board.id, &members)?;
+        scrumline_store::boards::set_members(tx, board.id, &members)?;
         changed
             .iter()
             .chain(&asked_for)
@@ -156,7 +156,7 @@ fn in_sprints(store: &mut Store, lookout: &Lookout, board: &Board) -> Result<()>
     let found = lookout.in_sprints(&Vec::from_iter(running.chain(last).map(|sprint| sprint.id)))?;
     store.write(|tx| {
         let members = keys_of(&found);
-        boards::set_members(tx, board.id, &members)?;
+        scrumline_store::boards::set_members(tx, board.id, &members)?;
         found
             .iter()
             .try_for_each(|glimpse| glimpses::put(tx, glimpse))?;

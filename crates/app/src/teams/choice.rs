@@ -200,14 +200,8 @@ impl Session {
 }
 
 fn names(teams: &[Team]) -> String {
-    let listed = text::list(
-        teams
-            .iter()
-            .take(MOST_LISTED)
-            .map(|team| text::quoted(&team.name)),
-    );
-    match teams.len().saturating_sub(MOST_LISTED) {
-        0 => listed,
-        more => format!("{listed} and {more} more"),
-    }
+    text::list_first(
+        teams.iter().map(|team| text::quoted(&team.name)),
+        MOST_LISTED,
+    )
 }

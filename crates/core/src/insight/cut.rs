@@ -90,7 +90,7 @@ impl Cut {
             is_likely: forecast.call == Call::OnTrack,
         };
         let is_enough = |cut: &[&Item]| without(cut).is_some_and(|it| it.call == Call::OnTrack);
-        let first_enough = scope.cuts().find(|cut| is_enough(cut));
+        let first_enough = scope.cuts().find(|cut| !before.is_likely && is_enough(cut));
         let enough = first_enough.map(|cut| scope.trimmed(cut, is_enough));
         let cut = Self::judged(&sprint.name, before, scope, enough, snapshot, |cut| {
             without(cut).map(|it| it.probability)
@@ -143,7 +143,7 @@ impl Cut {
             })
         };
         let is_enough = |cut: &[&Item]| chance_without(cut) >= Some(LIKELY_RELEASE);
-        let cuts = Vec::from_iter(scope.cuts());
+        let cuts = Vec::from_iter(scope.cuts().filter(|_| probability < LIKELY_RELEASE));
         let first_enough = cuts.get(cuts.partition_point(|cut| !is_enough(cut)));
         let enough = first_enough.map(|cut| scope.trimmed(cut, is_enough));
         let before = Prospect {

@@ -99,7 +99,7 @@ impl Retrospective {
             goal: sprint.goal.clone(),
             unit,
             usual_done: before.average.filter(|_| before.unit == unit),
-            mid_sprint: Replay::of(&forecaster, sprint, 50).filter(|_| !running),
+            mid_sprint: Replay::of(&forecaster, sprint, 50),
             cycle_time: Percentiles::of(
                 deliveries.filter_map(|delivery| delivery.cycle_time(norms.calendar)),
             ),

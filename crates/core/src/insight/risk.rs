@@ -17,8 +17,8 @@ use crate::team::Norms;
 use crate::waiting::{BlockerSummary, Wait};
 use crate::{Category, History, Item, Key, Snapshot, Urgency, text};
 
-pub use self::reasons::{RiskKind, could_be_pressing, is_emergency};
-pub(super) use self::reasons::{is_bug, is_incident, is_reopening};
+pub use self::reasons::{RiskKind, could_be_pressing, is_bug, is_emergency};
+pub(super) use self::reasons::{is_incident, is_reopening};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Risk {

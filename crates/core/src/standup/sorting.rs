@@ -292,6 +292,8 @@ impl<'a> Sorter<'a> {
     }
 
     fn attention(&self, item: &Item, is_planned: bool) -> Option<Attention> {
+        // Most of a backlog is no risk, and its links need not be followed.
+        self.risks.get(&item.key)?;
         let waits = Vec::from_iter(self.norms.rules.waiting_on(item, self.snapshot));
         let on_another_team = waits
             .iter()

@@ -359,10 +359,7 @@ impl Gap {
 
     /// Repositories whose pull requests were not all read, for the same reason.
     pub fn of_repositories(names: &BTreeSet<String>, trouble: &str) -> Self {
-        let mut listed = text::list(names.iter().take(MOST_KEYS));
-        if names.len() > MOST_KEYS {
-            listed += &format!(" and {} more", names.len() - MOST_KEYS);
-        }
+        let listed = text::list_first(names.iter(), MOST_KEYS);
         let note = format!(
             "Pull requests in {listed} could not be read in full ({}), so work that looks silent may not be.",
             text::shorten(trouble, LONGEST_TROUBLE)
@@ -418,9 +415,5 @@ fn trouble(board: &Board) -> String {
 fn first_of(keys: &[&Key]) -> String {
     let mut keys = keys.to_vec();
     keys.sort();
-    let listed = text::list(keys.iter().take(MOST_KEYS));
-    match keys.len().saturating_sub(MOST_KEYS) {
-        0 => listed,
-        more => format!("{listed} and {more} more"),
-    }
+    text::list_first(keys.iter(), MOST_KEYS)
 }

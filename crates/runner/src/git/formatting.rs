@@ -6,12 +6,10 @@ use std::path::Path;
 use scrumline_core::Result;
 use scrumline_core::runs::ObjectId;
 
-use super::Repository;
 use super::worktree::Ticket;
+use super::{PATHS_AT_ONCE, Repository};
 use crate::recipe::Formatter;
 use crate::untrusted;
-
-const PATHS_AT_ONCE: usize = 200;
 
 impl Repository {
     /// For a worktree that has just been `saved`. `run` starts a command there, and says whether it passed.

@@ -6,7 +6,7 @@ use std::fs;
 use scrumline_core::Result;
 use scrumline_core::runs::{Convention, Diff, ObjectId, StoryCard, is_litter};
 
-use super::{Repository, succeeded};
+use super::{PATHS_AT_ONCE, Repository, succeeded};
 
 const MAY_BE_MARKER: &str = "-G^(<{7}|>{7})";
 const COMMITLINT: &[&str] = &[".commitlintrc", "commitlint.config."];
@@ -277,7 +277,7 @@ impl Repository {
             )
         };
         git(&["read-tree", &commit.0])?;
-        for some in paths.chunks(200) {
+        for some in paths.chunks(PATHS_AT_ONCE) {
             let mut arguments = vec!["update-index", "--force-remove", "--"];
             arguments.extend(some.iter().map(String::as_str));
             git(&arguments)?;

@@ -10,7 +10,7 @@ use scrumline_core::Result;
 use scrumline_core::runs::ObjectId;
 use serde::{Deserialize, Serialize};
 
-use super::Repository;
+use super::{PATHS_AT_ONCE, Repository};
 use crate::folders::io_error;
 use crate::untrusted::{self, vacate};
 
@@ -18,8 +18,6 @@ use crate::untrusted::{self, vacate};
 const MOST_IGNORED: usize = 1000;
 /// Larger files are told apart by their length.
 const LARGEST_READ: u64 = 4 << 20;
-/// So that a command line stays short enough.
-const PATHS_AT_ONCE: usize = 200;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Preparation {
@@ -88,9 +86,10 @@ impl Repository {
         {
             untrusted::remove(&file).map_err(io_error(&file))?;
         }
-        let tracked = self.git(&["ls-tree", "-r", "-z", "--name-only", &start.0])?;
+        let tracked = self.files_of(start)?;
         let tracked: Vec<&str> = tracked
-            .split('\0')
+            .iter()
+            .map(String::as_str)
             .filter(|path| paths.contains(path))
             .collect();
         for some in tracked.chunks(PATHS_AT_ONCE) {

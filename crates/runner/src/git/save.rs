@@ -7,7 +7,7 @@ use scrumline_core::runs::{ObjectId, looks_secret};
 use scrumline_core::{Code, Error, Result};
 
 use super::worktree::Ticket;
-use super::{POINTER, Repository, succeeded};
+use super::{POINTER, Repository};
 use crate::channel;
 use crate::folders::io_error;
 
@@ -18,12 +18,7 @@ impl Repository {
     /// Returns the branch's new tip, and the files that were held back.
     pub(super) fn save(&self, ticket: &Ticket) -> Result<(ObjectId, Vec<String>)> {
         let git_folder = self.git_folder_of(&ticket.folder);
-        let git = |arguments: &[&str]| {
-            succeeded(
-                arguments,
-                self.run(&git_folder, Some(&ticket.folder), arguments)?,
-            )
-        };
+        let git = |arguments: &[&str]| self.git_in(&ticket.folder, arguments);
         // The developer may have been stopped in the middle of a git command of its own.
         let branch = format!("refs/heads/{}", ticket.branch);
         self.unlock(&git_folder)?;

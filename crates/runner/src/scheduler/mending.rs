@@ -65,8 +65,7 @@ impl Scheduler {
     }
 
     fn neighbours<'a>(&'a self, card: &'a StoryCard) -> impl Iterator<Item = &'a StoryCard> {
-        self.run.cards.iter().filter(|other| {
-            other.story.repository == card.story.repository && other.key() != card.key()
-        })
+        self.cards_in(&card.story.repository)
+            .filter(|other| other.key() != card.key())
     }
 }
