@@ -286,3 +286,18 @@ fn a_mirrors_backlog_is_its_boards(postgres: Option<&str>) {
         "mirrored"
     );
 }
+
+#[test]
+fn what_a_teams_own_rules_offer_it_can_take() {
+    let sandbox = Sandbox::new();
+    sandbox.json(&["init", "APP"]);
+    let settings = "project = 'APP'\n[teams.blue]\nlabels = ['web']\nblockers.links = []\n";
+    sandbox.write("scrumline.toml", settings);
+    run(&sandbox, "add First");
+    run(&sandbox, "add Second --blocked-by APP-1 --team blue");
+    assert_eq!(found(&sandbox, "ready --team blue"), "APP-2");
+    assert_eq!(
+        run(&sandbox, "pick-up --team blue --as robot")["key"],
+        "APP-2"
+    );
+}

@@ -15,8 +15,8 @@ use crate::{Session, Workspace};
 
 pub use scrumline_llm::Choice;
 
-pub(crate) use self::budget::claim_alert_for_chat;
 pub use self::budget::usage;
+pub(crate) use self::budget::{claim_alert_for_chat, release_alert_for_chat};
 
 /// `--model` and `--model-url`, which come before the settings and the environment.
 #[derive(Debug, Clone, Default)]

@@ -65,6 +65,7 @@ impl FromStr for RepositoryPath {
     type Err = Error;
 
     fn from_str(path: &str) -> Result<Self> {
+        let path = path.trim_end_matches(".git");
         let is_part = |part: &str| {
             !matches!(part, "" | "." | "..")
                 && part
@@ -79,7 +80,7 @@ impl FromStr for RepositoryPath {
             )
             .hint("For a server of your own, put its address in GITHUB_API_URL or GITLAB_URL"));
         }
-        Ok(Self(path.trim_end_matches(".git").to_owned()))
+        Ok(Self(path.to_owned()))
     }
 }
 
@@ -112,4 +113,18 @@ pub(crate) fn request_id(url: &str, repository: impl fmt::Display, number: u64) 
         .ok()
         .and_then(|url| url.host_str().map(str::to_owned));
     format!("{}/{repository}/{number}", host.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_checked_without_gits_ending() {
+        assert_eq!(
+            "acme/web.git".parse::<RepositoryPath>().unwrap().0,
+            "acme/web"
+        );
+        assert!("acme/.git".parse::<RepositoryPath>().is_err());
+    }
 }

@@ -41,3 +41,9 @@ pub fn claim_alert(tx: &Writer, month: &str, budget: &str) -> Result<bool> {
     let sql = "INSERT INTO budget_alerts (month, budget) VALUES ($1, $2) ON CONFLICT DO NOTHING";
     Ok(tx.execute(sql, &params![month, budget])? == 1)
 }
+
+/// For an alert that reached nobody.
+pub fn release_alert(tx: &Writer, month: &str, budget: &str) -> Result<()> {
+    let sql = "DELETE FROM budget_alerts WHERE month = $1 AND budget = $2";
+    tx.execute(sql, &params![month, budget]).map(drop)
+}

@@ -39,13 +39,11 @@ impl Editor<'_> {
             draft.item.flagged = false;
         }
         if !is_under_way || draft.item.assignee.is_none() {
-            ready::obstacle(
-                self.tx,
-                &draft.item,
-                &self.workspace.settings.blockers,
-                self.now,
-            )?
-            .map_or(Ok(()), Err)?;
+            // The rules by which it was offered.
+            let rules = self
+                .team
+                .map_or(&self.workspace.settings.blockers, |team| &team.rules);
+            ready::obstacle(self.tx, &draft.item, rules, self.now)?.map_or(Ok(()), Err)?;
         }
         draft.item.assignee = Some(self.actor.clone());
         draft.item.state = self.workflow(&draft.item).first(Category::InProgress);

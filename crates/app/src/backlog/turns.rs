@@ -68,13 +68,14 @@ impl Holdings {
             }
         }
         let running = work.running_sprints(tx)?;
+        let rules = work.team.map_or(&settings.blockers, |team| &team.rules);
         for item in held.unstarted {
             if self.assigned.len() == MOST_NAMED {
                 break;
             }
             let is_for_now =
                 running.is_empty() || running.iter().any(|sprint| item.sprints.contains(sprint));
-            if is_for_now && ready::obstacle(tx, &item, &settings.blockers, now)?.is_none() {
+            if is_for_now && ready::obstacle(tx, &item, rules, now)?.is_none() {
                 self.assigned.push(item);
             }
         }

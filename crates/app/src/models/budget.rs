@@ -63,9 +63,19 @@ pub(crate) fn claim_alert_for_chat(
 ) -> Result<Option<String>> {
     let month = month(tx, budget, now)?;
     let limits = budget.limits();
-    let is_due = month.share >= ALERT_SHARE
-        && spend::claim_alert(tx, &month.month, &format!("{limits}, in chat"))?;
+    let is_due =
+        month.share >= ALERT_SHARE && spend::claim_alert(tx, &month.month, &in_chat(budget))?;
     Ok(is_due.then(|| alert(&month, &limits)))
+}
+
+/// For an alert that the channel refused, so that the next post brings it.
+pub(crate) fn release_alert_for_chat(tx: &Writer, budget: Budget, now: Timestamp) -> Result<()> {
+    spend::release_alert(tx, &name_of_month(now), &in_chat(budget))
+}
+
+/// What the alert in chat is claimed under.
+fn in_chat(budget: Budget) -> String {
+    format!("{}, in chat", budget.limits())
 }
 
 fn alert(month: &Month, limits: &str) -> String {

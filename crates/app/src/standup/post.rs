@@ -141,7 +141,12 @@ impl Job<'_> {
         };
         match chat.post(&message, &format!("budget-{}", now.as_millisecond())) {
             Delivery::Sent | Delivery::Accepted => Ok(()),
-            Delivery::Failed(error) | Delivery::Unknown(error) => Err(error),
+            Delivery::Unknown(error) => Err(error),
+            Delivery::Failed(error) => {
+                self.ledger()
+                    .write(|tx| models::release_alert_for_chat(tx, budget, now))?;
+                Err(error)
+            }
         }
     }
 

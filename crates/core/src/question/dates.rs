@@ -101,6 +101,9 @@ fn day(words: &[&str], today: Date) -> Option<Date> {
         [name, ref rest @ ..] if WEEKDAYS.contains(&name) => {
             let place = WEEKDAYS.iter().position(|it| *it == name)?;
             let weekday = Weekday::from_monday_zero_offset(place as i8).ok()?;
+            if let ["next", "week", ..] = rest {
+                return on_or_after(weekday, today.nth_weekday(1, Weekday::Monday).ok()?);
+            }
             day(rest, today).or_else(|| on_or_after(weekday, today))
         }
         [count, unit @ ("days" | "week" | "weeks"), ..] => {

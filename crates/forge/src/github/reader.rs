@@ -143,8 +143,18 @@ impl Reader {
     }
 
     pub fn read(&self, listed: &[Listed], readings: &mut Vec<Reading>) -> Result<(), Failure> {
+        self.read_in_batches(listed, TRAILS_AT_ONCE, readings)
+    }
+
+    /// What the token may not read of one batch does not keep the next from being read.
+    fn read_in_batches(
+        &self,
+        listed: &[Listed],
+        size: usize,
+        readings: &mut Vec<Reading>,
+    ) -> Result<(), Failure> {
         let mut first_lack = None;
-        for batch in listed.chunks(TRAILS_AT_ONCE) {
+        for batch in listed.chunks(size) {
             match self.read_batch(batch, readings) {
                 Err(failure) if failure.is_lack() => first_lack = first_lack.or(Some(failure)),
                 outcome => outcome?,
@@ -208,9 +218,7 @@ impl Reader {
         };
         let unread: Vec<Listed> = batch.iter().filter(is_unread).cloned().collect();
         if unread.len() > 1 && may_be_too_costly(&failure) {
-            return unread
-                .chunks(unread.len().div_ceil(2))
-                .try_for_each(|half| self.read_batch(half, readings));
+            return self.read_in_batches(&unread, unread.len().div_ceil(2), readings);
         }
         if !unread.is_empty() && failure.is_lack() {
             // Reviews and checks are worth having even without the pushes. The failure still says what is missing.
