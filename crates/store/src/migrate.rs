@@ -15,6 +15,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/7_courses.sql"),
     include_str!("../migrations/8_keeping.sql"),
     include_str!("../migrations/9_teams.sql"),
+    include_str!("../migrations/10_pages_and_sources.sql"),
 ];
 
 pub(crate) const LATEST: usize = MIGRATIONS.len();
