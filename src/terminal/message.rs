@@ -34,7 +34,7 @@ fn line(line: &Line, message: &Message) -> String {
         Span::Words(text) | Span::Text(text) => text.clone(),
         Span::Strong(words) => styled(BOLD, words),
         Span::Mention(actor) => styled(BOLD, &actor.name),
-        Span::Key(key) => match message.url_of(key) {
+        Span::Key(key) => match message.addresses.url_of(key) {
             Some(url) => format!("\x1b]8;;{url}\x1b\\{}\x1b]8;;\x1b\\", styled(KEY, key)),
             None => styled(KEY, key),
         },

@@ -4,6 +4,8 @@
 
 mod board;
 mod calendar;
+mod person;
+mod project;
 mod pull_requests;
 mod server;
 mod team;
@@ -23,6 +25,8 @@ use serde::Deserialize;
 
 pub use self::board::BoardSettings;
 pub use self::calendar::CalendarSettings;
+pub use self::person::Person;
+pub use self::project::ProjectSettings;
 pub use self::pull_requests::PullRequestSettings;
 pub use self::server::{Cron, PublicUrl, ScheduleSettings, ServerSettings};
 pub use self::team::TeamSettings;
@@ -32,6 +36,19 @@ pub use self::team::TeamSettings;
 pub struct Settings {
     /// The key of the project to work on, like `"PAY"`, unless `--project` names another.
     pub project: Option<ProjectKey>,
+    /// A section for each project that mirrors [GitHub](github.md) or [Linear](linear.md), under the key that its items
+    /// get here. A Jira project needs none.
+    ///
+    /// ```toml
+    /// [projects.WEB]
+    /// github = "acme/web"
+    /// github_project = "acme/7"
+    ///
+    /// [projects.ENG]
+    /// linear = "ENG"
+    /// ```
+    #[schemars(with = "BTreeMap<String, ProjectSettings>")]
+    pub projects: BTreeMap<ProjectKey, ProjectSettings>,
     /// When the team works.
     ///
     /// ```toml
@@ -126,28 +143,6 @@ pub struct Settings {
     /// ```
     #[schemars(with = "BTreeMap<String, Options>")]
     pub models: BTreeMap<Model, Options>,
-}
-
-/// A person's ids in other services.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Person {
-    /// Their account id, or user name on Data Center.
-    pub jira: Option<String>,
-    /// Their login.
-    pub github: Option<String>,
-    /// Their user name.
-    pub gitlab: Option<String>,
-    /// Their member id.
-    pub slack: Option<String>,
-    /// Their sign-in address or Entra object id.
-    pub teams: Option<String>,
-    /// Their user id.
-    pub discord: Option<String>,
-    /// Their user name.
-    pub mattermost: Option<String>,
-    /// Their user id, which is all digits.
-    pub google_chat: Option<String>,
 }
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -260,6 +255,11 @@ impl Settings {
                 return Err(bad(format!(
                     "[{section}] hours must rise from 0 to stale_hours ({stale_hours}) to critical_hours ({critical_hours})"
                 )));
+            }
+        }
+        for (key, project) in &settings.projects {
+            if let Some(fault) = project.fault() {
+                return Err(bad(format!("[projects.{key}] {fault}")));
             }
         }
         if let Some(fault) = settings.runner.fault() {

@@ -8,22 +8,15 @@ pub struct People(Vec<Person>);
 
 #[derive(Debug, Clone)]
 struct Person {
-    name: String,
-    jira: Option<String>,
+    known_as: Actor,
     id: String,
 }
 
 impl People {
     /// Refuses an `id` that would notify nobody, or everybody.
-    pub fn add(
-        &mut self,
-        service: Service,
-        name: &str,
-        jira: Option<&str>,
-        id: &str,
-    ) -> Result<()> {
+    pub fn add(&mut self, service: Service, known_as: Actor, id: &str) -> Result<()> {
         let id = checked_id(service, id.trim()).map_err(|wanted| {
-            let name = text::one_line(name);
+            let name = text::one_line(&known_as.name);
             let setting = service.as_str();
             let id = text::quoted(id);
             Error::invalid(
@@ -33,27 +26,22 @@ impl People {
             .hint(format!("Give {wanted}"))
         })?;
         self.0.push(Person {
-            name: name.to_owned(),
-            jira: jira.map(str::to_owned),
+            known_as,
             id: id.to_owned(),
         });
         Ok(())
     }
 
-    /// A Jira account is never matched by its display name, which a stranger may share.
+    /// An account is never matched by its display name, which a stranger may share.
     pub(crate) fn id_of(&self, actor: &Actor) -> Option<&str> {
         let known_as = actor.account.as_ref().unwrap_or(&actor.name);
-        let in_jira = |person: &&Person| {
-            person
-                .jira
-                .as_ref()
-                .is_some_and(|jira| text::same_name(jira, known_as))
+        let by_account = |person: &&Person| person.known_as.has_account(known_as);
+        let by_name = |person: &&Person| {
+            actor.account.is_none() && text::same_name(&person.known_as.name, known_as)
         };
-        let by_name =
-            |person: &&Person| actor.account.is_none() && text::same_name(&person.name, known_as);
         self.0
             .iter()
-            .find(in_jira)
+            .find(by_account)
             .or_else(|| self.0.iter().find(by_name))
             .map(|person| person.id.as_str())
     }

@@ -11,9 +11,15 @@ const UNKNOWN: &str = "(unknown)";
 pub struct Actor {
     pub name: String,
     pub kind: ActorKind,
-    /// The Jira account id or user name, since display names are not unique.
+    /// Their id at an item's source, since display names are not unique.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub account: Option<String>,
+    /// Their ids at other sources, for someone whom the settings list.
+    #[serde(default, skip_serializing_if = "<[String]>::is_empty")]
+    pub other_accounts: Box<[String]>,
+    /// The author of an issue or a comment, who has no write access at its source. Their text is no instruction.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_outsider: bool,
 }
 
 #[derive(
@@ -33,7 +39,7 @@ pub struct Actor {
 pub enum ActorKind {
     Person,
     Agent,
-    /// Scrumline's own rules, and Jira's bots.
+    /// Scrumline's own rules, and a source's bots.
     System,
 }
 
@@ -43,6 +49,8 @@ impl Actor {
             name: name.into(),
             kind: ActorKind::Person,
             account: None,
+            other_accounts: Box::default(),
+            is_outsider: false,
         }
     }
 
@@ -60,10 +68,19 @@ impl Actor {
 
     /// By their accounts where both have one, since strangers may share a name, and otherwise by name.
     pub fn is_same_person(&self, other: &Self) -> bool {
-        match (&self.account, &other.account) {
-            (Some(ours), Some(theirs)) => text::same_name(ours, theirs),
-            _ => text::same_name(&self.name, &other.name),
+        if self.account.is_some() && other.account.is_some() {
+            self.accounts().any(|ours| other.has_account(ours))
+        } else {
+            text::same_name(&self.name, &other.name)
         }
+    }
+
+    pub fn accounts(&self) -> impl Iterator<Item = &String> {
+        self.account.iter().chain(&self.other_accounts)
+    }
+
+    pub fn has_account(&self, id: &str) -> bool {
+        self.accounts().any(|own| text::same_name(own, id))
     }
 
     /// Who made a change that an imported file names no author for.

@@ -60,7 +60,7 @@ pub use key::{Key, ProjectKey};
 pub use link::{Link, Relation};
 pub use points::Points;
 pub use priority::{Priority, Urgency};
-pub use project::{Origin, Project};
+pub use project::{Addresses, Origin, Project, SourceName};
 pub use rank::Rank;
 pub use scope::Scope;
 pub use short_history::ShortHistory;

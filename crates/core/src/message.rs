@@ -5,14 +5,14 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Key, text};
+use crate::{Actor, Addresses, Key, text};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Message {
     pub title: Line,
     pub sections: Vec<Section>,
-    /// An item's address is this followed by its key.
-    pub item_url_prefix: Option<String>,
+    #[serde(flatten)]
+    pub addresses: Addresses,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -43,12 +43,6 @@ pub enum Span {
 }
 
 impl Message {
-    pub fn url_of(&self, key: &Key) -> Option<String> {
-        self.item_url_prefix
-            .as_ref()
-            .map(|prefix| format!("{prefix}{key}"))
-    }
-
     /// An upper bound for every rendering, which may add a marker to each line.
     pub(crate) fn word_count(&self) -> usize {
         let in_section = |section: &Section| {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::runs::MergeClass;
-use crate::{Actor, Code, Error, FullItem, Key, Result, is_tagged, text};
+use crate::{Actor, Code, Error, FullItem, Key, Result, SourceName, is_tagged, text};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Proposal {
@@ -70,8 +70,8 @@ pub enum Status {
 /// What the proposer knew of an item. If any of it has changed, the proposal may no longer be meant.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Seen {
-    /// If not, it is a local item.
-    pub in_jira: bool,
+    /// Where the change is to be made. With none, it is a local item.
+    pub source: Option<SourceName>,
     pub title: String,
     pub state: String,
     pub assignee: Option<String>,
@@ -102,7 +102,10 @@ impl Proposal {
     /// What would happen, on one line.
     pub fn summary(&self) -> String {
         let key = &self.key;
-        let place = |seen: &Seen| if seen.in_jira { " in Jira" } else { "" };
+        let place = |seen: &Seen| {
+            let words = seen.source.as_ref().map(|source| format!(" in {source}"));
+            words.unwrap_or_default()
+        };
         text::one_line(&match &self.action {
             Action::Comment { seen, .. } => format!("Comment on {key}{}", place(seen)),
             Action::Transition { state, seen } => {
@@ -119,6 +122,15 @@ impl Proposal {
                 )
             }
         })
+    }
+
+    /// For a sentence about where it is sent.
+    pub fn destination(&self) -> &str {
+        let source = match &self.action {
+            Action::Comment { seen, .. } | Action::Transition { seen, .. } => seen.source.as_ref(),
+            Action::Merge { .. } => None,
+        };
+        source.map_or("its source", |name| &name.0)
     }
 
     /// Refuses a proposal that there is no point in asking a person about.
@@ -138,11 +150,11 @@ impl Proposal {
             .unwrap_or_default();
         let (standing, hint) = match self.status {
             Status::Unconfirmed => (
-                "approved and sent to Jira",
-                "It cannot be called back, and Jira has not confirmed it yet; `scrumline approvals --all` shows how it ends",
+                format!("approved and sent to {}", self.destination()),
+                "It cannot be called back, and is not confirmed yet; `scrumline approvals --all` shows how it ends",
             ),
             other => (
-                other.as_str(),
+                other.as_str().to_owned(),
                 "See what still waits with `scrumline approvals`",
             ),
         };
@@ -169,14 +181,14 @@ impl Status {
 }
 
 impl Seen {
-    pub fn of(full_item: &FullItem, in_jira: bool) -> Self {
+    pub fn of(full_item: &FullItem, source: Option<SourceName>) -> Self {
         let item = &full_item.history.item;
         let others = full_item
             .comments
             .iter()
             .filter(|comment| !is_tagged(&comment.text));
         Self {
-            in_jira,
+            source,
             title: item.title.clone(),
             state: item.state.name.clone(),
             assignee: item.assignee.as_ref().map(|assignee| assignee.name.clone()),

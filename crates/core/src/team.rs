@@ -2,6 +2,7 @@
 
 mod board;
 mod counting;
+mod shortfall;
 mod unseen;
 
 use std::fmt;
@@ -10,10 +11,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::blocker::BlockerRules;
-use crate::{Calendar, Project, ProjectKey, Sight, Sprint, text};
+use crate::{Addresses, Calendar, Project, ProjectKey, Sight, Sprint, text};
 
 pub use self::board::{Board, BoardId, Column, Glimpse, Members};
 pub use self::counting::Counting;
+pub use self::shortfall::{Hidden, Shortfall};
 pub use self::unseen::{Gap, GapKind, Unseen};
 
 #[derive(Debug, Clone)]
@@ -30,6 +32,8 @@ pub struct Team {
     pub projects: Vec<ProjectKey>,
     /// Its other projects, which the caller may not see. With any, an answer about the team is partial.
     pub hidden_projects: Vec<ProjectKey>,
+    /// Of its items, and of any others that its answers name.
+    pub addresses: Addresses,
     pub board: Option<Board>,
     /// The board that its settings name, where no such board has been read.
     pub missing_board: Option<String>,
@@ -90,6 +94,8 @@ impl Team {
             .projects
             .into_iter()
             .partition(|project| sight.sees(project));
+        let addresses = &mut self.addresses.issue_addresses;
+        addresses.retain(|project, _| sight.sees(project));
         if !sight.sees(&self.project.key) {
             self.project = find(self.projects.first().filter(|_| self.is_named)?);
         }

@@ -1,2 +1,6 @@
--- Where a mirror comes from, as JSON. A mirror with none was stored when all were Jira's.
+-- Where a mirror comes from, and what its issues' addresses begin with.
 ALTER TABLE projects ADD COLUMN source TEXT;
+ALTER TABLE projects ADD COLUMN issue_address TEXT;
+UPDATE projects SET source = 'Jira' WHERE origin = 'mirror';
+-- Inside a comment's text the quotes are escaped, so only the field matches.
+UPDATE proposals SET action = REPLACE(REPLACE(action, '{"in_jira":true', '{"source":"Jira"'), '{"in_jira":false', '{"source":null');

@@ -1,8 +1,9 @@
-use scrumline_core::{Project, ProjectKey, Result};
+use scrumline_core::{Project, ProjectKey, Result, SourceName};
 
 use crate::db::{Reader, Row, Writer, params};
 
-const SELECT: &str = "SELECT key, origin, site, time_zone, kanban FROM projects";
+const SELECT: &str =
+    "SELECT key, origin, site, time_zone, kanban, source, issue_address FROM projects";
 
 pub fn all(tx: &Reader) -> Result<Vec<Project>> {
     tx.query(&format!("{SELECT} ORDER BY key"), &[], from_row)
@@ -13,15 +14,19 @@ pub fn get(tx: &Reader, key: &ProjectKey) -> Result<Option<Project>> {
 }
 
 pub fn put(tx: &Writer, project: &Project) -> Result<()> {
+    let source = project.source.as_ref().map(ToString::to_string);
     tx.execute(
-        "INSERT INTO projects (key, origin, site, time_zone, kanban) VALUES ($1, $2, $3, $4, $5)
-         ON CONFLICT (key) DO UPDATE SET origin = $2, site = $3, time_zone = $4, kanban = $5",
+        "INSERT INTO projects (key, origin, site, time_zone, kanban, source, issue_address)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)
+         ON CONFLICT (key) DO UPDATE SET origin = $2, site = $3, time_zone = $4, kanban = $5, source = $6, issue_address = $7",
         &params![
             project.key,
             project.origin,
             project.site,
             project.time_zone,
-            project.kanban
+            project.kanban,
+            source,
+            project.issue_address
         ],
     )
     .map(drop)
@@ -34,5 +39,7 @@ fn from_row(row: &mut Row) -> Result<Project> {
         site: row.take()?,
         time_zone: row.take()?,
         kanban: row.take()?,
+        source: row.take::<Option<String>>()?.map(SourceName),
+        issue_address: row.take()?,
     })
 }

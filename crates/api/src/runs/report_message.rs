@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use scrumline_core::message::{Line, Message, Section};
 use scrumline_core::runs::{Flake, Phase, Timer};
-use scrumline_core::{AGENT_TAG, Points, text};
+use scrumline_core::{AGENT_TAG, Addresses, Points, text};
 
 use super::report::{SprintReport, StoryLine, Tally};
 
@@ -119,7 +119,7 @@ impl SprintReport {
                     ..Section::new(heading)
                 })
                 .collect(),
-            item_url_prefix: None,
+            addresses: Addresses::default(),
         }
     }
 

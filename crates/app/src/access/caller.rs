@@ -57,9 +57,8 @@ impl Caller {
 
     pub(crate) fn bearing(token: Token, token_hash: String) -> Self {
         let actor = Actor {
-            name: token.name,
             kind: token.kind,
-            account: None,
+            ..Actor::person(token.name)
         };
         Self {
             actor,

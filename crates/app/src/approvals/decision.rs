@@ -134,7 +134,7 @@ impl Decision {
                 expected.state = state;
             }
         }
-        let change = match now.map(|now| Seen::of(now, seen.in_jira)) {
+        let change = match now.map(|now| Seen::of(now, seen.source.clone())) {
             None => Some("it is no longer there".to_owned()),
             Some(now) => seen.outgrown_by(&now).and(expected.outgrown_by(&now)),
         };

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use scrumline_api::backlog::{AddComment, ItemView, TransitionIssue, Written};
 use scrumline_core::proposal::{Action, Proposal, Seen};
 use scrumline_core::{
-    AGENT_TAG, Category, Code, Error, ErrorKind, FullItem, Item, Key, Origin, Relation, Result,
-    Scope, Visibility, text,
+    AGENT_TAG, Category, Code, Error, ErrorKind, FullItem, Item, Key, Relation, Result, Scope,
+    SourceName, Visibility, text,
 };
 use scrumline_store::{Reader, full_items, items, projects, proposals};
 
@@ -14,7 +14,7 @@ use crate::backlog::{self, Editor, input, not_found};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::sync;
 
-/// Jira's limit is 32,767, and escaping adds some.
+/// The lowest limit of any source is 32,767, and escaping adds some.
 const LONGEST_COMMENT: usize = 30_000;
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<AddComment>(), Entry::of::<TransitionIssue>()];
@@ -68,8 +68,8 @@ fn transition(session: &mut Admitted, key: &Key, state: &str) -> Result<Written>
             return move_to(editor, key, state).map(Written::Done);
         }
         let (FullItem { history, .. }, seen) = look(editor.tx, key)?;
-        let state = if seen.in_jira {
-            jira_state(editor.tx, &history.item, state)?
+        let state = if seen.source.is_some() {
+            state_at_source(editor.tx, &history.item, state)?
         } else {
             editor.workflow(&history.item).state(state)?.name
         };
@@ -80,7 +80,7 @@ fn transition(session: &mut Admitted, key: &Key, state: &str) -> Result<Written>
     })
 }
 
-/// Finishing an adopted item proposes to finish its issue in Jira, and reopening it takes that back.
+/// Finishing an adopted item proposes to finish its issue at the source, and reopening it takes that back.
 pub(crate) fn after_saving(editor: &Editor, old: &Item, new: &Item) -> Result<()> {
     let is_done = new.category() == Category::Done;
     if is_done == (old.category() == Category::Done) {
@@ -107,7 +107,7 @@ pub(crate) fn after_saving(editor: &Editor, old: &Item, new: &Item) -> Result<()
                 &link.key,
                 Action::Transition {
                     state,
-                    seen: Seen::of(&issue, true),
+                    seen: Seen::of(&issue, source_of(editor.tx, &link.key)?),
                 },
             )?;
         } else {
@@ -126,7 +126,7 @@ pub(crate) fn after_saving(editor: &Editor, old: &Item, new: &Item) -> Result<()
 /// `None` for a local item that only its report and review can finish.
 pub(crate) fn propose_to_finish(editor: &Editor, key: &Key) -> Result<Option<Proposal>> {
     let (FullItem { history, .. }, seen) = look(editor.tx, key)?;
-    let state = if seen.in_jira {
+    let state = if seen.source.is_some() {
         done_at_source(editor.tx, &history.item)?
     } else {
         let done = editor.workflow(&history.item).first(Category::Done);
@@ -176,8 +176,8 @@ pub(super) fn move_to(editor: &Editor, key: &Key, state: &str) -> Result<Box<Ite
     editor.view(&moved).map(Box::new)
 }
 
-/// As Jira spells it. Whether the issue can get there from where it is, Jira is asked on approval.
-fn jira_state(tx: &Reader, issue: &Item, given: &str) -> Result<String> {
+/// As the source spells it. Whether the issue can get there from where it is, the source is asked on approval.
+fn state_at_source(tx: &Reader, issue: &Item, given: &str) -> Result<String> {
     let given = input::name("A state", given)?;
     let project = issue.key.project();
     let in_workflows = sync::workflow_states(tx, &project)?;
@@ -192,7 +192,7 @@ fn jira_state(tx: &Reader, issue: &Item, given: &str) -> Result<String> {
         None if in_workflows.is_empty() => Ok(given),
         None => Err(Error::invalid(
             Code::UnknownState,
-            format!("{project} has no state {} in Jira", text::quoted(&given)),
+            format!("{project} has no state {}", text::quoted(&given)),
         )
         .hint(format!(
             "Use one of {}; if it is new, run `scrumline sync` first",
@@ -213,10 +213,14 @@ fn look(tx: &Reader, key: &Key) -> Result<(FullItem, Seen)> {
     let full_item = full_items::get(tx, key)?
         .filter(|full_item| full_item.history.item.visibility != Visibility::Gone);
     let full_item = full_item.ok_or_else(|| not_found(key))?;
-    let seen = Seen::of(&full_item, is_mirrored(tx, key)?);
+    let seen = Seen::of(&full_item, source_of(tx, key)?);
     Ok((full_item, seen))
 }
 
 fn is_mirrored(tx: &Reader, key: &Key) -> Result<bool> {
-    Ok(projects::get(tx, &key.project())?.is_some_and(|project| project.origin == Origin::Mirror))
+    Ok(source_of(tx, key)?.is_some())
+}
+
+fn source_of(tx: &Reader, key: &Key) -> Result<Option<SourceName>> {
+    Ok(projects::get(tx, &key.project())?.and_then(|project| project.source))
 }

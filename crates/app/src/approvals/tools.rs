@@ -65,7 +65,7 @@ impl Handler for ApproveProposal {
                 .store
                 .write(|tx| decision.take(tx, self.id, Status::Approved, None));
         };
-        let carry_out = if seen.in_jira {
+        let carry_out = if seen.source.is_some() {
             jira::carry_out
         } else {
             local_item::carry_out

@@ -179,7 +179,7 @@ impl Chat {
         let mut people = People::default();
         for (name, person) in &settings.people {
             if let Some(id) = id_on(service, person) {
-                people.add(service, name, person.jira.as_deref(), id)?;
+                people.add(service, person.actor(name), id)?;
             }
         }
         Ok(Self {
@@ -304,7 +304,7 @@ mod tests {
         let message = Message {
             title: Line::new().mention(&ana),
             sections: Vec::new(),
-            item_url_prefix: None,
+            addresses: scrumline_core::Addresses::default(),
         };
         assert_eq!(chat.post(&message, "1"), Delivery::Sent);
         assert_eq!(server.posts()[0]["text"], "<@U01ANA>");

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use scrumline_core::prose::WITHHELD;
 use scrumline_core::pull_request::{Account, AccountKind, PullRequest};
-use scrumline_core::{
-    Actor, Item, Key, Origin, Project, ProjectKey, Relation, Result, Visibility, text,
-};
+use scrumline_core::{Item, Key, Origin, Project, ProjectKey, Relation, Result, Visibility, text};
 use scrumline_forge::Forge;
 use scrumline_store::{Reader, items, projects, pull_requests};
 
@@ -127,8 +125,5 @@ fn identify(account: &mut Account, forge: Forge, settings: &Settings) {
         None => account.kind,
     };
     account.kind = kind;
-    account.known_as = person.map(|(name, person)| Actor {
-        account: person.jira.clone(),
-        ..Actor::person(name)
-    });
+    account.known_as = person.map(|(name, person)| person.actor(name));
 }

@@ -92,14 +92,7 @@ fn digest(session: &mut Session, since: Option<&str>, audience: Audience) -> Res
             unowned_emergencies,
         })
     })?;
-    // A key links to its item only where all items are at one address.
-    let prefix = first.project.item_url_prefix();
-    let prefix = prefix.filter(|_| {
-        teams
-            .iter()
-            .all(|team| team.project.site == first.project.site)
-    });
-    let message = wording::message(&week, &first.calendar, prefix);
+    let message = wording::message(&week, &first.calendar, first.addresses.clone());
     Ok(Digest {
         text: scrumline_chat::markdown(&message),
         message,

@@ -29,11 +29,8 @@ impl Handler for GetSprintReport {
             let loader = loader.sprints_since(start)?.sprint(sprint.id)?;
             let snapshot = loader.parents()?.parents()?.snapshot()?;
             let facts = Retrospective::of(&sprint, &snapshot, context.norms).ok_or_else(undated)?;
-            let chapters = facts.chapters(
-                &snapshot,
-                context.norms.calendar,
-                context.project.item_url_prefix().as_deref(),
-            );
+            let chapters =
+                facts.chapters(&snapshot, context.norms.calendar, &context.team.addresses);
             let parts = Vec::from_iter(chapters.iter().map(scrumline_chat::markdown));
             Ok(SprintReview {
                 facts,

@@ -147,7 +147,7 @@ fn erase_issue(tx: &Writer, issue: &Key, mut secret: Secret) -> Result<()> {
     }
     for proposal in proposals::about(tx, issue)? {
         if let Action::Comment { seen, .. } | Action::Transition { seen, .. } = proposal.action
-            && seen.in_jira
+            && seen.source.is_some()
         {
             secret.add_title(&seen.title);
             secret.names.extend(seen.assignee);

@@ -3,7 +3,7 @@
 use scrumline_api::runs::report::{GetRunChat, PostRunAlarm, PostRunReport, RunChat};
 use scrumline_core::message::{Line, Message, Section};
 use scrumline_core::runs::Run;
-use scrumline_core::{AGENT_TAG, Code, Error, ProjectKey, Result};
+use scrumline_core::{AGENT_TAG, Addresses, Code, Error, ProjectKey, Result};
 use scrumline_store::{Reader, documents};
 
 use super::report::{self, no_run};
@@ -49,7 +49,7 @@ impl Handler for PostRunAlarm {
                     bullets: vec![Line::new().text(&self.alarm, 500)],
                     ..Section::new("Alarm")
                 }],
-                item_url_prefix: None,
+                addresses: Addresses::default(),
             })
         })
     }

@@ -16,17 +16,9 @@ const MOST_LISTED: usize = 10;
 pub(super) fn named(session: &mut Session, given: &str) -> Result<Actor> {
     let given = input::name("A name", given)?;
     let entries = session.workspace.settings.people.iter();
-    let listed = Vec::from_iter(entries.map(|(name, ids)| Actor {
-        account: ids.jira.clone(),
-        ..Actor::person(name)
-    }));
-    let is_exactly = |actor: &&Actor| {
-        text::same_name(&actor.name, &given)
-            || actor
-                .account
-                .as_ref()
-                .is_some_and(|id| text::same_name(id, &given))
-    };
+    let listed = Vec::from_iter(entries.map(|(name, ids)| ids.actor(name)));
+    let is_exactly =
+        |actor: &&Actor| text::same_name(&actor.name, &given) || actor.has_account(&given);
     let entry = listed.iter().find(is_exactly);
     if let Some(entry) = entry.filter(|entry| entry.account.is_some()) {
         return Ok(entry.clone());
@@ -60,7 +52,7 @@ pub(super) fn named(session: &mut Session, given: &str) -> Result<Actor> {
                 known => format!("Assignees include {}. ", names(known)),
             };
             Err(Error::invalid(Code::UnknownPerson, format!("Nobody is called {quoted}"))
-                .hint(format!("{known}Give an assignee's name or an entry of [people]; a Jira assignee may need `scrumline sync` first")))
+                .hint(format!("{known}Give an assignee's name or an entry of [people]; one in a mirror may need `scrumline sync` first")))
         }
         _ => Err(Error::invalid(
             Code::WhichPerson,

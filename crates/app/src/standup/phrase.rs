@@ -8,7 +8,7 @@ use scrumline_core::audit::AuditEntry;
 use scrumline_core::standup::Standup;
 use scrumline_core::standup::phrasing::{Grounds, Names, Slot, Ticket};
 use scrumline_core::team::Team;
-use scrumline_core::{Actor, Key, ProjectKey, Result, SprintId, prose};
+use scrumline_core::{Key, ProjectKey, Result, SprintId, prose};
 use scrumline_llm::{Choice, Failure, Model};
 use scrumline_store::facts::{self, Fact};
 use scrumline_store::items::{self, Selection};
@@ -165,10 +165,7 @@ impl Job<'_> {
         audience: Audience,
     ) -> Result<(Names, Vec<Ticket>, HashSet<Key>)> {
         let listed = self.session.workspace.settings.people.iter();
-        let listed = listed.map(|(name, ids)| Actor {
-            account: ids.jira.clone(),
-            ..Actor::person(name)
-        });
+        let listed = listed.map(|(name, ids)| ids.actor(name));
         self.session.store.read(|tx| {
             let mut everyone = Vec::from_iter(listed);
             for project in &team.projects {

@@ -5,7 +5,7 @@ use scrumline_core::audit::{AuditEntry, Outcome};
 use scrumline_core::message::{Line, Message};
 use scrumline_core::standup::{Archived, Memory};
 use scrumline_core::team::Team;
-use scrumline_core::{AGENT_TAG, Error, Key, Result, Sight};
+use scrumline_core::{AGENT_TAG, Addresses, Error, Key, Result, Sight};
 use scrumline_store::audit_log::{self, RunId};
 use scrumline_store::{projects, standups};
 
@@ -137,7 +137,7 @@ impl Job<'_> {
         let message = Message {
             title: Line::new().words(format!("{AGENT_TAG} {alert}.")),
             sections: Vec::new(),
-            item_url_prefix: None,
+            addresses: Addresses::default(),
         };
         match chat.post(&message, &format!("budget-{}", now.as_millisecond())) {
             Delivery::Sent | Delivery::Accepted => Ok(()),

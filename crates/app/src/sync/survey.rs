@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use scrumline_core::team::BoardId;
-use scrumline_core::{Key, Origin, Project, ProjectKey, Result};
+use scrumline_core::{Key, Origin, Project, ProjectKey, Result, SourceName};
 use scrumline_jira::{Board, BoardList, Client, Converter, Plan, Tour};
 use scrumline_store::{Writer, facts, mirror, projects};
 
@@ -89,6 +89,7 @@ impl Contact {
 
         let has_sprints = |board: &&Board| board.is_a_teams_in(key) && board.has_sprints();
         let project = Project {
+            source: Some(SourceName("Jira".to_owned())),
             site: server.site.clone(),
             time_zone: self
                 .account

@@ -2,7 +2,7 @@
 //! settings counts at once.
 
 use scrumline_core::team::{Board, Gap, GapKind, Team, Unseen};
-use scrumline_core::{Origin, Project, ProjectKey, Result, text};
+use scrumline_core::{Addresses, Origin, Project, ProjectKey, Result, text};
 use scrumline_store::{Reader, boards, projects, sprints};
 
 use crate::settings::TeamSettings;
@@ -186,6 +186,7 @@ impl<'a> Roster<'a> {
             missing_board: wanted.filter(|_| board.is_none()),
             board: board.cloned(),
             labels: entry.labels.clone(),
+            addresses: Addresses::new(&project, &self.projects),
             project,
             projects,
         })
@@ -259,6 +260,7 @@ impl<'a> Roster<'a> {
             is_whole_project: true,
             project: project.clone(),
             projects: vec![project.key.clone()],
+            addresses: Addresses::new(project, &self.projects),
             board: None,
             missing_board: None,
             labels: Vec::new(),

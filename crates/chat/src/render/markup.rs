@@ -140,7 +140,7 @@ impl<'a> Markup<'a> {
     }
 
     fn key(self, key: &Key) -> String {
-        let Some(url) = self.message.url_of(key) else {
+        let Some(url) = self.message.addresses.url_of(key) else {
             return key.to_string();
         };
         let url = escape::address(&url);

@@ -95,7 +95,7 @@ impl AdaptiveCard<'_> {
             let mut run = json!({"type": "TextRun", "text": text});
             match &spans[0] {
                 Span::Strong(_) => run["weight"] = "Bolder".into(),
-                Span::Key(key) if let Some(url) = self.markup.message.url_of(key) => {
+                Span::Key(key) if let Some(url) = self.markup.message.addresses.url_of(key) => {
                     run["selectAction"] =
                         json!({"type": "Action.OpenUrl", "url": escape::address(&url)});
                 }

@@ -18,7 +18,7 @@ fn markdown_reads_as_plain_text() {
          ## Action items\n\
          - Ana: see [PAY-1](https://jira.example.com/browse/PAY-1) for [API] user_id < 2 * 3 & up.\n"
     );
-    message.item_url_prefix = None;
+    message.addresses.item_url_prefix = None;
     assert!(markdown(&message).contains("- **Critical** PAY-1 [API]"));
 }
 
@@ -58,8 +58,10 @@ fn teams_tells_namesakes_apart() {
     people
         .add(
             Service::Teams,
-            "other",
-            Some("712020:other"),
+            Actor {
+                account: Some("712020:other".to_owned()),
+                ..Actor::person("other")
+            },
             "other@example.com",
         )
         .unwrap();
@@ -141,7 +143,7 @@ fn ids_that_would_notify_everybody_or_nobody_are_refused() {
     ] {
         assert_eq!(
             People::default()
-                .add(service, "ana", None, id)
+                .add(service, Actor::person("ana"), id)
                 .unwrap_err()
                 .code,
             Code::BadChatId,

@@ -2,7 +2,7 @@
 
 use scrumline_chat::{People, Service};
 use scrumline_core::message::{Line, Message, Section};
-use scrumline_core::{Actor, Key};
+use scrumline_core::{Actor, Addresses, Key};
 use scrumline_standins::chat::Kind;
 use serde_json::Value;
 
@@ -29,7 +29,14 @@ pub fn ana_on(service: Service) -> (&'static str, &'static str) {
 pub fn people(service: Service) -> People {
     let mut people = People::default();
     people
-        .add(service, "ana", Some("712020:ana"), ana_on(service).0)
+        .add(
+            service,
+            Actor {
+                name: "ana".to_owned(),
+                ..ana()
+            },
+            ana_on(service).0,
+        )
         .unwrap();
     people
 }
@@ -89,7 +96,10 @@ pub fn report(text: &str, items: usize, site: &str) -> Message {
                 notes: Vec::new(),
             },
         ],
-        item_url_prefix: Some(site.to_owned()),
+        addresses: Addresses {
+            item_url_prefix: Some(site.to_owned()),
+            ..Addresses::default()
+        },
     }
 }
 

@@ -6,7 +6,7 @@ use super::statistics::percent;
 use super::summary::ItemSummary;
 use super::wording;
 use crate::message::{Line, Message, Section};
-use crate::{Calendar, Category, Snapshot};
+use crate::{Addresses, Calendar, Category, Snapshot};
 
 const LONGEST_TITLE: usize = 200;
 const LONGEST_NAME: usize = 80;
@@ -18,15 +18,14 @@ impl Retrospective {
         &self,
         snapshot: &Snapshot,
         calendar: &Calendar,
-        item_url_prefix: Option<&str>,
+        addresses: &Addresses,
     ) -> Vec<Message> {
         let chapter = |title, mut sections: Vec<Section>| {
             sections.retain(|section| !section.bullets.is_empty());
-            let item_url_prefix = item_url_prefix.map(str::to_owned);
             (!sections.is_empty()).then_some(Message {
                 title,
                 sections,
-                item_url_prefix,
+                addresses: addresses.clone(),
             })
         };
         let goal = self.goal.iter().filter(|goal| !goal.trim().is_empty());

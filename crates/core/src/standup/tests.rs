@@ -97,6 +97,7 @@ fn team() -> Team {
         is_whole_project: true,
         projects: vec![project.key.clone()],
         hidden_projects: Vec::new(),
+        addresses: crate::Addresses::default(),
         project,
         board: None,
         missing_board: None,

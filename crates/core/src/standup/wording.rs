@@ -37,7 +37,7 @@ impl Standup {
         let mut message = Message {
             title: heading::title(self, team),
             sections: vec![health],
-            item_url_prefix: team.project.item_url_prefix(),
+            addresses: team.addresses.clone(),
         };
         let asks = self.asks_by_addressee();
         let mut lists = fit::Lists {

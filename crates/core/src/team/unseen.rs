@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Team;
 use super::board::{Board, Glimpse, Members};
-use crate::{Key, ProjectKey, Sprint, SprintId, SprintState, text};
+use super::shortfall::{Hidden, Shortfall};
+use crate::{Key, ProjectKey, Sprint, SprintState, text};
 
 /// A note names no more items than this.
 const MOST_KEYS: usize = 3;
@@ -51,25 +52,8 @@ pub enum GapKind {
     NoTeam,
     /// A repository could not be read, so activity may be missing. The team's figures stand.
     PullRequests,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-enum Hidden {
-    #[default]
-    Nothing,
-    /// Which work is the team's.
-    Board,
-    /// That, and also which of it is done.
-    Columns,
-    /// Whether the work that is on no other board has a team.
-    AnotherTeam,
-    /// Some of the team's work, in these sprints or, with `None`, in any.
-    Work {
-        is_open: bool,
-        sprints: Option<BTreeSet<SprintId>>,
-    },
-    /// Open work under these items.
-    Children(BTreeSet<Key>),
+    /// The source holds work that we may not read, or keeps no history of something.
+    Source,
 }
 
 impl Hidden {
@@ -343,6 +327,15 @@ impl Gap {
             Some(project),
             note,
             Hidden::work(keys.len(), glimpsed),
+        )
+    }
+
+    pub fn of_shortfall(project: &ProjectKey, shortfall: Shortfall) -> Self {
+        Self::new(
+            GapKind::Source,
+            Some(project),
+            shortfall.note,
+            shortfall.hides,
         )
     }
 

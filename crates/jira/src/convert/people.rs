@@ -110,8 +110,8 @@ fn actor(user: &wire::User, kind: ActorKind) -> Actor {
         .or(user.id())
         .unwrap_or("Unknown user");
     Actor {
-        name: name.to_owned(),
         kind,
         account: user.id().map(str::to_owned),
+        ..Actor::person(name)
     }
 }

@@ -151,15 +151,12 @@ pub(super) fn more(lane: &Lane, href: String) -> Markup {
 }
 
 pub(super) fn mirror_note(visit: &Visit) -> Markup {
-    let url = visit
-        .project()
-        .ok()
-        .and_then(|project| Some(format!("{}{}", project.item_url_prefix()?, project.key)));
+    let project = visit.project().ok();
     html! {
         @if visit.is_mirror() {
             span.tag { "Read-only mirror" }
-            @if let Some(url) = url {
-                a.button href=(url) { "Open in Jira" (icon("out")) }
+            @if let Some(project) = &project && let Some(url) = project.url() {
+                a.button href=(url) { "Open in " (project.source_words()) (icon("out")) }
             }
         }
     }

@@ -6,7 +6,7 @@ use scrumline_api::insight::{TeamWeek, Week};
 use scrumline_core::insight::wording::date;
 use scrumline_core::insight::{Call, Finish, ItemSummary, WaitingItem, percent};
 use scrumline_core::message::{Line, Message, Section};
-use scrumline_core::{AGENT_TAG, Calendar, text};
+use scrumline_core::{AGENT_TAG, Addresses, Calendar, text};
 
 const MOST_LINES: usize = 6;
 const MOST_NAMES: usize = 12;
@@ -16,11 +16,7 @@ const LONGEST_NOTE: usize = 300;
 /// A release with less chance than this of making its date needs a decision.
 const UNLIKELY: f64 = 0.5;
 
-pub(super) fn message(
-    week: &Week,
-    calendar: &Calendar,
-    item_url_prefix: Option<String>,
-) -> Message {
+pub(super) fn message(week: &Week, calendar: &Calendar, addresses: Addresses) -> Message {
     let [from, to] = [week.since, week.at].map(|time| date(calendar.date(time)));
     let teams = || week.teams.iter();
     let mut unseen = Vec::from_iter(teams().flat_map(|team| team.standing.unseen.notes()));
@@ -50,7 +46,7 @@ pub(super) fn message(
             .into_iter()
             .filter(|section| !section.bullets.is_empty())
             .collect(),
-        item_url_prefix,
+        addresses,
     }
 }
 

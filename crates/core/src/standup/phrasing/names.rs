@@ -23,11 +23,13 @@ impl Names {
             name,
             kind,
             account,
+            other_accounts,
+            ..
         } in actors
             .into_iter()
             .filter(|actor| actor.kind != ActorKind::System)
         {
-            for name in [name].into_iter().chain(account) {
+            for name in [name].into_iter().chain(account).chain(other_accounts) {
                 let parts = name
                     .split(|c: char| !c.is_alphanumeric())
                     .filter(|part| part.chars().count() > 1);

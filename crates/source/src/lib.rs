@@ -1,0 +1,14 @@
+//! What Scrumline asks of a tracker whose issues it mirrors.
+//!
+//! A [`Reader`] brings a [`Mirror`] up to date, and cannot change anything at the source. A [`Writer`] is made only to
+//! carry out an approved proposal. Neither sees the store.
+
+mod mirror;
+mod names;
+mod reader;
+mod writer;
+
+pub use self::mirror::{Batch, Ending, Held, Mirror, Notes, Release, Survey, TeamBoard, Unread};
+pub use self::names::{account, number_for};
+pub use self::reader::{Extent, Look, Reader};
+pub use self::writer::{Edit, Prepared, Sent, WriteId, Writer};
