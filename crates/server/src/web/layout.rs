@@ -14,15 +14,22 @@ use crate::http::problem::Answer;
 /// Path, name, icon, and the key that follows `g`.
 type Section = (&'static str, &'static str, &'static str, &'static str);
 
-const SECTIONS: &[Section] = &[
+/// A phone has room for these in one row, and keeps the others behind "More".
+const EVERY_DAY: &[Section] = &[
     ("/", "Today", "today", "t"),
     ("/board", "Board", "board", "b"),
     ("/backlog", "Backlog", "list", "l"),
+];
+
+const PLANNING: &[Section] = &[
     ("/decisions", "Decisions", "fork", "d"),
+    ("/standups", "Standups", "chat", "s"),
+];
+
+const AGENTS: &[Section] = &[
+    ("/approvals", "Approvals", "check", "a"),
     ("/plans", "Plans", "waves", "p"),
     ("/sprint", "Runner", "agent", "r"),
-    ("/approvals", "Approvals", "check", "a"),
-    ("/standups", "Standups", "chat", "s"),
 ];
 
 /// Offered only where there are several teams.
@@ -126,15 +133,70 @@ fn document(title: &str, body: Markup) -> Html<String> {
     Html(page.into_string())
 }
 
-fn sections(visit: &Visit) -> impl Iterator<Item = &'static Section> + use<> {
-    SECTIONS
+fn planning(visit: &Visit) -> impl Iterator<Item = &'static Section> + use<> {
+    PLANNING
         .iter()
         .chain((visit.teams.len() > 1).then_some(&OVERVIEW))
 }
 
+fn sections(visit: &Visit) -> impl Iterator<Item = &'static Section> + use<> {
+    EVERY_DAY.iter().chain(planning(visit)).chain(AGENTS)
+}
+
+/// How many things in a section wait for the visitor.
+fn waiting_in(visit: &Visit, path: &str) -> usize {
+    match path {
+        "/approvals" => visit.overview.waiting_proposals,
+        _ => 0,
+    }
+}
+
+fn navigation(visit: &Visit, current: &str) -> Markup {
+    let link = |(path, name, symbol, key): &Section| {
+        html! {
+            a   id={ "go-" (key) }
+                href=(visit.href(path, &[]))
+                aria-current=[(*path == current).then_some("page")]
+                data-go=(key)
+            {
+                (icon(symbol))
+                (name)
+                (badge(waiting_in(visit, path)))
+            }
+        }
+    };
+    let is_among_more = EVERY_DAY.iter().all(|(path, ..)| *path != current);
+    let more = planning(visit).chain(AGENTS);
+    html! {
+        nav #sections .sections aria-label="Sections" {
+            @for section in EVERY_DAY { (link(section)) }
+            button #more-button .current[is_among_more] type="button" popovertarget="more-sections" {
+                "More"
+                (badge(more.map(|(path, ..)| waiting_in(visit, path)).sum()))
+            }
+            div #more-sections popover {
+                small { "Planning" }
+                @for section in planning(visit) { (link(section)) }
+                small { "Agents" }
+                @for section in AGENTS { (link(section)) }
+            }
+        }
+    }
+}
+
+fn badge(waiting: usize) -> Markup {
+    html! {
+        @if waiting > 0 {
+            span.badge {
+                (waiting)
+                span.sr { " waiting" }
+            }
+        }
+    }
+}
+
 fn sidebar(visit: &Visit, section: &str) -> Markup {
     let caller = &visit.who.caller;
-    let waiting = visit.overview.waiting_proposals;
     html! {
         header.sidebar {
             a.brand href=(visit.href("/", &[])) {
@@ -154,23 +216,7 @@ fn sidebar(visit: &Visit, section: &str) -> Markup {
                     autocomplete="off";
                 kbd aria-hidden="true" { "/" }
             }
-            nav.sections aria-label="Sections" {
-                @for (path, name, symbol, key) in sections(visit) {
-                    a   href=(visit.href(path, &[]))
-                        aria-current=[(*path == section).then_some("page")]
-                        data-go=(key)
-                    {
-                        (icon(symbol))
-                        (name)
-                        @if *path == "/approvals" && waiting > 0 {
-                            span.badge {
-                                (waiting)
-                                span.sr { " waiting" }
-                            }
-                        }
-                    }
-                }
-            }
+            (navigation(visit, section))
             div.me {
                 (parts::avatar(&caller.actor().name, caller.actor().kind))
                 span.who {
