@@ -27,6 +27,7 @@ fn describe(
     Proposals {
         proposals,
         unconfirmed,
+        ..
     }: &Proposals,
 ) -> String {
     let shown = proposals

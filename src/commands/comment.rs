@@ -17,6 +17,9 @@ pub struct Args {
     /// Read the comment from a file
     #[arg(long, conflicts_with = "text")]
     file: Option<PathBuf>,
+    /// Why, for the person who must approve it
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
@@ -25,6 +28,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         AddComment {
             key: invocation.key(&args.key)?,
             text,
+            reason: args.reason,
         },
         |written| proposal::written("Commented on", written),
     )

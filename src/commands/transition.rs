@@ -9,11 +9,14 @@ use crate::terminal::proposal;
 pub struct Args {
     key: String,
     state: String,
+    /// Why, for the person who must approve it
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
 }
 
-pub fn run(Args { key, state }: Args, invocation: &Invocation) -> Result<()> {
+pub fn run(Args { key, state, reason }: Args, invocation: &Invocation) -> Result<()> {
     let key = invocation.key(&key)?;
-    invocation.call(TransitionIssue { key, state }, |written| {
+    invocation.call(TransitionIssue { key, state, reason }, |written| {
         proposal::written("Moved", written)
     })
 }

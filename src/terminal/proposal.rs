@@ -24,6 +24,24 @@ pub fn describe(proposal: &Proposal) -> String {
             .lines()
             .map(|line| format!("  │ {line}")),
     );
+    if let Some(reason) = &proposal.reason {
+        lines.push(format!(
+            "  {} {}",
+            styled(DIM, "why"),
+            text::one_line(reason)
+        ));
+    }
+    if let Some(failure) = proposal
+        .failure
+        .as_ref()
+        .filter(|_| proposal.detail.is_none())
+    {
+        lines.push(format!(
+            "  {} {}",
+            styled(DIM, "failed"),
+            text::one_line(&failure.message)
+        ));
+    }
     if proposal.status != Status::Waiting || proposal.detail.is_some() {
         let by = proposal
             .decided_by

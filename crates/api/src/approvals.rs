@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use scrumline_core::proposal::Proposal;
 use serde::{Deserialize, Serialize};
 
+use crate::backlog::ItemView;
 use crate::tool::{Effect, Load, Tool};
 
 /// List the proposals that wait for a person.
@@ -16,6 +17,12 @@ pub struct ListProposals {
     pub latest: usize,
     /// Include these, whatever has become of them.
     pub also: Vec<u32>,
+    /// Only those about the team's work, in any of its projects.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub of_team: bool,
+    /// Also give the items that they are about.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub with_items: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +32,9 @@ pub struct Proposals {
     /// Approved and sent, with no word that they arrived.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unconfirmed: Vec<ListedProposal>,
+    /// As they are now.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<ItemView>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -26,6 +26,12 @@ pub struct Proposal {
     /// Why it has this status.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// Why it was proposed. Only whoever decides it reads this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Why the last yes could not be carried out, while it goes on waiting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Error>,
 }
 
 /// Exactly what a yes allows. The serialised form is stored: add variants, but rename nothing.

@@ -2,17 +2,18 @@
 
 use jiff::Timestamp;
 use scrumline_core::proposal::{Action, Proposal, Status};
-use scrumline_core::{Actor, Key, Result};
+use scrumline_core::{Actor, Error, Key, Result};
 
 use crate::db::{Json, Reader, Row, Writer, params};
 
-const SELECT: &str = "SELECT id, key, action, proposed_by, proposed_at, status, decided_by, decided_at, detail FROM proposals";
+const SELECT: &str = "SELECT id, key, action, proposed_by, proposed_at, status, decided_by, decided_at, detail, reason, failure FROM proposals";
 
 /// If the same is already waiting, that one is returned, so that a repeated call cannot be approved twice.
 pub fn raise(
     tx: &Writer,
     key: &Key,
     action: Action,
+    reason: Option<String>,
     by: &Actor,
     now: Timestamp,
 ) -> Result<Proposal> {
@@ -25,8 +26,8 @@ pub fn raise(
     let id = tx.next_id("proposals")? as u32;
     let status = Status::Waiting;
     tx.execute(
-        "INSERT INTO proposals (id, key, action, proposed_by, proposed_at, status) VALUES ($1, $2, $3, $4, $5, $6)",
-        &params![id, key, Json(&action), Json(by), now, status],
+        "INSERT INTO proposals (id, key, action, proposed_by, proposed_at, status, reason) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        &params![id, key, Json(&action), Json(by), now, status, reason],
     )?;
     let key = key.clone();
     let proposed_by = by.clone();
@@ -40,10 +41,12 @@ pub fn raise(
         decided_by: None,
         decided_at: None,
         detail: None,
+        reason,
+        failure: None,
     })
 }
 
-/// Stores a proposal's status, decision and detail. What it proposes never changes.
+/// Stores a proposal's status, decision, detail and failure. What it proposes never changes.
 pub fn update(tx: &Writer, proposal: &Proposal) -> Result<()> {
     let Proposal {
         id,
@@ -51,11 +54,13 @@ pub fn update(tx: &Writer, proposal: &Proposal) -> Result<()> {
         decided_by,
         decided_at,
         detail,
+        failure,
         ..
     } = proposal;
+    let failure = failure.as_ref().filter(|_| *status == Status::Waiting);
     tx.execute(
-        "UPDATE proposals SET status = $2, decided_by = $3, decided_at = $4, detail = $5 WHERE id = $1",
-        &params![id, status, decided_by.as_ref().map(Json), decided_at, detail],
+        "UPDATE proposals SET status = $2, decided_by = $3, decided_at = $4, detail = $5, failure = $6 WHERE id = $1",
+        &params![id, status, decided_by.as_ref().map(Json), decided_at, detail, failure.map(Json)],
     )
     .map(drop)
 }
@@ -63,8 +68,14 @@ pub fn update(tx: &Writer, proposal: &Proposal) -> Result<()> {
 /// Only for erasing restricted text from it.
 pub fn reword(tx: &Writer, proposal: &Proposal) -> Result<()> {
     tx.execute(
-        "UPDATE proposals SET action = $2, detail = $3 WHERE id = $1",
-        &params![proposal.id, Json(&proposal.action), proposal.detail],
+        "UPDATE proposals SET action = $2, detail = $3, reason = $4, failure = $5 WHERE id = $1",
+        &params![
+            proposal.id,
+            Json(&proposal.action),
+            proposal.detail,
+            proposal.reason,
+            proposal.failure.as_ref().map(Json)
+        ],
     )
     .map(drop)
 }
@@ -139,5 +150,7 @@ fn read(row: &mut Row) -> Result<Proposal> {
         decided_by: row.take::<Option<Json<Actor>>>()?.map(|actor| actor.0),
         decided_at: row.take()?,
         detail: row.take()?,
+        reason: row.take()?,
+        failure: row.take::<Option<Json<Error>>>()?.map(|error| error.0),
     })
 }

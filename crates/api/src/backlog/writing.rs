@@ -83,12 +83,15 @@ impl Updated {
     }
 }
 
-/// Comment on any item. Its brief shows the comment to whoever takes it.
+/// Comment on any item. Its brief shows it.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddComment {
     pub key: Key,
     pub text: String,
+    // For whoever must approve it, where it becomes a proposal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 impl Tool for AddComment {
@@ -107,6 +110,9 @@ impl Tool for AddComment {
 pub struct TransitionIssue {
     pub key: Key,
     pub state: String,
+    // For whoever must approve it, where it becomes a proposal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 impl Tool for TransitionIssue {

@@ -107,6 +107,7 @@ impl Decision {
                 decided_by: Some(self.by.clone()),
                 decided_at: Some(self.workspace.environment.now()),
                 detail,
+                failure: None,
                 ..proposal
             },
         )

@@ -16,22 +16,28 @@ use crate::sync;
 
 /// The lowest limit of any source is 32,767, and escaping adds some.
 const LONGEST_COMMENT: usize = 30_000;
+const LONGEST_REASON: usize = 1000;
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<AddComment>(), Entry::of::<TransitionIssue>()];
 
 impl Handler for AddComment {
     fn run(self, session: &mut Admitted) -> Result<Written> {
-        comment(session, &self.key, &self.text)
+        comment(session, &self.key, &self.text, self.reason)
     }
 }
 
 impl Handler for TransitionIssue {
     fn run(self, session: &mut Admitted) -> Result<Written> {
-        transition(session, &self.key, &self.state)
+        transition(session, &self.key, &self.state, self.reason)
     }
 }
 
-fn comment(session: &mut Admitted, key: &Key, text: &str) -> Result<Written> {
+fn comment(
+    session: &mut Admitted,
+    key: &Key,
+    text: &str,
+    reason: Option<String>,
+) -> Result<Written> {
     let may_write = session.caller.scope() >= Scope::Write;
     session.change(|editor| {
         if may_write && !is_mirrored(editor.tx, key)? {
@@ -57,11 +63,17 @@ fn comment(session: &mut Admitted, key: &Key, text: &str) -> Result<Written> {
                 text: format!("{AGENT_TAG} {}", said.trim()),
                 seen,
             },
+            reason,
         )
     })
 }
 
-fn transition(session: &mut Admitted, key: &Key, state: &str) -> Result<Written> {
+fn transition(
+    session: &mut Admitted,
+    key: &Key,
+    state: &str,
+    reason: Option<String>,
+) -> Result<Written> {
     let may_write = session.caller.scope() >= Scope::Write;
     session.change(|editor| {
         if may_write && !is_mirrored(editor.tx, key)? {
@@ -76,7 +88,7 @@ fn transition(session: &mut Admitted, key: &Key, state: &str) -> Result<Written>
         if state == seen.state {
             return editor.view(&history).map(|item| Written::Done(item.into()));
         }
-        propose(editor, key, Action::Transition { state, seen })
+        propose(editor, key, Action::Transition { state, seen }, reason)
     })
 }
 
@@ -109,6 +121,7 @@ pub(crate) fn after_saving(editor: &Editor, old: &Item, new: &Item) -> Result<()
                     state,
                     seen: Seen::of(&issue, source_of(editor.tx, &link.key)?),
                 },
+                Some(format!("{}, which was adopted from it, is done", new.key)),
             )?;
         } else {
             let is_finishing = |action: &Action| matches!(action, Action::Transition { state: to, .. } if *to == state);
@@ -124,7 +137,11 @@ pub(crate) fn after_saving(editor: &Editor, old: &Item, new: &Item) -> Result<()
 }
 
 /// `None` for a local item that only its report and review can finish.
-pub(crate) fn propose_to_finish(editor: &Editor, key: &Key) -> Result<Option<Proposal>> {
+pub(crate) fn propose_to_finish(
+    editor: &Editor,
+    key: &Key,
+    reason: String,
+) -> Result<Option<Proposal>> {
     let (FullItem { history, .. }, seen) = look(editor.tx, key)?;
     let state = if seen.source.is_some() {
         done_at_source(editor.tx, &history.item)?
@@ -144,6 +161,7 @@ pub(crate) fn propose_to_finish(editor: &Editor, key: &Key) -> Result<Option<Pro
         editor.tx,
         key,
         Action::Transition { state, seen },
+        Some(reason),
         editor.actor,
         editor.now,
     )
@@ -201,8 +219,12 @@ fn state_at_source(tx: &Reader, issue: &Item, given: &str) -> Result<String> {
     }
 }
 
-fn propose(editor: &Editor, key: &Key, action: Action) -> Result<Written> {
-    let proposal = proposals::raise(editor.tx, key, action, editor.actor, editor.now)?.into();
+fn propose(editor: &Editor, key: &Key, action: Action, reason: Option<String>) -> Result<Written> {
+    let reason = reason
+        .map(|reason| text::shorten(&reason, LONGEST_REASON))
+        .filter(|reason| !reason.is_empty());
+    let proposal =
+        proposals::raise(editor.tx, key, action, reason, editor.actor, editor.now)?.into();
     Ok(Written::Proposed {
         proposal,
         note: "Nothing has changed yet: a person must approve this".to_owned(),

@@ -1,14 +1,19 @@
 //! Answers the tools that list and decide proposals.
 
+use std::collections::BTreeSet;
+
 use scrumline_api::approvals::{
     ApproveProposal, GetProposal, ListProposals, ListedProposal, Proposals, RejectProposal,
 };
+use scrumline_api::backlog::ItemView;
 use scrumline_core::proposal::{Proposal, Status};
-use scrumline_core::{Result, text};
-use scrumline_store::proposals;
+use scrumline_core::{Code, Error, Result, text};
+use scrumline_store::items::{self, Selection};
+use scrumline_store::{Reader, projects, proposals};
 
 use super::decision::{self, Decision, Edit};
 use super::{jira, local_item};
+use crate::backlog::view::Viewer;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[
@@ -22,30 +27,44 @@ const LONGEST_NOTE: usize = 1000;
 
 impl Handler for ListProposals {
     fn run(self, session: &mut Admitted) -> Result<Proposals> {
-        let project = session.project.clone();
-        let ours = |mut proposals: Vec<Proposal>| {
-            proposals.retain(|proposal| {
-                project
-                    .as_ref()
-                    .is_none_or(|project| proposal.key.is_in(project))
-            });
-            proposals.into_iter().map(listed).collect()
-        };
-        session.store.read(|tx| {
-            let mut listed = if self.all {
+        let mut found = session.store.read(|tx| {
+            let mut found = if self.all {
                 proposals::all(tx)?
             } else {
                 proposals::recent(tx, self.latest)?
             };
             for id in &self.also {
-                listed.extend(proposals::get(tx, *id)?);
+                found.extend(proposals::get(tx, *id)?);
             }
-            listed.sort_by_key(|proposal| proposal.id);
-            listed.dedup_by_key(|proposal| proposal.id);
-            Ok(Proposals {
-                proposals: ours(listed),
-                unconfirmed: ours(proposals::with_status(tx, Status::Unconfirmed)?),
-            })
+            Ok(found)
+        })?;
+        found.sort_by_key(|proposal| proposal.id);
+        found.dedup_by_key(|proposal| proposal.id);
+        let unconfirmed = session
+            .store
+            .read(|tx| proposals::with_status(tx, Status::Unconfirmed))?;
+        let mut ours = |mut proposals: Vec<Proposal>| {
+            if self.of_team {
+                return of_team(session, proposals);
+            }
+            if let Some(project) = &session.project {
+                proposals.retain(|proposal| proposal.key.is_in(project));
+            }
+            Ok(proposals)
+        };
+        let found = ours(found)?;
+        let unconfirmed = ours(unconfirmed)?;
+        let items = if self.with_items {
+            session
+                .store
+                .read(|tx| items_of(tx, &[&found[..], &unconfirmed].concat()))?
+        } else {
+            Vec::new()
+        };
+        Ok(Proposals {
+            proposals: found.into_iter().map(listed).collect(),
+            unconfirmed: unconfirmed.into_iter().map(listed).collect(),
+            items,
         })
     }
 }
@@ -71,6 +90,7 @@ impl Handler for ApproveProposal {
             local_item::carry_out
         };
         carry_out(session, &decision, &proposal, edit, seen)
+            .inspect_err(|error| keep_failure(session, self.id, error))
     }
 }
 
@@ -92,6 +112,51 @@ impl Handler for RejectProposal {
             Ok(rejected)
         })
     }
+}
+
+/// For whoever looks at the proposal next. The caller is told of the error even if it cannot be kept.
+fn keep_failure(session: &mut Admitted, id: u32, error: &Error) {
+    if error.code == Code::ChangedSinceShown {
+        return;
+    }
+    let _ = session.store.write(|tx| {
+        let failure = Some(error.clone());
+        proposals::update(
+            tx,
+            &Proposal {
+                failure,
+                ..decision::waiting(tx, id)?
+            },
+        )
+    });
+}
+
+/// Those of `proposals` that are about the work of the call's team.
+fn of_team(session: &mut Admitted, mut proposals: Vec<Proposal>) -> Result<Vec<Proposal>> {
+    let team = session.team()?;
+    let directory = session.directory()?;
+    let keys = proposals.iter().map(|proposal| &proposal.key);
+    let own = session
+        .store
+        .read(|tx| directory.work(tx, &team)?.among(tx, keys))?;
+    proposals.retain(|proposal| own.contains(&proposal.key));
+    Ok(proposals)
+}
+
+/// The items that these proposals are about, as they are now.
+fn items_of(tx: &Reader, proposals: &[Proposal]) -> Result<Vec<ItemView>> {
+    let keys = BTreeSet::from_iter(proposals.iter().map(|proposal| proposal.key.clone()));
+    let items = items::load(tx, Selection::Keys(&Vec::from_iter(keys)))?;
+    let mut views = Vec::new();
+    for project in projects::all(tx)? {
+        let mut own = items.clone();
+        own.retain(|item| item.key.is_in(&project.key));
+        if !own.is_empty() {
+            let viewer = Viewer::of_items(tx, project, &own)?;
+            views.extend(own.iter().map(|item| viewer.item(item)));
+        }
+    }
+    Ok(views)
 }
 
 fn listed(proposal: Proposal) -> ListedProposal {

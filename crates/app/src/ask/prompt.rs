@@ -19,7 +19,7 @@ pub(super) fn for_working(mode: Mode) -> String {
     let writes = match mode {
         Mode::Read => "You cannot change anything.",
         Mode::Approve => {
-            "Comment or move an item only if the user asks you to. A person approves each change."
+            "Comment or move an item only if the user asks you to. A person approves each change, so give its reason."
         }
     };
     format!(

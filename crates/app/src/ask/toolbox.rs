@@ -201,13 +201,21 @@ impl Toolbox {
             Mode::Read => Scope::Read,
             Mode::Approve => Scope::Propose,
         };
+        let mut arguments = call.arguments.clone();
+        let has_reason = arguments["reason"]
+            .as_str()
+            .is_some_and(|it| !it.trim().is_empty());
+        if tool.effect != Effect::Reads && !has_reason {
+            arguments["reason"] =
+                format!("It came of a request by {}", session.caller.actor.name).into();
+        }
         let agent = session.caller.acting_as(Actor::agent(AGENT), scope);
         let asker = std::mem::replace(&mut session.caller, agent);
         let askers_audience = std::mem::replace(&mut session.audience, audience);
         let askers_project = session.project.clone();
         let askers_team = session.team.clone();
         session.team = self.team.clone().or(askers_team.clone());
-        let output = tool.call(session, call.arguments.clone());
+        let output = tool.call(session, arguments);
         session.project = askers_project;
         session.team = askers_team;
         session.caller = asker;

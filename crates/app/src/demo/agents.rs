@@ -73,7 +73,7 @@ pub fn set_agents_to_work(session: &mut Session) -> Result<()> {
         "delivery-agent",
         Scope::Propose,
         "add_comment",
-        json!({ "key": sandbox["items"][0]["key"], "text": question }),
+        json!({ "key": sandbox["items"][0]["key"], "text": question, "reason": "Other work waits for it, and nothing has been heard of it" }),
     )?;
     session.caller = visitor;
     Ok(())

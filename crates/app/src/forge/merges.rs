@@ -87,7 +87,7 @@ pub(super) fn settle_proposal(editor: &Editor, key: &Key) -> Result<()> {
         actor: &Actor::merge(),
         ..*editor
     };
-    match approvals::propose_to_finish(&editor, key)? {
+    match approvals::propose_to_finish(&editor, key, merged.words().to_string())? {
         Some(proposal) => proposals::update(
             editor.tx,
             &Proposal {

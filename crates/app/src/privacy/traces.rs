@@ -151,8 +151,20 @@ pub(super) fn erase_from_proposals(
             Action::Merge { detail, .. } => drop(wanted.in_own_text.erase(detail)),
             Action::Transition { .. } => {}
         }
-        if let Some(detail) = &mut new.detail {
-            wanted.in_remarks.erase(detail);
+        for remark in new.detail.iter_mut().chain(&mut new.reason) {
+            wanted.in_remarks.erase(remark);
+        }
+        if let Some(reason) = new
+            .reason
+            .as_mut()
+            .filter(|_| old.proposed_by.kind != ActorKind::Person)
+        {
+            wanted.names.erase(reason);
+        }
+        if let Some(failure) = &mut new.failure {
+            for words in failure.hint.iter_mut().chain([&mut failure.message]) {
+                wanted.in_remarks.erase(words);
+            }
         }
         if new == old {
             continue;

@@ -47,6 +47,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let Proposals {
         proposals,
         unconfirmed,
+        ..
     } = list(&mut visit, kept.clone()).await?;
     let calendar = visit.calendar()?;
     let (waiting, decided): (Vec<_>, Vec<_>) = proposals.iter().partition(|it| is_waiting(it));
@@ -136,6 +137,7 @@ async fn list(visit: &mut Visit, also: Vec<u32>) -> Result<Proposals> {
         all: false,
         latest: MOST_DECIDED,
         also,
+        ..ListProposals::default()
     };
     visit.call(wanted).await
 }

@@ -267,7 +267,15 @@ fn propose(editor: &Editor, card: &StoryCard) -> Result<()> {
         class,
         detail,
     };
-    proposals::raise(editor.tx, card.key(), action, editor.actor, editor.now).map(drop)
+    proposals::raise(
+        editor.tx,
+        card.key(),
+        action,
+        None,
+        editor.actor,
+        editor.now,
+    )
+    .map(drop)
 }
 
 fn outgrow_proposals(editor: &Editor, key: &Key, why: &str) -> Result<()> {
