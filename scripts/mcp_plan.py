@@ -5,11 +5,13 @@ import json
 import subprocess
 import sys
 import tempfile
+from typing import Any
 
 from mcp import Client, StdioServerParameters
+from mcp.types import TextContent
 
 PROGRAM = sys.argv[1]
-PLAN = {
+PLAN: dict[str, Any] = {
     "feature": {"title": "Refunds", "goal": "Money goes back"},
     "common_brief": "Use the ledger",
     "stories": [
@@ -19,15 +21,16 @@ PLAN = {
 }
 
 
-async def call(client, tool, refused=None, **arguments):
+async def call(client: Client, tool: str, refused: str | None = None, **arguments: Any) -> Any:
     result = await client.call_tool(tool, arguments)
     output = result.structured_content
-    assert json.loads(result.content[0].text) == output
+    text = result.content[0]
+    assert isinstance(text, TextContent) and json.loads(text.text) == output
     assert output.get("error", {}).get("code") == refused and result.is_error == bool(refused), (tool, output)
     return output
 
 
-async def work(lead, developer, reviewer):
+async def work(lead: Client, developer: Client, reviewer: Client) -> None:
     assert "feature" not in await call(lead, "capture_plan", **PLAN, preview=True)
     plan = await call(lead, "capture_plan", **PLAN)
     first, second = plan["stories"]
@@ -60,16 +63,20 @@ async def work(lead, developer, reviewer):
     assert (await call(lead, "planning_guide"))["lessons"][0]["lessons"] == ["Plan the index"]
 
 
-async def main():
+def agent(tools: str, folder: str, mode: str) -> Client:
+    server = StdioServerParameters(command=PROGRAM, args=["mcp", "--tools", tools], cwd=folder, env={})
+    return Client(server, mode=mode)
+
+
+async def main() -> None:
     for mode in ("auto", "legacy"):
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run([PROGRAM, "init", "APP"], cwd=folder, env={}, check=True, stdout=subprocess.DEVNULL)
-
-            def agent(tools):
-                server = StdioServerParameters(command=PROGRAM, args=["mcp", "--tools", tools], cwd=folder, env={})
-                return Client(server, mode=mode)
-
-            async with agent("work,plan") as lead, agent("work") as developer, agent("work") as reviewer:
+            async with (
+                agent("work,plan", folder, mode) as lead,
+                agent("work", folder, mode) as developer,
+                agent("work", folder, mode) as reviewer,
+            ):
                 await work(lead, developer, reviewer)
                 print(f"A plan ran to its end on protocol {lead.protocol_version}")
 

@@ -1,8 +1,10 @@
 //! A headless Chromium, driven through `chromedriver` from the path.
 
 use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::blocking::Client;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -15,6 +17,27 @@ pub const ESCAPE: &str = "\u{e00c}";
 pub const SHIFT: &str = "\u{e008}";
 pub const RIGHT: &str = "\u{e014}";
 pub const UP: &str = "\u{e013}";
+pub const DOWN: &str = "\u{e015}";
+pub const TAB: &str = "\u{e004}";
+/// In `type_into`, this replaces what a field holds with what follows.
+pub const SELECT_ALL: &str = "\u{e009}a\u{e000}";
+
+/// A screen, and the colours that its owner prefers.
+#[derive(Debug, Clone, Copy)]
+pub struct Look {
+    pub name: &'static str,
+    width: u32,
+    height: u32,
+    scheme: &'static str,
+}
+
+#[rustfmt::skip]
+pub const LOOKS: [Look; 4] = [
+    Look { name: "desktop-light", width: 1360, height: 850, scheme: "light" },
+    Look { name: "desktop-dark", width: 1360, height: 850, scheme: "dark" },
+    Look { name: "phone-light", width: 390, height: 800, scheme: "light" },
+    Look { name: "phone-dark", width: 390, height: 800, scheme: "dark" },
+];
 
 pub struct Chromium {
     driver: Child,
@@ -161,11 +184,72 @@ impl Chromium {
         }
     }
 
-    pub fn devtools(&self, command: &str, parameters: Value) {
+    pub fn devtools(&self, command: &str, parameters: Value) -> Value {
         self.send(
             "/goog/cdp/execute",
             json!({ "cmd": command, "params": parameters }),
+        )
+    }
+
+    /// The second click lands on whatever is there by then.
+    pub fn double_click(&self, selector: &str) {
+        self.element(selector);
+        self.evaluate(&format!(
+            "document.querySelector({}).scrollIntoView({{ block: 'nearest' }})",
+            json!(selector)
+        ));
+        self.wait_until_still();
+        self.click_at(&self.place(selector), &[0, 80]);
+    }
+
+    /// What a field holds.
+    pub fn value(&self, selector: &str) -> Value {
+        self.element(selector);
+        self.evaluate(&format!(
+            "document.querySelector({}).value",
+            json!(selector)
+        ))
+    }
+
+    pub fn look(&self, look: Look) {
+        let screen = json!({ "width": look.width, "height": look.height, "deviceScaleFactor": 1, "mobile": false });
+        self.devtools("Emulation.setDeviceMetricsOverride", screen);
+        let scheme = json!({ "name": "prefers-color-scheme", "value": look.scheme });
+        self.devtools(
+            "Emulation.setEmulatedMedia",
+            json!({ "features": [scheme] }),
         );
+    }
+
+    /// Of the whole page, as a PNG file.
+    pub fn screenshot(&self, file: impl AsRef<Path>) {
+        let size = "({ x: 0, y: 0, scale: 1, width: innerWidth, height: document.documentElement.scrollHeight })";
+        let wanted = json!({ "captureBeyondViewport": true, "clip": self.evaluate(size) });
+        let picture = self.devtools("Page.captureScreenshot", wanted);
+        let bytes = BASE64_STANDARD.decode(picture["data"].as_str().unwrap());
+        std::fs::write(file, bytes.unwrap()).unwrap();
+    }
+
+    /// What axe-core finds wrong with the page as it is now, and whether it is wider than the window.
+    pub fn axe(&self) -> Vec<String> {
+        self.axe_with(&json!({}))
+    }
+
+    /// With options for `axe.run`.
+    pub fn axe_with(&self, options: &Value) -> Vec<String> {
+        if self.evaluate("'axe' in window") == false {
+            let source =
+                std::fs::read_to_string(checkers().join("node_modules/axe-core/axe.min.js"))
+                    .expect("scripts/install-checkers has installed axe-core");
+            self.devtools("Runtime.evaluate", json!({ "expression": source }));
+        }
+        let found = self.evaluate(&format!(
+            "axe.run({{ resultTypes: ['violations'], ...{options} }}).then(({{ violations }}) => [
+                ...violations.map((it) => `${{it.id}} at ${{it.nodes[0].target}}: ${{it.help}}`),
+                ...(document.documentElement.scrollWidth > innerWidth ? ['wider than the window'] : []),
+            ])"
+        ));
+        serde_json::from_value(found).unwrap()
     }
 
     pub fn click(&self, selector: &str) {
@@ -266,6 +350,15 @@ impl Chromium {
         assert!(is_done, "{path} {body}: {}", answer["value"]["message"]);
         answer["value"].take()
     }
+}
+
+/// Where `scripts/install-checkers` puts its tools.
+fn checkers() -> PathBuf {
+    let folder = |name| std::env::var_os(name).map(PathBuf::from);
+    let cache = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
+    folder("CHECKERS")
+        .or_else(|| Some(cache?.join("scrumline-checkers")))
+        .expect("HOME is set")
 }
 
 impl Drop for Chromium {

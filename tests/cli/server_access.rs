@@ -61,7 +61,7 @@ fn the_table_lists_every_route() {
             .unwrap()
             .replace("{key}", "APP-1")
             .replace("{id}", "1")
-            .replace("{name}", "app.css");
+            .replace("{*path}", "app.css");
         let is_listed = ROUTES
             .iter()
             .any(|(_, listed, _)| listed.split('?').next() == Some(&path));

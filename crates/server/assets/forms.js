@@ -1,140 +1,299 @@
-// Sends forms without leaving the page, and marks those that hold a draft.
+// @ts-check
+// Sends forms without leaving the page. `docs/architecture.md` lists the attributes that say how.
 
-let noticeTimer;
-function tell(words, tone = "") {
-  const line = Object.assign(document.createElement("p"), { textContent: words, className: tone });
-  document.getElementById("notice").replaceChildren(line);
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => line.remove(), tone === "bad" ? 12_000 : 3000);
+import { inTurn, post } from "./calls.js";
+import { on } from "./dom.js";
+import { baseOf, discardDraft, draftsOf, endDraft, enter, isField, isText, keepDraft, unsavedTexts, valueOf } from "./drafts.js";
+import { beforeMerge, refresh, refreshAfterWrite } from "./live.js";
+import { complain, handBack, tell } from "./notices.js";
+
+/** @typedef {import("./calls.js").Answer} Answer */
+/** @typedef {import("./drafts.js").Field} Field */
+/** @typedef {{ form: HTMLFormElement, fields: FormData, answer: Answer }} Sent */
+/**
+ * One sending of a form, with the drafts that went with it. A form that is `cleared` is ready for the next at once.
+ * @typedef {{ button: HTMLElement | null, drafts: Map<Field, string>, cleared: boolean }} Sending
+ */
+
+const FILTERS = "form#filters, form[data-filters]";
+const PANELS = "details, dialog, [popover]";
+/** How long a field that saves itself must be left alone, so that stepping through its values stores only the last. */
+const REST_MS = 700;
+
+/** @type {{ selector: string, hook: (sent: Sent) => unknown }[]} */
+const hooks = [];
+/** @type {Map<HTMLFormElement, Sending[]>} */
+const unanswered = new Map();
+/** @type {Map<HTMLFormElement, number>} */
+const resting = new Map();
+
+/**
+ * Hears the answers to the forms that match a selector, refusals included.
+ * A hook that returns `true` has told the person, so the usual notice is left out.
+ * @param {string} selector
+ * @param {(sent: Sent) => unknown} hook
+ * @returns {void}
+ */
+export function afterSend(selector, hook) {
+  hooks.push({ selector, hook });
 }
 
-// Resolves to the server's answer, which holds `error` if it said no.
-async function post(address, body) {
-  try {
-    return await (await fetch(address, { method: "POST", body, headers: { accept: "application/json" } })).json();
-  } catch {
-    return { error: { message: "The server did not answer", hint: "Check whether it was saved, then try again" } };
-  }
+/**
+ * @param {HTMLFormElement} form
+ * @returns {boolean}
+ */
+function showsStoredValue(form) {
+  return form.matches("[data-auto]:not([data-adds], [enctype])");
 }
 
-function complain({ message, hint }) {
-  tell(hint ? `${message}. ${hint}.` : `${message}.`, "bad");
+/**
+ * @param {HTMLFormElement} form
+ * @returns {boolean}
+ */
+function waitsForAnswer(form) {
+  return form.matches("[data-stays], [data-into]") || Boolean(form.closest(`.decision, ${PANELS}`) && !form.matches("[data-auto], [data-adds]"));
 }
 
-async function send(form, submitter) {
-  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
-  const fields = new FormData(form, submitter);
-  const typed = () => [...new FormData(form).values()].join();
-  const sent = typed();
-  form.ariaBusy = "true";
-  const output = document.getElementById(form.dataset.into);
+/**
+ * Whether this says something that the form's unanswered sendings do not.
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ * @returns {boolean}
+ */
+function isNews(form, button) {
+  const last = unanswered.get(form)?.at(-1);
+  const drafts = draftsOf(form);
+  if (!last) return drafts.length > 0 || !form.matches("[data-auto]");
+  if (waitsForAnswer(form)) return false;
+  if (last.cleared) return drafts.some(isEntry);
+  const isOtherButton = button !== last.button && !form.matches("[data-auto]");
+  return isOtherButton || drafts.some((field) => last.drafts.get(field) !== valueOf(field));
+}
+
+/**
+ * @param {Field} field
+ * @returns {boolean}
+ */
+function isEntry(field) {
+  return (isText(field) || field.type === "file") && field.value !== "" && baseOf(field) === "";
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {void}
+ */
+function showBusy(form) {
+  form.ariaBusy = unanswered.has(form) || resting.has(form) ? "true" : null;
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ * @returns {Promise<void>}
+ */
+async function send(form, button) {
+  clearTimeout(resting.get(form));
+  resting.delete(form);
+  showBusy(form);
+  const question = button?.dataset.confirm ?? form.dataset.confirm;
+  if (!isNews(form, button) || (question && !confirm(question))) return;
+
+  const address = button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
+  const fields = fieldsOf(form, button);
+  const drafts = draftsOf(form);
+  const cleared = !showsStoredValue(form) && !waitsForAnswer(form) && drafts.some(isEntry);
+  const sending = { button, drafts: new Map(drafts.map((field) => [field, valueOf(field)])), cleared };
+  if (cleared) drafts.filter(isEntry).forEach(discardDraft);
+  unanswered.set(form, [...(unanswered.get(form) ?? []), sending]);
+  showBusy(form);
+  const output = document.getElementById(form.dataset.into ?? "");
   output?.replaceChildren("Working on it…");
-  // An answer can take a minute, and changes nothing on the page.
-  if (!output) hold();
-  const answer = await post(form.getAttribute("action"), form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields));
-  form.ariaBusy = null;
+  // Choosing one way of a decision gives up what was typed for the others.
+  const decision = form.closest(".decision");
+  const others = [...(decision?.querySelectorAll("form") ?? [])].filter((other) => other !== form).flatMap(draftsOf);
+  for (const field of others) keepDraft(field, valueOf(field));
+
+  const answer = await inTurn(form, async () => {
+    const isOvertaken = showsStoredValue(form) && unanswered.get(form)?.at(-1) !== sending;
+    return isOvertaken ? undefined : post(address, form.matches("[enctype]") ? fields : asText(fields));
+  });
+  const later = unanswered.get(form)?.filter((other) => other !== sending) ?? [];
+  if (later.length > 0) unanswered.set(form, later);
+  else unanswered.delete(form);
+  showBusy(form);
+  if (!answer) return;
+
   output?.replaceChildren();
-  if (answer.error?.code === "stale_revision") {
-    form.elements.revision.value = "";
-    tell("This item changed while you were editing. Your text is kept: save again to put it in place of theirs.", "bad");
-  } else if (answer.error) {
-    complain(answer.error);
-    if (answer.error.code === "changed_since_shown") toldOfChange.add(form.closest(".decision"));
-    if ("auto" in form.dataset) form.reset();
-  } else if (output) {
-    output.innerHTML = answer.html;
-  } else {
-    if (form.dataset.says) tell([form.dataset.says, answer.key].join(" ").trim());
-    // Whatever was typed meanwhile is the next draft.
-    if (typed() === sent) settle(form);
+  if (answer.error) takeBack(form, sending);
+  else if (output) output.innerHTML = answer.html;
+  else settle(form, sending);
+  if (answer.error) for (const field of others) keepDraft(field, "");
+  if (answer.error?.code === "changed_since_shown" && decision) toldOfChange.add(decision);
+  if (!output) refreshAfterWrite();
+  announce({ form, fields, answer }, button);
+}
+
+/**
+ * A field with `data-base` also sends, under that name, the text from which its draft was begun.
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ * @returns {FormData}
+ */
+function fieldsOf(form, button) {
+  const fields = new FormData(form, button);
+  for (const field of draftsOf(form)) if (field.dataset.base) fields.set(field.dataset.base, baseOf(field) ?? "");
+  return fields;
+}
+
+/**
+ * @param {FormData} fields
+ * @returns {URLSearchParams}
+ */
+function asText(fields) {
+  return new URLSearchParams([...fields].map(([name, value]) => [name, String(value)]));
+}
+
+/**
+ * @param {Sent} sent
+ * @param {HTMLElement | null} button
+ * @returns {void}
+ */
+function announce(sent, button) {
+  const { form, answer } = sent;
+  const heard = hooks.filter(({ selector }) => form.matches(selector)).map(({ hook }) => hook(sent));
+  const says = button?.dataset.says ?? form.dataset.says;
+  if (heard.includes(true)) return;
+  if (answer.error) complain(answer.error);
+  else if (says) tell([says, answer.key].join(" ").trim());
+}
+
+/**
+ * After a success. Whatever was typed meanwhile is the next draft.
+ * @param {HTMLFormElement} form
+ * @param {Sending} sending
+ * @returns {void}
+ */
+function settle(form, { drafts, cleared }) {
+  if (cleared) return;
+  for (const [field, sent] of drafts) {
+    if (valueOf(field) !== sent || form.ariaBusy) keepDraft(field, sent);
+    else if (showsStoredValue(form) || field.dataset.base) endDraft(field);
+    else discardDraft(field);
   }
-  if (!output) release();
+  if (draftsOf(form).length === 0 && !form.matches("[data-auto]")) closePanel(form);
 }
 
-function settle(form) {
-  closePanel(form);
-  // A field that saves itself goes on showing its new value until the server's arrives.
-  const showsValue = "auto" in form.dataset && !form.querySelector("[name^=add_], [type=file]");
-  if (showsValue) delete form.dataset.draft;
-  else form.reset();
+/**
+ * After a refusal. A stored value shows as it is stored, and nothing that was written is lost.
+ * @param {HTMLFormElement} form
+ * @param {Sending} sending
+ * @returns {void}
+ */
+function takeBack(form, { drafts, cleared }) {
+  for (const [field, sent] of drafts) {
+    if (showsStoredValue(form)) {
+      if (valueOf(field) === sent && !form.ariaBusy) discardDraft(field);
+    } else if (isText(field) && sent !== "" && (cleared || !field.isConnected)) {
+      if (field.isConnected && field.value === "") enter(field, sent);
+      else handBack("This was not saved.", sent);
+    }
+  }
 }
 
+/**
+ * @param {HTMLFormElement} form
+ * @returns {void}
+ */
+function closePanel(form) {
+  const panel = form.closest(PANELS);
+  if (panel instanceof HTMLDialogElement) {
+    panel.close();
+  } else if (panel instanceof HTMLDetailsElement) {
+    const hadFocus = panel.contains(document.activeElement);
+    panel.open = false;
+    if (hadFocus) panel.querySelector("summary")?.focus();
+  } else if (panel instanceof HTMLElement) {
+    panel.togglePopover(false);
+  }
+}
+
+/**
+ * A decision's form goes on naming what was first shown, until the person has been told that it changed.
+ * @type {Set<Element>}
+ */
+const toldOfChange = new Set();
+beforeMerge(() => {
+  // Without the mark, the merge brings the field up to date, and the mark with it.
+  for (const decision of toldOfChange) {
+    for (const field of decision.querySelectorAll("[data-kept]")) field.removeAttribute("data-kept");
+  }
+  toldOfChange.clear();
+});
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {void}
+ */
 function applyFilters(form) {
-  const filled = [...new FormData(form)].filter(([, value]) => value);
-  history.replaceState(null, "", form.getAttribute("action") + (filled.length ? `?${new URLSearchParams(filled)}` : ""));
+  const query = String(new URLSearchParams([...asText(new FormData(form))].filter(([, value]) => value)));
+  const address = (form.getAttribute("action") ?? location.pathname) + (query && `?${query}`);
+  if (address === location.pathname + location.search) return;
+  history.replaceState(null, "", address);
   refresh();
 }
 
-// One gesture sends one form: neither the rest of a double click nor a held key sends another.
-document.addEventListener("click", (event) => {
-  const button = event.target.closest("form[method=post] button");
-  const isArriving = button?.getAnimations().some((wait) => wait.playState === "running");
-  if (button && (event.detail > 1 || isArriving)) event.preventDefault();
-});
-document.addEventListener("keydown", (event) => {
-  if (event.repeat && event.key === "Enter" && event.target.matches("form[method=post] :is(button, input)")) event.preventDefault();
-});
+/**
+ * @param {HTMLFormElement} form
+ * @returns {void}
+ */
+function saveNow(form) {
+  clearTimeout(resting.get(form));
+  resting.delete(form);
+  showBusy(form);
+  if (form.isConnected && draftsOf(form).length > 0) form.requestSubmit();
+}
 
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (idOf(form) === "filters") applyFilters(form);
-  else if (form.method === "post" && !("plain" in form.dataset)) send(form, event.submitter);
+on("submit", "form", (event, form) => {
+  if (!(form instanceof HTMLFormElement) || event.defaultPrevented) return;
+  if (form.matches(FILTERS)) applyFilters(form);
+  else if (form.matches("[method=post]:not([data-plain])")) send(form, event.submitter);
   else return;
   event.preventDefault();
 });
 
-function noteEdit({ form }) {
-  if (form?.method === "post") form.dataset.draft = "";
-  else if (form && idOf(form) === "filters") applyFilters(form);
-}
-document.addEventListener("input", ({ target }) => noteEdit(target));
-
 // A date changes with each digit typed, so a typed one is saved on leaving it.
 let isTyping = false;
-document.addEventListener("keydown", () => (isTyping = true), true);
-document.addEventListener("pointerdown", () => (isTyping = false), true);
-const savesItself = ({ form }) => form?.matches("[data-auto][data-draft]");
-document.addEventListener("change", ({ target }) => {
-  if (target.matches("select, [type=file]")) noteEdit(target);
-  if (savesItself(target) && !(target.type === "date" && isTyping)) target.form.requestSubmit();
-});
-document.addEventListener("focusout", ({ target }) => {
-  if (savesItself(target) && target.type === "date") target.form.requestSubmit();
-});
+addEventListener("keydown", () => (isTyping = true), true);
+addEventListener("pointerdown", () => (isTyping = false), true);
 
-document.addEventListener("reset", ({ target: form }) => {
-  delete form.dataset.draft;
-});
-
-// Cancelling or saving closes the panel that a form is in.
-function closePanel(form) {
-  const panel = form.closest("details[open]");
-  if (!panel) return;
-  panel.open = false;
-  panel.querySelector("summary").focus();
+for (const type of /** @type {const} */ (["input", "change"])) {
+  on(type, "*", (_, field) => isField(field) && field.form?.matches(FILTERS) && applyFilters(field.form));
 }
-document.addEventListener("click", ({ target }) => {
-  if (target.type !== "reset") return;
-  closePanel(target.form);
-  refresh();
+on("change", "form[data-auto]", ({ target }, form) => {
+  if (!(form instanceof HTMLFormElement) || !isField(target) || (target.type === "date" && isTyping)) return;
+  if (!showsStoredValue(form) || isText(target)) return saveNow(form);
+  clearTimeout(resting.get(form));
+  resting.set(form, setTimeout(saveNow, REST_MS, form));
+  showBusy(form);
 });
-document.addEventListener("toggle", ({ target }) => target.open && target.querySelector("input:not([type=hidden])")?.focus(), true);
+on("focusout", "form[data-auto]", (_, form) => {
+  if (form instanceof HTMLFormElement && showsStoredValue(form) && document.hasFocus()) saveNow(form);
+});
 
-// Browsers keep the clipboard from a page that came by plain HTTP, so there the text is selected instead.
-document.addEventListener("click", async ({ target }) => {
-  const text = target.closest("[data-copy]")?.parentElement.querySelector("pre");
-  if (!text) return;
-  try {
-    await navigator.clipboard.writeText(text.textContent);
-    tell("Copied");
-  } catch {
-    text.closest("details").open = true;
-    getSelection().selectAllChildren(text);
-    tell("The text is selected, ready to copy");
-  }
+on("click", "[type=reset]", (_, button) => {
+  if (button instanceof HTMLButtonElement && button.form) closePanel(button.form);
 });
+on(
+  "toggle",
+  "details[open]",
+  (event, panel) => {
+    const first = event.target === panel && panel.querySelector(":scope > form :is(input:not([type=hidden]), textarea)");
+    if (first instanceof HTMLElement && !panel.querySelector("form :focus")) first.focus();
+  },
+  { capture: true },
+);
 
 addEventListener("beforeunload", (event) => {
-  if ([...document.querySelectorAll("[data-draft] textarea")].some((field) => field.value !== field.defaultValue)) event.preventDefault();
+  for (const form of [...resting.keys()]) saveNow(form);
+  if (unsavedTexts().some((field) => field instanceof HTMLTextAreaElement)) event.preventDefault();
 });
-

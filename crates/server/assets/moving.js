@@ -1,29 +1,33 @@
+// @ts-check
 // Moving cards. The page changes at once; if the server refuses, the next refresh puts the card back.
 
-// One after another, so that quick moves arrive in order.
-let moves = Promise.resolve();
+import { call } from "./calls.js";
+import { on } from "./dom.js";
+import { hold, release } from "./live.js";
+import { complain, tell } from "./notices.js";
 
-function saveMove(card, from) {
-  const { field, value, ranked } = card.parentElement.dataset;
+/**
+ * @param {HTMLElement} card
+ * @param {Element | null} from
+ * @returns {Promise<void>}
+ */
+async function saveMove(card, from) {
+  const { field, value, ranked } = card.parentElement?.dataset ?? {};
   const edit = new URLSearchParams({ key: card.id });
-  if (card.parentElement !== from) edit.set(field, value);
+  if (card.parentElement !== from && field) edit.set(field, value ?? "");
   if (ranked !== undefined && card.nextElementSibling) edit.set("rank", `before ${card.nextElementSibling.id}`);
   else if (ranked !== undefined && card.previousElementSibling) edit.set("rank", `after ${card.previousElementSibling.id}`);
-  const where = card.parentElement === from ? "ranked" : `moved to ${card.closest(".lane").ariaLabel}`;
-  hold();
-  moves = moves.then(async () => {
-    const { error } = await post(`/do/update_item${page.dataset.place}`, edit);
-    if (error) complain(error);
-    else tell(`${card.id} ${where}`, "sr");
-    release();
-  });
+  const where = card.parentElement === from ? "ranked" : `moved to ${card.closest(".lane")?.ariaLabel}`;
+  const { error } = await call("update_item", edit);
+  if (error) complain(error);
+  else tell(`${card.id} ${where}`, { tone: "sr" });
 }
 
+/** @type {{ card: HTMLElement, from: Element | null, next: Element | null } | undefined} */
 let drag;
 
-document.addEventListener("dragstart", ({ target, dataTransfer }) => {
-  const card = target.closest?.("li[draggable]");
-  if (!card) return;
+on("dragstart", "li[draggable]", ({ dataTransfer }, card) => {
+  if (!dataTransfer) return;
   drag = { card, from: card.parentElement, next: card.nextElementSibling };
   dataTransfer.effectAllowed = "move";
   dataTransfer.setDragImage(card, 24, 20);
@@ -32,19 +36,24 @@ document.addEventListener("dragstart", ({ target, dataTransfer }) => {
   requestAnimationFrame(() => drag?.card.classList.add("dragged"));
 });
 
-function followPointer(event) {
-  const list = drag && event.target.closest?.(".lane")?.querySelector("ol[data-field]");
-  if (!list) return;
+/**
+ * @param {DragEvent} event
+ * @param {HTMLElement} lane
+ * @returns {void}
+ */
+function followPointer(event, lane) {
+  const list = lane.querySelector("ol[data-field]");
+  const card = drag?.card;
+  if (!list || !card) return;
   event.preventDefault();
-  const isBelow = (other) => {
+  const next = [...list.children].find((other) => {
     const { top, height } = other.getBoundingClientRect();
-    return other !== drag.card && event.clientY < top + height / 2;
-  };
-  const next = [...list.children].find(isBelow) ?? null;
-  if (drag.card.parentElement !== list || drag.card.nextElementSibling !== next) list.insertBefore(drag.card, next);
+    return other !== card && event.clientY < top + height / 2;
+  });
+  if (card.parentElement !== list || card.nextElementSibling !== (next ?? null)) list.insertBefore(card, next ?? null);
 }
-document.addEventListener("dragenter", followPointer);
-document.addEventListener("dragover", followPointer);
+on("dragenter", ".lane", followPointer);
+on("dragover", ".lane", followPointer);
 
 document.addEventListener("drop", (event) => {
   if (!drag) return;
@@ -56,40 +65,70 @@ document.addEventListener("drop", (event) => {
 document.addEventListener("dragend", () => {
   if (!drag) return;
   drag.card.classList.remove("dragged");
-  drag = null;
+  drag = undefined;
   release();
 });
 
-function focusCard(card) {
-  card?.querySelector(".title")?.focus();
+/**
+ * @param {Element | null | undefined} card
+ * @returns {void}
+ */
+export function focusCard(card) {
+  const title = card?.querySelector(".title");
+  if (title instanceof HTMLElement) title.focus();
 }
 
-// The list that lies `step` lists away, passing over those that `isUseful` rejects.
+/**
+ * The list that lies `step` lists away, passing over those that `isUseful` rejects.
+ * @param {Element} list
+ * @param {number} step
+ * @param {(list: Element) => boolean} [isUseful]
+ * @returns {Element | undefined}
+ */
 function listBeside(list, step, isUseful = () => true) {
   const lists = [...document.querySelectorAll(".lane > ol")].filter((other) => other === list || isUseful(other));
   return lists[lists.indexOf(list) + step];
 }
 
-const placeOf = (card) => [...card.parentElement.children].indexOf(card);
-const neighbour = (card, step) => (step < 0 ? card.previousElementSibling : card.nextElementSibling);
+/**
+ * @param {Element} card
+ * @param {number} step
+ * @returns {Element | null}
+ */
+function neighbour(card, step) {
+  return step < 0 ? card.previousElementSibling : card.nextElementSibling;
+}
 
-function goFrom(card, [across, down]) {
-  const isColumn = card.parentElement.matches(".cards");
-  const other = listBeside(card.parentElement, across || down, (list) => list.children.length > 0);
-  if (across) return focusCard(isColumn && other ? (other.children[placeOf(card)] ?? other.lastElementChild) : null);
+/**
+ * @param {HTMLElement} card
+ * @param {[number, number]} direction
+ * @returns {void}
+ */
+export function goFrom(card, [across, down]) {
+  const from = card.parentElement;
+  if (!from) return;
+  const isColumn = from.matches(".cards");
+  const other = listBeside(from, across || down, (list) => list.children.length > 0);
+  const place = [...from.children].indexOf(card);
+  if (across) return focusCard(isColumn && other ? (other.children[place] ?? other.lastElementChild) : null);
   focusCard(neighbour(card, down) ?? (isColumn ? null : down < 0 ? other?.lastElementChild : other?.firstElementChild));
 }
 
-function shift(card, [across, down]) {
+/**
+ * @param {HTMLElement} card
+ * @param {[number, number]} direction
+ * @returns {void}
+ */
+export function shift(card, [across, down]) {
   const from = card.parentElement;
+  if (!from || !card.draggable) return;
   const isColumn = from.matches(".cards");
   const other = listBeside(from, across || down);
-  if (!card.draggable) return;
-  if (down && neighbour(card, down) && "ranked" in from.dataset) neighbour(card, down)[down < 0 ? "before" : "after"](card);
-  else if (across && isColumn && other) other.insertBefore(card, other.children[placeOf(card)] ?? null);
+  const beside = neighbour(card, down);
+  if (down && beside && "ranked" in from.dataset) beside[down < 0 ? "before" : "after"](card);
+  else if (across && isColumn && other) other.insertBefore(card, other.children[[...from.children].indexOf(card)] ?? null);
   else if (down && !isColumn && other) other[down < 0 ? "append" : "prepend"](card);
   else return;
   focusCard(card);
   saveMove(card, from);
 }
-

@@ -81,7 +81,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/events", get(events))
         .route("/login", get(login::open).post(login::enter))
         .route("/logout", post(login::leave))
-        .route("/assets/{name}", get(assets::serve))
+        .route("/assets/{*path}", get(assets::serve))
         .fallback(async || {
             Problem(
                 Error::invalid(Code::NotFound, "There is no such page").hint("Check the address"),

@@ -1,4 +1,4 @@
-//! The stylesheet, the script and the icon, which are part of the binary.
+//! The stylesheet, the scripts and the icon, which are part of the binary.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
@@ -8,35 +8,67 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 macro_rules! joined {
-    ($($file:literal),*) => { concat!($(include_str!(concat!("../../assets/", $file))),*) };
+    ($($file:literal),* $(,)?) => { concat!($(include_str!(concat!("../../assets/", $file))),*) };
+}
+
+macro_rules! named {
+    ($($file:literal),* $(,)?) => { &[$(($file, joined!($file))),*] };
 }
 
 const STYLE: &str = joined!(
     "base.css",
     "layout.css",
+    "live.css",
     "board.css",
     "item.css",
     "today.css",
     "decisions.css",
-    "sprint.css"
+    "sprint.css",
 );
-const SCRIPT: &str = joined!("live.js", "forms.js", "moving.js", "keys.js", "sprint.js");
+
+/// JavaScript modules. Every page loads them all, and each imports what it needs of the others.
+#[rustfmt::skip]
+const SCRIPTS: &[(&str, &str)] = named!(
+    "calls.js",
+    "copying.js",
+    "dom.js",
+    "drafts.js",
+    "forms.js",
+    "keys.js",
+    "live.js",
+    "merge.js",
+    "moving.js",
+    "notices.js",
+    "pointer.js",
+    "sprint.js",
+);
+
+const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 const ICON: &str = joined!("icon.svg");
 pub(super) const SYMBOLS: &str = joined!("symbols.svg");
 
 /// In each address, so that browsers may keep a file for good.
 pub(super) static FINGERPRINT: LazyLock<String> = LazyLock::new(|| {
     let mut hasher = DefaultHasher::new();
-    (STYLE, SCRIPT, ICON).hash(&mut hasher);
+    (STYLE, SCRIPTS, ICON).hash(&mut hasher);
     format!("{:x}", hasher.finish())
 });
 
-pub(super) async fn serve(Path(name): Path<String>) -> Response {
-    let (kind, content) = match name.as_str() {
+/// The fingerprint is the modules' folder, so that their imports of each other carry it too.
+static IMPORTS: LazyLock<String> = LazyLock::new(|| {
+    let import = |(name, _): &(&str, &str)| format!("import \"./{}/{name}\";\n", *FINGERPRINT);
+    SCRIPTS.iter().map(import).collect()
+});
+
+pub(super) async fn serve(Path(path): Path<String>) -> Response {
+    let (kind, content) = match path.as_str() {
         "app.css" => ("text/css; charset=utf-8", STYLE),
-        "app.js" => ("text/javascript; charset=utf-8", SCRIPT),
+        "app.js" => (JAVASCRIPT, IMPORTS.as_str()),
         "icon.svg" => ("image/svg+xml", ICON),
-        _ => return StatusCode::NOT_FOUND.into_response(),
+        other => match script_at(other) {
+            Some(script) => (JAVASCRIPT, script),
+            None => return StatusCode::NOT_FOUND.into_response(),
+        },
     };
     (
         [
@@ -46,4 +78,10 @@ pub(super) async fn serve(Path(name): Path<String>) -> Response {
         content,
     )
         .into_response()
+}
+
+fn script_at(path: &str) -> Option<&'static str> {
+    let wanted = path.strip_prefix(FINGERPRINT.as_str())?.strip_prefix('/')?;
+    let (_, script) = SCRIPTS.iter().find(|(name, _)| *name == wanted)?;
+    Some(script)
 }

@@ -76,27 +76,42 @@ pub(super) fn back_to(address: Option<&str>) -> Redirect {
     Redirect::to(path.filter(is_own).unwrap_or("/"))
 }
 
+/// A list is written with commas, or as several fields of one name. Each field named `NAME[]` is one whole element.
 fn arguments(tool: &Entry, form: &[u8]) -> Value {
     let schema = Value::from(tool.definition().1);
     let mut arguments = Map::new();
-    for (name, text) in url::form_urlencoded::parse(form) {
+    for (field, text) in url::form_urlencoded::parse(form) {
         let text = text.replace("\r\n", "\n");
-        let value = match schema["properties"][&*name]["type"].as_str() {
-            Some("string") | None => text.into(),
-            Some(_) if text.trim().is_empty() => continue,
-            Some("array") => text
-                .split(',')
-                .map(str::trim)
-                .filter(|part| !part.is_empty())
-                .collect(),
-            Some("number") => text
-                .trim()
-                .parse::<f64>()
-                .map_or_else(|_| text.into(), Value::from),
-            // What does not parse is left for the tool to refuse, in its own words.
-            Some(_) => text.parse().unwrap_or_else(|_| text.into()),
+        let name = field.strip_suffix("[]").unwrap_or(&field);
+        let property = &schema["properties"][name];
+        if property["type"] != "array" {
+            arguments.extend(typed(property, &text).map(|value| (name.to_owned(), value)));
+            continue;
+        }
+        let parts: Vec<&str> = if field.ends_with("[]") {
+            vec![&text]
+        } else {
+            text.split(',').map(str::trim).collect()
         };
-        arguments.insert(name.into_owned(), value);
+        let filled = parts.into_iter().filter(|part| !part.trim().is_empty());
+        for element in filled.filter_map(|part| typed(&property["items"], part)) {
+            if let Value::Array(list) = arguments.entry(name).or_insert(Value::Array(Vec::new())) {
+                list.push(element);
+            }
+        }
     }
     arguments.into()
+}
+
+/// What does not parse is left for the tool to refuse, in its own words. Only text may be blank.
+fn typed(schema: &Value, text: &str) -> Option<Value> {
+    Some(match schema["type"].as_str() {
+        Some("string") | None => text.into(),
+        Some(_) if text.trim().is_empty() => return None,
+        Some("number") => text
+            .trim()
+            .parse::<f64>()
+            .map_or_else(|_| text.into(), Value::from),
+        Some(_) => text.parse().unwrap_or_else(|_| text.into()),
+    })
 }

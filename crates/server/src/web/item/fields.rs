@@ -233,7 +233,7 @@ impl View<'_> {
             @if self.visit.can_edit() {
                 form method="post" action=(self.visit.action::<UpdateItem>()) {
                     (self.key_field())
-                    button name=(name) value=(value) aria-label={ "Remove " (value) } { "×" }
+                    button name={ (name) "[]" } value=(value) aria-label={ "Remove " (value) } { "×" }
                 }
             }
         }
@@ -247,6 +247,7 @@ impl View<'_> {
                     method="post"
                     action=(self.visit.action::<UpdateItem>())
                     data-auto
+                    data-adds[name.starts_with("add_")]
                 {
                     (self.key_field())
                     (control)
