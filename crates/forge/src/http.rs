@@ -3,7 +3,6 @@
 use std::io::Read;
 use std::time::{Duration, Instant};
 
-use backon::{BackoffBuilder, ExponentialBuilder};
 use jiff::Timestamp;
 use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder, Response};
@@ -21,7 +20,6 @@ use crate::failure::{Cause, Failure};
 const MOST_BYTES: u64 = 30_000_000;
 /// Of a longer log, the end is kept.
 const LOG_BYTES: usize = 1_000_000;
-const MOST_ATTEMPTS: usize = 3;
 const LONGEST_REQUEST: Duration = Duration::from_secs(30);
 /// What GitHub asks for when it names no time.
 const USUAL_PAUSE: Duration = Duration::from_secs(60);
@@ -91,27 +89,11 @@ impl Http {
         attempt: impl Fn(Instant) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let deadline = self.deadline();
-        let backoff = ExponentialBuilder::new()
-            .with_min_delay(Duration::from_millis(200))
-            .with_max_times(MOST_ATTEMPTS - 1);
-        let mut pauses = backoff.with_jitter().build();
-        loop {
-            let failure = match attempt(deadline) {
-                Err(failure) if failure.is_passing() => failure,
-                outcome => return outcome,
-            };
-            let asked = if let Cause::RateLimited { wait } = failure.cause {
-                wait
-            } else {
-                Duration::ZERO
-            };
-            let pause = pauses.next().map(|pause| pause.max(asked));
-            match pause.filter(|pause| *pause < deadline.saturating_duration_since(Instant::now()))
-            {
-                Some(pause) => std::thread::sleep(pause),
-                None => return Err(failure),
-            }
-        }
+        let least_wait = |failure: &Failure| match failure.cause {
+            Cause::RateLimited { wait } => Some(wait),
+            _ => failure.is_passing().then_some(Duration::ZERO),
+        };
+        scrumline_net::retry::until(deadline, || attempt(deadline), least_wait)
     }
 
     pub fn send(

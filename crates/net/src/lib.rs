@@ -1,5 +1,8 @@
 //! How Scrumline connects to other machines: one TLS set-up, one rule for plain connections, and answers of bounded size.
 
+pub mod graphql;
+pub mod parallel;
+pub mod retry;
 mod tls;
 mod trust;
 

@@ -19,13 +19,12 @@ mod merging;
 mod pull;
 mod repository;
 mod server;
-mod wire;
 
 pub use self::editor::Editor;
 pub use self::pull::{Act, Check, Event, Outcome, Pull, Status};
 pub use self::repository::{Method, Repository, Rules};
 pub use self::server::{Fault, Forge, Kind};
-pub use self::wire::Request;
+pub use crate::http::Request;
 
 /// The one token that the stand-in knows.
 pub const TOKEN: &str = "stand-in-forge-token";

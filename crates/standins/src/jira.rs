@@ -27,6 +27,7 @@ mod issue;
 mod jql;
 mod platform;
 mod recorded;
+mod refusal;
 mod render;
 mod routes;
 mod search;
@@ -34,10 +35,10 @@ mod server;
 mod site;
 mod writes;
 
+pub use crate::http::Request;
 pub use board::{Board, BoardKind, Column};
 pub use editor::Editor;
 pub use generated::Layout;
-pub use routes::Request;
 pub use server::{Fault, Jira};
 pub use site::{Deployment, Site, Sprint, Status, Token};
 

@@ -5,5 +5,6 @@ pub mod chat;
 pub mod database;
 pub mod forge;
 pub mod graphql;
+mod http;
 pub mod jira;
 pub mod model;

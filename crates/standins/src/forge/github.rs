@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::merging::Obstacle;
 use super::pull::{Act, Event, Outcome, Pull, Status};
 use super::repository::{DEFAULT_BRANCH, ID, Method, Repository, Wish};
-use super::wire::{Answer, Request};
 use crate::graphql::{FieldError, connection, execute};
+use crate::http::{Answer, Request};
 
 pub(super) fn answer(repository: &mut Repository, request: &Request) -> Answer {
     let document = request.body["query"].as_str().unwrap_or_default();

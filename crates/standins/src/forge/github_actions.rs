@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::pull::Outcome;
 use super::repository::Repository;
-use super::wire::{Answer, Request};
+use crate::http::{Answer, Request};
 
 /// Stands for the other host that logs are fetched from.
 pub(super) const STORAGE: &str = "/storage/";

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::merging::Obstacle;
 use super::pull::{Act, Event, Outcome, Pull, Status};
 use super::repository::{DEFAULT_BRANCH, ID, Method, Repository, Wish};
-use super::wire::{Answer, Request};
+use crate::http::{Answer, Request};
 
 pub(super) fn answer(repository: &mut Repository, request: &Request) -> Option<Answer> {
     let path = request.path.strip_prefix(&format!(

@@ -1,27 +1,19 @@
 //! The running stand-in: its port, the requests that it got, and the faults that it has been told to make.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use axum::Router;
-use axum::body::{Body, Bytes};
-use axum::extract::{Query, State};
-use axum::http::{HeaderMap, Method, Uri};
-use axum::response::Response;
 use jiff::Timestamp;
-use serde_json::{Value, json};
-use tokio::runtime::Runtime;
+use serde_json::json;
 
 use super::repository::Repository;
-use super::wire::{Answer, Request};
 use super::{TOKEN, github, github_actions, gitlab};
+use crate::http::{Answer, Faults, Request, Server};
 
 /// Serves a [`Repository`] until it is dropped. GitHub has the addresses of Enterprise Server.
 pub struct Forge {
-    origin: String,
     shared: Arc<Shared>,
-    _runtime: Runtime,
+    server: Server,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,42 +37,19 @@ pub enum Fault {
 struct Shared {
     kind: Kind,
     repository: Mutex<Repository>,
-    faults: Mutex<Vec<Planned>>,
-    requests: Mutex<Vec<Request>>,
-}
-
-struct Planned {
-    subject: String,
-    times: usize,
-    fault: Fault,
+    faults: Faults<Fault>,
 }
 
 impl Forge {
     pub fn start(kind: Kind, repository: Repository) -> Self {
-        let mut builder = tokio::runtime::Builder::new_multi_thread();
-        let runtime = builder
-            .worker_threads(2)
-            .enable_all()
-            .build()
-            .expect("a runtime");
-        let listener = runtime
-            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
-            .expect("a port");
-        let origin = format!("http://{}", listener.local_addr().expect("an address"));
         let shared = Arc::new(Shared {
             kind,
             repository: repository.into(),
-            faults: Mutex::default(),
-            requests: Mutex::default(),
+            faults: Faults::none(),
         });
-        let router = Router::new()
-            .fallback(serve)
-            .with_state(Arc::clone(&shared));
-        runtime.spawn(async move { axum::serve(listener, router).await });
         Self {
-            origin,
+            server: Server::start(&shared, serve),
             shared,
-            _runtime: runtime,
         }
     }
 
@@ -88,11 +57,11 @@ impl Forge {
     pub fn env(&self) -> Vec<(&'static str, String)> {
         match self.shared.kind {
             Kind::GitHub => vec![
-                ("GITHUB_API_URL", format!("{}/api/v3", self.origin)),
+                ("GITHUB_API_URL", format!("{}/api/v3", self.server.origin)),
                 ("GITHUB_TOKEN", TOKEN.to_owned()),
             ],
             Kind::GitLab => vec![
-                ("GITLAB_URL", self.origin.clone()),
+                ("GITLAB_URL", self.server.origin.clone()),
                 ("GITLAB_TOKEN", TOKEN.to_owned()),
             ],
         }
@@ -105,21 +74,17 @@ impl Forge {
 
     /// Fails the next `times` requests whose [subject](Request::subject) ends in `subject`. Every one ends in `""`.
     pub fn fail(&self, subject: &str, times: usize, fault: Fault) {
-        self.shared.faults.lock().unwrap().push(Planned {
-            subject: subject.to_owned(),
-            times,
-            fault,
-        });
+        self.shared.faults.plan(0, subject, times, fault);
     }
 
     /// Drops the faults that are still planned.
     pub fn recover(&self) {
-        self.shared.faults.lock().unwrap().clear();
+        self.shared.faults.clear();
     }
 
     /// The requests made since the last call.
     pub fn take_requests(&self) -> Vec<Request> {
-        std::mem::take(&mut self.shared.requests.lock().unwrap())
+        self.server.take_requests()
     }
 }
 
@@ -147,15 +112,6 @@ impl Shared {
         answer.unwrap_or_else(Answer::not_found)
     }
 
-    fn fault_for(&self, request: &Request) -> Option<Fault> {
-        let mut faults = self.faults.lock().unwrap();
-        let planned = faults
-            .iter_mut()
-            .find(|it| it.times > 0 && request.subject().ends_with(&it.subject))?;
-        planned.times -= 1;
-        Some(planned.fault)
-    }
-
     fn rate_limited(&self, seconds: u64) -> Answer {
         let reset = Timestamp::now().as_second().unsigned_abs() + seconds;
         match self.kind {
@@ -176,30 +132,14 @@ impl Shared {
     }
 }
 
-async fn serve(
-    State(shared): State<Arc<Shared>>,
-    method: Method,
-    uri: Uri,
-    Query(query): Query<BTreeMap<String, String>>,
-    headers: HeaderMap,
-    body: Bytes,
-) -> Response {
-    let request = Request {
-        method: method.to_string(),
-        path: uri.path().to_owned(),
-        query,
-        body: serde_json::from_slice(&body).unwrap_or_default(),
-        authorization: headers
-            .get("authorization")
-            .and_then(|value| value.to_str().ok())
-            .map(str::to_owned),
-    };
-    shared.requests.lock().unwrap().push(request.clone());
-    let fault = shared.fault_for(&request);
+async fn serve(shared: Arc<Shared>, request: Request) -> Answer {
+    let fault = shared
+        .faults
+        .next(|subject| request.subject().ends_with(subject));
     if let Some(Fault::Slow(wait)) = fault {
         tokio::time::sleep(wait).await;
     }
-    let answer = match fault {
+    match fault {
         Some(Fault::Status(status)) => {
             Answer::error(status, &format!("Not with {:?}", request.authorization))
         }
@@ -209,19 +149,5 @@ async fn serve(
             Answer::error(504, "Gateway timeout")
         }
         Some(Fault::Slow(_)) | None => shared.act(&request),
-    };
-    let (kind, body) = match answer.body {
-        Value::String(text) => ("text/plain", text),
-        json => ("application/json", json.to_string()),
-    };
-    let response = Response::builder()
-        .status(answer.status)
-        .header("content-type", kind);
-    let response = answer
-        .headers
-        .into_iter()
-        .fold(response, |response, (name, value)| {
-            response.header(name, value)
-        });
-    response.body(Body::from(body)).expect("a valid response")
+    }
 }

@@ -7,19 +7,20 @@ use serde_json::{Value, json};
 use super::board::{Board, BoardKind, Column};
 use super::issue::{OTHER_POINTS_FIELD, POINTS_FIELD};
 use super::jql::Query;
+use super::refusal::refusal;
 use super::render;
-use super::routes::{Answer, Request};
 use super::site::{Site, Sprint};
+use crate::http::{Answer, Request};
 
 impl Site {
     pub(super) fn agile(&self, request: &Request, path: &[&str]) -> Answer {
         match path {
-            _ if request.method != "GET" => Answer::error(405, "The stand-in takes no writes."),
+            _ if request.method != "GET" => refusal(405, "The stand-in takes no writes."),
             [.., "issue" | "backlog"] if self.is_cloud() => {
-                Answer::error(410, "The requested API has been removed.")
+                refusal(410, "The requested API has been removed.")
             }
             ["board"] => match request.text("projectKeyOrId") {
-                Some(key) if !self.has_project(key) => Answer::error(400, "No project was found."),
+                Some(key) if !self.has_project(key) => refusal(400, "No project was found."),
                 project => {
                     let boards = self.boards.iter();
                     let listed =
@@ -33,12 +34,12 @@ impl Site {
             ["board", id, part @ ..] => {
                 match self.boards.iter().find(|b| b.id.to_string() == *id) {
                     Some(board) => self.board_part(request, board, part),
-                    None => Answer::error(404, "The requested board cannot be viewed."),
+                    None => refusal(404, "The requested board cannot be viewed."),
                 }
             }
             ["sprint", id] => match self.sprints.iter().find(|s| s.id.to_string() == *id) {
                 Some(sprint) => Answer::ok(self.sprint_json(sprint)),
-                None => Answer::error(404, "We could not find the sprint."),
+                None => refusal(404, "We could not find the sprint."),
             },
             _ => Answer::page(404, "Oops, you've found a dead link"),
         }
@@ -58,9 +59,9 @@ impl Site {
     fn board_part(&self, request: &Request, board: &Board, part: &[&str]) -> Answer {
         match (part, board.fails_with) {
             ([], _) => Answer::ok(self.board_json(board)),
-            (_, Some(status)) => Answer::error(status, "The board's filter is not valid."),
+            (_, Some(status)) => refusal(status, "The board's filter is not valid."),
             (["sprint"], _) if matches!(board.kind, BoardKind::Kanban | BoardKind::Simple) => {
-                Answer::error(400, "Das Board unterstützt keine Sprints")
+                refusal(400, "Das Board unterstützt keine Sprints")
             }
             (["sprint"], _) => self.board_sprints(request, board),
             (["configuration"], _) => Answer::ok(self.configuration(board)),

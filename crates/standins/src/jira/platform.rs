@@ -7,10 +7,11 @@ use super::issue::{
     EPIC_LINK_FIELD, FLAGGED_FIELD, Issue, OTHER_POINTS_FIELD, POINTS_FIELD, RANK_FIELD,
     SPRINT_FIELD,
 };
+use super::refusal::refusal;
 use super::render::{self, View};
-use super::routes::{Answer, Request};
 use super::site::Site;
 use super::{EMAIL, ME};
+use crate::http::{Answer, Request};
 
 const FLOAT: &str = "com.atlassian.jira.plugin.system.customfieldtypes:float";
 const CHECKBOXES: &str = "com.atlassian.jira.plugin.system.customfieldtypes:multicheckboxes";
@@ -35,10 +36,10 @@ impl Site {
                 Some(jql) => {
                     Answer::ok(json!({"id": id, "name": format!("Filter {id}"), "jql": jql}))
                 }
-                None => Answer::error(400, "The selected filter is not available to you."),
+                None => refusal(400, "The selected filter is not available to you."),
             },
             ("GET", ["project", key, ..]) if !self.has_project(key) => {
-                Answer::error(404, &format!("No project could be found with key '{key}'."))
+                refusal(404, &format!("No project could be found with key '{key}'."))
             }
             ("GET", ["project", key]) => Answer::ok(self.project_json(key)),
             ("GET", ["project", _, "statuses"]) => Answer::ok(json!([{
@@ -47,13 +48,13 @@ impl Site {
             }])),
             ("GET", ["issue", id, rest @ ..]) => match self.visible(id) {
                 Some(issue) => self.issue_part(request, issue, rest),
-                None => Answer::error(404, "Issue does not exist or you do not have permission."),
+                None => refusal(404, "Issue does not exist or you do not have permission."),
             },
             ("POST", ["issue", id, part]) if self.visible(id).is_some() => {
                 self.accept(request, part)
             }
             ("GET", _) => Answer::page(404, "Oops, you've found a dead link"),
-            _ => Answer::error(405, "The stand-in takes no such write."),
+            _ => refusal(405, "The stand-in takes no such write."),
         }
     }
 

@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::issue::Issue;
 use super::jql::Query;
+use super::refusal::refusal;
 use super::render::View;
-use super::routes::{Answer, Request};
 use super::site::Site;
+use crate::http::{Answer, Request};
 
 impl Site {
     pub(super) fn view(&self, request: &Request) -> View {
@@ -25,7 +26,7 @@ impl Site {
     pub(super) fn search_by_token(&self, request: &Request) -> Answer {
         let jql = request.text("jql").unwrap_or_default();
         if jql.is_empty() || jql.starts_with("ORDER BY") {
-            return Answer::error(400, "Unbounded JQL queries are not allowed here.");
+            return refusal(400, "Unbounded JQL queries are not allowed here.");
         }
         if let Some(refusal) = self.refusal_of(request) {
             return refusal;
@@ -66,7 +67,7 @@ impl Site {
         }
         let found = match self.find(request.text("jql").unwrap_or_default()) {
             Ok(found) => found,
-            Err(message) => return Answer::error(400, &message),
+            Err(message) => return refusal(400, &message),
         };
         let start = if self.repeats_page {
             0
@@ -148,7 +149,7 @@ impl Site {
             issues
                 .iter()
                 .any(|issue| issue.breaks_reads)
-                .then(|| Answer::error(500, "Internal server error"))
+                .then(|| refusal(500, "Internal server error"))
         }
     }
 
@@ -162,7 +163,7 @@ impl Site {
     fn refusal_of(&self, request: &Request) -> Option<Answer> {
         let jql = request.text("jql")?;
         let is_refused = self.refused_jql.iter().any(|text| jql.contains(text));
-        is_refused.then(|| Answer::error(400, "Error in the JQL Query."))
+        is_refused.then(|| refusal(400, "Error in the JQL Query."))
     }
 
     fn find(&self, jql: &str) -> Result<Vec<&Issue>, String> {
@@ -191,9 +192,9 @@ fn page_start(request: &Request) -> Option<usize> {
 }
 
 fn bad_token() -> Answer {
-    Answer::error(400, "The provided next page token is invalid or expired.")
+    refusal(400, "The provided next page token is invalid or expired.")
 }
 
 fn too_many() -> Answer {
-    Answer::error(400, "Too many or too few issues were named.")
+    refusal(400, "Too many or too few issues were named.")
 }

@@ -4,20 +4,12 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::ME;
-use super::routes::{Answer, Request};
+use super::refusal::refusal;
 use super::site::Site;
+use crate::http::{Answer, Request};
 
 /// A transition's id is not its status's.
 const FIRST_TRANSITION: usize = 11;
-
-impl Request {
-    pub fn is_write(&self) -> bool {
-        self.method == "POST"
-            && ["/comment", "/transitions"]
-                .iter()
-                .any(|ending| self.path.ends_with(ending))
-    }
-}
 
 impl Site {
     pub(super) fn transitions(&self) -> Answer {
@@ -43,9 +35,9 @@ impl Site {
             },
             ("transitions", _, Some(_)) => Answer {
                 status: 204,
-                ..Answer::ok("".into())
+                ..Answer::ok("")
             },
-            _ => Answer::error(400, "The request body is not valid."),
+            _ => refusal(400, "The request body is not valid."),
         }
     }
 
