@@ -347,6 +347,8 @@ fn a_button_that_has_just_arrived_or_moved_takes_no_click() {
     pace(1);
     browser.wait_until_still();
 
+    // With the pointer on a button, the page would scroll to keep them all in place.
+    browser.click_at(&json!([1, 1]), &[]);
     pace(0);
     reword(&sandbox, "Note 1\nand more");
     browser.wait_for_text("#proposal-1", "and more");

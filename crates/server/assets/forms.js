@@ -4,7 +4,7 @@
 import { inTurn, post } from "./calls.js";
 import { on } from "./dom.js";
 import { baseOf, discardDraft, draftsOf, endDraft, enter, isField, isText, keepDraft, unsavedTexts, valueOf } from "./drafts.js";
-import { beforeMerge, refresh, refreshAfterWrite } from "./live.js";
+import { beforeMerge, hold, refresh, refreshAfterWrite, release } from "./live.js";
 import { complain, handBack, tell } from "./notices.js";
 
 /** @typedef {import("./calls.js").Answer} Answer */
@@ -108,10 +108,9 @@ async function send(form, button) {
   showBusy(form);
   const output = document.getElementById(form.dataset.into ?? "");
   output?.replaceChildren("Working on it…");
-  // Choosing one way of a decision gives up what was typed for the others.
+  // A decision stays as it was shown until its outcome is known.
   const decision = form.closest(".decision");
-  const others = [...(decision?.querySelectorAll("form") ?? [])].filter((other) => other !== form).flatMap(draftsOf);
-  for (const field of others) keepDraft(field, valueOf(field));
+  if (decision) hold();
 
   const answer = await inTurn(form, async () => {
     const isOvertaken = showsStoredValue(form) && unanswered.get(form)?.at(-1) !== sending;
@@ -121,15 +120,15 @@ async function send(form, button) {
   if (later.length > 0) unanswered.set(form, later);
   else unanswered.delete(form);
   showBusy(form);
-  if (!answer) return;
+  if (!answer) return void (decision && release());
 
   output?.replaceChildren();
   if (answer.error) takeBack(form, sending);
   else if (output) output.innerHTML = answer.html;
   else settle(form, sending);
-  if (answer.error) for (const field of others) keepDraft(field, "");
-  if (answer.error?.code === "changed_since_shown" && decision) toldOfChange.add(decision);
-  if (!output) refreshAfterWrite();
+  if (decision) conclude(decision, answer);
+  if (decision) release();
+  else if (!output) refreshAfterWrite();
   announce({ form, fields, answer }, button);
 }
 
@@ -222,6 +221,18 @@ function closePanel(form) {
  * @type {Set<Element>}
  */
 const toldOfChange = new Set();
+
+/**
+ * @param {Element} decision
+ * @param {Answer} answer
+ * @returns {void}
+ */
+function conclude(decision, { error }) {
+  if (error?.code === "changed_since_shown") toldOfChange.add(decision);
+  // Taking one way gives up what was typed for the others.
+  if (!error) [...decision.querySelectorAll("form")].flatMap(draftsOf).forEach(discardDraft);
+}
+
 beforeMerge(() => {
   // Without the mark, the merge brings the field up to date, and the mark with it.
   for (const decision of toldOfChange) {

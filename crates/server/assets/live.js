@@ -129,6 +129,8 @@ async function fetchPage() {
 function show(copy) {
   const fresh = copy.getElementById("page");
   if (!fresh) return;
+  // A parsed copy is one without scripts, in which these have elements and not text.
+  for (const unused of fresh.querySelectorAll("noscript")) unused.textContent = unused.innerHTML;
   for (const hook of beforeHooks) hook(fresh);
   keepingAim(() => {
     const lost = keepingDrafts(() => keepingFocus(() => merge(page, fresh)));
