@@ -42,8 +42,10 @@ pub enum Needs {
     Store,
     /// It sets a server up, which may come before a mirror's first sync.
     Settings,
-    /// Jira's variables will do, since it starts a mirror.
-    Jira,
+    /// It syncs first if the settings name a source, and so may start a mirror.
+    Answers,
+    /// It starts a mirror, for which Jira's variables alone will do.
+    Source,
     /// It fills a store, and so creates one if need be.
     Nothing,
 }
@@ -145,12 +147,12 @@ impl Invocation {
             return Ok(Arc::new(channel));
         }
         // With Jira's variables, a folder that belongs to no workspace starts a mirror of its own.
-        if needs == Needs::Jira && sync::is_set_up(&self.environment) {
+        if needs == Needs::Source && sync::is_jira_set_up(&self.environment) {
             self.starts_mirror.store(true, Ordering::Relaxed);
         }
         let Some(connection) = self.connection()? else {
             let open = || self.local_client(needs, |workspace| self.caller(workspace));
-            return if needs == Needs::Store {
+            return if matches!(needs, Needs::Store | Needs::Answers) {
                 kept(&self.local, open)
             } else {
                 open()
@@ -172,8 +174,9 @@ impl Invocation {
     ) -> Result<Arc<dyn Client>> {
         let (find, open): (fn(_) -> _, fn(&Workspace) -> _) = match needs {
             Needs::Store => (Workspace::find, Workspace::open_store),
+            Needs::Answers => (Workspace::find, Workspace::open_store_for_answers),
             Needs::Settings => (Workspace::find, Workspace::open_or_prepare_store),
-            Needs::Jira => (Workspace::find_or_new, Workspace::open_or_prepare_store),
+            Needs::Source => (Workspace::find_or_new, Workspace::open_or_prepare_store),
             Needs::Nothing => (Workspace::find_or_new, Workspace::open_or_create_store),
         };
         let workspace = self.workspace(find)?;

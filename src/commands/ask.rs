@@ -144,14 +144,14 @@ fn follow_up() -> Option<String> {
 fn source(client: &dyn Client) -> Result<String> {
     let source = client.call(GetSource::default())?;
     let project = source.project;
-    if !source.from_jira {
+    let Some(name) = source.source else {
         return Ok(format!("{project}, kept here"));
-    }
+    };
     if let Some(need) = source.sync {
         match progress::sync_first(client) {
             Ok(synced) => {
                 let issues = text::count(synced.total.issues, "issue");
-                return Ok(format!("{project} from Jira, just synced: {issues}"));
+                return Ok(format!("{project} from {name}, just synced: {issues}"));
             }
             Err(error) if need == SyncNeed::First => return Err(error),
             Err(error) => terminal::warn("Not synced:", error),
@@ -164,7 +164,7 @@ fn source(client: &dyn Client) -> Result<String> {
             .to_string()
     });
     Ok(format!(
-        "{project} from Jira, as last synced{}",
+        "{project} from {name}, as last synced{}",
         when.unwrap_or_default()
     ))
 }

@@ -46,7 +46,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         model_url: args.model.url(),
         ledger: args.ledger,
     };
-    let client = invocation.client_for(Needs::Jira)?;
+    let client = invocation.client_for(Needs::Source)?;
     let standups = args.screening.around(invocation, || {
         let standup = standup.clone();
         if args.post {

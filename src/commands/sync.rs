@@ -9,7 +9,7 @@ use crate::terminal::{self, progress};
 pub struct Args {}
 
 pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
-    let client = invocation.client_for(Needs::Jira)?;
+    let client = invocation.client_for(Needs::Source)?;
     let synced = progress::sync_project(&*client)?;
     for read in &synced.pull_requests {
         if let Some(failure) = &read.failure {

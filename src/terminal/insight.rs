@@ -72,8 +72,12 @@ pub fn team_tag(team: Option<&str>) -> String {
 
 /// With Jira's variables no workspace is needed, since a first sync starts a mirror.
 pub fn client(invocation: &Invocation) -> Result<Arc<dyn Client>> {
-    let has_jira = scrumline_app::sync::is_set_up(&invocation.environment);
-    invocation.client_for(if has_jira { Needs::Jira } else { Needs::Store })
+    let has_jira = scrumline_app::sync::is_jira_set_up(&invocation.environment);
+    invocation.client_for(if has_jira {
+        Needs::Source
+    } else {
+        Needs::Answers
+    })
 }
 
 /// Where an answer's items come from, and how fresh they are.
@@ -81,11 +85,14 @@ pub fn source<T>(insight: &Insight<T>) -> Option<String> {
     if insight.origin == Origin::Export {
         return Some("From a CSV export, which holds no sprint dates and no history".to_owned());
     }
-    let mirror = insight.mirror?;
+    let mirror = insight.mirror.as_ref()?;
+    let source = mirror.source_words();
     let synced = time(mirror.synced, &insight.time_zone);
     Some(match mirror.complete {
-        true => format!("From Jira as of {synced}; `scrumline sync` updates it"),
-        false => format!("From only part of Jira, as of {synced}; `scrumline sync` reads the rest"),
+        true => format!("From {source} as of {synced}; `scrumline sync` updates it"),
+        false => {
+            format!("From only part of {source}, as of {synced}; `scrumline sync` reads the rest")
+        }
     })
 }
 

@@ -1,9 +1,9 @@
 //! Proposals: raising one, and what a person's yes or no does to it.
 
 mod decision;
-mod jira;
 mod local_item;
 mod raise;
+mod sending;
 mod tools;
 
 pub(crate) use self::decision::find;

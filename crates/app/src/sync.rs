@@ -1,37 +1,32 @@
-//! Keeps mirrors of Jira projects: all of each, or just what a report needs.
+//! Keeps mirrors of projects at their sources: all of each, or just what a report needs.
 //!
-//! Both list issue ids, read those that we lack or that changed, and commit each batch as it comes.
-//! What is held is thus the record of how far a sync got, and an interrupted one simply resumes.
+//! Every source commits each batch of issues as it comes. What is held is thus the record of how far a sync got, and an
+//! interrupted one simply resumes.
 
-mod boards;
-mod check;
-mod contact;
-mod credentials;
-mod holdings;
+mod jira;
 mod named;
-mod one;
-mod outside;
-mod part;
-mod quiet;
 mod refresh;
-mod relatives;
 mod round;
-mod run;
+mod source;
+mod sources;
 mod state;
-mod survey;
+mod stored;
 mod tool;
-mod whole;
+mod tracker;
 mod write;
 
-pub(crate) use self::check::{Look, check};
-pub use self::credentials::is_set_up;
-pub(crate) use self::credentials::{TOKEN, URL};
-pub use self::named::{every_mirror, is_from_jira, is_lacking};
-pub(crate) use self::one::Visit;
-pub(crate) use self::part::Focus;
-pub(crate) use self::refresh::{Failures, refresh};
+pub use self::jira::is_set_up as is_jira_set_up;
+pub(crate) use self::jira::{TOKEN as JIRA_TOKEN, URL as JIRA_URL, is_ours as is_from_jira};
+pub use self::named::{every_mirror, is_lacking};
+pub(crate) use self::named::{require_source, source_in, source_of};
+pub(crate) use self::refresh::refresh;
 pub use self::round::{Round, round};
-pub use self::state::{Coverage, Releases, SyncFailure, last_failure};
-pub(crate) use self::state::{failing, unchecked_epics, unread, workflow_states};
+pub(crate) use self::source::{Failures, Focus, Look, Visit};
+pub(crate) use self::sources::{
+    all as sources, called, can_fetch, can_fetch_any, declared, is_declared,
+};
+pub(crate) use self::sources::{mirror_state, unchecked_epics};
+pub(crate) use self::state::{Releases, failing};
+pub use self::state::{SyncFailure, last_failure};
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[tool::TOOLS];

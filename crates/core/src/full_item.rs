@@ -2,13 +2,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AGENT_TAG, Actor, History};
+use crate::{AGENT_TAG, Actor, History, Key};
 
 /// An item with its history and its long text: what a sync or an import brings in.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FullItem {
     pub history: History,
-    /// What its source calls it. Jira's id outlives a change of key.
+    /// Its source's id for it, which outlives a change of key.
     pub source_id: Option<String>,
     pub description: String,
     /// Oldest first.
@@ -21,6 +21,14 @@ pub struct Comment {
     pub at: Timestamp,
     pub author: Actor,
     pub text: String,
+}
+
+/// An item that came from a source, and which version of it we hold.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Held {
+    pub source_id: String,
+    pub key: Key,
+    pub updated: Timestamp,
 }
 
 /// Whether Scrumline wrote a comment. Wiki markup has the tag's brackets escaped.

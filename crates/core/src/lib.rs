@@ -51,7 +51,7 @@ pub use calendar::{Calendar, WorkingTime};
 pub use code::Code;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Change, Event};
-pub use full_item::{Comment, FullItem, is_tagged};
+pub use full_item::{Comment, FullItem, Held, is_tagged};
 pub use history::{History, Milestones};
 pub use imported_item::ImportedItem;
 pub use item::{Item, ItemType, Level, Visibility};

@@ -22,6 +22,7 @@ pub struct Account {
 }
 
 /// A reader of one project. It has no way to write, and reads only that project's issues whole.
+#[derive(Clone)]
 pub struct Client {
     pub account: Account,
     pub(crate) project: ProjectKey,

@@ -6,7 +6,6 @@ mod gaps;
 mod issue;
 mod links;
 mod people;
-pub(crate) mod privacy;
 mod states;
 
 use std::collections::{BTreeMap, HashSet};

@@ -27,7 +27,7 @@ use crate::failure::{Failure, MOST_MEGABYTES};
 use crate::{Access, wire};
 
 pub(crate) use self::line::CONNECTIONS;
-pub use self::writer::{Sent, Write, Writer};
+pub use self::writer::Writer;
 
 const MOST_ATTEMPTS: usize = 5;
 const MOST_THROTTLED_ATTEMPTS: usize = 10;

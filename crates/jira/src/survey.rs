@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::thread;
 
-use jiff::civil::Date;
 use scrumline_core::{SprintId, State};
+use scrumline_source::Release;
 use serde::{Deserialize, Serialize};
 
 use crate::convert::{self, Converter, Estimate, Rules};
@@ -25,13 +25,6 @@ pub struct Survey {
     project_statuses: BTreeMap<String, State>,
     is_team_managed: bool,
     is_service_desk: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Release {
-    pub name: String,
-    pub date: Option<Date>,
-    pub released: bool,
 }
 
 /// What is the same for every project of a site. A survey asks only for what is lacking here.
@@ -92,7 +85,7 @@ impl Client {
             other => other?,
         };
         Ok(Survey {
-            releases: project.versions.into_iter().map(Release::from).collect(),
+            releases: project.versions.into_iter().map(release).collect(),
             landmarks: Landmarks {
                 fields: Some(fields),
                 site_statuses,
@@ -190,13 +183,11 @@ fn by_id(statuses: Vec<wire::Status>) -> BTreeMap<String, State> {
         .collect()
 }
 
-impl From<wire::Version> for Release {
-    fn from(version: wire::Version) -> Release {
-        let date = version.release_date.and_then(|date| date.parse().ok());
-        Release {
-            name: version.name,
-            date,
-            released: version.released.unwrap_or(false),
-        }
+fn release(version: wire::Version) -> Release {
+    let date = version.release_date.and_then(|date| date.parse().ok());
+    Release {
+        name: version.name,
+        date,
+        released: version.released.unwrap_or(false),
     }
 }

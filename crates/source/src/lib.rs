@@ -6,9 +6,13 @@
 mod mirror;
 mod names;
 mod reader;
+mod withholding;
 mod writer;
 
-pub use self::mirror::{Batch, Ending, Held, Mirror, Notes, Release, Survey, TeamBoard, Unread};
+pub use scrumline_core::Held;
+
+pub use self::mirror::{Batch, Ending, Mirror, Notes, Release, Survey, TeamBoard, Unread};
 pub use self::names::{account, number_for};
 pub use self::reader::{Extent, Look, Reader};
+pub use self::withholding::withhold;
 pub use self::writer::{Edit, Prepared, Sent, WriteId, Writer};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_core::team::{Board, Glimpse, Shortfall};
-use scrumline_core::{FullItem, Item, Key, Result, Sprint, State};
+use scrumline_core::{FullItem, Held, Item, Key, Result, Sprint, State};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -39,14 +39,6 @@ pub trait Mirror {
 
     /// For a person who is waiting.
     fn tell_progress(&self, read: usize, total: usize);
-}
-
-/// An issue that we hold, and which version of it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Held {
-    pub source_id: String,
-    pub key: Key,
-    pub updated: Timestamp,
 }
 
 /// Everything about a project that is not an issue.

@@ -8,3 +8,6 @@ UPDATE proposals SET action = REPLACE(REPLACE(action, '{"in_jira":true', '{"sour
 -- Why a change was proposed and, as JSON, why the last yes to it could not be carried out.
 ALTER TABLE proposals ADD COLUMN reason TEXT;
 ALTER TABLE proposals ADD COLUMN failure TEXT;
+-- These two facts are kept for every source.
+UPDATE facts SET name = 'releases' WHERE name = 'jira_releases';
+UPDATE facts SET name = 'sync_failure' WHERE name = 'jira_failure';

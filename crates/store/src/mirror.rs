@@ -1,21 +1,13 @@
 //! What a sync needs to know of a mirror, beyond its items.
 
 use jiff::Timestamp;
-use scrumline_core::{Key, Level, ProjectKey, Result, SprintId};
+use scrumline_core::{Held, Key, Level, ProjectKey, Result, SprintId};
 
 use crate::db::batches::among;
 use crate::db::{Param, params};
 use crate::{Reader, Writer};
 
 const IS_HELD: &str = "source_id IS NOT NULL AND visibility <> 'gone'";
-
-/// An item that came from a source, and which version of it we hold.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Held {
-    pub source_id: String,
-    pub key: Key,
-    pub updated: Timestamp,
-}
 
 /// Leaves out items that are gone from their source.
 pub fn held(tx: &Reader, project: &ProjectKey) -> Result<Vec<Held>> {

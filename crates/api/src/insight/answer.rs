@@ -1,11 +1,13 @@
 //! What comes with every answer of insight.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 use schemars::JsonSchema;
 use scrumline_core::team::Unseen;
-use scrumline_core::{Origin, ProjectKey, text};
+use scrumline_core::{Origin, ProjectKey, SourceName, text};
 use serde::{Deserialize, Serialize};
 
 /// An answer, and what it is an answer about.
@@ -22,7 +24,7 @@ pub struct Insight<T> {
     /// The time that it describes.
     #[schemars(with = "scrumline_core::schema::Time")]
     pub at: Timestamp,
-    /// Only for a mirror of Jira.
+    /// Only for a mirror.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mirror: Option<Freshness>,
     /// What it cannot see, and how to add that.
@@ -35,13 +37,23 @@ pub struct Insight<T> {
     pub time_zone: TeamZone,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Freshness {
-    /// Jira's changes up to this time are in it.
+    /// What it is read from.
+    #[serde(default)]
+    pub sources: BTreeSet<SourceName>,
+    /// Changes there up to this time are in it.
     #[schemars(with = "scrumline_core::schema::Time")]
     pub synced: Timestamp,
     /// If not, it holds only what standups have needed.
     pub complete: bool,
+}
+
+impl Freshness {
+    /// For a sentence about where the record comes from.
+    pub fn source_words(&self) -> String {
+        text::list(&self.sources)
+    }
 }
 
 /// For showing times as the team reads them, on a machine that may be in another zone.

@@ -2,13 +2,13 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::ProjectKey;
+use scrumline_core::{ProjectKey, SourceName};
 use serde::{Deserialize, Serialize};
 
 use super::answer::Freshness;
 use crate::tool::{Effect, Tool};
 
-/// Say whether the project comes from Jira, and whether it is worth a sync before figures are read from it.
+/// Say where the project comes from, and whether it is worth a sync before figures are read from it.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct GetSource {
@@ -20,10 +20,10 @@ pub struct GetSource {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Source {
     pub project: ProjectKey,
-    /// It is a mirror, or its first sync will make it one.
-    pub from_jira: bool,
+    /// What it is a mirror of, or will be after its first sync. Null for a project that is kept here.
+    pub source: Option<SourceName>,
     pub mirror: Option<Freshness>,
-    /// Null unless Jira is set up and this caller may sync.
+    /// Null unless that source is set up and this caller may sync.
     pub sync: Option<SyncNeed>,
 }
 

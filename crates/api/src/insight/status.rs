@@ -18,7 +18,7 @@ pub struct GetRecordStatus {}
 pub struct RecordStatus {
     /// Of the mirror that is least fresh, if any project is a mirror.
     pub mirror: Option<Freshness>,
-    /// The projects that are yet to be read from Jira.
+    /// The projects that are yet to be read from their sources.
     pub unread: Vec<ProjectKey>,
     pub failing_syncs: Vec<FailingSync>,
     /// What the team cannot see. Only where the call names one team, or its project.
@@ -37,7 +37,7 @@ pub struct FailingSync {
 }
 
 impl FailingSync {
-    /// A sentence or two, which may hold Jira's words.
+    /// A sentence or two, which may hold the source's words.
     pub fn words(&self) -> String {
         format!(
             "The sync of {project} has been failing since {}: {}. Once that is mended, run `scrumline sync --project {project}`.",

@@ -5,18 +5,12 @@ use std::sync::Arc;
 use scrumline_api::approvals::Fingerprint;
 use scrumline_core::proposal::{Action, Proposal, Seen, Status};
 use scrumline_core::{Actor, Code, Error, FullItem, Result};
+use scrumline_source::Edit;
 use scrumline_store::{Reader, Writer, proposals};
 
 use crate::access::secret::hash;
 use crate::session::Session;
 use crate::workspace::Workspace;
-
-/// The actions that we carry out ourselves, as soon as they are approved.
-#[derive(Clone, Copy)]
-pub(super) enum Edit<'a> {
-    Comment(&'a str),
-    Transition(&'a str),
-}
 
 /// Who decides, and what they were shown.
 pub(super) struct Decision {
@@ -29,13 +23,12 @@ pub(crate) fn find(session: &mut Session, id: u32) -> Result<Proposal> {
     session.store.read(|tx| get(tx, id))
 }
 
-impl<'a> Edit<'a> {
-    pub(super) fn of(proposal: &'a Proposal) -> Option<(Self, &'a Seen)> {
-        match &proposal.action {
-            Action::Comment { text, seen } => Some((Self::Comment(text), seen)),
-            Action::Transition { state, seen } => Some((Self::Transition(state), seen)),
-            Action::Merge { .. } => None,
-        }
+/// For the actions that we carry out ourselves, as soon as they are approved.
+pub(super) fn edit_of(proposal: &Proposal) -> Option<(Edit<'_>, &Seen)> {
+    match &proposal.action {
+        Action::Comment { text, seen } => Some((Edit::Comment(text), seen)),
+        Action::Transition { state, seen } => Some((Edit::Transition(state), seen)),
+        Action::Merge { .. } => None,
     }
 }
 

@@ -2,9 +2,10 @@
 
 use scrumline_core::Result;
 use scrumline_core::proposal::{Proposal, Seen, Status};
+use scrumline_source::Edit;
 use scrumline_store::full_items;
 
-use super::decision::{Decision, Edit};
+use super::decision::Decision;
 use super::raise;
 use crate::gate::Admitted;
 

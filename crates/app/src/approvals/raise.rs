@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use scrumline_api::backlog::{AddComment, ItemView, TransitionIssue, Written};
 use scrumline_core::proposal::{Action, Proposal, Seen};
 use scrumline_core::{
-    AGENT_TAG, Category, Code, Error, ErrorKind, FullItem, Item, Key, Relation, Result, Scope,
-    SourceName, Visibility, text,
+    AGENT_TAG, Category, Code, Error, ErrorKind, FullItem, Item, Key, ProjectKey, Relation, Result,
+    Scope, SourceName, State, Visibility, text,
 };
 use scrumline_store::{Reader, full_items, items, projects, proposals};
 
@@ -171,7 +171,7 @@ pub(crate) fn propose_to_finish(
 fn done_at_source(tx: &Reader, issue: &Item) -> Result<String> {
     let mut states = items::states(tx, issue)?
         .into_iter()
-        .chain(sync::workflow_states(tx, &issue.key.project())?);
+        .chain(workflow_states(tx, &issue.key.project())?);
     let done = states.find(|it| it.category == Category::Done);
     Ok(done.map_or_else(|| "Done".to_owned(), |state| state.name))
 }
@@ -198,7 +198,7 @@ pub(super) fn move_to(editor: &Editor, key: &Key, state: &str) -> Result<Box<Ite
 fn state_at_source(tx: &Reader, issue: &Item, given: &str) -> Result<String> {
     let given = input::name("A state", given)?;
     let project = issue.key.project();
-    let in_workflows = sync::workflow_states(tx, &project)?;
+    let in_workflows = workflow_states(tx, &project)?;
     let in_use = items::states(tx, issue)?;
     let known: BTreeSet<&str> = in_use
         .iter()
@@ -245,4 +245,11 @@ fn is_mirrored(tx: &Reader, key: &Key) -> Result<bool> {
 
 fn source_of(tx: &Reader, key: &Key) -> Result<Option<SourceName>> {
     Ok(projects::get(tx, &key.project())?.and_then(|project| project.source))
+}
+
+/// As of the last visit to the source, or none if it did not tell.
+fn workflow_states(tx: &Reader, project: &ProjectKey) -> Result<Vec<State>> {
+    Ok(sync::mirror_state(tx, project)?
+        .map(|state| state.states)
+        .unwrap_or_default())
 }

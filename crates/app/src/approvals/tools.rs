@@ -11,8 +11,8 @@ use scrumline_core::{Code, Error, Result, text};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::{Reader, projects, proposals};
 
-use super::decision::{self, Decision, Edit};
-use super::{jira, local_item};
+use super::decision::{self, Decision};
+use super::{local_item, sending};
 use crate::backlog::view::Viewer;
 use crate::gate::{Admitted, Entry, Handler};
 
@@ -78,14 +78,14 @@ impl Handler for GetProposal {
 impl Handler for ApproveProposal {
     fn run(self, session: &mut Admitted) -> Result<Proposal> {
         let (proposal, decision) = Decision::begin(session, self.id, self.fingerprint)?;
-        let Some((edit, seen)) = Edit::of(&proposal) else {
+        let Some((edit, seen)) = decision::edit_of(&proposal) else {
             // The runner reads this back, and merges.
             return session
                 .store
                 .write(|tx| decision.take(tx, self.id, Status::Approved, None));
         };
         let carry_out = if seen.source.is_some() {
-            jira::carry_out
+            sending::carry_out
         } else {
             local_item::carry_out
         };
@@ -102,7 +102,7 @@ impl Handler for RejectProposal {
             .filter(|note| !note.is_empty());
         let (proposal, decision) = Decision::begin(session, self.id, self.fingerprint)?;
         if proposal.status == Status::Unconfirmed {
-            return jira::close(session, &decision, &proposal, note);
+            return sending::close(session, &decision, &proposal, note);
         }
         session.change(|editor| {
             let rejected = decision.take(editor.tx, self.id, Status::Rejected, note)?;

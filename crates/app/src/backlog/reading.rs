@@ -230,7 +230,7 @@ impl Handler for GetOverview {
             let key = session.project_key()?;
             let is_stored = projects.iter().any(|project| project.key == key);
             let is_to_come = !is_stored
-                && sync::is_set_up(&session.workspace.environment)
+                && sync::can_fetch(&session.workspace, &key)
                 && sync::every_mirror(session)?.contains(&key);
             (!is_to_come).then(|| session.project()).transpose()?
         };

@@ -110,7 +110,7 @@ fn own_workspace(folder: &Path, environment: Environment) -> Result<Workspace> {
         folder,
         environment
             .without(DATABASE_URL)
-            .without(sync::URL)
-            .without(sync::TOKEN),
+            .without(sync::JIRA_URL)
+            .without(sync::JIRA_TOKEN),
     )
 }

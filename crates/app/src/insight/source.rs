@@ -6,11 +6,11 @@ use jiff::SignedDuration;
 use scrumline_api::Tool;
 use scrumline_api::insight::{Freshness, GetSource, Source, SyncNeed};
 use scrumline_api::sync::SyncProject;
-use scrumline_core::{Origin, ProjectKey, Result};
-use scrumline_store::{Reader, facts};
+use scrumline_core::{ProjectKey, Result};
+use scrumline_store::Reader;
 
 use crate::gate::{Admitted, Entry, Handler};
-use crate::sync::{self, Coverage};
+use crate::sync;
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetSource>()];
 
@@ -25,29 +25,30 @@ impl Handler for GetSource {
             .flatten()
             .next()
             .map(|team| team.project.clone());
-        let from_jira = match &home {
+        let key = match &home {
             // Where the settings name only teams, there is no project to work on.
-            Some(home) if session.project_key().is_err() => home.origin == Origin::Mirror,
-            _ => sync::is_from_jira(session)?,
+            Some(home) if session.project_key().is_err() => home.key.clone(),
+            _ => session.project_key()?,
         };
+        let source = sync::source_of(session, &key)?;
         let may_sync = session.caller.scope() >= SyncProject::SCOPE;
-        let can_sync = from_jira && may_sync && sync::is_set_up(&session.workspace.environment);
+        let environment = &session.workspace.environment;
+        let is_stored = home.as_ref().is_some_and(|home| home.source.is_some());
+        // For a project that was never read, the sync says what is missing.
+        let can_sync = may_sync && source.is_some_and(|it| it.is_set_up(environment) || !is_stored);
         // Only a sync can make up for a project that is not stored, or a board that is not known.
         let teams = if can_sync {
             teams.unwrap_or_default()
         } else {
             teams?
         };
-        let project = match home {
-            Some(home) => home.key,
-            None => session.project_key()?,
-        };
+        let project = home.map_or(key, |home| home.key);
         let others = teams.iter().flat_map(|team| &team.projects);
         let projects = BTreeSet::from_iter([&project].into_iter().chain(others).cloned());
         let mirror = session.store.read(|tx| freshness_of_all(tx, &projects))?;
         let is_lacking = can_sync && sync::is_lacking(session)?;
         let at = self.at.unwrap_or_else(|| session.now());
-        let need = match mirror.filter(|mirror| mirror.complete) {
+        let need = match mirror.as_ref().filter(|mirror| mirror.complete) {
             None => SyncNeed::First,
             Some(mirror) if at.duration_since(mirror.synced) > FRESH_FOR => SyncNeed::Update,
             Some(_) if is_lacking => SyncNeed::Update,
@@ -55,7 +56,7 @@ impl Handler for GetSource {
         };
         Ok(Source {
             project,
-            from_jira,
+            source: source.map(|source| source.name()),
             mirror,
             sync: can_sync.then_some(need),
         })
@@ -69,16 +70,20 @@ pub(super) fn freshness_of_all<'a>(
 ) -> Result<Option<Freshness>> {
     let each = projects.into_iter().map(|project| freshness(tx, project));
     let mirrors = each.collect::<Result<Vec<_>>>()?.into_iter().flatten();
-    Ok(mirrors.reduce(|one, other| Freshness {
-        synced: one.synced.min(other.synced),
-        complete: one.complete && other.complete,
+    Ok(mirrors.reduce(|mut one, other| {
+        one.sources.extend(other.sources);
+        Freshness {
+            synced: one.synced.min(other.synced),
+            complete: one.complete && other.complete,
+            sources: one.sources,
+        }
     }))
 }
 
 pub(super) fn freshness(tx: &Reader, project: &ProjectKey) -> Result<Option<Freshness>> {
-    let coverage = facts::get::<Coverage>(tx, project)?;
-    Ok(coverage.map(|coverage| Freshness {
-        synced: coverage.cursor,
-        complete: coverage.complete,
+    Ok(sync::mirror_state(tx, project)?.map(|state| Freshness {
+        synced: state.cursor,
+        complete: state.complete,
+        sources: [state.source].into(),
     }))
 }

@@ -35,7 +35,7 @@ pub(crate) fn withhold_imported(issue: &mut FullItem) {
         _ => false,
     };
     let events = Vec::from_iter(issue.history.events.extract_if(.., is_written_here));
-    scrumline_jira::withhold(issue, Visibility::Restricted);
+    scrumline_source::withhold(issue, Visibility::Restricted);
     issue.comments = comments;
     issue.history.events.extend(events);
     issue.history.events.sort_by_key(|event| event.at);

@@ -8,7 +8,7 @@ use super::turn::{Job, Ran, Timing, Turn};
 use crate::{Session, sync};
 
 pub(super) fn turn(session: &mut Session) -> Result<Option<Turn>> {
-    if !sync::is_set_up(&session.workspace.environment) {
+    if !sync::can_fetch_any(&session.workspace) {
         return Ok(None);
     }
     let mut mirrors = sync::every_mirror(session)?;
@@ -18,6 +18,7 @@ pub(super) fn turn(session: &mut Session) -> Result<Option<Turn>> {
     {
         mirrors.push(own);
     }
+    mirrors.retain(|key| sync::can_fetch(&session.workspace, key));
     let every = session.workspace.settings.schedule.sync_every.signed();
     Ok((!mirrors.is_empty()).then_some(Turn {
         job: Job::Sync,

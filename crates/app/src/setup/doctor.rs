@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use scrumline_api::insight::FailingSync;
 use scrumline_api::setup::{Check, CheckSetup, CheckStatus, Diagnosis, Finding};
 use scrumline_core::team::Unseen;
-use scrumline_core::{Code, Error, ProjectKey, Result, text};
+use scrumline_core::{Code, Error, ProjectKey, Result, SourceName, text};
 use scrumline_store::{integrity, projects};
 
 use crate::Workspace;
@@ -34,11 +34,14 @@ pub fn run(workspace: Result<Workspace>, project: Option<ProjectKey>) -> Diagnos
             let as_set = workspace.clone();
             workspace.settings.project = project.or(workspace.settings.project);
             let mut checks = vec![Check::new("settings", Ok(settings(&workspace))), store];
-            let look = sync::check(&workspace);
+            let sources = sync::sources().map(|source| (source.name(), source.check(&workspace)));
+            let looks = Vec::from_iter(sources);
             // A store that cannot be read has failed its own check.
-            let teams = teams(&as_set, &look).unwrap_or_default().into_iter();
+            let teams = teams(&as_set, &looks).unwrap_or_default().into_iter();
             let failing = failing_syncs(&workspace).unwrap_or_default();
-            checks.extend(jira(look, &failing));
+            for (name, look) in looks {
+                checks.extend(source(&name, look, &failing));
+            }
             checks.extend(teams.map(|finding| Check::new("teams", Ok(finding))));
             checks.push(Check::new("chat", chat(&workspace)));
             checks.push(Check::new("model", crate::models::check(&workspace)));
@@ -109,10 +112,12 @@ fn contents(workspace: &Workspace) -> Result<Finding> {
     )))
 }
 
-fn jira(look: Look, failing: &[FailingSync]) -> Vec<Check> {
-    let failures = failing.iter().map(|it| Ok(Finding::Partial(it.words())));
+fn source(name: &SourceName, look: Look, failing: &[(SourceName, FailingSync)]) -> Vec<Check> {
+    let failing = failing.iter().filter(|(source, _)| source == name);
+    let failures = failing.map(|(_, it)| Ok(Finding::Partial(it.words())));
+    let name = name.0.to_lowercase();
     let findings = look.findings.into_iter().chain(failures);
-    let mut checks = Vec::from_iter(findings.map(|finding| Check::new("jira", finding)));
+    let mut checks = Vec::from_iter(findings.map(|finding| Check::new(&name, finding)));
     // Signing in is not enough for a tick.
     if checks.len() > 1 && checks[0].status == CheckStatus::Ok {
         checks[0].status = CheckStatus::Warning;
@@ -120,23 +125,26 @@ fn jira(look: Look, failing: &[FailingSync]) -> Vec<Check> {
     checks
 }
 
-fn failing_syncs(workspace: &Workspace) -> Result<Vec<FailingSync>> {
+fn failing_syncs(workspace: &Workspace) -> Result<Vec<(SourceName, FailingSync)>> {
     let Some(mut store) = workspace.find_store()? else {
         return Ok(Vec::new());
     };
     store.read(|tx| {
         let teams = Directory::load(tx, workspace)?.teams;
         let of_teams = teams.iter().flat_map(|team| &team.projects);
-        sync::failing(
-            tx,
-            BTreeSet::from_iter(of_teams.chain(&workspace.settings.project)),
-        )
+        let projects = BTreeSet::from_iter(of_teams.chain(&workspace.settings.project));
+        let mut failing = Vec::new();
+        for sync in sync::failing(tx, projects)? {
+            let source = sync::source_in(tx, workspace, &sync.project)?;
+            failing.extend(source.map(|source| (source.name(), sync)));
+        }
+        Ok(failing)
     })
 }
 
 /// As of the last sync, and by the boards that have just been looked at. Where each team is a whole project and sees all
 /// of its work, there is nothing to say.
-fn teams(workspace: &Workspace, look: &Look) -> Result<Vec<Finding>> {
+fn teams(workspace: &Workspace, looks: &[(SourceName, Look)]) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     let mut unseen = Unseen::default();
     let mut stored = Vec::new();
@@ -155,8 +163,11 @@ fn teams(workspace: &Workspace, look: &Look) -> Result<Vec<Finding>> {
             Ok(())
         })?;
     }
-    let foreseen = teams::foresee(workspace, &stored, &look.projects, look.boards());
-    unseen.extend(foreseen.gaps().iter().cloned());
+    for (source, look) in looks {
+        let boards = look.boards.clone();
+        let foreseen = teams::foresee(workspace, &stored, source, &look.projects, boards);
+        unseen.extend(foreseen.gaps().iter().cloned());
+    }
     findings.extend(unseen.notes().map(str::to_owned).map(Finding::Partial));
     Ok(findings)
 }

@@ -1,20 +1,54 @@
-//! Which projects and boards somebody has named. Nothing else is read.
+//! Which projects somebody has named, and where each comes from. Nothing else is read.
 
-use scrumline_core::team::Team;
-use scrumline_core::{Code, Error, Origin, ProjectKey, Result, text};
-use scrumline_jira::{Board, Tour};
-use scrumline_store::{Reader, facts, items, projects};
+use scrumline_core::{Origin, ProjectKey, Result};
+use scrumline_store::{Reader, items, projects};
 
-use super::boards;
-use super::credentials::is_set_up;
-use super::state::Coverage;
-use crate::Session;
+use super::jira::{self, Jira};
+use super::source::Source;
+use super::{sources, write};
 use crate::settings::Settings;
+use crate::{Session, Workspace};
 
-/// Whether the session's project is a mirror, or has no items yet while Jira is set up.
-pub fn is_from_jira(session: &mut Session) -> Result<bool> {
-    let key = session.project_key()?;
-    comes_from_jira(session, &key)
+/// That which the settings name for a project, else that of its mirror. One with no items is Jira's once that is set up.
+pub(crate) fn source_of(
+    session: &mut Session,
+    key: &ProjectKey,
+) -> Result<Option<&'static dyn Source>> {
+    session.read(|tx, workspace| source_in(tx, workspace, key))
+}
+
+pub(crate) fn source_in(
+    tx: &Reader,
+    workspace: &Workspace,
+    key: &ProjectKey,
+) -> Result<Option<&'static dyn Source>> {
+    if let Some(named) = sources::in_settings(&workspace.settings, key) {
+        return Ok(Some(named));
+    }
+    if let Some(name) = projects::get(tx, key)?.and_then(|project| project.source) {
+        return Ok(sources::called(&name));
+    }
+    let is_to_come = jira::is_set_up(&workspace.environment) && items::is_empty(tx, key)?;
+    Ok(is_to_come.then_some(&Jira as &dyn Source))
+}
+
+/// The source to read a project from. Refuses one that this caller may not have mirrored, before anything is asked.
+pub(crate) fn require_source(
+    session: &mut Session,
+    key: &ProjectKey,
+) -> Result<&'static dyn Source> {
+    let source = source_of(session, key)?.unwrap_or(&Jira);
+    source.require_access(&session.workspace, key)?;
+    session.store.read(|tx| match projects::get(tx, key)? {
+        Some(project) => write::require_mirror(tx, &project, Some(&source.name())),
+        None => Ok(()),
+    })?;
+    if !is_named(session, key)? {
+        // The server's account at the source may see projects that its callers may not.
+        let deed = format!("starting a mirror of {key}");
+        session.caller.require_keyholder(&deed)?;
+    }
+    Ok(source)
 }
 
 /// Whether a sync would read something that the call's teams need and that no sync has read, as after a change of
@@ -24,26 +58,15 @@ pub fn is_lacking(session: &mut Session) -> Result<bool> {
     let Ok(teams) = session.teams() else {
         return Ok(true);
     };
+    let mut needed = to_sync;
+    needed.retain(|key| teams.iter().any(|team| team.projects.contains(key)));
     session.store.read(|tx| {
-        for key in to_sync
-            .iter()
-            .filter(|key| teams.iter().any(|team| team.projects.contains(key)))
-        {
-            if facts::get::<Coverage>(tx, key)?.is_none_or(|coverage| coverage.whole.is_none()) {
+        for key in &needed {
+            if sources::mirror_state(tx, key)?.is_none_or(|state| !state.complete) {
                 return Ok(true);
             }
         }
-        let known = boards::load(tx)?;
-        let lacks_board = |team: &Team| match &team.board {
-            Some(board) => known
-                .get(&board.id)
-                .is_some_and(|kept| !kept.board.is_a_teams()),
-            None => team.missing_board.is_some(),
-        };
-        Ok(teams
-            .iter()
-            .filter(|team| to_sync.contains(&team.project.key))
-            .any(lacks_board))
+        jira::lacks_boards(tx, &needed, &teams)
     })
 }
 
@@ -51,8 +74,16 @@ pub fn is_lacking(session: &mut Session) -> Result<bool> {
 pub fn every_mirror(session: &mut Session) -> Result<Vec<ProjectKey>> {
     let stored = session.store.read(projects::all)?;
     let mut keys = in_settings(&session.workspace.settings);
-    // An empty backlog that was started here stays a backlog.
-    keys.retain(|key| stored.iter().all(|project| project.key != *key));
+    // An empty backlog that was started here stays a backlog, unless the settings give it a source.
+    keys.retain(
+        |key| match stored.iter().find(|project| project.key == *key) {
+            Some(project) => {
+                project.origin != Origin::Mirror
+                    && sources::is_declared(&session.workspace.settings, key)
+            }
+            None => true,
+        },
+    );
     let mirrors = stored
         .into_iter()
         .filter(|project| project.origin == Origin::Mirror);
@@ -88,9 +119,11 @@ pub(super) fn of_call(session: &mut Session) -> Result<Vec<ProjectKey>> {
     let mut to_read = Vec::new();
     for key in keys {
         let origin = session.store.read(|tx| origin(tx, &key))?;
-        let is_from_jira = origin.is_none_or(|origin| origin == Origin::Mirror)
-            || (key == first && comes_from_jira(session, &key)?);
-        if is_from_jira && !to_read.contains(&key) {
+        let may_become_one =
+            key == first || sources::is_declared(&session.workspace.settings, &key);
+        let is_mirror = origin.is_none_or(|origin| origin == Origin::Mirror)
+            || (may_become_one && source_of(session, &key)?.is_some());
+        if is_mirror && !to_read.contains(&key) {
             to_read.push(key);
         }
     }
@@ -101,82 +134,16 @@ pub(super) fn of_call(session: &mut Session) -> Result<Vec<ProjectKey>> {
     })
 }
 
-pub(super) fn comes_from_jira(session: &mut Session, key: &ProjectKey) -> Result<bool> {
-    let is_set_up = is_set_up(&session.workspace.environment);
-    session.store.read(|tx| {
-        Ok(origin(tx, key)? == Some(Origin::Mirror) || (is_set_up && items::is_empty(tx, key)?))
-    })
-}
-
 /// The settings name it, or somebody has had it mirrored.
 pub(super) fn is_named(session: &mut Session, key: &ProjectKey) -> Result<bool> {
     Ok(in_settings(&session.workspace.settings).contains(key)
         || session.store.read(|tx| origin(tx, key))? == Some(Origin::Mirror))
 }
 
-/// The names or ids that the settings give of boards in a project.
-pub(super) fn boards_in(settings: &Settings, project: &ProjectKey) -> Vec<String> {
-    let teams = settings
-        .teams
-        .values()
-        .filter(|team| match &team.projects[..] {
-            [] => is_default(settings, project),
-            projects => projects.contains(project),
-        });
-    let of_teams = teams.filter_map(|team| team.board.as_ref().map(ToString::to_string));
-    of_teams.chain(chosen_name(settings, project)).collect()
-}
-
-/// The one board that `[jira] board` says to follow, if it says so.
-pub(super) fn chosen_board<'a>(
-    settings: &Settings,
-    project: &ProjectKey,
-    tour: &'a Tour,
-) -> Result<Option<&'a Board>> {
-    let Some(given) = chosen_name(settings, project) else {
-        return Ok(None);
-    };
-    let listed = || {
-        tour.boards
-            .values()
-            .filter(|board| board.is_listed_under(project))
-    };
-    let chosen = listed().find(|board| board.is_called(&given));
-    chosen
-        .map(Some)
-        .ok_or_else(|| unknown_board(&given, "[jira] board", listed()))
-}
-
-pub(super) fn unknown_board<'a>(
-    given: &str,
-    setting: &str,
-    listed: impl Iterator<Item = &'a Board>,
-) -> Error {
-    let boards =
-        text::list(listed.map(|board| format!("{} ({})", board.id, text::quoted(&board.name))));
-    Error::invalid(
-        Code::UnknownBoard,
-        format!("The project has no board {}", text::quoted(given)),
-    )
-    .hint(format!("Remove {setting}, or set it to one of: {boards}"))
-}
-
-fn chosen_name(settings: &Settings, project: &ProjectKey) -> Option<String> {
-    settings
-        .jira
-        .board
-        .as_ref()
-        .filter(|_| is_default(settings, project))
-        .map(ToString::to_string)
-}
-
-fn is_default(settings: &Settings, project: &ProjectKey) -> bool {
-    settings.project.as_ref().is_none_or(|key| key == project)
-}
-
 pub(super) fn in_settings(settings: &Settings) -> Vec<ProjectKey> {
     let mut keys = Vec::from_iter(settings.project.clone());
-    for key in settings.teams.values().flat_map(|team| &team.projects) {
+    let of_teams = settings.teams.values().flat_map(|team| &team.projects);
+    for key in of_teams.chain(sources::declared(settings)) {
         if !keys.contains(key) {
             keys.push(key.clone());
         }

@@ -1,205 +1,42 @@
 //! Bringing the mirrors up to date for the standups of one team or several, with no sync before.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::collections::BTreeMap;
 
-use scrumline_core::team::{Team, TeamId};
-use scrumline_core::{Code, Error, Key, Origin, ProjectKey, Result, text};
-use scrumline_jira::{Board, BoardList};
-use scrumline_store::projects;
+use scrumline_core::{Code, Result};
 
-use super::contact::{Contact, admit};
-use super::part::{self, Focus, Scope};
-use super::quiet::FEW_TEAMS;
-use super::run::{SyncRun, reading};
-use super::survey::{Due, Surveyed};
-use super::{boards, named};
+use super::source::{Chosen, Failures, Focus, fail_all};
+use super::{named, sources};
 use crate::Session;
 
-/// Why each of some teams could not be brought up to date.
-pub(crate) type Failures = BTreeMap<TeamId, Error>;
-
-struct Refresh {
-    contact: Contact,
-    /// The call's teams, as far as they are known.
-    teams: Vec<Team>,
-    surveys: BTreeMap<ProjectKey, Result<Rc<Surveyed>>>,
-}
-
-/// Reads what some teams' reports need, in all their projects. Reading may discover teams, so `chosen` is asked again
-/// once the boards are known, and the caller should ask afterwards too. Does nothing for those that are not in Jira.
-pub(crate) fn refresh(
-    session: &mut Session,
-    chosen: &dyn Fn(&mut Session) -> Result<Vec<Team>>,
-    focus: Focus,
-) -> Result<Failures> {
-    let teams = chosen(session).unwrap_or_default();
-    let mut projects = Vec::new();
+/// Reads what some teams' reports need, in all their projects. Reading may discover teams, so the caller should ask
+/// `chosen` again afterwards. Does nothing for projects that are kept here.
+pub(crate) fn refresh(session: &mut Session, chosen: Chosen, focus: Focus) -> Result<Failures> {
     let of_call = match named::of_call(session) {
         // There are several projects, and none is a mirror.
         Err(error) if error.code == Code::WhichProject => Vec::new(),
         keys => keys?,
     };
+    let mut by_source = BTreeMap::<_, Vec<_>>::new();
     for key in of_call {
-        projects.extend(named::comes_from_jira(session, &key)?.then_some(key));
+        if let Some(source) = named::source_of(session, &key)? {
+            by_source.entry(source.name()).or_default().push(key);
+        }
     }
-    let Some(first) = projects.first() else {
-        return Ok(Failures::new());
-    };
-    let contact = match admit(session, first).and_then(|()| Contact::as_for(session, first)) {
-        Ok(contact) => contact,
-        Err(error) if teams.is_empty() => return Err(error),
-        Err(error) => {
-            let in_jira = teams
-                .iter()
-                .filter(|team| team.projects.iter().any(|key| projects.contains(key)));
-            return Ok(in_jira.map(|team| (team.id(), error.clone())).collect());
-        }
-    };
-    let mut refresh = Refresh {
-        contact,
-        teams,
-        surveys: BTreeMap::new(),
-    };
-    let errors = Vec::from_iter(
-        projects
-            .iter()
-            .filter_map(|key| refresh.survey(session, key).err()),
-    );
-    refresh.teams = chosen(session).map_err(|error| errors.into_iter().next().unwrap_or(error))?;
-
-    let teams = refresh.teams.clone();
     let mut failures = Failures::new();
-    for team in &teams {
-        if let Err(error) = refresh.read_for(session, team, focus) {
-            failures.insert(team.id(), error);
+    let mut errors = Vec::new();
+    for source in sources::all() {
+        let Some(projects) = by_source.get(&source.name()) else {
+            continue;
+        };
+        match source.refresh(session, projects, chosen, focus) {
+            Ok(failed) => failures.extend(failed),
+            Err(error) => errors.push((projects, error)),
         }
+    }
+    for (projects, error) in errors {
+        // With no team to tell of it, the error is the whole call's.
+        let teams = chosen(session).map_err(|_| error.clone())?;
+        failures.extend(fail_all(&teams, projects, &error));
     }
     Ok(failures)
-}
-
-impl Refresh {
-    fn read_for(&mut self, session: &mut Session, team: &Team, focus: Focus) -> Result<()> {
-        let mut surveys = Vec::new();
-        for key in &team.projects {
-            if named::comes_from_jira(session, key)? {
-                surveys.push(self.survey(session, key)?);
-            }
-        }
-        if surveys.is_empty() {
-            return Ok(());
-        }
-        require_board(team, &surveys)?;
-        let elsewhere = reading(session, |session| {
-            let scope = session.store.read(|tx| Scope::of(tx, team, focus))?;
-            let mut elsewhere = BTreeSet::new();
-            for surveyed in &surveys {
-                elsewhere.extend(part::read(&mut session.store, surveyed, team, &scope)?);
-            }
-            Ok(elsewhere)
-        })?;
-        for project in BTreeSet::from_iter(elsewhere.iter().map(Key::project)) {
-            let outcome = self.read_keys(session, &project, &elsewhere);
-            // Of another team's issue, the link still tells the key and the state.
-            if team.projects.contains(&project) {
-                outcome?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Does nothing unless the project is a mirror.
-    fn read_keys(
-        &mut self,
-        session: &mut Session,
-        project: &ProjectKey,
-        keys: &BTreeSet<Key>,
-    ) -> Result<()> {
-        // A blocker must be as fresh for one caller as for another.
-        let stored = session
-            .store
-            .read(|tx| tx.seeing_all(|| projects::get(tx, project)))?;
-        if stored.is_none_or(|stored| stored.origin != Origin::Mirror) {
-            return Ok(());
-        }
-        let surveyed = self.survey(session, project)?;
-        reading(session, |session| {
-            let mut run = SyncRun::begin(&mut session.store, surveyed)?;
-            run.want_keys(keys.clone())?;
-            run.fetch(&|_| {}, |_| {})?;
-            run.finish(|_| {}, |_| Ok(()))
-        })
-    }
-
-    /// Each project is surveyed once.
-    fn survey(&mut self, session: &mut Session, key: &ProjectKey) -> Result<Rc<Surveyed>> {
-        if let Some(known) = self.surveys.get(key) {
-            return known.clone();
-        }
-        let surveyed = session.seeing_all(|session| {
-            admit(session, key)?;
-            let due = self.due(session, key)?;
-            let surveyed = self.contact.survey(session, key, due)?;
-            let read = match &self.teams[..] {
-                [team] if team.projects.contains(key) => &team.projects,
-                _ => std::slice::from_ref(key),
-            };
-            surveyed.glimpse_boards(&mut session.store, read)?;
-            Ok(Rc::new(surveyed))
-        });
-        self.surveys.insert(key.clone(), surveyed.clone());
-        surveyed
-    }
-
-    /// The boards of the call's teams. Among few, also those that could have become a team's or been mended.
-    fn due(&self, session: &mut Session, key: &ProjectKey) -> Result<Due> {
-        let teams = Vec::from_iter(self.teams.iter().filter(|team| team.projects.contains(key)));
-        if self.teams.is_empty() || teams.iter().any(|team| team.board.is_none()) {
-            return Ok(Due::All);
-        }
-        let mut due = BTreeSet::from_iter(
-            teams
-                .iter()
-                .filter_map(|team| Some(team.board.as_ref()?.id)),
-        );
-        let known = session.store.read(boards::load)?;
-        let listed = Vec::from_iter(
-            boards::all_of(&known)
-                .into_iter()
-                .filter(|board| board.is_listed_under(key)),
-        );
-        let is_small = listed.len() <= FEW_TEAMS && !teams.is_empty();
-        if is_small {
-            let may_matter = |board: &&Board| board.belongs_to(key) || board.trouble().is_some();
-            due.extend(listed.into_iter().filter(may_matter).map(|board| board.id));
-        }
-        let list = if is_small || teams.len() > 1 {
-            BoardList::Ask
-        } else {
-            BoardList::Remembered
-        };
-        Ok(Due::Only(due, list))
-    }
-}
-
-/// A report on a board that we could not read would be about old sprints, or about other people's work.
-fn require_board(team: &Team, surveys: &[Rc<Surveyed>]) -> Result<()> {
-    if let Some(given) = &team.missing_board {
-        let setting = format!("`board` from the team {}", text::quoted(&team.name));
-        return Err(named::unknown_board(
-            given,
-            &setting,
-            surveys[0].tour.boards.values(),
-        ));
-    }
-    let Some(board) = &team.board else {
-        return Ok(());
-    };
-    let Some(failure) = surveys
-        .iter()
-        .find_map(|surveyed| surveyed.tour.failures.get(&board.id))
-    else {
-        return Ok(());
-    };
-    Err(failure.of_board(&board.name).into())
 }

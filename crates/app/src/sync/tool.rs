@@ -3,9 +3,8 @@
 use scrumline_api::sync::{ProjectSynced, SyncProject, Synced};
 use scrumline_core::Result;
 
-use super::credentials::access;
 use super::round::{Round, round};
-use super::{named, whole};
+use super::{jira, named, sources, write};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::{Session, forge};
 
@@ -22,11 +21,14 @@ impl Handler for SyncProject {
             .is_empty();
         if has_repositories
             && let Ok([only]) = projects.as_deref()
-            && !named::comes_from_jira(session, only)?
+            && named::source_of(session, only)?.is_none()
         {
             return read_only_pull_requests(session);
         }
-        access(&session.workspace.environment)?;
+        if projects.is_err() && !sources::can_fetch_any(&session.workspace) {
+            // Nothing is set up, which matters more than that no project is named.
+            jira::require_access(&session.workspace.environment)?;
+        }
         let extras = session.extras;
         let projects = projects?;
         let Round {
@@ -74,7 +76,7 @@ fn read_only_pull_requests(session: &mut Session) -> Result<Synced> {
     {
         return Err(failure);
     }
-    let issues = session.store.read(|tx| whole::count(tx, &project))?;
+    let issues = session.store.read(|tx| write::count(tx, &project))?;
     Ok(Synced {
         total: ProjectSynced::unchanged(project, issues),
         projects: Vec::new(),

@@ -8,6 +8,7 @@ use scrumline_store::work::ChosenTeam;
 
 use super::roster;
 use crate::session::Session;
+use crate::sync;
 
 /// An error lists no more teams than this.
 const MOST_LISTED: usize = 20;
@@ -25,7 +26,10 @@ impl Session {
         if let Some(name) = self.team.clone() {
             return Ok(vec![self.team_called(teams, &name)?]);
         }
-        if self.named_project().is_none() && teams.iter().any(|team| team.is_named) {
+        let settings = &self.workspace.settings;
+        let is_in_settings =
+            |team: &Team| team.is_named || sync::is_declared(settings, &team.project.key);
+        if self.named_project().is_none() && teams.iter().any(is_in_settings) {
             return Ok(teams);
         }
         let key = self.project()?.key;

@@ -100,7 +100,11 @@ impl Directory {
         if let Some(board) = team.board.as_ref().filter(|it| !it.columns.is_empty()) {
             let mut states = Vec::new();
             for project in &projects {
-                states.extend(sync::workflow_states(tx, project)?);
+                states.extend(
+                    sync::mirror_state(tx, project)?
+                        .into_iter()
+                        .flat_map(|it| it.states),
+                );
             }
             counting = Counting::of(&board.columns, &states, &team.rules);
         }
@@ -269,14 +273,20 @@ impl Directory {
         Ok(gaps)
     }
 
-    /// The team's items on which the source fails.
-    fn unread(&self, tx: &Reader, team: &Team, project: &ProjectKey) -> Result<Option<Gap>> {
-        let unread = sync::unread(tx, project)?;
-        let keys = unread.iter().filter_map(|unread| unread.issue.key.as_ref());
+    /// The team's items on which the source fails, and whatever else the source does not give.
+    fn unread(&self, tx: &Reader, team: &Team, project: &ProjectKey) -> Result<Vec<Gap>> {
+        let Some(state) = sync::mirror_state(tx, project)? else {
+            return Ok(Vec::new());
+        };
+        let keys = state.unread.iter().map(|(key, _)| key);
         let keys = Vec::from_iter(self.work(tx, team)?.among(tx, keys)?);
-        let glimpsed = unread.into_iter().filter_map(|unread| unread.glimpse);
+        let glimpsed = state.unread.into_iter().filter_map(|(_, glimpse)| glimpse);
         let glimpsed = Vec::from_iter(glimpsed.filter(|glimpse| keys.contains(&glimpse.key)));
-        Ok((!keys.is_empty()).then(|| Gap::of_unread(project, &keys, &glimpsed)))
+        let unread =
+            (!keys.is_empty()).then(|| Gap::of_unread(project, &state.source, &keys, &glimpsed));
+        let shortfalls = state.shortfalls.into_iter();
+        let shortfalls = shortfalls.map(|shortfall| Gap::of_shortfall(project, shortfall));
+        Ok(unread.into_iter().chain(shortfalls).collect())
     }
 
     /// The open work of a project that has several teams, and that none of them has.

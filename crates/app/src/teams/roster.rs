@@ -2,10 +2,11 @@
 //! settings counts at once.
 
 use scrumline_core::team::{Board, Gap, GapKind, Team, Unseen};
-use scrumline_core::{Addresses, Origin, Project, ProjectKey, Result, text};
+use scrumline_core::{Addresses, Origin, Project, ProjectKey, Result, SourceName, text};
 use scrumline_store::{Reader, boards, projects, sprints};
 
 use crate::settings::TeamSettings;
+use crate::sync;
 use crate::workspace::Workspace;
 
 struct Roster<'a> {
@@ -25,17 +26,21 @@ pub(crate) fn all(tx: &Reader, workspace: &Workspace) -> Result<Vec<Team>> {
     Ok(teams.into_iter().filter_map(seen).collect())
 }
 
-/// What the teams of some projects would not see after a sync, going by `boards` as Jira has them now. Of a project
+/// What the teams of some projects would not see after a sync, going by `boards` as a source has them now. Of a project
 /// that is `stored`, the store knows better which work elsewhere is unseen.
 pub(crate) fn foresee(
     workspace: &Workspace,
     stored: &[Project],
+    source: &SourceName,
     surveyed: &[ProjectKey],
     boards: Vec<Board>,
 ) -> Unseen {
     let is_new = |key: &ProjectKey| stored.iter().all(|project| project.key != *key);
     let new = surveyed.iter().filter(|key| is_new(key));
-    let new = new.map(|key| Project::new(key.clone(), Origin::Mirror));
+    let new = new.map(|key| Project {
+        source: Some(source.clone()),
+        ..Project::new(key.clone(), Origin::Mirror)
+    });
     let roster = Roster {
         workspace,
         projects: stored.iter().cloned().chain(new).collect(),
@@ -147,6 +152,13 @@ impl<'a> Roster<'a> {
             let discovered = self.discovered(project, &teams);
             teams.extend(discovered);
         }
+        // A report must fail for a project that could never be read, rather than leave it out.
+        for key in sync::declared(&self.workspace.settings) {
+            let is_stored = self.projects.iter().any(|project| project.key == *key);
+            if !is_stored && teams.iter().all(|team| !team.projects.contains(key)) {
+                teams.push(self.whole(&self.project(key)));
+            }
+        }
         drop_covered(&mut teams);
         tell_apart(&mut teams);
         teams
@@ -195,7 +207,7 @@ impl<'a> Roster<'a> {
     /// A team for each of the project's own boards that no `named` team has. With no team at all, the project is one.
     fn discovered(&self, project: &Project, named: &[Team]) -> Vec<Team> {
         let settings = &self.workspace.settings;
-        let is_chosen_for = project.origin == Origin::Mirror
+        let is_chosen_for = sync::is_from_jira(project)
             && settings
                 .project
                 .as_ref()

@@ -38,6 +38,15 @@ impl Workspace {
         }
     }
 
+    /// For a command that syncs before it answers, if it can.
+    pub fn open_store_for_answers(&self) -> Result<Store> {
+        if sync::can_fetch_any(self) {
+            self.open_or_prepare_store()
+        } else {
+            self.open_store()
+        }
+    }
+
     pub(crate) fn find_store(&self) -> Result<Option<Store>> {
         self.with_store_file(|_, file| match database_address(&self.environment) {
             Some(address) => Store::connect_existing(&address),
@@ -60,16 +69,18 @@ impl Workspace {
         (!self.uses_postgres() && data.current() != data.home).then_some(data.home)
     }
 
-    /// The project of the settings, unless Jira is there to fetch it from.
+    /// The project of the settings, unless a source is there to fetch it from.
     pub(crate) fn expected_project(&self) -> Option<&ProjectKey> {
-        let is_fetched = sync::is_set_up(&self.environment);
-        self.settings.project.as_ref().filter(|_| !is_fetched)
+        self.settings
+            .project
+            .as_ref()
+            .filter(|key| !sync::can_fetch(self, key))
     }
 
     /// Whether a store that is not there has been lost, rather than not begun.
     pub(crate) fn expects_store(&self) -> bool {
         let had_one = !self.uses_postgres() && self.data().home.is_dir();
-        self.expected_project().is_some() || (had_one && !sync::is_set_up(&self.environment))
+        self.expected_project().is_some() || (had_one && !sync::can_fetch_any(self))
     }
 
     /// A clone of settings that name a server is no place to begin another store in passing.

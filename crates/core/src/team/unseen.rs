@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Team;
 use super::board::{Board, Glimpse, Members};
 use super::shortfall::{Hidden, Shortfall};
-use crate::{Key, ProjectKey, Sprint, SprintState, text};
+use crate::{Key, ProjectKey, SourceName, Sprint, SprintState, text};
 
 /// A note names no more items than this.
 const MOST_KEYS: usize = 3;
@@ -317,9 +317,14 @@ impl Gap {
     }
 
     /// Items on which the source fails, of which some or all were `glimpsed`.
-    pub fn of_unread(project: &ProjectKey, keys: &[Key], glimpsed: &[Glimpse]) -> Self {
+    pub fn of_unread(
+        project: &ProjectKey,
+        source: &SourceName,
+        keys: &[Key],
+        glimpsed: &[Glimpse],
+    ) -> Self {
         let note = format!(
-            "Jira failed to give {}, which may be missing or out of date here. Each `scrumline sync` tries again.",
+            "{source} failed to give {}, which may be missing or out of date here. Each `scrumline sync` tries again.",
             first_of(&Vec::from_iter(keys))
         );
         Self::new(

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Converter, changes, filled, gaps, privacy, states};
+use super::{Converter, changes, filled, gaps, states};
 use crate::wire;
 use scrumline_core::team::Glimpse;
 use scrumline_core::{
@@ -46,7 +46,7 @@ impl Converter {
             );
         }
         if issue.fields.security.is_some() && !self.rules.keep_restricted {
-            privacy::withhold(&mut full_item, Visibility::Restricted);
+            scrumline_source::withhold(&mut full_item, Visibility::Restricted);
         }
         Some(full_item)
     }

@@ -1,6 +1,7 @@
 //! The only code that changes anything in Jira. Neither write has an idempotency key, so each is sent once, with no retry.
 
-use scrumline_core::{Code, Error, Key, Result, text};
+use scrumline_core::{Code, Error, FullItem, Key, Result, text};
+use scrumline_source::{Edit, Prepared, Sent, WriteId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -9,22 +10,13 @@ use crate::wire::Named;
 use crate::{Client, Failure};
 
 /// Made only to carry out an approved proposal. A [`Client`] alone cannot write.
-pub struct Writer<'a>(&'a Client);
+pub struct Writer(Client);
 
 /// A write that is ready to send.
 #[derive(Debug)]
-pub struct Write {
+struct Write {
     operation: String,
     body: Value,
-}
-
-#[derive(Debug)]
-pub enum Sent {
-    Written,
-    /// Jira surely did not take it.
-    Refused(Failure),
-    /// Only reading the issue can tell.
-    Unknown(Failure),
 }
 
 #[derive(Deserialize)]
@@ -50,13 +42,24 @@ struct Field {
     has_default_value: bool,
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(client: &'a Client) -> Self {
+impl scrumline_source::Writer for Writer {
+    fn prepare(&self, issue: &FullItem, edit: Edit, _: WriteId) -> Result<Prepared<'_>> {
+        let key = &issue.history.item.key;
+        let write = match edit {
+            Edit::Comment(text) => self.comment(key, text),
+            Edit::Transition(state) => self.transition(key, state)?,
+        };
+        Ok(Box::new(move || self.send(&write)))
+    }
+}
+
+impl Writer {
+    pub fn new(client: Client) -> Self {
         Self(client)
     }
 
     /// The text stays text: it can mention nobody and embed nothing. On a service desk, customers do not see it.
-    pub fn comment(&self, key: &Key, text: &str) -> Write {
+    fn comment(&self, key: &Key, text: &str) -> Write {
         let body = if self.0.is_cloud() {
             document(text)
         } else {
@@ -70,7 +73,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Asks Jira which of its transitions leads to `state`, since that depends on the issue and the account.
-    pub fn transition(&self, key: &Key, state: &str) -> Result<Write> {
+    fn transition(&self, key: &Key, state: &str) -> Result<Write> {
         let operation = format!("issue/{key}/transitions");
         let Transitions { transitions } = self
             .0
@@ -107,7 +110,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn send(&self, write: Write) -> Sent {
+    fn send(&self, write: &Write) -> Sent {
         let account = &self.0.account;
         account.http.write_once(
             &account.server().deployment.path(&write.operation),
@@ -127,22 +130,22 @@ impl Http {
                 .json(body),
         ) {
             Ok(answer) if answer.is_web_page() => {
-                Sent::Unknown(Failure::WebPage { path: answer.path })
+                Sent::Unknown(Failure::WebPage { path: answer.path }.into())
             }
             Ok(_) => Sent::Written,
             Err(Setback::Final(
                 failure @ (Failure::Refused { .. }
                 | Failure::Unauthorized { .. }
                 | Failure::Insecure(_)),
-            )) => Sent::Refused(failure),
-            Err(Setback::Final(failure)) => Sent::Unknown(failure),
+            )) => Sent::Refused(failure.into()),
+            Err(Setback::Final(failure)) => Sent::Unknown(failure.into()),
             Err(Setback::Passing {
                 kind: Passing::Throttle,
                 asked_wait,
                 ..
-            }) => Sent::Refused(Failure::Throttled { wait: asked_wait }),
+            }) => Sent::Refused(Failure::Throttled { wait: asked_wait }.into()),
             Err(Setback::Passing { cause, .. }) => {
-                Sent::Unknown(Failure::Unavailable { cause, attempts: 1 })
+                Sent::Unknown(Failure::Unavailable { cause, attempts: 1 }.into())
             }
         }
     }

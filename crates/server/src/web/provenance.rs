@@ -21,7 +21,7 @@ pub(super) fn header(visit: &Visit, section: &str) -> Markup {
             div.provenance {
                 @if let Some(whose) = whose { (whose) }
                 span.spring {}
-                @if let Some(mirror) = status.mirror {
+                @if let Some(mirror) = &status.mirror {
                     span { (freshness(visit, mirror)) }
                 }
             }
@@ -35,9 +35,9 @@ pub(super) fn header(visit: &Visit, section: &str) -> Markup {
     }
 }
 
-pub(super) fn freshness(visit: &Visit, mirror: Freshness) -> Markup {
+pub(super) fn freshness(visit: &Visit, mirror: &Freshness) -> Markup {
     html! {
-        "Read from Jira "
+        "Read from " (mirror.source_words()) " "
         (ago(visit, mirror.synced))
         @if !mirror.complete { ", in part" }
     }

@@ -106,7 +106,7 @@ fn health(visit: &Visit, team: &Team, standing: &TeamStanding) -> Markup {
                     @if let Some(days) = health.days_left {
                         " · " (text::count(days, "working day")) " left"
                     }
-                    @if let Some(mirror) = standing.mirror {
+                    @if let Some(mirror) = &standing.mirror {
                         " · " (provenance::freshness(visit, mirror))
                     }
                 }

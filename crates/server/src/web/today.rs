@@ -84,7 +84,7 @@ async fn figures(mut visit: Visit) -> Answer {
     let gaps = dashboard.unseen.gaps().iter().cloned();
     visit.status.unseen.extend(gaps);
     // The figures may be older than the record.
-    visit.status.mirror = dashboard.mirror;
+    visit.status.mirror = dashboard.mirror.clone();
     let changes = &changes.answer.answer;
     let calendar = &visit.calendar()?;
     let figures = &dashboard.answer;

@@ -1,4 +1,4 @@
-//! Our audience is wider than Jira's permissions, so some issues are kept as a key and a state.
+//! Our audience is wider than a source's permissions, so some issues are kept as a key and a state.
 
 use std::sync::LazyLock;
 

@@ -11,11 +11,10 @@ use scrumline_jira::wire::Id;
 use scrumline_jira::{Found, Listed, Unread, Wanted};
 use scrumline_store::{Store, Writer, facts, mirror};
 
+use super::batch;
 use super::holdings::Holdings;
 use super::state::Coverage;
 use super::survey::Surveyed;
-use super::write;
-use crate::Session;
 
 pub(super) struct SyncRun<'a> {
     pub surveyed: Rc<Surveyed>,
@@ -249,7 +248,7 @@ impl<'a> SyncRun<'a> {
                     .map(|found| found.id)
                     .chain(batch.gone.iter().copied());
                 self.held.look_up_ids(tx, ids)?;
-                write::batch(tx, batch, &mut self.held.known, *now, &mut self.synced)
+                batch::store(tx, batch, &mut self.held.known, *now, &mut self.synced)
             })?;
             progress(Progress::Issues { read, total });
             Ok(())
@@ -287,14 +286,4 @@ fn take_out(
     let had_id = issue.id.is_some_and(|id| by_id.remove(&id).is_some());
     let had_key = issue.key.as_ref().is_some_and(|key| by_key.remove(key));
     had_id || had_key
-}
-
-/// A mirror is kept for everyone, so `read` sees every project. What it stored before a failure may have erased text too.
-pub(super) fn reading<T>(
-    session: &mut Session,
-    read: impl FnOnce(&mut Session) -> Result<T>,
-) -> Result<T> {
-    let outcome = session.seeing_all(read);
-    let finished = session.finish_erasures();
-    outcome.and_then(|value| finished.map(|()| value))
 }

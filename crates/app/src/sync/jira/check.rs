@@ -3,45 +3,45 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use scrumline_api::setup::Finding;
-use scrumline_core::team::{self, BoardId, Members};
-use scrumline_core::{Origin, ProjectKey, Result, SprintState, text};
+use scrumline_core::team::{BoardId, Members};
+use scrumline_core::{Error, ProjectKey, Result, SprintState, text};
 use scrumline_jira::{
     Account, Board, BoardList, Client, CustomField, Deployment, Landmarks, Plan, Query, Tour,
 };
 use scrumline_store::{Reader, items, projects};
 
 use super::credentials::{access, is_set_up};
+use super::state::is_ours;
 use super::{boards, named};
 use crate::Workspace;
+use crate::sync::named::in_settings;
+use crate::sync::source::Look;
+use crate::sync::sources::is_declared;
 
 const MOST_NAMED: usize = 3;
 
-/// What the doctor saw in Jira.
 #[derive(Default)]
-pub(crate) struct Look {
-    /// That of the sign-in and the project, and then the failure of any other project.
-    pub findings: Vec<Result<Finding>>,
+struct Seen {
+    /// Of projects other than the first.
+    failures: Vec<Error>,
     /// Those that were surveyed.
-    pub projects: Vec<ProjectKey>,
+    projects: Vec<ProjectKey>,
     boards: BTreeMap<BoardId, Board>,
 }
 
-impl Look {
-    /// Those of the surveyed projects, as a sync would store them.
-    pub fn boards(&self) -> Vec<team::Board> {
-        let all = Vec::from_iter(self.boards.values());
-        all.iter().map(|board| board.described(&all)).collect()
+pub(super) fn check(workspace: &Workspace) -> Look {
+    let mut seen = Seen::default();
+    let first = sign_in_and_survey(workspace, &mut seen);
+    let failures = seen.failures.into_iter().map(Err);
+    let all = Vec::from_iter(seen.boards.values());
+    Look {
+        findings: [first].into_iter().chain(failures).collect(),
+        projects: seen.projects,
+        boards: all.iter().map(|board| board.described(&all)).collect(),
     }
 }
 
-pub(crate) fn check(workspace: &Workspace) -> Look {
-    let mut look = Look::default();
-    let first = sign_in_and_survey(workspace, &mut look);
-    look.findings.insert(0, first);
-    look
-}
-
-fn sign_in_and_survey(workspace: &Workspace, look: &mut Look) -> Result<Finding> {
+fn sign_in_and_survey(workspace: &Workspace, seen: &mut Seen) -> Result<Finding> {
     if !is_set_up(&workspace.environment) {
         return Ok(Finding::Unused(
             "To read Jira, set JIRA_URL, JIRA_API_TOKEN and, for Cloud, JIRA_EMAIL",
@@ -57,14 +57,14 @@ fn sign_in_and_survey(workspace: &Workspace, look: &mut Look) -> Result<Finding>
     let signed_in = format!("{deployment}, as {}", account.name());
     let chosen = project(workspace);
     let found = match &chosen {
-        Some(project) => survey(workspace, &account, project, look),
+        Some(project) => survey(workspace, &account, project, seen),
         None => Ok("add --project KEY to check a project too".to_owned()),
     };
     for other in unread_projects(workspace) {
         if chosen.as_ref() != Some(&other)
-            && let Err(error) = survey(workspace, &account, &other, look)
+            && let Err(error) = survey(workspace, &account, &other, seen)
         {
-            look.findings.push(Err(error));
+            seen.failures.push(error);
         }
     }
     Ok(Finding::Works(format!("{signed_in}; {}", found?)))
@@ -75,7 +75,7 @@ fn survey(
     workspace: &Workspace,
     account: &Account,
     project: &ProjectKey,
-    look: &mut Look,
+    seen: &mut Seen,
 ) -> Result<String> {
     let client = Client::new(account.clone(), project, &workspace.settings.jira);
     let survey = client.survey(&Landmarks::default(), BoardList::Ask)?;
@@ -85,7 +85,7 @@ fn survey(
     let named = named::boards_in(&workspace.settings, project);
     let tour = client.tour(
         &survey,
-        look.boards.values(),
+        seen.boards.values(),
         &Plan {
             named: &named,
             only: None,
@@ -125,8 +125,8 @@ fn survey(
     let points = source_of("points", &fields.points);
     let flags = source_of("flags", &fields.flagged);
     let boards = describe(&teams, &tour);
-    look.projects.push(project.clone());
-    look.boards.extend(tour.boards.clone());
+    seen.projects.push(project.clone());
+    seen.boards.extend(tour.boards.clone());
     Ok(format!(
         "{project} has {boards}, {running}, {points}, {flags}"
     ))
@@ -153,7 +153,7 @@ fn describe(teams: &[&Board], tour: &Tour) -> String {
     }
 }
 
-/// The named project unless its items are kept here, or else the only mirror.
+/// The named project unless its items come from elsewhere, or else the only mirror.
 fn project(workspace: &Workspace) -> Option<ProjectKey> {
     let with_items = |tx: &Reader| {
         let mut found = Vec::new();
@@ -168,13 +168,11 @@ fn project(workspace: &Workspace) -> Option<ProjectKey> {
     let stored = workspace
         .has_store()
         .then(|| workspace.open_store()?.read(with_items));
-    let (mirrors, local): (Vec<_>, Vec<_>) = stored
-        .into_iter()
-        .flatten()
-        .flatten()
-        .partition(|project| project.origin == Origin::Mirror);
+    let (mirrors, others): (Vec<_>, Vec<_>) =
+        stored.into_iter().flatten().flatten().partition(is_ours);
     match (&workspace.settings.project, &mirrors[..]) {
-        (Some(named), _) => local
+        (Some(named), _) if is_declared(&workspace.settings, named) => None,
+        (Some(named), _) => others
             .iter()
             .all(|project| project.key != *named)
             .then(|| named.clone()),
@@ -189,7 +187,8 @@ fn unread_projects(workspace: &Workspace) -> Vec<ProjectKey> {
     let store = workspace.find_store().unwrap_or_default();
     let stored = store.and_then(|mut store| store.read(projects::all).ok());
     let stored = stored.unwrap_or_default();
-    let mut keys = named::in_settings(&workspace.settings);
+    let mut keys = in_settings(&workspace.settings);
+    keys.retain(|key| !is_declared(&workspace.settings, key));
     keys.retain(|key| stored.iter().all(|project| project.key != *key));
     keys
 }

@@ -1,19 +1,18 @@
-//! Carrying out a proposal in Jira, at most once.
+//! Carrying out a proposal at its item's source, at most once.
 //!
-//! It is marked unconfirmed before it is sent. Only proof that Jira did not take it makes it wait again,
+//! It is marked unconfirmed before it is sent. Only proof that the source did not take it makes it wait again,
 //! so a timeout, a crash or a second approver can never send it twice.
 
-use jiff::SignedDuration;
 use scrumline_core::proposal::{Action, Proposal, Seen, Status};
-use scrumline_core::{Code, Error, FullItem, Key, Result, is_tagged, text};
-use scrumline_jira::{Sent, Writer};
-use scrumline_store::{Reader, Store, proposals};
+use scrumline_core::{Code, Error, FullItem, Key, Result, Visibility, is_tagged, text};
+use scrumline_source::{Edit, Sent, WriteId};
+use scrumline_store::{Reader, Store, full_items, proposals};
+use sha2::{Digest, Sha256};
 
-use super::decision::changed_since_shown;
-use super::decision::{Decision, Edit, get, settle, waiting};
-use crate::Workspace;
+use super::decision::{Decision, changed_since_shown, edit_of, get, settle, waiting};
 use crate::gate::Admitted;
-use crate::sync::Visit;
+use crate::sync::{self, Visit};
+use crate::{Workspace, privacy};
 
 pub(super) fn carry_out(
     session: &mut Admitted,
@@ -36,18 +35,18 @@ pub(super) fn carry_out(
     let moves_before = session
         .store
         .read(|tx| answered_moves(tx, key, &decision.workspace))?;
-    let mut visit = Visit::begin(session, key)?;
-    let before = visit.reread()?;
+    let mut visit = sync::require_source(session, &key.project())?.visit(session, key)?;
+    let reread = |visit: &mut dyn Visit| read_afresh(visit, key, &decision.workspace);
+    let before = reread(&mut *visit)?;
     if let Some(outgrown) = visit
         .store()
         .write(|tx| decision.retire_if_outgrown(tx, proposal, seen, before.as_ref()))?
     {
         return Err(outgrown);
     }
-    let write = match edit {
-        Edit::Comment(text) => Writer::new(visit.client()).comment(key, text),
-        Edit::Transition(state) => Writer::new(visit.client()).transition(key, state)?,
-    };
+    let before = before.expect("an issue that is gone has outgrown its proposals");
+    let writer = visit.writer()?;
+    let send = writer.prepare(&before, edit, write_id(proposal))?;
 
     let claimed = visit.store().write(|tx| {
         if let Edit::Transition(_) = edit {
@@ -55,26 +54,24 @@ pub(super) fn carry_out(
         }
         decision.take(tx, *id, Status::Unconfirmed, None)
     })?;
-    match Writer::new(visit.client()).send(write) {
+    match send() {
         Sent::Written => {
             let done = confirm(visit.store(), &claimed)?;
             // The write stands even if the mirror has to wait for the next sync to show it.
-            let _ = visit.reread();
+            let _ = reread(&mut *visit);
             Ok(done)
         }
-        Sent::Refused(failure) => {
-            let error = Error::from(failure);
+        Sent::Refused(error) => {
             note_failure(visit.store(), proposal, &error)?;
             Err(error.hint(format!("Nothing was written. Check that the account may make this change, then run `scrumline approve {id}` again")))
         }
-        Sent::Unknown(failure) => {
+        Sent::Unknown(error) => {
             let count = |full_item: Option<FullItem>| {
                 full_item.map_or(0, |full_item| times_shown(edit, &full_item))
             };
-            if count(visit.reread().ok().flatten()) > count(before) {
+            if count(reread(&mut *visit).ok().flatten()) > times_shown(edit, &before) {
                 return confirm(visit.store(), &claimed);
             }
-            let error = Error::from(failure);
             note_failure(visit.store(), &claimed, &error)?;
             Err(unconfirmed(proposal, &format!(" ({})", error.message)))
         }
@@ -91,7 +88,7 @@ pub(super) fn close(
     if is_being_sent(sent, &decision.workspace) {
         return Err(sent.already_decided());
     }
-    // Closing claims nothing about Jira, so it goes ahead where Jira cannot be asked.
+    // Closing claims nothing about the source, so it goes ahead where that cannot be asked.
     let _ = look_for(session, sent);
     session.store.write(|tx| {
         let now = get(tx, sent.id)?;
@@ -105,11 +102,13 @@ pub(super) fn close(
     })
 }
 
-/// Whether its sender may still be waiting for Jira. One that gave up has said why, and one that crashed is timed out.
+/// Whether its sender may still be waiting for the source. One that gave up has said why, and one that crashed is timed out.
 fn is_being_sent(proposal: &Proposal, workspace: &Workspace) -> bool {
     // The write, and the look that follows a lost answer.
-    let longest =
-        SignedDuration::from_secs(workspace.settings.jira.timeout_seconds.get().into()) * 2;
+    let source = edit_of(proposal).and_then(|(_, seen)| sync::called(seen.source.as_ref()?));
+    let longest = source
+        .map(|source| source.timeout(workspace) * 2)
+        .unwrap_or_default();
     let is_recent = |at| workspace.environment.now().duration_since(at).abs() <= longest;
     proposal.status == Status::Unconfirmed
         && proposal.detail.is_none()
@@ -118,8 +117,14 @@ fn is_being_sent(proposal: &Proposal, workspace: &Workspace) -> bool {
 
 /// Marks a sent proposal done if its issue shows it, and returns it as it then stands.
 fn look_for(session: &mut Admitted, sent: &Proposal) -> Result<Proposal> {
-    let issue = Visit::begin(session, &sent.key)?.reread()?;
-    let shown = Edit::of(sent)
+    let workspace = session.workspace.clone();
+    let source = sync::require_source(session, &sent.key.project())?;
+    let issue = read_afresh(
+        &mut *source.visit(session, &sent.key)?,
+        &sent.key,
+        &workspace,
+    )?;
+    let shown = edit_of(sent)
         .zip(issue)
         .map_or(0, |((edit, _), issue)| times_shown(edit, &issue));
     session.store.write(|tx| {
@@ -140,7 +145,26 @@ fn look_for(session: &mut Admitted, sent: &Proposal) -> Result<Proposal> {
     })
 }
 
-/// The moves of an issue that have gone to Jira.
+/// `None` if the source no longer shows the issue.
+fn read_afresh(
+    visit: &mut dyn Visit,
+    key: &Key,
+    workspace: &Workspace,
+) -> Result<Option<FullItem>> {
+    visit.reread()?;
+    privacy::finish_erasures(workspace, visit.store())?;
+    let issue = visit.store().read(|tx| full_items::get(tx, key))?;
+    Ok(issue.filter(|issue| issue.history.item.visibility != Visibility::Gone))
+}
+
+/// The time tells apart the proposals of two stores that mirror one project.
+fn write_id(proposal: &Proposal) -> WriteId {
+    let named = format!("{} {} {}", proposal.key, proposal.id, proposal.proposed_at);
+    let digest = Sha256::digest(named.as_bytes());
+    WriteId(std::array::from_fn(|place| digest[place]))
+}
+
+/// The moves of an issue that have gone to its source.
 fn sent_moves(tx: &Reader, key: &Key) -> Result<impl Iterator<Item = Proposal>> {
     Ok(proposals::about(tx, key)?.into_iter().filter(|it| {
         matches!(it.action, Action::Transition { .. })
@@ -203,7 +227,7 @@ fn note_failure(store: &mut Store, standing: &Proposal, error: &Error) -> Result
     })
 }
 
-/// How often the issue shows what was proposed. Jira may respell a comment's spacing and markup.
+/// How often the issue shows what was proposed. A source may respell a comment's spacing and markup.
 fn times_shown(edit: Edit, issue: &FullItem) -> usize {
     let letters = |text: &str| {
         text.replace("&#92;", "")
@@ -221,8 +245,10 @@ fn times_shown(edit: Edit, issue: &FullItem) -> usize {
     }
 }
 
-fn unconfirmed(Proposal { id, key, .. }: &Proposal, cause: &str) -> Error {
+fn unconfirmed(proposal: &Proposal, cause: &str) -> Error {
+    let Proposal { id, key, .. } = proposal;
+    let source = proposal.destination();
     Error::failed(Code::Unconfirmed, format!("Proposal {id} was sent, and {key} does not show it{cause}")).hint(format!(
-        "It is never sent again. Look at {key} in Jira; `scrumline approve {id}` checks again, and `scrumline reject {id}` closes it"
+        "It is never sent again. Look at {key} in {source}; `scrumline approve {id}` checks again, and `scrumline reject {id}` closes it"
     ))
 }

@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use scrumline_core::team::BoardId;
-use scrumline_core::{Key, Origin, Project, ProjectKey, Result, SourceName};
+use scrumline_core::{Key, Origin, Project, ProjectKey, Result};
 use scrumline_jira::{Board, BoardList, Client, Converter, Plan, Tour};
 use scrumline_store::{Writer, facts, mirror, projects};
 
 use super::contact::Contact;
-use super::state::{Coverage, Discovery, Releases, is_trusted};
-use super::{boards, named, write};
+use super::state::{Coverage, Discovery, name};
+use super::{boards, named};
 use crate::Session;
+use crate::sync::state::{Releases, is_trusted};
+use crate::sync::write;
 
 /// The boards to read.
 pub(super) enum Due {
@@ -89,7 +91,7 @@ impl Contact {
 
         let has_sprints = |board: &&Board| board.is_a_teams_in(key) && board.has_sprints();
         let project = Project {
-            source: Some(SourceName("Jira".to_owned())),
+            source: Some(name()),
             site: server.site.clone(),
             time_zone: self
                 .account

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use scrumline_core::{Key, ProjectKey, Result};
+use scrumline_core::{Held, Key, ProjectKey, Result};
 use scrumline_jira::wire::Id;
 use scrumline_store::Reader;
-use scrumline_store::mirror::{self, Held};
+use scrumline_store::mirror;
 
 pub(super) struct Holdings {
     project: ProjectKey,

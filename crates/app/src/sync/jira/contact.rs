@@ -6,12 +6,12 @@ use jiff::{SignedDuration, Timestamp};
 use scrumline_core::team::BoardId;
 use scrumline_core::{ProjectKey, Result};
 use scrumline_jira::{Account, Landmarks};
-use scrumline_store::{facts, projects};
+use scrumline_store::facts;
 
 use super::credentials::access;
-use super::state::{Discovery, is_trusted};
-use super::{named, write};
+use super::state::Discovery;
 use crate::Session;
+use crate::sync::state::is_trusted;
 
 /// Jira's search lags behind its changes.
 const OVERLAP: SignedDuration = SignedDuration::from_mins(5);
@@ -63,19 +63,4 @@ impl Contact {
             .map_or(self.now, |clock| clock.min(self.now))
             - OVERLAP
     }
-}
-
-/// Refuses a project that this caller may not have mirrored, before Jira is asked anything.
-pub(super) fn admit(session: &mut Session, key: &ProjectKey) -> Result<()> {
-    access(&session.workspace.environment)?;
-    session.store.read(|tx| {
-        projects::get(tx, key)?.map_or(Ok(()), |project| write::require_mirror(tx, &project))
-    })?;
-    if named::is_named(session, key)? {
-        return Ok(());
-    }
-    // The server's account in Jira may see projects that its callers may not.
-    session
-        .caller
-        .require_keyholder(&format!("starting a mirror of {key}"))
 }

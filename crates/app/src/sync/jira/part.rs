@@ -18,20 +18,10 @@ use super::boards::{self, Progress};
 use super::run::SyncRun;
 use super::survey::Surveyed;
 use super::{outside, relatives};
+use crate::sync::source::Focus;
 
 /// Of the issues in no sprint, so many of the newest are read, and so many of the pressing are read again.
 const FROM_THE_BACKLOG: usize = 50;
-
-/// What a report is going to be about.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Focus<'a> {
-    /// A past time, in place of now.
-    pub at: Option<Timestamp>,
-    /// One sprint, in place of those running.
-    pub sprint: Option<&'a str>,
-    /// On a Kanban board, work finished before this is of no interest.
-    pub since: Timestamp,
-}
 
 pub(super) enum Scope {
     Sprints {

@@ -12,10 +12,12 @@ use scrumline_jira::{Board, Converter, Lookout};
 use scrumline_store::{Reader, Store, facts, mirror};
 
 use super::contact::Contact;
-use super::state::{Coverage, Discovery, WholeSync, is_trusted, last_failure, unchecked_epics};
-use super::{boards, named, outside, whole, write};
+use super::state::{Coverage, Discovery, WholeSync, unchecked_epics};
+use super::{boards, named, outside, whole};
 use crate::Session;
 use crate::settings::Settings;
+use crate::sync::state::{is_trusted, last_failure};
+use crate::sync::write;
 
 /// Up to this many teams, every sync reads everything.
 pub(super) const FEW_TEAMS: usize = 5;

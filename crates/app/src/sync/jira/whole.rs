@@ -6,14 +6,15 @@ use std::rc::Rc;
 use jiff::{SignedDuration, Timestamp};
 use scrumline_api::Progress;
 use scrumline_api::sync::ProjectSynced;
-use scrumline_core::{ItemQuery, ProjectKey, Result, Visibility, text};
+use scrumline_core::{ProjectKey, Result, Visibility, text};
 use scrumline_jira::{Content, Query, Unread};
-use scrumline_store::{Reader, Store, glimpses, items, mirror};
+use scrumline_store::{Reader, Store, glimpses, mirror};
 
 use super::outside;
 use super::run::SyncRun;
 use super::state::{Coverage, WholeSync};
 use super::survey::Surveyed;
+use crate::sync::write;
 
 /// `round` holds the projects that are being synced with this one. What cannot be read is added to `notes`.
 pub(super) fn read_all(
@@ -52,22 +53,11 @@ pub(super) fn read_all(
         coverage.whole = Some(whole);
     };
     run.finish(advance, glimpses::prune)?;
-    let issues = run.store.read(|tx| count(tx, key))?;
+    let issues = run.store.read(|tx| write::count(tx, key))?;
     Ok(ProjectSynced {
         issues,
         ..run.synced
     })
-}
-
-pub(super) fn count(tx: &Reader, project: &ProjectKey) -> Result<usize> {
-    items::count(
-        tx,
-        project,
-        &ItemQuery {
-            all: true,
-            ..ItemQuery::default()
-        },
-    )
 }
 
 /// Going by Jira's own times as well covers a clock that runs ahead of them.
@@ -136,5 +126,5 @@ fn unread_note(Unread { issue, why, .. }: &Unread) -> String {
         Some(key) => key.to_string(),
         None => format!("The issue with the id {}", text::list(issue.id)),
     };
-    format!("{name} could not be read ({why}). The next sync tries again.")
+    write::unread_note(&name, why)
 }
