@@ -103,7 +103,7 @@ pub fn put_off_scheduled_sync(workspace: &Workspace) {
         return;
     };
     let has_repositories = !workspace.settings.pull_requests.repositories().is_empty();
-    if !has_repositories && !scrumline_app::sync::is_set_up(&workspace.environment) {
+    if !has_repositories && !scrumline_app::sync::is_jira_set_up(&workspace.environment) {
         return;
     }
     let just_now =
