@@ -1,5 +1,6 @@
 //! The sprint runner, with real git and agents that are shell scripts.
 
+mod acp;
 mod agents;
 mod checkup;
 mod classes;
@@ -23,3 +24,4 @@ mod shared;
 pub mod shop;
 mod stalls;
 mod teams;
+mod wrap_up;

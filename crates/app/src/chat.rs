@@ -3,7 +3,7 @@
 mod channel;
 mod route;
 
-pub use scrumline_chat::Delivery;
+pub use scrumline_chat::{Delivery, markdown};
 
 pub use self::channel::Chat;
 pub(crate) use self::channel::{SET_UP_HINT, no_channel};

@@ -40,6 +40,6 @@ pub use self::reasons::{Alarm, DropReason, Halt, Waiting};
 pub use self::run::{Job, Note, Phase, Run, Said, Task};
 pub use self::sandbox::{Confinement, Mechanism, Network, SandboxChoice};
 pub use self::timer::Timer;
-pub use self::usage::{Allowance, Role, Tokens, Window, Windows};
+pub use self::usage::{Allowance, Bill, Role, Tokens, Window, Windows};
 pub use self::velocity::Velocity;
 pub use self::week::Week;

@@ -1,43 +1,43 @@
 //! One run of a coding agent: a fresh process, its channel, and the limits that end it.
 
+pub(crate) mod acp;
 mod assignment;
 mod calls;
+mod conversation;
 pub mod hook;
-mod output;
+pub(crate) mod output;
 pub(crate) mod preset;
 pub(crate) mod prompt;
 mod session_file;
+mod watch;
 
-use std::fs;
-use std::ops::ControlFlow::{Break, Continue};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::{fs, io, thread};
 
+use scrumline_core::runs::Role;
 use scrumline_core::runs::settings::AgentSettings;
-use scrumline_core::runs::{Role, Windows};
 use scrumline_core::{Result, text};
 use scrumline_git::Variables;
 
 pub(crate) use self::assignment::{Assignment, Supervisor};
-use self::calls::AgentCalls;
+use self::calls::{AgentCalls, LastCall};
+use self::conversation::Conversation;
+use self::hook::Referee;
 use self::output::Transcript;
 use self::preset::OwnSandbox;
 use self::session_file::SessionFile;
+use self::watch::{Terms, Watch};
 use crate::channel::Channel;
 use crate::folders::io_error;
 use crate::guard::NOT_STARTED;
-use crate::process::{Finished, Launch, Progress};
+use crate::process::{Finished, Launch};
 use crate::sandbox::Access;
 use crate::scheduler::{AgentRun, Ending};
 use crate::team::Team;
 
 /// Between looks at an agent's channel.
 const TICK: Duration = Duration::from_millis(10);
-
-/// When an agent's last call was answered. `None` while one waits for the record, which is not the agent's silence.
-struct LastCall(Mutex<Option<Instant>>);
 
 impl Team {
     pub(crate) fn run_agent(
@@ -59,7 +59,7 @@ impl Team {
         let input = log.with_extension("prompt");
         let prompt =
             prompt.clone() + &prompt::surroundings(self.sandbox.is_on().then_some(&access.section));
-        fs::write(&input, prompt).map_err(io_error(&input))?;
+        fs::write(&input, &prompt).map_err(io_error(&input))?;
         let channel = Channel::open(folder)?;
         let mut variables =
             preset::configure(agent, channel.announce(self.agent_variables(&agent.env)))
@@ -80,75 +80,88 @@ impl Team {
             OwnSandbox::Blocked
         };
         let command = preset::command(agent, &self.machine.settings_folder, own_sandbox);
-        let mut calls = AgentCalls::new(self, supervisor.agent(), &assignment);
 
-        let silence_limit = agent.silence_limit(
-            supervisor
-                .box_length()
-                .unwrap_or(self.machine.settings.sprint_length),
-        );
-        let product = preset::output(agent);
-        let grace = self.launcher.grace.0;
-        let mut transcript = Transcript::default();
-        let mut session_file = SessionFile::new(self.sandbox.home(&access), &variables);
-        let mut told = Windows::default();
-        let mut looked = Instant::now();
-        let last_call = LastCall(Mutex::new(Some(Instant::now())));
+        let referee = Referee::new(card.filter(|_| role == Role::Developer), folder);
+        let mut calls = AgentCalls::new(self, supervisor.agent(), &referee);
+        let last_call = LastCall::now();
+        let (said, to_relay) = mpsc::channel();
+        let conversation = Conversation::start(agent, prompt, said, &referee);
         let launch = Launch {
             input: Some(&input),
+            relayed: conversation.keeps_input_open().then_some(&to_relay),
             log: Some(log),
             ..Launch::new(&command, folder, &variables)
         };
-        let watch = |progress: &Progress| {
-            transcript.read(product, progress.lines);
-            if looked.elapsed() > Duration::from_secs(1) {
-                looked = Instant::now();
-                session_file.catch_up(&mut transcript);
-            }
-            if transcript.windows != told {
-                told = transcript.windows;
-                supervisor.windows_changed(role, told);
-            }
-            let silent_for = progress.silent_for.min(last_call.elapsed());
-            if supervisor.wants_stop() {
-                Break(Ending::Stopped)
-            } else if transcript.finished && silent_for > grace {
-                Break(Ending::Exited)
-            } else if silent_for > silence_limit.0 {
-                Break(Ending::OverLimit(format!("was silent for {silence_limit}")))
-            } else if progress.running_for > agent.time_limit.0 {
-                Break(Ending::OverLimit(format!(
-                    "ran for its whole time_limit of {}",
-                    agent.time_limit
-                )))
-            } else if transcript
-                .tokens()
-                .is_some_and(|tokens| tokens.counted() > agent.token_limit)
-            {
-                Break(Ending::OverLimit(format!(
-                    "used more than its token_limit of {}",
-                    agent.token_limit
-                )))
-            } else {
-                Continue(())
-            }
+        let terms = Terms {
+            team: self,
+            role,
+            agent,
+            supervisor,
+            referee: &referee,
+            last_call: &last_call,
+            log,
         };
+        let session_file = SessionFile::new(self.sandbox.home(&access), &variables);
+        let mut watch = Watch::new(terms, conversation, session_file);
         // On a thread of their own, so that the agent is still watched and logged while the record is away.
         let finished = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel();
             scope.spawn(|| answer_until(ended, &channel, &mut calls, &variables, &last_call));
-            self.sandbox.run(&self.launcher, &launch, &access, watch)
+            self.follow_agent(role, agent, &launch, &access, &mut watch)
         });
         let finished = finished.map_err(io_error(log))?;
-        session_file.catch_up(&mut transcript);
-        supervisor.windows_changed(role, transcript.windows);
-        let ending = ending(finished, &transcript, role);
+        let stopped = watch.stopping.take().map(|(why, _)| why);
+        let seen = ending(&finished, stopped, &watch.transcript, role);
+        let ending = match watch.conversation.ending(seen, &watch.transcript) {
+            // Work that the sprint's end cut short is neither finished nor failed, unless its report says so.
+            Ending::Exited | Ending::Crashed(_) if watch.was_cut_short => Ending::Stopped,
+            ending => ending,
+        };
         Ok(AgentRun {
             said: calls.said,
             question: calls.question,
-            tokens: transcript.tokens(),
+            tokens: watch.transcript.tokens(),
+            bill: watch.transcript.bill(),
             ..AgentRun::new(name.clone(), ending)
         })
+    }
+
+    /// Runs its process, and a second one if that is the way to give it the wrap-up message.
+    fn follow_agent(
+        &self,
+        role: Role,
+        agent: &AgentSettings,
+        launch: &Launch,
+        access: &Access,
+        watch: &mut Watch,
+    ) -> io::Result<Finished<()>> {
+        let first = self
+            .sandbox
+            .run(&self.launcher, launch, access, |progress| {
+                watch.look(progress)
+            })?;
+        let Some(session) = watch.session_to_resume() else {
+            return Ok(first);
+        };
+        let message = tempfile::NamedTempFile::new()?;
+        fs::write(&message, prompt::wrap_up(role))?;
+        let command = [launch.command, &preset::resuming(agent, &session)].concat();
+        let launch = Launch {
+            command: &command,
+            input: Some(message.path()),
+            ..*launch
+        };
+        let access = Access {
+            is_resumed: true,
+            ..access.clone()
+        };
+        let second = self
+            .sandbox
+            .run(&self.launcher, &launch, &access, |progress| {
+                watch.look(progress)
+            });
+        watch.catch_up();
+        second
     }
 
     /// Adds what the role's settings give, and what `scrumline` needs in order to run there.
@@ -167,21 +180,10 @@ impl Team {
             .extend(self.machine.granted(&agent.read, &agent.write));
         Access {
             network: access.network.online(),
-            product: agent.preset,
+            product: preset::maker(agent),
             section: format!("runner.agents.{}", role.as_str()),
             ..access
         }
-    }
-}
-
-impl LastCall {
-    fn set(&self, answered: Option<Instant>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = answered;
-    }
-
-    fn elapsed(&self) -> Duration {
-        let answered = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        answered.map_or(Duration::ZERO, |at| at.elapsed())
     }
 }
 
@@ -205,13 +207,19 @@ fn answer_until(
     }
 }
 
-fn ending(finished: Finished<Ending>, transcript: &Transcript, role: Role) -> Ending {
+/// `stopped` is why the runner ended it, if it did.
+pub(crate) fn ending(
+    finished: &Finished<()>,
+    stopped: Option<Ending>,
+    transcript: &Transcript,
+    role: Role,
+) -> Ending {
     let last_line = text::shorten(finished.tail.lines().next_back().unwrap_or("nothing"), 300);
     let last_words = match &finished.denial {
         Some(denial) => format!("{last_line}. {}", denial.trim_end_matches('.')),
         None => last_line,
     };
-    match (transcript.ending(), finished.stopped, finished.status) {
+    match (transcript.ending(), stopped, finished.status) {
         (Some(ending @ (Ending::RateLimited(_) | Ending::Unusable(_))), ..) => ending,
         (Some(ending), None | Some(Ending::Exited), _) | (_, Some(ending), _) => ending,
         (None, None, 0) => Ending::Exited,

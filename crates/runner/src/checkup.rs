@@ -2,16 +2,22 @@
 
 use std::fs;
 use std::ops::ControlFlow::{Break, Continue};
+use std::sync::mpsc;
 
 use scrumline_api::setup::{Check, Finding};
-use scrumline_core::runs::{Mechanism, Role, Timer};
+use scrumline_core::runs::settings::Product;
+use scrumline_core::runs::{Mechanism, ObjectId, Role, Timer};
 use scrumline_core::{Code, Error, Result, text};
 
-use crate::agent::preset;
+use crate::agent::hook::Referee;
+use crate::agent::output::Transcript;
+use crate::agent::preset::{self, OwnSandbox};
+use crate::agent::{self, acp};
 use crate::folders::io_error;
 use crate::git::Repository;
 use crate::machine::Machine;
 use crate::process::Launch;
+use crate::scheduler::Ending;
 use crate::team::Team;
 use crate::workbench::{Ran, Readiness, Workbench};
 
@@ -81,6 +87,13 @@ impl Team {
             Readiness::SpoiltByChange(said) | Readiness::Broken(said) => Ran::NotStarted(said),
             Readiness::Stopped => Ran::Stopped,
         };
+        if matches!(ran, Ran::Failed(_))
+            && matches!(bench.run(&repository.settings.check)?, Ran::Passed)
+        {
+            return Ok(Finding::Partial(format!(
+                "It is flaky on {branch} of {name}: it failed, and then passed"
+            )));
+        }
         let said = match ran {
             Ran::Passed => return Ok(Finding::Works(format!("It passes on {branch} of {name}"))),
             Ran::Failed(said) | Ran::NotStarted(said) => text::shorten(said.trim(), 600),
@@ -98,12 +111,15 @@ impl Team {
         let agent = self.machine.agent(role)?;
         let name = role.as_str();
         let Some(repository) = repository else {
-            self.check_agent(role, |_| true)?;
+            self.check_agent(role, None)?;
             let untried = format!("The {name} was not started, since no repository was reached");
             return Ok(Finding::Partial(untried));
         };
         let tip = repository.latest_tip()?;
-        self.check_agent(role, |path| repository.has_file(&tip, path))?;
+        self.check_agent(role, Some((repository, &tip)))?;
+        if preset::dialect(agent) == Product::Acp {
+            return self.try_acp_agent(role, repository, &tip);
+        }
         let Some(command) = preset::version_command(agent, &self.machine.settings_folder) else {
             return Ok(Finding::Works(format!(
                 "The {name}'s command is there; it was not started, since that might spend tokens"
@@ -137,5 +153,72 @@ impl Team {
             )
         });
         Err(Error::failed(Code::AgentUnusable, message).hint(hint))
+    }
+
+    /// Opens a session and gives it no prompt.
+    fn try_acp_agent(
+        &self,
+        role: Role,
+        repository: &Repository,
+        tip: &ObjectId,
+    ) -> Result<Finding> {
+        let agent = self.machine.agent(role)?;
+        let name = role.as_str();
+        let scratch = repository.scratch("agent", tip)?;
+        let access = self.access_of(role, agent, repository.access(&scratch.folder, Some(role)));
+        let command = preset::command(agent, &self.machine.settings_folder, OwnSandbox::Blocked);
+        let variables = self.agent_variables(&agent.env);
+        let referee = Referee::new(None, &scratch.folder);
+        let (said, to_relay) = mpsc::channel();
+        let mut client = acp::Client::start(said, &referee, None);
+        let mut transcript = Transcript::default();
+        let launch = Launch {
+            relayed: Some(&to_relay),
+            ..Launch::new(&command, &scratch.folder, &variables)
+        };
+        let finished = self
+            .sandbox
+            .run(&self.launcher, &launch, &access, |progress| {
+                transcript.read(Product::Acp, progress.lines);
+                client.hear(progress.lines, &mut transcript);
+                if transcript.finished || progress.running_for > TIME_TO_START.0 {
+                    Break(())
+                } else {
+                    Continue(())
+                }
+            });
+        let finished = finished.map_err(io_error(&scratch.folder))?;
+        let stopped = finished.stopped.map(|()| {
+            if transcript.finished {
+                Ending::Exited
+            } else {
+                Ending::OverLimit(format!("gave no answer in {TIME_TO_START}"))
+            }
+        });
+        let why = match client.ending(
+            agent::ending(&finished, stopped, &transcript, role),
+            &transcript,
+        ) {
+            Ending::Exited | Ending::Stopped => {
+                return Ok(Finding::Works(format!(
+                    "The {name} speaks ACP, and opens a session. Its model was not tried"
+                )));
+            }
+            Ending::RateLimited(_) => {
+                return Ok(Finding::Partial(format!("The {name} is at its rate limit")));
+            }
+            Ending::Crashed(why) | Ending::OverLimit(why) => format!("It {why}"),
+            Ending::Unusable(why) => why,
+        };
+        let hint = finished.denial.unwrap_or_else(|| {
+            format!(
+                "Sign in to it, and check command, env, read and write under [runner.agents.{name}]"
+            )
+        });
+        Err(Error::failed(
+            Code::AgentUnusable,
+            format!("The {name} does not start. {why}"),
+        )
+        .hint(hint))
     }
 }

@@ -1,9 +1,12 @@
 //! A small process that stands between the runner and each program that it starts.
 //!
-//! Its standard input is a lifeline. A byte on it asks for the program to be stopped, and its end means that the
-//! runner has died, however suddenly. Either way, nothing that the program started outlives the guard.
+//! Its standard input is a lifeline. A line on it is for the program's input, or else asks for the program to be
+//! stopped. Its end means that the runner has died, however suddenly. Nothing that the program started outlives the guard.
 
+use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
+use std::process::ChildStdin;
+use std::sync::mpsc;
 use std::time::Duration;
 
 #[cfg(unix)]
@@ -13,11 +16,20 @@ use rustix::process::Pid;
 /// script that ran may pass that on.
 pub(crate) const NOT_STARTED: i32 = 213;
 
+/// Begins a line that is for the program.
+pub(crate) const RELAY: &str = ">";
+/// The line that closes the program's input.
+pub(crate) const CLOSE: &str = "close";
+/// How many lines may wait for a program that does not read them. Later ones are dropped.
+const MOST_UNREAD: usize = 4096;
+
 pub struct Guard {
     /// Held while anything runs, so that a restarted runner can wait for the last one's programs.
     pub lock: PathBuf,
     /// The program's standard input.
     pub input: PathBuf,
+    /// Its standard input is instead what the runner relays.
+    pub is_relayed: bool,
     /// Between signals.
     pub grace: Duration,
     /// How long the program may go on after the runner has died.
@@ -56,7 +68,6 @@ impl Guard {
     #[cfg(unix)]
     fn watch(&self) -> std::io::Result<i32> {
         use std::fs::File;
-        use std::io::{self, Read};
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
 
@@ -72,14 +83,19 @@ impl Guard {
             .command
             .split_first()
             .ok_or(io::ErrorKind::InvalidInput)?;
+        let input = if self.is_relayed {
+            Stdio::piped()
+        } else {
+            File::open(&self.input)?.into()
+        };
         let mut command = std::process::Command::new(program);
-        let child = Pid::from_child(
-            &command
-                .args(arguments)
-                .stdin(File::open(&self.input)?)
-                .process_group(0)
-                .spawn()?,
-        );
+        let mut spawned = command
+            .args(arguments)
+            .stdin(input)
+            .process_group(0)
+            .spawn()?;
+        let pipe = spawned.stdin.take();
+        let child = Pid::from_child(&spawned);
         // `killall scrumline` ends the guard too. Then this shell, in the program's group, sees its input close.
         // It holds the lock as its output, and fails to start only if the group has already gone.
         let _deputy = std::process::Command::new("/bin/sh")
@@ -102,7 +118,7 @@ impl Guard {
             ..
         } = *self;
         std::thread::spawn(move || {
-            let asked = io::stdin().read(&mut [0]).is_ok_and(|bytes| bytes > 0);
+            let asked = relay_until_stop(pipe);
             if !asked {
                 std::thread::sleep(linger);
             }
@@ -150,6 +166,31 @@ impl Guard {
             .filter(|status| *status != NOT_STARTED)
             .unwrap_or(1))
     }
+}
+
+/// Follows the lifeline, which no program can hold up by not reading. False if it ended with no request to stop.
+fn relay_until_stop(pipe: Option<ChildStdin>) -> bool {
+    let mut relay = pipe.map(|mut pipe| {
+        let (relay, lines) = mpsc::sync_channel::<String>(MOST_UNREAD);
+        std::thread::spawn(move || {
+            lines
+                .iter()
+                .try_for_each(|line| pipe.write_all(line.as_bytes()))
+        });
+        relay
+    });
+    for line in io::stdin().lock().lines().map_while(Result::ok) {
+        if line == CLOSE {
+            relay = None;
+        } else if let Some(said) = line.strip_prefix(RELAY) {
+            let _ = relay
+                .as_ref()
+                .map(|relay| relay.try_send(format!("{said}\n")));
+        } else {
+            return true;
+        }
+    }
+    false
 }
 
 /// The leader of the session that bubblewrap makes for its program.

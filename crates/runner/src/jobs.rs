@@ -12,7 +12,7 @@ use scrumline_api::runs::agents::{GetStoryBackground, RunAgent, StoryBackground}
 use scrumline_api::runs::logs::{LogState, PutStoryDiff, RunningJob};
 use scrumline_api::runs::steps::{CheckLease, GetClosedRequests};
 use scrumline_core::runs::{
-    Diff, JobId, ObjectId, Role, Run, StoryCard, StoryChange, Task, Timer, Windows,
+    Backlog, Diff, JobId, ObjectId, Role, Run, StoryCard, StoryChange, Task, Windows,
 };
 use scrumline_core::{Code, Error, Key, Result, text};
 
@@ -415,8 +415,8 @@ impl Supervisor for Worker<'_> {
         self.stop.load(Ordering::Relaxed)
     }
 
-    fn box_length(&self) -> Option<Timer> {
-        Some(self.run.backlog.length())
+    fn backlog(&self) -> Option<&Backlog> {
+        Some(&self.run.backlog)
     }
 
     fn windows_changed(&self, role: Role, windows: Windows) {

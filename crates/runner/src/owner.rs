@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use scrumline_api::runs::agents::RunAgent;
 use scrumline_api::runs::rulings::GetImpediments;
 use scrumline_api::runs::timetable::{CommitAhead, GetShapingWork, GetTimetable, ShapingWork};
-use scrumline_core::runs::{Role, Timer, Tokens, Windows, settings};
+use scrumline_core::runs::{Backlog, Role, Tokens, Windows, settings};
 use scrumline_core::{Code, Error, Result, text};
 
 use crate::agent::{Assignment, Supervisor, prompt};
@@ -175,7 +175,7 @@ impl Supervisor for Unwatched {
         self.0.load(Ordering::Relaxed)
     }
 
-    fn box_length(&self) -> Option<Timer> {
+    fn backlog(&self) -> Option<&Backlog> {
         None
     }
 

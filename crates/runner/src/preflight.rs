@@ -1,13 +1,14 @@
 //! What is refused before any agent's work has been paid for.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use scrumline_core::runs::Role;
+use scrumline_core::runs::{ObjectId, Role};
 use scrumline_core::{Code, Error, Result, text};
 
 use crate::agent::preset::{self, OwnSandbox};
 use crate::git::Repository;
+use crate::sandbox::is_program;
 use crate::team::Team;
 
 impl Team {
@@ -22,7 +23,7 @@ impl Team {
         [Role::Developer, Role::Reviewer]
             .into_iter()
             .chain(owner)
-            .try_for_each(|role| self.check_agent(role, |_| true))
+            .try_for_each(|role| self.check_agent(role, None))
     }
 
     /// A repository, fetched, in which stories can be built and checked.
@@ -30,7 +31,7 @@ impl Team {
         let repository = self.repository(name)?;
         let tip = repository.latest_tip()?;
         for role in [Role::Developer, Role::Reviewer] {
-            self.check_agent(role, |path| repository.has_file(&tip, path))?;
+            self.check_agent(role, Some((&repository, &tip)))?;
         }
         self.check_commands(&repository)?;
         repository.fetch_contents(&tip)?;
@@ -41,7 +42,7 @@ impl Team {
         let name = &repository.name;
         // A story may yet add the check's own script.
         let check = &repository.settings.check[0];
-        if !self.can_start(check, |_| true) {
+        if !self.can_start(check) {
             return Err(Error::invalid(
                 Code::NoProgram,
                 format!("The check's program {} is not installed", text::quoted(check)),
@@ -54,7 +55,7 @@ impl Team {
     fn check_preparation(&self, repository: &Repository) -> Result<()> {
         let name = &repository.name;
         if let Some(program) = repository.settings.setup.first()
-            && !self.can_start(program, |_| true)
+            && !self.can_start(program)
         {
             let message = format!(
                 "The set-up's program {} is not installed",
@@ -65,7 +66,7 @@ impl Team {
             )));
         }
         if let Some(program) = repository.settings.format.iter().flatten().next()
-            && !self.can_start(program, |_| true)
+            && !self.can_start(program)
         {
             let message = format!("The formatter {} is not installed", text::quoted(program));
             return Err(Error::invalid(Code::NoProgram, message).hint(format!(
@@ -95,27 +96,52 @@ impl Team {
         Ok(())
     }
 
-    pub(crate) fn check_agent(&self, role: Role, in_checkout: impl Fn(&str) -> bool) -> Result<()> {
-        let program = preset::command(
-            self.machine.agent(role)?,
-            &self.machine.settings_folder,
-            OwnSandbox::Blocked,
-        )
-        .swap_remove(0);
-        if self.can_start(&program, in_checkout) {
-            return Ok(());
-        }
+    /// A relative program that is not beside the settings is looked for in `checkout`, if that is known.
+    pub(crate) fn check_agent(
+        &self,
+        role: Role,
+        checkout: Option<(&Repository, &ObjectId)>,
+    ) -> Result<()> {
+        let agent = self.machine.agent(role)?;
+        let program = preset::command(agent, &self.machine.settings_folder, OwnSandbox::Blocked)
+            .swap_remove(0);
+        let (is_there, is_executable) = match checkout {
+            Some((repository, tip)) if is_in_checkout(&program) => (
+                repository.has_file(tip, &program),
+                !repository.has_plain_file(tip, &program),
+            ),
+            None if is_in_checkout(&program) => return Ok(()),
+            _ => (
+                self.places_of(&program).iter().any(|file| file.is_file()),
+                self.can_start(&program),
+            ),
+        };
         let role = role.as_str();
-        Err(Error::invalid(Code::NoProgram, format!("The {role} agent's program {} is not there", text::quoted(&program)))
-            .hint(format!("Install it, or give its path from scrumline.toml as command under [runner.agents.{role}]")))
+        let named = format!("The {role} agent's program {}", text::quoted(&program));
+        if !is_there {
+            Err(Error::invalid(Code::NoProgram, format!("{named} is not there"))
+                .hint(format!("Install it, or give its path from scrumline.toml as command under [runner.agents.{role}]")))
+        } else if !is_executable {
+            Err(
+                Error::invalid(Code::NoProgram, format!("{named} is not executable"))
+                    .hint("Run `chmod +x` on it, and commit that if it is in the repository"),
+            )
+        } else {
+            Ok(())
+        }
     }
 
-    fn can_start(&self, program: &str, in_checkout: impl Fn(&str) -> bool) -> bool {
-        if program.contains('/') && Path::new(program).is_relative() {
-            return in_checkout(program);
-        }
-        let variables = self.agent_variables(&[]);
-        std::env::split_paths(variables.get("PATH").unwrap_or_default())
-            .any(|folder| folder.join(program).is_file())
+    fn can_start(&self, program: &str) -> bool {
+        is_in_checkout(program) || self.places_of(program).iter().any(|file| is_program(file))
     }
+
+    fn places_of(&self, program: &str) -> Vec<PathBuf> {
+        let variables = self.agent_variables(&[]);
+        let folders = std::env::split_paths(variables.get("PATH").unwrap_or_default());
+        folders.map(|folder| folder.join(program)).collect()
+    }
+}
+
+fn is_in_checkout(program: &str) -> bool {
+    program.contains('/') && Path::new(program).is_relative()
 }

@@ -5,12 +5,13 @@ use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant, SystemTime};
 
 use scrumline_core::runs::{LONGEST_LOG, Timer};
 use scrumline_git::Variables;
 
+use crate::guard::{CLOSE, RELAY};
 use crate::lines::Lines;
 
 const TICK: Duration = Duration::from_millis(15);
@@ -29,6 +30,8 @@ pub(crate) struct Launch<'a> {
     pub folder: &'a Path,
     pub variables: &'a Variables,
     pub input: Option<&'a Path>,
+    /// In place of `input`: what the program is told as it runs.
+    pub relayed: Option<&'a Receiver<Input>>,
     /// It is added to.
     pub log: Option<&'a Path>,
     /// How long it may go on if the runner dies.
@@ -44,11 +47,19 @@ impl<'a> Launch<'a> {
             folder,
             variables,
             input: None,
+            relayed: None,
             log: None,
             linger: Timer::seconds(0),
             is_wrapped: false,
         }
     }
+}
+
+/// For a running program's standard input.
+pub(crate) enum Input {
+    /// Without a line break.
+    Line(String),
+    Close,
 }
 
 /// What a watcher is shown, many times a second.
@@ -108,15 +119,20 @@ impl Launcher {
                 running_for: started.elapsed(),
                 silent_for: heard.elapsed(),
             };
-            if let ControlFlow::Break(reason) = watch(&progress)
-                && stopped.is_none()
-                && !is_over
-            {
+            let flow = watch(&progress);
+            let Some(lifeline) = lifeline.as_mut().filter(|_| stopped.is_none() && !is_over) else {
+                continue;
+            };
+            // These fail only if the guard has already gone.
+            for input in launch.relayed.into_iter().flat_map(Receiver::try_iter) {
+                let _ = match input {
+                    Input::Line(line) => writeln!(lifeline, "{RELAY}{line}"),
+                    Input::Close => writeln!(lifeline, "{CLOSE}"),
+                };
+            }
+            if let ControlFlow::Break(reason) = flow {
                 stopped = Some(reason);
-                // It fails only if the guard has already gone.
-                let _ = lifeline
-                    .as_mut()
-                    .map(|lifeline| lifeline.write_all(b"stop"));
+                let _ = writeln!(lifeline, "stop");
             }
         }
         Ok(Finished {
@@ -154,6 +170,7 @@ impl Launcher {
         command
             .args([self.grace, launch.linger].map(|timer| timer.to_string()))
             .args(launch.is_wrapped.then_some("--wrapped"))
+            .args(launch.relayed.map(|_| "--relay"))
             .arg("--")
             .args(launch.command)
             .current_dir(launch.folder);

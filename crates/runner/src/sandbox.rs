@@ -28,6 +28,7 @@ use scrumline_git::Variables;
 
 pub(crate) use self::access::Access;
 use self::enclosure::{Policy, Walls};
+pub(crate) use self::toolchains::is_program;
 use crate::guard::NOT_STARTED;
 use crate::machine::Machine;
 use crate::process::{Finished, Launch, Launcher, Progress, note_in};

@@ -16,6 +16,8 @@ pub struct Args {
     linger: Timer,
     #[arg(long)]
     wrapped: bool,
+    #[arg(long)]
+    relay: bool,
     #[arg(last = true)]
     command: Vec<String>,
 }
@@ -27,6 +29,7 @@ pub fn run(
         grace,
         linger,
         wrapped,
+        relay,
         command,
     }: Args,
     _: &Invocation,
@@ -35,6 +38,7 @@ pub fn run(
         Guard {
             lock,
             input,
+            is_relayed: relay,
             grace: grace.0,
             linger: linger.0,
             is_wrapped: wrapped,

@@ -14,7 +14,7 @@ pub struct Args {
     /// Take the running sprint
     #[arg(long, conflicts_with_all = ["name", "post"])]
     running: bool,
-    /// Print Markdown at a terminal too, as is done into a pipe or a file
+    /// Print Markdown. For people's sprints, that is also what goes into a pipe or a file
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
     /// Also post it to chat; for the runner's sprints
@@ -58,7 +58,11 @@ pub fn run(
         found => found?,
     };
     invocation.print(&report, |report| {
-        terminal::message::render(&report.message())
+        if markdown {
+            scrumline_app::chat::markdown(&report.message())
+        } else {
+            terminal::message::render(&report.message())
+        }
     })?;
     if post {
         screening.settle_for_runner(invocation)?;

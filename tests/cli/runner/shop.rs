@@ -20,7 +20,11 @@ KEY=$SCRUMLINE_ITEM
 echo $$ >> "$NOTES/pids"
 echo "$SCRUMLINE_ROLE $KEY" >> "$NOTES/runs"
 RUN=$(grep -cx "$SCRUMLINE_ROLE $KEY" "$NOTES/runs")
-cat > "$NOTES/$SCRUMLINE_ROLE-$KEY-$RUN"
+case "$*" in
+    acp) ;;
+    *--input-format*) read -r first; printf '%s\n' "$first" ;;
+    *) cat ;;
+esac > "$NOTES/$SCRUMLINE_ROLE-$KEY-$RUN"
 done_() { scrumline report "$KEY" --status done; }
 approve() { git rev-parse HEAD >> "$NOTES/approved"; scrumline review "$KEY" --approve; }
 hang() { sleep 300 & echo $! >> "$NOTES/pids"; wait; }

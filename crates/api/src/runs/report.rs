@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::runs::{
-    Confinement, Flake, Impediment, Minutes, ObjectId, Phase, Revert, Ruling, Story, StoryOrigin,
-    Tokens,
+    Bill, Confinement, Flake, Impediment, Minutes, ObjectId, Phase, Revert, Ruling, Story,
+    StoryOrigin, Tokens,
 };
 use scrumline_core::{Key, Points};
 use serde::{Deserialize, Serialize};
@@ -65,6 +65,8 @@ pub struct SprintReport {
     pub tokens: Option<Tokens>,
     pub tokens_per_merged_point: Option<u64>,
     pub planning_tokens: Option<u64>,
+    #[serde(default)]
+    pub bill: Bill,
     pub reverts: Vec<Revert>,
     pub alarms: Vec<String>,
     /// Runs of the check that failed, where a later one passed on the same files.

@@ -198,8 +198,10 @@ impl SprintReport {
                 Timer(Duration::from_secs_f64((*minutes)? * 60.0))
             ))
         }));
-        let or_unknown = |tokens: Option<u64>| {
-            tokens.map_or_else(|| "unknown".to_owned(), |tokens| tokens.to_string())
+        let or_unknown = |tokens: Option<u64>| match tokens {
+            Some(tokens) if self.bill.uncounted_runs > 0 => format!("at least {tokens}"),
+            Some(tokens) => tokens.to_string(),
+            None => "unknown".to_owned(),
         };
         let paused = if self.paused {
             "; this sprint was paused, and does not count"
@@ -233,6 +235,11 @@ impl SprintReport {
         figures.extend(
             self.planning_tokens
                 .map(|tokens| format!("Tokens for planning and rulings: {tokens}")),
+        );
+        figures.extend(
+            self.bill
+                .cost_in_words()
+                .map(|cost| format!("Cost: {cost}")),
         );
         if !self.flakes.is_empty() {
             let flakes = text::count(self.flakes.len(), "flake");

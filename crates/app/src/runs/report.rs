@@ -116,6 +116,7 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
         tokens: Tokens::total(run.cards.iter().map(|card| card.tokens)),
         tokens_per_merged_point: stored::tokens_per_point(std::slice::from_ref(run)),
         planning_tokens: run.planning.map(Tokens::counted),
+        bill: run.bill,
         reverts: documents::named(tx, project, run.name())?
             .into_iter()
             .map(|stored| stored.value)

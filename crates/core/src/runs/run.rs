@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Alarm, Allowance, Backlog, Confinement, DropReason, Flake, Halt, JobId, ObjectId, Question,
-    Queue, Role, Stage, StoryCard, StoryChange, Tokens,
+    Alarm, Allowance, Backlog, Bill, Confinement, DropReason, Flake, Halt, JobId, ObjectId,
+    Question, Queue, Role, Stage, StoryCard, StoryChange, Tokens,
 };
 use crate::{Code, Error, Key, Points, Result};
 
@@ -54,6 +54,9 @@ pub struct Run {
     pub ruled_up_to: i64,
     /// What the product owner agent used, in planning this sprint and ruling during it.
     pub planning: Option<Tokens>,
+    /// Of all its agents.
+    #[serde(default)]
+    pub bill: Bill,
     /// Written at the wrap, for the next sprint's agents.
     pub handoff: Option<String>,
     /// The weakest that any of its runners had.
@@ -176,6 +179,7 @@ impl Run {
             unshown: false,
             ruled_up_to: 0,
             planning: None,
+            bill: Bill::default(),
             handoff: None,
             sandbox: None,
         }

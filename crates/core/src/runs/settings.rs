@@ -81,7 +81,8 @@ pub struct Agents {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentSettings {
-    /// A coding agent whose command line is known; or leave it out and give a `command`.
+    /// A coding agent whose command line is known; or leave it out and give a `command`. With `acp`, the `command`
+    /// is any agent that speaks the [Agent Client Protocol](runner.md#agents-that-speak-acp).
     pub preset: Option<Product>,
     /// A program and its arguments, like `["./my-agent"]`. With a preset, the program that the preset's arguments
     /// follow.
@@ -111,6 +112,7 @@ pub enum Product {
     Claude,
     Codex,
     Opencode,
+    Acp,
     None,
 }
 
@@ -263,13 +265,14 @@ impl RunnerSettings {
     /// The agent for a role that must be played.
     pub fn usable_agent(&self, role: Role) -> Result<&AgentSettings> {
         let is_usable = |agent: &&AgentSettings| {
-            !agent.command.is_empty() || agent.preset.is_some_and(|preset| preset != Product::None)
+            !agent.command.is_empty()
+                || !matches!(agent.preset, None | Some(Product::Acp | Product::None))
         };
         self.agent(role).filter(is_usable).ok_or_else(|| {
             let role = role.as_str();
             Error::invalid(Code::NoAgent, format!("No {role} agent is set up")).hint(format!(
                 "Add [runner.agents.{role}] to scrumline.toml, \
-                 with preset = \"claude\", \"codex\" or \"opencode\", or a command"
+                 with preset = \"claude\", \"codex\" or \"opencode\", or a command, which preset = \"acp\" needs too"
             ))
         })
     }

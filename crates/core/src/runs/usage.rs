@@ -7,6 +7,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::budget::Cost;
+
 #[derive(
     Debug,
     Clone,
@@ -34,6 +36,18 @@ pub struct Tokens {
     pub cache_read: u64,
     pub cache_write: u64,
     pub output: u64,
+}
+
+/// What agents said that their runs cost, and how much they left unsaid.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "AgentsBill")]
+pub struct Bill {
+    /// The agents' own estimate. Absent if none gave one.
+    pub dollars: Option<Cost>,
+    /// Runs that gave no cost.
+    pub unpriced_runs: u32,
+    /// Runs whose tokens are unknown, or known only in part.
+    pub uncounted_runs: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -92,6 +106,33 @@ impl Add for Tokens {
             cache_read: self.cache_read.saturating_add(other.cache_read),
             cache_write: self.cache_write.saturating_add(other.cache_write),
             output: self.output.saturating_add(other.output),
+        }
+    }
+}
+
+impl Bill {
+    pub fn cost_in_words(self) -> Option<String> {
+        let at_least = if self.unpriced_runs > 0 {
+            "at least "
+        } else {
+            ""
+        };
+        Some(format!(
+            "{at_least}{}, by the agents' own estimate",
+            self.dollars?
+        ))
+    }
+}
+
+impl Add for Bill {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let known = self.dollars.into_iter().chain(other.dollars);
+        Self {
+            dollars: self.dollars.or(other.dollars).map(|_| known.sum()),
+            unpriced_runs: self.unpriced_runs.saturating_add(other.unpriced_runs),
+            uncounted_runs: self.uncounted_runs.saturating_add(other.uncounted_runs),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use scrumline_api::runs::agents::RunAgent;
-use scrumline_core::runs::{Role, StoryCard, Timer, Windows};
+use scrumline_core::runs::{Backlog, Role, StoryCard, Windows};
 
 use crate::sandbox::Access;
 
@@ -24,6 +24,6 @@ pub(crate) trait Supervisor {
     fn agent(&self) -> RunAgent;
     fn wants_stop(&self) -> bool;
     /// Of the sprint that the run is part of.
-    fn box_length(&self) -> Option<Timer>;
+    fn backlog(&self) -> Option<&Backlog>;
     fn windows_changed(&self, role: Role, windows: Windows);
 }

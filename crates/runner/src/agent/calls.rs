@@ -1,19 +1,19 @@
 //! Answers what one agent sends through its channel. The record decides what its role allows.
 
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
 use scrumline_api::runs::agents::{CallForAgent, RunAgent};
-use scrumline_core::runs::{Question, Role, Said};
+use scrumline_core::runs::{Question, Said};
 use scrumline_core::{Code, Error, Result};
 use serde_json::Value;
 
-use super::assignment::Assignment;
-use super::hook::{HOOK, ToolUse};
+use super::hook::{HOOK, Referee, ToolUse};
 use crate::team::Team;
 
 /// What one run may send, apart from its hook's questions. The least that a call costs bounds their number.
 const MOST_BYTES: usize = 8 << 20;
 const LEAST_COST: usize = MOST_BYTES / 1000;
-const MOST_WANTED: usize = 100;
-const LONGEST_PATH: usize = 4096;
 
 pub(super) struct AgentCalls<'a> {
     /// The agent's last report or verdict.
@@ -21,21 +21,21 @@ pub(super) struct AgentCalls<'a> {
     pub question: Option<Question>,
     team: &'a Team,
     agent: RunAgent,
-    assignment: &'a Assignment<'a>,
-    /// Paths that the hook refused, which a ruling on scope would allow.
-    wanted: Vec<String>,
+    referee: &'a Referee<'a>,
     received: usize,
 }
 
+/// When an agent's last call was answered. `None` while one waits for the record, which is not the agent's silence.
+pub(super) struct LastCall(Mutex<Option<Instant>>);
+
 impl<'a> AgentCalls<'a> {
-    pub fn new(team: &'a Team, agent: RunAgent, assignment: &'a Assignment) -> Self {
+    pub fn new(team: &'a Team, agent: RunAgent, referee: &'a Referee<'a>) -> Self {
         Self {
             said: None,
             question: None,
             team,
             agent,
-            assignment,
-            wanted: Vec::new(),
+            referee,
             received: 0,
         }
     }
@@ -63,27 +63,39 @@ impl<'a> AgentCalls<'a> {
         }
         if let Some(question) = answered.question {
             self.question = Some(Question {
-                paths: self.wanted.clone(),
+                paths: self.referee.wanted(),
                 ..question
             });
+        }
+        if self.said.is_some() || self.question.is_some() {
+            self.referee.conclude();
         }
         Ok(answered.answer)
     }
 
-    fn judge_tool_use(&mut self, arguments: Value) -> Result<()> {
+    fn judge_tool_use(&self, arguments: Value) -> Result<()> {
         let tool_use: ToolUse = serde_json::from_value(arguments).map_err(|error| {
             Error::invalid(Code::BadArguments, format!("Bad arguments: {error}"))
                 .hint("Send the tool's name and input")
         })?;
-        let Assignment { role, card, .. } = *self.assignment;
-        let folder = &self.assignment.access.worktree;
-        let building = card.filter(|_| role == Role::Developer);
-        let Some(objection) = tool_use.objection(building, folder) else {
-            return Ok(());
-        };
-        let is_new = |path: &String| path.len() <= LONGEST_PATH && !self.wanted.contains(path);
-        self.wanted.extend(tool_use.path_in(folder).filter(is_new));
-        self.wanted.truncate(MOST_WANTED);
-        Err(Error::refused(Code::NotAllowed, objection))
+        match self.referee.objection(&tool_use) {
+            Some(objection) => Err(Error::refused(Code::NotAllowed, objection)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl LastCall {
+    pub fn now() -> Self {
+        Self(Mutex::new(Some(Instant::now())))
+    }
+
+    pub fn set(&self, answered: Option<Instant>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = answered;
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        let answered = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        answered.map_or(Duration::ZERO, |at| at.elapsed())
     }
 }

@@ -1,7 +1,9 @@
-//! Refuses a tool call before it is made, with a reason, for agents that have hooks.
+//! Refuses a tool call before it is made, with a reason, for agents that have hooks or ask for permission.
 //! This saves wasted work and is no barrier: the diff is judged again before any merge.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use scrumline_core::runs::StoryCard;
 use scrumline_core::{Code, Error, Result};
@@ -11,6 +13,19 @@ use crate::channel::Channel;
 
 /// The name under which the hook reaches the runner.
 pub(super) const HOOK: &str = "before_tool_use";
+
+const MOST_WANTED: usize = 100;
+const LONGEST_PATH: usize = 4096;
+
+/// Judges the tool calls of one run.
+pub(crate) struct Referee<'a> {
+    pub(super) worktree: &'a Path,
+    /// The story, if the agent is its developer.
+    building: Option<&'a StoryCard>,
+    /// Paths that were refused, which a ruling on scope would allow.
+    wanted: Mutex<Vec<String>>,
+    has_concluded: AtomicBool,
+}
 
 /// As Claude Code sends it.
 #[derive(Serialize, Deserialize)]
@@ -39,9 +54,66 @@ pub fn ask(channel: &Channel, input: &[u8]) -> Result<()> {
     }
 }
 
+impl<'a> Referee<'a> {
+    pub fn new(building: Option<&'a StoryCard>, worktree: &'a Path) -> Self {
+        Self {
+            worktree,
+            building,
+            wanted: Mutex::default(),
+            has_concluded: AtomicBool::new(false),
+        }
+    }
+
+    pub(super) fn objection(&self, tool_use: &ToolUse) -> Option<String> {
+        let objection = tool_use.objection(self.building, self.worktree)?;
+        let mut wanted = self.wanted.lock().unwrap_or_else(PoisonError::into_inner);
+        let path = tool_use.path_in(self.worktree);
+        let new = path.filter(|path| path.len() <= LONGEST_PATH && !wanted.contains(path));
+        wanted.extend(new);
+        wanted.truncate(MOST_WANTED);
+        Some(objection)
+    }
+
+    pub(super) fn wanted(&self) -> Vec<String> {
+        self.wanted
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+    }
+
+    /// Notes that the agent has given its report, verdict or question, and so needs no more telling.
+    pub(super) fn conclude(&self) {
+        self.has_concluded.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn has_concluded(&self) -> bool {
+        self.has_concluded.load(Ordering::Relaxed)
+    }
+}
+
 impl ToolUse {
+    pub(super) fn running(command: String) -> Self {
+        Self {
+            tool_name: "Bash".to_owned(),
+            tool_input: Input {
+                command: Some(command),
+                file_path: None,
+            },
+        }
+    }
+
+    pub(super) fn writing(file: PathBuf) -> Self {
+        Self {
+            tool_name: "Write".to_owned(),
+            tool_input: Input {
+                command: None,
+                file_path: Some(file),
+            },
+        }
+    }
+
     /// The file that it writes, if that is in the worktree.
-    pub(super) fn path_in(&self, worktree: &Path) -> Option<String> {
+    fn path_in(&self, worktree: &Path) -> Option<String> {
         let file = worktree.join(self.tool_input.file_path.as_ref()?);
         let climbs = file.components().any(|part| part == Component::ParentDir);
         Some(
@@ -54,11 +126,7 @@ impl ToolUse {
     }
 
     /// `building` is the story, if the agent is its developer.
-    pub(super) fn objection(
-        &self,
-        building: Option<&StoryCard>,
-        worktree: &Path,
-    ) -> Option<String> {
+    fn objection(&self, building: Option<&StoryCard>, worktree: &Path) -> Option<String> {
         if self.tool_name == "AskUserQuestion" {
             return Some(
                 "Nobody is there to answer. Decide, or run `scrumline impediment KEY QUESTION` and stop".to_owned(),

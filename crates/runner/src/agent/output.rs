@@ -1,5 +1,6 @@
 //! What coding agents print, read for usage and limits. Only structured events count, never a model's prose.
 
+mod acp;
 mod claude;
 mod codex;
 mod opencode;
@@ -11,7 +12,7 @@ mod transcript;
 use scrumline_core::runs::settings::Product;
 use serde::Deserialize;
 
-pub(super) use self::transcript::Transcript;
+pub(crate) use self::transcript::Transcript;
 use self::transcript::parse;
 
 /// A line is read twice, since a tagged enum would hold all of it in memory, and give up where it nests deeply.
@@ -23,16 +24,17 @@ struct Tag {
 impl Transcript {
     /// Lines that are not known events are skipped.
     pub fn read(&mut self, product: Product, lines: &str) {
+        let events = lines
+            .lines()
+            .filter(|line| line.trim_start().starts_with('{'));
         let read = match product {
             Product::Claude => claude::read,
             Product::Codex => codex::read,
             Product::Opencode => opencode::read,
+            Product::Acp => return events.for_each(|line| acp::read(self, line)),
             Product::None => return,
         };
-        for line in lines
-            .lines()
-            .filter(|line| line.trim_start().starts_with('{'))
-        {
+        for line in events {
             if let Some(Tag { r#type }) = parse(line) {
                 read(self, &r#type, line);
             }

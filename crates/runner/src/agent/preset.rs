@@ -26,6 +26,9 @@ pub(crate) fn command(
     let (_, arguments) = program_and_arguments(preset);
     let mut command = program(agent, settings_folder);
     command.extend(arguments.split_whitespace().map(str::to_owned));
+    if dialect(agent) == Product::Claude {
+        command.extend(["--input-format", "stream-json"].map(str::to_owned));
+    }
     if preset == Product::Claude {
         let hook = json!({"matcher": "Bash|Edit|Write|NotebookEdit|AskUserQuestion", "hooks": [{"type": "command", "command": "scrumline sprint hook"}]});
         command.extend([
@@ -38,6 +41,15 @@ pub(crate) fn command(
     }
     command.extend(agent.args.iter().cloned());
     command
+}
+
+/// What is added to the command so that it takes up that session, with a prompt on its input.
+pub(super) fn resuming(agent: &AgentSettings, session: &str) -> Vec<String> {
+    let words: &[&str] = match agent.preset {
+        Some(Product::Codex) => &["resume", session, "-"],
+        _ => &["-s", session],
+    };
+    words.iter().map(|word| (*word).to_owned()).collect()
 }
 
 /// One that starts the program and calls no model. Only a preset is known to have one.
@@ -77,7 +89,7 @@ fn program_and_arguments(preset: Product) -> (&'static str, &'static str) {
             "exec --json --skip-git-repo-check --config approval_policy=never",
         ),
         Product::Opencode => ("opencode", "run --format json --title Scrumline"),
-        Product::None => ("", ""),
+        Product::Acp | Product::None => ("", ""),
     }
 }
 
@@ -97,7 +109,7 @@ fn codex_sandbox(own_sandbox: OwnSandbox) -> Vec<String> {
 }
 
 pub(super) fn configure(agent: &AgentSettings, variables: Variables) -> Variables {
-    if agent.preset != Some(Product::Opencode) {
+    if maker(agent) != Some(Product::Opencode) {
         return variables;
     }
     // What it would ask about ends the whole run; what is denied is only refused, and the model goes on.
@@ -108,5 +120,33 @@ pub(super) fn configure(agent: &AgentSettings, variables: Variables) -> Variable
 }
 
 pub(super) fn output(agent: &AgentSettings) -> Product {
-    agent.output.or(agent.preset).unwrap_or(Product::None)
+    match agent.preset {
+        Some(Product::Acp) => Product::Acp,
+        preset => agent.output.or(preset).unwrap_or(Product::None),
+    }
+}
+
+/// Whose way of being spoken to it has. That takes both the preset's command line, and output that can be followed.
+pub(crate) fn dialect(agent: &AgentSettings) -> Product {
+    match output(agent) {
+        Product::Acp => Product::Acp,
+        output if agent.preset == Some(output) => output,
+        _ => Product::None,
+    }
+}
+
+/// The product whose settings and login it needs. An ACP agent's command tells, as in `npx @scope/codex-acp@1`.
+pub(super) fn maker(agent: &AgentSettings) -> Option<Product> {
+    if output(agent) != Product::Acp {
+        return agent.preset;
+    }
+    agent
+        .command
+        .iter()
+        .find_map(|word| match word.rsplit('/').next()?.split('@').next()? {
+            "opencode" | "opencode-ai" => Some(Product::Opencode),
+            "claude-agent-acp" | "claude-code-acp" => Some(Product::Claude),
+            "codex-acp" => Some(Product::Codex),
+            _ => None,
+        })
 }

@@ -1,7 +1,7 @@
 //! What each agent is told. It starts cold, so this is all that it knows.
 
 use scrumline_core::runs::settings::RepositorySettings;
-use scrumline_core::runs::{DoneWhen, ObjectId, Paths, StoryCard};
+use scrumline_core::runs::{DoneWhen, ObjectId, Paths, Role, StoryCard};
 use scrumline_core::text;
 
 const UNATTENDED: &str = "Nobody is watching, and nobody can answer a question.";
@@ -119,6 +119,32 @@ pub(crate) fn reviewer(
     );
     section(&mut prompt, "How to finish", &how);
     prompt
+}
+
+/// For a run that is nearly out of time or tokens.
+pub(super) fn wrap_up(role: Role) -> &'static str {
+    match role {
+        Role::Developer => {
+            "Wrap up now: this run is about to be ended. Begin nothing new, and leave your work in this folder. \
+             If the story is finished, run: scrumline report --status done --summary \"what you did\". Otherwise, for \
+             the developer who will go on from here, run: scrumline report --status partial --summary \"what is left\""
+        }
+        Role::Reviewer => {
+            "Wrap up now: this run is about to be ended. If you have seen enough to judge the change, give your \
+             verdict with `scrumline review`. Otherwise stop, and another reviewer will judge it."
+        }
+        Role::ProductOwner => {
+            "Wrap up now: this run is about to be ended. Record what you have decided, and leave the rest."
+        }
+    }
+}
+
+/// For an agent that ended its turn after being refused, and could not be told why at the time.
+pub(super) fn refused(objections: &[String]) -> String {
+    format!(
+        "The runner refused a step of yours, for this reason:\n{}\nGo on without it, and end as your task says. {UNATTENDED}",
+        objections.join("\n")
+    )
 }
 
 /// What every agent is told of the machine. `section` holds its settings, if it is confined.

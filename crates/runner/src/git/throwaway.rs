@@ -46,6 +46,7 @@ impl Repository {
             granted: self.granted.clone(),
             network: self.settings.network,
             product: None,
+            is_resumed: false,
             section: format!("repositories.{}", self.name),
         }
     }

@@ -26,6 +26,12 @@ impl Repository {
         Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 
+    /// One that is neither executable nor a link.
+    pub fn has_plain_file(&self, commit: &ObjectId, path: &str) -> bool {
+        let listed = self.git(&["ls-tree", &commit.0, "--", path.trim_start_matches("./")]);
+        listed.is_ok_and(|entry| entry.starts_with("100644"))
+    }
+
     pub(super) fn text_of(&self, commit: &ObjectId, path: &str) -> Option<String> {
         self.git(&["cat-file", "blob", &format!("{commit}:{path}")])
             .ok()

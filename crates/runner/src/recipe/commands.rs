@@ -1,6 +1,6 @@
 //! Reads command lines loosely. It may see more than a shell would run, which costs only a person's yes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 const INTERPRETERS: &str = "sh bash dash zsh . source node nodejs tsx ts-node deno bun zx python python2 python3 ruby perl php pwsh go";
 /// Words after which the program is still to come.
@@ -81,6 +81,7 @@ impl<'a> Command<'a> {
     /// The words that would be run if they were files: the program, and an interpreter's script.
     pub fn programs(&self) -> Vec<&'a str> {
         let mut programs = Vec::new();
+        let settings: HashSet<&str> = self.settings().into_iter().collect();
         for word in self
             .words
             .iter()
@@ -102,7 +103,7 @@ impl<'a> Command<'a> {
                 continue;
             }
             programs.push(word);
-            if !is_among(name_of(word), INTERPRETERS) && !self.settings().contains(&word) {
+            if !is_among(name_of(word), INTERPRETERS) && !settings.contains(word) {
                 break;
             }
         }
@@ -150,14 +151,9 @@ impl<'a> Command<'a> {
 
     /// What it asks make or just for, if it runs one of them. Empty means the first rule.
     pub fn goals(&self) -> Option<Vec<&'a str>> {
-        let is_value = |word: &&str| {
-            self.settings().contains(word) || self.folders().any(|folder| folder == *word)
-        };
-        Some(
-            self.arguments_of(MAKERS)?
-                .filter(|word| !is_value(word))
-                .collect(),
-        )
+        let arguments = self.arguments_of(MAKERS)?;
+        let values: HashSet<&str> = self.settings().into_iter().chain(self.folders()).collect();
+        Some(arguments.filter(|word| !values.contains(word)).collect())
     }
 
     /// The packages' scripts that it may ask for.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use scrumline_core::runs::Paths;
 use serde_json::Value;
 
-use super::commands::{Command, Scripts, commands, is_among, name_of};
+use super::commands::{Scripts, commands, is_among, name_of};
 use super::files::Files;
 use super::kinds::Kind;
 use super::makefile::Makefile;
@@ -48,6 +48,23 @@ enum Namer {
     Recipe,
     /// A script, which as often runs the product as another tool.
     Script,
+}
+
+/// A word of a command, and what the command does with it.
+#[derive(Clone, Copy)]
+struct Mention<'a> {
+    word: &'a str,
+    namer: Namer,
+    is_run: bool,
+    is_settings: bool,
+    is_observed: bool,
+    is_for_make: bool,
+}
+
+/// Words that others may end with, as `--config=a.js` does with `a.js`.
+struct Endings<'a> {
+    words: HashSet<&'a str>,
+    lengths: BTreeSet<usize>,
 }
 
 struct Follower<'a> {
@@ -215,13 +232,23 @@ impl Follower<'_> {
                     self.reach.named.extend(new.map(|path| (path, Kind::Whole)));
                 }
             }
+            let goals = command.goals();
+            let programs = Endings::of(command.programs());
+            let settings = Endings::of(command.settings());
             for word in &command.words {
+                let mention = Mention {
+                    word,
+                    namer,
+                    is_run: programs.end(word),
+                    is_settings: settings.end(word),
+                    is_observed: command.is_observed,
+                    is_for_make: goals.is_some(),
+                };
                 for path in self.places(word.rsplit('=').next().unwrap_or(word), folder) {
-                    self.consider(path, word, &command, namer);
+                    self.consider(path, mention);
                 }
             }
-            for goal in command
-                .goals()
+            for goal in goals
                 .into_iter()
                 .flat_map(|goals| self.or_default(goals))
                 .collect::<Vec<_>>()
@@ -231,23 +258,26 @@ impl Follower<'_> {
         }
     }
 
-    /// Notes a file that `word` of a command may name, if it is a tool and not what is tested.
-    fn consider(&mut self, path: String, word: &str, command: &Command, namer: Namer) {
+    /// Notes a file that a word of a command may name, if it is a tool and not what is tested.
+    fn consider(&mut self, path: String, mention: Mention) {
+        let Mention {
+            word,
+            namer,
+            is_run,
+            is_settings,
+            is_observed,
+            is_for_make,
+        } = mention;
         let ending = name_of(&path)
             .rsplit_once('.')
             .map_or("", |(_, ending)| ending);
         let is_shell = is_among(ending, SHELL_ENDINGS);
         let is_there = self.paths.contains(path.as_str());
-        let is_run = command
-            .programs()
-            .iter()
-            .any(|program| word.ends_with(program));
-        let is_settings = command.settings().iter().any(|file| word.ends_with(file));
         let is_script = is_shell
             || is_among(ending, SCRIPT_ENDINGS)
             || is_run && word.contains('/') && ending.is_empty();
-        let is_product = command.is_observed
-            || is_among(path.split('/').next().unwrap_or_default(), PRODUCT_FOLDERS);
+        let is_product =
+            is_observed || is_among(path.split('/').next().unwrap_or_default(), PRODUCT_FOLDERS);
         let is_tool = match namer {
             Namer::Recipe if is_run && (is_there || is_script) => {
                 !is_product || looks_like_tool(&path)
@@ -262,7 +292,7 @@ impl Follower<'_> {
         if !is_tool || self.reach.named.contains_key(&path) {
             return;
         }
-        if is_settings && command.goals().is_some() {
+        if is_settings && is_for_make {
             return self.read_makefile(&path, folder_of(&path));
         }
         let stem = name_of(&path).split('.').next().unwrap_or_default();
@@ -342,6 +372,22 @@ impl Follower<'_> {
             places.extend(spelt_out.filter(|path| self.paths.contains(path.as_str())));
         }
         places
+    }
+}
+
+impl<'a> Endings<'a> {
+    fn of(words: Vec<&'a str>) -> Self {
+        Self {
+            lengths: words.iter().map(|word| word.len()).collect(),
+            words: words.into_iter().collect(),
+        }
+    }
+
+    fn end(&self, word: &str) -> bool {
+        let lengths = self.lengths.range(..=word.len());
+        lengths
+            .filter_map(|length| word.get(word.len() - length..))
+            .any(|ending| self.words.contains(ending))
     }
 }
 

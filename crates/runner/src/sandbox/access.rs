@@ -21,6 +21,8 @@ pub(crate) struct Access {
     pub network: Network,
     /// The agent whose login and settings it is given.
     pub product: Option<Product>,
+    /// Its agent takes up a session, so the files of the process before it stay in its home.
+    pub is_resumed: bool,
     /// Where the settings could grant it more, like `repositories.app`.
     pub section: String,
 }

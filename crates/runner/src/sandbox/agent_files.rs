@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use scrumline_core::runs::settings::Product;
 use scrumline_git::Variables;
 
+use super::access::Access;
 use super::grants::{Grants, Mode};
 use super::home;
 use crate::folders::link;
@@ -40,23 +41,29 @@ pub(super) struct Login {
 /// Furnishes a run's home. Whatever set-up left in the agent's folders goes first.
 pub(super) fn add(
     product: Product,
-    home: &Path,
+    access: &Access,
     user: &Variables,
     grants: &mut Grants,
 ) -> io::Result<Option<Login>> {
     let Some(layout) = Layout::of(product) else {
         return Ok(None);
     };
-    let folder = vacate(home, Path::new(layout.folder))?;
-    fs::create_dir(&folder)?;
+    let home = &access.home();
     let settings = fs::read_dir(home::of_user(user, layout.folder));
-    for entry in settings.into_iter().flatten().flatten() {
-        if layout.shows(&entry.file_name().to_string_lossy()) {
-            grants.add_own(&entry.path(), Mode::Read);
+    let entries = settings.into_iter().flatten().flatten();
+    let shown =
+        Vec::from_iter(entries.filter(|it| layout.shows(&it.file_name().to_string_lossy())));
+    for entry in &shown {
+        grants.add_own(&entry.path(), Mode::Read);
+    }
+    if !access.is_resumed {
+        let folder = vacate(home, Path::new(layout.folder))?;
+        fs::create_dir(&folder)?;
+        for entry in &shown {
             link(&entry.path(), &folder.join(entry.file_name()))?;
         }
+        copy_state(product, home, user)?;
     }
-    copy_state(product, home, user)?;
     Login::lend(
         home::of_user(user, layout.login),
         home,
@@ -70,7 +77,7 @@ fn copy_state(product: Product, home: &Path, user: &Variables) -> io::Result<()>
         Product::Claude => ".claude.json",
         // The model that the user last chose.
         Product::Opencode => ".local/state/opencode/model.json",
-        Product::Codex | Product::None => return Ok(()),
+        Product::Codex | Product::Acp | Product::None => return Ok(()),
     };
     let users = match user.get("CLAUDE_CONFIG_DIR") {
         Some(folder) if product == Product::Claude => Path::new(folder).join(place),
@@ -101,7 +108,7 @@ impl Layout {
                     tool tools",
                 login: ".local/share/opencode/auth.json",
             }),
-            Product::None => None,
+            Product::Acp | Product::None => None,
         }
     }
 

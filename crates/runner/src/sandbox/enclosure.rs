@@ -117,7 +117,7 @@ impl Policy {
 
         home::add_packages(access, &self.registries)?;
         let login = match access.product {
-            Some(product) => agent_files::add(product, &home, &self.variables, &mut grants)?,
+            Some(product) => agent_files::add(product, access, &self.variables, &mut grants)?,
             None => None,
         };
         home::add_grants(&home, &self.variables, &grants)?;

@@ -148,6 +148,7 @@ fn complaint(
         granted: Extra::default(),
         network,
         product: None,
+        is_resumed: false,
         section: String::new(),
     };
     fs::create_dir(&access.worktree)?;

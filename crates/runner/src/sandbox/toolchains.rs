@@ -106,7 +106,7 @@ fn add_what_is_around(grants: &mut Grants, programs: &Path) {
     }
 }
 
-fn is_program(file: &Path) -> bool {
+pub(crate) fn is_program(file: &Path) -> bool {
     let Ok(about) = file.metadata() else {
         return false;
     };

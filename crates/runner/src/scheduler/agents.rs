@@ -127,6 +127,7 @@ impl Scheduler {
             None => &mut self.run.planning,
         };
         *tokens = Tokens::total([*tokens, ran.tokens]);
+        self.run.bill = self.run.bill + ran.bill;
         match task {
             Task::Develop(key) => self.developer_ended(&key, ran),
             Task::Review(change) => self.reviewer_ended(change, ran),

@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use scrumline_core::Key;
 use scrumline_core::runs::lint::Standing;
 use scrumline_core::runs::{
-    Diff, Fit, JobId, ObjectId, Question, Role, Ruling, Said, StoryChange, Tokens, Windows,
+    Bill, Diff, Fit, JobId, ObjectId, Question, Role, Ruling, Said, StoryChange, Tokens, Windows,
 };
 
 #[derive(Debug)]
@@ -38,6 +38,7 @@ pub struct AgentRun {
     pub said: Option<Said>,
     pub question: Option<Question>,
     pub tokens: Option<Tokens>,
+    pub bill: Bill,
     /// What a developer's branch holds now.
     pub diff: Option<Diff>,
 }
@@ -86,6 +87,7 @@ impl AgentRun {
             said: None,
             question: None,
             tokens: None,
+            bill: Bill::default(),
             diff: None,
         }
     }

@@ -27,13 +27,14 @@ struct Outcome {
     terminal_reason: Option<String>,
     subtype: Option<String>,
     result: Option<String>,
+    total_cost_usd: Option<f64>,
     #[serde(rename = "modelUsage")]
     by_model: Option<BTreeMap<String, Usage>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Limit {
+pub(super) struct Limit {
     status: String,
     rate_limit_type: Option<String>,
     utilization: Option<f64>,
@@ -75,21 +76,7 @@ struct Usage {
 
 pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option<()> {
     match tag {
-        "rate_limit_event" => {
-            let (limit, known) = (
-                parse::<RateLimit>(line)?.rate_limit_info,
-                transcript.windows,
-            );
-            let unified = limit.unified_windows.unwrap_or_default();
-            transcript.windows.update(Windows {
-                five_hour: limit.window("five_hour", unified.five_hour, known.five_hour),
-                seven_day: limit.window("seven_day", unified.seven_day, known.seven_day),
-            });
-            if limit.status == "rejected" && limit.is_using_overage != Some(true) {
-                transcript.failure =
-                    Some(Ending::RateLimited(limit.resets_at.and_then(from_epoch)));
-            }
-        }
+        "rate_limit_event" => parse::<RateLimit>(line)?.rate_limit_info.apply(transcript),
         "assistant" => {
             let Assistant { message, error } = parse(line)?;
             transcript.finished = false;
@@ -105,15 +92,18 @@ pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option
             transcript.count_call(&message.id?, message.usage?.tokens());
         }
         "result" => {
+            transcript.has_ended_a_turn = true;
             let Outcome {
                 is_error,
                 api_error_status,
                 terminal_reason,
                 subtype,
                 result,
+                total_cost_usd,
                 by_model,
             } = parse(line)?;
             transcript.finished = true;
+            transcript.dollars = transcript.dollars.max(total_cost_usd.unwrap_or(0.0));
             if let Some(total) = Tokens::total(
                 by_model
                     .iter()
@@ -138,6 +128,18 @@ pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option
 }
 
 impl Limit {
+    pub(super) fn apply(self, transcript: &mut Transcript) {
+        let known = transcript.windows;
+        let unified = self.unified_windows.unwrap_or_default();
+        transcript.windows.update(Windows {
+            five_hour: self.window("five_hour", unified.five_hour, known.five_hour),
+            seven_day: self.window("seven_day", unified.seven_day, known.seven_day),
+        });
+        if self.status == "rejected" && self.is_using_overage != Some(true) {
+            transcript.failure = Some(Ending::RateLimited(self.resets_at.and_then(from_epoch)));
+        }
+    }
+
     /// The event's own figures stand for the window that it names. A reset that it leaves out is the `known` one.
     fn window(&self, name: &str, unified: Option<Fill>, known: Option<Window>) -> Option<Window> {
         let own = Fill {

@@ -6,6 +6,20 @@ use serde::Deserialize;
 use super::refusal::{Refusal, says};
 use super::transcript::{Transcript, parse, window};
 
+/// The kinds of item that do something, unlike a message or a list of things to do.
+const STEPS: [&str; 3] = ["command_execution", "file_change", "mcp_tool_call"];
+
+#[derive(Deserialize)]
+struct AboutItem {
+    item: Item,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    id: String,
+    r#type: String,
+}
+
 #[derive(Deserialize)]
 struct Started {
     thread_id: String,
@@ -66,7 +80,15 @@ struct Usage {
 
 pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option<()> {
     match tag {
-        "thread.started" => transcript.thread = Some(parse::<Started>(line)?.thread_id),
+        "thread.started" => transcript.name_thread(parse::<Started>(line)?.thread_id),
+        "item.started" | "item.completed" => {
+            let Item { id, r#type } = parse::<AboutItem>(line)?.item;
+            match tag {
+                _ if !STEPS.contains(&r#type.as_str()) => {}
+                "item.started" => transcript.begin_step(&id),
+                _ => transcript.end_step(&id),
+            }
+        }
         "turn.completed" => {
             transcript.finished = true;
             transcript.total = Some(parse::<Completed>(line)?.usage.tokens());
@@ -103,11 +125,7 @@ pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option
 
 /// These are the program's own words; it gives no code.
 fn refusal(message: &str) -> Option<Refusal> {
-    let unpaid = [
-        "quota exceeded",
-        "exceeded your current quota",
-        "to use codex with your chatgpt plan",
-    ];
+    let unpaid = ["quota exceeded", "to use codex with your chatgpt plan"];
     if says(message, &unpaid) {
         return Some(Refusal::Unpaid);
     }

@@ -6,6 +6,15 @@ use serde::Deserialize;
 use super::refusal::Refusal;
 use super::transcript::{Transcript, parse};
 
+/// It is in one step at a time, which is a call of its model with the tools that this asks for.
+const STEP: &str = "step";
+
+#[derive(Deserialize)]
+struct StepStart {
+    #[serde(rename = "sessionID")]
+    session: String,
+}
+
 #[derive(Deserialize)]
 struct StepFinish {
     part: Step,
@@ -20,6 +29,7 @@ struct Failed {
 struct Step {
     reason: Option<String>,
     tokens: Option<Usage>,
+    cost: Option<f64>,
 }
 
 #[derive(Deserialize, Default)]
@@ -55,10 +65,16 @@ struct Detail {
 
 pub(super) fn read(transcript: &mut Transcript, tag: &str, line: &str) -> Option<()> {
     match tag {
-        "step_start" => transcript.finished = false,
+        "step_start" => {
+            transcript.finished = false;
+            transcript.begin_step(STEP);
+            transcript.name_thread(parse::<StepStart>(line)?.session);
+        }
         "step_finish" => {
             let StepFinish { part } = parse(line)?;
             transcript.finished = part.reason.as_deref() == Some("stop");
+            transcript.end_step(STEP);
+            transcript.dollars += part.cost.unwrap_or(0.0).max(0.0);
             let Usage {
                 input,
                 output,

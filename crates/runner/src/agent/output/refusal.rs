@@ -8,7 +8,9 @@ const UNPAID: &[&str] = &[
     "insufficient_quota",
     "insufficient credits",
     "insufficient balance",
-    "402 payment required",
+    "payment required",
+    "exceeded your current quota",
+    "billing_error",
 ];
 const SIGNED_OUT: &[&str] = &[
     "could not be refreshed",
@@ -17,6 +19,15 @@ const SIGNED_OUT: &[&str] = &[
     "missing environment variable",
     "not logged in",
     "please run /login",
+    "incorrect api key",
+    "invalid api key",
+    "invalid x-api-key",
+    "api key not valid",
+    "api key is missing",
+    "authentication required",
+    "authentication_failed",
+    "authentication_error",
+    "providerautherror",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -352,5 +352,6 @@ fn recordings_of_codex_and_opencode() {
         (edit.tokens(), edit.finished),
         (tokens(1200, 800, 0, 100), true)
     );
+    assert_eq!(edit.bill().dollars, Some(0.0017.into()));
     assert!(!recorded(Opencode, &["opencode/scripted-permission-refused"]).finished);
 }
