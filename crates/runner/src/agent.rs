@@ -12,7 +12,7 @@ mod session_file;
 mod watch;
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
 use scrumline_core::runs::Role;
