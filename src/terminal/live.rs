@@ -66,6 +66,12 @@ pub fn sprint(sprint: &LiveSprint) -> String {
             ))
         }),
     );
+    let cards = sprint.columns.iter().flat_map(|column| &column.cards);
+    let requests = cards.filter_map(|card| {
+        let url = text::one_line(&card.pull_request.as_ref()?.url);
+        Some(format!("{} {url}", styled(KEY, &card.key)))
+    });
+    page.section("Pull requests", requests);
     page.section(
         "Alarms",
         sprint

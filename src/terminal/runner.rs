@@ -88,7 +88,14 @@ fn noted(run: &Run, note: &Note) -> Option<String> {
         Note::Impeded(None, asked) => text::one_line(&asked.question),
         Note::Resumed(key) => about(key, "is tried again"),
         Note::NeedsApproval(key) => about(key, "needs a person's yes: see `scrumline approvals`"),
-        Note::Proposed(key) => about(key, "has a pull request"),
+        Note::Proposed(key) => match &run.card(key)?.request {
+            Some(request) => about(key, &format!("has a pull request: {}", request.pull.url)),
+            None => about(key, "has a pull request"),
+        },
+        Note::Overtaken(key) => about(key, "has someone else's commits, and is reviewed again"),
+        Note::MergedEarly(key) => {
+            about(key, "had its pull request merged before the team was done")
+        }
         Note::Done(key) => format!(
             "{} {}",
             styled(KEY, key),

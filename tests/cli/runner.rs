@@ -8,6 +8,7 @@ mod classes;
 mod confinement;
 mod crashes;
 mod erasure;
+mod forges;
 mod history;
 mod impediments;
 mod journey;

@@ -14,6 +14,7 @@ mod places;
 mod planning;
 mod posting;
 mod presence;
+mod pull_request;
 mod readiness;
 mod report;
 mod retro;

@@ -10,10 +10,12 @@ mod job_id;
 pub mod lint;
 mod litter;
 mod minutes;
+mod object_id;
 mod output;
 mod paths;
 mod queue;
 mod reasons;
+mod request;
 mod run;
 mod sandbox;
 pub mod settings;
@@ -31,12 +33,14 @@ pub use self::impediment::{Impediment, Question, Ruling, RulingKind};
 pub use self::job_id::JobId;
 pub use self::litter::is_litter;
 pub use self::minutes::Minutes;
+pub use self::object_id::ObjectId;
 pub use self::output::{
     JobLog, LONGEST_LOG, LONGEST_PATCH, LONGEST_PIECE, SPRINTS_OF_LOGS, StoryDiff,
 };
 pub use self::paths::{Paths, Pattern};
-pub use self::queue::{Car, Checked, Conflict, Fit, Fitting, Flake, ObjectId, Queue, StoryChange};
+pub use self::queue::{Car, Checked, Conflict, Fit, Fitting, Flake, Queue, StoryChange};
 pub use self::reasons::{Alarm, DropReason, Halt, Waiting};
+pub use self::request::{Errand, Outage, Pull, Request, RequestState};
 pub use self::run::{Job, Note, Phase, Run, Said, Task};
 pub use self::sandbox::{Confinement, Mechanism, Network, SandboxChoice};
 pub use self::timer::Timer;

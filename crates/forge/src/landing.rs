@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use scrumline_core::pull_request::{Account, Checks};
-use serde::{Deserialize, Serialize};
+pub use scrumline_core::runs::Pull;
+use serde::Serialize;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Opening<'a> {
@@ -13,15 +14,11 @@ pub struct Opening<'a> {
     pub body: &'a str,
 }
 
-/// The address of one pull request. It can be stored.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pull {
-    pub number: u64,
-    /// As its forge writes it, such as `acme/web#12`.
-    pub name: String,
-    pub url: String,
-    /// What the forge's API knows it by.
-    pub handle: String,
+/// A request from some branch.
+pub(crate) struct Found {
+    pub pull: Pull,
+    pub is_open: bool,
+    pub head: Option<String>,
 }
 
 /// How a pull request stands now.
@@ -33,6 +30,8 @@ pub struct State {
     pub mergeability: Mergeability,
     /// Whether some reviewer's request for changes still holds.
     pub changes_requested: bool,
+    /// Whether the forge says that it lacks an approval, or has discussions to settle.
+    pub awaits_people: bool,
     /// Those of the head. Empty for a while after a push, which is no pass: go by `mergeability`.
     pub checks: Vec<Check>,
     /// The last time that it was taken out of the merge queue unmerged. It may have been queued again since.
@@ -77,7 +76,7 @@ pub struct Check {
     /// What the check says of itself, which is all there is where it keeps no log on the forge.
     pub summary: Option<String>,
     /// The id of its job, where the forge runs it and says so.
-    pub(crate) job: Option<u64>,
+    pub job: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -114,15 +113,13 @@ pub enum RemarkKind {
     },
 }
 
+/// The commit's message follows the repository's own template.
 #[derive(Debug, Clone, Copy)]
 pub struct Merge<'a> {
     /// The commit that was judged. No other is merged.
     pub head: &'a str,
     /// If the repository does not allow it, one that it allows is used.
     pub method: Method,
-    /// The commit's subject, then its body. With `None` the repository's own template is used.
-    pub message: Option<&'a str>,
-    pub timing: Timing,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -133,33 +130,38 @@ pub enum Method {
     Rebase,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Timing {
-    /// Merge or queue it only if the rules are met now.
-    IfReady,
-    /// Otherwise turn on auto-merge. On GitHub that outlasts a push by anyone with write access, so withdraw it
-    /// when the head moves.
-    WhenReady,
-}
-
 /// What came of asking for a merge.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Merging {
     Merged {
         commit: Option<String>,
     },
+    /// The forge will merge it.
     Queued,
-    AutoMerge,
-    NotYet(Mergeability),
-    HeadMoved {
-        head: String,
-    },
-    Closed,
+    /// It is closed, has another head, or no longer meets the rules.
+    NotNow,
     /// It looked ready, and the forge said no in these words.
     Refused(String),
 }
 
 impl State {
+    /// Of a request that is closed, and of which nothing else is known.
+    pub fn closed() -> Self {
+        Self {
+            head: String::new(),
+            phase: Phase::Closed,
+            mergeability: Mergeability::Unknown,
+            changes_requested: false,
+            awaits_people: false,
+            checks: Vec::new(),
+            ejection: None,
+        }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.phase, Phase::Merged { .. } | Phase::Closed)
+    }
+
     /// The failing checks that the merge depends on.
     pub fn failures(&self) -> impl Iterator<Item = &Check> {
         self.checks

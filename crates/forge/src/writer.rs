@@ -3,9 +3,7 @@ use std::time::Duration;
 use crate::access::Access;
 use crate::failure::{Cause, Failure};
 use crate::http::Patience;
-use crate::landing::{
-    Check, Merge, Mergeability, Merging, Opening, Phase, Pull, Remark, State, Timing,
-};
+use crate::landing::{Check, Merge, Mergeability, Merging, Opening, Phase, Pull, Remark, State};
 use crate::repository::{Forge, RepositoryPath};
 use crate::{github, gitlab};
 
@@ -45,17 +43,25 @@ impl Writer {
         on_forge!(self.check())
     }
 
-    /// The open request from this branch of the repository. A fork's branch of the same name is not it.
-    pub fn find(&self, branch: &str, base: &str) -> Result<Option<Pull>, Failure> {
-        on_forge!(self.find(branch, base))
+    /// The open request from this branch of the repository, or else one that was merged or closed with `ended_at` as
+    /// its head. A fork's branch of the same name is not it.
+    pub fn find(
+        &self,
+        branch: &str,
+        base: &str,
+        ended_at: Option<&str>,
+    ) -> Result<Option<Pull>, Failure> {
+        let mut found = on_forge!(self.find(branch, base, ended_at.is_none()))?;
+        found.retain(|it| it.is_open || ended_at.is_some() && it.head.as_deref() == ended_at);
+        let best = found
+            .into_iter()
+            .max_by_key(|it| (it.is_open, it.pull.number));
+        Ok(best.map(|it| it.pull))
     }
 
-    /// Opens one, unless one is open already.
+    /// Both forges refuse a second one from the same branch, and the first is then given.
     pub fn open(&self, opening: Opening) -> Result<Pull, Failure> {
-        let find = || self.find(opening.branch, opening.base);
-        if let Some(pull) = find()? {
-            return Ok(pull);
-        }
+        let find = || self.find(opening.branch, opening.base, None);
         // The answer may have been lost, or someone else was quicker.
         on_forge!(self.create(opening)).or_else(|failure| find().ok().flatten().ok_or(failure))
     }
@@ -76,44 +82,39 @@ impl Writer {
         Ok(remarks)
     }
 
-    /// Merges, or joins the queue where there is one. It never overrides a rule, even with an administrator's token.
+    /// Merges, or joins the queue where there is one, if the rules are met now. It never overrides a rule, even with an administrator's token.
     pub fn merge(&self, pull: &Pull, merge: Merge) -> Result<Merging, Failure> {
         let before = self.state(pull)?;
         if let Some(outcome) = settled(&before, merge) {
             return Ok(outcome);
         }
-        let can_wait =
-            merge.timing == Timing::WhenReady && before.mergeability == Mergeability::Blocked;
-        if before.mergeability != Mergeability::Ready && !can_wait {
-            return Ok(Merging::NotYet(before.mergeability));
+        if !is_ready(&before) {
+            return Ok(Merging::NotNow);
         }
-        let asked = on_forge!(self.merge(pull, merge, before.mergeability));
+        let asked = on_forge!(self.merge(pull, merge));
         // The state tells what came of it better than the answer does, which may even have been lost.
         let after = self.state(pull)?;
         if let Some(outcome) = settled(&after, merge) {
             return Ok(outcome);
         }
-        let was_ready = [&before, &after]
-            .iter()
-            .all(|state| state.mergeability == Mergeability::Ready);
         match asked {
             Err(Failure {
                 cause: Cause::Refused(said),
                 ..
-            }) if was_ready => Ok(Merging::Refused(said)),
+            }) if is_ready(&after) => Ok(Merging::Refused(said)),
             Ok(())
             | Err(Failure {
                 cause: Cause::Refused(_),
                 ..
-            }) => Ok(Merging::NotYet(after.mergeability)),
+            }) => Ok(Merging::NotNow),
             Err(failure) => Err(failure),
         }
     }
 
-    /// Turns off auto-merge and leaves the queue.
-    pub fn withdraw(&self, pull: &Pull) -> Result<(), Failure> {
-        match self.state(pull)?.phase {
-            phase @ (Phase::AutoMerge | Phase::Queued) => on_forge!(self.withdraw(pull, &phase)),
+    /// Turns off auto-merge or leaves the queue, whichever `phase` calls for.
+    pub fn withdraw(&self, pull: &Pull, phase: &Phase) -> Result<(), Failure> {
+        match phase {
+            Phase::AutoMerge | Phase::Queued => on_forge!(self.withdraw(pull, phase)),
             _ => Ok(()),
         }
     }
@@ -122,13 +123,14 @@ impl Writer {
         on_forge!(self.comment(pull, text))
     }
 
-    /// Closes it unmerged, unless it is closed or merged already.
+    /// Closes an open one, unmerged.
     pub fn close(&self, pull: &Pull) -> Result<(), Failure> {
-        match self.state(pull)?.phase {
-            Phase::Closed | Phase::Merged { .. } => Ok(()),
-            _ => on_forge!(self.close(pull)),
-        }
+        on_forge!(self.close(pull))
     }
+}
+
+fn is_ready(state: &State) -> bool {
+    state.mergeability == Mergeability::Ready && !state.changes_requested
 }
 
 /// What there is to say, if asking for the merge would add nothing.
@@ -137,12 +139,9 @@ fn settled(state: &State, merge: Merge) -> Option<Merging> {
         Phase::Merged { commit } => Some(Merging::Merged {
             commit: commit.clone(),
         }),
-        Phase::Closed => Some(Merging::Closed),
-        _ if state.head != merge.head => Some(Merging::HeadMoved {
-            head: state.head.clone(),
-        }),
-        Phase::Queued => Some(Merging::Queued),
-        Phase::AutoMerge => Some(Merging::AutoMerge),
+        Phase::Closed => Some(Merging::NotNow),
+        _ if state.head != merge.head => Some(Merging::NotNow),
+        Phase::Queued | Phase::AutoMerge => Some(Merging::Queued),
         Phase::Open => None,
     }
 }

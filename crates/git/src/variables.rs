@@ -25,8 +25,8 @@ impl<'a, F: Fn(&str) -> Option<&'a str> + Copy> Lookup<'a> for F {}
 pub struct Variables {
     values: BTreeMap<String, String>,
     secrets: Vec<String>,
-    /// A secret that the program is not given, but might find.
-    withheld: Option<String>,
+    /// Secrets that the program is not given, but might find.
+    withheld: Vec<String>,
 }
 
 impl Variables {
@@ -64,10 +64,10 @@ impl Variables {
         self
     }
 
-    /// Treats `secret` as it does the credentials that it passes, without passing it.
+    /// Treats `secrets` as it does the credentials that it passes, without passing them.
     #[must_use]
-    pub fn withhold(mut self, secret: Option<&str>) -> Self {
-        self.withheld = secret.map(str::to_owned);
+    pub fn withhold<'a>(mut self, secrets: impl IntoIterator<Item = &'a str>) -> Self {
+        self.withheld = secrets.into_iter().map(str::to_owned).collect();
         self.secrets.extend(self.withheld.clone());
         self
     }

@@ -40,6 +40,7 @@ impl Team {
         let mut checks = Vec::new();
         let mut reached = Vec::new();
         for name in self.machine.repositories.keys() {
+            checks.extend(self.machine.try_forge(name));
             let opened = self
                 .repository(name)
                 .and_then(|repository| repository.try_remote().map(|()| repository));

@@ -12,6 +12,7 @@ mod locks;
 mod merge;
 mod preparation;
 mod save;
+mod shared_branch;
 mod submodules;
 mod throwaway;
 mod tree;
@@ -27,6 +28,7 @@ use scrumline_core::{Code, Error, Result, text};
 use scrumline_git::{Git, Output, Variables};
 
 pub(crate) use self::land::Arriving;
+pub(crate) use self::shared_branch::refusal;
 use crate::folders::{Folders, io_error, remove_folder};
 use crate::machine::{Extra, Machine};
 use crate::process::{Launch, Launcher};
@@ -132,7 +134,7 @@ impl Repository {
     /// Git would refuse each push, but only after the agents' work had been paid for.
     fn refuse_working_copy(&self) -> Result<()> {
         let git_folder = Path::new(&self.url).join(".git");
-        if !git_folder.is_dir() || !self.settings.pull_request.is_empty() {
+        if !git_folder.is_dir() || self.settings.ways_to_propose() > 0 {
             return Ok(());
         }
         let ask = |arguments: &[&str]| {
@@ -157,6 +159,11 @@ impl Repository {
             self.settings.branch,
             self.tracking()
         ))?;
+        self.last_tip()
+    }
+
+    /// The branch's tip as it was last fetched.
+    fn last_tip(&self) -> Result<ObjectId> {
         self.id(&["rev-parse", &self.tracking()])
     }
 
@@ -255,7 +262,7 @@ impl Repository {
             "Check that git can push there without a prompt".to_owned()
         } else if branch == self.settings.branch {
             format!(
-                "If the branch is protected, set pull_request under [repositories.{}]",
+                "If the branch is protected, set pull_request, or github or gitlab, under [repositories.{}]",
                 self.name
             )
         } else {

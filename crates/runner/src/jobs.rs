@@ -22,6 +22,7 @@ use crate::folders::io_error;
 use crate::git::{Arriving, Repository};
 use crate::log_sender::LogSender;
 use crate::process::Launch;
+use crate::pull_requests::{Mishap, PullRequests};
 use crate::scheduler::{AgentRun, Ending, Event, Landing, Outcome, Stacked};
 use crate::team::Team;
 use crate::workbench::{Ran, Readiness, Workbench};
@@ -54,7 +55,7 @@ impl Worker<'_> {
     }
 
     fn carry_out_logged(&self, task: &Task) -> Result<Outcome> {
-        if matches!(task, Task::Stack { .. } | Task::Land { .. }) {
+        if task.remote().is_some() {
             return self.carry_out(task);
         }
         let log = self.log(task)?;
@@ -89,10 +90,60 @@ impl Worker<'_> {
                 base,
                 changes,
                 ..
+            } if repository(name)?.settings.names_a_forge() => self.on_forge(name, |requests| {
+                let propose =
+                    |change: &StoryChange| requests.propose(self.card(&change.key), &change.commit);
+                changes
+                    .iter()
+                    .map(propose)
+                    .collect::<Result<_, _>>()
+                    .map(Outcome::Landed)
+            }),
+            Task::Land {
+                repository: name,
+                base,
+                changes,
+                ..
             } => self
                 .land(&*repository(name)?, base, changes)
                 .map(Outcome::Landed),
+            Task::Look { repository, keys } => self.on_forge(repository, |requests| {
+                let look = |key| requests.look(self.card(key));
+                keys.iter()
+                    .map(look)
+                    .collect::<Result<_, _>>()
+                    .map(Outcome::Looked)
+            }),
+            Task::Tend {
+                repository,
+                key,
+                errand,
+            } => self.on_forge(repository, |requests| {
+                requests.tend(self.card(key), *errand).map(Outcome::Tended)
+            }),
         }
+    }
+
+    /// A runner without the lease leaves the repository's pull requests alone.
+    fn on_forge(
+        &self,
+        name: &str,
+        work: impl FnOnce(&PullRequests) -> Result<Outcome, Mishap>,
+    ) -> Result<Outcome> {
+        let repository = &*self.team.repository(name)?;
+        self.check_lease(repository)?;
+        let forge = self.team.machine.forge(name)?;
+        let forge = forge.expect("only a repository that names a forge has requests to follow");
+        work(&PullRequests { repository, forge }).or_else(Mishap::outcome)
+    }
+
+    fn check_lease(&self, repository: &Repository) -> Result<()> {
+        let check = CheckLease {
+            runner: self.team.runner(),
+            repository: repository.name.clone(),
+            target: self.team.machine.lease_target(&repository.settings),
+        };
+        self.team.record.call(check).map(drop)
     }
 
     fn develop(&self, card: &StoryCard, task: &Task) -> Result<AgentRun> {
@@ -304,14 +355,7 @@ impl Worker<'_> {
                 })
             });
         let batch: Vec<Arriving> = batch.collect();
-        let may_merge = || {
-            let check = CheckLease {
-                runner: self.team.runner(),
-                repository: repository.name.clone(),
-                target: self.team.machine.lease_target(&repository.settings),
-            };
-            self.team.record.call(check).map(drop)
-        };
+        let may_merge = || self.check_lease(repository);
         if repository.settings.pull_request.is_empty() {
             return repository.land(base, &batch, may_merge);
         }

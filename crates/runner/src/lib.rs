@@ -15,6 +15,7 @@ mod machine;
 mod owner;
 mod preflight;
 mod process;
+mod pull_requests;
 mod recipe;
 mod record;
 mod sandbox;

@@ -7,10 +7,14 @@ use scrumline_api::runs::steps::LeaseTargets;
 use scrumline_core::Result;
 use scrumline_core::runs::Role;
 use scrumline_core::runs::settings::{self, AgentSettings, RepositorySettings, RunnerSettings};
+use scrumline_forge::{Forge, Repository};
 use scrumline_git::Variables;
 
 /// Where this is set, `scrumline` does not use the logins that `connect` has saved.
 pub const NO_LOGIN_VARIABLE: &str = "SCRUMLINE_NO_LOGIN";
+
+/// Hiding a shorter value would garble logs, and no forge issues one.
+const SHORTEST_TOKEN: usize = 8;
 
 /// Not `Debug`, since it holds secrets.
 pub struct Machine {
@@ -51,6 +55,15 @@ impl Machine {
         let repository = settings::usable_repository(&self.repositories, name)?;
         self.refuse_secrets(&repository.env)?;
         Ok(repository)
+    }
+
+    /// Where its stories land through pull requests, if its settings say.
+    pub(crate) fn forge_repository(&self, name: &str) -> Result<Option<Repository>> {
+        let Some((forge, path)) = forge_of(self.repository(name)?) else {
+            return Ok(None);
+        };
+        let path = path.parse()?;
+        Ok(Some(Repository { forge, path }))
     }
 
     pub(crate) fn agent(&self, role: Role) -> Result<&AgentSettings> {
@@ -107,26 +120,49 @@ impl Machine {
     pub(crate) fn variables(&self, named: &[String]) -> Variables {
         Variables::bare(|name| self.variable(name), named)
             .set(NO_LOGIN_VARIABLE, "1")
-            .withhold(self.token.as_deref())
+            .withhold(self.tokens())
     }
 
     pub(crate) fn variables_for_remote(&self, named: &[String]) -> Variables {
-        Variables::for_remote(|name| self.variable(name), named).withhold(self.token.as_deref())
+        Variables::for_remote(|name| self.variable(name), named).withhold(self.tokens())
     }
 
-    fn variable(&self, name: &str) -> Option<&str> {
+    pub(crate) fn variable(&self, name: &str) -> Option<&str> {
         self.environment.get(name).map(String::as_str)
     }
 
-    /// The token is refused under any name.
+    /// The server's and the forges'. With one of them, an agent could merge its own work.
+    fn tokens(&self) -> impl Iterator<Item = &str> {
+        let forges = self
+            .forge_variables()
+            .filter_map(|name| self.variable(name));
+        let forges = forges
+            .map(str::trim)
+            .filter(|token| token.len() >= SHORTEST_TOKEN);
+        self.token.as_deref().into_iter().chain(forges)
+    }
+
+    fn forge_variables(&self) -> impl Iterator<Item = &'static str> {
+        let forges = self.repositories.values().filter_map(forge_of);
+        forges.map(|(forge, _)| forge.token_variable())
+    }
+
+    /// A token is refused under any name.
     fn refuse_secrets(&self, named: &[String]) -> Result<()> {
-        let holds_token = |name: &str| match (self.variable(name), &self.token) {
-            (Some(value), Some(token)) => value.contains(token),
-            _ => false,
-        };
+        let holds_token = |value: &str| self.tokens().any(|token| value.contains(token));
         settings::refuse_secrets(named, |name| {
-            self.secret_variables.iter().any(|secret| secret == name) || holds_token(name)
+            self.secret_variables.iter().any(|secret| secret == name)
+                || self.forge_variables().any(|secret| secret == name)
+                || self.variable(name).is_some_and(holds_token)
         })
+    }
+}
+
+fn forge_of(repository: &RepositorySettings) -> Option<(Forge, &str)> {
+    match (&repository.github, &repository.gitlab) {
+        (Some(path), _) => Some((Forge::GitHub, path)),
+        (None, Some(path)) => Some((Forge::GitLab, path)),
+        (None, None) => None,
     }
 }
 

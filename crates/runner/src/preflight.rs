@@ -28,6 +28,7 @@ impl Team {
 
     /// A repository, fetched, in which stories can be built and checked.
     pub(crate) fn fit_repository(&self, name: &str) -> Result<Arc<Repository>> {
+        self.machine.check_forge(name)?;
         let repository = self.repository(name)?;
         let tip = repository.latest_tip()?;
         for role in [Role::Developer, Role::Reviewer] {

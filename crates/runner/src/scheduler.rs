@@ -5,11 +5,14 @@
 
 mod agents;
 mod checking;
+mod errands;
 mod event;
+mod following;
 mod landing;
 mod mending;
 mod merging;
 mod rulings;
+mod sightings;
 mod start;
 mod train;
 
@@ -21,7 +24,9 @@ use scrumline_core::runs::{
 };
 use scrumline_core::work::ImpedimentClass;
 
-pub use self::event::{AgentRun, Ending, Event, Landing, Outcome, Stacked};
+pub use self::event::{
+    AgentRun, Ending, Event, Landing, Outcome, Sighting, Stacked, TakenIn, Tended,
+};
 
 /// How often the remote is tried before the sprint stops waiting for it.
 const PATIENCE: u32 = 3;
@@ -61,9 +66,13 @@ impl Scheduler {
             if card.stage == Stage::Build {
                 card.stage = Stage::Ready;
             }
+            if let Some(request) = &mut card.request {
+                (request.seen, request.since) = (None, now);
+            }
         }
         for queue in run.queues.values_mut() {
             (queue.base, queue.retry_at, queue.fetched, queue.failures) = (None, None, None, 0);
+            queue.outage = None;
         }
         Self {
             run,
@@ -155,7 +164,7 @@ impl Scheduler {
             let late_millis = u64::try_from(late.0.as_millis()).unwrap_or(u64::MAX);
             self.alarm(Alarm::Overran { late_millis });
             // Git's own jobs are short, and it is better to know how they ended.
-            self.stop(|task| !matches!(task, Task::Stack { .. } | Task::Land { .. }));
+            self.stop(|task| task.remote().is_none());
         }
     }
 

@@ -59,6 +59,16 @@ impl Team {
             card.origin == StoryOrigin::Committed
                 || self.machine.repository(&card.story.repository).is_ok()
         });
+        for card in run.cards.iter_mut().filter(|card| card.request.is_some()) {
+            // Where the settings no longer name the forge, only git can tell of a merge.
+            if self
+                .machine
+                .forge_repository(&card.story.repository)?
+                .is_none()
+            {
+                card.request = None;
+            }
+        }
         let in_sprint = run.cards.iter().filter(|card| card.is_in_sprint());
         let mut reverts = Vec::new();
         for name in BTreeSet::from_iter(in_sprint.map(|card| &card.story.repository)) {

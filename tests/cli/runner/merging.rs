@@ -106,8 +106,9 @@ fn a_protected_branch_takes_a_pull_request() {
 
     shop.shell("touch origin.git/open; cd person; git fetch -q; git merge -q --no-ff origin/scrumline/APP-1");
     shop.shell("cd person; git merge -q --squash origin/scrumline/APP-2; git commit -qm Squashed; echo later > APP-2.txt; git commit -qam Later; git push -q");
-    // As a webhook would.
-    shop.sandbox.json(&["progress", "APP-2", "--state", "done"]);
+    let finish = ["edit", "APP-2", "--state", "done", "--assignee", "me"];
+    assert_eq!(shop.sandbox.failure(&finish[..4]), (3, "unmerged".into()));
+    shop.sandbox.json(&finish);
     assert_eq!(
         numbers(&shop.sandbox.json(&["sprint", "run", "--once"])["sprints"][0]["merged"]),
         [1, 2]

@@ -83,6 +83,17 @@ pub struct LiveCard {
     /// Why it is blocked, or that its agent is silent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flag: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<PullRequestLink>,
+}
+
+/// A pull request that the runner opened.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct PullRequestLink {
+    /// Like `acme/app#12`.
+    pub name: String,
+    /// Always a web address.
+    pub url: String,
 }
 
 /// An agent or a check.

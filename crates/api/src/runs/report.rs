@@ -9,6 +9,7 @@ use scrumline_core::runs::{
 use scrumline_core::{Key, Points};
 use serde::{Deserialize, Serialize};
 
+use super::live::PullRequestLink;
 use super::retro::FindingView;
 use super::rulings::Numbered;
 use crate::{Effect, Load, Set, Tool};
@@ -97,6 +98,8 @@ pub struct StoryLine {
     /// Its merge, or the work saved on its branch.
     pub commit: Option<ObjectId>,
     pub branch: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<PullRequestLink>,
     /// Files that look like secrets, and so were not committed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held_back: Vec<String>,

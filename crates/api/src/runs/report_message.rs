@@ -36,10 +36,13 @@ impl SprintReport {
                 .collect::<Vec<_>>()
         };
         let named = |story: &StoryLine| {
-            Line::new()
+            let line = Line::new()
                 .key(&story.key)
                 .words(" ")
-                .text(&story.title, 70)
+                .text(&story.title, 70);
+            story.pull_request.iter().fold(line, |line, request| {
+                line.words(" (").text(&request.name, 80).words(")")
+            })
         };
         let why = |story: &StoryLine| {
             let line = named(story).words(": ").text(&story.standing, 100);
@@ -136,10 +139,21 @@ impl SprintReport {
                 ))
             })
         });
-        let requests = self.pull_requests.iter().map(|key| {
-            Line::new().key(key).words(format!(
-                " has a pull request: merge it, or scrumline sprint rule {key} --drop"
-            ))
+        let proposed = self.stories.iter();
+        let proposed = proposed.filter(|story| self.pull_requests.contains(&story.key));
+        let requests = proposed.map(|story| {
+            let key = &story.key;
+            let line = Line::new().key(key);
+            match &story.pull_request {
+                Some(request) => line
+                    .words(" goes on at the next scrumline sprint run; ")
+                    .text(&story.standing, 100)
+                    .words(": ")
+                    .text(&request.url, 300),
+                None => line.words(format!(
+                    " has a pull request: merge it, or scrumline sprint rule {key} --drop"
+                )),
+            }
         });
         let open = self
             .impediments

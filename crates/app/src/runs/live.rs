@@ -106,6 +106,7 @@ fn live_sprint(
             title: card.title.clone(),
             points: card.story.points,
             flag,
+            pull_request: super::pull_request::link(card),
         }
     };
     let cards = |place| {

@@ -140,6 +140,7 @@ fn story_line(card: &StoryCard) -> StoryLine {
         points: card.story.points,
         origin: card.origin,
         standing: card.standing(),
+        pull_request: super::pull_request::link(card),
         branch: saved.as_ref().map(|_| card.branch()),
         commit: card
             .merge

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     DropReason, MergeClass, ObjectId, Paths, Question, Story, StoryChange, Timer, Tokens, Waiting,
 };
+use super::{Request, RequestState};
 use crate::Key;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -54,6 +55,9 @@ pub struct StoryCard {
     /// How often the remote has refused a push with its present commit.
     #[serde(default)]
     pub refusals: u32,
+    /// Its pull request, where the runner follows that on a forge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<Request>,
 }
 
 /// An approved change that conflicted with the branch.
@@ -208,6 +212,7 @@ impl StoryCard {
             mending: None,
             asked_to_tidy: false,
             refusals: 0,
+            request: None,
         }
     }
 
@@ -229,7 +234,9 @@ impl StoryCard {
     pub fn enter(&mut self, stage: Stage, now: Timestamp) {
         let elapsed = u64::try_from(Timer::between(self.since, now).0.as_millis()).unwrap_or(0);
         match self.stage {
-            Stage::Build if self.fix_rounds > 0 || self.mending.is_some() => {
+            Stage::Build
+                if self.fix_rounds > 0 || self.mending.is_some() || self.proposed.is_some() =>
+            {
                 self.spent.fix += elapsed
             }
             Stage::Build => self.spent.build += elapsed,
@@ -267,6 +274,12 @@ impl StoryCard {
             Stage::Held(hold) => hold.may_pass(),
             _ => false,
         }
+    }
+
+    /// Whether its pull request has commits that the team has yet to take in.
+    pub fn is_overtaken(&self) -> bool {
+        let request = self.request.as_ref();
+        request.is_some_and(|request| request.state == RequestState::PushedTo)
     }
 
     pub fn touches(&self, paths: &[String]) -> bool {
@@ -314,10 +327,16 @@ impl StoryCard {
             Stage::Review => "not reviewed yet".to_owned(),
             Stage::Held(Hold::Approval) => "waits for a person's approval".to_owned(),
             Stage::Held(Hold::RedBranch(_)) => "waits for the branch to pass the check".to_owned(),
+            Stage::Held(Hold::Refused(_)) if self.request.is_some() => {
+                "waits for the forge to take it".to_owned()
+            }
             Stage::Held(Hold::Refused(_)) => "waits for the remote to take its push".to_owned(),
             Stage::Held(_) => "waits for a ruling".to_owned(),
             Stage::Merging => "approved, not merged yet".to_owned(),
-            Stage::PullRequest => "its pull request is open".to_owned(),
+            Stage::PullRequest => {
+                let state = self.request.as_ref().map(|request| request.state.words());
+                format!("its pull request {}", state.unwrap_or("is open"))
+            }
             Stage::Done => "done".to_owned(),
             Stage::Dropped(why) => why.to_string(),
         }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::queue::ObjectId;
+use super::ObjectId;
 use crate::Key;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::ObjectId;
 use super::job_id::JobId;
-use super::queue::ObjectId;
 use crate::Key;
 
 /// How many of a team's sprints keep their logs and diffs.

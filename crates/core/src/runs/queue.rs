@@ -1,20 +1,13 @@
 //! A repository's merge queue, as it is stored.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::JobId;
+use super::{JobId, ObjectId, Outage};
 use crate::Key;
-
-/// Git's name for a commit or a tree.
-#[derive(
-    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-pub struct ObjectId(pub String);
 
 /// A story at one commit.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -44,6 +37,8 @@ pub struct Queue {
     pub failures: u32,
     #[schemars(with = "Option<crate::schema::Time>")]
     pub retry_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outage: Option<Outage>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -165,17 +160,5 @@ impl From<StoredConflict> for Conflict {
             StoredConflict::Whole { account, paths } => Self { account, paths },
             StoredConflict::Account(account) => Self::told(account),
         }
-    }
-}
-
-impl ObjectId {
-    pub fn short(&self) -> &str {
-        self.0.get(..10).unwrap_or(&self.0)
-    }
-}
-
-impl fmt::Display for ObjectId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Errand;
 use super::{
     Alarm, Allowance, Backlog, Bill, Confinement, DropReason, Flake, Halt, JobId, ObjectId,
     Question, Queue, Role, Stage, StoryCard, StoryChange, Tokens,
@@ -114,6 +115,17 @@ pub enum Task {
         tree: ObjectId,
         changes: Vec<StoryChange>,
     },
+    /// Asks the forge how these stories' pull requests stand.
+    Look {
+        repository: String,
+        keys: Vec<Key>,
+    },
+    /// Does something to a story's pull request.
+    Tend {
+        repository: String,
+        key: Key,
+        errand: Errand,
+    },
 }
 
 /// What the board should record, together with the step that caused it.
@@ -134,6 +146,10 @@ pub enum Note {
     Resumed(Key),
     NeedsApproval(Key),
     Proposed(Key),
+    /// Someone pushed to its pull request, which ends every approval.
+    Overtaken(Key),
+    /// Its pull request was merged while it was back with the team.
+    MergedEarly(Key),
     Done(Key),
     Dropped(Key),
     /// It was turned down, so no draft should take it up again by itself.
@@ -289,6 +305,17 @@ impl Task {
             (None, _) => "check".to_owned(),
         };
         format!("{:03}-{what}.log", job.0)
+    }
+
+    /// The repository whose remote or forge it talks to. Such a task is short, and keeps no log.
+    pub fn remote(&self) -> Option<&str> {
+        match self {
+            Self::Stack { repository, .. }
+            | Self::Land { repository, .. }
+            | Self::Look { repository, .. }
+            | Self::Tend { repository, .. } => Some(repository),
+            _ => None,
+        }
     }
 
     /// The story that an agent works on.

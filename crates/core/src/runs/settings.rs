@@ -41,7 +41,7 @@ pub struct RunnerSettings {
     pub git_limit: Timer,
     /// How long a process has to exit after its last event, and between INT, TERM and KILL.
     pub grace: Timer,
-    /// How often the remote is asked about pull requests, and the first wait after it fails.
+    /// How often the remote is asked about a pull request that has just changed, and the first wait after it fails.
     pub poll: Timer,
     /// The pause after a rate limit that names no reset.
     pub rate_limit_pause: Timer,
@@ -150,7 +150,11 @@ pub struct RepositorySettings {
     /// Names of variables passed through to git's fetches and pushes, and to `pull_request`.
     #[serde(default)]
     pub remote_env: Vec<String>,
-    /// A [command](runner.md#merging) that opens a pull request, where the branch may not be pushed to.
+    /// The repository on GitHub, like `"acme/app"`. Stories then [land through pull requests](landing.md) there.
+    pub github: Option<String>,
+    /// Likewise, the project on GitLab.
+    pub gitlab: Option<String>,
+    /// For any other forge, a [command](landing.md#other-forges) that opens a pull request.
     #[serde(default)]
     pub pull_request: Vec<String>,
     /// How stories [join the history](runner.md#history). Unset: `squash` where the branch has a long history with no
@@ -301,6 +305,17 @@ impl AgentSettings {
 }
 
 impl RepositorySettings {
+    /// Whether the runner follows its pull requests to their merge.
+    pub fn names_a_forge(&self) -> bool {
+        self.github.is_some() || self.gitlab.is_some()
+    }
+
+    /// In how many ways it is set to open pull requests. More than one is a mistake.
+    pub fn ways_to_propose(&self) -> usize {
+        let has_command = !self.pull_request.is_empty();
+        self.github.iter().chain(&self.gitlab).count() + usize::from(has_command)
+    }
+
     pub fn merge_rules(&self) -> MergeRules {
         // The check's own script is a gate.
         let script = match self.check.as_slice() {
@@ -344,6 +359,11 @@ pub fn usable_repository<'a>(
         return Err(Error::refused(Code::NoCheck, message).hint(format!(
             "Set one under [repositories.{name}], like check = [\"make\", \"test\"]"
         )));
+    }
+    if repository.ways_to_propose() > 1 {
+        let message = format!("{name} has more than one of github, gitlab and pull_request");
+        return Err(Error::invalid(Code::BadSettings, message)
+            .hint(format!("Keep one of them under [repositories.{name}]")));
     }
     Ok(repository)
 }

@@ -29,7 +29,6 @@ operations! {
     PERMISSION: Query "Permission" = "permission";
     OPEN: Mutation "Open" = "open";
     MERGE: Mutation "Merge" = "merge";
-    AUTO_MERGE: Mutation "AutoMerge" = "auto_merge";
     ENQUEUE: Mutation "Enqueue" = "enqueue";
     DEQUEUE: Mutation "Dequeue" = "dequeue";
     STOP_AUTO_MERGE: Mutation "StopAutoMerge" = "stop_auto_merge";

@@ -84,9 +84,7 @@ pub(super) fn merge_state(graphql: &Graphql, pull: &Pull) -> Result<MergeState, 
 pub(super) fn state(graphql: &Graphql, pull: &Pull) -> Result<State, Failure> {
     let found = merge_state(graphql, pull)?;
     let checks = match &found.status_check_rollup {
-        Some(rollup) if found.state == PullState::Open => {
-            checks(graphql, pull, &found.head_ref_oid, rollup)?
-        }
+        Some(rollup) if found.state == PullState::Open => checks(graphql, pull, &found, rollup)?,
         _ => Vec::new(),
     };
     let phase = found.phase();
@@ -97,6 +95,8 @@ pub(super) fn state(graphql: &Graphql, pull: &Pull) -> Result<State, Failure> {
         .flat_map(Connection::into_nodes);
     let changes_requested = found.review_decision == Some(ReviewState::ChangesRequested)
         || reviews.any(|review| review.state == ReviewState::ChangesRequested);
+    let awaits_people = mergeability != Mergeability::Ready
+        && found.review_decision == Some(ReviewState::ReviewRequired);
     // Being merged is a way of leaving the queue too.
     let removal = found
         .timeline_items
@@ -117,6 +117,7 @@ pub(super) fn state(graphql: &Graphql, pull: &Pull) -> Result<State, Failure> {
         phase,
         mergeability,
         changes_requested,
+        awaits_people,
         checks,
         ejection,
     })
@@ -125,13 +126,13 @@ pub(super) fn state(graphql: &Graphql, pull: &Pull) -> Result<State, Failure> {
 fn checks(
     graphql: &Graphql,
     pull: &Pull,
-    head: &str,
+    found: &MergeState,
     rollup: &Rollup,
 ) -> Result<Vec<Check>, Failure> {
     let of_head = |data: InNode<Checked>| {
         Some(
             data.node
-                .filter(|it| it.head_ref_oid == head)?
+                .filter(|it| it.head_ref_oid == found.head_ref_oid)?
                 .status_check_rollup?
                 .contexts,
         )
@@ -140,11 +141,12 @@ fn checks(
         optional(graphql.pages(CHECKS, json!({ "pull": pull.handle }), MOST_CHECKS, of_head))?
     else {
         // A fine-grained token may know only how they stand together.
-        let outcome = rollup.state.into();
+        let outcome = Checks::from(rollup.state);
         return Ok(vec![Check {
             name: ALL_CHECKS.to_owned(),
             outcome,
-            is_required: true,
+            // Where the forge would merge it, whatever has not passed is not required.
+            is_required: outcome == Checks::Passing || found.mergeability() != Mergeability::Ready,
             url: None,
             summary: None,
             job: None,

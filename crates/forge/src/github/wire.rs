@@ -58,6 +58,8 @@ pub(super) enum ReviewState {
     Commented,
     #[serde(alias = "dismissed")]
     Dismissed,
+    /// Only a request's decision is this.
+    ReviewRequired,
     #[serde(other)]
     Other,
 }
@@ -104,7 +106,7 @@ impl Review {
                 did(Deed::Commented),
                 Moment::new(at, Deed::WithdrewReview, None).about(author.clone()),
             ],
-            ReviewState::Other => Vec::new(),
+            ReviewState::ReviewRequired | ReviewState::Other => Vec::new(),
         }
     }
 }

@@ -6,15 +6,14 @@ use serde_json::{Value, json};
 
 use super::graphql::{Connection, Graphql, Mutation, Mutator, Partial, Query};
 use super::operations::{
-    AUTO_MERGE, CLOSE, COMMENT, DEQUEUE, ENQUEUE, FIND, MERGE, METHODS, OPEN, REPOSITORY,
-    STOP_AUTO_MERGE,
+    CLOSE, COMMENT, DEQUEUE, ENQUEUE, FIND, MERGE, METHODS, OPEN, REPOSITORY, STOP_AUTO_MERGE,
 };
-use super::wire::{InRepository, in_repository};
+use super::wire::{InRepository, PullState, in_repository};
 use super::{remarks, state};
 use crate::access::Access;
 use crate::failure::{Cause, Failure, optional};
 use crate::http::Patience;
-use crate::landing::{Check, Merge, Mergeability, Method, Opening, Phase, Pull, Remark, State};
+use crate::landing::{Check, Found, Merge, Method, Opening, Phase, Pull, Remark, State};
 use crate::repository::{Forge, RepositoryPath};
 
 /// Of a commit's workflow runs, the jobs of this many are looked through.
@@ -43,7 +42,7 @@ struct Methods {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Found {
+struct Candidates {
     pull_requests: Connection<Candidate>,
 }
 
@@ -52,6 +51,8 @@ struct Found {
 struct Candidate {
     #[serde(flatten)]
     address: Address,
+    state: PullState,
+    head_ref_oid: Option<String>,
     head_ref_name: String,
     base_ref_name: String,
     is_cross_repository: bool,
@@ -118,16 +119,23 @@ impl Writer {
         Ok(())
     }
 
-    pub fn find(&self, branch: &str, base: &str) -> Result<Option<Pull>, Failure> {
-        let found: Found = self.ask(FIND, json!({ "branch": branch, "base": base }))?;
+    pub fn find(&self, branch: &str, base: &str, only_open: bool) -> Result<Vec<Found>, Failure> {
+        let states = ["OPEN", "CLOSED", "MERGED"];
+        let states = if only_open { &states[..1] } else { &states[..] };
+        let found: Candidates = self.ask(
+            FIND,
+            json!({ "branch": branch, "base": base, "states": states }),
+        )?;
         let is_ours = |it: &Candidate| {
             !it.is_cross_repository && it.head_ref_name == branch && it.base_ref_name == base
         };
-        Ok(found
-            .pull_requests
-            .into_nodes()
-            .find(is_ours)
-            .map(|it| self.pull(it.address)))
+        let ours = found.pull_requests.into_nodes().filter(is_ours);
+        let found = ours.map(|it| Found {
+            is_open: it.state == PullState::Open,
+            head: it.head_ref_oid,
+            pull: self.pull(it.address),
+        });
+        Ok(found.collect())
     }
 
     pub fn create(
@@ -186,31 +194,20 @@ impl Writer {
             {
                 return http
                     .log(&url(&["jobs", &job.id.to_string(), "logs"]))
-                    .map(Some);
+                    .map(|log| Some(without_times(&log)));
             }
         }
         Ok(None)
     }
 
-    /// Auto-merge refuses what is ready, and a plain merge would let an administrator past the rules.
-    pub fn merge(
-        &self,
-        pull: &Pull,
-        merge: Merge,
-        mergeability: Mergeability,
-    ) -> Result<(), Failure> {
+    /// Only for a request that is ready, since a plain merge would let an administrator past the rules.
+    pub fn merge(&self, pull: &Pull, merge: Merge) -> Result<(), Failure> {
         let mut variables = json!({ "pull": pull.handle, "head": merge.head });
-        let is_ready = mergeability == Mergeability::Ready;
-        if is_ready && state::merge_state(self.graphql(), pull)?.is_merge_queue_enabled {
+        if state::merge_state(self.graphql(), pull)?.is_merge_queue_enabled {
             return self.change(ENQUEUE, variables);
         }
         variables["method"] = json!(self.allowed(merge.method)?);
-        if let Some(message) = merge.message {
-            let (subject, body) = message.split_once('\n').unwrap_or((message, ""));
-            variables["subject"] = json!(subject);
-            variables["body"] = json!(body.trim());
-        }
-        self.change(if is_ready { MERGE } else { AUTO_MERGE }, variables)
+        self.change(MERGE, variables)
     }
 
     pub fn withdraw(&self, pull: &Pull, phase: &Phase) -> Result<(), Failure> {
@@ -281,4 +278,15 @@ impl Run {
             .as_deref()
             .is_some_and(|it| !matches!(it, "success" | "skipped" | "neutral"))
     }
+}
+
+/// Actions starts each line of a log with its time.
+fn without_times(log: &str) -> String {
+    let lines = log
+        .split_inclusive('\n')
+        .map(|line| match line.split_once(' ') {
+            Some((time, rest)) if time.parse::<jiff::Timestamp>().is_ok() => rest,
+            _ => line,
+        });
+    lines.collect()
 }

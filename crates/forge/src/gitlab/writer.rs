@@ -14,7 +14,8 @@ use crate::access::Access;
 use crate::failure::{Cause, Failure, optional};
 use crate::http::{Answer, Patience};
 use crate::landing::{
-    Check, Ejection, Merge, Mergeability, Method, Opening, Phase, Pull, Remark, RemarkKind, State,
+    Check, Ejection, Found, Merge, Mergeability, Method, Opening, Phase, Pull, Remark, RemarkKind,
+    State,
 };
 use crate::repository::{Forge, RepositoryPath};
 
@@ -62,23 +63,22 @@ impl Writer {
         Ok(())
     }
 
-    pub fn find(&self, branch: &str, base: &str) -> Result<Option<Pull>, Failure> {
-        let query = [
-            ("state", "opened"),
-            ("source_branch", branch),
-            ("target_branch", base),
-        ];
+    pub fn find(&self, branch: &str, base: &str, only_open: bool) -> Result<Vec<Found>, Failure> {
+        let mut query = vec![("source_branch", branch), ("target_branch", base)];
+        query.extend(only_open.then_some(("state", "opened")));
         let found: Vec<MergeRequest> = self.project.pages(&["merge_requests"], &query, 1)?;
         let is_ours = |it: &MergeRequest| {
             let is_from_here = it
                 .source_project_id
                 .is_none_or(|source| source == it.project_id);
-            is_from_here
-                && status(&it.state) == Status::Open
-                && it.source_branch == branch
-                && it.target_branch == base
+            is_from_here && it.source_branch == branch && it.target_branch == base
         };
-        Ok(found.into_iter().find(is_ours).map(|it| self.pull(it)))
+        let found = found.into_iter().filter(is_ours).map(|it| Found {
+            is_open: status(&it.state) == Status::Open,
+            head: it.sha.clone(),
+            pull: self.pull(it),
+        });
+        Ok(found.collect())
     }
 
     pub fn create(
@@ -102,6 +102,10 @@ impl Writer {
             phase: phase(&found),
             mergeability: mergeability(&found),
             changes_requested: false,
+            awaits_people: matches!(
+                found.detailed_merge_status.as_deref(),
+                Some("not_approved" | "discussions_not_resolved")
+            ),
             checks: Vec::new(),
             ejection: None,
         };
@@ -168,12 +172,7 @@ impl Writer {
     }
 
     /// Where there are trains, only auto-merge joins one: a plain merge would jump it.
-    pub fn merge(
-        &self,
-        pull: &Pull,
-        merge: Merge,
-        mergeability: Mergeability,
-    ) -> Result<(), Failure> {
+    pub fn merge(&self, pull: &Pull, merge: Merge) -> Result<(), Failure> {
         let Settings {
             merge_trains_enabled,
             squash_option,
@@ -185,17 +184,10 @@ impl Writer {
             _ => merge.method == Method::Squash,
         };
         let mut body = json!({ "sha": merge.head, "squash": squash });
-        if mergeability != Mergeability::Ready || merge_trains_enabled == Some(true) {
+        if merge_trains_enabled == Some(true) {
             body["auto_merge"] = json!(true);
             // Its name before 17.11.
             body["merge_when_pipeline_succeeds"] = json!(true);
-        }
-        if let Some(message) = merge.message {
-            body[if squash {
-                "squash_commit_message"
-            } else {
-                "merge_commit_message"
-            }] = json!(message);
         }
         self.write(Verb::PUT, &["merge_requests", &pull.handle, "merge"], &body)
             .map(drop)

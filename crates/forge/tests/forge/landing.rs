@@ -3,7 +3,7 @@ use std::process::Command;
 use scrumline_core::pull_request::Checks;
 use scrumline_forge::Writer;
 use scrumline_forge::landing::{
-    Merge, Mergeability, Merging, Method, Opening, Phase, Pull, RemarkKind, Timing,
+    Merge, Mergeability, Merging, Method, Opening, Phase, Pull, RemarkKind,
 };
 use scrumline_standins::forge::{
     self as stand_in, Check, Fault, Forge, Kind, Outcome, Repository, TOKEN,
@@ -57,9 +57,17 @@ impl Project {
             } else {
                 Outcome::Passed
             };
+            let time = match kind {
+                Kind::GitHub => "2027-01-04T09:00:00.1234567Z ",
+                Kind::GitLab => "",
+            };
             vec![
                 Check::new("lint", Outcome::Failed, "Untidy"),
-                Check::new("test", outcome, &format!("\x1b[31merror\x1b[0m: {TOKEN}\n")),
+                Check::new(
+                    "test",
+                    outcome,
+                    &format!("{time}\x1b[31merror\x1b[0m: {TOKEN}\n"),
+                ),
             ]
         });
         repository.rules.required_checks = vec!["test".to_owned()];
@@ -108,7 +116,7 @@ impl Project {
             .unwrap()
     }
 
-    fn merge(&self, pull: &Pull, head: &str, timing: Timing) -> Merging {
+    fn merge(&self, pull: &Pull, head: &str) -> Merging {
         self.settled(pull);
         self.writer
             .merge(
@@ -116,8 +124,6 @@ impl Project {
                 Merge {
                     head,
                     method: Method::Squash,
-                    message: Some("Add refunds\n\nWhy"),
-                    timing,
                 },
             )
             .unwrap()
@@ -150,11 +156,9 @@ fn a_request_is_opened_once_mended_and_merged_at_the_head_that_was_judged() {
             "GitLab would obey it"
         );
 
-        assert_eq!(
-            project.merge(&pull, &bad, Timing::IfReady),
-            Merging::NotYet(Mergeability::Blocked)
-        );
+        assert_eq!(project.merge(&pull, &bad), Merging::NotNow);
         let state = project.settled(&pull);
+        assert_eq!(state.mergeability, Mergeability::Blocked);
         let failures: Vec<_> = state.failures().collect();
         assert_eq!((failures.len(), failures[0].name.as_str()), (1, "test"));
         assert_eq!(
@@ -163,10 +167,7 @@ fn a_request_is_opened_once_mended_and_merged_at_the_head_that_was_judged() {
         );
 
         let good = project.push("story", "good");
-        assert_eq!(
-            project.merge(&pull, &bad, Timing::IfReady),
-            Merging::HeadMoved { head: good.clone() }
-        );
+        assert_eq!(project.merge(&pull, &bad), Merging::NotNow);
         forge.edit(|it| it.rules.methods = vec![stand_in::Method::Merge]);
         forge.fail(
             if kind == Kind::GitHub {
@@ -177,7 +178,7 @@ fn a_request_is_opened_once_mended_and_merged_at_the_head_that_was_judged() {
             1,
             Fault::AnswerLost,
         );
-        let merged = project.merge(&pull, &good, Timing::IfReady);
+        let merged = project.merge(&pull, &good);
         project.git("fetch origin");
         assert_eq!(
             merged,
@@ -185,54 +186,46 @@ fn a_request_is_opened_once_mended_and_merged_at_the_head_that_was_judged() {
                 commit: Some(project.git("rev-parse origin/main"))
             }
         );
+        assert_eq!(project.git("rev-parse origin/main^2"), good);
+        let find = |ended_at| writer.find("story", "main", ended_at).unwrap();
         assert_eq!(
-            [
-                project.git("rev-parse origin/main^2"),
-                project.git("log -1 --format=%s origin/main")
-            ],
-            [good, "Add refunds".to_owned()]
+            [None, Some(&*bad), Some(&*good)].map(find),
+            [None, None, Some(pull)]
         );
     }
 }
 
 #[test]
-fn auto_merge_waits_for_a_review_and_can_be_withdrawn() {
+fn a_merge_waits_for_a_review_and_a_queued_one_can_be_withdrawn() {
     for kind in KINDS {
         let project = Project::new(kind);
         let head = project.push("story", "same");
         let rival = project.push("rival", "same");
         let [pull, rivals] = ["story", "rival"].map(|branch| project.open(branch));
-        project
-            .forge
-            .edit(|it| (it.rules.approvals, it.rules.auto_merge) = (1, false));
-        assert_eq!(
-            project.merge(&pull, &head, Timing::WhenReady),
-            Merging::NotYet(Mergeability::Blocked),
-            "{kind:?}"
-        );
-        project.forge.edit(|it| it.rules.auto_merge = true);
-        assert_eq!(
-            project.merge(&pull, &head, Timing::WhenReady),
-            Merging::AutoMerge
-        );
-        project.writer.withdraw(&pull).unwrap();
-        assert_eq!(project.settled(&pull).phase, Phase::Open);
-        assert_eq!(
-            project.merge(&pull, &head, Timing::WhenReady),
-            Merging::AutoMerge
-        );
+        project.forge.edit(|it| {
+            it.rules.approvals = 1;
+            (it.rules.queue, it.is_queue_held) = (true, true);
+        });
+        assert_eq!(project.merge(&pull, &head), Merging::NotNow, "{kind:?}");
+        assert!(project.settled(&pull).awaits_people);
         project.forge.edit(|it| drop(it.pull(1).by("bo").approve()));
-        assert!(matches!(project.settled(&pull).phase, Phase::Merged { .. }));
+        assert_eq!(project.merge(&pull, &head), Merging::Queued);
+        let phase = project.settled(&pull).phase;
+        project.writer.withdraw(&pull, &phase).unwrap();
+        assert_eq!(project.settled(&pull).phase, Phase::Open);
+        project.forge.edit(|it| it.rules.queue = false);
+        assert!(matches!(
+            project.merge(&pull, &head),
+            Merging::Merged { .. }
+        ));
 
+        assert_eq!(project.merge(&rivals, &rival), Merging::NotNow);
         assert_eq!(
-            project.merge(&rivals, &rival, Timing::WhenReady),
-            Merging::NotYet(Mergeability::Conflicts)
+            project.settled(&rivals).mergeability,
+            Mergeability::Conflicts
         );
         project.writer.close(&rivals).unwrap();
-        assert_eq!(
-            project.merge(&rivals, &rival, Timing::WhenReady),
-            Merging::Closed
-        );
+        assert_eq!(project.settled(&rivals).phase, Phase::Closed);
     }
 }
 
@@ -246,11 +239,7 @@ fn a_queue_is_joined_and_its_ejection_is_told() {
         let pulls = ["left", "right"].map(|name| {
             let head = project.push(name, name);
             let pull = project.open(name);
-            assert_eq!(
-                project.merge(&pull, &head, Timing::IfReady),
-                Merging::Queued,
-                "{kind:?}"
-            );
+            assert_eq!(project.merge(&pull, &head), Merging::Queued, "{kind:?}");
             pull
         });
         project.forge.edit(|it| it.is_queue_held = false);

@@ -119,7 +119,7 @@ impl Repository {
     /// A folder with nothing but the branch's `.gitattributes` files. Before version 2.41, git reads them only
     /// from a working copy. A story's own have no say until they are merged.
     pub(super) fn attributes(&self) -> Result<PathBuf> {
-        let tip = self.id(&["rev-parse", &self.tracking()])?;
+        let tip = self.last_tip()?;
         let folder = self.folder.join(ATTRIBUTES).join(&tip.0);
         if folder.exists() {
             return Ok(folder);

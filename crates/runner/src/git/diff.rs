@@ -34,17 +34,24 @@ impl Repository {
         };
         let base = self.id(&["merge-base", &tip.0, &commit.0])?;
         let Cleaned { commit, litter } = self.clean(card, &base, commit)?;
-        let paths = self.changed(&base, &commit, &[])?;
-        let unresolved = self.marked(&base, &commit)?;
-        let guarded = self.guarded(&base, &commit, &paths)?;
         Ok(Diff {
+            held_back,
+            litter,
+            ..self.judged(base, commit)?
+        })
+    }
+
+    /// What a commit changes, and who may merge that.
+    pub(super) fn judged(&self, base: ObjectId, commit: ObjectId) -> Result<Diff> {
+        let paths = self.changed(&base, &commit, &[])?;
+        Ok(Diff {
+            unresolved: self.marked(&base, &commit)?,
+            guarded: self.guarded(&base, &commit, &paths)?,
+            held_back: Vec::new(),
+            litter: Vec::new(),
             commit,
             base,
             paths,
-            guarded,
-            held_back,
-            unresolved,
-            litter,
         })
     }
 

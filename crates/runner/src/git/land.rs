@@ -5,6 +5,7 @@ use scrumline_core::runs::{Convention, Diff, ObjectId, StoryCard, StoryChange};
 use scrumline_core::{Code, Key, Result, text};
 
 use super::Repository;
+use super::shared_branch::refusal;
 use crate::scheduler::Landing;
 
 /// Names the commit that a squashed one was made from, so that a restarted runner does not land it twice.
@@ -33,7 +34,7 @@ impl Repository {
             return for_all(Landing::Moved);
         }
         let convention = self.convention(base)?;
-        let commits = match self.style(base, batch)? {
+        let commits = match self.style(base, batch.iter().map(|story| story.card))? {
             MergeStyle::Merge => self.merge_commit(base, batch, &convention)?,
             MergeStyle::Squash => self.squashed_commits(base, batch, &convention)?,
         };
@@ -49,26 +50,43 @@ impl Repository {
         }
     }
 
-    /// Pushes a story's branch and has `open` make a pull request of it, unless that was done for this commit.
+    /// Pushes a story's branch and has `open` make a pull request of it, unless it has one.
     pub fn propose(&self, card: &StoryCard, open: impl FnOnce() -> Result<()>) -> Result<Landing> {
         let Some(StoryChange { key, commit }) = card.change() else {
             return Ok(Landing::Proposed);
         };
-        let note = proposal_note(&key);
-        if self.resolve(&note).as_ref() != Some(&commit) {
-            let branch = card.branch();
-            let pushed = self
-                .push(&commit, &branch)
-                .and_then(|()| self.git(&["update-ref", &super::pushed(&branch), &commit.0]));
-            match pushed.and_then(|_| open()) {
-                Err(error) if matches!(error.code, Code::PushRefused | Code::PullRequestFailed) => {
-                    return Ok(Landing::Refused(error.to_string()));
-                }
-                outcome => outcome?,
+        if !self.was_proposed(&key, &commit) {
+            let pushed = self.push_story(card, &commit);
+            let opened = match card.proposed {
+                Some(_) => pushed,
+                None => pushed.and_then(|()| open()),
+            };
+            if let Err(error) = opened {
+                return refusal(error).map(Landing::Refused);
             }
-            self.git(&["update-ref", &note, &commit.0])?;
+            self.note_proposal(&key, &commit)?;
         }
         Ok(Landing::Proposed)
+    }
+
+    /// For a runner that is killed before the record hears of it.
+    pub fn note_proposal(&self, key: &Key, commit: &ObjectId) -> Result<()> {
+        self.git(&["update-ref", &proposal_note(key), &commit.0])
+            .map(drop)
+    }
+
+    pub fn was_proposed(&self, key: &Key, commit: &ObjectId) -> bool {
+        self.resolve(&proposal_note(key)).as_ref() == Some(commit)
+    }
+
+    /// The title of its pull request, which a forge makes the subject of a squashed commit.
+    pub fn subject(&self, card: &StoryCard) -> Result<String> {
+        let paths = card.diff.as_ref().map_or(&[][..], |diff| &diff.paths);
+        Ok(self.convention(&self.last_tip()?)?.subject(card, paths))
+    }
+
+    pub fn style_for(&self, card: &StoryCard) -> Result<MergeStyle> {
+        self.style(&self.last_tip()?, [card])
     }
 
     /// So that another attempt opens another pull request.
@@ -92,10 +110,16 @@ impl Repository {
             .map(|commit| ObjectId(commit.to_owned())))
     }
 
-    fn style(&self, base: &ObjectId, batch: &[Arriving]) -> Result<MergeStyle> {
-        for Arriving { card, diff, .. } in batch {
+    fn style<'a>(
+        &self,
+        base: &ObjectId,
+        cards: impl IntoIterator<Item = &'a StoryCard>,
+    ) -> Result<MergeStyle> {
+        for card in cards {
             // Work that an earlier version saved has not had its history cleaned.
-            if self.has_soiled_history(card, diff)? {
+            if let Some(diff) = &card.diff
+                && self.has_soiled_history(card, diff)?
+            {
                 return Ok(MergeStyle::Squash);
             }
         }

@@ -74,9 +74,12 @@ impl Repository {
             .as_ref()
             .and_then(|merge| merge.commit.as_ref())
             .unwrap_or(&tip);
-        let is_what_merged =
-            card.has_code() && card.change().is_some_and(|change| change.commit == commit);
-        if is_what_merged || self.contains(merge, &commit)? {
+        let is_what_merged = match card.request {
+            // A person may have merged it without the latest work.
+            Some(_) => self.is_in_request(card, &commit)?,
+            None => card.has_code() && card.change().is_some_and(|change| change.commit == commit),
+        };
+        if is_what_merged || self.has_commit(merge) && self.contains(merge, &commit)? {
             self.git(&["update-ref", "-d", &branch, &commit.0])?;
         }
         Ok(())
@@ -108,7 +111,7 @@ impl Repository {
         Ok(reverts)
     }
 
-    fn fit(&self, base: &ObjectId, top: &ObjectId, diff: &Diff) -> Result<Fit> {
+    pub(super) fn fit(&self, base: &ObjectId, top: &ObjectId, diff: &Diff) -> Result<Fit> {
         let commit = &diff.commit;
         if self.resolve(&commit.0).is_none() {
             return Ok(Fit::Elsewhere);
@@ -138,7 +141,7 @@ impl Repository {
     }
 
     /// Git follows a file that was moved meanwhile, perhaps out of the story's scope or into another class.
-    fn merged_as_judged(&self, onto: &ObjectId, diff: &Diff) -> Result<Combined> {
+    pub(super) fn merged_as_judged(&self, onto: &ObjectId, diff: &Diff) -> Result<Combined> {
         let mut combined = self.combine(onto, &diff.commit)?;
         let judged: HashSet<&String> = diff.paths.iter().collect();
         let changed = self.changed(onto, &combined.tree, &[])?;

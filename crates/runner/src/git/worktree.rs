@@ -67,9 +67,7 @@ impl Repository {
         let tip = self.latest_tip()?;
         let branch = card.branch();
         let message = format!("{} {}", card.key(), card.title);
-        let saved = self
-            .resolve(&format!("refs/heads/{branch}"))
-            .or_else(|| self.resolve(&card.diff.as_ref()?.commit.0));
+        let saved = self.work_so_far(card)?;
         let (start, conflicts) = match saved {
             Some(saved)
                 if let Some(Diff { base, .. }) = &card.diff

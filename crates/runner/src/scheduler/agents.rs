@@ -41,11 +41,9 @@ impl Scheduler {
             return;
         }
         let busy = self.running(|task| matches!(task, Task::Review(_)));
-        let waiting = self
-            .run
-            .cards
-            .iter()
-            .filter(|card| card.stage == Stage::Review && !self.has_agent(card.key()));
+        let waiting = self.run.cards.iter().filter(|card| {
+            card.stage == Stage::Review && !card.is_overtaken() && !self.has_agent(card.key())
+        });
         let changes: Vec<StoryChange> = waiting.filter_map(StoryCard::change).collect();
         for change in changes
             .into_iter()
@@ -87,6 +85,8 @@ impl Scheduler {
         card.stage == Stage::Ready
             && card.waiting.is_none()
             && !self.has_agent(card.key())
+            && !card.is_overtaken()
+            && !self.is_tended(card.key())
             && !self.waits_for_its_turn(card)
     }
 
@@ -326,6 +326,21 @@ impl Scheduler {
             .push(Note::SentBack(key.clone(), why.to_owned()));
     }
 
+    /// For what a person wants of it, which renews its retries and fix rounds.
+    pub(super) fn give_back(&mut self, key: &Key, feedback: String) {
+        self.stop(|task| task.story() == Some(key));
+        let Some(card) = self.run.card_mut(key) else {
+            return;
+        };
+        card.enter(Stage::Ready, self.now);
+        card.feedback = Some(feedback.clone());
+        card.mending = None;
+        (card.failures, card.fix_rounds) = (0, 0);
+        self.decisions
+            .notes
+            .push(Note::SentBack(key.clone(), feedback));
+    }
+
     /// A fix round, or an impediment once they are used up.
     pub(super) fn send_back(&mut self, key: &Key, setback: Setback, feedback: String) {
         self.stop(|task| task.story() == Some(key));
@@ -381,7 +396,7 @@ impl Scheduler {
         self.decisions.notes.push(Note::SentBack(key.clone(), why));
     }
 
-    fn set_back(&mut self, key: &Key, setback: Setback) {
+    pub(super) fn set_back(&mut self, key: &Key, setback: Setback) {
         if let Some(card) = self.run.card_mut(key) {
             card.setbacks.push(setback);
         }

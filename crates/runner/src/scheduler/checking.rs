@@ -22,9 +22,7 @@ pub(super) struct CheckRun {
 impl Scheduler {
     /// A check whose tree has left the line is left to finish, since that tree may come up again.
     pub(super) fn start_checks(&mut self, name: &str, queue: &Queue) {
-        while queue.retry_at.is_none_or(|retry| self.now >= retry)
-            && self.running(|task| matches!(task, Task::Check { .. }))
-                < self.settings.checks_at_once()
+        while self.may_start_check(queue)
             && let Some((tree, trial)) = self.next_to_check(name, queue)
         {
             self.start(Task::Check {
@@ -33,6 +31,12 @@ impl Scheduler {
                 trial: trial.clone(),
             });
         }
+    }
+
+    pub(super) fn may_start_check(&self, queue: &Queue) -> bool {
+        queue.retry_at.is_none_or(|retry| self.now >= retry)
+            && self.running(|task| matches!(task, Task::Check { .. }))
+                < self.settings.checks_at_once()
     }
 
     /// A tree, and the commit to check it by. The branch alone is checked only before a change is blamed,
@@ -145,7 +149,7 @@ impl Scheduler {
         seats.collect()
     }
 
-    fn tested(&self, name: &str, queue: &Queue, tree: &ObjectId) -> Tested {
+    pub(super) fn tested(&self, name: &str, queue: &Queue, tree: &ObjectId) -> Tested {
         let is_running = self.is_being_checked(name, tree);
         match queue.checked.get(tree) {
             None if is_running => Tested::Running,
@@ -160,7 +164,7 @@ impl Scheduler {
     }
 
     /// A check that has failed by chance in this sprint is believed less.
-    fn second_chances(&self, name: &str) -> u32 {
+    pub(super) fn second_chances(&self, name: &str) -> u32 {
         let is_flaky = self.run.flakes.iter().any(|flake| flake.repository == name);
         if is_flaky { 2 } else { 1 }
     }

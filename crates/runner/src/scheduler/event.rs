@@ -4,6 +4,8 @@ use scrumline_core::runs::lint::Standing;
 use scrumline_core::runs::{
     Bill, Diff, Fit, JobId, ObjectId, Question, Role, Ruling, Said, StoryChange, Tokens, Windows,
 };
+use scrumline_core::runs::{Pull, Timer};
+use scrumline_forge::landing::{Remark, State};
 
 #[derive(Debug)]
 pub enum Event {
@@ -26,6 +28,14 @@ pub enum Outcome {
     Checked(Option<String>),
     /// For each change that was to land.
     Landed(Vec<Landing>),
+    /// For each pull request that was asked about.
+    Looked(Vec<Sighting>),
+    Tended(Tended),
+    /// It gave no answer, or asked for a pause.
+    ForgeAway {
+        cause: String,
+        pause: Option<Timer>,
+    },
     /// Git or the remote did not do as asked; no story is to blame.
     Trouble(String),
     Stopped,
@@ -72,11 +82,64 @@ pub struct Stacked {
 #[derive(Debug, Clone)]
 pub enum Landing {
     Merged(ObjectId),
+    /// By the `pull_request` command.
     Proposed,
+    /// It has a pull request, whose `head` holds it. There is none if someone pushed to that, or ended it, first.
+    Opened {
+        pull: Pull,
+        head: Option<ObjectId>,
+    },
     /// Someone else pushed first.
     Moved,
     /// The remote answered, and said no to a push that had this change in it.
     Refused(String),
+}
+
+/// How a pull request stands. All but its state are looked up only while it holds the story's approved work.
+#[derive(Debug)]
+pub struct Sighting {
+    pub state: State,
+    pub remarks: Vec<Remark>,
+    /// Excerpts from the required checks that fail.
+    pub logs: String,
+    /// How its head merges with the branch by the runner's rules, where something may have to be done about that.
+    pub fit: Option<Fit>,
+}
+
+/// What came of an errand.
+#[derive(Debug)]
+pub enum Tended {
+    Merged(ObjectId),
+    Queued,
+    /// This is its head now, with the same change.
+    Moved(ObjectId),
+    TakenIn(Box<TakenIn>),
+    /// It will not merge by itself.
+    Withdrawn,
+    /// Things were no longer as they had looked.
+    Nothing,
+    Refused(String),
+}
+
+/// A story's work, with what someone pushed to its pull request.
+#[derive(Debug)]
+pub struct TakenIn {
+    /// What they pushed.
+    pub head: ObjectId,
+    pub diff: Diff,
+    /// What a developer must do before it can be reviewed.
+    pub to_do: Option<String>,
+}
+
+impl Sighting {
+    pub fn of(state: State) -> Self {
+        Self {
+            state,
+            remarks: Vec::new(),
+            logs: String::new(),
+            fit: None,
+        }
+    }
 }
 
 impl AgentRun {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use scrumline_core::Key;
 use scrumline_core::runs::{
-    Alarm, Hold, Note, Phase, Question, Queue, Stage, StoryCard, StoryChange, Task,
+    Hold, Note, Phase, Question, Queue, Stage, StoryCard, StoryChange, Task,
 };
 use scrumline_core::work::ImpedimentClass;
 
@@ -32,7 +32,7 @@ impl Scheduler {
     ) {
         let queue = self.run.queues.entry(name.to_owned()).or_default();
         queue.base = None;
-        queue.failures = 0;
+        (queue.failures, queue.outage) = (0, None);
         if landed
             .iter()
             .any(|(_, landing)| matches!(landing, Landing::Merged(_)))
@@ -40,16 +40,20 @@ impl Scheduler {
             // What was merged may have mended the branch.
             queue.fetched = None;
         }
-        for (StoryChange { key, .. }, landing) in landed {
+        for (change, landing) in landed {
+            let key = change.key.clone();
             match landing {
                 Landing::Merged(commit) => self.finish(&key, Some(commit)),
                 Landing::Proposed => {
-                    if let Some(card) = self.run.card_mut(&key) {
-                        card.proposed = Some(started);
-                        card.enter(Stage::PullRequest, self.now);
+                    if self.is_approved(&change) {
+                        self.enter(&key, Stage::PullRequest);
                     }
-                    self.decisions.notes.push(Note::Proposed(key));
+                    if let Some(card) = self.run.card_mut(&key).filter(|it| it.proposed.is_none()) {
+                        card.proposed = Some(started);
+                        self.decisions.notes.push(Note::Proposed(key));
+                    }
                 }
+                Landing::Opened { pull, head } => self.request_opened(&change, pull, head, started),
                 Landing::Moved => {}
                 Landing::Refused(cause) => self.refused(name, &key, cause),
             }
@@ -57,11 +61,11 @@ impl Scheduler {
     }
 
     /// After one refusal a change is pushed alone, so the further ones are its own.
-    fn refused(&mut self, name: &str, key: &Key, cause: String) {
+    pub(super) fn refused(&mut self, name: &str, key: &Key, cause: String) {
         let Some(card) = self
             .run
             .card_mut(key)
-            .filter(|card| card.stage == Stage::Merging)
+            .filter(|card| matches!(card.stage, Stage::Merging | Stage::PullRequest))
         else {
             return;
         };
@@ -74,13 +78,7 @@ impl Scheduler {
         let asked = "The remote refuses it. It is tried again later. Should a developer change it?";
         let question = Question::new(ImpedimentClass::Blocker, asked).evidence(&cause);
         self.hold(key, Hold::Refused(question.clone()), question);
-        let is_told = |alarm: &Alarm| matches!(alarm, Alarm::Refused { repository, .. } if repository == name);
-        if !self.run.alarms.iter().any(is_told) {
-            self.alarm(Alarm::Refused {
-                repository: name.to_owned(),
-                cause,
-            });
-        }
+        self.alarm_of_refusal(name, cause);
     }
 
     /// Now and then, and when a sprint starts.

@@ -1,6 +1,8 @@
 //! Conflicts. Stories that conflict in one file mend it one after another, since each merge would undo the others' mending.
 
-use scrumline_core::runs::{Conflict, Mending, Note, Setback, Stage, StoryCard, StoryChange};
+use scrumline_core::runs::{
+    Conflict, Mending, Note, RequestState, Setback, Stage, StoryCard, StoryChange,
+};
 
 use super::Scheduler;
 
@@ -43,6 +45,7 @@ impl Scheduler {
             Stage::Build => other.mending.is_some(),
             Stage::Review => other.mending.is_some() || self.has_agent(other.key()),
             Stage::Merging => true,
+            Stage::PullRequest => self.is_about_to_merge(other) || waits_for_a_refresh(other),
             _ => false,
         };
         self.neighbours(card)
@@ -64,8 +67,16 @@ impl Scheduler {
         card.mending.is_none() && mendings.any(|mending| card.touches(&mending.paths))
     }
 
-    fn neighbours<'a>(&'a self, card: &'a StoryCard) -> impl Iterator<Item = &'a StoryCard> {
+    pub(super) fn neighbours<'a>(
+        &'a self,
+        card: &'a StoryCard,
+    ) -> impl Iterator<Item = &'a StoryCard> {
         self.cards_in(&card.story.repository)
             .filter(|other| other.key() != card.key())
     }
+}
+
+fn waits_for_a_refresh(card: &StoryCard) -> bool {
+    let state = card.request.as_ref().map(|request| &request.state);
+    matches!(state, Some(RequestState::Behind | RequestState::Conflicts))
 }

@@ -12,7 +12,8 @@ use super::{Outcome, PATIENCE, Scheduler, Stacked, landing};
 
 impl Scheduler {
     pub(super) fn advance_queues(&mut self) {
-        let begun = self.run.cards.iter().filter(|card| card.diff.is_some());
+        let is_begun = |card: &&StoryCard| card.diff.is_some() || card.request.is_some();
+        let begun = self.run.cards.iter().filter(is_begun);
         for repository in begun
             .map(|card| card.story.repository.clone())
             .collect::<BTreeSet<_>>()
@@ -25,17 +26,26 @@ impl Scheduler {
     }
 
     fn advance(&mut self, name: &str, queue: &mut Queue) {
-        let uses_remote = |task: &Task| matches!(task, Task::Stack { repository, .. } | Task::Land { repository, .. } if repository == name);
-        if self.running(uses_remote) > 0 {
+        let is_using_remote = |it: &Self| it.running(|task| task.remote() == Some(name)) > 0;
+        if is_using_remote(self) || self.start_errand(name, queue) {
             return;
         }
+        self.check_next_request(name, queue);
+        self.advance_line(name, queue);
+        if !is_using_remote(self) {
+            self.start_look(name, queue);
+        }
+    }
+
+    fn advance_line(&mut self, name: &str, queue: &mut Queue) {
         self.line_up(name, queue);
         if queue.is_stacked() {
             self.act_on_results(name, queue);
             self.line_up(name, queue);
         }
         let proposed: Vec<StoryChange> = self
-            .cards_of(name, &Stage::PullRequest)
+            .cards_in(name)
+            .filter(|card| is_watched_in_git(card))
             .filter_map(StoryCard::change)
             .collect();
         let poll_due = self
@@ -57,7 +67,7 @@ impl Scheduler {
             }
         } else if self.run.phase < Phase::Ending {
             self.start_checks(name, queue);
-            if may_use_remote {
+            if self.may_ask_forge(queue) {
                 self.start_landing(name, queue);
             }
         }
@@ -71,7 +81,7 @@ impl Scheduler {
         let cards = self
             .cards_of(name, &Stage::Merging)
             .chain(in_review)
-            .filter(|card| card.has_code());
+            .filter(|card| card.has_code() && !card.is_overtaken());
         let mut wanted: Vec<&StoryCard> = cards.collect();
         queue.line.retain(|change| {
             wanted
@@ -121,8 +131,7 @@ impl Scheduler {
 
     /// When to look at the remote, for a pull request's end or a mended branch.
     fn poll_time(&self, name: &str, queue: &Queue) -> Option<Timestamp> {
-        let is_watched =
-            |card: &StoryCard| card.stage == Stage::PullRequest || is_held_by_red_branch(card);
+        let is_watched = |card: &StoryCard| is_watched_in_git(card) || is_held_by_red_branch(card);
         let time = queue
             .fetched
             .map_or(self.now, |fetched| self.settings.poll.after(fetched));
@@ -164,12 +173,28 @@ impl Scheduler {
                 let landed = changes.into_iter().zip(landings).collect();
                 self.landing_ended(&repository, job.started, landed);
             }
+            (Task::Look { repository, keys }, Outcome::Looked(sightings)) => {
+                self.requests_seen(&repository, keys.into_iter().zip(sightings));
+            }
             (
-                Task::Stack { repository, .. }
-                | Task::Check { repository, .. }
-                | Task::Land { repository, .. },
-                Outcome::Trouble(cause),
-            ) => self.back_off(repository, cause),
+                Task::Tend {
+                    repository,
+                    key,
+                    errand,
+                },
+                Outcome::Tended(tended),
+            ) => {
+                self.errand_ended(&repository, &key, errand, tended);
+            }
+            (Task::Check { repository, .. }, Outcome::Trouble(cause)) => {
+                self.back_off(repository, cause);
+            }
+            (ref task, Outcome::Trouble(cause)) if let Some(name) = task.remote() => {
+                self.back_off(name.to_owned(), cause);
+            }
+            (ref task, Outcome::ForgeAway { cause, pause }) if let Some(name) = task.remote() => {
+                self.forge_is_away(name.to_owned(), cause, pause);
+            }
             _ => {}
         }
     }
@@ -197,6 +222,7 @@ impl Scheduler {
     }
 
     fn back_off(&mut self, repository: String, cause: String) {
+        self.doubt_ready_requests(&repository);
         let queue = self.run.queues.entry(repository.clone()).or_default();
         queue.base = None;
         queue.fetched = Some(self.now);
@@ -211,12 +237,13 @@ impl Scheduler {
     pub(super) fn queues_are_busy(&self) -> bool {
         self.run.queues.iter().any(|(name, queue)| {
             let fresh = |card: &StoryCard| {
-                self.now < Timer(self.settings.poll.0 * PATIENCE).after(card.since)
+                is_watched_in_git(card)
+                    && self.now < Timer(self.settings.poll.0 * PATIENCE).after(card.since)
             };
             let waits = !queue.line.is_empty() && queue.retry_at > Some(self.now);
             waits && queue.failures < PATIENCE
-                || self.now < self.run.backlog.end
-                    && self.cards_of(name, &Stage::PullRequest).any(fresh)
+                || self.now < self.run.backlog.end && self.cards_in(name).any(fresh)
+                || self.forge_is_awaited(name, queue)
         })
     }
 
@@ -224,12 +251,14 @@ impl Scheduler {
         let of_queues = self.run.queues.iter().flat_map(|(name, queue)| {
             [
                 queue.retry_at,
+                queue.outage.map(|outage| outage.until),
                 self.overtaking_time(queue),
                 self.poll_time(name, queue),
             ]
         });
         of_queues
             .chain(self.run.cards.iter().map(landing::retry_time))
+            .chain(self.run.cards.iter().map(|card| self.look_time(card)))
             .flatten()
     }
 
@@ -253,4 +282,9 @@ impl Scheduler {
     ) -> impl Iterator<Item = &'a StoryCard> {
         self.cards_in(name).filter(move |card| card.stage == *stage)
     }
+}
+
+/// Whether a command opened its pull request, so that only the branch can show the merge.
+fn is_watched_in_git(card: &StoryCard) -> bool {
+    card.stage == Stage::PullRequest && card.request.is_none()
 }

@@ -47,6 +47,10 @@ impl Scheduler {
         match verdict {
             RulingKind::Drop => return self.shelve(&key, DropReason::Ruling { by: by.name }),
             RulingKind::Allow(paths) => card.granted.0.extend(paths.0),
+            RulingKind::Answer if card.proposed.is_some() && awaits_only_its_merge(card) => {
+                let feedback = format!("A ruling sends it back from its pull request: {note}");
+                return self.give_back(&key, feedback);
+            }
             RulingKind::Answer | RulingKind::Add { .. } => {}
         }
         self.release(&key);
@@ -117,7 +121,16 @@ impl Scheduler {
         };
         match standing {
             Standing::Free => card.waiting = None,
-            // The forge's webhook may be ahead of us, so the branch gets one more look.
+            // The forge's webhook may be ahead of us, so the request or the branch gets one more look.
+            Standing::Finished if let Some(request) = &card.request => {
+                let is_seen = request.seen.is_some();
+                if card.waiting.replace(Waiting::FinishedOnBoard) != Some(Waiting::FinishedOnBoard)
+                {
+                    self.look_again(key);
+                } else if is_seen {
+                    self.drop_story(key, DropReason::FinishedOnBoard);
+                }
+            }
             Standing::Finished if card.stage == Stage::PullRequest && !is_looked_for => {
                 if card.waiting.replace(Waiting::FinishedOnBoard) != Some(Waiting::FinishedOnBoard)
                 {
@@ -143,7 +156,7 @@ impl Scheduler {
         }
     }
 
-    fn shelve(&mut self, key: &Key, why: DropReason) {
+    pub(super) fn shelve(&mut self, key: &Key, why: DropReason) {
         self.drop_story(key, why);
         self.decisions.notes.push(Note::Shelved(key.clone()));
     }
@@ -158,6 +171,13 @@ impl Scheduler {
 
     fn is_landing(&self, key: &Key) -> bool {
         let lands = |task: &Task| matches!(task, Task::Land { changes, .. } if changes.iter().any(|change| change.key == *key));
-        self.running(lands) > 0
+        self.running(lands) > 0 || self.is_tended(key)
     }
+}
+
+fn awaits_only_its_merge(card: &StoryCard) -> bool {
+    matches!(
+        card.stage,
+        Stage::Merging | Stage::PullRequest | Stage::Held(Hold::Approval)
+    )
 }

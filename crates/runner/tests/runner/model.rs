@@ -1,5 +1,7 @@
 //! A made-up world for the scheduler to run in, on a virtual clock. It also watches that the rules are kept.
 
+mod forge;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
@@ -15,6 +17,9 @@ use scrumline_core::{Key, Points};
 use scrumline_runner::scheduler::{
     AgentRun, Ending, Event, Landing, Outcome, Pace, Scheduler, Stacked,
 };
+
+use self::forge::Proposal;
+pub use self::forge::{FROM_A_STRANGER, ForgeOdds};
 
 pub const START: Timestamp = Timestamp::UNIX_EPOCH;
 const CHECK: Timer = Timer::minutes(7);
@@ -33,6 +38,8 @@ pub struct Odds {
     pub agent_hangs: f64,
     pub agent_crashes: f64,
     pub runner_dies: f64,
+    /// Set where stories land through pull requests.
+    pub forge: Option<ForgeOdds>,
 }
 
 pub struct World {
@@ -42,6 +49,11 @@ pub struct World {
     pub waits: Vec<f64>,
     pub notes: Vec<Note>,
     pub developer_runs: usize,
+    /// How often a pull request was looked at.
+    pub looks: usize,
+    proposals: BTreeMap<Key, Proposal>,
+    /// Commits that only the forge's checks find fault with.
+    bad_there: BTreeSet<String>,
     settings: RunnerSettings,
     odds: Odds,
     random: Rng,
@@ -137,6 +149,9 @@ impl World {
             built_on: BTreeMap::new(),
             found: BTreeMap::new(),
             developer_runs: 0,
+            looks: 0,
+            proposals: BTreeMap::new(),
+            bad_there: BTreeSet::new(),
             scheduler: Scheduler::begin(run, None, settings.clone(), Pace::WrapEarly, START),
             now: START,
             waits: Vec::new(),
@@ -217,9 +232,47 @@ impl World {
             .count()
     }
 
+    pub fn has_merged(&self, key: &Key) -> bool {
+        let prefix = format!("{key}.");
+        self.main.iter().any(|merged| merged.starts_with(&prefix))
+    }
+
+    /// Only people merge any other commit than a story's latest.
     pub fn is_on_main(&self, card: &StoryCard) -> bool {
         card.change()
             .is_some_and(|change| self.main.contains(&change.commit.0))
+    }
+
+    /// Begins a long sprint that only finishes what this one left, and in which nothing goes wrong.
+    pub fn followed_up(mut self) -> Self {
+        let forge = self.odds.forge.map(|forge| ForgeOdds {
+            fails_there: 0.0,
+            is_away: 0.0,
+            people_act: 0.0,
+            ..forge
+        });
+        self.odds = Odds {
+            forge,
+            ..Odds::default()
+        };
+        let mut run = sprint(0);
+        run.backlog.start = self.now;
+        run.backlog.end = Timer::minutes(24 * 60).after(self.now);
+        let previous = Some(&self.scheduler.run);
+        self.scheduler = Scheduler::begin(
+            run,
+            previous,
+            self.settings.clone(),
+            Pace::WrapEarly,
+            self.now,
+        );
+        self.begun.clear();
+        self
+    }
+
+    fn new_commit(&mut self, key: &Key) -> String {
+        self.commits += 1;
+        format!("{key}.{}", self.commits)
     }
 
     /// An outcome has happened, and the runner never heard of it.
@@ -282,12 +335,18 @@ impl World {
                 agent(AgentRun::new(String::new(), Ending::Crashed(String::new())))
             }
             Task::Develop(key) => {
-                self.commits += 1;
-                let commit = format!("{key}.{}", self.commits);
+                let commit = self.new_commit(&key);
                 if self.happens(self.odds.fails_check) {
                     self.bad.insert(commit.clone());
                 }
                 let mut ran = built(&commit);
+                if self.odds.forge.is_some_and(|forge| forge.has_changelog) {
+                    ran.diff
+                        .as_mut()
+                        .unwrap()
+                        .paths
+                        .push("CHANGELOG.md".to_owned());
+                }
                 if self.contenders.contains(&key) {
                     self.built_on.insert(commit, self.found[&key].clone());
                     ran.diff.as_mut().unwrap().paths.push(CONTENDED.to_owned());
@@ -324,17 +383,17 @@ impl World {
                 }
                 Outcome::Checked(fails.then(String::new))
             }
+            Task::Land { .. } | Task::Look { .. } | Task::Tend { .. }
+                if let Some(forge) = self.odds.forge =>
+            {
+                self.on_forge(forge, task)
+            }
+            Task::Look { .. } | Task::Tend { .. } => unreachable!("there is no forge"),
             Task::Land { tree, changes, .. } => {
                 let landings = vec![Landing::Merged(tree.clone()); changes.len()];
                 for StoryChange { key, commit } in changes {
                     assert!(!self.conflicts(&commit, &self.main), "{commit} conflicts");
-                    assert!(
-                        !self
-                            .main
-                            .iter()
-                            .any(|merged| merged.starts_with(&format!("{key}."))),
-                        "{key} merged twice"
-                    );
+                    assert!(!self.has_merged(&key), "{key} merged twice");
                     assert!(!self.bad.contains(&commit.0), "{commit} is red");
                     self.waits
                         .push(Timer::between(self.approved[&commit.0], self.now).as_minutes());

@@ -9,7 +9,7 @@ use scrumline_core::{
 use scrumline_store::{documents, projects, proposals, sprints};
 
 use crate::backlog::{Draft, Editor, children, not_found, open_descendants, parent_of};
-use crate::runs::retro;
+use crate::runs::{pull_request, retro};
 
 /// Opens the sprint on the board, and assigns its stories to the team so that nobody else pulls them.
 pub(super) fn start(editor: &Editor, project: &ProjectKey, run: &Run) -> Result<()> {
@@ -118,11 +118,19 @@ pub(super) fn record(editor: &Editor, project: &ProjectKey, run: &Run, note: &No
         Note::Resumed(key) => settle_impediments(editor, key),
         Note::NeedsApproval(key) => propose(editor, card(key)?),
         Note::Proposed(key) => ours(editor, key, |draft| {
-            draft.comment(&format!(
-                "A pull request is open for {}.",
-                card(key)?.branch()
-            ))
+            pull_request::tell_of_opening(draft, card(key)?)
         }),
+        Note::Overtaken(key) => {
+            outgrow_proposals(editor, key, "someone pushed to its pull request")?;
+            ours(editor, key, |draft| {
+                pull_request::tell_of_push(draft, card(key)?)
+            })
+        }
+        Note::MergedEarly(key) => editor
+            .update(key, |draft| {
+                pull_request::tell_of_early_merge(draft, card(key)?)
+            })
+            .map(drop),
         Note::Done(key) => finish(editor, card(key)?),
         Note::Dropped(key) => {
             settle_impediments(editor, key)?;

@@ -10,13 +10,14 @@ use scrumline_core::runs::{
 };
 use scrumline_core::{Code, Error, Result, text};
 use scrumline_store::documents::{self};
-use scrumline_store::{Reader, proposals, pull_requests};
+use scrumline_store::{Reader, proposals};
 
 use super::holder::{as_team, fingerprint, held_run, held_run_at};
 use super::{leases, notes};
 use crate::Workspace;
 use crate::backlog::Editor;
 use crate::gate::{Admitted, Entry, Handler};
+use crate::runs::pull_request::heard_of;
 use crate::runs::readiness::Readiness;
 use crate::runs::rulings::numbered;
 use crate::runs::{erasure, presence, wording};
@@ -167,12 +168,7 @@ fn decision(tx: &Reader, change: StoryChange) -> Result<Option<MergeDecision>> {
 }
 
 fn is_request_closed(tx: &Reader, card: &StoryCard) -> Result<bool> {
-    let mut requests = pull_requests::of_item(tx, card.key())?;
-    // An earlier attempt's request says nothing of this one. Forges count whole seconds.
-    let since = card.proposed.map(|proposed| proposed.as_second());
-    requests.retain(|request| {
-        request.branch == card.branch() && Some(request.updated.as_second()) >= since
-    });
+    let requests = heard_of(tx, card)?;
     let is_closed = |request: &PullRequest| request.status == pull_request::Status::Closed;
     Ok(!requests.is_empty() && requests.iter().all(is_closed))
 }

@@ -183,7 +183,8 @@ fn can_go_on(card: &StoryCard, news: &News) -> bool {
     let is_answered = news.rulings.iter().any(|ruling| ruling.value.key == *key)
         || news.decisions.iter().any(|it| it.change.key == *key);
     let needs_answer = matches!(&card.stage, Stage::Held(hold) if !hold.may_pass());
-    news.standings.get(key) == Some(&Standing::Free) && (is_answered || !needs_answer)
+    news.standings.get(key) == Some(&Standing::Free)
+        && (is_answered || !needs_answer || card.request.is_some())
 }
 
 /// Leaves out each story that the lint finds fault with. `None` if the fault is the backlog's own.

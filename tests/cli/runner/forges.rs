@@ -1,0 +1,8 @@
+//! Pull requests on GitHub and GitLab, from their opening to their merge.
+
+mod landing;
+mod people;
+mod setting;
+#[cfg(target_os = "linux")]
+mod trial;
+mod troubles;
