@@ -11,13 +11,19 @@ mod impediments;
 mod lint;
 mod list;
 mod log;
+mod pause;
 mod plan;
 mod report;
+mod resume;
 mod retro;
+mod retry;
 mod rule;
 pub(super) mod run;
+mod runs;
+mod send_back;
 mod shape;
 mod start;
+mod stop;
 mod watch;
 mod withdraw;
 
@@ -48,8 +54,14 @@ commands! {
     Withdraw => withdraw,
     Run => run,
     Watch => watch,
+    Pause => pause,
+    Resume => resume,
+    Stop => stop,
+    Retry => retry,
+    Runs => runs,
     Log => log,
     Diff => diff,
+    SendBack => send_back,
     Impediments => impediments,
     Rule => rule,
     Retro => retro,

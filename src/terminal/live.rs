@@ -1,8 +1,9 @@
 //! The runner's sprint on one screen.
 
 use jiff::Timestamp;
+use scrumline_api::runs::control::RunnerStanding;
 use scrumline_api::runs::live::{Column, Live, LiveSprint};
-use scrumline_core::runs::{Timer, Window};
+use scrumline_core::runs::{Presence, Timer, Window};
 use scrumline_core::{Points, Result, text};
 
 use super::{BAD, BOLD, DIM, KEY, Page, hint, styled, time};
@@ -23,6 +24,11 @@ pub fn describe(live: &Live) -> String {
         )
     });
     parts.push(next.collect::<Vec<_>>().join("\n"));
+    let idle = live
+        .runners
+        .iter()
+        .filter(|it| it.order.is_some() || !it.is_alive());
+    parts.extend(idle.map(|it| hint(runner(it))));
     if live.sprints.is_empty() && live.upcoming.is_empty() {
         return format!(
             "The runner has no sprint yet.\n{}",
@@ -30,6 +36,16 @@ pub fn describe(live: &Live) -> String {
         );
     }
     parts.join("\n\n")
+}
+
+/// Whether it is there, what it has been told, and what to do about that.
+pub fn runner(runner: &RunnerStanding) -> String {
+    let state = match (&runner.order, &runner.presence) {
+        (Some(order), _) => format!("is {order}. `scrumline sprint resume` lets it work again"),
+        (None, Presence::Alive) => "is running".to_owned(),
+        (None, _) => "is not running. Start it with `scrumline sprint run`".to_owned(),
+    };
+    text::one_line(&format!("The runner of {} {state}", runner.team))
 }
 
 /// Draws over the last screen, line by line, so that it does not flicker.

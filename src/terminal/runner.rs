@@ -47,6 +47,9 @@ pub fn describe(happening: &Happening) -> Option<String> {
             run.name(),
             time(run.backlog.end)
         ),
+        Happening::Paused(order) => {
+            format!("The runner is {order}, and waits for `scrumline sprint resume`")
+        }
         Happening::Started(run) => styled(
             BOLD,
             format!(
@@ -86,6 +89,7 @@ fn noted(run: &Run, note: &Note) -> Option<String> {
             about(key, &format!("needs a ruling: {}", asked.question))
         }
         Note::Impeded(None, asked) => text::one_line(&asked.question),
+        Note::Returned(key) => about(key, "goes back to a developer, as a reader asked"),
         Note::Resumed(key) => about(key, "is tried again"),
         Note::NeedsApproval(key) => about(key, "needs a person's yes: see `scrumline approvals`"),
         Note::Proposed(key) => match &run.card(key)?.request {

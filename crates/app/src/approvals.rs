@@ -8,5 +8,6 @@ mod tools;
 
 pub(crate) use self::decision::find;
 pub(crate) use self::raise::{after_saving, propose_to_finish};
+pub(crate) use self::tools::listed;
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[raise::TOOLS, tools::TOOLS];

@@ -3,6 +3,7 @@
 
 mod backlog_file;
 
+mod control;
 mod draft;
 pub(crate) mod erasure;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod large_test;
 mod live;
 pub(crate) mod logs;
 mod mainline;
+mod outlook;
 mod places;
 mod planning;
 mod posting;
@@ -19,12 +21,15 @@ mod readiness;
 mod report;
 mod retro;
 mod reverts;
+mod review;
 mod rulings;
 mod running;
 mod shallow_clone;
 mod stored;
+mod transcript;
 pub(crate) mod unmerged;
 mod wording;
+mod work;
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     planning::goals::TOOLS,
@@ -35,6 +40,12 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     logs::TOOLS,
     running::logs::TOOLS,
     rulings::TOOLS,
+    control::TOOLS,
+    review::TOOLS,
+    transcript::TOOLS,
+    work::TOOLS,
+    running::attempts::TOOLS,
+    running::heartbeat::TOOLS,
     report::TOOLS,
     posting::TOOLS,
     retro::TOOLS,

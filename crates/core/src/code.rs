@@ -217,6 +217,7 @@ pub enum Code {
     RetiredWebhook,
     RunTooNew,
     RunnerHolds,
+    RunnerStopped,
     SecretPassed,
     ServerBusy,
     ServerFailed,
@@ -290,6 +291,7 @@ pub enum Code {
     WorkingCopy,
     WrongMethod,
     WrongRun,
+    WrongStage,
     #[serde(other)]
     Unknown,
 }

@@ -1,11 +1,13 @@
 use scrumline_api::runs::report::SprintReport;
 use scrumline_core::Error;
-use scrumline_core::runs::{Note, Run};
+use scrumline_core::runs::{Note, Order, Run};
 
 /// For whoever is watching.
 pub enum Happening<'a> {
     Waiting(&'a Run),
     Missed(&'a Run),
+    /// No sprint starts while this stands.
+    Paused(&'a Order),
     Started(&'a Run),
     Noted(&'a Run, &'a Note),
     /// A few times a second while a sprint runs.

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 
+use scrumline_api::Tool;
 use scrumline_api::runs::agents::{GetStoryBackground, RunAgent, StoryBackground};
-use scrumline_api::runs::logs::{LogState, PutStoryDiff, RunningJob};
+use scrumline_api::runs::logs::{EndAttempt, LogState, PutStoryDiff, RunningJob};
 use scrumline_api::runs::steps::{CheckLease, GetClosedRequests};
 use scrumline_core::runs::{
     Backlog, Diff, JobId, ObjectId, Role, Run, StoryCard, StoryChange, Task, Windows,
@@ -18,6 +19,7 @@ use scrumline_core::{Code, Error, Key, Result, text};
 
 use crate::agent::prompt::{self, Background};
 use crate::agent::{Assignment, Supervisor};
+use crate::attempt;
 use crate::folders::io_error;
 use crate::git::{Arriving, Repository};
 use crate::log_sender::LogSender;
@@ -50,6 +52,13 @@ impl Worker<'_> {
             ))),
             None => Outcome::Trouble(error.to_string()),
         });
+        if let Some(end) = attempt::end_of(task, &outcome, self.team.record.now()) {
+            // The outcome counts whether or not people can read of it later.
+            let _ = self.keep(EndAttempt {
+                job: self.as_job(),
+                end,
+            });
+        }
         // Nobody listens once the loop has failed.
         let _ = self.events.send(Event::Ended(self.id, outcome));
     }
@@ -211,14 +220,18 @@ impl Worker<'_> {
         card: &StoryCard,
         diff: &Diff,
     ) -> Result<LogState> {
-        let put = PutStoryDiff {
+        self.keep(PutStoryDiff {
             job: self.as_job(),
             diff: repository.patch(card.key(), diff)?,
-        };
+        })
+    }
+
+    /// Waits out an outage, unless the job was told to stop.
+    fn keep<T: Tool>(&self, input: T) -> Result<T::Output> {
         if self.wants_stop() {
-            self.team.record.call_once(put)
+            self.team.record.call_once(input)
         } else {
-            self.team.record.call(put)
+            self.team.record.call(input)
         }
     }
 

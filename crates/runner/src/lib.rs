@@ -1,6 +1,7 @@
 //! The sprint runner. [`scheduler`] decides and does nothing; the rest does and decides nothing.
 
 mod agent;
+mod attempt;
 mod channel;
 mod checkup;
 mod excerpt;
@@ -8,6 +9,7 @@ mod folders;
 mod git;
 mod guard;
 mod happening;
+mod heartbeat;
 mod jobs;
 mod lines;
 mod log_sender;

@@ -30,7 +30,7 @@ impl Team {
         let timetable = self.record.call(GetTimetable {
             runner: self.runner(),
         })?;
-        if timetable.pending >= wanted {
+        if timetable.pending >= wanted || timetable.order.is_some() {
             return Ok(());
         }
         let is_paused = timetable
@@ -57,7 +57,7 @@ impl Team {
         supervisor: &dyn Supervisor,
     ) -> Result<AgentRun> {
         let mut open = self.record.call(GetImpediments {})?.impediments;
-        open.retain(|open| open.value.team == self.name);
+        open.retain(|open| open.value.team == self.name && !open.value.question.is_for_a_person);
         if open.is_empty() {
             return Ok(AgentRun::new(name, Ending::Exited));
         }

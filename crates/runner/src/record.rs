@@ -151,6 +151,7 @@ mod tests {
                 next: None,
                 pending: 0,
                 allowance: None,
+                order: None,
             };
             Ok(serde_json::value::to_raw_value(&timetable).unwrap())
         }

@@ -11,6 +11,8 @@ mod following;
 mod landing;
 mod mending;
 mod merging;
+mod orders;
+mod preview;
 mod rulings;
 mod sightings;
 mod start;
@@ -20,7 +22,8 @@ use jiff::Timestamp;
 use scrumline_core::Key;
 use scrumline_core::runs::settings::RunnerSettings;
 use scrumline_core::runs::{
-    Alarm, Halt, Hold, Job, JobId, Note, Phase, Question, Run, Stage, StoryCard, Task, Timer,
+    Alarm, Halt, Hold, Job, JobId, Note, Phase, Question, Run, Spending, Stage, StoryCard,
+    StoryChange, Task, Timer,
 };
 use scrumline_core::work::ImpedimentClass;
 
@@ -40,6 +43,10 @@ pub struct Scheduler {
     pace: Pace,
     now: Timestamp,
     decisions: Decisions,
+    /// Somebody has paused or stopped the team.
+    is_told_to_wait: bool,
+    /// Changes that came to wait for a yes under this runner, whose clone therefore has them.
+    previews: Vec<StoryChange>,
 }
 
 /// What a sprint does when no work is left.
@@ -60,6 +67,9 @@ pub struct Decisions {
 impl Scheduler {
     /// Takes up a sprint that has begun. Whatever it had running is gone.
     pub fn resume(mut run: Run, settings: RunnerSettings, pace: Pace, now: Timestamp) -> Self {
+        for _ in run.jobs.values().filter(|job| job.task.role().is_some()) {
+            run.bill = run.bill + Spending::UNKNOWN.bill;
+        }
         run.jobs.clear();
         for card in &mut run.cards {
             card.since = now;
@@ -80,6 +90,8 @@ impl Scheduler {
             pace,
             now,
             decisions: Decisions::default(),
+            is_told_to_wait: false,
+            previews: Vec::new(),
         }
     }
 
@@ -102,6 +114,7 @@ impl Scheduler {
                 .entry(role)
                 .or_default()
                 .update(windows),
+            Event::Ordered(order) => self.obey(order),
             Event::Board(key, standing) => self.board_says(&key, standing),
             Event::Ruled(id, ruling) => self.apply_ruling(id, *ruling),
             Event::Decided { change, approved } => self.person_decided(&change, approved),
@@ -119,6 +132,7 @@ impl Scheduler {
             self.keep_time();
             self.start_reviewers();
             self.advance_queues();
+            self.start_previews();
             self.start_developers();
             self.start_product_owner();
             self.wrap_if_done();
@@ -153,19 +167,23 @@ impl Scheduler {
         if weekly.is_some_and(|window| window.used >= self.settings.weekly_stop) {
             self.halt(Halt::WeeklyWindow);
         }
-        self.run.paused |= self.run.allowance.pause(self.now).is_some();
+        self.run.paused |= self.run.allowance.pause(self.now).is_some() || self.is_kept_waiting();
         if self.now >= self.wrap_time() {
             self.run.phase = self.run.phase.max(Phase::Wrapping);
         }
         if self.now >= self.watchdog_time() && self.run.phase < Phase::Ending {
-            self.run.phase = Phase::Ending;
             self.run.overran = true;
             let late = Timer::between(self.run.backlog.end, self.now);
             let late_millis = u64::try_from(late.0.as_millis()).unwrap_or(u64::MAX);
             self.alarm(Alarm::Overran { late_millis });
-            // Git's own jobs are short, and it is better to know how they ended.
-            self.stop(|task| task.remote().is_none());
+            self.end_what_runs();
         }
+    }
+
+    fn end_what_runs(&mut self) {
+        self.run.phase = Phase::Ending;
+        // Git's own jobs are short, and it is better to know how they ended.
+        self.stop(|task| task.remote().is_none());
     }
 
     fn halt(&mut self, halt: Halt) {
@@ -180,8 +198,11 @@ impl Scheduler {
         let only_checks = self.running(|task| !matches!(task, Task::Check { .. })) == 0;
         let is_awaited = !self.run.jobs.is_empty()
             && self.run.queues.values().any(|queue| !queue.line.is_empty());
-        let has_more =
-            self.run.phase < Phase::Ending && (self.agents_will_return() || self.queues_are_busy());
+        let has_more = self.run.phase < Phase::Ending
+            && (self.is_kept_waiting()
+                || self.is_previewing()
+                || self.agents_will_return()
+                || self.queues_are_busy());
         if !only_checks || is_awaited || has_more {
             return;
         }

@@ -196,7 +196,11 @@ impl Team {
         };
         let news = self.record.call_and_set_clock(asked, |news| news.now)?;
         let now = self.record.now();
+        scheduler.observe(Event::Ordered(news.order), now);
         for ruling in news.rulings {
+            if scheduler.is_landing(&ruling.value.key) {
+                break;
+            }
             scheduler.observe(Event::Ruled(ruling.id, Box::new(ruling.value)), now);
         }
         for (key, standing) in news.standings {

@@ -11,3 +11,22 @@ ALTER TABLE proposals ADD COLUMN failure TEXT;
 -- These two facts are kept for every source.
 UPDATE facts SET name = 'releases' WHERE name = 'jira_releases';
 UPDATE facts SET name = 'sync_failure' WHERE name = 'jira_failure';
+
+-- Each run of an agent or a check, as JSON, and the stories that it was about.
+CREATE TABLE attempts (
+    id INTEGER PRIMARY KEY,
+    project TEXT NOT NULL,
+    sprint TEXT NOT NULL,
+    job INTEGER NOT NULL,
+    value TEXT NOT NULL
+);
+CREATE UNIQUE INDEX attempts_by_job ON attempts (project, sprint, job);
+CREATE TABLE attempt_stories (
+    key TEXT NOT NULL,
+    attempt_id INTEGER NOT NULL,
+    PRIMARY KEY (key, attempt_id)
+) WITHOUT ROWID;
+
+-- A diff's files, as JSON, and how many more it had. One that was stored earlier has neither.
+ALTER TABLE story_diffs ADD COLUMN files TEXT;
+ALTER TABLE story_diffs ADD COLUMN files_left_out INTEGER;

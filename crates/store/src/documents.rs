@@ -102,12 +102,26 @@ pub fn closed<D: Document>(
     team: Option<&str>,
     most: usize,
 ) -> Result<Vec<Stored<D>>> {
-    let condition = "is_open = 0 AND team = COALESCE($3, team) ORDER BY at DESC, id DESC LIMIT $4";
-    Ok(
-        select(tx, condition, &params![project, D::KIND, team, most])?
-            .into_iter()
-            .rev()
-            .collect(),
+    Ok(closed_page(tx, project, team, 0, most)?
+        .into_iter()
+        .rev()
+        .collect())
+}
+
+/// As [`closed`], but latest first, and without the latest `skipped`.
+pub fn closed_page<D: Document>(
+    tx: &Reader,
+    project: &ProjectKey,
+    team: Option<&str>,
+    skipped: usize,
+    most: usize,
+) -> Result<Vec<Stored<D>>> {
+    let condition =
+        "is_open = 0 AND team = COALESCE($3, team) ORDER BY at DESC, id DESC LIMIT $4 OFFSET $5";
+    select(
+        tx,
+        condition,
+        &params![project, D::KIND, team, most, skipped],
     )
 }
 

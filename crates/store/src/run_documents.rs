@@ -1,10 +1,13 @@
 //! How the runner's records are filed.
 
+pub mod attempts;
 pub mod job_logs;
 pub mod story_diffs;
 
 use jiff::Timestamp;
-use scrumline_core::runs::{Finding, Impediment, Revert, Ruling, Run, Week};
+use scrumline_core::runs::{
+    Finding, Impediment, LineComment, Revert, Ruling, Run, Supervision, Week,
+};
 use scrumline_core::{ProjectKey, Result};
 
 use serde::Deserialize;
@@ -115,6 +118,32 @@ impl Document for Revert {
         Label {
             name: self.sprint.clone(),
             team: String::new(),
+            at: Timestamp::UNIX_EPOCH,
+            is_open: false,
+        }
+    }
+}
+
+impl Document for LineComment {
+    const KIND: &'static str = "line_comment";
+
+    fn label(&self) -> Label {
+        Label {
+            name: self.key.to_string(),
+            team: String::new(),
+            at: self.at,
+            is_open: false,
+        }
+    }
+}
+
+impl Document for Supervision {
+    const KIND: &'static str = "supervision";
+
+    fn label(&self) -> Label {
+        Label {
+            name: self.team.clone(),
+            team: self.team.clone(),
             at: Timestamp::UNIX_EPOCH,
             is_open: false,
         }

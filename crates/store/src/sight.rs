@@ -45,6 +45,8 @@ fn rule(table: &str) -> Option<Rule> {
         "attachments" | "baselines" | "claims" | "proposals" | "pull_request_items" | "snoozes"
         | "versions" => Rule::Key("key"),
         "comments" | "courses" | "descriptions" | "events" => OF_AN_ITEM,
+        "attempts" => Rule::Project("project"),
+        "attempt_stories" => Rule::Key("key"),
         "job_log_pieces" => Rule::Through {
             ours: "log_id",
             table: "job_logs",

@@ -33,8 +33,17 @@ fn describe(diff: &StoryDiff) -> String {
         shown.push_str("Nothing was changed.");
     }
     if diff.is_cut {
+        let cut = diff
+            .files
+            .iter()
+            .filter(|file| file.is_cut)
+            .map(|file| text::one_line(&file.path));
+        let cut = Vec::from_iter(cut.chain(
+            (diff.files.is_empty() || diff.files_left_out > 0).then(|| "the last files".to_owned()),
+        ));
         let warning = format!(
-            "The rest is too long to keep. It is on the runner's branch scrumline/{}",
+            "Too long to keep whole: {}. All of it is on the runner's branch scrumline/{}",
+            text::list_first(cut.iter(), 10),
             diff.key
         );
         shown.push_str(&format!("\n{}", styled(BAD, warning)));

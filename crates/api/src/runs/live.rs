@@ -2,9 +2,11 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::runs::{Phase, Timer, Windows};
+use scrumline_core::runs::{JobId, Order, Phase, Spending, Timer, Windows};
 use scrumline_core::{Key, Points};
 use serde::{Deserialize, Serialize};
+
+use super::control::{RunnerStanding, StoryOffer};
 
 use crate::{Effect, Set, Tool};
 
@@ -28,6 +30,9 @@ pub struct Live {
     /// Those that are running, or else the last to wrap.
     pub sprints: Vec<LiveSprint>,
     pub upcoming: Vec<Upcoming>,
+    /// Of each team above.
+    #[serde(default)]
+    pub runners: Vec<RunnerStanding>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -61,12 +66,17 @@ pub struct LiveSprint {
     pub windows: Windows,
     #[schemars(with = "Option<scrumline_core::schema::Time>")]
     pub paused_until: Option<Timestamp>,
-    /// When its runner was last heard from, if that is over a minute ago.
+    /// When its runner was last heard from, if it has exited or that is over half a minute ago.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<scrumline_core::schema::Time>")]
     pub runner_missed_since: Option<Timestamp>,
     pub running: Vec<Running>,
     pub alarms: Vec<String>,
+    /// To pause or stop, if its team has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order: Option<Order>,
+    #[serde(default)]
+    pub spending: Spending,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -83,6 +93,12 @@ pub struct LiveCard {
     /// Why it is blocked, or that its agent is silent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flag: Option<String>,
+    /// It would go on if a runner were at work.
+    #[serde(default)]
+    pub waits_for_runner: bool,
+    /// What can be done with it now.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<StoryOffer>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pull_request: Option<PullRequestLink>,
 }
@@ -100,6 +116,8 @@ pub struct PullRequestLink {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Running {
     pub what: String,
+    #[serde(default)]
+    pub job: Option<JobId>,
     pub key: Option<Key>,
     #[schemars(with = "scrumline_core::schema::Time")]
     pub started: Timestamp,
@@ -121,9 +139,12 @@ impl LiveSprint {
     pub fn status(&self) -> String {
         if let Some(heard) = self.runner_missed_since {
             return format!(
-                "no word from its runner for {}",
+                "stopped, with no word from its runner for {}",
                 Timer::between(heard, self.now)
             );
+        }
+        if let Some(order) = self.order.as_ref().filter(|_| self.phase < Phase::Wrapped) {
+            return order.to_string();
         }
         match (self.phase, self.paused_until) {
             (Phase::Working, Some(until)) => format!(

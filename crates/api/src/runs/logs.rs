@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use scrumline_core::Key;
-use scrumline_core::runs::{JobId, JobLog, LONGEST_PATCH, StoryDiff};
+use scrumline_core::runs::{Attempt, AttemptEnd, JobId, JobLog, LONGEST_PATCH, StoryDiff};
 use serde::{Deserialize, Serialize};
 
 use super::steps::Runner;
@@ -135,7 +135,21 @@ impl Tool for AppendJobLog {
 impl Tool for PutStoryDiff {
     const NAME: &str = "put_story_diff";
     const EFFECT: Effect = Effect::Sets;
-    /// JSON may take six bytes for one of the patch.
-    const LARGEST_INPUT: usize = 7 * LONGEST_PATCH;
+    /// JSON may take six bytes for one of the patch, and the list of files comes with it.
+    const LARGEST_INPUT: usize = 10 * LONGEST_PATCH;
     type Output = LogState;
+}
+
+/// For the runner: keep what came of a running agent or check.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EndAttempt {
+    pub job: RunningJob,
+    pub end: AttemptEnd,
+}
+
+impl Tool for EndAttempt {
+    const NAME: &str = "end_attempt";
+    const EFFECT: Effect = Effect::Sets;
+    type Output = Attempt;
 }

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::runs::{
-    Bill, Confinement, Flake, Impediment, Minutes, ObjectId, Phase, Revert, Ruling, Story,
-    StoryOrigin, Tokens,
+    Bill, Confinement, Flake, Impediment, Minutes, ObjectId, Phase, Revert, Ruling, Setback,
+    Spending, Story, StoryOrigin, Tokens,
 };
 use scrumline_core::{Key, Points};
 use serde::{Deserialize, Serialize};
@@ -68,6 +68,9 @@ pub struct SprintReport {
     pub planning_tokens: Option<u64>,
     #[serde(default)]
     pub bill: Bill,
+    /// With its planning.
+    #[serde(default)]
+    pub spending: Spending,
     pub reverts: Vec<Revert>,
     pub alarms: Vec<String>,
     /// Runs of the check that failed, where a later one passed on the same files.
@@ -95,6 +98,12 @@ pub struct StoryLine {
     pub origin: StoryOrigin,
     /// Where it stands, in a few words.
     pub standing: String,
+    /// Why it is unfinished, where its standing does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+    /// What cost it time, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub setbacks: Vec<Setback>,
     /// Its merge, or the work saved on its branch.
     pub commit: Option<ObjectId>,
     pub branch: Option<String>,

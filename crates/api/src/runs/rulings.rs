@@ -81,6 +81,23 @@ impl Tool for Rule {
     type Output = Numbered<Ruling>;
 }
 
+/// Rule on one impediment. Refused if it is no longer open, as when somebody else has just ruled on it.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SettleImpediment {
+    pub key: Key,
+    pub id: i64,
+    pub verdict: VerdictName,
+    #[serde(default)]
+    pub note: String,
+}
+
+impl Tool for SettleImpediment {
+    const NAME: &str = "settle_impediment";
+    const EFFECT: Effect = Effect::Sets;
+    type Output = Numbered<Ruling>;
+}
+
 /// A record with the id that others refer to it by.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Numbered{T}")]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::runs::lint::Standing;
-use scrumline_core::runs::{Note, ObjectId, Ruling, Run, StoryCard, StoryChange};
+use scrumline_core::runs::{Note, ObjectId, Order, Ruling, Run, StoryCard, StoryChange};
 use scrumline_core::{Key, ProjectKey, Scope};
 use serde::{Deserialize, Serialize};
 
@@ -127,6 +127,9 @@ pub struct News {
     /// Those that the sprint has not applied.
     pub rulings: Vec<Numbered<Ruling>>,
     pub decisions: Vec<MergeDecision>,
+    /// To pause or stop, if the team has one.
+    #[serde(default)]
+    pub order: Option<Order>,
 }
 
 /// A person's yes or no to a change that waited for one.

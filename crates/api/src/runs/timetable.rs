@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::runs::{Allowance, Run, Tokens};
+use scrumline_core::runs::{Allowance, Order, Run, Tokens};
 use scrumline_core::{ProjectKey, Scope};
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +50,9 @@ pub struct Timetable {
     pub pending: usize,
     /// The rate limits as the last sprint left them. Absent if none has wrapped.
     pub allowance: Option<Allowance>,
+    /// To pause or stop, if the team has one.
+    #[serde(default)]
+    pub order: Option<Order>,
 }
 
 impl Tool for GetTimetable {

@@ -159,7 +159,7 @@ fn items_of(tx: &Reader, proposals: &[Proposal]) -> Result<Vec<ItemView>> {
     Ok(views)
 }
 
-fn listed(proposal: Proposal) -> ListedProposal {
+pub(crate) fn listed(proposal: Proposal) -> ListedProposal {
     ListedProposal {
         fingerprint: decision::fingerprint(&proposal),
         proposal,

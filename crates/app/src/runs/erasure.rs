@@ -2,8 +2,8 @@
 
 use scrumline_core::prose::{Passages, WITHHELD};
 use scrumline_core::runs::{
-    Alarm, Backlog, Finding, Impediment, Question, Ruling, RulingKind, Run, Stage, Story,
-    StoryCard, Waiting, Week,
+    Alarm, Backlog, Finding, Impediment, LineComment, Question, Ruling, RulingKind, Run, Stage,
+    Story, StoryCard, Waiting, Week,
 };
 use scrumline_core::{Key, Result, Sprint};
 use scrumline_store::documents::{self, Document, Stored};
@@ -30,6 +30,10 @@ pub(crate) fn erase(
         eraser.question(&mut it.question)
     })?;
     rewrite(tx, key, |it: &mut Finding| eraser.remark(&mut it.text))?;
+    rewrite(tx, key, |it: &mut LineComment| {
+        eraser.remark(&mut it.text);
+        eraser.remark(&mut it.quote);
+    })?;
     rewrite(tx, key, |ruling: &mut Ruling| {
         eraser.remark(&mut ruling.note);
         if let RulingKind::Add { story, title, .. } = &mut ruling.verdict

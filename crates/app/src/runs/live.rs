@@ -1,35 +1,28 @@
 //! A sprint as it runs, for the terminal and the web page.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use scrumline_api::runs::live::{
     Column, GetLiveSprint, Live, LiveCard, LiveSprint, Running, Upcoming,
 };
+use scrumline_api::runs::transcript::TranscriptEntry;
 use scrumline_core::runs::{Hold, JobLog, Run, Stage, StoryCard, Timer};
 use scrumline_core::{Points, ProjectKey, Result, text};
 use scrumline_store::Reader;
 use scrumline_store::documents::Stored;
 use scrumline_store::run_documents::job_logs;
 
-use super::{logs, presence, stored};
+use super::outlook::Outlook;
+use super::{logs, presence, stored, transcript};
 use crate::Workspace;
+use crate::backlog::view::latest;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetLiveSprint>()];
 
 const LOG_BYTES: usize = 64 << 10;
 const LOG_LINES: usize = 6;
-/// Where the events of Claude Code, Codex and opencode say what is being done.
-const GISTS: [&str; 9] = [
-    "/message/content/0/text",
-    "/message/content/0/input/command",
-    "/message/content/0/input/file_path",
-    "/item/text",
-    "/item/command",
-    "/part/text",
-    "/part/state/input/command",
-    "/part/state/input/filePath",
-    "/error/message",
-];
 
 const COLUMNS: [&str; 5] = ["Ready", "Build", "Review", "Merging", "Done"];
 
@@ -45,6 +38,13 @@ impl Handler for GetLiveSprint {
             if shown.is_empty() {
                 shown.extend(stored::last(tx, &project, team)?);
             }
+            let teams =
+                BTreeSet::from_iter(shown.iter().chain(&upcoming).map(|run| &run.backlog.team));
+            let now = workspace.environment.now();
+            let runners = teams
+                .into_iter()
+                .map(|team| presence::standing(tx, &project, team, now))
+                .collect::<Result<_>>()?;
             let upcoming = upcoming.into_iter().map(|Run { backlog, .. }| Upcoming {
                 points: backlog.committed_points(),
                 name: backlog.name,
@@ -57,6 +57,7 @@ impl Handler for GetLiveSprint {
                     .map(|run| live_sprint(tx, workspace, &project, run))
                     .collect::<Result<_>>()?,
                 upcoming: upcoming.collect(),
+                runners,
             })
         })
     }
@@ -69,8 +70,11 @@ fn live_sprint(
     run: &Run,
 ) -> Result<LiveSprint> {
     let now = workspace.environment.now();
+    let runner = presence::standing(tx, project, &run.backlog.team, now)?;
+    let gone_since = runner.presence.gone_since().filter(|_| run.is_running());
     let mut running = Vec::new();
-    for (id, job) in &run.jobs {
+    // Jobs end with their runner.
+    for (id, job) in run.jobs.iter().filter(|_| gone_since.is_none()) {
         let Some(what) = logs::label(&job.task) else {
             continue;
         };
@@ -86,33 +90,47 @@ fn live_sprint(
             .is_some_and(|(written, limit)| Timer::between(written, now).0 > limit.0 / 3);
         running.push(Running {
             what,
+            job: Some(*id),
             key: job.task.story().cloned(),
             started: job.started,
             silent,
             log: log.map_or(Ok(Vec::new()), |log| last_lines(tx, &log))?,
         });
     }
-    let live = |card: &StoryCard| {
+    let outlooks = Outlook::of_all(tx, project, run)?;
+    let live = |outlook: &Outlook| {
+        let card = &outlook.card;
         let is_silent = running
             .iter()
             .any(|it| it.silent && it.key.as_ref() == Some(card.key()));
         let is_blocked = matches!(card.stage, Stage::Held(_) | Stage::PullRequest)
             || card.stage == Stage::Ready && card.waiting.is_some();
-        let flag = is_blocked
-            .then(|| card.standing())
-            .or(is_silent.then(|| "silent".to_owned()));
+        let is_interrupted = gone_since.is_some()
+            && run
+                .jobs
+                .values()
+                .any(|job| job.task.story() == Some(card.key()));
+        let flag = if is_blocked || outlook.is_decided() {
+            Some(outlook.standing())
+        } else if is_interrupted {
+            Some("interrupted".to_owned())
+        } else {
+            is_silent.then(|| "silent".to_owned())
+        };
         LiveCard {
             key: card.key().clone(),
             title: card.title.clone(),
             points: card.story.points,
             flag,
+            waits_for_runner: outlook.waits_for_runner(),
+            offers: outlook.offers(),
             pull_request: super::pull_request::link(card),
         }
     };
     let cards = |place| {
-        run.cards
+        outlooks
             .iter()
-            .filter(|card| card.is_in_sprint() && column_of(card) == Some(place))
+            .filter(|it| column_of(&it.card) == Some(place))
             .map(live)
             .collect()
     };
@@ -144,7 +162,9 @@ fn live_sprint(
         burn_up,
         windows: run.allowance.fullest(now),
         paused_until: run.allowance.pause(now),
-        runner_missed_since: presence::missed_since(tx, project, run, now)?,
+        runner_missed_since: gone_since,
+        order: runner.order,
+        spending: run.spending(),
         running,
         alarms: run.alarms.iter().map(ToString::to_string).collect(),
     })
@@ -166,23 +186,28 @@ fn column_of(card: &StoryCard) -> Option<usize> {
 fn last_lines(tx: &Reader, log: &Stored<JobLog>) -> Result<Vec<String>> {
     let end = log.value.bytes;
     let tail = job_logs::text(tx, log.id, end.saturating_sub(LOG_BYTES), end)?;
-    let mut lines: Vec<String> = tail
-        .lines()
-        .rev()
-        .filter_map(gist)
-        .take(LOG_LINES)
-        .collect();
-    lines.reverse();
-    Ok(lines)
+    // Its first line may be the end of an event.
+    let whole = if end > LOG_BYTES {
+        tail.split_once('\n').map_or("", |(_, rest)| rest)
+    } else {
+        &tail
+    };
+    let lines = Vec::from_iter(transcript::read(whole).into_iter().flat_map(gist));
+    Ok(latest(&lines, LOG_LINES)
+        .iter()
+        .map(|line| text::shorten(line, 240))
+        .collect())
 }
 
-/// A plain line as it is, and of an agent's event only what a person would want to know.
-fn gist(line: &str) -> Option<String> {
-    match serde_json::from_str::<serde_json::Value>(line) {
-        Ok(event) if event["type"].is_string() => GISTS
-            .iter()
-            .find_map(|place| event.pointer(place)?.as_str())
-            .map(|gist| text::shorten(gist, 240)),
-        _ => Some(text::shorten(line, 240)),
+/// Plain lines as they are, and of an agent's event only what a person would want to know.
+fn gist(entry: TranscriptEntry) -> Vec<String> {
+    match entry {
+        TranscriptEntry::Output { text } => text.lines().map(str::to_owned).collect(),
+        TranscriptEntry::Action(action) if action.subject.is_empty() => vec![action.tool],
+        TranscriptEntry::Action(action) => vec![action.subject],
+        TranscriptEntry::Said { text }
+        | TranscriptEntry::Thought { text }
+        | TranscriptEntry::Told { text }
+        | TranscriptEntry::Error { text } => vec![text],
     }
 }

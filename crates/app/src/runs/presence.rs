@@ -1,41 +1,91 @@
-//! Whether a sprint's runner is still there. From another machine, nothing else shows that one has died.
+//! Whether a team's runner is there, and what it has been told. From another machine, nothing else shows that one has died.
 
 use jiff::{SignedDuration, Timestamp};
-use scrumline_core::runs::Run;
+use scrumline_api::runs::control::{HEARTBEAT, RunnerStanding};
+use scrumline_core::runs::{Departure, Presence, Supervision};
 use scrumline_core::{Actor, ProjectKey, Result};
-use scrumline_store::{Reader, claims};
+use scrumline_store::{Reader, Writer, claims, documents};
 
 use crate::Session;
 
-/// A runner calls many times a minute, and each write makes every open page look again.
-const NOTED_EVERY: SignedDuration = SignedDuration::from_secs(20);
-const MISSED_AFTER: SignedDuration = SignedDuration::from_secs(60);
+const MISSED_AFTER: SignedDuration = SignedDuration::from_secs(30);
 
+/// For the calls that a runner makes many times a minute. They write only if a heartbeat was lost.
 pub(super) fn note(session: &mut Session, project: &ProjectKey, team: &str) -> Result<()> {
-    let runner = runner_of(project, team);
     let now = session.now();
-    let heard = session.store.read(|tx| last_heard(tx, &runner))?;
-    if heard.is_some_and(|heard| now.duration_since(heard).abs() < NOTED_EVERY) {
+    let heard = session.store.read(|tx| last_heard(tx, project, team))?;
+    if heard.is_some_and(|heard| now.duration_since(heard).abs() < HEARTBEAT.signed() * 2) {
         return Ok(());
     }
-    session
-        .store
-        .write(|tx| claims::expect_heartbeat(tx, &runner, now + MISSED_AFTER))
+    session.store.write(|tx| arrive(tx, project, team, now))
 }
 
-/// When the runner of a running sprint was last heard from, if that is too long ago.
-pub(super) fn missed_since(
+pub(super) fn arrive(tx: &Writer, project: &ProjectKey, team: &str, now: Timestamp) -> Result<()> {
+    let kept = supervision(tx, project, team)?;
+    if kept.departure.is_some() {
+        documents::put(
+            tx,
+            project,
+            &Supervision {
+                departure: None,
+                ..kept
+            },
+        )?;
+    }
+    claims::expect_heartbeat(tx, &runner_of(project, team), now + MISSED_AFTER)
+}
+
+pub(super) fn depart(
+    tx: &Writer,
+    project: &ProjectKey,
+    team: &str,
+    departure: Departure,
+) -> Result<()> {
+    let kept = supervision(tx, project, team)?;
+    documents::put(
+        tx,
+        project,
+        &Supervision {
+            departure: Some(departure),
+            ..kept
+        },
+    )?;
+    claims::forget_heartbeat(tx, &runner_of(project, team))
+}
+
+pub(super) fn standing(
     tx: &Reader,
     project: &ProjectKey,
-    run: &Run,
+    team: &str,
     now: Timestamp,
-) -> Result<Option<Timestamp>> {
-    let heard = last_heard(tx, &runner_of(project, &run.backlog.team))?;
-    Ok(heard.filter(|heard| run.is_running() && now.duration_since(*heard) > MISSED_AFTER))
+) -> Result<RunnerStanding> {
+    let Supervision {
+        team,
+        order,
+        departure,
+    } = supervision(tx, project, team)?;
+    let presence = match last_heard(tx, project, &team)? {
+        Some(heard) if now.duration_since(heard) <= MISSED_AFTER => Presence::Alive,
+        Some(since) => Presence::Missed { since },
+        None => departure.map_or(Presence::NeverHeard, Presence::Exited),
+    };
+    Ok(RunnerStanding {
+        team,
+        presence,
+        order,
+    })
 }
 
-fn last_heard(tx: &Reader, runner: &Actor) -> Result<Option<Timestamp>> {
-    Ok(claims::heartbeat_due(tx, runner)?.map(|due| due - MISSED_AFTER))
+pub(super) fn supervision(tx: &Reader, project: &ProjectKey, team: &str) -> Result<Supervision> {
+    let blank = || Supervision {
+        team: team.to_owned(),
+        ..Supervision::default()
+    };
+    Ok(documents::get(tx, project, team)?.unwrap_or_else(blank))
+}
+
+fn last_heard(tx: &Reader, project: &ProjectKey, team: &str) -> Result<Option<Timestamp>> {
+    Ok(claims::heartbeat_due(tx, &runner_of(project, team))?.map(|due| due - MISSED_AFTER))
 }
 
 /// Not the team's own name, under which stories are held.

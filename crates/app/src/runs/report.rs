@@ -2,11 +2,12 @@
 
 use scrumline_api::runs::report::{Approval, GetRunReport, SprintReport, StoryLine, Tally};
 use scrumline_core::proposal::{Action, Proposal, Status};
-use scrumline_core::runs::{Minutes, Run, Stage, StoryCard, StoryOrigin, Tokens};
-use scrumline_core::{Code, Error, Key, ProjectKey, Relation, Result};
+use scrumline_core::runs::{Hold, Minutes, Phase, Run, Stage, StoryCard, StoryOrigin, Tokens};
+use scrumline_core::{Code, Error, Key, ProjectKey, Relation, Result, text};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::{Reader, documents, proposals, sprints};
 
+use super::outlook::Outlook;
 use super::rulings::numbered;
 use super::{retro, stored};
 use crate::gate::{Admitted, Entry, Handler};
@@ -105,7 +106,10 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
             card.stage == Stage::Done && card.origin == StoryOrigin::Interrupt
         })
         .points,
-        stories: cards().map(story_line).collect(),
+        stories: Outlook::of_all(tx, project, run)?
+            .iter()
+            .map(|it| story_line(run, it))
+            .collect(),
         impediments: numbered(documents::named(tx, project, run.name())?),
         rulings: numbered(documents::named(tx, project, run.name())?),
         approvals,
@@ -117,6 +121,7 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
         tokens_per_merged_point: stored::tokens_per_point(std::slice::from_ref(run)),
         planning_tokens: run.planning.map(Tokens::counted),
         bill: run.bill,
+        spending: run.spending(),
         reverts: documents::named(tx, project, run.name())?
             .into_iter()
             .map(|stored| stored.value)
@@ -129,7 +134,8 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
     })
 }
 
-fn story_line(card: &StoryCard) -> StoryLine {
+fn story_line(run: &Run, outlook: &Outlook) -> StoryLine {
+    let card = &outlook.card;
     let saved = card
         .change()
         .filter(|_| card.has_code() && card.merge.is_none())
@@ -139,7 +145,9 @@ fn story_line(card: &StoryCard) -> StoryLine {
         title: card.title.clone(),
         points: card.story.points,
         origin: card.origin,
-        standing: card.standing(),
+        standing: outlook.standing(),
+        why: why_unfinished(run, card),
+        setbacks: card.setbacks.clone(),
         pull_request: super::pull_request::link(card),
         branch: saved.as_ref().map(|_| card.branch()),
         commit: card
@@ -152,6 +160,41 @@ fn story_line(card: &StoryCard) -> StoryLine {
             .iter()
             .flat_map(|diff| diff.held_back.clone())
             .collect(),
+    }
+}
+
+fn why_unfinished(run: &Run, card: &StoryCard) -> Option<String> {
+    match &card.stage {
+        Stage::Done | Stage::Dropped(_) | Stage::PullRequest => None,
+        Stage::Held(Hold::Scope) => Some(format!(
+            "It changed files outside its scope: {}",
+            text::list_first(card.strays().iter(), 10)
+        )),
+        Stage::Held(Hold::Approval) => {
+            let paths = Vec::from_iter(card.undecided().map(|(path, _)| path));
+            Some(format!(
+                "Only a person can allow a change to {}",
+                text::list_first(paths.iter(), 10)
+            ))
+        }
+        Stage::Held(hold) => hold
+            .clone()
+            .question_mut()
+            .map(|asked| asked.question.clone()),
+        _ if card.waiting.is_some() || run.phase != Phase::Wrapped => None,
+        _ => Some(match &run.halt {
+            Some(halt) => halt.to_string(),
+            None if run.overran => {
+                "The sprint ran past its end, and the watchdog ended what was left".to_owned()
+            }
+            None if run.paused => "The sprint was paused, and its time ran out".to_owned(),
+            None if card.stage == Stage::Merging => {
+                "The sprint wrapped before it had passed the check and reached the branch"
+                    .to_owned()
+            }
+            None if card.taken => "The sprint's time ran out while it was under way".to_owned(),
+            None => "The sprint's time ran out before a developer was free".to_owned(),
+        }),
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use scrumline_api::runs::rulings::{GetImpediments, Impediments, Numbered, Rule, VerdictName};
+use scrumline_api::runs::rulings::{
+    GetImpediments, Impediments, Numbered, Rule, SettleImpediment, VerdictName,
+};
 use scrumline_core::insight::is_bug;
 use scrumline_core::runs::{
     Impediment, Paths, Pattern, Ruling, RulingKind, Run, StoryCard, StoryOrigin, lint,
@@ -17,7 +19,11 @@ use super::stored;
 use crate::backlog::{Editor, input, item};
 use crate::gate::{Admitted, Entry, Handler};
 
-pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetImpediments>(), Entry::of::<Rule>()];
+pub(super) const TOOLS: &[Entry] = &[
+    Entry::of::<GetImpediments>(),
+    Entry::of::<Rule>(),
+    Entry::of::<SettleImpediment>(),
+];
 
 const RULINGS_SHOWN: usize = 20;
 
@@ -52,61 +58,122 @@ impl Handler for GetImpediments {
 
 impl Handler for Rule {
     fn run(self, session: &mut Admitted) -> Result<Numbered<Ruling>> {
-        let key = &self.key;
-        let project = &key.project();
-        let note = input::long_text("A note", &self.note)?;
+        session.change(|editor| rule(editor, &self))
+    }
+}
+
+impl Handler for SettleImpediment {
+    fn run(self, session: &mut Admitted) -> Result<Numbered<Ruling>> {
+        let Self {
+            key,
+            id,
+            verdict,
+            note,
+        } = self;
         session.change(|editor| {
-            let (run, verdict) = if self.verdict == VerdictName::Add {
-                let run = sprint_to_add_to(&self, editor)?;
-                let verdict = addition(&self, editor, &run)?;
-                (Some(run), verdict)
-            } else {
-                (
-                    sprint_to_rule_in(&self, editor)?,
-                    on_story(&self, editor, &note)?,
-                )
-            };
-            let is_outside_a_run = run.is_none();
-            let (team, sprint) = run
-                .map(|run| (run.backlog.team, run.backlog.name))
-                .unwrap_or_default();
-            let is_answered = |open: &Impediment| match &open.key {
-                Some(impeded) => impeded == key,
-                None => self.verdict == VerdictName::Add && open.team == team,
-            };
-            let answers = run_documents::close_impediments(editor.tx, project, is_answered)?;
-            let ruled = format!("{verdict}. {note}").trim_end().to_owned();
-            editor.update(key, |draft| {
-                // Outside a run, a flag alone is a question too.
-                if is_outside_a_run || !answers.is_empty() {
-                    draft.item.flagged = false;
-                    let answer = if verdict == RulingKind::Answer {
-                        &note
-                    } else {
-                        &ruled
-                    };
-                    draft.note(Change::Answered {
-                        answer: answer.clone(),
-                    });
-                }
-                draft.comment(&format!("Ruling · {ruled}"))
-            })?;
-            let ruling = Ruling {
-                at: editor.now,
-                by: editor.actor.clone(),
-                team,
-                sprint,
-                key: key.clone(),
-                answers,
-                verdict,
-                note,
-            };
-            Ok(Numbered {
-                id: documents::append(editor.tx, project, &ruling)?,
-                value: ruling,
-            })
+            if open_on(editor, &key)?.iter().all(|open| open.id != id) {
+                let message =
+                    format!("That impediment of {key} is no longer open, so nothing was ruled");
+                return Err(Error::refused(Code::AlreadyDecided, message)
+                    .hint(format!("See what became of it with `scrumline show {key}`")));
+            }
+            rule(
+                editor,
+                &Rule {
+                    key,
+                    verdict,
+                    note,
+                    paths: Vec::new(),
+                    displace: None,
+                    team: None,
+                },
+            )
         })
     }
+}
+
+fn rule(editor: &Editor, rule: &Rule) -> Result<Numbered<Ruling>> {
+    let note = input::long_text("A note", &rule.note)?;
+    if rule.verdict == VerdictName::Add {
+        let run = sprint_to_add_to(rule, editor)?;
+        let verdict = addition(rule, editor, &run)?;
+        return record(editor, &rule.key, Some(run), verdict, note);
+    }
+    let run = sprint_to_rule_in(rule, editor)?;
+    record(editor, &rule.key, run, on_story(rule, editor, &note)?, note)
+}
+
+/// Adds a ruling to the log and to its item, and closes the impediments that it answers.
+pub(super) fn record(
+    editor: &Editor,
+    key: &Key,
+    run: Option<Run>,
+    verdict: RulingKind,
+    note: String,
+) -> Result<Numbered<Ruling>> {
+    let project = &key.project();
+    if editor.is_agent()
+        && open_on(editor, key)?
+            .iter()
+            .any(|open| open.value.question.is_for_a_person)
+    {
+        return Err(Error::refused(
+            Code::NeedsPerson,
+            format!("A person stopped {key}, so only a person can rule on it"),
+        )
+        .hint("Leave it open"));
+    }
+    let is_outside_a_run = run.is_none();
+    let (team, sprint) = run
+        .map(|run| (run.backlog.team, run.backlog.name))
+        .unwrap_or_default();
+    let is_answered = |open: &Impediment| match &open.key {
+        Some(impeded) => impeded == key,
+        None => matches!(verdict, RulingKind::Add { .. }) && open.team == team,
+    };
+    let answers = run_documents::close_impediments(editor.tx, project, is_answered)?;
+    let ruled = format!(
+        "{verdict}.{}{note}",
+        if note.contains('\n') { "\n\n" } else { " " }
+    );
+    let ruled = ruled.trim_end().to_owned();
+    editor.update(key, |draft| {
+        // Outside a run, a flag alone is a question too.
+        if is_outside_a_run || !answers.is_empty() {
+            draft.item.flagged = false;
+            let answer = if verdict == RulingKind::Answer {
+                &note
+            } else {
+                &ruled
+            };
+            draft.note(Change::Answered {
+                answer: answer.clone(),
+            });
+        }
+        // A story that was dropped has a flag, and no question.
+        draft.item.flagged &= verdict != RulingKind::Retry;
+        draft.comment(&format!("Ruling · {ruled}"))
+    })?;
+    let ruling = Ruling {
+        at: editor.now,
+        by: editor.actor.clone(),
+        team,
+        sprint,
+        key: key.clone(),
+        answers,
+        verdict,
+        note,
+    };
+    Ok(Numbered {
+        id: documents::append(editor.tx, project, &ruling)?,
+        value: ruling,
+    })
+}
+
+fn open_on(editor: &Editor, key: &Key) -> Result<Vec<Stored<Impediment>>> {
+    let mut open = documents::open::<Impediment>(editor.tx, &key.project())?;
+    open.retain(|open| open.value.key.as_ref() == Some(key));
+    Ok(open)
 }
 
 fn running(editor: &Editor, key: &Key) -> Result<Vec<Run>> {
@@ -135,10 +202,7 @@ fn sprint_to_add_to(rule: &Rule, editor: &Editor) -> Result<Run> {
 /// The latest sprint that had the story, if it is unfinished there. Any other flagged item can only be answered.
 fn sprint_to_rule_in(rule: &Rule, editor: &Editor) -> Result<Option<Run>> {
     let key = &rule.key;
-    let run = running(editor, key)?
-        .into_iter()
-        .chain(stored::last_with(editor.tx, key)?)
-        .find(|run| run.card(key).is_some_and(StoryCard::is_in_sprint))
+    let run = stored::latest_with(editor.tx, key)?
         .filter(|run| run.card(key).is_some_and(StoryCard::is_open));
     if run.is_some() {
         return Ok(run);
@@ -164,11 +228,8 @@ fn sprint_to_rule_in(rule: &Rule, editor: &Editor) -> Result<Option<Run>> {
 fn on_story(rule: &Rule, editor: &Editor, note: &str) -> Result<RulingKind> {
     match rule.verdict {
         VerdictName::Allow if rule.paths.is_empty() => {
-            let open = documents::open::<Impediment>(editor.tx, &rule.key.project())?;
-            let asked = open
-                .iter()
-                .filter(|open| open.value.key.as_ref() == Some(&rule.key))
-                .flat_map(|open| &open.value.question.paths);
+            let open = open_on(editor, &rule.key)?;
+            let asked = open.iter().flat_map(|open| &open.value.question.paths);
             Some(Paths(asked.map(|path| Pattern::exactly(path)).collect()))
                 .filter(|paths| !paths.is_empty())
                 .map(RulingKind::Allow)

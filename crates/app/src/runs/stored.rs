@@ -56,6 +56,15 @@ pub(super) fn last(tx: &Reader, project: &ProjectKey, team: Option<&str>) -> Res
     .pop())
 }
 
+/// The running sprint that has this story, or else the last to have had it.
+pub(super) fn latest_with(tx: &Reader, key: &Key) -> Result<Option<Run>> {
+    let has_it = |run: &Run| run.is_running() && run.card(key).is_some_and(StoryCard::is_in_sprint);
+    match pending(tx, &key.project())?.into_iter().find(has_it) {
+        Some(run) => Ok(Some(run)),
+        None => last_with(tx, key),
+    }
+}
+
 /// The last that ran to its wrap with this story in it, whichever team's it was.
 pub(super) fn last_with(tx: &Reader, key: &Key) -> Result<Option<Run>> {
     let project = key.project();

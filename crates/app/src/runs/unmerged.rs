@@ -1,7 +1,7 @@
 //! Keeps a story from being called done while its work has yet to reach the branch.
 
 use scrumline_core::pull_request::Status;
-use scrumline_core::runs::{Run, Stage, StoryCard};
+use scrumline_core::runs::{Stage, StoryCard};
 use scrumline_core::{Code, Error, Item, Result};
 use scrumline_store::Reader;
 
@@ -11,15 +11,7 @@ use super::{pull_request, stored};
 /// The runner abandons a story that is finished on the board. Whoever has taken it over has been told.
 pub(crate) fn refuse_unmerged(tx: &Reader, item: &Item) -> Result<()> {
     let key = &item.key;
-    let has_it = |run: &Run| run.is_running() && run.card(key).is_some_and(StoryCard::is_in_sprint);
-    let running = stored::pending(tx, &key.project())?
-        .into_iter()
-        .find(has_it);
-    let latest = match running {
-        Some(run) => Some(run),
-        None => stored::last_with(tx, key)?,
-    };
-    let Some(run) = latest else {
+    let Some(run) = stored::latest_with(tx, key)? else {
         return Ok(());
     };
     let team = team_actor(&run.backlog.team);

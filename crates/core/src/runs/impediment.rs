@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Paths, Story};
+use super::{ObjectId, Paths, Story};
 use crate::work::ImpedimentClass;
 use crate::{Actor, Key};
 
@@ -33,6 +33,9 @@ pub struct Question {
     /// The files that the story would have to be widened by.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
+    /// No agent may rule on it, as when a person stopped the story.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_for_a_person: bool,
 }
 
 /// One entry of a log that is only ever added to.
@@ -60,6 +63,14 @@ pub enum RulingKind {
     Answer,
     /// Takes the story out of the sprint. Its branch stays.
     Drop,
+    /// Ends its agent, and holds it for another ruling.
+    Stop,
+    /// Lets it go on as it is.
+    Retry,
+    /// A developer is to change this commit, as the note says.
+    SendBack { commit: ObjectId },
+    /// Counts as one review of this commit.
+    Approve { commit: ObjectId },
     Add {
         story: Box<Story>,
         title: String,
@@ -94,6 +105,7 @@ impl Question {
             question: question.into(),
             evidence: String::new(),
             paths: Vec::new(),
+            is_for_a_person: false,
         }
     }
 
@@ -110,6 +122,10 @@ impl std::fmt::Display for RulingKind {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Allow(paths) => write!(f, "may also change {paths}"),
+            Self::Stop => f.write_str("stopped"),
+            Self::Retry => f.write_str("given another try"),
+            Self::SendBack { commit } => write!(f, "sent back at {}", commit.short()),
+            Self::Approve { commit } => write!(f, "approved at {}", commit.short()),
             Self::Answer => f.write_str("answered"),
             Self::Drop => f.write_str("dropped from the sprint"),
             Self::Add {

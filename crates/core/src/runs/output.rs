@@ -4,7 +4,6 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ObjectId;
 use super::job_id::JobId;
 use crate::Key;
 
@@ -32,17 +31,4 @@ pub struct JobLog {
     pub bytes: usize,
     /// It may have held restricted text, so it is empty.
     pub is_erased: bool,
-}
-
-/// What a story's commit changes.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct StoryDiff {
-    pub key: Key,
-    pub commit: ObjectId,
-    /// The commit of the target branch that it is compared with.
-    pub base: ObjectId,
-    /// A line for each file, then the changes as git gives them.
-    pub patch: String,
-    /// The patch was too long, and its end is missing.
-    pub is_cut: bool,
 }

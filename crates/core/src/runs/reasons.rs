@@ -48,6 +48,9 @@ pub enum Halt {
     WeeklyWindow,
     /// An agent cannot work at all, as when it is signed out.
     Agent(String),
+    Stopped {
+        by: String,
+    },
 }
 
 /// Something that a person should hear of at once.
@@ -140,6 +143,7 @@ impl fmt::Display for Halt {
                 f.write_str("The weekly rate-limit window has reached [runner] weekly_stop")
             }
             Self::Agent(why) => f.write_str(why),
+            Self::Stopped { by } => write!(f, "{by} stopped the runner"),
         }
     }
 }

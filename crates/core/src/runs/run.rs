@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::Errand;
 use super::{
     Alarm, Allowance, Backlog, Bill, Confinement, DropReason, Flake, Halt, JobId, ObjectId,
-    Question, Queue, Role, Stage, StoryCard, StoryChange, Tokens,
+    Question, Queue, Role, Spending, Stage, StoryCard, StoryChange, Tokens,
 };
 use crate::{Code, Error, Key, Points, Result};
 
 /// Of the stored form. Raise it with any change that an earlier Scrumline would misread, or lose by saving.
 /// Version 1, of 0.2.0, bore no number, and reads as this one.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
@@ -41,7 +41,7 @@ pub struct Run {
     pub jobs: BTreeMap<JobId, Job>,
     pub jobs_started: u32,
     pub allowance: Allowance,
-    /// A rate limit or a halt cut it short, so it says nothing about velocity.
+    /// A rate limit, a pause or a halt cut it short, so it says nothing about velocity.
     pub paused: bool,
     pub halt: Option<Halt>,
     pub alarms: Vec<Alarm>,
@@ -141,6 +141,8 @@ pub enum Note {
         note: String,
     },
     SentBack(Key, String),
+    /// A person sent it back, and has said why on its item.
+    Returned(Key),
     Impeded(Option<Key>, Question),
     /// What impeded it may be gone, without a ruling.
     Resumed(Key),
@@ -264,6 +266,19 @@ impl Run {
             .sum()
     }
 
+    /// With its planning.
+    pub fn spending(&self) -> Spending {
+        let tokens = self
+            .cards
+            .iter()
+            .map(|card| card.tokens)
+            .chain([self.planning]);
+        Spending {
+            tokens: Tokens::total(tokens),
+            bill: self.bill,
+        }
+    }
+
     /// It ran out of work, and not out of time.
     pub fn finished_early(&self) -> bool {
         self.left_over().next().is_none() || self.was_done_ahead()
@@ -282,7 +297,8 @@ impl Run {
         self.cards.iter().any(was_finished) && self.left_over().all(waits)
     }
 
-    fn left_over(&self) -> impl Iterator<Item = &StoryCard> {
+    /// In the sprint and unfinished: its spillover, once it has wrapped.
+    pub fn left_over(&self) -> impl Iterator<Item = &StoryCard> {
         self.cards
             .iter()
             .filter(|card| card.is_in_sprint() && card.is_open())

@@ -1,6 +1,8 @@
 //! What a branch really changes.
 
-use scrumline_core::runs::{Diff, LONGEST_PATCH, MergeClass, ObjectId, StoryCard, StoryDiff};
+use std::collections::BTreeSet;
+
+use scrumline_core::runs::{ChangedFile, Diff, MergeClass, ObjectId, StoryCard, StoryDiff};
 use scrumline_core::{Key, Result};
 
 use super::Repository;
@@ -123,27 +125,50 @@ impl Repository {
 
     /// The diff as people read it.
     pub fn patch(&self, key: &Key, diff: &Diff) -> Result<StoryDiff> {
-        let plainly = [
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-color",
-            "--no-renames",
-        ];
         let arguments = [
-            &["diff-tree", "-r", "--patch", "--stat=120"],
-            &plainly[..],
+            &[
+                "diff-tree",
+                "-r",
+                "--patch",
+                "--unified=5",
+                "--find-renames",
+            ][..],
+            &["--stat=120", "--stat-count=500"],
+            &["--no-ext-diff", "--no-textconv", "--no-color"],
             &[&diff.base.0, &diff.commit.0],
         ];
-        let mut patch = self.developer.hide_secrets(self.git(&arguments.concat())?);
-        let is_cut = patch.len() > LONGEST_PATCH;
-        patch.truncate(patch.floor_char_boundary(LONGEST_PATCH));
-        Ok(StoryDiff {
-            key: key.clone(),
-            commit: diff.commit.clone(),
-            base: diff.base.clone(),
-            patch,
-            is_cut,
-        })
+        let whole = self.developer.hide_secrets(self.git(&arguments.concat())?);
+        let mut kept =
+            StoryDiff::fitted(key.clone(), diff.commit.clone(), diff.base.clone(), &whole);
+        // Git before 2.40 cannot say, and then only names count.
+        let marked = self
+            .marked_generated(&diff.base, &kept.files)
+            .unwrap_or_default();
+        for file in &mut kept.files {
+            file.is_generated |= marked.contains(&file.path);
+        }
+        Ok(kept)
+    }
+
+    /// By the branch's `.gitattributes`, so that a change cannot have its own files folded away.
+    fn marked_generated(&self, base: &ObjectId, files: &[ChangedFile]) -> Result<BTreeSet<String>> {
+        let mut arguments = vec![
+            "check-attr",
+            "-z",
+            "--source",
+            &base.0,
+            "linguist-generated",
+            "--",
+        ];
+        arguments.extend(files.iter().map(|file| file.path.as_str()));
+        let listed = self.git(&arguments)?;
+        let fields = Vec::from_iter(listed.split('\0'));
+        let marked = fields
+            .as_chunks()
+            .0
+            .iter()
+            .filter(|[_, _, value]| matches!(*value, "set" | "true"));
+        Ok(marked.map(|[path, ..]| (*path).to_owned()).collect())
     }
 
     pub(super) fn changed(

@@ -91,11 +91,12 @@ impl Scheduler {
     }
 
     pub(super) fn may_review(&self) -> bool {
-        self.now < self.run.backlog.end && !matches!(self.run.halt, Some(Halt::Agent(_)))
+        self.now < self.run.backlog.end
+            && !matches!(self.run.halt, Some(Halt::Agent(_) | Halt::Stopped { .. }))
     }
 
     pub(super) fn is_paused(&self) -> bool {
-        self.run.allowance.pause(self.now).is_some()
+        self.is_told_to_wait || self.run.allowance.pause(self.now).is_some()
     }
 
     /// All of them while both windows have room, falling to one: over the second half of the five-hour window,
@@ -289,6 +290,7 @@ impl Scheduler {
             self.finish(key, None);
         } else if card.needs_a_yes() {
             card.enter(Stage::Held(Hold::Approval), self.now);
+            self.previews.extend(card.change());
             self.decisions.notes.push(Note::NeedsApproval(key.clone()));
         } else {
             card.enter(Stage::Merging, self.now);

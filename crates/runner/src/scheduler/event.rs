@@ -2,15 +2,17 @@ use jiff::Timestamp;
 use scrumline_core::Key;
 use scrumline_core::runs::lint::Standing;
 use scrumline_core::runs::{
-    Bill, Diff, Fit, JobId, ObjectId, Question, Role, Ruling, Said, StoryChange, Tokens, Windows,
+    Bill, Diff, Fit, JobId, ObjectId, Order, Pull, Question, Role, Ruling, Said, StoryChange,
+    Timer, Tokens, Windows,
 };
-use scrumline_core::runs::{Pull, Timer};
 use scrumline_forge::landing::{Remark, State};
 
 #[derive(Debug)]
 pub enum Event {
     Ended(JobId, Outcome),
     Windows(Role, Windows),
+    /// The order that stands for the team, if any.
+    Ordered(Option<Order>),
     Board(Key, Standing),
     Ruled(i64, Box<Ruling>),
     /// A person approved or rejected a change.

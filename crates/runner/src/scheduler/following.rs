@@ -27,6 +27,9 @@ impl Scheduler {
         let errands = self
             .cards_in(name)
             .filter_map(|card| Some((self.errand_for(card)?, card.key().clone())));
+        // A pause must not leave in the forge's queue what a person has taken back.
+        let errands =
+            errands.filter(|(errand, _)| !self.is_told_to_wait || *errand == Errand::Withdraw);
         let next = errands.min_by_key(|(errand, _)| *errand);
         let Some((errand, key)) = next.filter(|_| self.may_ask_forge(queue)) else {
             return false;

@@ -27,7 +27,7 @@ impl Scheduler {
 
     fn advance(&mut self, name: &str, queue: &mut Queue) {
         let is_using_remote = |it: &Self| it.running(|task| task.remote() == Some(name)) > 0;
-        if is_using_remote(self) || self.start_errand(name, queue) {
+        if is_using_remote(self) || self.start_errand(name, queue) || self.is_told_to_wait {
             return;
         }
         self.check_next_request(name, queue);

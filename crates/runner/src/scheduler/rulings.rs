@@ -20,6 +20,9 @@ impl Scheduler {
             sprint,
             ..
         } = ruling;
+        if verdict == RulingKind::Retry {
+            return self.retry(&key);
+        }
         if let RulingKind::Add {
             story,
             title,
@@ -46,12 +49,15 @@ impl Scheduler {
             .extend((!note.is_empty()).then(|| format!("{}: {note}", by.name)));
         match verdict {
             RulingKind::Drop => return self.shelve(&key, DropReason::Ruling { by: by.name }),
+            RulingKind::Stop => return self.stop_story(&key, &by),
+            RulingKind::SendBack { commit } => return self.return_to_developer(&key, &commit, &by),
+            RulingKind::Approve { commit } => return self.person_reviewed(&key, &commit, by),
             RulingKind::Allow(paths) => card.granted.0.extend(paths.0),
             RulingKind::Answer if card.proposed.is_some() && awaits_only_its_merge(card) => {
                 let feedback = format!("A ruling sends it back from its pull request: {note}");
                 return self.give_back(&key, feedback);
             }
-            RulingKind::Answer | RulingKind::Add { .. } => {}
+            RulingKind::Answer | RulingKind::Retry | RulingKind::Add { .. } => {}
         }
         self.release(&key);
     }
@@ -169,7 +175,8 @@ impl Scheduler {
         }
     }
 
-    fn is_landing(&self, key: &Key) -> bool {
+    /// What is said of a story while it is pushed must wait until it is known how that went.
+    pub fn is_landing(&self, key: &Key) -> bool {
         let lands = |task: &Task| matches!(task, Task::Land { changes, .. } if changes.iter().any(|change| change.key == *key));
         self.running(lands) > 0 || self.is_tended(key)
     }

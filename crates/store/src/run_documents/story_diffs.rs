@@ -1,10 +1,10 @@
 //! The diffs of the runner's stories.
 
 use scrumline_core::proposal::Status;
-use scrumline_core::runs::{ObjectId, StoryDiff};
+use scrumline_core::runs::{ChangedFile, ObjectId, StoryDiff};
 use scrumline_core::{Key, ProjectKey, Result};
 
-use crate::db::{Reader, Writer, params};
+use crate::db::{Json, Reader, Row, Writer, params};
 
 /// It replaces any of the same commit, and becomes the story's latest.
 pub fn put(
@@ -20,7 +20,7 @@ pub fn put(
     )?;
     let id = tx.next_id("story_diffs")?;
     tx.insert(
-        "story_diffs (id, project, team, sprint, key, commit_id, base_id, patch, is_cut)",
+        "story_diffs (id, project, team, sprint, key, commit_id, base_id, patch, is_cut, files, files_left_out)",
         [params![
             id,
             project,
@@ -30,7 +30,9 @@ pub fn put(
             diff.commit.0,
             diff.base.0,
             diff.patch,
-            diff.is_cut
+            diff.is_cut,
+            Json(&diff.files),
+            diff.files_left_out
         ]],
     )
 }
@@ -50,7 +52,7 @@ pub fn ids(tx: &Reader) -> Result<Vec<i64>> {
 
 pub fn get(tx: &Reader, id: i64) -> Result<Option<StoryDiff>> {
     tx.query_one(
-        "SELECT key, commit_id, base_id, patch, is_cut FROM story_diffs WHERE id = $1",
+        "SELECT key, commit_id, base_id, patch, is_cut, files, files_left_out FROM story_diffs WHERE id = $1",
         &params![id],
         |row| {
             Ok(StoryDiff {
@@ -58,10 +60,18 @@ pub fn get(tx: &Reader, id: i64) -> Result<Option<StoryDiff>> {
                 commit: ObjectId(row.take()?),
                 base: ObjectId(row.take()?),
                 patch: row.take()?,
-                is_cut: row.take()?,
+                is_cut: row.take()?, files: take_files(row)?, files_left_out: row.take::<Option<usize>>()?.unwrap_or_default(),
             })
         },
     )
+}
+
+/// Without reading the patch. Empty if no list is kept.
+pub fn files(tx: &Reader, key: &Key, commit: &ObjectId) -> Result<Vec<ChangedFile>> {
+    let sql = "SELECT files FROM story_diffs WHERE key = $1 AND commit_id = $2";
+    Ok(tx
+        .query_one(sql, &params![key, commit.0], take_files)?
+        .unwrap_or_default())
 }
 
 pub fn remove(tx: &Writer, id: i64) -> Result<()> {
@@ -79,4 +89,9 @@ pub fn prune(tx: &Writer, project: &ProjectKey, team: &str, kept: usize) -> Resu
         &params![project, team, kept, Status::Waiting],
     )
     .map(drop)
+}
+
+fn take_files(row: &mut Row) -> Result<Vec<ChangedFile>> {
+    let files = row.take::<Option<Json<Vec<ChangedFile>>>>()?;
+    Ok(files.map(|files| files.0).unwrap_or_default())
 }

@@ -57,5 +57,7 @@ fn diff(key: &Key) -> StoryDiff {
         base: ObjectId("a".repeat(40)),
         patch: "+A line".to_owned(),
         is_cut: false,
+        files: Vec::new(),
+        files_left_out: 0,
     }
 }

@@ -97,7 +97,7 @@ impl Handler for PutStoryDiff {
 }
 
 /// What a job left cannot be changed once it has ended.
-fn running(tx: &Reader, job: &RunningJob) -> Result<Job> {
+pub(super) fn running(tx: &Reader, job: &RunningJob) -> Result<Job> {
     let mut run = held_run(tx, &job.runner, &job.sprint)?;
     run.jobs.remove(&job.id).ok_or_else(|| not_running(job))
 }

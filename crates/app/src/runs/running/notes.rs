@@ -114,6 +114,10 @@ pub(super) fn record(editor: &Editor, project: &ProjectKey, run: &Run, note: &No
             reviewer.update(&change.key, reviewed).map(drop)
         }
         Note::SentBack(key, why) => ours(editor, key, |draft| draft.comment(why)),
+        Note::Returned(key) => {
+            settle_impediments(editor, key)?;
+            outgrow_proposals(editor, key, "its story went back to a developer")
+        }
         Note::Impeded(key, question) => impede(editor, project, run, key.as_ref(), question),
         Note::Resumed(key) => settle_impediments(editor, key),
         Note::NeedsApproval(key) => propose(editor, card(key)?),

@@ -74,7 +74,7 @@ fn start(editor: &Editor, request: &StartRun) -> Result<Saved> {
     if stored.phase == Phase::Committed {
         notes::start(editor, &runner.project, &run)?;
     }
-    steps::put(editor, runner, sent, run)
+    steps::put(editor, runner, &stored, sent, run)
 }
 
 fn cards(readiness: Readiness, run: &Run) -> Result<Vec<StoryCard>> {

@@ -3,20 +3,20 @@
 use scrumline_api::runs::steps::{
     ClosedRequests, GetClosedRequests, GetRunNews, MergeDecision, News, Runner, SaveRun, Saved,
 };
-use scrumline_core::proposal::{Action, Status};
+use scrumline_core::proposal::Status;
 use scrumline_core::pull_request::{self, PullRequest};
 use scrumline_core::runs::{
     Hold, Job, JobId, Note, Role, Run, Stage, StoryCard, StoryChange, StoryOrigin,
 };
 use scrumline_core::{Code, Error, Result, text};
-use scrumline_store::documents::{self};
-use scrumline_store::{Reader, proposals};
+use scrumline_store::{Reader, documents};
 
 use super::holder::{as_team, fingerprint, held_run, held_run_at};
-use super::{leases, notes};
+use super::{attempts, leases, notes};
 use crate::Workspace;
 use crate::backlog::Editor;
 use crate::gate::{Admitted, Entry, Handler};
+use crate::runs::outlook::proposal_for;
 use crate::runs::pull_request::heard_of;
 use crate::runs::readiness::Readiness;
 use crate::runs::rulings::numbered;
@@ -94,12 +94,19 @@ fn save(editor: &Editor, request: &SaveRun) -> Result<Saved> {
         run.handoff = Some(wording::handoff(&run));
         leases::release(editor, runner, &run, targets)?;
     }
-    put(editor, runner, sent, run)
+    put(editor, runner, &stored, sent, run)
 }
 
 /// Stores `run` as the runner's next step. `sent` is what the runner has in memory.
-pub(super) fn put(editor: &Editor, runner: &Runner, sent: &Run, mut run: Run) -> Result<Saved> {
+pub(super) fn put(
+    editor: &Editor,
+    runner: &Runner,
+    stored: &Run,
+    sent: &Run,
+    mut run: Run,
+) -> Result<Saved> {
     let amended = (run != *sent).then(|| run.clone());
+    attempts::follow(editor, &runner.project, stored, &run)?;
     run.runner = Some(fingerprint(runner));
     run.revision += 1;
     documents::put(editor.tx, &runner.project, &run)?;
@@ -149,16 +156,14 @@ pub(super) fn news(tx: &Reader, workspace: &Workspace, runner: &Runner, run: &Ru
     Ok(News {
         standings: readiness.standings(open.map(StoryCard::key))?,
         rulings: numbered(rulings),
+        order: presence::supervision(tx, &runner.project, &runner.team)?.order,
         decisions,
         now: workspace.environment.now(),
     })
 }
 
 fn decision(tx: &Reader, change: StoryChange) -> Result<Option<MergeDecision>> {
-    let is_for_it = |action: &Action| matches!(action, Action::Merge { commit, .. } if *commit == change.commit.0);
-    let latest = proposals::about(tx, &change.key)?
-        .into_iter()
-        .rfind(|proposal| is_for_it(&proposal.action));
+    let latest = proposal_for(tx, &change)?;
     let approved = match latest.map(|proposal| proposal.status) {
         Some(Status::Approved) => true,
         Some(Status::Rejected) => false,

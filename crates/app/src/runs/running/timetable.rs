@@ -18,7 +18,7 @@ use crate::backlog::Editor;
 use crate::gate::{Admitted, Entry, Handler};
 use crate::runs::planning::plan;
 use crate::runs::readiness::Readiness;
-use crate::runs::stored;
+use crate::runs::{presence, stored};
 
 pub(in crate::runs) const TOOLS: &[Entry] = &[
     Entry::of::<FindRunTeam>(),
@@ -55,6 +55,7 @@ impl Handler for GetTimetable {
                 pending: pending.len(),
                 next: pending.into_iter().next().map(Run::without_runner),
                 allowance: stored::last(tx, project, Some(team))?.map(|last| last.allowance),
+                order: presence::supervision(tx, project, team)?.order,
                 now: workspace.environment.now(),
             })
         })
@@ -120,6 +121,8 @@ impl Handler for CommitAhead {
                     if let Some(backlog) = without_faults(readiness(editor, runner), backlog)? {
                         let mut run = Run::new(backlog, editor.now);
                         run.planning = cost.take();
+                        // Only the tokens of shaping are passed on.
+                        run.bill.unpriced_runs = u32::from(run.planning.is_some());
                         documents::put(editor.tx, &runner.project, &run)?;
                         names.push(run.backlog.name);
                     }

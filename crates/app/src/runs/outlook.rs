@@ -1,0 +1,213 @@
+//! Where a story stands, counting what people have decided since its runner last stored it.
+//!
+//! A runner that is off hears nothing, and a sprint that has wrapped is never stored again.
+
+use scrumline_api::runs::control::StoryOffer;
+use scrumline_core::proposal::{Action, Proposal, Status};
+use scrumline_core::runs::{
+    DropReason, Hold, Ruling, RulingKind, Run, Stage, StoryCard, StoryChange,
+};
+use scrumline_core::{Code, Error, Key, ProjectKey, Result};
+use scrumline_store::{Reader, documents, proposals};
+
+use super::stored;
+
+pub(super) struct Outlook {
+    pub card: StoryCard,
+    is_sprint_running: bool,
+    decided: Option<Decided>,
+}
+
+enum Decided {
+    Ruling(Box<Ruling>),
+    Proposal(Box<Proposal>),
+}
+
+impl Outlook {
+    /// Of each story that is in the sprint.
+    pub fn of_all(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Vec<Self>> {
+        let unheard = unheard(tx, project, run)?;
+        let cards = run.cards.iter().filter(|card| card.is_in_sprint());
+        cards
+            .map(|card| Self::new(tx, run, card, &unheard))
+            .collect()
+    }
+
+    /// In the latest sprint that had the story.
+    pub fn of_story(tx: &Reader, key: &Key) -> Result<Option<(Run, Self)>> {
+        let Some(run) = stored::latest_with(tx, key)? else {
+            return Ok(None);
+        };
+        let unheard = unheard(tx, &key.project(), &run)?;
+        let outlook = run
+            .card(key)
+            .map(|card| Self::new(tx, &run, card, &unheard))
+            .transpose()?;
+        Ok(outlook.map(|outlook| (run, outlook)))
+    }
+
+    /// As [`of_story`](Self::of_story), and refused unless that can be done with it now.
+    pub fn offering(tx: &Reader, key: &Key, offer: StoryOffer) -> Result<(Run, Self)> {
+        let Some((run, outlook)) = Self::of_story(tx, key)? else {
+            return Err(Error::refused(
+                Code::NotInSprint,
+                format!("{key} is no story of the runner's"),
+            )
+            .hint("`scrumline sprint watch` shows those that are"));
+        };
+        if outlook.offers().contains(&offer) {
+            return Ok((run, outlook));
+        }
+        let (done, hint) = match offer {
+            StoryOffer::ApproveChange => {
+                ("approved", "Only a change that waits for a review can be")
+            }
+            StoryOffer::SendBack => (
+                "sent back",
+                "Only a change that is built, and not yet decided, can be",
+            ),
+            StoryOffer::Stop => (
+                "stopped",
+                "Only a story that has begun and is going on can be",
+            ),
+            StoryOffer::Retry => (
+                "retried",
+                "Only a story that is stopped, stuck, or dropped from a running sprint can be",
+            ),
+        };
+        let message = format!("{key} cannot be {done} now ({})", outlook.standing());
+        Err(Error::refused(Code::WrongStage, message).hint(hint))
+    }
+
+    fn new(tx: &Reader, run: &Run, card: &StoryCard, unheard: &[Ruling]) -> Result<Self> {
+        let ruling = unheard
+            .iter()
+            .rfind(|ruling| ruling.key == *card.key() && moves(ruling, card));
+        let decided = match (ruling, card.change()) {
+            (Some(ruling), _) => Some(Decided::Ruling(Box::new(ruling.clone()))),
+            (None, Some(change)) if card.stage == Stage::Held(Hold::Approval) => {
+                let proposal = proposal_for(tx, &change)?.filter(|it| it.status != Status::Waiting);
+                proposal.map(|proposal| Decided::Proposal(Box::new(proposal)))
+            }
+            (None, _) => None,
+        };
+        Ok(Self {
+            card: card.clone(),
+            is_sprint_running: run.is_running(),
+            decided,
+        })
+    }
+
+    /// For people.
+    pub fn standing(&self) -> String {
+        match &self.decided {
+            None => self.card.standing(),
+            Some(Decided::Ruling(ruling)) => {
+                let by = &ruling.by.name;
+                match ruling.verdict {
+                    RulingKind::Drop => format!("dropped by {by}"),
+                    RulingKind::Stop => format!("stopped by {by}"),
+                    RulingKind::SendBack { .. } => format!("sent back by {by}"),
+                    RulingKind::Approve { .. } => format!("reviewed by {by}, not merged yet"),
+                    RulingKind::Retry => format!("given another try by {by}"),
+                    _ => format!("answered by {by}"),
+                }
+            }
+            Some(Decided::Proposal(proposal)) => {
+                let by = proposal
+                    .decided_by
+                    .as_ref()
+                    .map_or("a person", |by| &by.name);
+                match proposal.status {
+                    Status::Approved => format!("approved by {by}, not merged yet"),
+                    Status::Done => format!("approved by {by}, and merged in a later sprint"),
+                    Status::Rejected => format!("rejected by {by}"),
+                    _ => "taken up again in a later sprint".to_owned(),
+                }
+            }
+        }
+    }
+
+    /// Whether somebody has decided something about it that the stored sprint does not show.
+    pub fn is_decided(&self) -> bool {
+        self.decided.is_some()
+    }
+
+    /// Whether it would go on, if a runner were at work.
+    pub fn waits_for_runner(&self) -> bool {
+        match &self.decided {
+            Some(Decided::Ruling(ruling)) => {
+                !matches!(ruling.verdict, RulingKind::Drop | RulingKind::Stop)
+            }
+            Some(Decided::Proposal(proposal)) => proposal.status == Status::Approved,
+            None => self.card.is_open() && !matches!(self.card.stage, Stage::Held(_)),
+        }
+    }
+
+    pub fn offers(&self) -> Vec<StoryOffer> {
+        let card = &self.card;
+        match &self.decided {
+            Some(Decided::Ruling(ruling)) if ruling.verdict == RulingKind::Stop => {
+                return vec![StoryOffer::Retry];
+            }
+            Some(_) => return Vec::new(),
+            None => {}
+        }
+        let is_unreviewed = matches!(card.stage, Stage::Review | Stage::Held(Hold::Review(_)));
+        let is_built = card.is_open() && card.has_code() && card.stage != Stage::Build;
+        let goes_on = matches!(
+            card.stage,
+            Stage::Ready | Stage::Build | Stage::Review | Stage::Merging
+        );
+        let is_stuck = match &card.stage {
+            Stage::Held(hold) => !matches!(hold, Hold::Scope | Hold::Approval),
+            Stage::Dropped(DropReason::Ruling { .. } | DropReason::MergeRejected) => {
+                self.is_sprint_running
+            }
+            _ => false,
+        };
+        let offers = [
+            (
+                StoryOffer::ApproveChange,
+                is_unreviewed && card.has_code() && !card.is_approved(),
+            ),
+            (StoryOffer::SendBack, is_built),
+            (StoryOffer::Stop, card.taken && goes_on),
+            (StoryOffer::Retry, is_stuck),
+        ];
+        offers
+            .into_iter()
+            .filter_map(|(offer, holds)| holds.then_some(offer))
+            .collect()
+    }
+}
+
+/// The latest proposal to merge this commit.
+pub(super) fn proposal_for(tx: &Reader, change: &StoryChange) -> Result<Option<Proposal>> {
+    let is_for_it = |proposal: &Proposal| matches!(&proposal.action, Action::Merge { commit, .. } if *commit == change.commit.0);
+    Ok(proposals::about(tx, &change.key)?
+        .into_iter()
+        .rfind(is_for_it))
+}
+
+fn unheard(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Vec<Ruling>> {
+    let rulings = documents::named::<Ruling>(tx, project, run.name())?.into_iter();
+    Ok(rulings
+        .filter(|it| it.id > run.ruled_up_to)
+        .map(|it| it.value)
+        .collect())
+}
+
+/// An answer to a story that asked nothing is only added to its prompts.
+fn moves(ruling: &Ruling, card: &StoryCard) -> bool {
+    match ruling.verdict {
+        RulingKind::Add { .. } => false,
+        RulingKind::Answer if card.proposed.is_some() => {
+            card.is_on_its_way() || matches!(card.stage, Stage::Held(_))
+        }
+        RulingKind::Allow(_) | RulingKind::Answer => {
+            matches!(&card.stage, Stage::Held(hold) if *hold != Hold::Approval)
+        }
+        _ => card.stage != Stage::Done,
+    }
+}

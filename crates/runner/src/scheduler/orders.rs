@@ -1,0 +1,132 @@
+//! A supervisor's orders: to the whole team, and to one story.
+
+use scrumline_core::runs::{
+    Halt, Hold, Note, ObjectId, Order, OrderKind, Phase, Question, Stage, StoryCard, Task,
+};
+use scrumline_core::work::ImpedimentClass;
+use scrumline_core::{Actor, ActorKind, Key};
+
+use super::Scheduler;
+
+impl Scheduler {
+    /// The record says this at each look, so a runner that is started again needs to remember nothing.
+    pub(super) fn obey(&mut self, order: Option<Order>) {
+        self.is_told_to_wait = order.is_some();
+        let Some(Order {
+            kind: OrderKind::Stop,
+            by,
+            ..
+        }) = order
+        else {
+            return;
+        };
+        if self.run.is_running() {
+            self.halt(Halt::Stopped { by: by.name });
+            self.end_what_runs();
+        }
+    }
+
+    /// Whether an order keeps work from going on, which it could still do in this box.
+    pub(super) fn is_kept_waiting(&self) -> bool {
+        let could_go_on = |card: &StoryCard| match card.stage {
+            Stage::Ready => self.run.phase == Phase::Working && card.waiting.is_none(),
+            Stage::Review | Stage::Merging | Stage::PullRequest => true,
+            _ => false,
+        };
+        self.is_told_to_wait
+            && self.now < self.run.backlog.end
+            && self.run.cards.iter().any(could_go_on)
+    }
+
+    pub(super) fn stop_story(&mut self, key: &Key, by: &Actor) {
+        let question = Question {
+            is_for_a_person: by.kind == ActorKind::Person,
+            ..Question::new(
+                ImpedimentClass::Blocker,
+                format!("{} stopped it. How should it go on?", by.name),
+            )
+        };
+        let hold = match self.run.card(key).map(|card| &card.stage) {
+            Some(Stage::Ready | Stage::Build) => Hold::Build(question.clone()),
+            Some(Stage::Review | Stage::Merging) => Hold::Review(question.clone()),
+            _ => return,
+        };
+        self.stop(|task| task.story() == Some(key));
+        self.enter(key, Stage::Held(hold));
+        self.decisions
+            .notes
+            .push(Note::Impeded(Some(key.clone()), question));
+    }
+
+    /// With its retries and fix rounds renewed.
+    pub(super) fn retry(&mut self, key: &Key) {
+        let Some(card) = self.run.card_mut(key) else {
+            return;
+        };
+        let repository = card.story.repository.clone();
+        match &card.stage {
+            Stage::Held(Hold::Scope | Hold::Approval) => return,
+            Stage::Held(hold) if hold.may_pass() => {
+                card.refusals = 0;
+                self.submit(key);
+            }
+            Stage::Held(_) => self.release(key),
+            Stage::Dropped(_) => {
+                start_over(card);
+                card.waiting = None;
+                self.enter(key, Stage::Ready);
+            }
+            _ => return,
+        }
+        self.run
+            .queues
+            .entry(repository)
+            .or_default()
+            .forget_failures();
+        self.decisions.notes.push(Note::Resumed(key.clone()));
+    }
+
+    /// What the person asked for is among the story's rulings, which its next reviewer reads too.
+    pub(super) fn return_to_developer(&mut self, key: &Key, commit: &ObjectId, by: &Actor) {
+        self.stop(|task| task.story() == Some(key));
+        let Some(card) = self.run.card_mut(key) else {
+            return;
+        };
+        start_over(card);
+        card.feedback = Some(format!(
+            "{} read the change at {} and sent it back. Do all that they ask, which is last under Rulings.",
+            by.name,
+            commit.short()
+        ));
+        card.enter(Stage::Ready, self.now);
+        self.decisions.notes.push(Note::Returned(key.clone()));
+    }
+
+    pub(super) fn person_reviewed(&mut self, key: &Key, commit: &ObjectId, by: Actor) {
+        let awaits_it = |card: &&mut StoryCard| {
+            matches!(card.stage, Stage::Review | Stage::Held(Hold::Review(_)))
+                && card
+                    .diff
+                    .as_ref()
+                    .is_some_and(|diff| diff.commit == *commit)
+        };
+        let Some(card) = self.run.card_mut(key).filter(awaits_it) else {
+            return;
+        };
+        if !card.approvers.contains(&by.name) {
+            card.approvers.push(by.name);
+        }
+        if card.is_approved() {
+            self.stop(|task| matches!(task, Task::Review(change) if change.key == *key));
+        }
+        self.submit(key);
+    }
+}
+
+fn start_over(card: &mut StoryCard) {
+    card.approvers.clear();
+    card.cleared = false;
+    card.mending = None;
+    card.failures = 0;
+    card.fix_rounds = 0;
+}
