@@ -7,7 +7,7 @@ use crate::input;
 use crate::invocation::Invocation;
 use crate::terminal::proposal;
 
-/// Comment on an item; for a Jira issue, propose that
+/// Comment on an item; for a mirrored issue, propose that
 #[derive(clap::Args)]
 pub struct Args {
     key: String,

@@ -80,7 +80,7 @@ fn pool(ready: &ReadyWork) -> String {
         ]);
     }
     let next = if ready.mirrored {
-        "Next: start one in Jira, or copy it into a local project with `scrumline adopt KEY`"
+        "Next: start one at its source, or copy it into a local project with `scrumline adopt KEY`"
     } else if !ready.yours.is_empty() {
         "Next: `scrumline brief KEY` for one of yours, or `scrumline pick-up KEY` to take another"
     } else {

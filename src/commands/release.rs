@@ -10,7 +10,7 @@ use crate::terminal::{GOOD, WARNING, styled};
 /// Say whether a release is ready, what stands in its way, and whether it will make its date
 #[derive(clap::Args)]
 pub struct Args {
-    /// The release: in Jira, a fix version
+    /// The release: at a source, a fix version or a milestone
     name: String,
     /// Measure against this date, in place of its own
     #[arg(long, value_name = "YYYY-MM-DD")]

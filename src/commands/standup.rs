@@ -25,7 +25,7 @@ pub struct Args {
     /// Print Markdown, which is the default when the output is not a terminal
     #[arg(long)]
     markdown: bool,
-    /// Use the mirror as it is, without asking Jira
+    /// Use the mirror as it is, without asking its source
     #[arg(long, conflicts_with = "post")]
     offline: bool,
     /// Keep the audit in this file, which holds no ticket text, in place of the store. Not through a server

@@ -4,7 +4,7 @@ use scrumline_core::{Error, ErrorKind, Result, text};
 use crate::invocation::{Invocation, Needs};
 use crate::terminal::{self, progress};
 
-/// Mirror Jira projects with their whole history, and read pull requests; later runs read only what changed
+/// Mirror projects from Jira, GitHub or Linear with their whole history, and read pull requests; later runs read only what changed
 #[derive(clap::Args)]
 pub struct Args {}
 

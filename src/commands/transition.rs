@@ -4,7 +4,7 @@ use scrumline_core::Result;
 use crate::invocation::Invocation;
 use crate::terminal::proposal;
 
-/// Move an item to a state; for a Jira issue, propose that
+/// Move an item to a state; for a mirrored issue, propose that
 #[derive(clap::Args)]
 pub struct Args {
     key: String,

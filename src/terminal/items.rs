@@ -108,7 +108,7 @@ pub fn heading(item: &ItemView) -> String {
         ),
         ("Releases", text::list(&item.releases)),
         ("Links", text::list(links)),
-        ("Jira", text::list(&item.url)),
+        ("Address", text::list(&item.url)),
         ("Revision", text::list(item.revision)),
     ];
     let set = fields.iter().filter(|(_, value)| !value.is_empty());

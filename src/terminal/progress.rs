@@ -21,7 +21,7 @@ pub fn sync_first(client: &dyn Client) -> Result<Synced> {
 
 /// The bar is drawn on standard error, and only if that is a terminal.
 pub fn sync_project(client: &dyn Client) -> Result<Synced> {
-    let bar = ProgressBar::new_spinner().with_message("Asking Jira what is new");
+    let bar = ProgressBar::new_spinner().with_message("Asking what is new");
     bar.enable_steady_tick(Duration::from_millis(120));
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} issues")
         .expect("the template is valid");

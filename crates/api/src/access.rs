@@ -69,7 +69,7 @@ impl CreateToken {
                 Code::AgentsCannotApprove,
                 "An agent's token can never approve",
             )
-            .hint("Give the agent --scope write; its changes to Jira will wait for a person"));
+            .hint("Give the agent --scope write; its changes to a mirror will wait for a person"));
         }
         Ok(if self.agent {
             ActorKind::Agent

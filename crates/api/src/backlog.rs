@@ -1,5 +1,6 @@
 //! Items, sprints and plans.
 
+mod adoption;
 mod attachments;
 mod board;
 mod brief;
@@ -18,6 +19,7 @@ mod values;
 mod views;
 mod writing;
 
+pub use self::adoption::*;
 pub use self::attachments::*;
 pub use self::board::*;
 pub use self::brief::*;

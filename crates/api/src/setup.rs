@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::tool::{Effect, Load, Tool};
 
-/// Check the server's store, Jira, chat and model, and say how to mend each. Nothing is changed or posted.
+/// Check the server's store, sources, chat and model, and say how to mend each. Nothing is changed or posted.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CheckSetup {}

@@ -1,4 +1,4 @@
-//! Mirrors of Jira.
+//! Mirrors of projects at their sources.
 
 use schemars::JsonSchema;
 use scrumline_core::{Error, ProjectKey};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::tool::{Effect, Load, Tool};
 
-/// Mirror Jira projects with their whole history: the one named, a team's, or all that the settings name. Later calls read only what changed.
+/// Mirror projects from Jira, GitHub or Linear with their whole history: the one named, a team's, or all that the settings name. Later calls read only what changed.
 /// It also reads the pull requests of the repositories that the settings name, for a local project too.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -14,9 +14,11 @@ mod draft;
 mod edit;
 mod editor;
 mod find;
+mod following;
 mod heartbeat;
 mod impediments;
 pub(crate) mod input;
+mod labelled;
 mod links;
 mod lookup;
 #[cfg(test)]
@@ -48,6 +50,7 @@ pub(crate) use self::editor::Editor;
 pub(crate) use self::find::{
     children, find_full_item, history, item, key_named, not_found, parent_of,
 };
+pub(crate) use self::following::follow_sources;
 pub(crate) use self::lookup::{Lookup, OpenWork, Remembering, open_descendants};
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
@@ -64,6 +67,7 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     reading::TOOLS,
     dated::TOOLS,
     adoption::TOOLS,
+    labelled::TOOLS,
     board::TOOLS,
     attachments::TOOLS,
     sprint_tools::TOOLS,

@@ -204,6 +204,6 @@ pub(crate) fn unknown_project(tx: &Reader, key: &ProjectKey) -> Result<Error> {
         format!("There is no project {key} here, only {known}")
     };
     Ok(Error::invalid(Code::UnknownProject, message).hint(format!(
-        "For Jira, set JIRA_URL, JIRA_API_TOKEN and (on Cloud) JIRA_EMAIL, and run `scrumline sync --project {key}`; for a backlog, run `scrumline init {key}`"
+        "For Jira, set JIRA_URL, JIRA_API_TOKEN and (on Cloud) JIRA_EMAIL, and run `scrumline sync --project {key}`; for GitHub or Linear, add [projects.{key}] to scrumline.toml; for a backlog, run `scrumline init {key}`"
     )))
 }

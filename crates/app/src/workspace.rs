@@ -43,7 +43,7 @@ impl Workspace {
                 location.folder.display()
             );
             return Err(Error::invalid(Code::NoWorkspace, message)
-                .hint("Run `scrumline init KEY` for a backlog, `scrumline standup --project KEY` for Jira, or `scrumline demo` to look around"));
+                .hint("Run `scrumline init KEY` for a backlog, `scrumline standup --project KEY` for Jira, or `scrumline demo` to look around; docs/sources.md shows how to read GitHub or Linear"));
         }
         Self::load(location, environment)
     }

@@ -112,6 +112,14 @@ impl Actor {
         }
     }
 
+    /// Who adopts the issues that have the label which the settings name.
+    pub fn label() -> Self {
+        Self {
+            kind: ActorKind::System,
+            ..Self::person("a label")
+        }
+    }
+
     pub fn is_anonymous(&self) -> bool {
         self.name == UNKNOWN || self.name == WITHHELD
     }

@@ -76,6 +76,12 @@ impl History {
         last.map_or(self.item.created, |event| event.at)
     }
 
+    /// Whether whoever created it has no write access at its source.
+    pub fn is_by_an_outsider(&self) -> bool {
+        let mut events = self.events.iter();
+        events.any(|event| event.change == Change::Created && event.actor.is_outsider)
+    }
+
     pub fn milestones(&self) -> Milestones {
         Milestones::of(&self.item, &self.events)
     }

@@ -32,7 +32,7 @@ pub struct Item {
     pub deferred_until: Option<Timestamp>,
     /// Names of the releases that it is meant for.
     pub releases: Vec<String>,
-    /// As in Jira, a closed sprint stays listed, so several mean that the item was carried over.
+    /// A closed sprint stays listed, so several mean that the item was carried over.
     pub sprints: Vec<SprintId>,
     pub links: Vec<Link>,
     pub flagged: bool,
@@ -48,7 +48,7 @@ pub struct Item {
 #[serde(rename_all = "snake_case")]
 pub enum Visibility {
     Visible,
-    /// Has a security level in Jira, so its text is not kept.
+    /// Its source shows it only to some, so its text is not kept.
     Restricted,
     /// Deleted, moved away or forbidden at its source. Kept without its text and left out of reports.
     Gone,
@@ -117,6 +117,13 @@ impl Item {
             .iter()
             .filter(|link| link.relation == Relation::BlockedBy)
             .map(|link| &link.key)
+    }
+
+    /// The mirrored issue that it was made for.
+    pub fn adopted_from(&self) -> Option<&Key> {
+        let mut links = self.links.iter();
+        let adopts = links.find(|link| link.relation == Relation::adopts());
+        adopts.map(|link| &link.key)
     }
 
     /// Each link once, in an order that does not depend on how a file listed them.

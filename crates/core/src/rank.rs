@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A place in the backlog: text that sorts bytewise, as Jira's does.
+/// A place in the backlog: text that sorts bytewise.
 ///
 /// Our own ranks are base-36 fractions, so there is room between any two and moving
 /// an item touches no other.

@@ -268,7 +268,7 @@ mod tests {
         Timestamp::from_second(second).unwrap()
     }
 
-    /// Some events are lost, as they are from Jira's changelog.
+    /// Some events are lost, as they are from a source's history.
     fn random_history(random: &mut fastrand::Rng) -> History {
         let categories = [
             Category::Proposed,

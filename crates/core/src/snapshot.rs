@@ -240,7 +240,7 @@ impl Snapshot {
 
     /// What a sprint holds, sub-tasks included, in rank order.
     pub fn in_sprint(&self, sprint: SprintId) -> impl Iterator<Item = &History> + Clone {
-        // Jira records a move between sprints on the parent alone.
+        // A source may record a move between sprints on the parent alone.
         self.histories().filter(move |history| {
             self.whole_of(&history.item)
                 .unwrap_or(&history.item)

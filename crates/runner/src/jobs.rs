@@ -430,6 +430,7 @@ impl Worker<'_> {
             board,
             handoff,
             rejections,
+            ..
         } = self.team.record.call(GetStoryBackground {
             runner: self.team.runner(),
             sprint: self.run.name().to_owned(),

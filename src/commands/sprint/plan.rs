@@ -1,6 +1,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use scrumline_api::Client;
+use scrumline_api::backlog::AdoptLabelled;
 use scrumline_api::runs::planning::{Draft, PlanSprints, Planned, Reads};
 use scrumline_api::runs::report::Tally;
 use scrumline_app::Workspace;
@@ -46,6 +48,7 @@ pub fn run(
     let client = invocation.client()?;
     // The agents and the files belong to this machine, wherever the record is.
     let workspace = invocation.workspace(Workspace::find_or_new)?;
+    adopt_labelled(&*client);
     if workspace.settings.runner.agents.product_owner.is_some() {
         screening.settle_for_runner(invocation)?;
         match super::run::open_team(invocation).and_then(|team| team.shape()) {
@@ -70,6 +73,16 @@ pub fn run(
         .map(|draft| write(&folder, draft).map(shown))
         .collect::<Result<_>>()?;
     invocation.print(&Written { files, planned }, describe)
+}
+
+/// Planning goes on without the newest issues if their source cannot be asked.
+pub(super) fn adopt_labelled(client: &dyn Client) {
+    match client.call(AdoptLabelled::default()) {
+        Ok(adoptions) => adoptions
+            .lines()
+            .for_each(|line| terminal::note(&text::one_line(&line))),
+        Err(error) => terminal::warn("No issue was adopted:", error),
+    }
 }
 
 /// An earlier draft may have been edited, so it is never written over.

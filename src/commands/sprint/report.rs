@@ -41,7 +41,7 @@ pub fn run(
         .client()
         .and_then(|client| client.call(GetRunReport { name: name.clone() }));
     let report = match of_runner {
-        // A Jira project may have no workspace yet.
+        // A mirror may have no workspace yet.
         Err(error)
             if !post
                 && [

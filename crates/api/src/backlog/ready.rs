@@ -45,7 +45,7 @@ pub struct ReadyWork {
     pub to_review: Vec<Key>,
     /// Free to pick up.
     pub items: Vec<ShortRow>,
-    /// The items are Jira's, so they are started there or adopted, and cannot be picked up.
+    /// The items are mirrored, so they are started at their source or adopted, and cannot be picked up.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub mirrored: bool,
 }

@@ -104,7 +104,7 @@ impl Tool for AddComment {
     type Output = Written;
 }
 
-/// Move an item to a state. For a Jira issue, a person must approve.
+/// Move an item to a state. For a mirrored issue, a person must approve.
 #[derive(Debug, Deserialize, JsonSchema, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct TransitionIssue {
@@ -122,18 +122,4 @@ impl Tool for TransitionIssue {
     const SETS: &[Set] = &[Set::Delivery];
     const COMMANDS: &[&str] = &["transition"];
     type Output = Written;
-}
-
-/// Make a local item for a mirrored Jira issue, so that agents can work on it.
-#[derive(Debug, Deserialize, JsonSchema, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct Adopt {
-    pub key: Key,
-}
-
-impl Tool for Adopt {
-    const NAME: &str = "adopt";
-    const EFFECT: Effect = Effect::Sets;
-    const COMMANDS: &[&str] = &["adopt"];
-    type Output = ItemView;
 }

@@ -27,6 +27,17 @@ pub struct StoryBackground {
     /// Who said no to a merge of it, and why.
     #[serde(default)]
     pub rejections: Vec<String>,
+    /// The issue that it was adopted from.
+    #[serde(default)]
+    pub issue: Option<StoryIssue>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct StoryIssue {
+    pub key: Key,
+    pub url: Option<String>,
+    /// Like `acme/web#12`, if it is an issue on GitHub, where a pull request can close it.
+    pub github: Option<String>,
 }
 
 impl Tool for GetStoryBackground {

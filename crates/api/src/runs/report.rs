@@ -59,7 +59,7 @@ pub struct SprintReport {
     pub approvals: Vec<Approval>,
     /// Stories whose pull requests were open when last looked for.
     pub pull_requests: Vec<Key>,
-    /// Moves of the Jira issues that merged stories were adopted from, which wait too.
+    /// Moves of the issues that merged stories were adopted from, which wait too.
     pub transitions: Vec<Approval>,
     pub minutes: Minutes,
     pub velocity: Option<Points>,

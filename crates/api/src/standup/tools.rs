@@ -19,7 +19,7 @@ impl Tool for GetStandup {
     type Output = Standups;
 }
 
-/// The standup of each team, after asking Jira what is new. It is audited, and nothing is posted.
+/// The standup of each team, after asking its source what is new. It is audited, and nothing is posted.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RunStandup {
@@ -28,7 +28,7 @@ pub struct RunStandup {
     pub at: Option<Timestamp>,
     /// Report on this sprint alone
     pub sprint: Option<String>,
-    /// Use the mirror as it is, without asking Jira
+    /// Use the mirror as it is, without asking its source
     pub offline: bool,
     /// rules, or a model like ollama:NAME. Default: the settings'
     pub model: Option<String>,

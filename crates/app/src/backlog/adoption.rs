@@ -2,70 +2,99 @@
 
 use scrumline_api::backlog::{Adopt, ItemView};
 use scrumline_core::{
-    Code, Error, FullItem, Item, Link, Origin, Project, Relation, Result, Visibility, text,
+    ActorKind, Code, Error, FullItem, History, Item, Key, Link, Origin, Project, Relation, Result,
+    Visibility, text,
 };
 use scrumline_store::{Reader, backlog, projects};
 
+use super::editor::Editor;
 use super::find::{find_full_item, history};
+use crate::Session;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<Adopt>()];
 
+const LONGEST_TITLE: usize = 500;
+
 impl Handler for Adopt {
     fn run(self, session: &mut Admitted) -> Result<ItemView> {
         let key = &self.key;
-        let current = session
-            .project()
-            .ok()
-            .filter(|project| project.origin != Origin::Mirror);
+        let chosen = session.chosen_local_project();
         session.change(|editor| {
-            let FullItem {
-                history: original,
-                description,
-                ..
-            } = find_full_item(editor.tx, key)?;
-            let original = original.item;
-            if projects::get(editor.tx, &key.project())?
-                .is_none_or(|project| project.origin != Origin::Mirror)
-            {
+            let issue = find_full_item(editor.tx, key)?;
+            let Some(source) = projects::get(editor.tx, &key.project())?.and_then(|it| it.source) else {
                 return Err(
                     Error::refused(Code::NotMirrored, format!("{key} is local already"))
                         .hint(format!("Work on it as it is: `scrumline pick-up {key}`")),
                 );
-            }
-            let source = format!("adopted:{key}");
-            if let Some(adopted) = backlog::key_of_source(editor.tx, &source)? {
+            };
+            if let Some(adopted) = stand_in_for(editor.tx, key)? {
                 return editor.view(&history(editor.tx, &adopted)?);
             }
-            if original.visibility == Visibility::Gone {
-                return Err(Error::refused(
-                    Code::Gone,
-                    format!("{key} is no longer visible in Jira"),
-                )
-                .hint("If it has moved, sync its new project and adopt its new key"));
+            if issue.history.item.visibility == Visibility::Gone {
+                let message = format!("{key} is no longer visible in {source}");
+                return Err(Error::refused(Code::Gone, message)
+                    .hint("If it has moved, sync its new project and adopt its new key"));
             }
-            let project = current.map_or_else(|| only_local_project(editor.tx), Ok)?;
-            let known_type = editor
-                .workspace
-                .settings
-                .states
-                .item_type(&original.item_type.name)
-                .map_or("Story".to_owned(), |known| known.name);
-            let title = if original.title.is_empty() {
-                key.to_string()
-            } else {
-                text::shorten(&original.title, 500)
-            };
-            let item = Item {
-                priority: original.priority,
-                points: original.points,
-                due: original.due,
-                links: vec![Link::new(Relation::adopts(), key.clone())],
-                ..editor.new_item(&project, &known_type, &title)?
-            };
-            editor.view(&editor.store(item, &description, None, Some(source))?)
+            if issue.history.is_by_an_outsider() && editor.actor.kind != ActorKind::Person {
+                let message = format!(
+                    "{key} was written by someone with no write access in {source}, so only a person can adopt it"
+                );
+                return Err(Error::refused(Code::NeedsPerson, message).hint(format!(
+                    "Ask a person to read it and run `scrumline adopt {key}`"
+                )));
+            }
+            let project = chosen.map_or_else(|| only_local_project(editor.tx), Ok)?;
+            editor.view(&editor.adopt(&issue, &project)?)
         })
     }
+}
+
+impl Session {
+    /// The project to work on, unless that is a mirror.
+    pub(super) fn chosen_local_project(&mut self) -> Option<Project> {
+        let chosen = self.project().ok();
+        chosen.filter(|project| project.origin != Origin::Mirror)
+    }
+}
+
+impl Editor<'_> {
+    pub(super) fn adopt(&self, issue: &FullItem, project: &Project) -> Result<History> {
+        let original = &issue.history.item;
+        let known_type = self
+            .workspace
+            .settings
+            .states
+            .item_type(&original.item_type.name);
+        let known_type = known_type.map_or("Story".to_owned(), |known| known.name);
+        let mut item = self.new_item(project, &known_type, original.key.as_str())?;
+        item.links = vec![Link::new(Relation::adopts(), original.key.clone())];
+        copy_fields(original, &mut item);
+        self.store(
+            item,
+            &issue.description,
+            None,
+            Some(source_id(&original.key)),
+        )
+    }
+}
+
+pub(super) fn copy_fields(issue: &Item, stand_in: &mut Item) {
+    if !issue.title.trim().is_empty() {
+        stand_in.title = text::shorten(&issue.title, LONGEST_TITLE);
+    }
+    stand_in.priority.clone_from(&issue.priority);
+    stand_in.points = issue.points;
+    stand_in.due = issue.due;
+}
+
+/// The local item that an issue was adopted as.
+pub(super) fn stand_in_for(tx: &Reader, issue: &Key) -> Result<Option<Key>> {
+    backlog::key_of_source(tx, &source_id(issue))
+}
+
+fn source_id(issue: &Key) -> String {
+    format!("adopted:{issue}")
 }
 
 pub(crate) fn only_local_project(tx: &Reader) -> Result<Project> {

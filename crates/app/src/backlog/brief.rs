@@ -10,8 +10,9 @@ use super::find::find_full_item;
 use super::plan::{Plan, PlannedStory};
 use super::view::{self, Viewer, latest};
 use super::{ready, turns};
+use crate::access::caller::Caller;
 use crate::gate::{Admitted, Entry, Handler};
-use crate::privacy::Audience;
+use crate::privacy::{Audience, withhold_outsiders};
 use crate::settings::Settings;
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetBrief>()];
@@ -40,14 +41,14 @@ impl Handler for GetBrief {
     fn run(self, session: &mut Admitted) -> Result<Brief> {
         let key = &self.key;
         let audience = session.audience;
-        let reader = session.caller.actor.clone();
+        let reader = session.caller.clone();
         session.read(|tx, workspace| {
             let FullItem {
                 history,
                 description,
                 comments,
                 ..
-            } = find_full_item(tx, key)?;
+            } = read(tx, key, &reader)?;
             let comments = audience.sift(tx, key, comments)?;
             let plan = Plan::around(tx, &history)?;
             let own_plan = plan.as_ref().filter(|plan| plan.feature.item.key == *key);
@@ -70,7 +71,7 @@ impl Handler for GetBrief {
                 context: above
                     .iter()
                     .rev()
-                    .map(|item| context(tx, &item.key, audience))
+                    .map(|item| context(tx, &item.key, &reader, audience))
                     .collect::<Result<_>>()?,
                 waiting_on: ready::waiting_on(tx, &history.item, rules)?
                     .into_iter()
@@ -94,8 +95,13 @@ impl Handler for GetBrief {
                 waves: own_plan.map(Plan::waves).unwrap_or_default(),
                 current_wave: own_plan.and_then(Plan::current_wave),
                 branch: for_a_lead.is_none().then(|| history.item.branch_name()),
-                instructions: instructions(&history, for_a_lead, &reader, &workspace.settings)
-                    .to_owned(),
+                instructions: instructions(
+                    &history,
+                    for_a_lead,
+                    reader.actor(),
+                    &workspace.settings,
+                )
+                .to_owned(),
             })
         })
     }
@@ -119,13 +125,19 @@ fn instructions(
     }
 }
 
-fn context(tx: &Reader, key: &Key, audience: Audience) -> Result<Ancestor> {
+fn read(tx: &Reader, key: &Key, reader: &Caller) -> Result<FullItem> {
+    let mut item = find_full_item(tx, key)?;
+    withhold_outsiders(&mut item, reader);
+    Ok(item)
+}
+
+fn context(tx: &Reader, key: &Key, reader: &Caller, audience: Audience) -> Result<Ancestor> {
     let FullItem {
         history,
         description,
         comments,
         ..
-    } = find_full_item(tx, key)?;
+    } = read(tx, key, reader)?;
     let comments = latest(&audience.sift(tx, key, comments)?, MOST_COMMENTS)
         .iter()
         .map(CommentView::from)

@@ -94,15 +94,16 @@ impl Editor<'_> {
 
 pub(super) fn refuse_mirror(project: &Project, key: &str) -> Result<()> {
     if project.origin == Origin::Mirror {
+        let source = project.source_words();
         return Err(Error::refused(
             Code::Mirrored,
             format!(
-                "{} is a mirror of Jira, and only sync changes it",
+                "{} is a mirror of {source}, and only sync changes it",
                 project.key
             ),
         )
         .hint(format!(
-            "Change it in Jira, or make a local item to work on with `scrumline adopt {key}`"
+            "Change it in {source}, or make a local item to work on with `scrumline adopt {key}`"
         )));
     }
     Ok(())

@@ -6,7 +6,7 @@ use scrumline_store::{Reader, backlog, full_items};
 
 pub(crate) fn not_found(key: impl std::fmt::Display) -> Error {
     Error::invalid(Code::NotFound, format!("There is no item {key}")).hint(
-        "Look for it with `scrumline search WORDS`; a Jira issue may need `scrumline sync` first",
+        "Look for it with `scrumline search WORDS`; a mirrored issue may need `scrumline sync` first",
     )
 }
 

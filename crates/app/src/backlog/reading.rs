@@ -18,6 +18,7 @@ use super::view::{self, Viewer, latest};
 use super::{input, ready};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::insight::require_release;
+use crate::privacy::withhold_outsiders;
 use crate::sync;
 
 pub(super) const TOOLS: &[Entry] = &[
@@ -34,15 +35,18 @@ impl Handler for GetIssue {
     fn run(self, session: &mut Admitted) -> Result<Issue> {
         let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
         let audience = session.audience;
+        let reader = session.caller.clone();
         let now = session.now();
         let issue = session.read(|tx, workspace| {
             let key = key_of(tx, &self.key)?.ok_or_else(|| not_found(text::quoted(&self.key)))?;
+            let mut issue = find_full_item(tx, &key)?;
+            let of_outsiders = withhold_outsiders(&mut issue, &reader);
             let FullItem {
                 history,
                 description,
                 comments,
                 ..
-            } = find_full_item(tx, &key)?;
+            } = issue;
             let stored = comments.len();
             let comments = audience.sift(tx, &key, comments)?;
             let unshared = (stored > comments.len()).then(|| {
@@ -64,6 +68,7 @@ impl Handler for GetIssue {
                     .filter(|(length, _)| *length > limit)
                     .map(|(length, what)| text::count(length - limit, what))
                     .chain(unshared)
+                    .chain(of_outsiders)
                     .chain(unseen_children(tx, &key, limit)?),
             );
             let versions = if self.versions {

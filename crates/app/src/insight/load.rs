@@ -173,7 +173,7 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    /// For items that an answer could call finished. Notes those whose children elsewhere Jira would not list.
+    /// For items that an answer could call finished. Notes those whose children elsewhere the source would not list.
     pub(super) fn doubt_unchecked(&mut self, keys: &HashSet<Key>) -> Result<()> {
         for project in BTreeSet::from_iter(keys.iter().map(Key::project)) {
             let unchecked = sync::unchecked_epics(self.tx, &project)?.into_iter();

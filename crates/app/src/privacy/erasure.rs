@@ -215,7 +215,7 @@ fn mark_adopted(tx: &Writer, key: &Key, issue: &Key) -> Result<()> {
     let at = old.history.item.updated;
     let author = Actor::system();
     let text = format!(
-        "{issue} is restricted or no longer visible in Jira, so what came from it was erased here."
+        "{issue} is restricted or no longer visible at its source, so what came from it was erased here."
     );
     new.history.events.push(Event {
         at,

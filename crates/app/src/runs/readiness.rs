@@ -59,7 +59,7 @@ impl Readiness<'_> {
             .is_some_and(|project| project.origin == Origin::Mirror)
         {
             return unavailable(format!(
-                "is Jira's; make a local item of it with `scrumline adopt {key}`"
+                "is mirrored; make a local item of it with `scrumline adopt {key}`"
             ));
         }
         if !key.is_in(self.project) {

@@ -73,7 +73,7 @@ pub(super) fn turns(session: &mut Session) -> Result<Vec<Turn>> {
         return Ok(Vec::from_iter(undecided(session)?));
     }
     let stored = session.store.read(projects::all)?;
-    // Until its project has been read, a team that goes by the Jira account's zone does not know the hour.
+    // Until its project has been read, a team that goes by its source's zone does not know the hour.
     times.retain(|(team, _)| {
         stored.iter().any(|it| it.key == team.project.key)
             || entry(&session.workspace, team).is_some_and(|it| it.calendar.has_time_zone())

@@ -9,7 +9,7 @@ use crate::Environment;
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CalendarSettings {
-    /// The team's zone. Unset: the Jira account's, else this machine's.
+    /// The team's zone. Unset: the Jira account's or the Linear team's, else this machine's.
     #[schemars(with = "Option<String>")]
     time_zone: Option<Zone>,
     /// The days of the week that are worked. Unset: Monday to Friday.
@@ -38,7 +38,7 @@ impl CalendarSettings {
         self.time_zone.is_some()
     }
 
-    /// In the zone of the settings, else the Jira account's, else this machine's.
+    /// In the zone of the settings, else the Jira account's or the Linear team's, else this machine's.
     pub fn calendar(&self, project: &Project, environment: &Environment) -> Calendar {
         let zone = self.time_zone.clone().map(|zone| zone.0);
         let zone = zone

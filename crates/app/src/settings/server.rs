@@ -19,7 +19,7 @@ pub struct ServerSettings {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScheduleSettings {
-    /// How often to sync, once Jira's variables are set.
+    /// How often to sync, once a source is set up.
     #[serde(deserialize_with = "Timer::positive")]
     pub sync_every: Timer,
     /// When to post the standup, as cron in the team's zone, like `"30 9 * * *"`. Unset: nothing is posted.

@@ -1,4 +1,4 @@
-//! Fetching from Jira what the teams' reports need.
+//! Fetching from their sources what the teams' reports need.
 
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::Result;
@@ -10,7 +10,7 @@ use super::teams;
 use crate::chat::{is_any_set_up, no_channel};
 use crate::{Session, sync};
 
-/// The team's zone may be the Jira account's, which is not known at first.
+/// The team's zone may be its source's, which is not known at first.
 const MARGIN: SignedDuration = SignedDuration::from_hours(48);
 
 impl Job<'_> {
@@ -22,7 +22,7 @@ impl Job<'_> {
             Posting::Once | Posting::Again => teams::teams_to_post,
         };
         let known = chosen(self.session).unwrap_or_default();
-        // Before any call to Jira, so that a slip in the chat set-up shows at once.
+        // Before any call to a source, so that a slip in the chat set-up shows at once.
         if known.is_empty()
             && self.posting != Posting::None
             && !is_any_set_up(&self.session.workspace.environment)

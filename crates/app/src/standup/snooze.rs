@@ -38,7 +38,9 @@ impl Handler for SnoozeItem {
                         snooze.key
                     ),
                 )
-                .hint("Check the key; if it was reopened in Jira, run `scrumline sync` first"));
+                .hint(
+                    "Check the key; if it was reopened at its source, run `scrumline sync` first",
+                ));
             }
             snoozes::put(tx, &snooze)
         })?;

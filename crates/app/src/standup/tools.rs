@@ -15,7 +15,7 @@ pub(super) const TOOLS: &[Entry] = &[
     Entry::of::<PostStandup>(),
 ];
 
-/// It asks neither Jira nor a model, and is no run to audit.
+/// It asks neither a source nor a model, and is no run to audit.
 impl Handler for GetStandup {
     fn run(self, session: &mut Admitted) -> Result<Standups> {
         let teams = session.teams()?;

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use scrumline_api::Progress;
+use scrumline_api::backlog::Adoptions;
 use scrumline_api::sync::{ProjectFailure, ProjectSynced};
 use scrumline_core::{ProjectKey, Result};
 
 use super::source::{Tally, reading};
 use super::state::note_outcome;
 use super::{named, sources};
-use crate::Session;
+use crate::{Session, backlog};
 
 /// Each list is in the order in which the projects were given.
 #[derive(Debug, Default)]
@@ -18,6 +19,7 @@ pub struct Round {
     pub failures: Vec<ProjectFailure>,
     /// The boards and issues that could not be read.
     pub notes: Vec<String>,
+    pub adoptions: Adoptions,
 }
 
 /// Also records how each project's sync ended, for `last_failure`. Only the store can make the round itself fail.
@@ -26,7 +28,7 @@ pub fn round(
     projects: &[ProjectKey],
     progress: &dyn Fn(Progress),
 ) -> Result<Round> {
-    reading(session, |session| {
+    let mut round = reading(session, |session| {
         let mut tally = Tally {
             progress,
             outcomes: BTreeMap::new(),
@@ -52,7 +54,10 @@ pub fn round(
             record(session, keys, &tally)?;
         }
         Ok(in_order(projects, tally))
-    })
+    })?;
+    let synced = Vec::from_iter(round.synced.iter().map(|it| it.project.clone()));
+    round.adoptions = backlog::follow_sources(session, &synced)?;
+    Ok(round)
 }
 
 /// A key that was mistyped leaves nothing behind.

@@ -34,8 +34,10 @@ impl Handler for SyncProject {
         let Round {
             synced,
             mut failures,
-            notes,
+            mut notes,
+            adoptions,
         } = round(session, &projects, &|news| extras.tell(news))?;
+        notes.extend(adoptions.lines());
         let Some(total) = synced.iter().cloned().reduce(sum) else {
             return Err(failures.swap_remove(0).error);
         };

@@ -186,14 +186,14 @@ impl Gap {
         if board.members == Members::Unknown {
             let note = format!(
                 "The filter of the board {name} could not be read{why}, so this covers all of {project} and nothing else. \
-                 Let the Jira account see the board and its filter, then run `scrumline sync`."
+                 Let the account see the board and its filter, then run `scrumline sync`."
             );
             return gap(GapKind::UnknownFilter, note);
         }
         board.trouble.as_ref()?;
         let note = format!(
             "The board {name} could not be read{why}, so its sprints and work may have changed. \
-             Check that it opens in Jira, then run `scrumline sync`."
+             Check that it opens at its source, then run `scrumline sync`."
         );
         gap(GapKind::FailingBoard, note)
     }
@@ -222,7 +222,7 @@ impl Gap {
     fn of_likely_board(board: &Board) -> Self {
         let note = format!(
             "The board {} could not be read{}. It may be this team's, so its sprints and what counts as done are unknown. \
-             Check that it opens in Jira, then run `scrumline sync`.",
+             Check that it opens at its source, then run `scrumline sync`.",
             text::quoted(&board.name),
             trouble(board)
         );
@@ -231,7 +231,7 @@ impl Gap {
 
     fn of_other_board(board: &Board) -> Self {
         let note = format!(
-            "The board {} could not be read{}, and is left out. Its owner can mend it in Jira.",
+            "The board {} could not be read{}, and is left out. Its owner can mend it.",
             text::quoted(&board.name),
             trouble(board)
         );
@@ -309,7 +309,7 @@ impl Gap {
     /// Epics that may have open children in other projects.
     pub fn of_unchecked(epics: BTreeSet<Key>) -> Option<Self> {
         let note = format!(
-            "Jira would not say whether other projects have work under {}. Each `scrumline sync` asks again.",
+            "The source would not say whether other projects have work under {}. Each `scrumline sync` asks again.",
             first_of(&Vec::from_iter(&epics))
         );
         let gap = |epics| Self::new(GapKind::UncheckedEpics, None, note, Hidden::Children(epics));

@@ -25,7 +25,7 @@ pub(crate) enum WorkQueue {
     Analysis,
     /// Also an analysis, but the Today page waits for one of each, so they run side by side.
     Changes,
-    /// Waits for Jira, git or a model.
+    /// Waits for a source, git or a model.
     Outside,
 }
 

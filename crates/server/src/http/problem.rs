@@ -64,7 +64,7 @@ fn status(error: &Error) -> StatusCode {
         (ErrorKind::Invalid, _) => StatusCode::BAD_REQUEST,
         (ErrorKind::Refused, _) => StatusCode::CONFLICT,
         (ErrorKind::Failed, Code::ServerFailed) => StatusCode::INTERNAL_SERVER_ERROR,
-        // The store, Jira or a model, any of which may be back soon.
+        // The store, a source or a model, any of which may be back soon.
         (ErrorKind::Failed, _) => StatusCode::SERVICE_UNAVAILABLE,
     }
 }

@@ -3,15 +3,15 @@
 use scrumline_api::Tool;
 use scrumline_api::backlog::{GetBrief, ItemView, LogReview, ReportTask, Reported, Reviewed};
 use scrumline_api::runs::agents::{
-    AgentAnswer, CallForAgent, GetStoryBackground, RunAgent, StoryBackground,
+    AgentAnswer, CallForAgent, GetStoryBackground, RunAgent, StoryBackground, StoryIssue,
 };
 use scrumline_api::runs::rulings::RaiseImpediment;
 use scrumline_api::runs::steps::Runner;
 use scrumline_core::proposal::Proposal;
 use scrumline_core::runs::{Question, Role, Said};
 use scrumline_core::work::{ReportStatus, Verdict};
-use scrumline_core::{Actor, Code, Error, Key, Result, text};
-use scrumline_store::{full_items, proposals};
+use scrumline_core::{Actor, Code, Error, Item, Key, Result, text};
+use scrumline_store::{Reader, full_items, items, projects, proposals};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -22,7 +22,7 @@ use crate::backlog::view::Viewer;
 use crate::backlog::{history, not_found, open_descendants};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::runs::{stored, wording};
-use crate::{Session, registry};
+use crate::{Session, Workspace, registry};
 
 pub(in crate::runs) const TOOLS: &[Entry] = &[
     Entry::of::<GetStoryBackground>(),
@@ -49,7 +49,7 @@ impl Handler for GetStoryBackground {
             let run = session.store.read(|tx| held_run(tx, runner, sprint))?;
             let card = run.card(key).ok_or_else(|| not_found(key))?;
             let brief = session.call(GetBrief { key: key.clone() })?;
-            session.store.read(|tx| {
+            session.read(|tx, workspace| {
                 let mut parts = Vec::new();
                 for part in open_descendants(tx, key)? {
                     parts.extend(full_items::get(tx, &part)?);
@@ -57,6 +57,7 @@ impl Handler for GetStoryBackground {
                 let previous = stored::last(tx, &runner.project, Some(&runner.team))?;
                 Ok(StoryBackground {
                     board: wording::background(&card.story, &brief, &parts),
+                    issue: issue_of(tx, workspace, key)?,
                     handoff: previous.and_then(|previous| previous.handoff),
                     rejections: proposals::about(tx, key)?
                         .iter()
@@ -66,6 +67,20 @@ impl Handler for GetStoryBackground {
             })
         })
     }
+}
+
+fn issue_of(tx: &Reader, workspace: &Workspace, story: &Key) -> Result<Option<StoryIssue>> {
+    let story = items::get(tx, story)?;
+    let Some(key) = story.as_ref().and_then(Item::adopted_from) else {
+        return Ok(None);
+    };
+    let entry = workspace.settings.projects.get(&key.project());
+    let repository = entry.and_then(|entry| entry.github.as_ref());
+    Ok(Some(StoryIssue {
+        key: key.clone(),
+        url: projects::get(tx, &key.project())?.and_then(|project| project.url_of(key)),
+        github: repository.map(|repository| format!("{repository}#{}", key.number())),
+    }))
 }
 
 impl Handler for CallForAgent {
