@@ -33,6 +33,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         },
         blocked_by: blockers.collect::<Result<_>>()?,
         labels: args.labels,
+        ..CreateItem::default()
     };
     invocation.call(item, |item| items::changed("Added", item))
 }

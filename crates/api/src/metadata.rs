@@ -23,6 +23,7 @@ pub struct Metadata {
     pub in_a_run: InARun,
     pub file: FileUse,
     pub largest_input: usize,
+    unlisted: &'static [&'static str],
     definition: fn() -> (String, Map<String, Value>),
     answer_schema: fn(&mut SchemaGenerator) -> Schema,
 }
@@ -41,6 +42,7 @@ impl Metadata {
             in_a_run: T::IN_A_RUN,
             file: T::FILE,
             largest_input: T::LARGEST_INPUT,
+            unlisted: T::UNLISTED,
             definition: schema::describe::<T>,
             answer_schema: SchemaGenerator::subschema_for::<T::Output>,
         }
@@ -49,6 +51,15 @@ impl Metadata {
     /// Its description, and the JSON Schema of its input.
     pub fn definition(&self) -> (String, Map<String, Value>) {
         (self.definition)()
+    }
+
+    /// As [`definition`](Self::definition), without the arguments that models are not told of.
+    pub fn definition_for_models(&self) -> (String, Map<String, Value>) {
+        let (description, mut input) = self.definition();
+        if let Some(Value::Object(arguments)) = input.get_mut("properties") {
+            arguments.retain(|name, _| !self.unlisted.contains(&name.as_str()));
+        }
+        (description, input)
     }
 
     /// The JSON Schema of its answer. The types that this refers to are added to `types`.

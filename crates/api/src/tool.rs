@@ -26,6 +26,8 @@ pub trait Tool: Serialize + DeserializeOwned + JsonSchema {
     const TAKES_A_NEW_TEAM: bool = false;
     /// Those that offer it over MCP. Every tool is in the HTTP API.
     const SETS: &[Set] = &[];
+    /// Arguments that models are not told of, to keep their list of tools short. They work all the same.
+    const UNLISTED: &[&str] = &[];
     /// The commands that do the same, such as `sprint add`. A hint that names one also names this tool.
     const COMMANDS: &[&str] = &[];
     const LOAD: Load = Load::Light;

@@ -5,6 +5,8 @@ mod attachments;
 mod board;
 mod brief;
 mod capture;
+mod changing;
+mod choices;
 mod claims;
 mod clock;
 mod create;
@@ -30,10 +32,12 @@ pub(crate) mod plan;
 pub mod plan_file;
 mod plan_progress;
 mod planning_guide;
+mod query;
 mod reading;
 pub(crate) mod ready;
 mod replies;
 mod reports;
+mod saved_views;
 mod sprint_tools;
 mod sprints;
 mod teams;
@@ -69,6 +73,9 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     adoption::TOOLS,
     labelled::TOOLS,
     board::TOOLS,
+    choices::TOOLS,
+    changing::TOOLS,
+    saved_views::TOOLS,
     attachments::TOOLS,
     sprint_tools::TOOLS,
 ];

@@ -1,18 +1,30 @@
 //! Which of a project's items somebody wants to see. The list, the board, the pages and the commands all ask this way.
 
+mod choices;
+mod grouping;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::choices::{
+    Bounds, DueChoice, EpicChoice, KeySet, NONE, PointsChoice, Sort, SortField, is_none,
+};
+pub use self::grouping::{FieldValue, Grouping};
 use crate::{ActorKind, Category, Key, Sprint, SprintId, text};
 
+/// In place of an assignee's name, it stands for whoever asks.
+pub const ME: &str = "me";
+
 /// An item must meet every condition that is given. Names match in any letter case.
+/// "none" in place of an assignee, a label, a release or a priority finds the items that have none.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ItemQuery {
     /// Include finished items
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub all: bool,
     pub state: Option<String>,
+    #[serde(alias = "category")]
     pub progress: Option<Stage>,
     #[serde(rename = "type")]
     pub item_type: Option<String>,
@@ -25,7 +37,7 @@ pub struct ItemQuery {
     #[schemars(with = "Option<String>")]
     pub sprint: Option<SprintChoice>,
     pub release: Option<String>,
-    /// Part of the title, or a key
+    /// Words of the title, or a key
     #[serde(alias = "q")]
     pub words: Option<String>,
     /// An RFC 3339 time
@@ -33,15 +45,42 @@ pub struct ItemQuery {
     pub finished_after: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub without_epics: bool,
+    /// Leave finished items out, whatever else is asked
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub open: bool,
+    pub priority: Option<String>,
+    /// "3", "3..8", "5.." or "none"
+    #[schemars(with = "Option<String>")]
+    pub points: Option<PointsChoice>,
+    /// "overdue", "7d" (open, and due within seven days), a day, "DAY..DAY" or "none"
+    #[schemars(with = "Option<String>")]
+    pub due: Option<DueChoice>,
+    /// Items at any depth below this Epic or Feature, or "none"
+    #[schemars(with = "Option<String>")]
+    pub epic: Option<EpicChoice>,
+    /// With `epic`, leave out what is below another Epic or Feature within it
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub nearest_epic: bool,
+    /// Open, and marked as blocked or waiting for another item
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub blocked: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flagged: bool,
+    /// Only these, finished or not, like "PAY-1,PAY-2"
+    #[schemars(with = "Option<String>")]
+    pub keys: Option<KeySet>,
+    /// rank, priority, points, due, key, created, updated, title, assignee or state; "-" before it reverses the order
+    #[schemars(with = "Option<String>")]
+    pub sort: Option<Sort>,
 }
 
-/// For removed work, name its state
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     Proposed,
     InProgress,
     Done,
+    Removed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -66,8 +105,16 @@ pub enum SprintChoice {
 impl ItemQuery {
     /// Naming a state such as Done brings finished items in, since it could otherwise match nothing.
     pub fn reaches_finished(&self) -> bool {
-        let is_done = self.progress == Some(Stage::Done);
-        self.all || is_done || self.state.is_some() || self.finished_after.is_some()
+        let is_finished = matches!(self.progress, Some(Stage::Done | Stage::Removed));
+        let names_some = self.state.is_some() || self.keys.is_some();
+        !self.open && (self.all || is_finished || names_some || self.finished_after.is_some())
+    }
+
+    /// Whether its answer depends on who asks.
+    pub fn is_mine(&self) -> bool {
+        self.assignee
+            .as_ref()
+            .is_some_and(|name| text::same_name(name, ME))
     }
 }
 
@@ -77,6 +124,18 @@ impl From<Stage> for Category {
             Stage::Proposed => Self::Proposed,
             Stage::InProgress => Self::InProgress,
             Stage::Done => Self::Done,
+            Stage::Removed => Self::Removed,
+        }
+    }
+}
+
+impl From<Category> for Stage {
+    fn from(category: Category) -> Self {
+        match category {
+            Category::Proposed => Self::Proposed,
+            Category::InProgress => Self::InProgress,
+            Category::Done => Self::Done,
+            Category::Removed => Self::Removed,
         }
     }
 }

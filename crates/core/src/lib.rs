@@ -14,7 +14,7 @@ mod history;
 pub mod imported_item;
 pub mod insight;
 mod item;
-mod item_query;
+pub mod item_query;
 mod key;
 mod link;
 pub mod message;

@@ -12,9 +12,9 @@ import { complain, tell } from "./notices.js";
  * @returns {Promise<void>}
  */
 async function saveMove(card, from) {
-  const { field, value, ranked } = card.parentElement?.dataset ?? {};
+  const { sets, ranked } = card.parentElement?.dataset ?? {};
   const edit = new URLSearchParams({ key: card.id });
-  if (card.parentElement !== from && field) edit.set(field, value ?? "");
+  if (card.parentElement !== from) for (const [field, value] of Object.entries(JSON.parse(sets ?? "{}"))) edit.set(field, value);
   if (ranked !== undefined && card.nextElementSibling) edit.set("rank", `before ${card.nextElementSibling.id}`);
   else if (ranked !== undefined && card.previousElementSibling) edit.set("rank", `after ${card.previousElementSibling.id}`);
   const where = card.parentElement === from ? "ranked" : `moved to ${card.closest(".lane")?.ariaLabel}`;
@@ -42,7 +42,7 @@ on("dragstart", "li[draggable]", ({ dataTransfer }, card) => {
  * @returns {void}
  */
 function followPointer(event, lane) {
-  const list = lane.querySelector("ol[data-field]");
+  const list = lane.querySelector("ol[data-sets]");
   const card = drag?.card;
   if (!list || !card) return;
   event.preventDefault();

@@ -108,7 +108,7 @@ fn not_offered(name: &str) -> ErrorData {
 }
 
 fn describe(tool: &Entry) -> Tool {
-    let (description, input) = tool.definition();
+    let (description, input) = tool.definition_for_models();
     // Left out, the hints mean destructive and open-world, and clients then ask before every call.
     let hints = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Reads)

@@ -8,23 +8,29 @@ mod ask;
 mod assets;
 mod backlog;
 mod board;
+mod bulk_edit;
 pub(crate) mod caches;
 mod cards;
 mod charts;
 mod decisions;
 mod files;
+mod filter_bar;
 mod filters;
 mod finish;
 mod forms;
+mod groups;
 mod item;
+mod item_list;
 mod layout;
 mod login;
 mod markdown;
 mod message;
+mod new_item;
 mod page;
 mod parts;
 mod plans;
 mod provenance;
+mod quick_add;
 mod search;
 mod snoozes;
 mod sprint;
@@ -33,6 +39,7 @@ mod switcher;
 mod teams;
 mod today;
 mod viewpoint;
+mod views;
 mod visit;
 
 use std::sync::Arc;
@@ -56,7 +63,11 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/teams", get(teams::page))
         .route("/board", get(board::page))
         .route("/backlog", get(backlog::page))
-        .route("/items", get(backlog::list))
+        .route("/mine", get(item_list::mine))
+        .route("/views", get(views::page))
+        .route("/new", get(new_item::page))
+        .route("/edit", get(bulk_edit::page).post(bulk_edit::apply))
+        .route("/items", get(item_list::page))
         .route("/items/{key}", get(item::page))
         .route("/items/{key}/file", get(files::download))
         .route(

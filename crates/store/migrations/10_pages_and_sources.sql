@@ -30,3 +30,23 @@ CREATE TABLE attempt_stories (
 -- A diff's files, as JSON, and how many more it had. One that was stored earlier has neither.
 ALTER TABLE story_diffs ADD COLUMN files TEXT;
 ALTER TABLE story_diffs ADD COLUMN files_left_out INTEGER;
+-- How many items have each type, label, assignee and so on, as JSON; follows from the items.
+CREATE TABLE item_values (
+    project TEXT NOT NULL,
+    value TEXT NOT NULL,
+    uses INTEGER NOT NULL,
+    PRIMARY KEY (project, value)
+) WITHOUT ROWID;
+CREATE INDEX items_epics ON items (project, finished_at) WHERE level = 'epic';
+-- sqlite: DROP INDEX items_open;
+-- sqlite: CREATE INDEX items_open ON items (project, rank, number, visibility, started_at, level, type, state, category,
+-- sqlite:     assignee, labels, releases, priority, urgency, points, due, parent, flagged, title) WHERE finished_at IS NULL;
+
+-- Each person's named lists, as JSON. The owner and the name are in the one letter case that names are compared in.
+CREATE TABLE saved_views (
+    project TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    name TEXT NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (project, owner, name)
+) WITHOUT ROWID;

@@ -1,20 +1,26 @@
 //! Reading items, with or without their events.
 
+mod conditions;
 pub(crate) mod id;
 mod query;
 pub(crate) mod row;
 mod select;
+mod sketch;
+pub mod values;
 
 use jiff::Timestamp;
 use scrumline_core::{History, Item, Key, ProjectKey, Result, SprintId, State, text};
 
 use self::id::ItemId;
-use crate::db::batches::among;
-use crate::db::{Param, Reader, params};
+use crate::db::batches::{KEYS_AT_ONCE, among};
+use crate::db::{Param, Reader, Writer, params};
 use crate::events;
 
-pub use self::query::{Order, Window, count, count_by_state, count_up_to, is_empty, matching};
+pub use self::query::{
+    Order, Window, count, count_by_state, count_up_to, is_empty, matching, sketches,
+};
 pub(crate) use self::select::select;
+pub use self::sketch::Sketch;
 
 /// Which items to read. Only `Keys` gives items that are gone from their source.
 #[derive(Debug, Clone, Copy)]
@@ -67,6 +73,45 @@ pub fn states(tx: &Reader, like: &Item) -> Result<Vec<State>> {
             })
         },
     )
+}
+
+/// The open ones in rank order, and then those that were finished last.
+pub fn epics(
+    tx: &Reader,
+    project: &ProjectKey,
+    most_open: usize,
+    most_finished: usize,
+) -> Result<Vec<Item>> {
+    let read = |rest: &str, most: usize| {
+        let condition =
+            format!("project = $1 AND level = 'epic' AND visibility <> 'gone' AND {rest} LIMIT $2");
+        select(tx, &condition, &params![project, most])
+    };
+    // Adding nothing to the rank keeps the planner from walking through all open work for the sake of its order.
+    let open = read("finished_at IS NULL ORDER BY rank || '', number", most_open)?;
+    let finished = read(
+        "finished_at IS NOT NULL ORDER BY finished_at DESC, number",
+        most_finished,
+    )?;
+    Ok(open
+        .into_iter()
+        .chain(finished)
+        .map(|(_, item)| item)
+        .collect())
+}
+
+/// After a migration or a restore.
+pub(crate) fn recount_values(tx: &Writer) -> Result<()> {
+    let mut tally = values::Tally::default();
+    let ids: Vec<ItemId> = tx.query("SELECT id FROM items", &[], |row| row.take())?;
+    for ids in ids.chunks(KEYS_AT_ONCE) {
+        let some = among(ids, |list, params| {
+            select(tx, &format!("id IN ({list})"), params)
+        })?;
+        some.iter().for_each(|(_, item)| tally.add(item));
+    }
+    tx.execute("DELETE FROM item_values", &[])?;
+    tally.store(tx)
 }
 
 /// In rank order.

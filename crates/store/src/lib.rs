@@ -37,6 +37,7 @@ pub mod pull_requests;
 mod purge;
 pub mod readiness;
 pub mod receipts;
+pub mod recent_events;
 pub mod run_documents;
 pub mod search;
 mod short_histories;
@@ -50,6 +51,7 @@ mod store;
 pub mod team_work;
 pub mod tokens;
 pub mod versions;
+pub mod views;
 mod watch;
 pub mod work;
 

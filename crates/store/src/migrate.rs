@@ -3,7 +3,7 @@
 use scrumline_core::{Code, Error, Result};
 
 use crate::db::{Dialect, Reader, Writer, params};
-use crate::{blockers, short_histories};
+use crate::{blockers, items, short_histories};
 
 const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/1_record.sql"),
@@ -27,6 +27,7 @@ pub(crate) fn is_current(tx: &Reader) -> Result<bool> {
 pub(crate) fn run(tx: &Writer) -> Result<()> {
     run_up_to(tx, LATEST)?;
     blockers::recount_all(tx)?;
+    items::recount_values(tx)?;
     short_histories::fill_in(tx)
 }
 

@@ -40,6 +40,7 @@ const OF_AN_ITEM: Rule = Rule::Through {
 fn rule(table: &str) -> Option<Rule> {
     Some(match table {
         "projects" => Rule::Project("key"),
+        "item_values" | "saved_views" => Rule::Project("project"),
         "documents" | "facts" | "items" | "job_logs" | "runs" | "sprint_items" | "sprints"
         | "standups" | "story_diffs" => Rule::Project("project"),
         "attachments" | "baselines" | "claims" | "proposals" | "pull_request_items" | "snoozes"

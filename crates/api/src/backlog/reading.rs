@@ -114,6 +114,18 @@ impl Tool for ListItems {
     const NAME: &str = "list_items";
     const EFFECT: Effect = Effect::Reads;
     const SETS: &[Set] = &[Set::Plan, Set::Sprint];
+    const UNLISTED: &[&str] = &[
+        "open",
+        "priority",
+        "points",
+        "due",
+        "epic",
+        "nearest_epic",
+        "blocked",
+        "flagged",
+        "keys",
+        "sort",
+    ];
     const COMMANDS: &[&str] = &["list"];
     const IN_A_RUN: InARun = InARun::ProductOwner;
     type Output = Listing;

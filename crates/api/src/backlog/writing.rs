@@ -5,6 +5,7 @@ use scrumline_core::{Key, Scope};
 use serde::{Deserialize, Serialize};
 
 use super::patch::{ItemFields, ItemPatch};
+use super::values::{OrNone, When};
 use super::views::{ItemView, Written};
 use crate::set::Set;
 use crate::tool::{Effect, InARun, Tool};
@@ -23,12 +24,18 @@ pub struct CreateItem {
     pub blocked_by: Vec<Key>,
     #[serde(default)]
     pub labels: Vec<String>,
+    /// Default: the first of its type's states
+    pub state: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flagged: bool,
+    pub defer_until: Option<OrNone<When>>,
 }
 
 impl Tool for CreateItem {
     const NAME: &str = "create_item";
     const EFFECT: Effect = Effect::Adds;
     const SETS: &[Set] = &[Set::Work, Set::Plan, Set::Sprint];
+    const UNLISTED: &[&str] = &["state", "flagged", "defer_until"];
     const COMMANDS: &[&str] = &["add"];
     type Output = ItemView;
 }

@@ -79,7 +79,7 @@ impl Toolbox {
 
     pub fn specs(&self) -> Vec<ToolSpec> {
         let spec = |tool: &Entry| {
-            let (description, parameters) = tool.definition();
+            let (description, parameters) = tool.definition_for_models();
             ToolSpec {
                 name: tool.name,
                 description,

@@ -14,6 +14,7 @@ use crate::access::caller::Caller;
 use crate::gate::{Admitted, Entry, Handler};
 use crate::privacy::{Audience, withhold_outsiders};
 use crate::settings::Settings;
+use crate::teams;
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetBrief>()];
 
@@ -42,6 +43,7 @@ impl Handler for GetBrief {
         let key = &self.key;
         let audience = session.audience;
         let reader = session.caller.clone();
+        let team = session.team_for_rules()?;
         session.read(|tx, workspace| {
             let FullItem {
                 history,
@@ -59,7 +61,7 @@ impl Handler for GetBrief {
             let for_a_lead = own_plan
                 .map(|_| FOR_FEATURE)
                 .or(own_story.map(|_| FOR_STORY));
-            let rules = &workspace.settings.blockers;
+            let rules = &teams::rules_for(tx, workspace, team.as_ref(), key)?;
             let above = ready::ancestors(tx, &history.item)?;
             Ok(Brief {
                 item: Viewer::of(tx, &history, &[])?.history(&history),

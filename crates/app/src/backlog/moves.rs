@@ -1,6 +1,7 @@
 //! Changing an item's state by hand, and the rules that keep that from bypassing claims, waves and reviews.
 
 use jiff::Timestamp;
+use scrumline_core::blocker::BlockerRules;
 use scrumline_core::{
     Actor, ActorKind, Category, Change, Code, Error, Event, History, Item, Key, Level, Result,
     State, text,
@@ -10,6 +11,7 @@ use scrumline_store::items::{self, Selection};
 use super::claims::{awaits_review, ends_by_report};
 use super::{Draft, Editor, Taking, children, open_descendants, parent_of, ready, turns};
 use crate::runs::unmerged::refuse_unmerged;
+use crate::teams;
 
 impl Editor<'_> {
     pub fn move_to(&self, draft: &mut Draft, to: State) -> Result<()> {
@@ -17,6 +19,24 @@ impl Editor<'_> {
             refuse_unmerged(self.tx, &draft.item)?;
         }
         self.move_whatever_is_unmerged(draft, to)
+    }
+
+    /// As [`move_to`](Self::move_to). A person who starts work that is nobody's takes it, so that no agent does.
+    pub fn move_and_take(&self, draft: &mut Draft, to: State) -> Result<()> {
+        let starts =
+            to.category == Category::InProgress && draft.item.category() != Category::InProgress;
+        self.move_to(draft, to)?;
+        // An Epic's work happens in its children.
+        let is_free = draft.item.assignee.is_none() && draft.item.item_type.level != Level::Epic;
+        if starts && is_free && self.actor.kind == ActorKind::Person {
+            draft.item.assignee = Some(self.actor.clone());
+        }
+        Ok(())
+    }
+
+    /// Those of the item's team.
+    pub(super) fn blocker_rules(&self, key: &Key) -> Result<BlockerRules> {
+        teams::rules_for(self.tx, self.workspace, self.team.map(|team| &**team), key)
     }
 
     /// For a forge's news of a merge, which may be ahead of what the runner knows.
@@ -68,15 +88,11 @@ impl Editor<'_> {
         let was_taken_up =
             from.category == Category::InProgress && !draft.stored().is_left_to_its_parts();
         if starts && !was_taken_up && from.category != to.category {
+            let rules = self.blocker_rules(&key)?;
             let obstacle = if self.is_agent() {
-                ready::obstacle(
-                    self.tx,
-                    &draft.item,
-                    &self.workspace.settings.blockers,
-                    self.now,
-                )?
+                ready::obstacle(self.tx, &draft.item, &rules, self.now)?
             } else {
-                ready::waiting(self.tx, &draft.item, &self.workspace.settings.blockers)?
+                ready::waiting(self.tx, &draft.item, &rules)?
             };
             obstacle.map_or(Ok(()), Err)?;
         }

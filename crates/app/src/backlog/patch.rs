@@ -23,7 +23,10 @@ impl Editor<'_> {
         // Last, so that the rules of a move see the other edits.
         if let Some(name) = &patch.state {
             let state = self.workflow(&draft.item).state(name)?;
-            self.move_to(draft, state)?;
+            match patch.fields.assignee {
+                None => self.move_and_take(draft, state)?,
+                Some(_) => self.move_to(draft, state)?,
+            }
         }
         Ok(())
     }

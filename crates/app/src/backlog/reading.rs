@@ -4,22 +4,24 @@ use scrumline_api::backlog::{
     CommentView, FindKey, Found, FoundKey, GetIssue, GetOverview, Issue, ListItems, Listing,
     Overview, PullRequestView, SearchItems, VersionView, WorkStanding,
 };
+use scrumline_core::item_query::is_none;
 use scrumline_core::proposal::Status;
 use scrumline_core::pull_request::standing;
 use scrumline_core::{FullItem, Key, Result, SprintChoice, text};
-use scrumline_store::items::{self, Window};
+use scrumline_store::items::{self, Order, Window};
 use scrumline_store::work::Work;
 use scrumline_store::{
     Reader, attachments, glimpses, projects, proposals, pull_requests, search, versions,
 };
 
 use super::find::{children, find_full_item, key_of, not_found};
+use super::query::Asking;
 use super::view::{self, Viewer, latest};
 use super::{input, ready};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::insight::require_release;
 use crate::privacy::withhold_outsiders;
-use crate::sync;
+use crate::{sync, teams};
 
 pub(super) const TOOLS: &[Entry] = &[
     Entry::of::<GetIssue>(),
@@ -37,6 +39,7 @@ impl Handler for GetIssue {
         let audience = session.audience;
         let reader = session.caller.clone();
         let now = session.now();
+        let team = session.team_for_rules()?;
         let issue = session.read(|tx, workspace| {
             let key = key_of(tx, &self.key)?.ok_or_else(|| not_found(text::quoted(&self.key)))?;
             let mut issue = find_full_item(tx, &key)?;
@@ -77,7 +80,8 @@ impl Handler for GetIssue {
                 Vec::new()
             };
             let waits = if history.item.category().is_open() {
-                ready::waiting_on(tx, &history.item, &workspace.settings.blockers)?
+                let rules = teams::rules_for(tx, workspace, team.as_ref(), &key)?;
+                ready::waiting_on(tx, &history.item, &rules)?
             } else {
                 Vec::new()
             };
@@ -158,7 +162,16 @@ impl Handler for ListItems {
         } else {
             session.projects()?
         };
-        session.store.read(|tx| {
+        let actor = session.caller.actor.clone();
+        let now = session.now();
+        session.read(|tx, workspace| {
+            let asking = Asking {
+                tx,
+                workspace,
+                actor: &actor,
+                team: team.as_ref(),
+                now,
+            };
             let mut listing = Listing {
                 items: Vec::new(),
                 total: 0,
@@ -169,7 +182,12 @@ impl Handler for ListItems {
                     project: &project.key,
                     team: team.as_ref(),
                 };
-                let found = items::matching(tx, work, &query, Window::first(room))?;
+                let query = asking.settle(project, query.clone())?;
+                let window = Window {
+                    order: Order::of(&query, Order::Rank),
+                    ..Window::first(room)
+                };
+                let found = items::matching(tx, work, &query, window)?;
                 listing.total += if found.len() < room {
                     found.len()
                 } else {
@@ -180,7 +198,11 @@ impl Handler for ListItems {
                     .items
                     .extend(found.iter().map(|item| viewer.item(item)));
             }
-            if let Some(name) = query.release.as_ref().filter(|_| listing.total == 0) {
+            if let Some(name) = query
+                .release
+                .as_ref()
+                .filter(|name| listing.total == 0 && !is_none(name))
+            {
                 require_release(tx, &projects, name)?;
             }
             Ok(listing)

@@ -26,7 +26,7 @@ impl Editor<'_> {
                 && ready::obstacle(
                     self.tx,
                     &whole.item,
-                    &self.workspace.settings.blockers,
+                    &self.blocker_rules(&whole.item.key)?,
                     self.now,
                 )?
                 .is_none();

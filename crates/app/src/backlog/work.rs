@@ -122,7 +122,7 @@ impl Handler for UpdateProgress {
             editor.check_revision(draft, self.revision)?;
             if let Some(state) = &self.state {
                 let state = editor.workflow(&draft.item).state(state)?;
-                editor.move_to(draft, state)?;
+                editor.move_and_take(draft, state)?;
             }
             draft.item.points = self.points.or(draft.item.points);
             if let Some(url) =

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use scrumline_api::backlog::{CreateItem, ItemView, OrNone, Place, UpdateItem, Updated};
+use scrumline_api::backlog::{CreateItem, ItemPatch, ItemView, OrNone, Place, UpdateItem, Updated};
 use scrumline_core::workflow::USUAL_TYPE;
 use scrumline_core::{Code, Error, Key, Relation, Result};
 
@@ -36,7 +36,18 @@ impl Handler for CreateItem {
                 editor.link(&mut item, Relation::BlockedBy, blocker)?;
             }
             let description = fields.description.unwrap_or_default();
-            editor.view(&editor.create(item, &description, None)?)
+            let mut created = editor.create(item, &description, None)?;
+            // These have rules of their own, which look at a stored item.
+            let rest = ItemPatch {
+                state: self.state.filter(|name| !name.trim().is_empty()),
+                flagged: self.flagged.then_some(true),
+                defer_until: self.defer_until.filter(|until| until.0.is_some()),
+                ..ItemPatch::default()
+            };
+            if rest.state.is_some() || rest.flagged.is_some() || rest.defer_until.is_some() {
+                created = editor.update(&created.item.key, |draft| editor.apply(draft, &rest))?;
+            }
+            editor.view(&created)
         })
     }
 }

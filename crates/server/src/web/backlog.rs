@@ -1,42 +1,29 @@
-//! The backlog, with a section for each open sprint, and the plain list that figures lead to.
+//! The backlog, with a section for each open sprint.
 
 use maud::{Markup, html};
 use scrumline_api::backlog::{
-    Board, CloseSprint, CreateSprint, GetBoard, Lane, Layout, MOST_COUNTED, StartSprint,
+    Board, CloseSprint, CreateSprint, Lane, Layout, ListChoices, StartSprint,
 };
-use scrumline_core::{Calendar, ItemQuery, Result, Sprint, SprintChoice, SprintState, Stage, text};
+use scrumline_core::{Calendar, Result, Sprint, SprintState};
 
-use super::filters::{self, progress_names};
+use super::filters::{self, Listing};
 use super::page::Page;
+use super::quick_add::{self, Added};
 use super::visit::Visit;
-use super::{board, cards, parts};
+use super::{board, bulk_edit, cards, filter_bar, groups, parts, views};
 use crate::http::problem::Answer;
 
-const PAGE_LENGTH: usize = 100;
-
-#[derive(serde::Deserialize)]
-struct Paging {
-    #[serde(default)]
-    skip: usize,
-}
-
 pub(super) async fn page(visit: Visit) -> Answer {
-    visit.show_shared(sections(&visit)).await
+    let mut listing = Listing::in_address(&visit, Layout::Sprints)?;
+    listing.query.sprint.take_if(|_| listing.group.is_none());
+    views::show(&visit, &listing, sections(&visit, &listing)).await
 }
 
-pub(super) async fn list(visit: Visit) -> Answer {
-    visit.show_shared(one_list(&visit)).await
-}
-
-async fn sections(visit: &Visit) -> Result<Page> {
-    let query = ItemQuery {
-        sprint: None,
-        ..visit.query()?
-    };
+async fn sections(visit: &Visit, listing: &Listing) -> Result<Page> {
     let calendar = visit.calendar()?;
-    let board = visit
-        .call(filters::request(&query, Layout::Sprints))
-        .await?;
+    let board = visit.call(listing.request()).await?;
+    let choices = visit.call(ListChoices {}).await?;
+    let added = Added::missing_from(visit, listing, &board).await?;
     let beside = html! {
         span.spring {}
         (cards::mirror_note(visit))
@@ -44,8 +31,14 @@ async fn sections(visit: &Visit) -> Result<Page> {
     };
     let content = html! {
         (parts::head("Backlog", beside))
-        (filters::bar(visit, &query, &board, Layout::Sprints))
-        @for lane in &board.lanes { (section(visit, &board, lane, &query, &calendar)) }
+        (filter_bar::bar(visit, listing, &board, &choices, &calendar))
+        @if listing.group.is_some() {
+            (added.panel(visit))
+            (groups::sections(visit, listing, &board, &calendar))
+        } @else {
+            @for lane in &board.lanes { (section(visit, &board, lane, listing, &added, &calendar)) }
+        }
+        (bulk_edit::bar(visit))
     };
     Ok(Page::new("/backlog", "Backlog", content))
 }
@@ -54,18 +47,12 @@ fn section(
     visit: &Visit,
     board: &Board,
     lane: &Lane,
-    query: &ItemQuery,
+    listing: &Listing,
+    added: &Added,
     calendar: &Calendar,
 ) -> Markup {
     let sprint = lane.sprint.as_ref();
     let heading = sprint.map_or("Backlog", |sprint| &sprint.name);
-    let choice = sprint.map_or(SprintChoice::Unplanned, SprintChoice::naming);
-    let name = String::from(choice.clone());
-    let whole = ItemQuery {
-        sprint: Some(choice),
-        ..query.clone()
-    };
-    let drop = visit.can_edit().then_some(("sprint", name.as_str()));
     html! {
         section
             .lane
@@ -85,10 +72,10 @@ fn section(
                     @if visit.can_edit() { (sprint_action(visit, board, sprint)) }
                 }
             }
-            (cards::list(lane, "rows", drop, calendar.date(visit.now())))
+            (cards::list(visit, lane, Layout::Sprints, calendar.date(visit.now())))
             @if lane.total == 0 {
                 p.none {
-                    @if filters::narrows(query) {
+                    @if filters::narrows(&listing.query) {
                         "Nothing matches."
                     } @else if sprint.is_some() && visit.can_edit() {
                         "Drag work here to plan it."
@@ -97,8 +84,9 @@ fn section(
                     }
                 }
             }
-            (cards::more(lane, filters::href(visit, "/items", &whole)))
-            @if visit.can_edit() { (cards::quick_add(visit, sprint, query)) }
+            (cards::more(visit, lane))
+            (added.in_section(visit, board, lane))
+            @if visit.can_edit() { (quick_add::form(visit, lane, sprint)) }
         }
     }
 }
@@ -143,77 +131,5 @@ fn new_sprint(visit: &Visit) -> Markup {
                 button.primary { "Create" }
             }
         }
-    }
-}
-
-async fn one_list(visit: &Visit) -> Result<Page> {
-    let query: ItemQuery = visit.query()?;
-    let Paging { skip } = visit.query()?;
-    let calendar = visit.calendar()?;
-    let request = GetBoard {
-        skip,
-        ..filters::request(&query, Layout::List)
-    };
-    let board = visit.call(request).await?;
-    let title = list_title(&query, &calendar);
-    let from = |skip: usize| {
-        filters::href_with(visit, "/items", &query, Some(("skip", &skip.to_string())))
-    };
-    // Dropping a row here changes its rank and nothing else.
-    let is_open_work = query.sprint == Some(SprintChoice::Unplanned)
-        || query.progress.is_some_and(|it| it != Stage::Done);
-    let drop = (visit.can_edit() && is_open_work).then_some(("", ""));
-    let today = calendar.date(visit.now());
-    let beside = |lane: &Lane| {
-        html! {
-            span.muted {
-                @if lane.total.saturating_sub(skip) >= MOST_COUNTED { "at least " }
-                (text::count(lane.total, "item"))
-            }
-            span.spring {}
-            (cards::mirror_note(visit))
-        }
-    };
-    let content = html! {
-        @for lane in &board.lanes {
-            (parts::head(&title, beside(lane)))
-            (filters::bar(visit, &query, &board, Layout::List))
-            @if lane.cards.is_empty() {
-                (parts::empty("Nothing matches.", "Clear a filter to see more."))
-            } @else {
-                div.lane.panel.flush { (cards::list(lane, "rows", drop, today)) }
-            }
-            nav.pages aria-label="Pages" {
-                @if skip > 0 {
-                    a.button href=(from(skip.saturating_sub(PAGE_LENGTH))) { "Previous" }
-                }
-                @if lane.total.saturating_sub(skip) > lane.cards.len() {
-                    a.button href=(from(skip + lane.cards.len())) { "Next" }
-                }
-            }
-        }
-    };
-    Ok(Page::new("/backlog", title, content))
-}
-
-fn list_title(query: &ItemQuery, calendar: &Calendar) -> String {
-    let parts = [
-        query.sprint.clone().map(|choice| match choice {
-            SprintChoice::Unplanned => "Backlog".to_owned(),
-            other => other.into(),
-        }),
-        query.release.as_ref().map(|name| format!("Release {name}")),
-        query.state.clone().or(query
-            .progress
-            .map(|progress| progress_names(progress).1.to_owned())),
-        query
-            .finished_after
-            .map(|at| format!("since {}", parts::day(calendar.date(at)))),
-    ];
-    let title = parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    if title.is_empty() {
-        "All items".to_owned()
-    } else {
-        text::shorten(&title, 120)
     }
 }

@@ -1,24 +1,26 @@
-//! The board: a column for each state.
+//! The board: a column for each state and, when it is grouped, a row of columns for each group.
 
 use maud::{Markup, html};
-use scrumline_api::backlog::{Board, Lane, Layout};
-use scrumline_core::{
-    Calendar, Category, ItemQuery, Result, Sprint, SprintChoice, SprintState, Stage, text,
-};
+use scrumline_api::backlog::{Board, Lane, Layout, ListChoices};
+use scrumline_core::{Calendar, ItemQuery, Result, Sprint, SprintState, text};
 
+use super::filters::{self, Listing};
 use super::page::Page;
+use super::quick_add::{self, Added};
 use super::visit::Visit;
-use super::{cards, filters, parts};
+use super::{bulk_edit, cards, filter_bar, groups, parts, views};
 use crate::http::problem::Answer;
 
 pub(super) async fn page(visit: Visit) -> Answer {
-    visit.show_shared(make(&visit)).await
+    let listing = Listing::in_address(&visit, Layout::States)?;
+    views::show(&visit, &listing, make(&visit, &listing)).await
 }
 
-async fn make(visit: &Visit) -> Result<Page> {
-    let query: ItemQuery = visit.query()?;
+async fn make(visit: &Visit, listing: &Listing) -> Result<Page> {
     let calendar = visit.calendar()?;
-    let board = visit.call(filters::request(&query, Layout::States)).await?;
+    let board = visit.call(listing.request()).await?;
+    let choices = visit.call(ListChoices {}).await?;
+    let added = Added::missing_from(visit, listing, &board).await?;
     let about = html! {
         @if let Some(sprint) = &board.sprint {
             span.muted { (sprint_line(sprint, visit, &calendar)) }
@@ -27,15 +29,32 @@ async fn make(visit: &Visit) -> Result<Page> {
         (cards::mirror_note(visit))
     };
     let title = board.sprint.as_ref().map_or("Board", |sprint| &sprint.name);
-    let content = html! {
-        (parts::head(title, about))
-        (filters::bar(visit, &query, &board, Layout::States))
-        @if board.lanes.iter().all(|lane| lane.total == 0) { (nothing(visit, &board, &query)) }
-        div #board .board tabindex="0" role="group" aria-label="Columns" {
-            @for (place, lane) in board.lanes.iter().enumerate() {
-                (column(visit, &board, lane, place, &query, &calendar))
+    let columns = |lanes: &[Lane]| {
+        html! {
+            @for (place, lane) in lanes.iter().enumerate() {
+                (column(visit, &board, lane, (place == 0).then_some(&added), &calendar))
             }
         }
+    };
+    let content = html! {
+        (parts::head(title, about))
+        (filter_bar::bar(visit, listing, &board, &choices, &calendar))
+        @if board.lanes.iter().all(|lane| lane.total == 0) { (nothing(visit, &board, &listing.query)) }
+        @if listing.group.is_none() {
+            div #board .board tabindex="0" role="group" aria-label="Columns" { (columns(&board.lanes)) }
+        } @else {
+            (added.panel(visit))
+            div #board .swimlanes tabindex="0" role="group" aria-label="Columns" {
+                @for lanes in board.lanes.chunk_by(|a, b| a.group == b.group) {
+                    div.swimlane id={ "row-" (cards::id_of(&lanes[0])) } {
+                        div.bar { (groups::heading(visit, &lanes[0])) }
+                        div.board { (columns(lanes)) }
+                    }
+                }
+            }
+            (groups::pages(visit, listing, &board))
+        }
+        (bulk_edit::bar(visit))
     };
     Ok(Page::new("/board", "Board", content))
 }
@@ -61,42 +80,37 @@ pub(super) fn sprint_line(sprint: &Sprint, visit: &Visit, calendar: &Calendar) -
     })
 }
 
+/// Work is added in the first column of a row, which alone is given what has been `added`.
 fn column(
     visit: &Visit,
     board: &Board,
     lane: &Lane,
-    place: usize,
-    query: &ItemQuery,
+    added: Option<&Added>,
     calendar: &Calendar,
 ) -> Markup {
     let Some(state) = &lane.state else {
         return html! {};
     };
     let sprint = board.sprint.as_ref();
-    let progress = match state.category {
-        Category::Proposed => Stage::Proposed,
-        Category::InProgress => Stage::InProgress,
-        Category::Done | Category::Removed => Stage::Done,
+    let takes_work =
+        visit.can_edit() && sprint.is_none_or(|sprint| sprint.state != SprintState::Closed);
+    let heading = html! {
+        (parts::state(state))
+        span.count { (lane.total) }
     };
-    let whole = ItemQuery {
-        progress: Some(progress),
-        state: Some(state.name.clone()),
-        sprint: sprint.map(SprintChoice::naming),
-        ..query.clone()
-    };
-    let drop = visit.can_edit().then_some(("state", state.name.as_str()));
-    let takes_work = sprint.is_none_or(|sprint| sprint.state != SprintState::Closed);
     html! {
-        section.lane.column aria-label=(state.name) {
-            h2 {
-                (parts::state(state))
-                span.count { (lane.total) }
+        div.lane.column id=(cards::id_of(lane)) role="group" aria-label=(state.name) {
+            @if lane.group.is_some() {
+                h3 { (heading) }
+            } @else {
+                h2 { (heading) }
             }
-            @if place == 0 && visit.can_edit() && takes_work {
-                (cards::quick_add(visit, sprint, query))
+            @if let Some(added) = added.filter(|_| takes_work) {
+                (quick_add::form(visit, lane, sprint))
+                @if lane.group.is_none() { (added.in_column(visit, lane)) }
             }
-            (cards::list(lane, "cards", drop, calendar.date(visit.now())))
-            (cards::more(lane, filters::href(visit, "/items", &whole)))
+            (cards::list(visit, lane, Layout::States, calendar.date(visit.now())))
+            (cards::more(visit, lane))
         }
     }
 }
@@ -108,7 +122,7 @@ fn nothing(visit: &Visit, board: &Board, query: &ItemQuery) -> Markup {
         }
         _ if visit.is_mirror() => parts::empty(
             "Nothing here yet.",
-            "Work appears once it has been read from Jira.",
+            "Work appears once it has been read from its source.",
         ),
         Some(_) => parts::empty(
             "This sprint is empty.",

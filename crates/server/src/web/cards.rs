@@ -1,36 +1,85 @@
 //! An item as a card of the board or a row of a list. The stylesheet tells the two apart.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use jiff::civil::Date;
 use maud::{Markup, html};
-use scrumline_api::backlog::{BoardCard, CreateItem, Flag, ItemView, Lane};
-use scrumline_core::workflow::USUAL_TYPE;
-use scrumline_core::{ItemQuery, Sprint, Urgency, text};
+use scrumline_api::backlog::{BoardCard, Flag, ItemView, Lane, Layout};
+use scrumline_core::item_query::{Grouping, NONE};
+use scrumline_core::{Sprint, Urgency, text};
+use serde_json::{Map, Value};
 
+use super::filters;
 use super::parts::{self, icon};
 use super::visit::Visit;
 
 const MOST_LABELS: usize = 2;
 
-/// What dropping a card in a lane sets, such as `("state", "Done")`. With none, cards stay where they are.
-pub(super) type Drop<'a> = Option<(&'a str, &'a str)>;
-
-pub(super) fn list(lane: &Lane, class: &str, drop: Drop, today: Date) -> Markup {
-    let (field, value) = drop.unzip();
-    let is_ranked = drop.is_some()
-        && lane
-            .state
-            .as_ref()
-            .is_none_or(|state| state.category.is_open());
+/// The cards of a lane that is in this layout.
+pub(super) fn list(visit: &Visit, lane: &Lane, layout: Layout, today: Date) -> Markup {
+    let can_edit = visit.can_edit();
+    let sets = sets(lane, layout);
+    let can_move = can_edit && (lane.is_ranked || !sets.is_empty());
+    let grouping = lane.group.as_ref().map(|group| group.by);
+    // An item can be in several of these groups.
+    let suffix = matches!(grouping, Some(Grouping::Label | Grouping::Release))
+        .then(|| format!("-in-{}", id_of(lane)));
     html! {
-        ol class=(class) data-field=[field] data-value=[value] data-ranked[is_ranked] {
-            @for BoardCard { item, urgency, flag } in &lane.cards {
-                @let details = details(item, *urgency, flag.as_ref(), today);
-                li id=(item.key) draggable=[drop.map(|_| "true")] {
-                    (face(item, lane.state.is_none(), details))
+        ol  class=(if lane.state.is_some() { "cards" } else { "rows" })
+            data-sets=[can_move.then(|| Value::from(sets).to_string())]
+            data-ranked[can_move && lane.is_ranked]
+        {
+            @for card in &lane.cards {
+                @let key = &card.item.key;
+                li id={ (key) (suffix.as_deref().unwrap_or_default()) } draggable=[can_move.then_some("true")] {
+                    @if can_edit {
+                        input.pick type="checkbox" form="bulk" name="keys" value=(key) aria-label={ "Select " (key) };
+                    }
+                    (face(&card.item, lane.state.is_none(), details(card, grouping, today)))
+                    @if can_edit {
+                        a.act href={ "/edit?keys=" (key) } aria-label={ "Edit " (key) } {}
+                    }
                 }
             }
         }
     }
+}
+
+/// It is made from what the lane holds, so it stays the same wherever the lane is.
+pub(super) fn id_of(lane: &Lane) -> String {
+    let mut hasher = DefaultHasher::new();
+    let group = lane
+        .group
+        .as_ref()
+        .map(|group| group.value.as_deref().map(text::folded));
+    (&lane.state, group).hash(&mut hasher);
+    format!("lane-{:x}", hasher.finish() as u32)
+}
+
+/// The fields that a card gets by being dropped in the lane.
+fn sets(lane: &Lane, layout: Layout) -> Map<String, Value> {
+    let mut fields = Map::new();
+    if let Some(state) = &lane.state {
+        fields.insert("state".to_owned(), state.name.as_str().into());
+    }
+    if let Some(group) = &lane.group {
+        let field = if group.by == Grouping::Epic {
+            "parent"
+        } else {
+            group.by.as_str()
+        };
+        fields.insert(
+            field.to_owned(),
+            group.value.as_deref().unwrap_or(NONE).into(),
+        );
+    } else if layout == Layout::Sprints {
+        let sprint = lane
+            .sprint
+            .as_ref()
+            .map_or(NONE.to_owned(), Sprint::id_reference);
+        fields.insert("sprint".to_owned(), sprint.into());
+    }
+    fields
 }
 
 /// A list with no flags, which cannot be rearranged.
@@ -43,7 +92,7 @@ pub(super) fn plain_rows(items: &[ItemView]) -> Markup {
     html! {
         ol.rows {
             @for item in items {
-                li { (face(item, true, state(item))) }
+                li id={ "row-" (item.key) } { (face(item, true, state(item))) }
             }
         }
     }
@@ -59,17 +108,28 @@ fn face(item: &ItemView, shows_state: bool, details: Markup) -> Markup {
         span.key { (item.key) }
         a.title href={ "/items/" (item.key) } { (parts::short_title(&item.title)) }
         span.tags { (details) }
-        @if let Some(points) = item.points {
-            span.points title="Points" { (points) }
+        @match item.points {
+            Some(points) => span.points title="Points" { (points) },
+            None => span.points {},
         }
-        @if let Some((name, kind)) = item.assignee.as_ref().zip(item.assignee_kind) {
-            (parts::avatar(name, kind))
+        @match item.assignee.as_ref().zip(item.assignee_kind) {
+            Some((name, kind)) => (parts::avatar(name, kind)),
+            None => span.avatar {},
         }
     }
 }
 
-fn details(item: &ItemView, urgency: Urgency, flag: Option<&Flag>, today: Date) -> Markup {
+/// What the heading of its group says is left out. A tag's second class is the field that a click on it edits.
+fn details(card: &BoardCard, grouping: Option<Grouping>, today: Date) -> Markup {
+    let BoardCard {
+        item,
+        urgency,
+        flag,
+        epic,
+        inherited_releases,
+    } = card;
     let is_open = item.category.is_open();
+    let release = item.releases.iter().chain(inherited_releases).next();
     html! {
         @match flag {
             Some(Flag::Blocked(why)) => span.flag.bad {
@@ -86,66 +146,32 @@ fn details(item: &ItemView, urgency: Urgency, flag: Option<&Flag>, today: Date) 
             None => {}
         }
         @if let Some(priority) = item.priority.as_ref().filter(|_| urgency.is_high() && is_open) {
-            span.tag.urgent[urgency == Urgency::Highest] { (icon("up")) (text::shorten(priority, 20)) }
+            span.tag.is-priority.urgent[*urgency == Urgency::Highest] { (icon("up")) (text::shorten(priority, 20)) }
         }
         @if !["Task", "Story"].contains(&item.item_type.as_str()) {
-            span.tag { (text::shorten(&item.item_type, 20)) }
+            span.tag.is-type { (text::shorten(&item.item_type, 20)) }
         }
         @if let Some(due) = item.due.filter(|_| is_open) {
-            span.tag.urgent[due < today] { "Due " (parts::day(due)) }
+            span.tag.is-due.urgent[due < today] { "Due " (parts::day(due)) }
         }
         @for label in item.labels.iter().take(MOST_LABELS) {
-            span.tag { (text::shorten(label, 20)) }
+            span.tag.is-label { (text::shorten(label, 20)) }
+        }
+        @if let Some(epic) = epic.as_ref().filter(|_| grouping != Some(Grouping::Epic)) {
+            span.tag.is-parent title={ "Part of " (epic.key) } { (text::shorten(&epic.title, 24)) }
+        }
+        @if let Some(release) = release.filter(|_| grouping != Some(Grouping::Release)) {
+            span.tag.is-release title="Release" { (text::shorten(release, 20)) }
         }
     }
 }
 
-/// What is added under a filter is given its label and type, so that it shows.
-pub(super) fn quick_add(visit: &Visit, sprint: Option<&Sprint>, query: &ItemQuery) -> Markup {
-    let place = sprint.map_or("the backlog", |sprint| &sprint.name);
-    let chosen = visit
-        .workflows()
-        .item_type(query.item_type.as_deref().unwrap_or_default());
-    let chosen = chosen
-        .as_ref()
-        .map_or(USUAL_TYPE, |item_type| &item_type.name);
-    html! {
-        form
-            .add
-            id={ "add-" (sprint.map_or(0, |sprint| sprint.id.0)) }
-            method="post"
-            action=(visit.action::<CreateItem>())
-            data-says="Added"
-        {
-            (icon("plus"))
-            input
-                name="title"
-                required
-                maxlength="500"
-                placeholder="Add an item"
-                aria-label={ "Add an item to " (place) }
-                autocomplete="off"
-                data-key="c";
-            select name="type" aria-label="Type of the new item" {
-                @for name in visit.workflows().type_names() {
-                    option selected[name == chosen] { (name) }
-                }
-            }
-            @if let Some(sprint) = sprint {
-                input type="hidden" name="sprint" value=(sprint.reference());
-            }
-            @if let Some(label) = &query.label {
-                input type="hidden" name="labels" value=(label);
-            }
-        }
-    }
-}
-
-pub(super) fn more(lane: &Lane, href: String) -> Markup {
+/// Leads to all of a lane's items, if it shows only some.
+pub(super) fn more(visit: &Visit, lane: &Lane) -> Markup {
     let hidden = lane.total.saturating_sub(lane.cards.len());
     html! {
         @if hidden > 0 {
-            a.more href=(href) { (hidden) " more" }
+            a.more href=(filters::href(visit, "/items", &lane.query)) { (hidden) " more" }
         }
     }
 }

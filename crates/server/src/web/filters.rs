@@ -1,34 +1,110 @@
-//! The filters of the board and the backlog: an item query that lives in the address.
+//! What a board or a list shows: an item query and a grouping, which live in the address.
 
-use maud::{Markup, html};
-use scrumline_api::backlog::{Board, GetBoard, Layout};
-use scrumline_core::{Holder, ItemQuery, Key, Sprint, Stage};
+use scrumline_api::backlog::{GetBoard, Layout};
+use scrumline_core::item_query::{Grouping, KeySet};
+use scrumline_core::{ItemQuery, Result, Stage};
+use serde::Deserialize;
 
-use super::parts::{self, icon};
 use super::visit::Visit;
 
-pub(super) fn request(query: &ItemQuery, layout: Layout) -> GetBoard {
-    GetBoard {
-        layout,
-        query: query.clone(),
-        skip: 0,
+/// The page of the visitor's own work.
+pub(super) const MINE: &str = "/mine";
+
+#[derive(Clone)]
+pub(super) struct Listing {
+    pub layout: Layout,
+    pub query: ItemQuery,
+    pub group: Option<Grouping>,
+    /// Cards or, with a grouping, groups.
+    pub skip: usize,
+    /// A heading, from the figure that led here.
+    pub title: Option<String>,
+    /// What the visitor has just added, which is shown whether or not it belongs here.
+    pub added: Option<KeySet>,
+}
+
+/// The parameters that are no part of the query.
+#[derive(Deserialize)]
+struct Beside {
+    group: Option<Grouping>,
+    #[serde(default)]
+    skip: usize,
+    title: Option<String>,
+    added: Option<KeySet>,
+}
+
+impl Listing {
+    pub fn in_address(visit: &Visit, layout: Layout) -> Result<Self> {
+        let Beside {
+            group,
+            skip,
+            title,
+            added,
+        } = visit.query()?;
+        let is_paged = group.is_some() || layout == Layout::List;
+        Ok(Self {
+            layout,
+            query: visit.query()?,
+            group,
+            skip: if is_paged { skip } else { 0 },
+            title,
+            added,
+        })
+    }
+
+    pub fn request(&self) -> GetBoard {
+        GetBoard {
+            layout: self.layout,
+            query: self.query.clone(),
+            group: self.group,
+            skip: self.skip,
+        }
+    }
+
+    /// Those of its first page.
+    pub fn parameters(&self) -> Vec<(String, String)> {
+        let mut all = parameters(&self.query);
+        all.extend(
+            self.group
+                .map(|group| ("group".to_owned(), group.as_str().to_owned())),
+        );
+        all.extend(self.title.clone().map(|title| ("title".to_owned(), title)));
+        all
+    }
+
+    /// This page, from another card or group on.
+    pub fn href_from(&self, visit: &Visit, skip: usize) -> String {
+        let mut all = self.parameters();
+        all.push(("skip".to_owned(), skip.to_string()));
+        href_of(visit, visit.uri.path(), &all)
     }
 }
 
-pub(super) fn href(visit: &Visit, path: &str, query: &ItemQuery) -> String {
-    href_with(visit, path, query, None)
+/// The page that has this layout.
+pub(super) fn path_of(layout: Layout) -> &'static str {
+    match layout {
+        Layout::States => "/board",
+        Layout::Sprints => "/backlog",
+        Layout::List => "/items",
+    }
 }
 
-pub(super) fn href_with(
-    visit: &Visit,
-    path: &str,
-    query: &ItemQuery,
-    extra: Option<(&str, &str)>,
-) -> String {
-    let encoded = serde_urlencoded::to_string(query).unwrap_or_default();
-    let pairs: Vec<_> = url::form_urlencoded::parse(encoded.as_bytes()).collect();
-    let pairs = pairs.iter().map(|(name, value)| (&**name, &**value));
-    visit.href(path, &pairs.chain(extra).collect::<Vec<_>>())
+pub(super) fn parameters(query: &ItemQuery) -> Vec<(String, String)> {
+    let encoded = serde_urlencoded::to_string(query).expect("a query has only plain values");
+    url::form_urlencoded::parse(encoded.as_bytes())
+        .into_owned()
+        .collect()
+}
+
+pub(super) fn href(visit: &Visit, path: &str, query: &ItemQuery) -> String {
+    href_of(visit, path, &parameters(query))
+}
+
+pub(super) fn href_of(visit: &Visit, path: &str, parameters: &[(String, String)]) -> String {
+    let pairs = parameters
+        .iter()
+        .map(|(name, value)| (name.as_str(), value.as_str()));
+    visit.href(path, &Vec::from_iter(pairs))
 }
 
 /// Whether anything but the sprint narrows the view.
@@ -36,91 +112,11 @@ pub(super) fn narrows(query: &ItemQuery) -> bool {
     *query != cleared(query)
 }
 
-fn cleared(query: &ItemQuery) -> ItemQuery {
+pub(super) fn cleared(query: &ItemQuery) -> ItemQuery {
     ItemQuery {
         sprint: query.sprint.clone(),
+        sort: query.sort,
         ..ItemQuery::default()
-    }
-}
-
-pub(super) fn bar(visit: &Visit, query: &ItemQuery, board: &Board, layout: Layout) -> Markup {
-    let cards = || {
-        board
-            .lanes
-            .iter()
-            .flat_map(|lane| &lane.cards)
-            .map(|card| &card.item)
-    };
-    let path = visit.uri.path();
-    let people = visit.app.workspace.settings.people.keys();
-    let assignees = people
-        .map(String::as_str)
-        .chain(cards().filter_map(|item| item.assignee.as_deref()));
-    let types = visit
-        .workflows()
-        .type_names()
-        .into_iter()
-        .filter(|_| !visit.is_mirror())
-        .chain(cards().map(|item| item.item_type.as_str()));
-    let labels = cards().flat_map(|item| &item.labels).map(String::as_str);
-    let has_sprints = !board.open_sprints.is_empty() || board.sprint.is_some();
-    let sprint = query.sprint.clone().map(String::from);
-    let finished_after = query.finished_after.map(|at| at.to_string());
-    let progress = query.progress.map(|progress| progress_names(progress).0);
-    html! {
-        form #filters .filters action=(path) aria-label="Filters" {
-            (parts::place_fields(visit))
-            label.search {
-                (icon("filter"))
-                input
-                    type="search"
-                    name="q"
-                    value=[&query.words]
-                    placeholder="Filter by title"
-                    aria-label="Filter by title"
-                    data-key="f"
-                    autocomplete="off";
-            }
-            @if layout == Layout::States && has_sprints {
-                (sprint_choice(board))
-            } @else {
-                (kept("sprint", sprint.as_deref()))
-            }
-            (choice("assignee", "Assignee", query.assignee.as_deref(), assignees))
-            select.set[query.held_by.is_some()] name="by" aria-label="People or agents" {
-                option value="" { "People and agents" }
-                option value="people" selected[query.held_by == Some(Holder::People)] { "People" }
-                option value="agents" selected[query.held_by == Some(Holder::Agents)] { "Agents" }
-            }
-            (choice("type", "Type", query.item_type.as_deref(), types))
-            (choice("label", "Label", query.label.as_deref(), labels))
-            (kept("state", query.state.as_deref()))
-            (kept("finished_after", finished_after.as_deref()))
-            (kept("parent", query.parent.as_ref().map(Key::as_str)))
-            (kept("release", query.release.as_deref()))
-            (kept("progress", progress))
-            noscript {
-                button { "Apply" }
-            }
-            @if narrows(query) {
-                a.clear href=(href(visit, path, &cleared(query))) { "Clear" }
-            }
-        }
-    }
-}
-
-/// The open sprints, and the one that is shown even if it has closed.
-fn sprint_choice(board: &Board) -> Markup {
-    let shown = board.sprint.as_ref();
-    let closed = shown.filter(|sprint| !board.open_sprints.contains(sprint));
-    html! {
-        select name="sprint" aria-label="Sprint" {
-            @for sprint in board.open_sprints.iter().chain(closed) {
-                @let is_shown = shown.is_some_and(|shown| shown.name == sprint.name);
-                option value=(sprint.reference()) selected[is_shown] { (sprint.name) }
-            }
-            option value=(Sprint::ALL) selected[shown.is_none()] { "All work" }
-        }
     }
 }
 
@@ -130,34 +126,6 @@ pub(super) fn progress_names(progress: Stage) -> (&'static str, &'static str) {
         Stage::Proposed => ("proposed", "Not started"),
         Stage::InProgress => ("in_progress", "In progress"),
         Stage::Done => ("done", "Done"),
-    }
-}
-
-fn kept(name: &str, value: Option<&str>) -> Markup {
-    html! {
-        @if let Some(value) = value {
-            input type="hidden" name=(name) value=(value);
-        }
-    }
-}
-
-fn choice<'a>(
-    name: &str,
-    label: &str,
-    chosen: Option<&'a str>,
-    options: impl Iterator<Item = &'a str>,
-) -> Markup {
-    let mut options: Vec<&str> = chosen.into_iter().chain(options).collect();
-    options.sort_by_key(|option| option.to_lowercase());
-    options.dedup_by_key(|option| option.to_lowercase());
-    html! {
-        @if !options.is_empty() {
-            select.set[chosen.is_some()] name=(name) aria-label=(label) {
-                option value="" { (label) }
-                @for option in options {
-                    option selected[Some(option) == chosen] { (option) }
-                }
-            }
-        }
+        Stage::Removed => ("removed", "Removed"),
     }
 }

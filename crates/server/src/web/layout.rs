@@ -1,5 +1,7 @@
 //! What is around every page.
 
+use std::sync::Arc;
+
 use axum::response::{Html, IntoResponse};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use scrumline_core::{Error, Result};
@@ -17,6 +19,7 @@ type Section = (&'static str, &'static str, &'static str, &'static str);
 /// A phone has room for these in one row, and keeps the others behind "More".
 const EVERY_DAY: &[Section] = &[
     ("/", "Today", "today", "t"),
+    ("/mine", "My work", "person", "m"),
     ("/board", "Board", "board", "b"),
     ("/backlog", "Backlog", "list", "l"),
 ];
@@ -37,11 +40,18 @@ const OVERVIEW: Section = ("/teams", "Teams", "teams", "o");
 
 const KEYS: &[(&str, &str)] = &[
     ("/", "Search"),
+    ("Ctrl K", "Go anywhere, or act on items"),
+    ("n", "New item"),
     ("c", "Add an item, or comment"),
     ("f", "Filter"),
     ("↑ ↓ ← →", "Go from card to card (or k j h l)"),
     ("Shift ↑ ↓", "Rank a card, or move it to another sprint"),
     ("Shift ← →", "Move a card to another state"),
+    ("x", "Select a card; with Shift, all up to it"),
+    ("Ctrl A", "Select all cards"),
+    ("s a p e", "Set state, assignee, priority or estimate"),
+    ("r t m", "Rename, add a label, or move to a sprint"),
+    ("Ctrl Z", "Undo"),
     ("Ctrl Enter", "Send what you are writing"),
 ];
 
@@ -52,6 +62,11 @@ impl Visit {
 
     /// For a page that is the same for everyone of one scope, sight and team: it is made once, however many have it open.
     pub async fn show_shared(&self, make: impl Future<Output = Result<Page>>) -> Answer {
+        self.show(&*self.shared(make).await?)
+    }
+
+    /// As [`show_shared`](Self::show_shared), for a page that gets something personal around it.
+    pub async fn shared(&self, make: impl Future<Output = Result<Page>>) -> Result<Arc<Page>> {
         let scope = self.who.caller.scope().as_str();
         let key = format!(
             "{} {scope} {} {:?} {}",
@@ -64,8 +79,7 @@ impl Visit {
             let version = self.app.live.last_seen();
             make.await.map(|page| (version, page))
         };
-        let page = self.app.caches.pages.get(&key, self.version, work).await?;
-        self.show(&page)
+        self.app.caches.pages.get(&key, self.version, work).await
     }
 }
 
@@ -210,11 +224,18 @@ fn sidebar(visit: &Visit, section: &str) -> Markup {
                 input
                     type="search"
                     name="q"
+                    value=[sought(visit)]
                     placeholder="Search"
                     aria-label="Search"
                     data-key="/"
                     autocomplete="off";
                 kbd aria-hidden="true" { "/" }
+            }
+            @if visit.can_edit() && visit.project().is_ok() {
+                a #new-item-link .button href=(visit.href("/new", &[])) data-key="n" {
+                    (icon("plus"))
+                    span { "New item" }
+                }
             }
             (navigation(visit, section))
             div.me {
@@ -237,6 +258,18 @@ fn sidebar(visit: &Visit, section: &str) -> Markup {
             }
         }
     }
+}
+
+/// What was searched for stays in the box.
+fn sought(visit: &Visit) -> Option<String> {
+    let query = visit
+        .uri
+        .query()
+        .filter(|_| visit.uri.path() == "/search")?;
+    let mut pairs = url::form_urlencoded::parse(query.as_bytes());
+    pairs
+        .find(|(name, _)| name == "q")
+        .map(|(_, words)| words.into_owned())
 }
 
 fn key_help(visit: &Visit) -> Markup {

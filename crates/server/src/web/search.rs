@@ -2,13 +2,13 @@
 
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
-use scrumline_api::backlog::SearchItems;
-use scrumline_core::{Key, Result, text};
+use scrumline_api::backlog::{GetBoard, ItemView, Lane, Layout, SearchItems};
+use scrumline_core::{ItemQuery, Key, Result, text};
 use serde::Deserialize;
 
 use super::page::Page;
 use super::visit::{Visit, address};
-use super::{cards, parts};
+use super::{bulk_edit, cards, parts};
 use crate::http::problem::Answer;
 
 const MOST_FOUND: usize = 50;
@@ -62,13 +62,39 @@ async fn results(visit: &Visit, query: Option<String>) -> Result<Page> {
             }
         }
     };
+    let lane = in_order(visit, &found.items).await?;
+    let today = visit.calendar()?.date(visit.now());
     let content = html! {
         (parts::head(&title, count))
         @if found.items.is_empty() {
             (parts::empty("Nothing was found.", HOW_TO_FIND))
         } @else {
-            div.lane.panel.flush { (cards::plain_rows(&found.items)) }
+            div.lane.panel.flush { (cards::list(visit, &lane, Layout::List, today)) }
+            (bulk_edit::bar(visit))
         }
     };
     Ok(Page::new("/search", "Search", content))
+}
+
+/// Their cards, with the best match first.
+async fn in_order(visit: &Visit, found: &[ItemView]) -> Result<Lane> {
+    let keys = found.iter().map(|item| item.key.clone()).collect();
+    let query = ItemQuery {
+        keys: Some(keys),
+        ..ItemQuery::default()
+    };
+    let board = visit
+        .call(GetBoard {
+            layout: Layout::List,
+            query,
+            ..GetBoard::default()
+        })
+        .await?;
+    let mut cards = Vec::from_iter(board.lanes.into_iter().flat_map(|lane| lane.cards));
+    cards.sort_by_cached_key(|card| found.iter().position(|item| item.key == card.item.key));
+    Ok(Lane {
+        total: cards.len(),
+        cards,
+        ..Lane::default()
+    })
 }

@@ -6,7 +6,8 @@ use crate::db::{Dialect, Param, Reader, Row, params};
 use crate::migrate;
 
 /// Tables that are no part of a backup, because a restore makes them again, or they matter only for a short time.
-const DERIVED: [&str; 6] = [
+const DERIVED: [&str; 7] = [
+    "item_values",
     "job_log_pieces",
     "job_logs",
     "heartbeats",

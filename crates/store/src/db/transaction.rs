@@ -79,6 +79,15 @@ impl Commits {
     }
 }
 
+impl Writer {
+    /// If `work` fails, what it wrote is undone and the transaction can go on.
+    pub fn attempt<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let open = Open::savepoint(self)?;
+        let outcome = work()?;
+        open.commit().map(|()| outcome)
+    }
+}
+
 impl<'a> Open<'a> {
     /// Looks before, to leave a store that has gone as it was, and after, to acknowledge nothing that went with it.
     pub fn commit_in_place(self) -> Result<()> {

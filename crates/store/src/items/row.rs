@@ -3,6 +3,7 @@
 use scrumline_core::{History, Item, ItemType, Milestones, Priority, Result, State, text};
 
 use super::id::ItemId;
+use super::values::Tally;
 use crate::db::{Json, Param, Row, ToParam, Writer, params};
 use crate::short_histories;
 
@@ -56,6 +57,9 @@ pub(crate) fn insert(tx: &Writer, rows: &[ItemRow]) -> Result<()> {
         rows.iter().map(|row| row.params()),
     )?;
     short_histories::insert(tx, rows.iter().map(|row| (row.id, row.history)))?;
+    let mut tally = Tally::default();
+    rows.iter().for_each(|row| tally.add(&row.history.item));
+    tally.store(tx)?;
     insert_memberships(tx, rows)
 }
 
@@ -90,6 +94,10 @@ pub(crate) fn update(tx: &Writer, old: ItemRow, new: ItemRow) -> Result<()> {
         )?;
         insert_memberships(tx, &[new])?;
     }
+    let mut tally = Tally::default();
+    tally.remove(&old.history.item);
+    tally.add(&new.history.item);
+    tally.store(tx)?;
     short_histories::update(tx, new.id, new.history)
 }
 

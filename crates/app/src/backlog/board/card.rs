@@ -1,64 +1,84 @@
 //! An item's card, and why it is flagged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use jiff::Timestamp;
 use scrumline_api::backlog::{BoardCard, Flag};
 use scrumline_core::blocker::{BlockerRules, Cause};
-use scrumline_core::{Calendar, Category, History, Item, Key, Level, Result, Snapshot, text};
-use scrumline_store::Reader;
+use scrumline_core::team::Team;
+use scrumline_core::{
+    Calendar, Category, History, Item, Key, Level, Project, Result, Snapshot, text,
+};
 
-use crate::Workspace;
+use super::lineage::Lineage;
+use crate::backlog::choices::epic_view;
+use crate::backlog::query::Asking;
 use crate::backlog::ready::{self, Hold};
 use crate::backlog::view::Viewer;
 use crate::backlog::{Lookup, Remembering};
 use crate::insight::snapshot::{self, Work};
-use crate::teams::Directory;
+use crate::teams::{Directory, Rulebook};
 
 pub(super) fn cards(
-    tx: &Reader,
-    workspace: &Workspace,
+    asking: Asking,
     viewer: &Viewer,
     lanes: Vec<Vec<Item>>,
-    now: Timestamp,
 ) -> Result<Vec<Vec<BoardCard>>> {
-    let rules = &workspace.settings.blockers;
-    let calendar = workspace.calendar(&viewer.project);
-    let open = lanes
-        .iter()
-        .flatten()
-        .filter(|item| item.category().is_open());
-    let open: BTreeSet<&Key> = open
-        .flat_map(|item| [&item.key].into_iter().chain(item.part_of()))
-        .collect();
-    let open: Vec<Key> = open.into_iter().cloned().collect();
-    let directory = Directory::load(tx, workspace)?;
-    // Any of the project's teams will do: an item that is another's is read too, as its own team counts it.
-    let team = directory.first_team_in(&viewer.project.key)?;
-    let snapshot = snapshot::of_team(tx, &directory, team, Work::Keys(&open), now)?;
-    let others = Remembering::around(
-        tx,
-        lanes
-            .iter()
-            .flatten()
-            .filter(|item| item.category().is_open()),
-        rules,
-    )?;
-    let card = |item: &Item| {
-        let history = snapshot
-            .get(&item.key)
-            .filter(|_| item.category().is_open());
-        let flag = history.map(|history| flag(history, &snapshot, &others, rules, &calendar));
-        Ok(BoardCard {
-            item: viewer.item(item),
-            urgency: item.urgency(),
-            flag: flag.transpose()?.flatten(),
-        })
+    let all = || lanes.iter().flatten();
+    let open = Vec::from_iter(all().filter(|item| item.category().is_open()));
+    let flags = flags(asking, &viewer.project, &open)?;
+    let lineage = Lineage::load(asking.tx, all().flat_map(|item| &item.parent))?;
+    let card = |item: &Item| BoardCard {
+        item: viewer.item(item),
+        urgency: item.urgency(),
+        flag: flags.get(&item.key).cloned(),
+        epic: lineage.epic(item.parent.as_ref()).map(epic_view),
+        inherited_releases: match item.releases[..] {
+            [] => lineage
+                .releases(&viewer.project.key, item.parent.as_ref())
+                .to_vec(),
+            _ => Vec::new(),
+        },
     };
-    lanes
+    Ok(lanes
         .iter()
         .map(|items| items.iter().map(card).collect())
-        .collect()
+        .collect())
+}
+
+/// Each item is judged by the rules and the calendar of its team.
+fn flags(asking: Asking, project: &Project, open: &[&Item]) -> Result<HashMap<Key, Flag>> {
+    let Asking { tx, workspace, .. } = asking;
+    let named: Option<&Team> = asking.team.map(|team| &**team);
+    let keys = Vec::from_iter(open.iter().map(|item| item.key.clone()));
+    let book = Rulebook::load(tx, workspace, named, &keys)?;
+    let team_of = |item: &Item| book.team(&item.key).or(named);
+    let mut by_team: BTreeMap<Option<&str>, Vec<&Item>> = BTreeMap::new();
+    for item in open {
+        let name = team_of(item).map(|team| team.name.as_str());
+        by_team.entry(name).or_default().push(item);
+    }
+
+    let directory = Directory::load(tx, workspace)?;
+    let usual_calendar = workspace.calendar(project);
+    let mut flags = HashMap::new();
+    for items in by_team.into_values() {
+        let team = team_of(items[0]);
+        let rules = team.map_or(&workspace.settings.blockers, |team| &team.rules);
+        let calendar = team.map_or(&usual_calendar, |team| &team.calendar);
+        let keys = items
+            .iter()
+            .flat_map(|item| [&item.key].into_iter().chain(item.part_of()));
+        let keys = Vec::from_iter(BTreeSet::from_iter(keys).into_iter().cloned());
+        // With no team, any of the project's will do: an item that is another's is read too, as its own team counts it.
+        let reader = team.map_or_else(|| directory.first_team_in(&project.key), Ok)?;
+        let snapshot = snapshot::of_team(tx, &directory, reader, Work::Keys(&keys), asking.now)?;
+        let others = Remembering::around(tx, items.iter().copied(), rules)?;
+        for history in items.iter().filter_map(|item| snapshot.get(&item.key)) {
+            let flag = flag(history, &snapshot, &others, rules, calendar)?;
+            flags.extend(flag.map(|flag| (history.item.key.clone(), flag)));
+        }
+    }
+    Ok(flags)
 }
 
 fn flag(

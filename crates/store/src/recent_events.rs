@@ -1,0 +1,31 @@
+//! What has happened since some point in the record, whatever the clocks said.
+
+use scrumline_core::{Event, Key, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::db::{Reader, Writer, params};
+use crate::events;
+
+/// The point after all events so far.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Mark(i64);
+
+pub fn mark(tx: &Writer) -> Result<Mark> {
+    tx.next_id("events").map(Mark)
+}
+
+/// Of every item, oldest first.
+pub fn since(tx: &Reader, mark: Mark) -> Result<Vec<(Key, Event)>> {
+    let sql = "SELECT key, at, actor, change FROM events JOIN items ON items.id = item_id
+               WHERE events.id >= $1 ORDER BY events.id";
+    tx.query(sql, &params![mark.0], |row| {
+        Ok((row.take()?, events::read(row)?))
+    })
+}
+
+/// Oldest first.
+pub fn of_item(tx: &Reader, key: &Key, mark: Mark) -> Result<Vec<Event>> {
+    let sql = "SELECT at, actor, change FROM events JOIN items ON items.id = item_id
+               WHERE key = $1 AND events.id >= $2 ORDER BY events.id";
+    tx.query(sql, &params![key, mark.0], events::read)
+}
