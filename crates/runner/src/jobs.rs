@@ -25,7 +25,7 @@ use crate::git::{Arriving, Repository};
 use crate::log_sender::LogSender;
 use crate::process::Launch;
 use crate::pull_requests::{Mishap, PullRequests};
-use crate::scheduler::{AgentRun, Ending, Event, Landing, Outcome, Stacked};
+use crate::scheduler::{AgentRun, Ending, Event, Landing, Outcome, Stacked, Tended};
 use crate::team::Team;
 use crate::workbench::{Ran, Readiness, Workbench};
 
@@ -128,7 +128,13 @@ impl Worker<'_> {
                 key,
                 errand,
             } => self.on_forge(repository, |requests| {
-                requests.tend(self.card(key), *errand).map(Outcome::Tended)
+                let card = self.card(key);
+                let tended = requests.tend(card, *errand)?;
+                if let Tended::TakenIn(taken) = &tended {
+                    // A person may have to say yes to it, and must be able to read it.
+                    self.send_diff(requests.repository, card, &taken.diff)?;
+                }
+                Ok(Outcome::Tended(tended))
             }),
         }
     }

@@ -6,7 +6,9 @@ mod wording;
 use scrumline_core::runs::settings::MergeStyle;
 use scrumline_core::runs::{Errand, ObjectId, Pull, Request, Stage, StoryCard, Timer};
 use scrumline_core::{Error, Result};
-use scrumline_forge::landing::{Merge, Mergeability, Merging, Method, Opening, Phase, State};
+use scrumline_forge::landing::{
+    Merge, Mergeability, Merging, Method, Opening, Phase, Remark, State,
+};
 use scrumline_forge::{Cause, Failure, Writer};
 
 use crate::git::{Repository, refusal};
@@ -47,7 +49,13 @@ impl PullRequests<'_> {
         if card.stage != Stage::PullRequest || state.has_ended() || !is_ours {
             return Ok(sighting);
         }
-        sighting.remarks = self.forge.remarks(&request.pull)?;
+        let hidden = |text| self.repository.remote.hide_secrets(text);
+        let remarks = self.forge.remarks(&request.pull)?.into_iter();
+        let remarks = remarks.map(|remark| Remark {
+            text: hidden(remark.text),
+            ..remark
+        });
+        sighting.remarks = remarks.collect();
         let mut logs = Vec::new();
         for (place, check) in state.failures().enumerate() {
             let log = if place < MOST_LOGS {
@@ -64,7 +72,7 @@ impl PullRequests<'_> {
         if state.phase != Phase::Queued && (may_be_acted_on || !logs.is_empty()) {
             sighting.fit = self.repository.fit_of_request(card)?;
         }
-        sighting.logs = logs.join("\n\n");
+        sighting.logs = hidden(logs.join("\n\n"));
         Ok(sighting)
     }
 

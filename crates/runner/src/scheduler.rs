@@ -197,7 +197,8 @@ impl Scheduler {
     fn wrap_if_done(&mut self) {
         let only_checks = self.running(|task| !matches!(task, Task::Check { .. })) == 0;
         let is_awaited = !self.run.jobs.is_empty()
-            && self.run.queues.values().any(|queue| !queue.line.is_empty());
+            && (self.run.queues.values().any(|queue| !queue.line.is_empty())
+                || self.has_unchecked_request());
         let has_more = self.run.phase < Phase::Ending
             && (self.is_kept_waiting()
                 || self.is_previewing()

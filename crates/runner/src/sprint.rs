@@ -59,14 +59,16 @@ impl Team {
             card.origin == StoryOrigin::Committed
                 || self.machine.repository(&card.story.repository).is_ok()
         });
-        for card in run.cards.iter_mut().filter(|card| card.request.is_some()) {
-            // Where the settings no longer name the forge, only git can tell of a merge.
-            if self
+        for card in run.cards.iter_mut().filter(|card| card.proposed.is_some()) {
+            // The settings may have changed since its pull request was opened.
+            if !self
                 .machine
-                .forge_repository(&card.story.repository)?
-                .is_none()
+                .repository(&card.story.repository)?
+                .names_a_forge()
             {
                 card.request = None;
+            } else if card.stage == Stage::PullRequest && card.request.is_none() {
+                card.stage = Stage::Merging;
             }
         }
         let in_sprint = run.cards.iter().filter(|card| card.is_in_sprint());
@@ -230,7 +232,7 @@ impl Team {
                 }),
                 Note::Shelved(key) => run.card(key).map_or(Ok(()), |card| {
                     self.repository(&card.story.repository)?
-                        .forget_proposal(key)
+                        .forget_proposal(card)
                 }),
                 Note::Alarm(alarm) if self.machine.settings.post => self
                     .record

@@ -146,7 +146,7 @@ impl SprintReport {
             let line = Line::new().key(key);
             match &story.pull_request {
                 Some(request) => line
-                    .words(" goes on at the next scrumline sprint run; ")
+                    .words(": ")
                     .text(&story.standing, 100)
                     .words(": ")
                     .text(&request.url, 300),
@@ -155,6 +155,12 @@ impl SprintReport {
                 )),
             }
         });
+        let mut requests: Vec<Line> = requests.collect();
+        if self.phase == Phase::Wrapped && !requests.is_empty() {
+            requests.push(
+                Line::new().words("The next scrumline sprint run goes on with each pull request"),
+            );
+        }
         let open = self
             .impediments
             .iter()

@@ -158,7 +158,7 @@ impl Outlook {
         let goes_on = matches!(
             card.stage,
             Stage::Ready | Stage::Build | Stage::Review | Stage::Merging
-        );
+        ) || card.stage == Stage::PullRequest && card.request.is_some();
         let is_stuck = match &card.stage {
             Stage::Held(hold) => !matches!(hold, Hold::Scope | Hold::Approval),
             Stage::Dropped(DropReason::Ruling { .. } | DropReason::MergeRejected) => {

@@ -89,9 +89,10 @@ impl Repository {
         self.style(&self.last_tip()?, [card])
     }
 
-    /// So that another attempt opens another pull request.
-    pub fn forget_proposal(&self, key: &Key) -> Result<()> {
-        self.git(&["update-ref", "-d", &proposal_note(key)])
+    /// So that another attempt opens another pull request, and builds on what this one's branch has.
+    pub fn forget_proposal(&self, card: &StoryCard) -> Result<()> {
+        self.catch_up_with_request(card)?;
+        self.git(&["update-ref", "-d", &proposal_note(card.key())])
             .map(drop)
     }
 

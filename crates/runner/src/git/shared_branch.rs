@@ -116,6 +116,17 @@ impl Repository {
         })
     }
 
+    /// Moves the story's own branch on to its request's head, if that has gone further.
+    pub(super) fn catch_up_with_request(&self, card: &StoryCard) -> Result<()> {
+        let branch = format!("refs/heads/{}", card.branch());
+        if let Some((saved, head)) = self.resolve(&branch).zip(known_head(card))
+            && self.is_in_request(card, &saved)?
+        {
+            self.git(&["update-ref", &branch, &head.0, &saved.0])?;
+        }
+        Ok(())
+    }
+
     /// Whether the request's head holds this commit, so that the remote has it.
     pub(super) fn is_in_request(&self, card: &StoryCard, commit: &ObjectId) -> Result<bool> {
         known_head(card)

@@ -71,14 +71,15 @@ impl Scheduler {
                 }
                 _ => None,
             });
-        let Some((key, tree, trial)) = next.filter(|_| self.run.phase < Phase::Ending) else {
+        let Some((key, tree, trial)) = next else {
             return;
         };
+        let may_start = self.now < self.run.backlog.end && self.may_start_check(queue);
         match self.tested(name, queue, &tree) {
             Tested::Passed => self.look_again(&key),
             // The line finds out whether the story or the branch is to blame.
             Tested::Failed => self.submit(&key),
-            tested if tested.wants_check() && self.may_start_check(queue) => {
+            tested if tested.wants_check() && may_start => {
                 self.start(Task::Check {
                     repository: name.to_owned(),
                     tree,
@@ -87,6 +88,11 @@ impl Scheduler {
             }
             _ => {}
         }
+    }
+
+    pub(super) fn has_unchecked_request(&self) -> bool {
+        let mut requests = self.run.cards.iter().filter_map(open);
+        requests.any(|request| matches!(request.state, RequestState::Unchecked { .. }))
     }
 
     /// Nothing is merged or pushed on the strength of what the forge said before.

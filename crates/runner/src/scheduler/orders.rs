@@ -1,7 +1,8 @@
 //! A supervisor's orders: to the whole team, and to one story.
 
 use scrumline_core::runs::{
-    Halt, Hold, Note, ObjectId, Order, OrderKind, Phase, Question, Stage, StoryCard, Task,
+    Halt, Hold, Note, ObjectId, Order, OrderKind, Phase, Question, RequestState, Stage, StoryCard,
+    Task,
 };
 use scrumline_core::work::ImpedimentClass;
 use scrumline_core::{Actor, ActorKind, Key};
@@ -46,9 +47,13 @@ impl Scheduler {
                 format!("{} stopped it. How should it go on?", by.name),
             )
         };
-        let hold = match self.run.card(key).map(|card| &card.stage) {
-            Some(Stage::Ready | Stage::Build) => Hold::Build(question.clone()),
-            Some(Stage::Review | Stage::Merging) => Hold::Review(question.clone()),
+        let Some(card) = self.run.card(key) else {
+            return;
+        };
+        let hold = match card.stage {
+            Stage::Ready | Stage::Build => Hold::Build(question.clone()),
+            Stage::Review | Stage::Merging => Hold::Review(question.clone()),
+            Stage::PullRequest if card.request.is_some() => Hold::Review(question.clone()),
             _ => return,
         };
         self.stop(|task| task.story() == Some(key));
@@ -74,6 +79,10 @@ impl Scheduler {
             Stage::Dropped(_) => {
                 start_over(card);
                 card.waiting = None;
+                // A pull request that is still open is found again.
+                card.request
+                    .take_if(|request| request.state == RequestState::Ended);
+                card.proposed = card.proposed.filter(|_| card.request.is_some());
                 self.enter(key, Stage::Ready);
             }
             _ => return,

@@ -41,14 +41,13 @@ fn measure(name: &str, sprints: u64, world: impl Fn(u64) -> World) -> Figures {
     figures.upper_quartile = waits[waits.len() * 3 / 4];
     println!(
         "{name}: approved to merged {:.1} min (75%: {:.1}); {:.1}% merged, {:.1}% approved but unmerged; \
-         {:.2} developer runs each; {:.2}% impeded; {:.0} looks at each pull request",
+         {:.2} developer runs each; {:.2}% impeded",
         figures.median,
         figures.upper_quartile,
         figures.merged * 100.0,
         figures.unmerged * 100.0,
         figures.developer_runs,
         figures.impediments * 100.0,
-        figures.looks,
     );
     figures
 }
@@ -178,14 +177,15 @@ fn good_stories_land_through_pull_requests_without_a_ruling() {
             figures.developer_runs < 1.05 && figures.impediments < 0.002,
             "{name}"
         );
-        assert!(figures.looks < 80.0, "{name}");
+        println!("{name}: {:.0} looks at each pull request", figures.looks);
+        assert!(figures.looks < 40.0, "{name}");
         figures.merged
     };
     let checked = ForgeOdds {
         requires_checks: true,
         ..ForgeOdds::default()
     };
-    assert!(with("required checks", checked) > 0.9);
+    assert!(with("required checks", checked) > 0.97);
     assert!(
         with(
             "and a queue",
@@ -193,7 +193,7 @@ fn good_stories_land_through_pull_requests_without_a_ruling() {
                 has_queue: true,
                 ..checked
             }
-        ) > 0.8
+        ) > 0.97
     );
     assert!(
         with(
@@ -202,7 +202,7 @@ fn good_stories_land_through_pull_requests_without_a_ruling() {
                 has_changelog: true,
                 ..checked
             }
-        ) > 0.5
+        ) > 0.75
     );
     assert!(with("no required checks", ForgeOdds::default()) > 0.5);
 }

@@ -126,19 +126,28 @@ impl Editor<'_> {
             .did(Act::Close)
     }
 
+    pub fn enable_auto_merge(self) -> Self {
+        self.repository.waiting.push(self.wish());
+        self
+    }
+
     /// Whatever the rules say.
     pub fn merge(self) -> Self {
         let clock = self.repository.now.replace(self.at);
-        let wish = Wish {
-            number: self.number,
-            method: Method::Squash,
-            message: None,
-            is_queued: false,
-        };
+        let wish = self.wish();
         assert!(self.repository.merge_now(&wish), "it conflicts");
         self.repository.now = clock;
         let by = self.by.clone();
         self.with(|pull| pull.events.last_mut().expect("the merge").by = by)
+    }
+
+    fn wish(&self) -> Wish {
+        Wish {
+            number: self.number,
+            method: Method::Squash,
+            message: None,
+            is_queued: false,
+        }
     }
 
     fn new_head(self) -> Self {

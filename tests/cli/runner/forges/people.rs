@@ -1,6 +1,6 @@
 //! What people do to a pull request: comment, push, merge, close, and rule on its story.
 
-use scrumline_standins::forge::{Act, Kind, Status};
+use scrumline_standins::forge::{Act, Kind, Status, TOKEN};
 
 use super::setting::{ADDS_A_LINE, Forged, KINDS};
 use crate::runner::shop::{APPROVES, Shop, numbers};
@@ -40,7 +40,7 @@ fn only_people_who_may_write_are_heard_and_each_only_once() {
 
         it.as_bo(1, |pull| {
             pull.thread("APP-1.txt", 1, "Name it better")
-                .request_changes("See my note")
+                .request_changes(&format!("See my note, {TOKEN}"))
         });
         it.forge.edit(|it| it.rules.approvals = 0);
         it.merges(&[]);
@@ -49,7 +49,7 @@ fn only_people_who_may_write_are_heard_and_each_only_once() {
             prompt.contains("bo, about APP-1.txt:1:\n> Name it better")
                 && prompt.contains("See my note")
         );
-        for unheard in ["Settled", "Print your", "only read", "Coverage"] {
+        for unheard in ["Settled", "Print your", "only read", "Coverage", TOKEN] {
             assert!(!prompt.contains(unheard), "{prompt}");
         }
 
@@ -68,6 +68,9 @@ fn what_a_person_pushes_is_classed_and_reviewed_again() {
         let asked = it.merges(&[])["approvals"][0]["id"].to_string();
         assert!(it.note("approved").contains(&first));
 
+        let diff = it.sandbox.run(&["sprint", "diff", "APP-1", &first]);
+        assert!(diff.stdout.contains("+more"), "{diff}");
+
         // The yes was for the commit before this one.
         it.as_approver(&["approve", &asked]);
         let second = it.push_to(1, "echo still more >> AGENTS.md");
@@ -79,6 +82,39 @@ fn what_a_person_pushes_is_classed_and_reviewed_again() {
         assert_eq!(it.file_on_main("AGENTS.md"), "rules\nmore\nstill more");
         assert_eq!((it.requests(), it.runs_of("developer")), ((1, 1), 1));
     }
+}
+
+#[test]
+fn auto_merge_is_turned_off_when_a_push_needs_a_yes() {
+    for kind in KINDS {
+        let it = Forged::new(kind, ADDS_A_LINE).awaiting_review(1);
+        it.as_bo(1, |pull| pull.enable_auto_merge());
+        it.push_to(1, "echo more >> AGENTS.md");
+        it.merges(&[]);
+        it.as_bo(1, |pull| pull.approve());
+        assert_eq!(it.merges(&[])["approvals"][0]["key"], "APP-1");
+
+        // A person may still overrule that on the forge.
+        it.as_bo(1, |pull| pull.merge());
+        assert!(it.merges(&[1])["approvals"][0].is_null());
+    }
+}
+
+#[test]
+fn a_request_that_a_command_opened_is_taken_over_once_the_forge_is_named() {
+    let it = Forged::new(Kind::GitHub, ADDS_A_LINE);
+    it.shop
+        .configure("repositories.app.pull_request = ['true']");
+    it.stock(1);
+    it.merges(&[]);
+    let head = it.shell("git -C origin.git rev-parse scrumline/APP-1");
+    it.forge.edit(|it| {
+        let opened = it.open("APP-1 Story 1", "bo", jiff::Timestamp::now());
+        opened.with(|pull| (pull.branch, pull.head) = ("scrumline/APP-1".to_owned(), head));
+    });
+    it.configure("");
+    it.merges(&[1]);
+    assert_eq!((it.requests(), it.runs_of("reviewer")), ((1, 1), 1));
 }
 
 #[test]
@@ -125,15 +161,17 @@ fn a_merge_or_a_closing_is_noticed_and_bringing_in_the_branch_needs_no_review() 
     for kind in KINDS {
         let it = Forged::new(kind, ADDS_A_LINE).awaiting_review(3);
         it.as_bo(1, |pull| pull.merge());
-        it.as_bo(2, |pull| pull.close());
+        it.push_to(2, "git merge -q --no-edit origin/main");
         it.push_to(3, "git merge -q --no-edit origin/main");
         it.as_bo(3, |pull| pull.approve());
         it.merges(&[1, 3]);
+        it.as_bo(2, |pull| pull.close());
+        it.merges(&[]);
         assert_eq!(it.sandbox.json(&["show", "APP-2"])["flagged"], true);
         assert_eq!((it.requests(), it.runs_of("reviewer")), ((3, 2), 3));
 
-        it.sandbox.json(&["edit", "APP-2", "--unflag"]);
         it.forge.edit(|it| it.rules.approvals = 0);
+        it.sandbox.json(&["edit", "APP-2", "--unflag"]);
         it.commit("again", 600, &[(2, "")]);
         it.merges(&[2]);
         assert_eq!(it.requests(), (4, 3));
@@ -183,6 +221,33 @@ fn a_ruling_takes_a_request_out_of_the_queue_or_closes_it() {
                 .any(|event| matches!(&event.act, Act::Comment(said) if said.contains("APP-2")))
         );
     }
+}
+
+#[test]
+fn a_story_that_is_stopped_does_not_merge_and_one_that_is_retried_opens_a_new_request() {
+    let it = Forged::new(Kind::GitHub, ADDS_A_LINE);
+    it.forge
+        .edit(|it| (it.rules.queue, it.is_queue_held) = (true, true));
+    it.stock(3);
+    let mut runner = it.start(&["sprint", "run", "--once"]);
+    let watch = || it.sandbox.run(&["sprint", "watch"]).stdout;
+    eventually("all were queued", || {
+        watch().matches("is in the merge queue").count() == 3
+    });
+    it.sandbox.json(&["sprint", "rule", "APP-2", "--drop"]);
+    eventually("it was closed", || {
+        it.forge
+            .edit(|it| it.pulls.iter().any(|pull| pull.status == Status::Closed))
+    });
+    it.sandbox.json(&["sprint", "stop", "APP-1"]);
+    it.sandbox.json(&["sprint", "retry", "APP-2"]);
+    eventually("another was opened", || it.requests() == (4, 0));
+    it.forge.edit(|it| it.is_queue_held = false);
+    assert!(runner.0.wait().unwrap().success());
+    assert_eq!(
+        it.on_main(),
+        ["AGENTS.md", "APP-2.txt", "APP-3.txt", "shared.txt"]
+    );
 }
 
 #[test]

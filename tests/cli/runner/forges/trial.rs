@@ -34,7 +34,7 @@ struct Project {
 }
 
 const NPM: Project = Project {
-    files: r#"mkdir src test; echo node_modules > .gitignore
+    files: r#"mkdir src test; touch src/index.js; echo node_modules > .gitignore
         echo '{"name": "shop", "version": "1.0.0", "scripts": {"test": "node test/index.js"}}' > package.json
         echo 'require("fs").readdirSync(__dirname).forEach((file) => require(`./${file}`));' > test/index.js
         echo 'const test = require("node:test"), assert = require("assert"), fs = require("fs");

@@ -2,7 +2,8 @@
 
 use scrumline_api::runs::logs::{AppendJobLog, LogState, OpenJobLog, PutStoryDiff, RunningJob};
 use scrumline_core::runs::{
-    Job, JobLog, LONGEST_LOG, LONGEST_PATCH, LONGEST_PIECE, SPRINTS_OF_LOGS, StoryDiff, Task,
+    Errand, Job, JobLog, LONGEST_LOG, LONGEST_PATCH, LONGEST_PIECE, SPRINTS_OF_LOGS, StoryDiff,
+    Task,
 };
 use scrumline_core::{Code, Error, Result};
 use scrumline_store::Reader;
@@ -83,15 +84,24 @@ impl Handler for PutStoryDiff {
             ..self.diff
         };
         session.store.write(|tx| {
-            if running(tx, &self.job)?.task != Task::Develop(diff.key.clone()) {
-                return Err(not_running(&self.job));
-            }
-            let log = log_of(tx, &self.job)?.value;
+            let log = match running(tx, &self.job)?.task {
+                Task::Develop(key) if key == diff.key => state(&log_of(tx, &self.job)?.value),
+                // What a person pushed comes with no log.
+                Task::Tend {
+                    key,
+                    errand: Errand::TakeIn,
+                    ..
+                } if key == diff.key => LogState {
+                    bytes: 0,
+                    is_erased: false,
+                },
+                _ => return Err(not_running(&self.job)),
+            };
             if !log.is_erased {
                 story_diffs::put(tx, &runner.project, &runner.team, sprint, &diff)?;
                 story_diffs::prune(tx, &runner.project, &runner.team, SPRINTS_OF_LOGS)?;
             }
-            Ok(state(&log))
+            Ok(log)
         })
     }
 }
