@@ -13,15 +13,19 @@ pub struct Args {
     /// A span (12h, 3d, 2w), a date or an RFC 3339 time [default: the start of the previous working day]
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
+    /// The end of the period, in the same forms; a date is included [default: now]
+    #[arg(long, value_name = "WHEN")]
+    until: Option<String>,
 }
 
-pub fn run(Args { since }: Args, invocation: &Invocation) -> Result<()> {
+pub fn run(Args { since, until }: Args, invocation: &Invocation) -> Result<()> {
     insight::answer(
         invocation,
         None,
         GetChanges {
             team: None,
             since,
+            until,
             limit: Some(usize::MAX),
         },
         describe,

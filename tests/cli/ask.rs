@@ -227,6 +227,10 @@ fn a_write_is_denied_in_read_mode_and_waits_in_approve_mode_even_beside_a_token(
             vec!["[AI-AGENT] Any news?"; waiting]
         );
     }
+    assert_eq!(
+        column(&sandbox.json(&["approvals"])["proposals"], "reason"),
+        ["It came of a request by bo"]
+    );
     assert!(writes(&jira).is_empty());
 }
 

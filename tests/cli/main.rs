@@ -62,6 +62,7 @@ mod server_live;
 mod server_logins;
 mod server_outage;
 mod server_pages;
+mod server_planning;
 #[cfg(unix)]
 mod server_restart;
 mod server_schedule;

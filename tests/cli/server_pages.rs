@@ -1,7 +1,10 @@
 //! What the pages hold, as seen without a browser.
 
 mod decisions;
+mod figures;
+mod planning;
 mod standups;
+mod stewardship;
 mod teams;
 
 use std::collections::BTreeSet;

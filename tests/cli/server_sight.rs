@@ -382,7 +382,7 @@ fn calls(tool: &Metadata, aim: Aim) -> Vec<Value> {
 /// The text for an argument that names something.
 fn pointer(name: &str, aim: Aim) -> Option<String> {
     Some(match name {
-        "key" | "keys" | "parent" | "blocked_by" | "without" => aim.key.to_owned(),
+        "key" | "keys" | "parent" | "blocked_by" | "without" | "epic" => aim.key.to_owned(),
         "project" => aim.project.to_owned(),
         "team" => "blue".to_owned(),
         "sprint" => "one".to_owned(),
@@ -436,7 +436,7 @@ fn example(whole: &Value, schema: &Value, name: &str, aim: Aim) -> Value {
 fn plain_text(schema: &Value, name: &str) -> &'static str {
     match (schema["format"].as_str(), name) {
         (Some("date-time"), _) | (_, "start" | "end" | "committed") => "2027-02-01T09:00:00Z",
-        (Some("date"), _) | (_, "until") => "2027-02-01",
+        (Some("date"), _) | (_, "until" | "due") => "2027-02-01",
         _ => "a",
     }
 }

@@ -3,6 +3,7 @@
 mod answer;
 mod decisions;
 mod digest;
+mod figures;
 mod forecasts;
 mod hygiene;
 mod metrics;
@@ -15,6 +16,7 @@ mod summary;
 pub use self::answer::*;
 pub use self::decisions::*;
 pub use self::digest::*;
+pub use self::figures::*;
 pub use self::forecasts::*;
 pub use self::hygiene::*;
 pub use self::metrics::*;

@@ -38,6 +38,7 @@ pub(crate) mod ready;
 mod replies;
 mod reports;
 mod saved_views;
+mod sprint_dates;
 mod sprint_tools;
 mod sprints;
 mod teams;

@@ -5,11 +5,13 @@ mod answer;
 mod context;
 mod decisions;
 mod digest;
+mod figures;
 mod forecasts;
 mod hygiene;
 mod load;
 mod metrics;
 mod overview;
+mod release_dates;
 mod releases;
 mod review;
 mod risks;
@@ -17,11 +19,14 @@ mod shared_releases;
 mod since;
 pub(crate) mod snapshot;
 mod source;
+mod sprint_figures;
+mod standups;
 mod status;
 mod steps;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod timeline;
 
 pub(crate) use self::context::require_past;
 pub(crate) use self::releases::{release_names, require_release};
@@ -39,4 +44,8 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     hygiene::TOOLS,
     source::TOOLS,
     status::TOOLS,
+    figures::TOOLS,
+    sprint_figures::TOOLS,
+    timeline::TOOLS,
+    release_dates::TOOLS,
 ];

@@ -5,6 +5,7 @@
 mod backtest;
 mod blocked;
 mod capacity;
+mod census;
 mod changes;
 mod cut;
 mod finish;
@@ -14,6 +15,7 @@ mod hygiene;
 mod ledger;
 mod metrics;
 mod pace;
+mod portion;
 mod release;
 mod retrospective;
 mod review;
@@ -29,6 +31,7 @@ pub use capacity::{
     Away, Capacity, FEWEST_FOR_CONFIDENCE, Load, Period, TimeAvailable, next_sprint,
     undated_to_learn_from,
 };
+pub use census::{Census, Figures, Member};
 pub use changes::{Changes, ForecastMove, Remark};
 pub use cut::{Cut, CutOutcome, Ground, Spared};
 pub use finish::{Finish, FinishDates, Fit, TeamFinish, Undated};
@@ -40,6 +43,7 @@ pub use forecast::{
 pub use hygiene::{Finding, FindingKind, Hygiene, likely_duplicates};
 pub use ledger::{Amount, Ledger, SprintResult, Tally, Unit};
 pub use metrics::{BurnUp, Metrics};
+pub use portion::{CountedWork, Portion};
 pub use release::Readiness;
 pub use retrospective::Retrospective;
 pub use risk::{

@@ -2,6 +2,7 @@
 //!
 //! A page is whole HTML that works without a script. The script fetches it again when the record changes.
 
+mod advice;
 mod analysis;
 mod approvals;
 mod ask;
@@ -13,10 +14,12 @@ pub(crate) mod caches;
 mod cards;
 mod charts;
 mod decisions;
+mod figures;
 mod files;
 mod filter_bar;
 mod filters;
 mod finish;
+mod flow;
 mod forms;
 mod groups;
 mod item;
@@ -27,16 +30,21 @@ mod markdown;
 mod message;
 mod new_item;
 mod page;
+mod pager;
 mod parts;
+mod people;
 mod plans;
 mod provenance;
 mod quick_add;
 mod search;
 mod snoozes;
 mod sprint;
+mod sprints;
 mod standups;
 mod switcher;
+mod syncing;
 mod teams;
+mod timeline;
 mod today;
 mod viewpoint;
 mod views;
@@ -74,6 +82,18 @@ pub(crate) fn routes() -> Router<Arc<App>> {
             "/items/{key}/files",
             post(files::upload).layer(DefaultBodyLimit::max(body::LARGEST_WITH_FILE)),
         )
+        .route("/risks", get(today::risks::page))
+        .route("/needs", get(today::needs::page))
+        .route("/changes", get(today::changes::page))
+        .route("/flow", get(flow::page))
+        .route("/sprints", get(sprints::page))
+        .route("/sprints/{id}", get(sprints::one::page))
+        .route("/timeline", get(timeline::page))
+        .route("/epics/{key}", get(timeline::one::epic))
+        .route("/release", get(timeline::one::release))
+        .route("/people", get(people::page))
+        .route("/people/invitations", post(people::invite))
+        .route("/sync", post(syncing::now))
         .route("/plans", get(plans::list))
         .route("/plans/{key}", get(plans::page))
         .route("/sprint", get(sprint::page))
@@ -106,7 +126,7 @@ async fn events(visit: Visit) -> Response {
     ([("x-accel-buffering", "no")], visit.app.live.events()).into_response()
 }
 
-/// A browser that asked for a page is told of a problem in one.
+/// A hint names what a page offers, and a browser that asked for a page is told of a problem in one.
 async fn word_problems(request: Request, next: Next) -> Response {
     let accepts = request
         .headers()
@@ -115,12 +135,14 @@ async fn word_problems(request: Request, next: Next) -> Response {
     let wants_page = accepts.is_some_and(|accept| accept.contains("text/html"));
     let wanted = request.method().is_safe().then(|| request.uri().clone());
     let response = next.run(request).await;
-    let page = match response.extensions().get::<Error>().filter(|_| wants_page) {
-        Some(error) if response.status() == StatusCode::UNAUTHORIZED => {
-            login::page(Some(error), wanted.as_ref())
-        }
-        Some(error) => layout::problem(error),
-        None => return response,
+    let Some(error) = response.extensions().get::<Error>().cloned() else {
+        return response;
+    };
+    let error = advice::for_a_page(error);
+    let page = match response.status() {
+        _ if !wants_page => return Problem(error).into_response(),
+        StatusCode::UNAUTHORIZED => login::page(Some(&error), wanted.as_ref()),
+        _ => layout::problem(&error),
     };
     let (mut parts, _) = response.into_parts();
     parts.headers.remove(header::CONTENT_TYPE);

@@ -192,10 +192,19 @@ pub fn glimpsed_under(tx: &Reader, project: &ProjectKey) -> Result<Vec<Key>> {
 
 /// A project's open stories, tasks and bugs, whoever's they are.
 pub fn open_work(tx: &Reader, project: &ProjectKey) -> Result<Vec<Key>> {
+    open_at(tx, project, "standard")
+}
+
+/// A project's open Epics and Features, whoever's they are.
+pub fn open_epics(tx: &Reader, project: &ProjectKey) -> Result<Vec<Key>> {
+    open_at(tx, project, "epic")
+}
+
+fn open_at(tx: &Reader, project: &ProjectKey, level: &str) -> Result<Vec<Key>> {
     tx.query(
         "SELECT number FROM items
-         WHERE project = $1 AND finished_at IS NULL AND level = 'standard' AND visibility <> 'gone'",
-        &params![project],
+         WHERE project = $1 AND finished_at IS NULL AND level = $2 AND visibility <> 'gone'",
+        &params![project, level],
         |row| Ok(Key::new(project, row.take::<i64>()? as u32)),
     )
 }

@@ -32,5 +32,13 @@ fn describe(plan: &PlanOverview) -> String {
         (!plan.extras.is_empty())
             .then(|| plans::table(plan.extras.iter().map(|extra| ("", extra)))),
     );
+    page.section(
+        "Ready to close",
+        (!plan.ready_to_close.is_empty()).then(|| text::list(&plan.ready_to_close)),
+    );
+    page.section(
+        "Lessons",
+        plan.lessons.iter().map(|lesson| text::one_line(lesson)),
+    );
     page.to_string()
 }

@@ -11,6 +11,9 @@ pub struct Args {
     /// A sprint's name, or backlog [default: the next sprint, if there is one]
     #[arg(long, value_name = "NAME")]
     to: Option<String>,
+    /// Create the sprint that --to names, if there is none
+    #[arg(long, requires = "to")]
+    create: bool,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
@@ -18,6 +21,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         CloseSprint {
             sprint: args.name,
             to: args.to,
+            create: args.create,
         },
         |Closed {
              sprint,

@@ -33,6 +33,12 @@ pub struct PlanOverview {
     /// Work added directly under the Feature.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub extras: Vec<PlanItem>,
+    /// The open Stories, or else the Feature, in which all is finished.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ready_to_close: Vec<Key>,
+    /// What was learned, once the Feature is finished.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lessons: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -71,6 +77,9 @@ pub struct PlanItem {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commits: Vec<String>,
     pub review_rounds: usize,
+    /// Who gave its latest review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewer: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left_over_from: Option<Key>,
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use scrumline_core::{Key, Sprint};
 use serde::{Deserialize, Serialize};
 
-use super::values::When;
+use super::values::{OrNone, When};
 use crate::tool::{Effect, Tool};
 
 /// Create a future sprint.
@@ -13,8 +13,26 @@ use crate::tool::{Effect, Tool};
 pub struct CreateSprint {
     pub name: String,
     pub goal: Option<String>,
+    /// When it is planned to start: a date, or an RFC 3339 time
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<OrNone<When>>,
     /// A date, an RFC 3339 time, or a length from its start such as "2 weeks"
-    pub end: Option<When>,
+    pub end: Option<OrNone<When>>,
+}
+
+/// Rename a sprint, or change its goal or its dates. Whatever is left out stays as it is.
+#[derive(Debug, Deserialize, JsonSchema, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct UpdateSprint {
+    /// Default: the running sprint, or else the next
+    pub sprint: Option<String>,
+    pub name: Option<String>,
+    /// A blank text clears it
+    pub goal: Option<String>,
+    /// Only until it has started. A date, an RFC 3339 time, or "none"
+    pub start: Option<OrNone<When>>,
+    /// Only until it has closed. Likewise, or a length from its start
+    pub end: Option<OrNone<When>>,
 }
 
 /// Put items, and the open work below them, in a sprint.
@@ -43,6 +61,9 @@ pub struct CloseSprint {
     pub sprint: Option<String>,
     /// A sprint's name, or "backlog". Default: the next sprint if there is one
     pub to: Option<String>,
+    /// Create the sprint that `to` names, if there is none
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub create: bool,
 }
 
 /// List the project's sprints, oldest first.
@@ -68,6 +89,13 @@ impl Tool for CreateSprint {
     const NAME: &str = "create_sprint";
     const EFFECT: Effect = Effect::Sets;
     const COMMANDS: &[&str] = &["sprint create"];
+    type Output = Sprint;
+}
+
+impl Tool for UpdateSprint {
+    const NAME: &str = "update_sprint";
+    const EFFECT: Effect = Effect::Overwrites;
+    const COMMANDS: &[&str] = &["sprint edit"];
     type Output = Sprint;
 }
 

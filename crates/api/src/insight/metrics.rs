@@ -2,11 +2,13 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::insight::{Metrics, Readiness, Retrospective, Risk};
+use scrumline_core::insight::{Figures, Metrics, Readiness, Retrospective, Risk};
 use scrumline_core::message::Message;
+use scrumline_core::standup::Health;
 use serde::{Deserialize, Serialize};
 
 use super::answer::Insight;
+use super::figures::CountedSprint;
 use crate::tool::{Effect, Load, Tool};
 
 /// Every delivery figure with its series, for charts.
@@ -40,6 +42,13 @@ pub struct Dashboard {
     /// Those with open work in the team's projects, soonest first. Each is judged over all the teams that have it.
     pub releases: Vec<Readiness>,
     pub total_releases: usize,
+    /// One for each of `releases`.
+    pub release_figures: Vec<Figures>,
+    /// Those that are running.
+    pub sprints: Vec<CountedSprint>,
+    pub flow: Figures,
+    /// As the standup gives it, where no sprint is running.
+    pub flow_health: Option<Health>,
 }
 
 impl Tool for GetDashboard {

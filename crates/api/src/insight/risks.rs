@@ -43,7 +43,10 @@ pub struct GetChanges {
     pub team: Option<String>,
     /// 12h, 3d, a date or a time. Default: last working day
     pub since: Option<String>,
-    /// Rows per list
+    // Likewise, but a date stands for its end. The default is now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<String>,
+    // Rows per list.
     pub limit: Option<usize>,
 }
 

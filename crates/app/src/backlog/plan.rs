@@ -1,7 +1,7 @@
 //! A captured plan, read back from its items.
 
 use scrumline_api::backlog::{PlanItem, PlanOverview, StoryStatus, WaveStatus};
-use scrumline_core::{Code, Error, History, Key, Result};
+use scrumline_core::{Change, Code, Error, History, Key, Result};
 use scrumline_store::Reader;
 use scrumline_store::items::{self, Selection};
 
@@ -66,7 +66,37 @@ impl Plan {
             current_wave: self.current_wave(),
             waves: self.waves(),
             extras: self.extras.iter().map(plan_item).collect(),
+            ready_to_close: self.ready_to_close(),
+            lessons: self.lessons(),
         }
+    }
+
+    fn ready_to_close(&self) -> Vec<Key> {
+        let is_open = |history: &History| history.item.category().is_open();
+        let stories = self.stories.iter().map(|planned| &planned.story);
+        if is_open(&self.feature) && !stories.chain(&self.extras).any(is_open) {
+            return vec![self.feature.item.key.clone()];
+        }
+        let ready = self.stories.iter().filter(|planned| {
+            is_open(&planned.story)
+                && !planned.story.awaits_review()
+                && !planned.tasks.iter().any(is_open)
+        });
+        ready
+            .map(|planned| planned.story.item.key.clone())
+            .collect()
+    }
+
+    fn lessons(&self) -> Vec<String> {
+        let learned = self
+            .feature
+            .events
+            .iter()
+            .filter_map(|event| match &event.change {
+                Change::Learned { lessons } => Some(lessons),
+                _ => None,
+            });
+        learned.flatten().cloned().collect()
     }
 
     pub fn waves(&self) -> Vec<WaveStatus> {
@@ -143,6 +173,9 @@ fn plan_item(history: &History) -> PlanItem {
         reported: history.latest_report().map(|report| report.status),
         commits: history.ever_reported(|report| &report.commits),
         review_rounds: history.review_rounds(),
+        reviewer: history
+            .latest_review()
+            .map(|(reviewer, _)| reviewer.name.clone()),
         left_over_from: history.left_over_from().cloned(),
     }
 }

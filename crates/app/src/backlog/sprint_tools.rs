@@ -2,10 +2,10 @@
 
 use jiff::{SignedDuration, Timestamp};
 use scrumline_api::backlog::{
-    AddToSprint, CloseSprint, Closed, CreateSprint, ListSprints, Sprints, StartSprint, When,
+    AddToSprint, CloseSprint, Closed, CreateSprint, ListSprints, Sprints, StartSprint, UpdateSprint,
 };
 use scrumline_core::SprintState::{Active, Future};
-use scrumline_core::{Code, Error, Result, Sprint, text};
+use scrumline_core::{Code, Error, Result, Sprint, SprintState, text};
 use scrumline_store::sprints;
 use scrumline_store::work::Work;
 
@@ -14,6 +14,7 @@ use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[
     Entry::of::<CreateSprint>(),
+    Entry::of::<UpdateSprint>(),
     Entry::of::<AddToSprint>(),
     Entry::of::<StartSprint>(),
     Entry::of::<CloseSprint>(),
@@ -26,35 +27,47 @@ impl Handler for CreateSprint {
     fn run(self, session: &mut Admitted) -> Result<Sprint> {
         let project = session.project()?;
         session.change(|editor| {
-            let goal = self
-                .goal
-                .map(|goal| input::line("A goal", &goal, 1000))
-                .transpose()?;
-            let calendar = editor.teams_calendar(&project);
             let team = editor
                 .team
                 .filter(|team| !team.is_whole_project)
                 .map(|team| team.name.as_str());
-            let end = self
-                .end
-                .map(|end| end.latest(editor.now, &calendar))
-                .transpose()?;
-            // A length counts from the start, which is not known yet.
-            let (end, length) = match self.end {
-                Some(When::After(length)) => (None, Some(length)),
-                _ => (end, None),
-            };
-            editor.put_sprint(
-                &project.key,
-                Sprint {
-                    goal,
-                    end,
-                    length,
-                    ..editor.create_sprint(&project, team, &self.name)?
-                },
-            )
+            let mut sprint = editor.create_sprint(&project, team, &self.name)?;
+            sprint.goal = goal(self.goal.as_deref())?;
+            editor.plan_dates(&project, &mut sprint, self.start, self.end)?;
+            editor.put_sprint(&project.key, sprint)
         })
     }
+}
+
+impl Handler for UpdateSprint {
+    fn run(self, session: &mut Admitted) -> Result<Sprint> {
+        let project = session.project()?;
+        session.change(|editor| {
+            editor.own(&project)?;
+            let named = self.sprint.as_deref();
+            let all = editor.work(&project.key).sprints(editor.tx)?;
+            let mut sprint = match named.and_then(|name| Sprint::find(&all, name)) {
+                Some(closed) if closed.state == SprintState::Closed => closed.clone(),
+                _ => editor.open_sprint(&project.key, named, &[Active, Future])?,
+            };
+            if let Some(name) = &self.name {
+                editor.rename_sprint(&project.key, &mut sprint, name)?;
+            }
+            if self.goal.is_some() {
+                sprint.goal = goal(self.goal.as_deref())?;
+            }
+            editor.plan_dates(&project, &mut sprint, self.start, self.end)?;
+            editor.put_sprint(&project.key, sprint)
+        })
+    }
+}
+
+/// A blank one is none.
+fn goal(given: Option<&str>) -> Result<Option<String>> {
+    let given = given.filter(|goal| !goal.trim().is_empty());
+    given
+        .map(|goal| input::line("A goal", goal, 1000))
+        .transpose()
 }
 
 impl Handler for AddToSprint {
@@ -137,6 +150,9 @@ impl Handler for CloseSprint {
                     // Another team may have a sprint of the same name.
                     let mut fitting = sprints::all(editor.tx, &project.key)?;
                     fitting.retain(|other| other.shares_a_team_with(&sprint));
+                    if self.create && Sprint::find(&fitting, to).is_none() {
+                        fitting.push(editor.create_sprint(&project, sprint.team.as_deref(), to)?);
+                    }
                     let to = Sprint::named(&fitting, to)?.id_reference();
                     Some(editor.open_sprint(&project.key, Some(&to), &[])?)
                 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use scrumline_core::runs::Run;
 use scrumline_core::{
     Code, Error, Item, ItemQuery, Key, Origin, Project, ProjectKey, Result, Sprint, SprintChoice,
     SprintId, SprintState, text,
 };
 use scrumline_store::items::{self, Selection, Window};
-use scrumline_store::{projects, sprints};
+use scrumline_store::{documents, projects, sprints};
 
 use super::{Draft, Editor, clock, input, open_descendants, ready};
 
@@ -21,34 +22,14 @@ impl Editor<'_> {
         name: &str,
     ) -> Result<Sprint> {
         self.own(project)?;
-        let name = input::name("A sprint's name", name)?;
-        if Sprint::is_reserved_name(&name) {
-            return Err(Error::invalid(
-                Code::ReservedName,
-                format!(
-                    "{} has a meaning of its own wherever a sprint is named",
-                    text::quoted(&name)
-                ),
-            )
-            .hint("Choose another name, such as \"Sprint 1\""));
-        }
         let mut sprint = Sprint {
             team: team.map(str::to_owned),
-            ..Sprint::future(SprintId(1), name)
+            ..Sprint::future(SprintId(1), sprint_name(name)?)
         };
         let homes = self.homes(&project.key, &sprint)?;
         for home in &homes {
             for other in sprints::all(self.tx, home)? {
-                if text::same_name(&other.name, &sprint.name) && other.shares_a_team_with(&sprint) {
-                    return Err(Error::refused(
-                        Code::SprintExists,
-                        format!(
-                            "There is already a sprint named {}",
-                            text::quoted(&sprint.name)
-                        ),
-                    )
-                    .hint("Choose another name; `scrumline sprint list` shows them"));
-                }
+                refuse_namesake(&sprint, &other)?;
                 sprint.id = sprint.id.max(SprintId(other.id.0 + 1));
             }
         }
@@ -56,6 +37,39 @@ impl Editor<'_> {
             .iter()
             .try_for_each(|home| sprints::put(self.tx, home, &sprint))?;
         Ok(sprint)
+    }
+
+    pub fn rename_sprint(
+        &self,
+        project: &ProjectKey,
+        sprint: &mut Sprint,
+        name: &str,
+    ) -> Result<()> {
+        if name == sprint.name {
+            return Ok(());
+        }
+        let name = sprint_name(name)?;
+        for either in [&sprint.name, &name] {
+            if documents::get::<Run>(self.tx, project, either)?.is_some() {
+                let message = format!(
+                    "{} is a sprint of the runner, which knows it by that name",
+                    text::quoted(either)
+                );
+                return Err(Error::refused(Code::RunnerHolds, message)
+                    .hint("Leave that name to the runner; the goal can still be changed"));
+            }
+        }
+        // Its copies are told by the name that they have now.
+        let homes = self.homes_of_stored(project, sprint)?;
+        sprint.name = name;
+        for home in &homes {
+            let mut others = sprints::all(self.tx, home)?
+                .into_iter()
+                .filter(|other| other.id != sprint.id);
+            others.try_for_each(|other| refuse_namesake(sprint, &other))?;
+            sprints::put(self.tx, home, sprint)?;
+        }
+        Ok(())
     }
 
     /// For one that [`create_sprint`](Self::create_sprint) made.
@@ -69,7 +83,7 @@ impl Editor<'_> {
                 Code::BadDates,
                 format!("The sprint would end at {end}, which is not after its start at {start}"),
             )
-            .hint("Give a later --end"));
+            .hint("Give a later end"));
         }
         for home in self.homes_of_stored(project, &sprint)? {
             sprints::put(self.tx, &home, &sprint)?;
@@ -289,6 +303,35 @@ impl Editor<'_> {
             unfinished.into_iter().map(carry).collect::<Result<_>>()?,
         ))
     }
+}
+
+fn sprint_name(given: &str) -> Result<String> {
+    let name = input::name("A sprint's name", given)?;
+    if Sprint::is_reserved_name(&name) {
+        return Err(Error::invalid(
+            Code::ReservedName,
+            format!(
+                "{} has a meaning of its own wherever a sprint is named",
+                text::quoted(&name)
+            ),
+        )
+        .hint("Choose another name, such as \"Sprint 1\""));
+    }
+    Ok(name)
+}
+
+fn refuse_namesake(sprint: &Sprint, other: &Sprint) -> Result<()> {
+    if text::same_name(&other.name, &sprint.name) && other.shares_a_team_with(sprint) {
+        return Err(Error::refused(
+            Code::SprintExists,
+            format!(
+                "There is already a sprint named {}",
+                text::quoted(&sprint.name)
+            ),
+        )
+        .hint("Choose another name; `scrumline sprint list` shows them"));
+    }
+    Ok(())
 }
 
 /// For a caller who named no team. Of the sprints that fit, the whole project's, or else the first if all are one team's.

@@ -1,16 +1,16 @@
 //! How every team stands, from one reading of each one's record.
 
-use jiff::civil::Date;
 use scrumline_api::insight::{GetTeamOverview, TeamOverview, TeamStanding};
 use scrumline_core::insight::Risk;
-use scrumline_core::standup::{Background, Health, Standup, Subject};
+use scrumline_core::standup::Health;
 use scrumline_core::team::Team;
 use scrumline_core::{Result, Snapshot, insight, text};
-use scrumline_store::{Reader, snoozes};
+use scrumline_store::Reader;
 
 use super::context::Context;
 use super::load::Loader;
 use super::source::freshness_of_all;
+use super::standups;
 use crate::gate::{Admitted, Entry, Handler};
 use crate::sync;
 
@@ -53,11 +53,7 @@ pub(super) fn standing(
     risks: Vec<Risk>,
 ) -> Result<TeamStanding> {
     let team = context.team;
-    let background = Background {
-        snoozes: snoozes::since(tx, Date::ZERO)?,
-        ..Background::since(context.at)
-    };
-    let (sprint, health) = health(snapshot, team, background);
+    let (sprint, health) = health(tx, context, snapshot)?;
     Ok(TeamStanding {
         name: team.name.clone(),
         project: team.project.key.clone(),
@@ -73,35 +69,14 @@ pub(super) fn standing(
 }
 
 /// The worst among the running sprints, with its name, or else that of the flow of work.
-fn health(
-    snapshot: &Snapshot,
-    team: &Team,
-    mut background: Background,
-) -> (Option<String>, Health) {
-    let snoozes = &mut background.snoozes;
-    snoozes.retain(|snooze| snooze.holds_at(snapshot.at, &team.calendar));
-    let of = |subject| Standup::of(snapshot, subject, team.norms(), background.clone()).health;
-    // Among several, a sprint that holds nothing of the team's is someone else's.
-    let is_alone = snapshot.running_sprints().count() == 1;
-    let has_work = |id| {
-        snapshot
-            .short_histories()
-            .iter()
-            .any(|it| it.was_in(id, snapshot.at))
-    };
-    let sprints = snapshot
-        .running_sprints()
-        .filter(|it| is_alone || has_work(it.id));
-    let each = sprints.map(|sprint| {
-        let health = of(Subject::Sprint {
-            sprint,
-            closed: &[],
-        });
-        (Some(sprint.name.clone()), health)
-    });
-    each.max_by_key(|(_, health)| health.call)
-        .unwrap_or_else(|| {
-            let columns = team.board.as_ref().map_or(&[][..], |board| &board.columns);
-            (None, of(Subject::Board { columns }))
-        })
+fn health(tx: &Reader, context: &Context, snapshot: &Snapshot) -> Result<(Option<String>, Health)> {
+    let mut each = Vec::new();
+    for sprint in standups::running_sprints(snapshot) {
+        let standup = standups::standup(tx, context, snapshot, Some(sprint))?;
+        each.push((Some(sprint.name.clone()), standup.health));
+    }
+    match each.into_iter().max_by_key(|(_, health)| health.call) {
+        Some(worst) => Ok(worst),
+        None => Ok((None, standups::standup(tx, context, snapshot, None)?.health)),
+    }
 }

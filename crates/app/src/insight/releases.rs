@@ -9,6 +9,7 @@ use scrumline_core::insight::Readiness;
 use scrumline_core::team::{Gap, Team};
 use scrumline_core::{Code, Error, Key, Origin, Project, ProjectKey, Result, Snapshot, text};
 use scrumline_store::{Reader, facts, gather};
+use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::load::Loader;
@@ -84,13 +85,21 @@ pub(crate) fn require_release(tx: &Reader, projects: &[Project], name: &str) -> 
     Catalogue::load(tx, projects)?.named(name).map(|_| ())
 }
 
+/// The dates that people have given a local project's releases, by name.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct ReleaseDates(pub BTreeMap<String, Date>);
+
+impl facts::Fact for ReleaseDates {
+    const NAME: &'static str = "release_dates";
+}
+
 /// The releases of some projects, as their source orders them. Those that share a name are one.
 pub(super) struct Catalogue(pub Vec<Release>);
 
 #[derive(Clone, Default)]
 pub(super) struct Release {
     pub name: String,
-    /// As Jira has it or, in a local project, by the item that is due last. Of several projects', the earliest.
+    /// As Jira has it or, in a local project, its own or that of the item which is due last. Of several projects', the earliest.
     pub due: Option<Date>,
     due_from: Option<Key>,
     items: Vec<(ProjectKey, gather::Release)>,
@@ -107,10 +116,12 @@ impl Catalogue {
                 Origin::Mirror => BTreeMap::new(),
                 Origin::Local | Origin::Export => gather::latest_dues(tx, key)?,
             };
+            let own_dates = facts::get::<ReleaseDates>(tx, key)?.unwrap_or_default();
             for (name, items) in gather::releases(tx, key)? {
                 let (due, from) = dues.remove(&name).unzip();
+                let own_date = own_dates.0.get(&name).copied();
                 let release = catalogue.entry(name);
-                release.set_due(due, from);
+                release.set_due(own_date.or(due), from.filter(|_| own_date.is_none()));
                 release.items.push((key.clone(), items));
             }
         }
@@ -143,7 +154,7 @@ impl Catalogue {
         })
     }
 
-    fn named(&self, name: &str) -> Result<&Release> {
+    pub fn named(&self, name: &str) -> Result<&Release> {
         self.find(name).ok_or_else(|| {
             let latest = self.0.iter().rev().take(MOST_LISTED);
             let hint = match text::list(latest.map(|release| text::quoted(&release.name))) {

@@ -2,11 +2,11 @@
 
 use scrumline_api::insight::{GetChanges, GetRisks, Risks};
 use scrumline_core::insight::{self, Changes};
-use scrumline_core::{Result, standup};
+use scrumline_core::{Code, Error, Result, standup};
 use scrumline_store::gather;
 
 use super::answer::Share;
-use super::since::parse_since;
+use super::since::{parse_since, parse_until};
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetRisks>(), Entry::of::<GetChanges>()];
@@ -35,11 +35,26 @@ impl Handler for GetChanges {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         let audience = session.audience;
         let teams = session.teams_called(self.team.as_deref())?;
-        let insight = session.insight_of_each(&teams, None, |loader, context| {
+        let now = session.now();
+        let until = self
+            .until
+            .as_deref()
+            .filter(|given| !given.trim().is_empty());
+        let until = until
+            .map(|given| parse_until(given, now, &teams[0].calendar))
+            .transpose()?;
+        let insight = session.insight_of_each(&teams, until.flatten(), |loader, context| {
             let since = match &self.since {
-                Some(given) => parse_since(given, context.at, context.norms.calendar)?,
+                Some(given) => parse_since(given, now, context.norms.calendar)?,
                 None => standup::start_of_previous_working_day(context.norms.calendar, context.at),
             };
+            if since > context.at {
+                return Err(Error::invalid(
+                    Code::BadSince,
+                    "The period would end before it begins",
+                )
+                .hint("Give an earlier start, or a later end"));
+            }
             let loader = loader.changed_since(since)?;
             let mut comments = Vec::new();
             for project in context.directory.projects_of(context.team) {

@@ -1,21 +1,65 @@
-//! Those of a team's releases that other teams have too, each judged over all of them, as `release` does.
+//! A team's releases. Those that other teams have too are judged over all of them, as `release` does.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use scrumline_core::Result;
-use scrumline_core::insight::{Readiness, Undated};
+use scrumline_api::insight::WorkOutlook;
+use scrumline_core::insight::{Census, Readiness, Undated};
 use scrumline_core::team::Team;
+use scrumline_core::{Result, Snapshot};
 use scrumline_store::Reader;
 
 use super::context::Context;
 use super::load::Loader;
 use super::releases::{Catalogue, Release};
 
-pub(super) struct Shared(Vec<Readiness>);
+#[derive(Clone)]
+pub(super) struct Judged {
+    pub readiness: Readiness,
+    pub census: Census,
+}
+
+struct Shared(Vec<Judged>);
+
+/// Each of `releases`, and the team's present, which it takes to judge them.
+pub(super) fn judge(
+    loader: Loader,
+    context: &Context,
+    releases: &[&Release],
+    around: &[Team],
+) -> Result<(Vec<Judged>, Snapshot)> {
+    let shared = Shared::read(loader.tx, context, releases, around)?;
+    let mut own = releases.to_vec();
+    own.retain(|release| shared.get(release).is_none());
+    let snapshot = loader.present()?.with_releases(&own)?.snapshot()?;
+    let judged = releases.iter().map(|release| match shared.get(release) {
+        Some(judged) => judged.clone(),
+        None => Judged::of(release, &snapshot, context),
+    });
+    Ok((judged.collect(), snapshot))
+}
+
+impl Judged {
+    fn of(release: &Release, snapshot: &Snapshot, context: &Context) -> Self {
+        let readiness = release.readiness(snapshot, context);
+        Self {
+            census: Census::of_release(&readiness, snapshot),
+            readiness,
+        }
+    }
+
+    pub fn outlook(&self) -> WorkOutlook {
+        WorkOutlook {
+            title: self.readiness.name.clone(),
+            figures: self.census.figures(),
+            forecast: self.readiness.forecast.clone(),
+            ready: self.readiness.ready,
+        }
+    }
+}
 
 impl Shared {
     /// `context` is the team's, and `around` the teams that are looked among.
-    pub fn read(
+    fn read(
         tx: &Reader,
         context: &Context,
         releases: &[&Release],
@@ -48,8 +92,8 @@ impl Shared {
         Ok(shared)
     }
 
-    pub fn get(&self, release: &Release) -> Option<&Readiness> {
-        self.0.iter().find(|it| it.name == release.name)
+    fn get(&self, release: &Release) -> Option<&Judged> {
+        self.0.iter().find(|it| it.readiness.name == release.name)
     }
 
     fn add(&mut self, tx: &Reader, own: &Context, teams: &[Team], names: &[&str]) -> Result<()> {
@@ -59,14 +103,14 @@ impl Shared {
         let releases = Vec::from_iter(names.iter().filter_map(|name| catalogue.find(name)));
         let snapshot = Loader::new(tx, &context)?.across_teams(&releases)?;
         for release in releases {
-            let readiness = release.readiness(&snapshot, &context);
-            if readiness.forecast.undated == Some(Undated::UnseenWork) {
+            let judged = Judged::of(release, &snapshot, &context);
+            if judged.readiness.forecast.undated == Some(Undated::UnseenWork) {
                 own.note(&context.unseen.borrow().only_notes());
             }
             own.drawn_on
                 .borrow_mut()
                 .extend(release.projects().cloned());
-            self.0.push(readiness);
+            self.0.push(judged);
         }
         Ok(())
     }

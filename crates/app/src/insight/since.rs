@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use scrumline_api::backlog::When;
 use scrumline_core::runs::Timer;
 use scrumline_core::{Calendar, Code, Error, Result, text};
 
@@ -39,6 +40,18 @@ pub(crate) fn parse_since(given: &str, now: Timestamp, calendar: &Calendar) -> R
     };
     Err(Error::invalid(Code::BadSince, format!("{} {problem}", text::quoted(given)))
         .hint("Use a span such as 12h, 3d or 2w, yesterday, a weekday, a date such as 2027-01-04, or an RFC 3339 time"))
+}
+
+/// As [`parse_since`], but a date stands for its end. `None` if that is still to come.
+pub(crate) fn parse_until(
+    given: &str,
+    now: Timestamp,
+    calendar: &Calendar,
+) -> Result<Option<Timestamp>> {
+    match given.parse() {
+        Ok(day @ When::Day(_)) => Ok(Some(day.latest(now, calendar)?).filter(|end| *end < now)),
+        _ => parse_since(given, now, calendar).map(Some),
+    }
 }
 
 #[cfg(test)]

@@ -14,7 +14,6 @@ use crate::team::Norms;
 use crate::text::{self, Words};
 use crate::{AGENT_TAG, ActorKind, Category, Comment, History, Key, Snapshot, Sprint, SprintState};
 
-const MOST_COMMENTS: usize = 10;
 const LONGEST_COMMENT: usize = 240;
 const TELLING_WORDS: [&str; 20] = [
     "blocked",
@@ -206,7 +205,7 @@ impl Changes {
             all.since = all.since.min(changes.since);
         }
         all.comments.sort_by_key(|remark| Reverse(remark.at));
-        all.comments.truncate(MOST_COMMENTS);
+
         all
     }
 
@@ -228,7 +227,8 @@ impl Changes {
             unblocked,
             scope_in,
             scope_out,
-            dates_moved
+            dates_moved,
+            comments
         );
     }
 
@@ -356,7 +356,6 @@ fn notable(
     newest_first
         .into_iter()
         .filter(is_notable)
-        .take(MOST_COMMENTS)
         .map(remark)
         .collect()
 }

@@ -119,7 +119,7 @@ impl Finish {
     pub fn of_epic(epic: &Item, snapshot: &Snapshot, calendar: &Calendar) -> Self {
         let within = |History { item, .. }: &History| {
             (item.key == epic.key && item.item_type.level == Level::Epic)
-                || ancestors(item, snapshot).any(|above| above.key == epic.key)
+                || is_under(&epic.key, item, snapshot)
         };
         Self::of(
             &format!("{} {}", epic.key, epic.shown_title()),
@@ -279,6 +279,10 @@ impl Snapshot {
         let team = self.outsider(key)?.team.as_ref()?;
         self.neighbours.iter().position(|it| it.team.name == *team)
     }
+}
+
+pub(super) fn is_under(epic: &Key, item: &Item, snapshot: &Snapshot) -> bool {
+    ancestors(item, snapshot).any(|above| above.key == *epic)
 }
 
 /// An item's parent, that one's parent, and so on. Bounded, because imported parents may form a cycle.

@@ -7,7 +7,10 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Category, History, Key, Level, Points, ShortHistory, Snapshot, Sprint, SprintId};
+use super::portion::Portion;
+use crate::{
+    Category, History, Key, Level, Points, ShortHistory, Snapshot, Sprint, SprintId, SprintState,
+};
 
 /// The items that were ever in each sprint.
 pub struct Ledger<'a> {
@@ -57,6 +60,8 @@ pub struct Tally {
 /// How a closed sprint ended. What it committed to has the estimates of its start, the rest those of its close.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SprintResult {
+    #[serde(default)]
+    pub id: SprintId,
     pub name: String,
     #[schemars(with = "crate::schema::Time")]
     pub start: Timestamp,
@@ -111,11 +116,7 @@ impl<'a> Ledger<'a> {
 
     /// What a sprint began with and no longer held at `time`. Nothing, if it had not begun.
     pub fn removed(&self, sprint: &Sprint, time: Timestamp) -> Amount {
-        let begun = sprint.start.filter(|start| *start <= time);
-        let left = begun
-            .into_iter()
-            .flat_map(|start| self.left(sprint, start, time));
-        left.map(Holding::amount).fold(Amount::default(), Add::add)
+        self.amount(sprint, Portion::Removed, time)
     }
 
     /// The items that a sprint held at `from`, and that were taken out or dropped by `to`.
@@ -139,20 +140,55 @@ impl<'a> Ledger<'a> {
     pub(super) fn result_at(&self, sprint: &Sprint, closed: Timestamp) -> Option<SprintResult> {
         let start = sprint.start?;
         let last = self.tally(sprint, closed);
-        let kept = self.holdings(sprint, start).filter(|committed| {
-            let at_close = Holding::of(committed.short_history, sprint, closed);
-            at_close.is_some_and(|it| it.category == Category::Done)
-        });
         Some(SprintResult {
+            id: sprint.id,
             name: sprint.name.clone(),
             start,
             closed,
-            committed: self.tally(sprint, start).held(),
-            committed_done: kept.map(Holding::amount).fold(Amount::default(), Add::add),
+            committed: self.amount(sprint, Portion::Committed, closed),
+            committed_done: self.amount(sprint, Portion::CommittedDone, closed),
             added: last.added,
             removed: self.removed(sprint, closed),
             done: last.done,
             carried_over: last.open(),
+        })
+    }
+
+    pub(super) fn amount(&self, sprint: &Sprint, portion: Portion, time: Timestamp) -> Amount {
+        let each = self.portion(sprint, portion, time).map(Holding::amount);
+        each.fold(Amount::default(), Add::add)
+    }
+
+    /// As it stood at `time`. What was committed to has the estimates of the start.
+    pub(super) fn portion(
+        &self,
+        sprint: &Sprint,
+        portion: Portion,
+        time: Timestamp,
+    ) -> impl Iterator<Item = Holding<'a>> {
+        let counted_at = match portion {
+            Portion::Committed | Portion::CommittedDone => sprint.start,
+            Portion::Removed => sprint.start.filter(|start| *start <= time),
+            _ => Some(time),
+        };
+        let held = counted_at
+            .into_iter()
+            .flat_map(move |at| self.holdings(sprint, at));
+        held.filter(move |holding| {
+            let at_the_end = || Holding::of(holding.short_history, sprint, time);
+            match portion {
+                Portion::All | Portion::Committed => true,
+                Portion::Done => holding.was_finished_in(sprint, time),
+                Portion::Open => !holding.was_finished_in(sprint, time),
+                Portion::InProgress => holding.category == Category::InProgress,
+                Portion::NotStarted => holding.category == Category::Proposed,
+                Portion::Added => holding.added,
+                Portion::CommittedDone => {
+                    at_the_end().is_some_and(|it| it.category == Category::Done)
+                }
+                Portion::Removed => at_the_end().is_none(),
+                Portion::Blocked | Portion::Timed | Portion::Epics => false,
+            }
         })
     }
 
@@ -223,11 +259,15 @@ impl<'a> Holding<'a> {
     }
 
     pub(super) fn amount(self) -> Amount {
-        Amount {
-            items: 1,
-            points: self.points.unwrap_or_default(),
-            unestimated: usize::from(self.points.is_none()),
-        }
+        Amount::of_one(self.points)
+    }
+
+    /// Where a closed sprint has no dates, work counts as finished in the last sprint that held it.
+    fn was_finished_in(self, sprint: &Sprint, time: Timestamp) -> bool {
+        let is_undated = sprint.state == SprintState::Closed && sprint.finished().is_none();
+        let item = self.short_history;
+        let last = || item.sprints().filter(|id| item.was_in(*id, time)).max();
+        self.category == Category::Done && (!is_undated || last() == Some(sprint.id))
     }
 }
 
@@ -268,6 +308,14 @@ impl Tally {
 }
 
 impl Amount {
+    pub(super) fn of_one(points: Option<Points>) -> Self {
+        Self {
+            items: 1,
+            points: points.unwrap_or_default(),
+            unestimated: usize::from(points.is_none()),
+        }
+    }
+
     /// Points, unless they are missing from most of the items.
     pub fn unit(self) -> Unit {
         if self.points > Points::ZERO && self.unestimated * 2 <= self.items {

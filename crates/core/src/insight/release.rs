@@ -114,7 +114,7 @@ impl Readiness {
 
 /// Teams often put an Epic in a release and not each of its stories. A story that names another release has left
 /// its Epic's, but only within one project: elsewhere it has that project's own releases to choose from.
-fn holds(release: &str, item: &Item, snapshot: &Snapshot) -> bool {
+pub(super) fn holds(release: &str, item: &Item, snapshot: &Snapshot) -> bool {
     let epics = ancestors(item, snapshot).take_while(|it| it.item_type.level == Level::Epic);
     let family = [item].into_iter().chain(epics);
     let mut decided = HashSet::new();

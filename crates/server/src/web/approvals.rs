@@ -3,12 +3,15 @@
 //! If cards moved up, a click meant for one could approve the next. So a live page keeps each card in its place,
 //! decided or not, and adds new ones at the end. Without the script, a decision leads to a page of that proposal alone.
 
+mod context;
+
 use axum::extract::Path;
 use maud::{Markup, html};
 use scrumline_api::Tool;
 use scrumline_api::approvals::{
     ApproveProposal, ListProposals, ListedProposal, Proposals, RejectProposal,
 };
+use scrumline_api::backlog::{GetIssue, ItemView};
 use scrumline_app::Scope;
 use scrumline_core::proposal::{Proposal, Status};
 use scrumline_core::{Calendar, Code, Error, Result, text};
@@ -24,20 +27,25 @@ const MOST_DECIDED: usize = 30;
 /// Keeps the address of a page that is never reloaded within what proxies take.
 const MOST_KEPT: usize = 500;
 
-const WHAT_WAITS_HERE: &str = "When an agent wants to write to Jira or to merge a sensitive change, \
+const WHAT_WAITS_HERE: &str = "When an agent wants to change a mirrored issue or to merge a sensitive change, \
     it asks here first. Nothing is sent until a person says yes.";
 const HOW_TO_APPROVE: &str = "This login may not approve. \
-    For one that may, run `scrumline login --scope approve` at a terminal.";
+    That right is given only at a terminal, with `scrumline login --scope approve`.";
+const LONGEST_DESCRIPTION: usize = 2000;
 
 #[derive(Deserialize)]
-struct Kept {
+struct Choices {
     /// The ids of the cards that the page shows already, in order and with dots between.
     #[serde(default)]
     kept: String,
+    /// Only those about the team's work.
+    #[serde(default)]
+    ours: bool,
 }
 
 pub(super) async fn page(mut visit: Visit) -> Answer {
-    let Kept { kept } = visit.query()?;
+    let Choices { kept, ours } = visit.query()?;
+    let ours = ours && visit.team.is_some();
     let mut kept: Vec<u32> = kept
         .rsplit('.')
         .take(MOST_KEPT)
@@ -47,8 +55,8 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let Proposals {
         proposals,
         unconfirmed,
-        ..
-    } = list(&mut visit, kept.clone()).await?;
+        items,
+    } = list(&mut visit, kept.clone(), ours).await?;
     let calendar = visit.calendar()?;
     let (waiting, decided): (Vec<_>, Vec<_>) = proposals.iter().partition(|it| is_waiting(it));
 
@@ -66,9 +74,22 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
         .saturating_sub(cards.iter().filter(|it| is_waiting(it)).count());
     let ids: Vec<_> = cards.iter().map(|it| it.proposal.id.to_string()).collect();
 
-    let live_address = visit.href("/approvals", &[("kept", &ids.join("."))]);
+    let unsure = unconfirmed.iter().rev().take(MOST_WAITING);
+    let unsure = Vec::from_iter(unsure.filter(|it| !kept.contains(&it.proposal.id)));
+
+    let live_address = visit.href(
+        "/approvals",
+        &[("kept", &ids.join(".")), ("ours", &ours.to_string())],
+    );
+    let elsewhere = visit
+        .overview
+        .waiting_proposals
+        .saturating_sub(waiting.len());
     let count = html! {
         span.muted { (waiting.len()) " waiting" }
+        @if ours && elsewhere > 0 {
+            a href=(visit.href("/approvals", &[])) { "See other teams' too" }
+        }
     };
     let content = html! {
         div.narrow data-live-address=(live_address) {
@@ -78,15 +99,13 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
             } @else if visit.who.caller.scope() < Scope::Approve {
                 p.callout { (parts::with_code(HOW_TO_APPROVE)) }
             }
-            @for listed in cards { (card(&visit, listed, &calendar)) }
+            @for listed in cards { (card(&visit, listed, &items, &calendar)) }
             @if left_out > 0 {
                 p.muted { "and " (left_out) " more, as these are decided" }
             }
-            @for sent in unconfirmed.iter().rev().take(MOST_WAITING) {
-                p.callout.warn {
-                    (sent.proposal.summary())
-                    ": this was sent, and Jira has not confirmed it. Look there before proposing it again."
-                }
+            @if !unsure.is_empty() {
+                h2.part { "Sent, and not confirmed" }
+                @for listed in unsure { (card(&visit, listed, &items, &calendar)) }
             }
             @if !decided.is_empty() {
                 h2.part { "Decided" }
@@ -102,7 +121,9 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
 }
 
 pub(super) async fn one(mut visit: Visit, Path(id): Path<u32>) -> Answer {
-    let proposals = list(&mut visit, vec![id]).await?.proposals;
+    let Proposals {
+        proposals, items, ..
+    } = list(&mut visit, vec![id], false).await?;
     let listed = proposals
         .iter()
         .find(|it| it.proposal.id == id)
@@ -110,6 +131,17 @@ pub(super) async fn one(mut visit: Visit, Path(id): Path<u32>) -> Answer {
             Error::invalid(Code::NotFound, format!("There is no proposal {id}"))
                 .hint("Look under Approvals")
         })?;
+    let issue = GetIssue {
+        key: listed.proposal.key.to_string(),
+        limit: Some(1),
+        versions: false,
+    };
+    // The item may be gone, and the proposal is still worth reading.
+    let description = visit
+        .call(issue)
+        .await
+        .map(|it| it.description)
+        .unwrap_or_default();
     let title = format!("Proposal {id}");
     let back = html! {
         a href=(visit.href("/approvals", &[])) {
@@ -121,23 +153,27 @@ pub(super) async fn one(mut visit: Visit, Path(id): Path<u32>) -> Answer {
     let content = html! {
         div.narrow {
             (parts::head(&title, back))
-            (card(&visit, listed, &visit.calendar()?))
-            @if let Some(detail) = &listed.proposal.detail {
-                p.callout { (text::printable(detail)) }
+            (card(&visit, listed, &items, &visit.calendar()?))
+            @if !description.trim().is_empty() {
+                h2.part { "What " (listed.proposal.key) " says" }
+                p.panel.exact { (text::shorten(&description, LONGEST_DESCRIPTION)) }
             }
         }
     };
     visit.show(&Page::new("/approvals", title, content))
 }
 
-/// Of every project, as the count beside the link is.
-async fn list(visit: &mut Visit, also: Vec<u32>) -> Result<Proposals> {
-    visit.widen(Breadth::AllTeams).await?;
+/// Of every project, as the count beside the link is, unless only the team's are wanted.
+async fn list(visit: &mut Visit, also: Vec<u32>, of_team: bool) -> Result<Proposals> {
+    if !of_team {
+        visit.widen(Breadth::AllTeams).await?;
+    }
     let wanted = ListProposals {
         all: false,
         latest: MOST_DECIDED,
         also,
-        ..ListProposals::default()
+        of_team,
+        with_items: true,
     };
     visit.call(wanted).await
 }
@@ -147,12 +183,13 @@ fn is_waiting(listed: &ListedProposal) -> bool {
 }
 
 /// The last row is as tall with an outcome as with buttons, so that deciding moves no other card.
-fn card(visit: &Visit, listed: &ListedProposal, calendar: &Calendar) -> Markup {
+fn card(visit: &Visit, listed: &ListedProposal, items: &[ItemView], calendar: &Calendar) -> Markup {
     let ListedProposal {
         proposal,
         fingerprint,
     } = listed;
     let by = &proposal.proposed_by;
+    let may_decide = visit.who.caller.scope() == Scope::Approve;
     let is_waiting = is_waiting(listed);
     let fields = html! {
         input type="hidden" name="id" value=(proposal.id);
@@ -167,19 +204,31 @@ fn card(visit: &Visit, listed: &ListedProposal, calendar: &Calendar) -> Markup {
                 strong { (parts::named(&by.name, by.kind)) }
                 (parts::ago(proposal.proposed_at, visit.now(), calendar))
                 span.spring {}
-                (parts::key_link(&proposal.key))
+                a.key href=(own_page) { "Proposal " (proposal.id) }
             }
             h2 { (proposal.summary()) }
+            (context::issue(proposal, items))
             @if let Some(body) = proposal.body() {
                 blockquote.exact { (text::printable(body)) }
             }
+            (context::reason(proposal))
             div.verdict.decision data-shown=(fingerprint.0) {
-                @if !is_waiting {
+                @if proposal.status == Status::Unconfirmed && may_decide {
+                    (flag(proposal.status))
+                    form.check method="post" action=(action(ApproveProposal::NAME)) {
+                        (fields)
+                        button { "Check again" }
+                    }
+                    form.closing method="post" action=(action(RejectProposal::NAME)) data-says="Closed" {
+                        (fields)
+                        button { "Close it" }
+                    }
+                } @else if !is_waiting {
                     (flag(proposal.status))
                     span.muted {
                         @if let Some(by) = &proposal.decided_by { "Decided by " (by.name) }
                     }
-                } @else if visit.who.caller.scope() == Scope::Approve {
+                } @else if may_decide {
                     form method="post" action=(action(ApproveProposal::NAME)) data-says="Approved" {
                         (fields)
                         button.primary { "Approve" }
@@ -200,6 +249,7 @@ fn card(visit: &Visit, listed: &ListedProposal, calendar: &Calendar) -> Markup {
                     }
                 } @else { (flag(proposal.status)) }
             }
+            (context::aftermath(proposal))
         }
     }
 }
@@ -214,10 +264,10 @@ fn flag(status: Status) -> Markup {
 fn outcome(visit: &Visit, proposal: &Proposal, calendar: &Calendar) -> Markup {
     let at = proposal.decided_at.unwrap_or(proposal.proposed_at);
     html! {
-        li {
+        li id={ "outcome-" (proposal.id) } {
             (flag(proposal.status))
             span.spring {
-                a href={ "/items/" (proposal.key) } { (proposal.summary()) }
+                a href=(visit.href(&format!("/approvals/{}", proposal.id), &[])) { (proposal.summary()) }
                 @if let Some(detail) = &proposal.detail {
                     small { (text::shorten(detail, 300)) }
                 }

@@ -1,25 +1,28 @@
 //! The backlog, with a section for each open sprint.
 
+use std::collections::HashMap;
+
 use maud::{Markup, html};
-use scrumline_api::backlog::{
-    Board, CloseSprint, CreateSprint, Lane, Layout, ListChoices, StartSprint,
-};
-use scrumline_core::{Calendar, Result, Sprint, SprintState};
+use scrumline_api::backlog::{Board, Lane, Layout, ListChoices};
+use scrumline_core::{Calendar, Result};
 
 use super::filters::{self, Listing};
 use super::page::Page;
 use super::quick_add::{self, Added};
+use super::sprints::controls;
+use super::sprints::header::{self, Totals};
 use super::visit::Visit;
-use super::{board, bulk_edit, cards, filter_bar, groups, parts, views};
+use super::{bulk_edit, cards, filter_bar, groups, parts, views};
 use crate::http::problem::Answer;
 
-pub(super) async fn page(visit: Visit) -> Answer {
+pub(super) async fn page(mut visit: Visit) -> Answer {
     let mut listing = Listing::in_address(&visit, Layout::Sprints)?;
     listing.query.sprint.take_if(|_| listing.group.is_none());
-    views::show(&visit, &listing, sections(&visit, &listing)).await
+    let totals = Totals::read(&mut visit).await?;
+    views::show(&visit, &listing, sections(&visit, &listing, &totals)).await
 }
 
-async fn sections(visit: &Visit, listing: &Listing) -> Result<Page> {
+async fn sections(visit: &Visit, listing: &Listing, totals: &Totals) -> Result<Page> {
     let calendar = visit.calendar()?;
     let board = visit.call(listing.request()).await?;
     let choices = visit.call(ListChoices {}).await?;
@@ -27,7 +30,7 @@ async fn sections(visit: &Visit, listing: &Listing) -> Result<Page> {
     let beside = html! {
         span.spring {}
         (cards::mirror_note(visit))
-        @if visit.can_edit() { (new_sprint(visit)) }
+        (controls::create(visit, board.open_sprints.last()))
     };
     let content = html! {
         (parts::head("Backlog", beside))
@@ -36,7 +39,7 @@ async fn sections(visit: &Visit, listing: &Listing) -> Result<Page> {
             (added.panel(visit))
             (groups::sections(visit, listing, &board, &calendar))
         } @else {
-            @for lane in &board.lanes { (section(visit, &board, lane, listing, &added, &calendar)) }
+            @for lane in &board.lanes { (section(visit, &board, lane, listing, &added, totals, &calendar)) }
         }
         (bulk_edit::bar(visit))
     };
@@ -49,10 +52,16 @@ fn section(
     lane: &Lane,
     listing: &Listing,
     added: &Added,
+    totals: &Totals,
     calendar: &Calendar,
 ) -> Markup {
     let sprint = lane.sprint.as_ref();
     let heading = sprint.map_or("Backlog", |sprint| &sprint.name);
+    let shows_the_ranking = lane.is_ranked && !filters::narrows(&listing.query);
+    let lines = match sprint.filter(|_| shows_the_ranking) {
+        Some(sprint) => totals.cut_lines(sprint, lane.cards.iter().map(|card| &card.item.key)),
+        None => HashMap::new(),
+    };
     html! {
         section
             .lane
@@ -61,18 +70,16 @@ fn section(
             id={ "sprint-" (sprint.map_or(0, |sprint| sprint.id.0)) }
             aria-label=(heading)
         {
-            div.bar {
-                h2 {
-                    (heading)
-                    span.count { (lane.total) " open" }
-                }
-                @if let Some(sprint) = sprint {
-                    span.muted { (board::sprint_line(sprint, visit, calendar)) }
-                    span.spring {}
-                    @if visit.can_edit() { (sprint_action(visit, board, sprint)) }
-                }
+            @match sprint {
+                Some(sprint) => (header::bar(visit, sprint, totals.of(sprint), &board.open_sprints, calendar)),
+                None => div.bar {
+                    h2 {
+                        (heading)
+                        span.count { (lane.total) " open" }
+                    }
+                },
             }
-            (cards::list(visit, lane, Layout::Sprints, calendar.date(visit.now())))
+            (cards::list_with(visit, lane, Layout::Sprints, calendar.date(visit.now()), &lines))
             @if lane.total == 0 {
                 p.none {
                     @if filters::narrows(&listing.query) {
@@ -87,49 +94,6 @@ fn section(
             (cards::more(visit, lane))
             (added.in_section(visit, board, lane))
             @if visit.can_edit() { (quick_add::form(visit, lane, sprint)) }
-        }
-    }
-}
-
-fn sprint_action(visit: &Visit, board: &Board, sprint: &Sprint) -> Markup {
-    let name = html! {
-        input type="hidden" name="sprint" value=(sprint.reference());
-    };
-    html! {
-        @if sprint.state == SprintState::Active {
-            form
-                .decision
-                method="post"
-                action=(visit.action::<CloseSprint>())
-                data-confirm={ "Close " (sprint.name) ", and carry its open work over?" }
-            {
-                (name)
-                button { "Close sprint" }
-            }
-        } @else if board.open_sprints.iter().all(|other| other.state != SprintState::Active) {
-            form.decision method="post" action=(visit.action::<StartSprint>()) {
-                (name)
-                button { "Start sprint" }
-            }
-        }
-    }
-}
-
-fn new_sprint(visit: &Visit) -> Markup {
-    html! {
-        details #new-sprint .menu {
-            summary.button { (parts::icon("plus")) "New sprint" }
-            form.panel.stack method="post" action=(visit.action::<CreateSprint>()) {
-                label {
-                    "Name"
-                    input name="name" required maxlength="100" autocomplete="off";
-                }
-                label {
-                    "Goal"
-                    input name="goal" required maxlength="1000" autocomplete="off";
-                }
-                button.primary { "Create" }
-            }
         }
     }
 }

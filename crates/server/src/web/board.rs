@@ -2,13 +2,15 @@
 
 use maud::{Markup, html};
 use scrumline_api::backlog::{Board, Lane, Layout, ListChoices};
-use scrumline_core::{Calendar, ItemQuery, Result, Sprint, SprintState, text};
+use scrumline_core::insight::{CountedWork, Portion};
+use scrumline_core::{Calendar, ItemQuery, Result, SprintState, text};
 
 use super::filters::{self, Listing};
 use super::page::Page;
 use super::quick_add::{self, Added};
+use super::sprints::header;
 use super::visit::Visit;
-use super::{bulk_edit, cards, filter_bar, groups, parts, views};
+use super::{bulk_edit, cards, figures, filter_bar, groups, parts, views};
 use crate::http::problem::Answer;
 
 pub(super) async fn page(visit: Visit) -> Answer {
@@ -23,7 +25,15 @@ async fn make(visit: &Visit, listing: &Listing) -> Result<Page> {
     let added = Added::missing_from(visit, listing, &board).await?;
     let about = html! {
         @if let Some(sprint) = &board.sprint {
-            span.muted { (sprint_line(sprint, visit, &calendar)) }
+            @if let Some(goal) = &sprint.goal {
+                span.muted { (text::shorten(goal, 120)) }
+            }
+            span.muted { (header::dates(sprint, visit.now(), &calendar)) }
+            @if sprint.state == SprintState::Closed {
+                a href=(figures::href(visit, &CountedWork::Sprint(sprint.id), Portion::All)) {
+                    "See it as it was at its close"
+                }
+            }
         }
         span.spring {}
         (cards::mirror_note(visit))
@@ -57,27 +67,6 @@ async fn make(visit: &Visit, listing: &Listing) -> Result<Page> {
         (bulk_edit::bar(visit))
     };
     Ok(Page::new("/board", "Board", content))
-}
-
-/// Its goal, and when it ends.
-pub(super) fn sprint_line(sprint: &Sprint, visit: &Visit, calendar: &Calendar) -> String {
-    let when = match (sprint.state, sprint.end.map(|end| calendar.date(end))) {
-        (SprintState::Active, Some(last)) if last < calendar.date(visit.now()) => {
-            format!("was to end on {}", parts::day(last))
-        }
-        (SprintState::Active, Some(last)) => {
-            match calendar.working_days_after(calendar.date(visit.now()), last) {
-                0 => "last day".to_owned(),
-                days => format!("{} left", text::count(days, "working day")),
-            }
-        }
-        (SprintState::Active, None) => "running".to_owned(),
-        (SprintState::Future, _) => "not started".to_owned(),
-        (SprintState::Closed, _) => "closed".to_owned(),
-    };
-    sprint.goal.as_ref().map_or(when.clone(), |goal| {
-        format!("{} · {when}", text::shorten(goal, 120))
-    })
 }
 
 /// Work is added in the first column of a row, which alone is given what has been `added`.

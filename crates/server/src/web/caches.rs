@@ -1,6 +1,6 @@
 //! What is worked out once for all viewers.
 
-use scrumline_api::insight::{Dashboard, Insight, TeamOverview};
+use scrumline_api::insight::{CountedSprints, Dashboard, Insight, TeamOverview};
 use scrumline_api::standup::Standups;
 use scrumline_core::insight::Changes;
 
@@ -12,6 +12,7 @@ pub(crate) struct Caches {
     pub(super) pages: VersionedCache<Page>,
     pub(super) dashboards: VersionedCache<Insight<Dashboard>>,
     pub(super) changes: VersionedCache<Insight<Changes>>,
+    pub(super) open_sprints: VersionedCache<Insight<CountedSprints>>,
     pub(super) teams: VersionedCache<TeamOverview>,
     pub(super) standups: VersionedCache<Standups>,
 }

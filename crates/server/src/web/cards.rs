@@ -1,12 +1,13 @@
 //! An item as a card of the board or a row of a list. The stylesheet tells the two apart.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jiff::civil::Date;
 use maud::{Markup, html};
 use scrumline_api::backlog::{BoardCard, Flag, ItemView, Lane, Layout};
 use scrumline_core::item_query::{Grouping, NONE};
-use scrumline_core::{Sprint, Urgency, text};
+use scrumline_core::{Key, Sprint, Urgency, text};
 use serde_json::{Map, Value};
 
 use super::filters;
@@ -17,6 +18,17 @@ const MOST_LABELS: usize = 2;
 
 /// The cards of a lane that is in this layout.
 pub(super) fn list(visit: &Visit, lane: &Lane, layout: Layout, today: Date) -> Markup {
+    list_with(visit, lane, layout, today, &HashMap::new())
+}
+
+/// Likewise, with something to draw `above` some of them.
+pub(super) fn list_with(
+    visit: &Visit,
+    lane: &Lane,
+    layout: Layout,
+    today: Date,
+    above: &HashMap<Key, Markup>,
+) -> Markup {
     let can_edit = visit.can_edit();
     let sets = sets(lane, layout);
     let can_move = can_edit && (lane.is_ranked || !sets.is_empty());
@@ -32,6 +44,7 @@ pub(super) fn list(visit: &Visit, lane: &Lane, layout: Layout, today: Date) -> M
             @for card in &lane.cards {
                 @let key = &card.item.key;
                 li id={ (key) (suffix.as_deref().unwrap_or_default()) } draggable=[can_move.then_some("true")] {
+                    @if let Some(line) = above.get(key) { (line) }
                     @if can_edit {
                         input.pick type="checkbox" form="bulk" name="keys" value=(key) aria-label={ "Select " (key) };
                     }

@@ -12,24 +12,20 @@ use scrumline_core::Calendar;
 
 use super::visit::Visit;
 
-pub(super) fn all(
-    visit: &Visit,
-    Dashboard {
-        metrics,
-        releases,
-        total_releases,
-        ..
-    }: &Dashboard,
-    calendar: &Calendar,
-) -> Markup {
+pub(super) fn all(visit: &Visit, dashboard: &Dashboard, calendar: &Calendar) -> Markup {
+    let Dashboard { metrics, flow, .. } = dashboard;
     html! {
         div.charts {
-            @for burn_up in &metrics.burn_ups { (sprints::burn_up(visit, burn_up, calendar)) }
-            (flow::ageing(visit, metrics))
-            (flow::cycle_time(visit, metrics, calendar))
-            (flow::cumulative(visit, metrics))
+            @for counted in &dashboard.sprints {
+                @if let Some(burn_up) = metrics.burn_ups.iter().find(|it| it.id == counted.sprint.id) {
+                    (sprints::burn_up(visit, burn_up, &counted.figures, calendar))
+                }
+            }
+            (flow::ageing(visit, metrics, flow))
+            (flow::cycle_time(visit, metrics, flow, calendar))
+            (flow::cumulative(visit, metrics, flow))
             (sprints::velocity(visit, metrics))
-            (sprints::releases(visit, releases, *total_releases))
+            (sprints::releases(visit, dashboard))
         }
     }
 }

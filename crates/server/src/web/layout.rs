@@ -25,6 +25,8 @@ const EVERY_DAY: &[Section] = &[
 ];
 
 const PLANNING: &[Section] = &[
+    ("/sprints", "Sprints", "sprint", "n"),
+    ("/timeline", "Timeline", "timeline", "e"),
     ("/decisions", "Decisions", "fork", "d"),
     ("/standups", "Standups", "chat", "s"),
 ];
@@ -67,6 +69,10 @@ impl Visit {
 
     /// As [`show_shared`](Self::show_shared), for a page that gets something personal around it.
     pub async fn shared(&self, make: impl Future<Output = Result<Page>>) -> Result<Arc<Page>> {
+        // It is marked as holding old figures, and any kept page would pass for new enough.
+        if self.version == 0 {
+            return make.await.map(Arc::new);
+        }
         let scope = self.who.caller.scope().as_str();
         let key = format!(
             "{} {scope} {} {:?} {}",
@@ -76,7 +82,11 @@ impl Visit {
             self.uri
         );
         let work = async {
-            let version = self.app.live.last_seen();
+            let version = if self.has_read_ahead {
+                self.version
+            } else {
+                self.app.live.last_seen()
+            };
             make.await.map(|page| (version, page))
         };
         self.app.caches.pages.get(&key, self.version, work).await
@@ -252,6 +262,9 @@ fn sidebar(visit: &Visit, section: &str) -> Markup {
                     aria-label="Keyboard shortcuts"
                     data-key="?"
                 { "?" }
+                a.button.quiet href=(visit.href("/people", &[])) aria-label="People" title="People" aria-current=[(section == "/people").then_some("page")] {
+                    (icon("key"))
+                }
                 form method="post" action="/logout" data-plain {
                     button.quiet aria-label="Log out" title="Log out" { (icon("leave")) }
                 }

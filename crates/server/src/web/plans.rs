@@ -1,8 +1,12 @@
 //! Plans, and the waves of one.
 
+mod ending;
+
+use std::collections::BTreeSet;
+
 use axum::extract::Path;
 use maud::{Markup, html};
-use scrumline_api::backlog::{ListPlans, PlanItem, PlanOverview, PlanStatus, WaveStatus};
+use scrumline_api::backlog::{GetIssue, ListPlans, PlanItem, PlanOverview, PlanStatus, WaveStatus};
 use scrumline_core::{Category, Key, Result, State, text};
 
 use super::page::Page;
@@ -11,7 +15,7 @@ use super::visit::Visit;
 use crate::http::problem::Answer;
 
 const HOW_TO_PLAN: &str = "A plan breaks a Feature into Stories in waves, and Tasks with briefs. \
-    An agent makes one with `capture_plan`, or you do with `scrumline plan capture FILE`.";
+    Ask an agent that is connected to this board to plan one.";
 
 pub(super) async fn list(visit: Visit) -> Answer {
     visit.show_shared(all(&visit)).await
@@ -24,7 +28,7 @@ async fn all(visit: &Visit) -> Result<Page> {
         @if plans.is_empty() { (parts::empty("No plans yet.", HOW_TO_PLAN)) }
         div.tiles {
             @for plan in &plans {
-                a.panel.tile href={ "/plans/" (plan.feature.key) } {
+                a.panel.tile id={ "plan-" (plan.feature.key) } href={ "/plans/" (plan.feature.key) } {
                     span.key { (plan.feature.key) }
                     h2 { (parts::short_title(&plan.feature.title)) }
                     (standing(plan))
@@ -39,15 +43,27 @@ pub(super) async fn page(mut visit: Visit, Path(key): Path<String>) -> Answer {
     let key: Key = key.parse()?;
     visit.enter(&key).await?;
     let plan = visit.call(PlanStatus { key }).await?;
+    let feature = GetIssue {
+        key: plan.feature.key.to_string(),
+        limit: None,
+        versions: false,
+    };
+    let feature = visit.call(feature).await?;
     let content = html! {
         nav.crumbs aria-label="Path" {
             a href=(visit.href("/plans", &[])) { "Plans" }
             (parts::key_link(&plan.feature.key))
         }
         (parts::head(&plan.feature.title, html! {}))
-        div.standing { (standing(&plan)) }
+        div.halves {
+            div #standing .standing {
+                (standing(&plan))
+                (workers(&plan))
+            }
+            (ending::panel(&visit, &plan, &feature))
+        }
         div.board tabindex="0" role="group" aria-label="Waves" {
-            @for each in &plan.waves { (wave(each, plan.current_wave)) }
+            @for each in &plan.waves { (wave(&visit, each, &plan)) }
             @if !plan.extras.is_empty() {
                 section.column {
                     h2 { "Outside the waves" }
@@ -90,17 +106,41 @@ fn standing(plan: &PlanOverview) -> Markup {
                 Some(wave) => { "in wave " (wave) }
                 None => "every wave is finished",
             }
+            @if plan.feature.category.is_finished() {
+                " " span.flag { (plan.feature.state) }
+            } @else if !plan.ready_to_close.is_empty() {
+                " " span.flag.good { "Ready to close: " (text::list(&plan.ready_to_close)) }
+            }
         }
     }
 }
 
-fn wave(wave: &WaveStatus, current: Option<u32>) -> Markup {
+/// Everyone who holds or held some of its work, and everyone who reviewed some.
+fn workers(plan: &PlanOverview) -> Markup {
+    let stories = plan.waves.iter().flat_map(|wave| &wave.stories);
+    let items = stories
+        .flat_map(|story| [&story.story].into_iter().chain(&story.tasks))
+        .chain(&plan.extras);
+    let holders = items
+        .clone()
+        .filter_map(|item| Some(parts::named(item.assignee.as_ref()?, item.assignee_kind?)));
+    let reviewers = items.filter_map(|item| Some(text::shorten(item.reviewer.as_ref()?, 60)));
     html! {
-        section.column {
+        @for (part, names) in [("Worked on by ", BTreeSet::from_iter(holders)), ("Reviewed by ", BTreeSet::from_iter(reviewers))] {
+            @if !names.is_empty() {
+                p.muted { (part) (text::list(names)) "." }
+            }
+        }
+    }
+}
+
+fn wave(visit: &Visit, wave: &WaveStatus, plan: &PlanOverview) -> Markup {
+    html! {
+        section.column id={ "wave-" (wave.wave) } {
             h2 {
                 "Wave "
                 (wave.wave)
-                @match current {
+                @match plan.current_wave {
                     Some(current) if current == wave.wave => span.flag.good { "Open for work" },
                     Some(current) if current < wave.wave => span.flag { "Waits for wave " (current) },
                     _ => span.flag { "Finished" },
@@ -110,6 +150,7 @@ fn wave(wave: &WaveStatus, current: Option<u32>) -> Markup {
                 ol.story {
                     (task(&story.story))
                     @for each in &story.tasks { (task(each)) }
+                    @if plan.ready_to_close.contains(&story.story.key) { (ending::of_story(visit, &story.story.key)) }
                 }
             }
         }
@@ -118,7 +159,7 @@ fn wave(wave: &WaveStatus, current: Option<u32>) -> Markup {
 
 fn task(task: &PlanItem) -> Markup {
     html! {
-        li {
+        li id={ "planned-" (task.key) } {
             (parts::item_link(&task.key, &task.title))
             div.tags {
                 (parts::state(&State::new(&task.state, task.category)))
@@ -136,6 +177,7 @@ fn task(task: &PlanItem) -> Markup {
                 }
                 span.spring {}
                 @if let Some((name, kind)) = task.assignee.as_ref().zip(task.assignee_kind) {
+                    span.muted.holder { (text::shorten(name, 30)) }
                     (parts::avatar(name, kind))
                 }
             }

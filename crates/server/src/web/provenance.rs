@@ -7,7 +7,7 @@ use scrumline_core::team::Team;
 use scrumline_core::{Calendar, text};
 
 use super::visit::{Breadth, Visit, address};
-use super::{parts, switcher};
+use super::{advice, parts, switcher};
 
 /// These show one project's items at a time.
 const SECTIONS_OF_ONE_PROJECT: [&str; 5] = ["/board", "/backlog", "/items", "/plans", "/search"];
@@ -16,22 +16,22 @@ const LONGEST_CAUSE: usize = 400;
 pub(super) fn header(visit: &Visit, section: &str) -> Markup {
     let status = &visit.status;
     let whose = whose(visit, section);
+    let can_sync = status.mirror.is_some() || !status.unread.is_empty();
     html! {
-        @if whose.is_some() || status.mirror.is_some() {
+        @if whose.is_some() || can_sync {
             div.provenance {
                 @if let Some(whose) = whose { (whose) }
                 span.spring {}
                 @if let Some(mirror) = &status.mirror {
                     span { (freshness(visit, mirror)) }
                 }
+                @if can_sync { (advice::sync_button(visit, None)) }
             }
         }
         @for alike in status.failing_syncs.chunk_by(|a, b| a.error.message == b.error.message) {
             (failing(visit, alike))
         }
-        @for note in status.unseen.notes() {
-            p.callout.warn role="note" { (parts::with_code(note)) }
-        }
+        @for gap in status.unseen.gaps() { (advice::gap_of(visit, visit.team.as_ref(), gap)) }
     }
 }
 
@@ -101,7 +101,7 @@ fn failing(visit: &Visit, alike: &[FailingSync]) -> Markup {
             ". "
             (text::shorten(error.message.trim_end_matches('.'), LONGEST_CAUSE))
             "."
-            @if let Some(hint) = &error.hint { " " (parts::with_code(hint)) "." }
+            @if let Some(hint) = &error.hint { " " (advice::note(hint)) "." }
         }
     }
 }

@@ -26,8 +26,7 @@ use crate::http::problem::Answer;
 const PATIENCE: Patience = Patience::Brief(Duration::from_millis(20));
 
 const WHAT_IT_NEEDS: &str = "It needs a running sprint, or work on a board without sprints.";
-const WHAT_IS_AUDITED: &str =
-    "Each `scrumline standup` and each question is listed here, failed ones too.";
+const WHAT_IS_AUDITED: &str = "Each standup and each question is listed here, failed ones too.";
 const HOW_TO_POST: &str = "This server does not post this standup by itself. \
     To have it posted, give it a chat channel, and set `standup = \"30 9 * * *\"` under `[schedule]` or in the team's entry.";
 

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 use scrumline_core::team::Team;
-use scrumline_core::{ProjectKey, text};
+use scrumline_core::{ProjectKey, Result, text};
 
-use super::parts::icon;
+use super::parts::{self, icon};
 use super::visit::{Visit, address, address_for};
 
 const LONGEST_NAME: usize = 60;
@@ -46,6 +46,30 @@ pub(super) fn menu(visit: &Visit, section: &str) -> Markup {
             }
         }
     }
+}
+
+/// In place of a page that can only be one team's.
+pub(super) fn choice(visit: &Visit, title: &str) -> Result<Markup> {
+    Ok(html! {
+        (parts::head(title, html! {}))
+        (offer(visit, visit.uri.path())?)
+    })
+}
+
+/// Leads to each team's page at `path`.
+pub(super) fn offer(visit: &Visit, path: &str) -> Result<Markup> {
+    visit.project()?;
+    Ok(html! {
+        section.panel.tile.narrow {
+            h2 { "Choose a team" }
+            p.muted { "This is worked out from one team's own work." }
+            nav.actions aria-label="Whose work" {
+                @for team in &visit.teams_in_address()? {
+                    a.button href=(address_for(team, path)) { (name(team)) }
+                }
+            }
+        }
+    })
 }
 
 pub(super) fn name(team: &Team) -> String {

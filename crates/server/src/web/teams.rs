@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use maud::{Markup, html};
 use scrumline_api::insight::{GetTeamOverview, TeamStanding};
-use scrumline_core::insight::{Risk, TeamWait};
+use scrumline_core::insight::{Risk, TeamWait, WaitingItem};
 use scrumline_core::team::Team;
 use scrumline_core::{ProjectKey, Result, text};
 
 use super::analysis::Patience;
 use super::page::Page;
-use super::visit::{Breadth, Visit, address_for};
-use super::{parts, provenance, switcher};
+use super::visit::{Breadth, OfAllTeams, Visit, address_for};
+use super::{advice, parts, provenance, switcher};
 use crate::http::problem::Answer;
 
 const PATIENCE: Duration = Duration::from_millis(70);
@@ -20,7 +20,7 @@ const FEW_TEAMS: usize = 8;
 const MOST_WAITS: usize = 3;
 const MOST_ITEMS_A_WAIT: usize = 2;
 
-pub(super) async fn page(visit: Visit) -> Answer {
+pub(super) async fn page(OfAllTeams(visit): OfAllTeams) -> Answer {
     show(visit, None).await
 }
 
@@ -43,14 +43,14 @@ async fn content(visit: &mut Visit, project: Option<&ProjectKey>) -> Result<Mark
     let projects = visit.overview.projects.len();
     let names = text::list(visit.teams.iter().map(|team| &team.name));
     let variant = format!("{projects} {names}");
-    visit.widen(Breadth::AllTeams).await?;
+    // One project's teams are picked from the figures of all, which every viewer shares.
+    let mut of_all = visit.clone();
+    of_all.breadth = Breadth::AllTeams;
     let wanted = GetTeamOverview {};
-    let overview = visit
+    let overview = of_all
         .analyse(|caches| &caches.teams, &variant, wanted, patience)
         .await?;
-    if project.is_some() {
-        visit.widen(Breadth::Project).await?;
-    }
+
     let updating = visit.updating_unless(overview.is_current);
     let visit = &*visit;
     let standings = &overview.answer.teams;
@@ -73,9 +73,7 @@ async fn content(visit: &mut Visit, project: Option<&ProjectKey>) -> Result<Mark
                         (health(visit, team, standing))
                         (top_risk(visit, team, standing))
                         (waits(visit, standing, standings))
-                        @for note in standing.unseen.notes() {
-                            p.callout.warn { (parts::with_code(note)) }
-                        }
+                        @for gap in standing.unseen.gaps() { (advice::gap_of(visit, Some(team), gap)) }
                     }
                 }
             }
@@ -127,8 +125,8 @@ fn top_risk(visit: &Visit, team: &Team, standing: &TeamStanding) -> Markup {
                     p.muted { (parts::with_keys(visit, &parts::capitalised(&text::shorten(why, 160)))) "." }
                     @if standing.total_risks > 1 {
                         small {
-                            a href={ (address_for(team, "/")) "#risks" } {
-                                (text::count(standing.total_risks - 1, "other risk"))
+                            a href=(address_for(team, "/risks")) {
+                                (text::count(standing.total_risks, "risk")) " in all"
                             }
                         }
                     }
@@ -152,7 +150,10 @@ fn waits(visit: &Visit, standing: &TeamStanding, all: &[TeamStanding]) -> Markup
             }
             @for each in standing.waits.iter().take(MOST_WAITS) { (wait(visit, each)) }
             @if left_out.len() > 0 {
-                p.muted { "Also on " (text::list(left_out.map(TeamWait::on))) "." }
+                details {
+                    summary.muted.unfold { "Also on " (text::list(left_out.clone().map(TeamWait::on))) }
+                    @for each in left_out { (wait(visit, each)) }
+                }
             }
             @if !held_up.is_empty() {
                 small { "Others wait on this team: " (text::list(held_up)) }
@@ -166,8 +167,8 @@ fn wait(visit: &Visit, wait: &TeamWait) -> Markup {
         .teams
         .iter()
         .find(|it| wait.team.as_ref() == Some(&it.name));
-    html! {
-        @for waiting in wait.items.iter().take(MOST_ITEMS_A_WAIT) {
+    let line = |waiting: &WaitingItem| {
+        html! {
             p.wait {
                 (parts::key_link(&waiting.item.key))
                 " waits on "
@@ -182,8 +183,15 @@ fn wait(visit: &Visit, wait: &TeamWait) -> Markup {
                 }
             }
         }
-        @if wait.items.len() > MOST_ITEMS_A_WAIT {
-            p.muted { "and " (wait.items.len() - MOST_ITEMS_A_WAIT) " more on " (wait.on()) }
+    };
+    let (first, rest) = wait.items.split_at(wait.items.len().min(MOST_ITEMS_A_WAIT));
+    html! {
+        @for waiting in first { (line(waiting)) }
+        @if !rest.is_empty() {
+            details {
+                summary.muted.unfold { "and " (rest.len()) " more on " (wait.on()) }
+                @for waiting in rest { (line(waiting)) }
+            }
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Today: how delivery stands, in words first and charts after.
 
-mod changes;
+pub(super) mod changes;
 mod health;
-mod needs;
-mod risks;
+pub(super) mod needs;
+pub(super) mod risks;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
@@ -18,7 +18,7 @@ use serde::Deserialize;
 
 use super::analysis::Patience;
 use super::page::Page;
-use super::visit::Visit;
+use super::visit::{OfOneOrAll, Visit};
 use super::{ask, charts, parts, teams};
 use crate::http::problem::Answer;
 
@@ -33,12 +33,10 @@ const FIRST_SYNC: &str = "Its figures appear here as its first sync goes on.";
 struct Choices {
     project: Option<ProjectKey>,
     since: Option<String>,
-    #[serde(default)]
-    all_risks: bool,
 }
 
 /// With no one team to show, it is the overview of the teams.
-pub(super) async fn page(mut visit: Visit) -> Answer {
+pub(super) async fn page(OfOneOrAll(mut visit): OfOneOrAll) -> Answer {
     visit.settle_on_a_team().await?;
     if visit.team.is_none() && !visit.teams_in_address()?.is_empty() {
         let project = visit.query::<Choices>()?.project;
@@ -46,7 +44,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     }
     if visit.overview.project.is_none() && !visit.status.unread.is_empty() {
         let what = format!(
-            "{} has not been read from Jira.",
+            "{} has not been read yet.",
             text::list(&visit.status.unread)
         );
         let content = html! {
@@ -59,9 +57,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
 }
 
 async fn figures(mut visit: Visit) -> Answer {
-    let Choices {
-        since, all_risks, ..
-    } = visit.query()?;
+    let Choices { since, .. } = visit.query()?;
     let project = visit.project()?.key.clone();
     let cookie = cookie_name(&project, visit.team.as_ref());
     let last_look = last_look(visit.app.cookie(&visit.headers, &cookie), visit.now());
@@ -71,14 +67,17 @@ async fn figures(mut visit: Visit) -> Answer {
     let wanted = GetChanges {
         team: None,
         since,
+        until: None,
         limit: Some(MOST_CHANGES),
     };
-    let (dashboard, changes) = tokio::join!(
+    let (dashboard, changes, proposals) = tokio::join!(
         visit.analyse(|caches| &caches.dashboards, "", GetDashboard {}, PATIENCE),
         visit.analyse(|caches| &caches.changes, &variant, wanted, PATIENCE),
+        needs::proposals(&visit),
     );
     let dashboard = dashboard?;
     let changes = changes?;
+    let proposals = proposals?;
     let updating = visit.updating_unless(dashboard.is_current && changes.is_current);
     let dashboard = dashboard.answer;
     let gaps = dashboard.unseen.gaps().iter().cloned();
@@ -95,12 +94,12 @@ async fn figures(mut visit: Visit) -> Answer {
     };
     let content = html! {
         (parts::head("Today", beside))
-        (health::panels(&visit, figures, &dashboard.unseen, calendar))
+        (health::panels(&visit, figures, calendar))
         (ask::panel(&visit, html! {}))
         div.halves {
-            div.stack { (risks::panel(&visit, &dashboard.subject(), figures, all_risks)) }
+            div.stack { (risks::panel(&visit, &dashboard.subject(), figures)) }
             div.stack {
-                (needs::panel(&visit, figures))
+                (needs::panel(&visit, figures, proposals))
                 (changes::panel(&visit, changes, is_since_last_look, calendar))
             }
         }

@@ -13,13 +13,23 @@ pub(super) struct Viewpoint {
     pub team: Option<Team>,
     /// It may be yet to be read from Jira.
     pub project: Option<ProjectKey>,
+    /// Of the team or the project, unless it `is_of_all_teams`.
     pub status: RecordStatus,
+    pub is_of_all_teams: bool,
+}
+
+/// Whose work a page shows, as far as that is known before the request is read.
+#[derive(Clone, Copy)]
+pub(super) enum Opening {
+    Team,
+    OneOrAll,
+    AllTeams,
 }
 
 impl Viewpoint {
     /// With no team in the address, it is the one that a command would take, if there is one.
     /// An address that names only a project means all of that project.
-    pub fn find(session: &mut Session, names_a_project: bool) -> Result<Self> {
+    pub fn find(session: &mut Session, names_a_project: bool, opening: Opening) -> Result<Self> {
         let mut teams = session.all_teams()?;
         teams.sort_by_cached_key(|team| text::folded(&team.name));
         let team = if session.team.is_some() {
@@ -36,9 +46,20 @@ impl Viewpoint {
         if let Some(project) = &overview.project {
             session.project = Some(project.key.clone());
         }
+        let project = session.project.clone();
+        let is_of_all_teams = match opening {
+            Opening::Team => false,
+            Opening::OneOrAll => team.is_none() && !names_a_project && teams.len() > 1,
+            Opening::AllTeams => true,
+        };
+        if is_of_all_teams {
+            session.team = None;
+            session.project = None;
+        }
         Ok(Self {
             status: session.call(GetRecordStatus {})?,
-            project: session.project.clone(),
+            is_of_all_teams,
+            project,
             overview,
             teams,
             team,

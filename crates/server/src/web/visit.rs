@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::viewpoint::{self, Viewpoint};
+use super::viewpoint::{self, Opening, Viewpoint};
 use crate::app::App;
 use crate::http::access::{self, Credential, LOGIN_COOKIE};
 use crate::http::body;
@@ -45,6 +45,8 @@ pub(super) struct Visit {
     pub version: Version,
     /// What was worked out before this erasure of restricted text may not be shown.
     pub latest_erasure: i64,
+    /// The page holds an analysis that was read before it was made, and so is no newer than `version`.
+    pub has_read_ahead: bool,
     /// The team in the address.
     named_team: Option<String>,
 }
@@ -66,6 +68,34 @@ impl FromRequestParts<Arc<App>> for Visit {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
+        Self::arrive(parts, app, Opening::Team).await
+    }
+}
+
+/// A visit that is to every team from the start, so that nothing is asked about one team in vain.
+pub(super) struct OfAllTeams(pub Visit);
+
+/// Likewise, unless the address or the settings lead to one team or project.
+pub(super) struct OfOneOrAll(pub Visit);
+
+impl FromRequestParts<Arc<App>> for OfAllTeams {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
+        Visit::arrive(parts, app, Opening::AllTeams).await.map(Self)
+    }
+}
+
+impl FromRequestParts<Arc<App>> for OfOneOrAll {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
+        Visit::arrive(parts, app, Opening::OneOrAll).await.map(Self)
+    }
+}
+
+impl Visit {
+    async fn arrive(parts: &mut Parts, app: &Arc<App>, opening: Opening) -> Answer<Self> {
         let cookie = || {
             app.cookie(&parts.headers, LOGIN_COOKIE)
                 .map(|cookie| Credential::Cookie(cookie.to_owned()))
@@ -75,16 +105,15 @@ impl FromRequestParts<Arc<App>> for Visit {
             access::require_own_page(&parts.headers)?;
         }
         let who = app.identify(parts, credential).await?;
-        Ok(Self::begin(app, who, &parts.uri, &parts.headers).await?)
+        Ok(Self::begin(app, who, &parts.uri, &parts.headers, opening).await?)
     }
-}
 
-impl Visit {
     async fn begin(
         app: &Arc<App>,
         mut who: Identity,
         uri: &Uri,
         headers: &HeaderMap,
+        opening: Opening,
     ) -> Result<Self> {
         let live = app.live.clone();
         let names_a_project = who.project.is_some();
@@ -92,7 +121,7 @@ impl Visit {
             Ok((
                 live.version(),
                 session.latest_erasure()?,
-                Viewpoint::find(session, names_a_project)?,
+                Viewpoint::find(session, names_a_project, opening)?,
             ))
         });
         let (version, latest_erasure, found) = look.await?;
@@ -105,6 +134,7 @@ impl Visit {
             uri: uri.clone(),
             headers: headers.clone(),
             breadth: match found.team {
+                _ if found.is_of_all_teams => Breadth::AllTeams,
                 Some(_) => Breadth::Team,
                 None => Breadth::Project,
             },
@@ -114,6 +144,7 @@ impl Visit {
             status: found.status,
             version,
             latest_erasure,
+            has_read_ahead: false,
             named_team,
         })
     }
@@ -165,7 +196,7 @@ impl Visit {
                 return Error::invalid(Code::NoProject, "There is no project here yet")
                     .hint("Start a backlog with `scrumline init KEY`, or mirror Jira with `scrumline sync --project KEY`");
             }
-            let message = format!("Jira has not been read for {}", text::list(&self.status.unread));
+            let message = format!("{} has not been read yet", text::list(&self.status.unread));
             let failure = self.status.failing_syncs.first();
             Error::invalid(Code::NoProject, message).hint(match failure {
                 Some(failure) => format!("The sync is failing: {}", failure.error.message),
@@ -195,7 +226,7 @@ impl Visit {
             let owner = pool.run(WorkQueue::Read, Some(&who), move |it| it.owner_of(&item));
             who.team = owner.await?.map(|team| team.name);
         }
-        *self = Self::begin(&self.app, who, &self.uri, &self.headers).await?;
+        *self = Self::begin(&self.app, who, &self.uri, &self.headers, Opening::Team).await?;
         Ok(())
     }
 
@@ -224,14 +255,16 @@ impl Visit {
             team: Some(team.name.clone()),
             ..self.who.clone()
         };
-        *self = Self::begin(&self.app, who, &self.uri, &self.headers).await?;
+        *self = Self::begin(&self.app, who, &self.uri, &self.headers, Opening::Team).await?;
         Ok(())
     }
 
     /// For a page that shows more than one team's work. Its links still keep the team.
     pub async fn widen(&mut self, breadth: Breadth) -> Result<()> {
-        self.breadth = breadth;
-        self.status = self.call(GetRecordStatus {}).await?;
+        if self.breadth != breadth {
+            self.breadth = breadth;
+            self.status = self.call(GetRecordStatus {}).await?;
+        }
         Ok(())
     }
 

@@ -8,9 +8,10 @@ use super::period::Period;
 use crate::insight::forecast::{
     Forecaster, LEAST_PART, RECENCY, SPRINTS_REMEMBERED, sprints_to_learn_from,
 };
-use crate::insight::ledger::{Amount, Holding, Tally, Unit};
+use crate::insight::ledger::{Amount, Unit};
+use crate::insight::portion::Portion;
 use crate::insight::statistics::{percentile, rounded, spread};
-use crate::{Category, Sprint, SprintId, SprintState};
+use crate::{Sprint, SprintId, SprintState};
 
 /// Fewer say nothing about how much sprints differ.
 pub const FEWEST_FOR_CONFIDENCE: usize = 3;
@@ -66,13 +67,7 @@ impl TrackRecord {
             .into_iter()
             .filter(|sprint| Some(sprint.id) != judged)
             .map(|sprint| {
-                // With no dates, work counts as finished in the last sprint that held it.
-                let was_finished_here = |holding: &Holding| {
-                    let item = holding.short_history;
-                    let held_in = item.sprints().filter(|id| item.was_in(*id, time));
-                    holding.category == Category::Done && held_in.max() == Some(sprint.id)
-                };
-                let done = Tally::of(ledger.holdings(sprint, time).filter(was_finished_here)).done;
+                let done = ledger.amount(sprint, Portion::Done, time);
                 // A file of the running sprint names earlier ones only through the work that they carried over.
                 Earlier {
                     period: None,

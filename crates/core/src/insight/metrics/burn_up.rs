@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::insight::{Forecast, Forecaster, Unit};
-use crate::{Calendar, Sprint};
+use crate::{Calendar, Sprint, SprintId};
 
 /// A sprint that was never closed still gives a series of bounded length.
 const MOST_POINTS: usize = 60;
@@ -13,6 +13,8 @@ const STEPS_IN_A_SHORT_SPRINT: i32 = 12;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct BurnUp {
+    #[serde(default)]
+    pub id: SprintId,
     pub name: String,
     #[schemars(with = "crate::schema::Time")]
     pub start: Timestamp,
@@ -73,6 +75,7 @@ impl BurnUp {
         let series = times.map(point).collect();
         let forecast = forecaster.forecast(sprint, now);
         Some(Self {
+            id: sprint.id,
             name: sprint.name.clone(),
             start,
             end,

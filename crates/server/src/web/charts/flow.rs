@@ -1,11 +1,12 @@
 //! Ageing work, cycle time and cumulative flow.
 
 use maud::{Markup, html};
-use scrumline_core::insight::Metrics;
+use scrumline_core::insight::{Figures, Metrics, Portion};
 use scrumline_core::{Calendar, text};
 
 use super::frame::{awaited, chart, legend};
 use super::plot::{Plot, WIDTH, tidy};
+use crate::web::figures::Figure;
 use crate::web::parts;
 use crate::web::visit::Visit;
 
@@ -19,6 +20,7 @@ pub(super) fn ageing(
     Metrics {
         ageing, cycle_time, ..
     }: &Metrics,
+    flow: &Figures,
 ) -> Markup {
     let Some(oldest) = ageing.first() else {
         return awaited(
@@ -54,10 +56,7 @@ pub(super) fn ageing(
         }
     };
     let caption = html! {
-        a href=(visit.href("/items", &[("progress", "in_progress")])) {
-            (text::count(ageing.len(), "item"))
-            " in progress"
-        }
+        (Figure::of(flow, Portion::InProgress).link(visit, "in progress"))
         @if usual.is_some() {
             ", "
             (ageing.iter().filter(|it| is_old(it.days)).count())
@@ -73,6 +72,7 @@ pub(super) fn cycle_time(
     Metrics {
         cycle_time, from, ..
     }: &Metrics,
+    flow: &Figures,
     calendar: &Calendar,
 ) -> Markup {
     let Some(days) = &cycle_time.days else {
@@ -104,7 +104,7 @@ pub(super) fn cycle_time(
     };
     let caption = html! {
         "Of "
-        a href=(done_since(visit, *from)) { (text::count(days.count, "finished item")) }
+        (Figure::of(flow, Portion::Timed).link(visit, "started and finished"))
         (format!(", half took up to {:.1} working days", days.p50))
         (format!(" and 85% up to {:.1}.", days.p85))
     };
@@ -116,9 +116,9 @@ pub(super) fn cumulative(
     visit: &Visit,
     Metrics {
         cumulative_flow: days,
-        from,
         ..
     }: &Metrics,
+    flow: &Figures,
 ) -> Markup {
     let stacked: Vec<_> = days
         .iter()
@@ -137,10 +137,10 @@ pub(super) fn cumulative(
     let last = &days[days.len() - 1];
     let plot = Plot::up_to(stacked.iter().map(|day| day[0] as f64));
     let part = |place: usize| place as f64 / (days.len() - 1).max(1) as f64;
-    let href = |progress| visit.href("/items", &[("progress", progress)]);
-    let waiting = href("proposed");
-    let started = href("in_progress");
-    let done = done_since(visit, *from);
+    let figure = |portion| Figure::of(flow, portion);
+    let waiting = figure(Portion::NotStarted).href(visit);
+    let started = figure(Portion::InProgress).href(visit);
+    let done = figure(Portion::Done).href(visit);
     let bands = [
         ("waiting", "Not started", &*waiting),
         ("started", "In progress", &*started),
@@ -159,14 +159,14 @@ pub(super) fn cumulative(
         }
     };
     let caption = html! {
-        (last.done)
-        " finished since "
+        (figure(Portion::Done).link(visit, "finished"))
+        " since "
         (parts::day(first.date))
         "; "
-        (last.in_progress)
-        " in progress and "
-        (last.proposed)
-        " not started."
+        (figure(Portion::InProgress).link(visit, "in progress"))
+        " and "
+        (figure(Portion::NotStarted).link(visit, "not started"))
+        "."
     };
     let ends = [first.date, last.date].map(parts::day);
     let drawing = html! {
@@ -174,11 +174,4 @@ pub(super) fn cumulative(
         (legend(&bands))
     };
     chart("Cumulative flow", caption, drawing)
-}
-
-fn done_since(visit: &Visit, from: jiff::Timestamp) -> String {
-    visit.href(
-        "/items",
-        &[("progress", "done"), ("finished_after", &from.to_string())],
-    )
 }

@@ -2,17 +2,27 @@
 
 use jiff::Timestamp;
 use maud::{Markup, html};
-use scrumline_core::insight::{BurnUp, Metrics, Readiness, Undated, percent};
-use scrumline_core::{Calendar, Category, text};
+use scrumline_api::insight::Dashboard;
+use scrumline_core::insight::{
+    BurnUp, CountedWork, Figures, Metrics, Portion, Readiness, SprintResult, Undated, percent,
+};
+use scrumline_core::{Calendar, text};
 
 use super::frame::{awaited, chart, legend};
 use super::plot::{Plot, tidy};
+use crate::web::figures::{self, Figure};
 use crate::web::visit::Visit;
 use crate::web::{finish, parts};
 
 const MOST_BLOCKED: usize = 3;
+const MOST_BUGS: usize = 2;
 
-pub(super) fn burn_up(visit: &Visit, burn_up: &BurnUp, calendar: &Calendar) -> Markup {
+pub(super) fn burn_up(
+    visit: &Visit,
+    burn_up: &BurnUp,
+    figures: &Figures,
+    calendar: &Calendar,
+) -> Markup {
     let BurnUp {
         name,
         start,
@@ -20,6 +30,7 @@ pub(super) fn burn_up(visit: &Visit, burn_up: &BurnUp, calendar: &Calendar) -> M
         unit,
         series,
         forecast,
+        ..
     } = burn_up;
     let title = format!("Burn-up of {}", text::shorten(name, 60));
     let Some(now) = series.last() else {
@@ -68,12 +79,12 @@ pub(super) fn burn_up(visit: &Visit, burn_up: &BurnUp, calendar: &Calendar) -> M
         }
         "."
     };
-    let href = |progress| visit.href("/items", &[("sprint", name), ("progress", progress)]);
+    let href = |portion| Figure::of(figures, portion).href(visit);
     let ends = [*start, last].map(|at| parts::day(calendar.date(at)));
     let legend = legend(&[
-        ("finished", "Done", &href("done")),
-        ("range", "Forecast", &href("in_progress")),
-        ("waiting", "Scope", &href("")),
+        ("finished", "Done", &href(Portion::Done)),
+        ("range", "Forecast", &href(Portion::Open)),
+        ("waiting", "Scope", &href(Portion::All)),
     ]);
     let drawing = html! {
         (plot.draw(&title, ends, marks))
@@ -105,11 +116,12 @@ pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Mar
             rect class=(class) x=(x) y=(y) width=(width) height=(tidy(plot.y(0.0) - y)) rx="2" {}
         }
     };
-    let href =
-        |name: &str, progress| visit.href("/items", &[("sprint", name), ("progress", progress)]);
+    let href = |sprint: &SprintResult, portion| {
+        figures::href(visit, &CountedWork::Sprint(sprint.id), portion)
+    };
     let marks = html! {
         @for (place, sprint) in sprints.iter().enumerate() {
-            a href=(href(&sprint.name, "")) {
+            a href=(href(sprint, Portion::Done)) {
                 title {
                     (sprint.name)
                     ": "
@@ -135,9 +147,11 @@ pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Mar
         "."
     };
     let ends = [first, last].map(|sprint| text::shorten(&sprint.name, 28));
+    let done = format!("{} done in the last", last.done.words(unit));
+    let committed = format!("{} committed", last.committed.words(unit));
     let legend = legend(&[
-        ("finished", "Done", &href(&last.name, "done")),
-        ("waiting", "Committed", &href(&last.name, "")),
+        ("finished", &done, &href(last, Portion::Done)),
+        ("waiting", &committed, &href(last, Portion::Committed)),
     ]);
     let drawing = html! {
         (plot.draw("Velocity", ends, marks))
@@ -146,50 +160,51 @@ pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Mar
     chart("Velocity", caption, drawing)
 }
 
-pub(super) fn releases(visit: &Visit, releases: &[Readiness], total: usize) -> Markup {
+pub(super) fn releases(visit: &Visit, dashboard: &Dashboard) -> Markup {
+    let Dashboard {
+        releases,
+        release_figures,
+        total_releases,
+        ..
+    } = dashboard;
     if releases.is_empty() {
         return awaited("Release readiness", "No open work names a release.");
     }
     let caption = html! {
-        (text::count(total, "release"))
+        (text::count(*total_releases, "release"))
         " with open work"
-        @if total > releases.len() { "; these " (releases.len()) " are due first" }
-        "."
+        @if *total_releases > releases.len() { "; these " (releases.len()) " are due first" }
+        ". "
+        a href=(visit.href("/timeline", &[])) { "See the timeline" }
     };
     let list = html! {
-        @for each in releases { (release(visit, each)) }
+        @for (each, figures) in releases.iter().zip(release_figures) { (release(visit, each, figures)) }
     };
     chart("Release readiness", caption, list)
 }
 
-fn release(visit: &Visit, release: &Readiness) -> Markup {
+fn release(visit: &Visit, release: &Readiness, figures: &Figures) -> Markup {
     let Readiness {
         name,
-        open,
         blocked,
         bugs_and_incidents,
         forecast,
         ..
     } = release;
-    let started = open
-        .iter()
-        .filter(|card| card.category == Category::InProgress)
-        .count();
-    let done = forecast.done.unwrap_or(0);
-    let total = done + forecast.remaining;
+    let figure = |portion| Figure::of(figures, portion);
     let is_partly_seen = forecast.undated == Some(Undated::UnseenWork);
     // A share of the whole needs the whole, and must not look complete while the release is not.
     let has_share = !is_partly_seen && (release.ready || forecast.remaining > 0);
     html! {
         div.release {
             p.line {
-                a.item href=(visit.href("/items", &[("release", name)])) {
+                a.item href=(figure(Portion::All).href(visit)) {
+                    span.sr { "Release " }
                     strong { (text::shorten(name, 60)) }
                 }
                 span.muted {
-                    (done)
-                    @if has_share { " of " (total) }
-                    " done"
+                    (figure(Portion::Done).link(visit, "done"))
+                    @if has_share { " of " (figure(Portion::All).amount().items) }
                     @if let Some(due) = forecast.due { " · due " (parts::day(due)) }
                 }
                 @if is_partly_seen {
@@ -201,7 +216,7 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
                     span.flag.bad { (text::count(days, "day")) " late" }
                 }
             }
-            @if has_share { (parts::progress(done as f64, started as f64, total as f64)) }
+            @if has_share { (figures::progress(figures)) }
             (finish::dates(forecast))
             @if forecast.quote.is_some() {
                 p {
@@ -221,13 +236,16 @@ fn release(visit: &Visit, release: &Readiness) -> Markup {
                 }
             }
             @if blocked.len() > MOST_BLOCKED {
-                p.muted { "and " (blocked.len() - MOST_BLOCKED) " more blocked" }
+                p { (figure(Portion::Blocked).link(visit, "blocked in all")) }
             }
-            @for bug in bugs_and_incidents.iter().take(2) {
+            @for bug in bugs_and_incidents.iter().take(MOST_BUGS) {
                 p.line {
                     (parts::item_link(&bug.key, &bug.title))
                     span.flag.warn { (bug.item_type) }
                 }
+            }
+            @if bugs_and_incidents.len() > MOST_BUGS {
+                p { "More are among " (figure(Portion::Open).link(visit, "left")) }
             }
         }
     }

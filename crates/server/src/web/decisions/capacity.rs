@@ -10,8 +10,8 @@ use serde::Deserialize;
 use super::frame::{self, CAPACITY};
 use super::subject::{self, Subject};
 use crate::http::problem::Answer;
-use crate::web::parts;
 use crate::web::visit::Visit;
+use crate::web::{advice, parts};
 
 /// On each side of a line.
 const MOST_ROWS: usize = 50;
@@ -41,7 +41,7 @@ async fn content(visit: &Visit) -> Result<Markup> {
     let capacity = &insight.answer;
     let chosen = capacity.sprint.clone().map(Subject::Sprint);
     Ok(html! {
-        (frame::unseen(visit, &insight.unseen))
+        (advice::unseen(visit, &insight.unseen))
         (choices(chosen.as_ref()))
         (summary(capacity, &visit.calendar()?))
         @match &chosen {
@@ -93,7 +93,7 @@ fn summary(capacity: &Capacity, calendar: &Calendar) -> Markup {
                     }
                 }
                 @for (place, line) in capacity.figures().lines().enumerate() {
-                    p.lead[place == 0].muted[place > 0] { (parts::with_code(line)) }
+                    p.lead[place == 0].muted[place > 0] { (advice::note(line)) }
                 }
                 @for note in capacity.notes(|time| calendar.date(time)) {
                     p.muted { (note) }
@@ -162,7 +162,9 @@ fn rows(visit: &Visit, items: &[ItemSummary]) -> Markup {
     html! {
         @for item in items.iter().take(MOST_ROWS) { (frame::row(visit, item, None)) }
         @if items.len() > MOST_ROWS {
-            li.muted { "and " (items.len() - MOST_ROWS) " more" }
+            li.muted {
+                a href=(visit.href("/backlog", &[])) { "The backlog has the other " (items.len() - MOST_ROWS) }
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ use super::subject::{self, Subject};
 use crate::http::problem::Answer;
 use crate::web::analysis::Patience;
 use crate::web::visit::Visit;
-use crate::web::{finish, parts};
+use crate::web::{advice, finish, parts};
 
 /// Only the names of the releases are wanted, and Today has usually worked those out.
 const PATIENCE: Patience = Patience::Brief(Duration::from_secs(2));
@@ -100,7 +100,7 @@ async fn content(visit: &Visit) -> Result<Markup> {
         (chooser(Some(&subject)))
         @match &cut {
             Some(cut) => div.halves {
-                div.stack { (advice(visit, cut, &subject, &choices)) (spared(visit, cut)) }
+                div.stack { (verdict(visit, cut, &subject, &choices)) (spared(visit, cut)) }
                 div.stack { (supposition) }
             },
             None => div.narrow { (supposition) },
@@ -136,7 +136,7 @@ fn another_release(visit: &Visit) -> Markup {
     }
 }
 
-fn advice(visit: &Visit, cut: &Cut, subject: &Subject, choices: &Choices) -> Markup {
+fn verdict(visit: &Visit, cut: &Cut, subject: &Subject, choices: &Choices) -> Markup {
     let goal = wording::goal_of_cut(subject.release().as_deref());
     let keys = text::list(cut.cut.iter().map(|item| &item.key));
     let date = choices.date_for(subject).map(|date| date.to_string());
@@ -252,7 +252,7 @@ async fn outlook(visit: &Visit, subject: &Subject, choices: &Choices) -> Result<
         ..
     } = &insight.answer;
     Ok(html! {
-        (frame::unseen(visit, &insight.unseen))
+        (advice::unseen(visit, &insight.unseen))
         h3 {
             @if without.is_empty() { "With nothing taken out" } @else { "Without " (text::list(without)) }
         }

@@ -2,13 +2,13 @@
 
 use maud::{Markup, html};
 use scrumline_core::insight::ItemSummary;
-use scrumline_core::team::{Team, Unseen};
+
 use scrumline_core::{Error, ErrorKind, Result};
 
 use crate::http::problem::Answer;
 use crate::web::page::Page;
-use crate::web::visit::{Visit, address_for};
-use crate::web::{parts, switcher};
+use crate::web::visit::Visit;
+use crate::web::{advice, parts, switcher};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Tab {
@@ -57,8 +57,7 @@ impl Tab {
         if visit.team.is_some() {
             return self.show(visit, content).await;
         }
-        visit.project()?;
-        visit.show(&self.page(visit, self.choice_of(&visit.teams_in_address()?)))
+        visit.show(&self.page(visit, switcher::offer(visit, self.path)?))
     }
 
     fn page(self, visit: &Visit, content: Markup) -> Page {
@@ -77,20 +76,6 @@ impl Tab {
         };
         Page::new(CAPACITY.path, self.name, content)
     }
-
-    fn choice_of(self, teams: &[Team]) -> Markup {
-        html! {
-            section.panel.tile.narrow {
-                h2 { "Choose a team" }
-                p.muted { "This advice is learned from one team's own work." }
-                nav.actions aria-label="Whose decisions" {
-                    @for team in teams {
-                        a.button href=(address_for(team, self.path)) { (switcher::name(team)) }
-                    }
-                }
-            }
-        }
-    }
 }
 
 /// A tool's reason for having no answer, said within the page so that its forms stay. A failure is passed on.
@@ -99,21 +84,8 @@ pub(super) fn explained(error: Error) -> Result<Markup> {
         return Err(error);
     }
     Ok(html! {
-        p.callout.warn role="note" {
-            strong { (error.message) "." }
-            @if let Some(hint) = &error.hint { " " (parts::with_code(hint)) "." }
-        }
+        p.callout.warn role="note" { (advice::failure(&error)) }
     })
-}
-
-/// What an answer could not see, unless the head of the page says so already.
-pub(super) fn unseen(visit: &Visit, unseen: &Unseen) -> Markup {
-    let is_new = |note: &&str| visit.status.unseen.notes().all(|known| known != *note);
-    html! {
-        @for note in unseen.notes().filter(is_new) {
-            p.callout.warn role="note" { (parts::with_code(note)) }
-        }
-    }
 }
 
 /// One entry of a list of `lines`.

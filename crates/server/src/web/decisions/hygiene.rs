@@ -4,15 +4,21 @@ use maud::{Markup, html};
 use scrumline_api::insight::{GetHygiene, HygieneReport};
 use scrumline_core::insight::Finding;
 use scrumline_core::{Result, text};
+use serde::Deserialize;
 
 use super::frame::{self, HYGIENE};
 use crate::http::problem::Answer;
-use crate::web::parts;
 use crate::web::visit::Visit;
+use crate::web::{advice, parts};
 
 const MOST_OF_A_KIND: usize = 25;
 const WHAT_IS_CHECKED: &str = "Open work is checked for missing estimates and descriptions, size, \
     likely duplicates, finished parents, and being long untouched.";
+
+#[derive(Deserialize)]
+struct Choices {
+    most: Option<usize>,
+}
 
 pub(in crate::web) async fn page(mut visit: Visit) -> Answer {
     visit.settle_on_a_team().await?;
@@ -20,16 +26,16 @@ pub(in crate::web) async fn page(mut visit: Visit) -> Answer {
 }
 
 async fn content(visit: &Visit) -> Result<Markup> {
-    let wanted = GetHygiene {
-        limit: Some(MOST_OF_A_KIND),
-    };
+    let Choices { most } = visit.query()?;
+    let most = most.unwrap_or(MOST_OF_A_KIND).max(1);
+    let wanted = GetHygiene { limit: Some(most) };
     let insight = match visit.call(wanted).await {
         Ok(insight) => insight,
         Err(error) => return frame::explained(error),
     };
     let HygieneReport { findings, total } = &insight.answer;
     Ok(html! {
-        (frame::unseen(visit, &insight.unseen))
+        (advice::unseen(visit, &insight.unseen))
         @if *total == 0 {
             (parts::empty("Nothing to put right was found.", WHAT_IS_CHECKED))
         } @else {
@@ -37,9 +43,8 @@ async fn content(visit: &Visit) -> Result<Markup> {
                 p.muted {
                     (text::count(*total, "thing")) " to put right before refinement."
                     @if *total > findings.len() {
-                        " These are the first " (MOST_OF_A_KIND) " of each kind, and "
-                        code { "scrumline hygiene --limit " (total) }
-                        " lists them all."
+                        " These are the first " (most) " of each kind. "
+                        a href=(visit.href(HYGIENE.path, &[("most", &most.saturating_mul(4).to_string())])) { "Show more" }
                     }
                 }
                 @for alike in findings.chunk_by(|a, b| a.kind == b.kind) { (panel(visit, alike)) }

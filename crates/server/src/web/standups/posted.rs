@@ -17,7 +17,8 @@ use crate::web::visit::{Visit, address_for};
 use crate::web::{message, parts};
 
 const PATH: &str = "/standups/posted";
-const WHAT_IS_KEPT: &str = "Each report is kept when it is posted. `scrumline standup --at TIME` works out one that was not.";
+const WHAT_IS_KEPT: &str =
+    "Each report is kept when it is posted.  Choose one of the days beside this.";
 const HOW_TO_GIVE_A_CHANNEL: &str =
     "Start the server with a chat channel, such as `SLACK_WEBHOOK_URL`, to post from here.";
 

@@ -1,171 +1,129 @@
-//! The call on each running sprint, and why.
+//! The call on each running sprint, and why. Where there is no forecast, it is the standup's.
 
 use maud::{Markup, html};
-use scrumline_api::insight::Dashboard;
-use scrumline_core::insight::{Amount, BurnUp, Call, Forecast, RiskKind};
-use scrumline_core::team::{Team, Unseen};
+use scrumline_api::insight::{CountedSprint, Dashboard};
+use scrumline_core::insight::{Call, Figures, Forecast, Portion};
+use scrumline_core::standup::Health;
+use scrumline_core::team::Team;
 use scrumline_core::{Calendar, text};
 
+use crate::web::figures::{self, Figure};
 use crate::web::parts;
+use crate::web::sprints::header;
 use crate::web::visit::Visit;
 
-pub(super) fn panels(
-    visit: &Visit,
-    dashboard: &Dashboard,
-    unseen: &Unseen,
-    calendar: &Calendar,
-) -> Markup {
-    let burn_ups = dashboard.metrics.burn_ups.iter();
-    let forecasts: Vec<_> = burn_ups
-        .filter_map(|it| Some((it, it.forecast.as_ref()?)))
-        .collect();
-    let burn_ups = dashboard.metrics.burn_ups.iter();
-    let ended: Vec<_> = burn_ups.filter(|it| it.end < visit.now()).collect();
-    // A sprint that is under way and holds work lacks a forecast for no other reason.
-    let holds_work = |it: &BurnUp| it.series.last().is_some_and(|now| now.scope > 0.0);
-    let is_partly_seen = unseen.hides_flow()
-        || (!unseen.is_empty() && dashboard.metrics.burn_ups.iter().any(holds_work));
-    html! {
-        @for (burn_up, forecast) in &forecasts { (sprint(visit, burn_up, forecast, calendar)) }
-        @for burn_up in &ended { (past_its_end(visit, burn_up)) }
-        @if forecasts.is_empty() && ended.is_empty() {
-            @if is_partly_seen { (partly_seen()) } @else { (without_sprint(visit, dashboard)) }
-        }
-    }
-}
-
-fn partly_seen() -> Markup {
-    html! {
-        section.panel.health aria-label="Health" {
-            div {
-                h2 { (parts::call(Call::Unknown)) }
-                p.lead { "Not all of the team's work can be seen." }
-            }
-        }
-    }
-}
-
-fn past_its_end(visit: &Visit, burn_up: &BurnUp) -> Markup {
-    let name = burn_up.name.as_str();
-    html! {
-        section.panel.health aria-label={ "Health of " (name) } {
-            div {
-                h2 {
-                    span.call.warn { "Past its end" }
-                    a href=(visit.href("/board", &[("sprint", name)])) { (text::shorten(name, 80)) }
-                }
-                @if let Some(now) = burn_up.series.last() {
-                    p.lead { (now.done) " of " (now.scope) " " (burn_up.unit.noun(now.scope)) " done." }
-                }
-                p.muted { "It has not been closed, and has no time left to forecast." }
-            }
-        }
-    }
-}
-
-fn sprint(visit: &Visit, burn_up: &BurnUp, forecast: &Forecast, calendar: &Calendar) -> Markup {
-    let name = forecast.name.as_str();
-    let holds = &forecast.holds;
-    let unit = forecast.unit;
-    let progress = parts::progress(
-        holds.done.number(unit),
-        holds.in_progress.number(unit),
-        holds.held().number(unit),
-    );
-    let days_left =
-        calendar.working_days_after(calendar.date(visit.now()), calendar.date(burn_up.end));
-    let figure = |amount: Amount, progress, words| {
-        let href = visit.href("/items", &[("sprint", name), ("progress", progress)]);
-        let number = amount.number(unit);
-        html! {
-            a.figure href=(href) {
-                strong { (number) }
-                span { (unit.noun(number)) " " (words) }
-            }
-        }
+pub(super) fn panels(visit: &Visit, dashboard: &Dashboard, calendar: &Calendar) -> Markup {
+    let forecast_of = |counted: &CountedSprint| {
+        let mut burn_ups = dashboard.metrics.burn_ups.iter();
+        burn_ups
+            .find(|it| it.id == counted.sprint.id)?
+            .forecast
+            .as_ref()
     };
     html! {
-        section.panel.health aria-label={ "Health of " (name) } {
+        @for counted in &dashboard.sprints { (sprint(visit, counted, forecast_of(counted), calendar)) }
+        @if let Some(health) = &dashboard.flow_health { (without_sprint(visit, dashboard, health)) }
+    }
+}
+
+fn sprint(
+    visit: &Visit,
+    counted: &CountedSprint,
+    forecast: Option<&Forecast>,
+    calendar: &Calendar,
+) -> Markup {
+    let CountedSprint {
+        sprint,
+        figures,
+        health,
+        ..
+    } = counted;
+    let figure = |portion| Figure::of(figures, portion);
+    let by_forecast = forecast.map(|it| (it.call, &it.reason));
+    let judged = by_forecast.or(health.as_ref().map(|it| (it.call, &it.reason)));
+    let is_past_its_end = sprint.end.is_some_and(|end| end < visit.now());
+    html! {
+        section.panel.health id={ "health-" (sprint.id) } aria-label={ "Health of " (sprint.name) } {
             div {
                 h2 {
-                    (parts::call(forecast.call))
-                    a href=(visit.href("/board", &[("sprint", name)])) { (text::shorten(name, 80)) }
-                }
-                p.lead { (parts::capitalised(&forecast.reason)) "." }
-                p.muted {
-                    (text::count(days_left, "working day"))
-                    " left"
-                    @if holds.added.items > 0 {
-                        "; "
-                        (holds.added.words(unit))
-                        " added since the start"
+                    @if is_past_its_end {
+                        span.call.warn { "Past its end" }
+                    } @else if let Some((call, _)) = judged {
+                        (parts::call(call))
                     }
-                    "."
+                    (header::name(visit, sprint))
+                }
+                @if let Some(goal) = &sprint.goal {
+                    p.goal { (text::shorten(goal, 300)) }
+                }
+                @if let Some((_, reason)) = judged {
+                    p.lead { (parts::capitalised(reason)) "." }
+                }
+                p.muted {
+                    (header::dates(sprint, visit.now(), calendar))
+                    @if figure(Portion::Added).amount().items > 0 {
+                        " · " (figure(Portion::Added).link(visit, "added since the start"))
+                    }
+                    (blockers(visit, figures))
                 }
             }
             div {
                 div.figures {
-                    (figure(holds.done, "done", "done"))
-                    (figure(holds.in_progress, "in_progress", "started"))
-                    (figure(holds.not_started, "proposed", "to do"))
+                    (figure(Portion::Done).large(visit, "done"))
+                    (figure(Portion::InProgress).large(visit, "started"))
+                    (figure(Portion::NotStarted).large(visit, "to do"))
                 }
-                (progress)
+                (figures::progress(figures))
             }
         }
     }
 }
 
-fn without_sprint(visit: &Visit, Dashboard { metrics, risks, .. }: &Dashboard) -> Markup {
-    let blocked = risks
-        .iter()
-        .filter(|risk| risk.reasons.iter().any(|it| it.kind == RiskKind::Blocked))
-        .count();
-    let (started, proposed) = metrics
-        .cumulative_flow
-        .last()
-        .map_or((0, 0), |day| (day.in_progress, day.proposed));
-    let figure = |count: usize, progress, words| {
-        html! {
-            a.figure href=(visit.href("/items", &[("progress", progress)])) {
-                strong { (count) }
-                span { (words) }
-            }
-        }
-    };
+fn blockers(visit: &Visit, figures: &Figures) -> Markup {
+    let blocked = Figure::of(figures, Portion::Blocked);
     html! {
-        section.panel.health aria-label="Health" {
+        @if blocked.amount().items > 0 { " · " (blocked.link(visit, "blocked or silent")) }
+    }
+}
+
+fn without_sprint(
+    visit: &Visit,
+    Dashboard { metrics, flow, .. }: &Dashboard,
+    health: &Health,
+) -> Markup {
+    let figure = |portion| Figure::of(flow, portion);
+    let open = flow.amount(Portion::InProgress) + flow.amount(Portion::NotStarted);
+    let is_idle = open.items == 0 && health.call == Call::Unknown && visit.status.unseen.is_empty();
+    html! {
+        section #health .panel.health aria-label="Health" {
             div {
-                h2 {
-                    @if started + proposed == 0 {
-                        "No open work"
-                    } @else if blocked == 0 {
-                        "Nothing is blocked"
-                    } @else {
-                        (text::count(blocked, "item")) " blocked"
-                    }
-                }
-                @if let Some(pace) = metrics.weekly_throughput() {
-                    p.lead { "The team finishes about " (pace) " items a week." }
+                @if is_idle {
+                    h2 { "No open work" }
+                } @else {
+                    h2 { (parts::call(health.call)) }
+                    p.lead { (parts::capitalised(&health.reason)) "." }
                 }
                 p.muted {
+                    @if let Some(pace) = metrics.weekly_throughput() {
+                        "The team finishes about " (pace) " items a week. "
+                    }
                     @if visit.team.as_ref().is_some_and(Team::is_kanban) {
-                        "The team works without sprints. "
+                        "It works without sprints. "
                     } @else {
-                        "There is no running sprint with dates and work to forecast. "
+                        "No sprint is running. "
                     }
                     a href=(visit.href("/backlog", &[])) {
-                        @if visit.can_edit() {
-                            "Add and plan work in the backlog"
-                        } @else {
-                            "See the backlog"
-                        }
+                        @if visit.can_edit() { "Add and plan work in the backlog" } @else { "See the backlog" }
                     }
                     "."
                 }
             }
             div.figures {
-                (figure(started, "in_progress", "in progress"))
-                (figure(proposed, "proposed", "not started"))
+                @if figure(Portion::Blocked).amount().items > 0 {
+                    (figure(Portion::Blocked).large(visit, "blocked or silent"))
+                }
+                (figure(Portion::InProgress).large(visit, "in progress"))
+                (figure(Portion::NotStarted).large(visit, "not started"))
             }
         }
     }

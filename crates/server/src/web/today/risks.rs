@@ -1,15 +1,18 @@
 //! The top risks, and why they matter.
 
 use maud::{Markup, html};
-use scrumline_api::insight::Dashboard;
+use scrumline_api::insight::{Dashboard, GetRisks, Risks};
 use scrumline_core::insight::{Risk, wording};
-use scrumline_core::text;
+use scrumline_core::{Result, text};
 
-use crate::web::parts;
+use crate::http::problem::Answer;
+use crate::web::page::Page;
+use crate::web::pager::Pager;
 use crate::web::visit::Visit;
+use crate::web::{advice, parts};
 
 const TOP: usize = 5;
-const MOST: usize = 50;
+const A_PAGE: usize = 50;
 
 pub(super) fn panel(
     visit: &Visit,
@@ -17,28 +20,54 @@ pub(super) fn panel(
     Dashboard {
         risks, total_risks, ..
     }: &Dashboard,
-    shows_all: bool,
 ) -> Markup {
-    let shown = &risks[..risks.len().min(if shows_all { MOST } else { TOP })];
     html! {
         section #risks .panel.flush {
             div.bar {
                 h2 { "Top risks" }
                 span.spring {}
-                @if shown.len() < *total_risks {
-                    @if shows_all {
-                        span.muted { (shown.len()) " of " (total_risks) }
-                    } @else {
-                        a href=(visit.href("/", &[("all_risks", "true")])) { "All " (total_risks) }
-                    }
+                @if *total_risks > TOP {
+                    a href=(visit.href("/risks", &[])) { (text::count(*total_risks, "risk")) " in all" }
                 }
             }
-            @if shown.is_empty() {
-                p.none { (wording::no_risks(subject)) }
+            (list(visit, subject, &risks[..risks.len().min(TOP)]))
+        }
+    }
+}
+
+pub(in crate::web) async fn page(visit: Visit) -> Answer {
+    visit.show_shared(all(&visit)).await
+}
+
+async fn all(visit: &Visit) -> Result<Page> {
+    let pager = Pager::of(visit, A_PAGE)?;
+    let wanted = GetRisks {
+        limit: Some(pager.end()),
+        ..GetRisks::default()
+    };
+    let insight = visit.call(wanted).await?;
+    let Risks { risks, total } = &insight.answer;
+    let content = html! {
+        (parts::head("Risks", html! {}))
+        (advice::unseen(visit, &insight.unseen))
+        section #risks .panel.flush.narrow {
+            div.bar {
+                h2 { (text::count(*total, "risk")) ", biggest first" }
             }
-            ol.risks {
-                @for each in shown { (risk(visit, each)) }
-            }
+            (list(visit, &insight.subject(), pager.rows(risks)))
+        }
+        (pager.links(visit, *total))
+    };
+    Ok(Page::new("/", "Risks", content))
+}
+
+fn list(visit: &Visit, subject: &str, risks: &[Risk]) -> Markup {
+    html! {
+        @if risks.is_empty() {
+            p.none { (wording::no_risks(subject)) }
+        }
+        ol.risks {
+            @for each in risks { (risk(visit, each)) }
         }
     }
 }
@@ -46,7 +75,7 @@ pub(super) fn panel(
 fn risk(visit: &Visit, risk: &Risk) -> Markup {
     let why = parts::capitalised(&text::shorten(&risk.why, 400));
     html! {
-        li {
+        li id={ "risk-" (risk.item.key) } {
             div.line {
                 (parts::item_link(&risk.item.key, &risk.item.title))
                 span
