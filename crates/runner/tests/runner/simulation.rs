@@ -204,7 +204,7 @@ fn good_stories_land_through_pull_requests_without_a_ruling() {
             }
         ) > 0.75
     );
-    assert!(with("no required checks", ForgeOdds::default()) > 0.5);
+    assert!(with("no required checks", ForgeOdds::default()) > 0.85);
 }
 
 #[test]

@@ -38,7 +38,7 @@ const NPM: Project = Project {
         echo '{"name": "shop", "version": "1.0.0", "scripts": {"test": "node test/index.js"}}' > package.json
         echo 'require("fs").readdirSync(__dirname).forEach((file) => require(`./${file}`));' > test/index.js
         echo 'const test = require("node:test"), assert = require("assert"), fs = require("fs");
-        test("the logo is there", () => assert.equal(fs.readFileSync("assets/logo.bin", "utf8"), "logo\n"));
+        test("the logo is there", () => assert.equal(fs.readFileSync("assets/logo.bin", "utf8").trim(), "logo"));
         test("timing", () => assert.ok(Math.random() >= 0.1));' > test/shop.js"#,
     packages: r#"npm install --no-audit --no-fund ms semver
         echo 'require("node:test")("packages", () => require("assert").ok(require("semver").gt("1.1.0", "1.0.0") && require("ms")("1s")));' > test/packages.js"#,
