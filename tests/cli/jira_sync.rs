@@ -119,6 +119,13 @@ fn an_interrupted_sync_resumes_and_misses_nothing() {
     let listed = sandbox.json(&["list", "--all"]);
     let kept = keys(&listed["items"]);
     assert_eq!(kept.len(), 300);
+    let report = &sandbox.json(&["standup", "--offline"])["reports"][0];
+    let said = report["text"].as_str().unwrap();
+    assert_eq!(report["health"]["call"], "unknown");
+    assert!(
+        said.contains("has not finished") && !said.contains("holds no work"),
+        "{said}"
+    );
 
     jira.recover();
     jira.take_requests();

@@ -110,8 +110,12 @@ impl Sandbox {
     }
 
     pub fn serve_at(&self, args: &[&str], address: &str) -> Served {
+        Self::serve_by(self.local_command(&[args, &["--json", "--listen", address]].concat()))
+    }
+
+    /// `command` must start a server with `--json`.
+    pub fn serve_by(mut command: Command) -> Served {
         let log = NamedTempFile::new().unwrap();
-        let mut command = self.local_command(&[args, &["--json", "--listen", address]].concat());
         let mut child = command
             .stdout(Stdio::piped())
             .stderr(log.reopen().unwrap())

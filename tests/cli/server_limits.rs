@@ -2,11 +2,13 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::mcp::Agent;
-use crate::served::{outcome, project};
+use crate::sandbox::Sandbox;
+use crate::served::{Served, button_of, cookie_of, eventually, outcome, project};
 
 fn nested() -> String {
     "[".repeat(100_000) + &"]".repeat(100_000)
@@ -129,4 +131,82 @@ fn in_a_plans_file() {
             (2, "bad_plan".into())
         );
     }
+}
+
+/// Under a shell's `ulimit` with these arguments.
+fn serve_under(sandbox: &Sandbox, limit: &str) -> Served {
+    let inner = sandbox.local_command(&[]);
+    let script = format!("ulimit {limit} && exec \"$0\" serve --json --listen 127.0.0.1:0");
+    let mut shell = Command::new("/bin/sh");
+    let variables = inner
+        .get_envs()
+        .filter_map(|(name, value)| Some((name, value?)));
+    shell.args(["-c", &script]).arg(inner.get_program());
+    shell
+        .current_dir(sandbox.folder())
+        .env_clear()
+        .envs(variables);
+    Sandbox::serve_by(shell)
+}
+
+#[test]
+fn a_server_that_is_short_of_files_takes_more_or_says_that_it_is_full() {
+    let sandbox = project(None);
+    let crowd = |server: &Served| {
+        Vec::from_iter((0..200).map(|_| TcpStream::connect(server.address()).unwrap()))
+    };
+    let first_line = |mut socket: &TcpStream| {
+        // One that was turned away may have been closed already.
+        let _ = socket.write_all(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n");
+        BufReader::new(socket).lines().next().unwrap().unwrap()
+    };
+
+    let server = serve_under(&sandbox, "-S -n 128");
+    assert_eq!(first_line(&crowd(&server)[199]), "HTTP/1.1 200 OK");
+
+    let server = serve_under(&sandbox, "-n 256");
+    let held = crowd(&server);
+    assert_eq!(first_line(&held[199]), "HTTP/1.1 503 Service Unavailable");
+    assert_eq!(first_line(&held[0]), "HTTP/1.1 200 OK");
+    eventually("a line in the log", || {
+        server.log().contains("turning connections away")
+    });
+    assert_eq!(server.log().matches("turning connections away").count(), 1);
+    drop(held);
+    eventually("room again", || {
+        server
+            .get("/healthz")
+            .send()
+            .is_ok_and(|it| it.status() == 200)
+    });
+}
+
+#[test]
+fn a_script_with_a_wrong_token_locks_out_nobody_at_its_address() {
+    let sandbox = project(None);
+    let token = sandbox.token("ana", "read");
+    let server = sandbox.serve();
+    let call = |token: &str| {
+        outcome(
+            server
+                .post("/api/v1/list_items")
+                .bearer_auth(token)
+                .json(&json!({})),
+        )
+        .0
+    };
+    let logged_in = cookie_of(&button_of(server.login.as_ref().unwrap()).send().unwrap());
+    let (name, _) = logged_in.split_once('=').unwrap();
+    let run_out = || {
+        server
+            .get("/")
+            .header("cookie", format!("{name}=old"))
+            .send()
+            .unwrap()
+            .status()
+    };
+    let before = run_out();
+    assert!((0..1000).any(|_| call("wrong") == 429));
+    assert_eq!(call(&token), 200);
+    assert!((0..5).all(|_| run_out() == before));
 }

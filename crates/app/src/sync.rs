@@ -16,7 +16,9 @@ mod tracker;
 mod write;
 
 pub use self::jira::is_set_up as is_jira_set_up;
-pub(crate) use self::jira::{TOKEN as JIRA_TOKEN, URL as JIRA_URL, is_ours as is_from_jira};
+pub(crate) use self::jira::{
+    TOKEN as JIRA_TOKEN, URL as JIRA_URL, has_read_for_a_report, is_ours as is_from_jira,
+};
 pub use self::named::{every_mirror, is_lacking};
 pub(crate) use self::named::{require_source, source_in, source_of};
 pub(crate) use self::refresh::refresh;

@@ -15,6 +15,7 @@ pub mod log;
 pub(crate) mod pool;
 pub(crate) mod problem;
 mod queue;
+mod room;
 mod schedule;
 pub(crate) mod site;
 
@@ -79,6 +80,7 @@ impl Server {
             site,
             ..
         } = self;
+        let room = room::Room::claim();
         let app = App::start(workspace.clone(), project.clone(), site);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(2)
@@ -95,6 +97,7 @@ impl Server {
             let serving = tokio::spawn(connections::serve(
                 listener,
                 routes(app.clone()),
+                room,
                 PATIENCE,
                 app.live.closed(),
             ));

@@ -129,3 +129,20 @@ pub(super) fn lacks_boards(tx: &Reader, projects: &[ProjectKey], teams: &[Team])
         .filter(|team| projects.contains(&team.project.key));
     Ok(at_home.any(lacks_board))
 }
+
+/// For a mirror that is not whole: whether a standup has read what it needs of the team's work there.
+pub(crate) fn has_read_for_a_report(
+    tx: &Reader,
+    team: &Team,
+    project: &ProjectKey,
+) -> Result<bool> {
+    let Some(coverage) = facts::get::<Coverage>(tx, project)? else {
+        return Ok(false);
+    };
+    if coverage.is_reported || !coverage.searched.is_empty() {
+        return Ok(true);
+    }
+    let known = boards::load(tx)?;
+    let kept = team.board.as_ref().and_then(|board| known.get(&board.id));
+    Ok(kept.is_some_and(|kept| kept.progress.contains_key(project)))
+}

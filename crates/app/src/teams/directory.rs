@@ -278,6 +278,8 @@ impl Directory {
         let Some(state) = sync::mirror_state(tx, project)? else {
             return Ok(Vec::new());
         };
+        let is_cut_short = !state.complete && !sync::has_read_for_a_report(tx, team, project)?;
+        let cut_short = is_cut_short.then(|| Gap::of_unfinished_sync(project));
         let keys = state.unread.iter().map(|(key, _)| key);
         let keys = Vec::from_iter(self.work(tx, team)?.among(tx, keys)?);
         let glimpsed = state.unread.into_iter().filter_map(|(_, glimpse)| glimpse);
@@ -286,7 +288,11 @@ impl Directory {
             (!keys.is_empty()).then(|| Gap::of_unread(project, &state.source, &keys, &glimpsed));
         let shortfalls = state.shortfalls.into_iter();
         let shortfalls = shortfalls.map(|shortfall| Gap::of_shortfall(project, shortfall));
-        Ok(unread.into_iter().chain(shortfalls).collect())
+        Ok(cut_short
+            .into_iter()
+            .chain(unread)
+            .chain(shortfalls)
+            .collect())
     }
 
     /// The open work of a project that has several teams, and that none of them has.

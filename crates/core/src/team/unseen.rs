@@ -269,6 +269,19 @@ impl Gap {
         Self::new(GapKind::UnmirroredProject, Some(project), note, hides)
     }
 
+    /// A mirror that holds whatever happened to be read before its first sync stopped.
+    pub fn of_unfinished_sync(project: &ProjectKey) -> Self {
+        let note = format!(
+            "The first sync of {project} has not finished, so any of its work may be missing. \
+             Run `scrumline sync --project {project}` to read the rest."
+        );
+        let hides = Hidden::Work {
+            is_open: true,
+            sprints: None,
+        };
+        Self::new(GapKind::UnmirroredProject, Some(project), note, hides)
+    }
+
     /// `count` of the items on a team's board, of which some or all were `glimpsed`.
     pub fn of_members(
         team: &Team,

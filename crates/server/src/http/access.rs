@@ -65,15 +65,18 @@ impl App {
             Error::refused(Code::NoToken, "This needs a token")
                 .hint("Send `Authorization: Bearer TOKEN`; `scrumline token create NAME --scope read` makes one")
         })?;
+        // Someone whose login has run out must be shown the way in, whoever else is behind the same proxy.
+        let is_counted = matches!(credential, Credential::Bearer(_));
         let caller = self
             .pool
             .run(WorkQueue::Read, None, move |session| match credential {
                 Credential::Bearer(token) => tokens::bearer(session, &token),
                 Credential::Cookie(cookie) => login::caller(session, &cookie),
             });
-        let caller = caller
-            .await
-            .map_err(|error| self.count_failure(parts, error))?;
+        let caller = match caller.await {
+            Err(error) if is_counted => return Err(self.count_failure(parts, error)),
+            caller => caller?,
+        };
         if let Some(logged) = parts.extensions.get::<LoggedActor>() {
             logged.0.get_or_init(|| caller.actor().name.clone());
         }

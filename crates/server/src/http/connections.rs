@@ -1,31 +1,37 @@
 //! Accepting connections. Unlike `axum::serve`, this drops a client that stalls in its headers or our answer.
 
+use std::io::Write;
 use std::pin::pin;
 use std::time::Duration;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
-use axum::serve::Listener;
 use hyper::Request;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
-
 use tokio_io_timeout::TimeoutWriter;
+
+use super::room::Room;
 
 /// For headers to arrive, and for a client to take more of an answer. The first is counted from the connection's start
 /// or its last answer, so it also ends an idle one.
 pub(super) const PATIENCE: Duration = Duration::from_secs(30);
 const LARGEST_HEADERS: usize = 64 * 1024;
+/// A failure to accept would otherwise come again at once.
+const AFTER_A_FAILURE: Duration = Duration::from_millis(50);
+const FULL: &[u8] =
+    b"HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
 
 /// Serves until `stop`, and then until the requests in hand are answered.
 pub(super) async fn serve(
-    mut listener: TcpListener,
+    listener: TcpListener,
     routes: Router,
+    mut room: Room,
     patience: Duration,
     stop: impl Future<Output = ()>,
 ) {
@@ -37,9 +43,21 @@ pub(super) async fn serve(
     // Each connection holds a receiver, so the channel closes when the last has ended.
     let stopping = watch::Sender::new(());
     loop {
-        let (stream, peer) = tokio::select! {
-            accepted = Listener::accept(&mut listener) => accepted,
+        let accepted = tokio::select! {
+            accepted = listener.accept() => accepted,
             () = &mut stop => break,
+        };
+        let (stream, peer) = match accepted {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                room.note_failure(&error);
+                tokio::time::sleep(AFTER_A_FAILURE).await;
+                continue;
+            }
+        };
+        let Some(place) = room.enter() else {
+            turn_away(stream);
+            continue;
         };
         // If this fails, small answers merely arrive later.
         let _ = stream.set_nodelay(true);
@@ -55,6 +73,7 @@ pub(super) async fn serve(
         let mut stopping = stopping.subscribe();
         // Errors are dropped: they only say that the client has gone.
         tokio::spawn(async move {
+            let _place = place;
             let mut connection = pin!(connection);
             tokio::select! {
                 _ = &mut connection => return,
@@ -68,6 +87,14 @@ pub(super) async fn serve(
     stopping.closed().await;
 }
 
+/// Without waiting for its request, which would hold the file that is to be spared.
+fn turn_away(stream: TcpStream) {
+    // A client that has gone needs no answer.
+    let _ = stream
+        .into_std()
+        .and_then(|mut stream| stream.write_all(FULL));
+}
+
 #[cfg(test)]
 mod tests {
     use std::convert::Infallible;
@@ -76,7 +103,6 @@ mod tests {
     use axum::routing::get;
     use futures_util::{StreamExt, stream};
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
-    use tokio::net::TcpStream;
 
     use super::*;
 
@@ -86,7 +112,13 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         let routes = Router::new().fallback(move || tokio::time::sleep(2 * patience));
-        tokio::spawn(serve(listener, routes, patience, std::future::pending()));
+        tokio::spawn(serve(
+            listener,
+            routes,
+            Room::of_size(9),
+            patience,
+            std::future::pending(),
+        ));
         for (sent, is_answered) in [
             ("", false),
             ("GET / HTTP/1.1\r\nHost: loc", false),
@@ -125,7 +157,13 @@ mod tests {
         let routes = Router::new()
             .route("/endless", get(endless))
             .route("/quiet", get(quiet));
-        tokio::spawn(serve(listener, routes, patience, std::future::pending()));
+        tokio::spawn(serve(
+            listener,
+            routes,
+            Room::of_size(9),
+            patience,
+            std::future::pending(),
+        ));
 
         let mut stalled = TcpStream::connect(address).await.unwrap();
         stalled

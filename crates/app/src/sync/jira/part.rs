@@ -376,6 +376,7 @@ impl<'a> Part<'a> {
             return self.run.finish(
                 |coverage| {
                     coverage.cursor = cursor;
+                    coverage.is_reported = true;
                     coverage.searched.extend(scope.sprints());
                 },
                 |_| Ok(()),

@@ -34,6 +34,9 @@ pub(super) struct Coverage {
     /// The Epics of which Jira would not say, when last asked, whether they have children in other projects.
     #[serde(default)]
     pub unchecked_epics: BTreeSet<Key>,
+    /// A standup has read all that it needed of the whole project.
+    #[serde(default)]
+    pub is_reported: bool,
     /// `None` until a whole sync has also read the project's boards.
     #[serde(default)]
     pub whole: Option<WholeSync>,

@@ -140,6 +140,7 @@ impl Contact {
                 searched: BTreeSet::new(),
                 unread: Vec::new(),
                 unchecked_epics: BTreeSet::new(),
+                is_reported: false,
                 whole: None,
             },
         };
