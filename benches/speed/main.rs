@@ -11,6 +11,7 @@ mod http;
 mod import;
 mod install;
 mod jira;
+mod links;
 mod load;
 mod mcp;
 mod operations;
@@ -26,13 +27,14 @@ use self::figures::Targets;
 
 type Part = (&'static str, fn(&mut Targets));
 
-const PARTS: [Part; 10] = [
+const PARTS: &[Part] = &[
     ("sqlite", everyday::on_sqlite),
     ("postgres", everyday::on_postgres),
     ("remote", remote::measure),
     ("peers", peers::compare),
     ("load", load::measure),
     ("import", import::measure),
+    ("links", links::measure),
     ("jira", jira::measure),
     ("company", company::measure),
     ("company_pages", company_pages::measure),
@@ -44,13 +46,13 @@ fn main() -> ExitCode {
         .skip(1)
         .filter(|argument| !argument.starts_with("--"))
         .collect();
-    let names = PARTS.map(|(name, _)| name);
+    let names = Vec::from_iter(PARTS.iter().map(|(name, _)| *name));
     assert!(
         chosen.iter().all(|name| names.contains(&name.as_str())),
         "the parts are {names:?}"
     );
     let mut targets = Targets::default();
-    for (name, measure) in PARTS {
+    for &(name, measure) in PARTS {
         if chosen.is_empty() || chosen.iter().any(|it| it == name) {
             println!("\n## {name}\n");
             measure(&mut targets);

@@ -1,5 +1,7 @@
 //! When work counts as blocked or silent.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -8,7 +10,7 @@ use crate::message::Line;
 use crate::pull_request::{Stage, Standing};
 use crate::text::{self, Words};
 use crate::waiting::{self, Wait};
-use crate::{Calendar, Category, History, Item, Link, Relation, Snapshot, WorkingTime};
+use crate::{Calendar, Category, History, Item, Key, Link, Relation, Snapshot, WorkingTime};
 
 /// The `[blockers]` settings. Hours are counted on working days only.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema, Serialize)]
@@ -198,11 +200,12 @@ impl BlockerRules {
             let mut waiting: Vec<Wait> = self.waiting_on(item, snapshot).collect();
             waiting.sort_by_key(|wait| wait.is_unseen);
             if !waiting.is_empty() {
+                let holding = HashSet::<&Key>::from_iter(waiting.iter().map(|wait| &wait.key));
                 let is_waiting = |item: &Item| {
                     item.category() == Category::InProgress
                         && self
                             .blocking_links(item)
-                            .any(|link| waiting.iter().any(|wait| wait.key == link.key))
+                            .any(|link| holding.contains(&link.key))
                 };
                 return history
                     .since(is_waiting)

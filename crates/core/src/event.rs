@@ -206,7 +206,12 @@ impl Change {
             Self::Sprints { from, .. } => item.sprints.clone_from(from),
             Self::Flagged => item.flagged = false,
             Self::Unflagged => item.flagged = true,
-            Self::Linked { relation, key } => item.links.retain(|link| !link.is(relation, key)),
+            Self::Linked { relation, key } => {
+                // The latest link is most often the last, which matters where there are thousands.
+                if let Some(place) = item.links.iter().rposition(|link| link.is(relation, key)) {
+                    item.links.remove(place);
+                }
+            }
             Self::Unlinked { relation, key } => {
                 item.links.push(Link::new(relation.clone(), key.clone()))
             }

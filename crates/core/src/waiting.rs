@@ -117,10 +117,11 @@ pub fn all(item: &Item, kinds: &[Relation], find: &impl Find) -> Result<Vec<Wait
     let open = above.iter().filter(|it| it.category().is_open());
     let is_linked =
         |item: &Item, key: &Key| blocking_links(item, kinds).any(|link| link.key == *key);
+    let own = HashSet::<&Key>::from_iter(blocking_links(item, kinds).map(|link| &link.key));
     let mut waits = Vec::new();
     for (wait, blocker) in holding([item].into_iter().chain(open), kinds, find)? {
         // Imported backlogs have parents that are blocked by their own children, who must stay free to go.
-        let family = match blocker.filter(|_| !is_linked(item, &wait.key)) {
+        let family = match blocker.filter(|_| !own.contains(&wait.key)) {
             Some(inherited) => ancestors(&inherited, find)?,
             None => Vec::new(),
         };

@@ -4,7 +4,7 @@
 //! starts and its children finish. A loop through these waits can never be worked off.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::{Code, Error, Item, Key, Result};
@@ -35,9 +35,10 @@ impl Editor<'_> {
     pub(super) fn refuse_cycles(&self, old: &Item, new: &Item) -> Result<()> {
         let is_moved = new.parent.is_some() && new.parent != old.parent;
         let rules = &self.workspace.settings.blockers;
+        let known = HashSet::<&Key>::from_iter(rules.blocking_links(old).map(|link| &link.key));
         let gained_blocker = rules
             .blocking_links(new)
-            .any(|link| rules.blocking_links(old).all(|known| known.key != link.key));
+            .any(|link| !known.contains(&link.key));
         let moments = [
             (is_moved || gained_blocker, Moment::Start(new.key.clone())),
             (is_moved, Moment::Finish(new.key.clone())),

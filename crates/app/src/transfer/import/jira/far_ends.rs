@@ -1,6 +1,6 @@
 //! A file may hold only one end of a link. The other, if it is stored, must follow.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use scrumline_core::imported_item::Known;
@@ -74,11 +74,16 @@ impl FarEnds {
 fn with_ends(known: &Known, ends: &[FarEnd]) -> Option<ImportedItem> {
     let mut imported_item = ImportedItem::of(known);
     let item = &mut imported_item.full_item.history.item;
-    for FarEnd { link, exists, at } in ends {
-        item.links.retain(|other| other != link);
-        item.links.extend(exists.then(|| link.clone()));
-        item.updated = item.updated.max(*at);
-    }
+    // Of several words on one link, the last counts.
+    let last_words = HashMap::<_, _>::from_iter(
+        ends.iter()
+            .map(|end| ((&end.link.relation, &end.link.key), end)),
+    );
+    item.links
+        .retain(|link| !last_words.contains_key(&(&link.relation, &link.key)));
+    let existing = last_words.values().filter(|end| end.exists);
+    item.links.extend(existing.map(|end| end.link.clone()));
+    item.updated = ends.iter().map(|end| end.at).fold(item.updated, Ord::max);
     item.sort_links();
     (item.links != known.baseline.item.links).then_some(imported_item)
 }
