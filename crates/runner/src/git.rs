@@ -1,6 +1,7 @@
 //! The runner's own clone of a repository. Runs read its objects, and see nothing else of it.
 
 mod changelog;
+mod closing;
 mod combine;
 mod diff;
 mod formatting;
@@ -27,6 +28,7 @@ use scrumline_core::runs::{ObjectId, Role, Timer};
 use scrumline_core::{Code, Error, Result, text};
 use scrumline_git::{Git, Output, Variables};
 
+pub(crate) use self::closing::closing_nothing;
 pub(crate) use self::land::Arriving;
 pub(crate) use self::shared_branch::refusal;
 use crate::folders::{Folders, io_error, remove_folder};
@@ -316,7 +318,8 @@ impl Repository {
         parents: impl IntoIterator<Item = &'a ObjectId>,
         message: &str,
     ) -> Result<ObjectId> {
-        let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", message, &tree.0];
+        let message = closing_nothing(message);
+        let mut arguments = vec!["commit-tree", "--no-gpg-sign", "-m", &message, &tree.0];
         for parent in parents {
             arguments.extend(["-p", &parent.0]);
         }

@@ -21,7 +21,7 @@ use crate::agent::prompt::{self, Background};
 use crate::agent::{Assignment, Supervisor};
 use crate::attempt;
 use crate::folders::io_error;
-use crate::git::{Arriving, Repository};
+use crate::git::{Arriving, Repository, closing_nothing};
 use crate::log_sender::LogSender;
 use crate::process::Launch;
 use crate::pull_requests::{Mishap, PullRequests};
@@ -100,8 +100,10 @@ impl Worker<'_> {
                 changes,
                 ..
             } if repository(name)?.settings.names_a_forge() => self.on_forge(name, |requests| {
-                let propose =
-                    |change: &StoryChange| requests.propose(self.card(&change.key), &change.commit);
+                let propose = |StoryChange { key, commit }: &StoryChange| {
+                    let issue = self.on_the_board(key)?.issue;
+                    requests.propose(self.card(key), commit, issue.as_ref())
+                };
                 changes
                     .iter()
                     .map(propose)
@@ -393,8 +395,8 @@ impl Worker<'_> {
         let values = [
             ("branch", card.branch()),
             ("base", repository.settings.branch.clone()),
-            ("title", title),
-            ("body", body),
+            ("title", closing_nothing(&title)),
+            ("body", closing_nothing(&body)),
         ];
         let fill = |word: &String| {
             values
@@ -437,16 +439,20 @@ impl Worker<'_> {
             handoff,
             rejections,
             ..
-        } = self.team.record.call(GetStoryBackground {
-            runner: self.team.runner(),
-            sprint: self.run.name().to_owned(),
-            key: card.key().clone(),
-        })?;
+        } = self.on_the_board(card.key())?;
         Ok(Background {
             goal: &self.run.backlog.goal,
             board,
             handoff,
             rejections,
+        })
+    }
+
+    fn on_the_board(&self, key: &Key) -> Result<StoryBackground> {
+        self.team.record.call(GetStoryBackground {
+            runner: self.team.runner(),
+            sprint: self.run.name().to_owned(),
+            key: key.clone(),
         })
     }
 

@@ -3,6 +3,7 @@
 mod settings;
 mod wording;
 
+use scrumline_api::runs::agents::StoryIssue;
 use scrumline_core::runs::settings::MergeStyle;
 use scrumline_core::runs::{Errand, ObjectId, Pull, Request, Stage, StoryCard, Timer};
 use scrumline_core::{Error, Result};
@@ -11,7 +12,7 @@ use scrumline_forge::landing::{
 };
 use scrumline_forge::{Cause, Failure, Writer};
 
-use crate::git::{Repository, refusal};
+use crate::git::{Repository, closing_nothing, refusal};
 use crate::scheduler::{Landing, Outcome, Sighting, Tended};
 
 /// Of more failing checks, only the names are told.
@@ -31,8 +32,13 @@ pub(crate) enum Mishap {
 
 impl PullRequests<'_> {
     /// Pushes an approved change, and opens its request unless it has one. Safe to do again at any point.
-    pub fn propose(&self, card: &StoryCard, commit: &ObjectId) -> Result<Landing, Mishap> {
-        match self.push_and_open(card, commit) {
+    pub fn propose(
+        &self,
+        card: &StoryCard,
+        commit: &ObjectId,
+        issue: Option<&StoryIssue>,
+    ) -> Result<Landing, Mishap> {
+        match self.push_and_open(card, commit, issue) {
             Err(Mishap::Other(error)) => Ok(Landing::Refused(refusal(error)?)),
             Err(Mishap::Forge(failure)) if is_a_no(&failure) => {
                 Ok(Landing::Refused(Error::from(failure).to_string()))
@@ -96,7 +102,12 @@ impl PullRequests<'_> {
         }
     }
 
-    fn push_and_open(&self, card: &StoryCard, commit: &ObjectId) -> Result<Landing, Mishap> {
+    fn push_and_open(
+        &self,
+        card: &StoryCard,
+        commit: &ObjectId,
+        issue: Option<&StoryIssue>,
+    ) -> Result<Landing, Mishap> {
         let repository = self.repository;
         let branch = card.branch();
         let base = &repository.settings.branch;
@@ -123,8 +134,8 @@ impl PullRequests<'_> {
         let pull = self.forge.open(Opening {
             branch: &branch,
             base,
-            title: &repository.subject(card)?,
-            body: &wording::body(card),
+            title: &closing_nothing(&repository.subject(card)?),
+            body: &wording::body(card, issue, repository.settings.github.is_some()),
         })?;
         Ok(Landing::Opened {
             pull,

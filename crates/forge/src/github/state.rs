@@ -184,8 +184,20 @@ impl MergeState {
             (_, "BEHIND") => Mergeability::Behind,
             // "Unstable" is a check that fails and is not required.
             (_, "CLEAN" | "HAS_HOOKS" | "UNSTABLE") => Mergeability::Ready,
+            _ if self.lacks_only_the_queue() => Mergeability::Ready,
             _ => Mergeability::Blocked,
         }
+    }
+
+    /// A queue is itself a rule that may block a plain merge. Asking to join it overrides no other.
+    fn lacks_only_the_queue(&self) -> bool {
+        let checks = self
+            .status_check_rollup
+            .as_ref()
+            .map(|it| Checks::from(it.state));
+        self.is_merge_queue_enabled
+            && checks == Some(Checks::Passing)
+            && matches!(self.review_decision, None | Some(ReviewState::Approved))
     }
 }
 
@@ -199,5 +211,29 @@ impl Context {
             summary: self.summary.filter(|summary| !summary.is_empty()),
             job: None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_that_only_the_queue_blocks_is_ready_to_join_it() {
+        let of = |has_queue: bool, checks: &str, review: Option<&str>| {
+            let state = json!({
+                "state": "OPEN", "isDraft": false, "headRefOid": "a", "timelineItems": {},
+                "mergeable": "MERGEABLE", "mergeStateStatus": "BLOCKED", "isMergeQueueEnabled": has_queue,
+                "statusCheckRollup": { "state": checks }, "reviewDecision": review,
+            });
+            MergeState::deserialize(state).unwrap().mergeability()
+        };
+        assert_eq!(of(true, "SUCCESS", None), Mergeability::Ready);
+        assert_eq!(of(false, "SUCCESS", None), Mergeability::Blocked);
+        assert_eq!(of(true, "PENDING", None), Mergeability::Blocked);
+        assert_eq!(
+            of(true, "SUCCESS", Some("REVIEW_REQUIRED")),
+            Mergeability::Blocked
+        );
     }
 }

@@ -6,6 +6,7 @@ use std::fs;
 use scrumline_core::Result;
 use scrumline_core::runs::{Convention, Diff, ObjectId, StoryCard, is_litter};
 
+use super::closing::closing_nothing;
 use super::{PATHS_AT_ONCE, Repository, succeeded};
 
 const MAY_BE_MARKER: &str = "-G^(<{7}|>{7})";
@@ -23,6 +24,8 @@ struct Commit {
     id: ObjectId,
     parents: Vec<ObjectId>,
     subject: String,
+    /// A forge would close an issue for what its message says.
+    closes_an_issue: bool,
 }
 
 impl Repository {
@@ -118,9 +121,17 @@ impl Repository {
                 .as_ref()
                 .and_then(|diff| self.resolve(&diff.commit.0)),
         )?;
-        for Commit { id, subject, .. } in commits {
+        for Commit {
+            id,
+            subject,
+            closes_an_issue,
+            ..
+        } in commits
+        {
+            let is_misworded =
+                *closes_an_issue || !convention.allows(subject) && !reworded.contains(id);
             // The remote may have refused something that only the history still holds.
-            if card.refusals > 0 || !convention.allows(subject) && !reworded.contains(id) {
+            if card.refusals > 0 || is_misworded {
                 unfit.insert(id.clone());
             }
         }
@@ -242,11 +253,12 @@ impl Repository {
             "--topo-order",
             "--reverse",
             "--no-show-signature",
-            "--format=%H%x00%P%x00%s",
+            "-z",
+            "--format=%H%n%P%n%s%n%B",
             &range,
         ])?;
-        let commits = log.lines().filter_map(|line| {
-            let mut fields = line.split('\0');
+        let commits = log.split_terminator('\0').filter_map(|entry| {
+            let mut fields = entry.splitn(4, '\n');
             Some(Commit {
                 id: ObjectId(fields.next()?.to_owned()),
                 parents: fields
@@ -255,6 +267,9 @@ impl Repository {
                     .map(|id| ObjectId(id.to_owned()))
                     .collect(),
                 subject: fields.next()?.to_owned(),
+                closes_an_issue: fields
+                    .next()
+                    .is_some_and(|message| closing_nothing(message) != message),
             })
         });
         Ok(commits.collect())

@@ -1,16 +1,18 @@
 //! What the runner writes on a forge, and how it tells a developer of a check that failed there.
 
+use scrumline_api::runs::agents::StoryIssue;
 use scrumline_core::runs::StoryCard;
 use scrumline_core::text;
 use scrumline_forge::landing::Check;
 
 use crate::excerpt::excerpt;
+use crate::git::closing_nothing;
 
 /// In characters. GitHub takes 65,536.
 const LONGEST_BRIEF: usize = 20_000;
 
-/// A pull request's description, in Markdown.
-pub(super) fn body(card: &StoryCard) -> String {
+/// A pull request's description, in Markdown. `issue` is the one that the story was adopted from.
+pub(super) fn body(card: &StoryCard, issue: Option<&StoryIssue>, is_on_github: bool) -> String {
     let paragraphs = [
         format!(
             "A coding agent wrote this for {}, whose brief is:",
@@ -22,7 +24,13 @@ pub(super) fn body(card: &StoryCard) -> String {
             text::list(&card.approvers)
         ),
     ];
-    paragraphs.join("\n\n")
+    let body = closing_nothing(&paragraphs.join("\n\n"));
+    let about = issue.map(|StoryIssue { key, url, github }| match (github, url) {
+        (Some(name), _) if is_on_github => format!("Closes {name}"),
+        (_, Some(url)) => format!("For {key}: {url}"),
+        (_, None) => format!("For {key}"),
+    });
+    Vec::from_iter([body].into_iter().chain(about)).join("\n\n")
 }
 
 pub(super) fn farewell(card: &StoryCard) -> String {
@@ -52,7 +60,29 @@ fn fenced(brief: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::fenced;
+    use scrumline_core::runs::{Story, StoryOrigin};
+
+    use super::*;
+
+    #[test]
+    fn only_github_is_told_to_close_the_issue_that_a_story_came_from() {
+        let story = Story::blank("APP-1".parse().unwrap());
+        let card = StoryCard::new(
+            story,
+            String::new(),
+            StoryOrigin::Committed,
+            jiff::Timestamp::UNIX_EPOCH,
+        );
+        let issue = StoryIssue {
+            key: "WEB-12".parse().unwrap(),
+            url: Some("https://github.example/12".to_owned()),
+            github: Some("acme/web#12".to_owned()),
+        };
+        assert!(body(&card, Some(&issue), true).ends_with("\n\nCloses acme/web#12"));
+        assert!(
+            body(&card, Some(&issue), false).ends_with("\n\nFor WEB-12: https://github.example/12")
+        );
+    }
 
     #[test]
     fn a_brief_cannot_leave_its_block() {

@@ -102,6 +102,26 @@ fn a_required_check_is_tried_again_before_its_log_goes_to_a_developer() {
 }
 
 #[test]
+fn no_title_brief_or_commit_closes_an_issue() {
+    let developer =
+        "echo a > a.txt; git add .; git commit -qm Work -m 'Closes #7'; echo b > b.txt; done_";
+    let it = Forged::new(Kind::GitHub, developer);
+    it.sandbox.json(&["add", "Fix #5", "--points", "1"]);
+    let backlog = it.backlog("one", 600, &[(1, "")]);
+    it.sandbox
+        .write("sprint.toml", backlog.replace("Brief 1", "It resolves #6"));
+    it.sandbox.json(&["sprint", "commit", "sprint.toml"]);
+    it.merges(&[1]);
+    let pull = it.forge.edit(|it| it.pulls[0].clone());
+    assert!(
+        pull.title == "APP-1 Fix (#5)" && pull.body.contains("It resolves (#6)"),
+        "{pull:?}"
+    );
+    let messages = it.shell("git -C origin.git log --format=%B main");
+    assert!(!messages.contains(" #"), "{messages}");
+}
+
+#[test]
 fn a_story_that_never_passes_there_asks_for_a_ruling() {
     let it = Forged::new(Kind::GitHub, "echo RED > $KEY.txt; done_");
     it.configure("runner.fix_rounds = 1");
