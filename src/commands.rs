@@ -64,6 +64,7 @@ mod hand_back;
 mod hygiene;
 mod impediment;
 mod import;
+mod inbox;
 mod init;
 mod link;
 mod list;
@@ -139,6 +140,7 @@ grouped_commands! {
         Rank => rank,
         Link => link,
         Comment => comment,
+        Inbox => inbox,
         Attach => attach,
         Attachment => attachment,
     }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use scrumline_api::backlog::AddComment;
+use scrumline_api::backlog::{AddComment, EditComment};
 use scrumline_core::Result;
 
 use crate::input;
@@ -20,10 +20,24 @@ pub struct Args {
     /// Why, for the person who must approve it
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
+    /// Reword your latest comment on the item. Its earlier text is kept
+    #[arg(long, conflicts_with = "reason")]
+    amend: bool,
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let text = input::text(args.text, args.file)?.unwrap_or_default();
+    if args.amend {
+        let key = invocation.key(&args.key)?;
+        let edit = EditComment {
+            key,
+            number: None,
+            text,
+        };
+        return invocation.call(edit, |item| {
+            format!("Reworded your comment on {}", item.key)
+        });
+    }
     invocation.call(
         AddComment {
             key: invocation.key(&args.key)?,

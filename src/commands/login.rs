@@ -21,9 +21,9 @@ pub struct Args {
     scope: Scope,
     #[command(flatten)]
     sight: SightArgs,
-    /// Where the server listens, unless [server] url says where it is
-    #[arg(long, value_name = "ADDRESS:PORT", default_value = serve::DEFAULT_ADDRESS, value_parser = serve::address)]
-    listen: SocketAddr,
+    /// Where the server listens, unless [server] url says where it is [default: where the running one does]
+    #[arg(long, value_name = "ADDRESS:PORT", value_parser = serve::address)]
+    listen: Option<SocketAddr>,
 }
 
 #[derive(Serialize)]
@@ -49,9 +49,14 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     })?;
     let server = match invocation.connection()? {
         Some(connection) => connection.server.to_string(),
-        None => Site::new(&invocation.workspace(Workspace::find)?, args.listen)
-            .url()
-            .to_owned(),
+        None => {
+            let workspace = invocation.workspace(Workspace::find)?;
+            let usual = || serve::address(serve::DEFAULT_ADDRESS).expect("an address");
+            let listening = args.listen.or_else(|| workspace.listening_at());
+            Site::new(&workspace, listening.unwrap_or_else(usual))
+                .url()
+                .to_owned()
+        }
     };
     let link = Link {
         login: format!("{server}{path}"),

@@ -12,7 +12,7 @@ use crate::invocation::Invocation;
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
-    /// Which tools: work, plan, delivery, sprint or all; combine with commas
+    /// Which tools: work, plan, delivery, sprint, all (those four) or inbox; combine with commas
     #[arg(long, value_name = "SETS", default_value = "work", global = true)]
     tools: String,
     /// How the agent's name begins, unless --as gives all of it

@@ -49,6 +49,7 @@ pub(super) fn serve(
     invocation: &Invocation,
 ) -> Result<()> {
     let server = Server::bind(&mut session, address)?;
+    let _note = session.workspace.note_listening(server.address);
     let caller = session.caller().clone();
     let needs_link =
         caller.actor().kind == ActorKind::Person && !login::is_anyone_logged_in(&mut session)?;

@@ -150,6 +150,8 @@ fn erases(postgres: Option<&str>, hide: fn(&mut Editor)) {
         &format!("{FIRST_TITLE}, mine3"),
     ]);
     local(&["comment", "APP-1", &format!("mine4, on \"{COMMENT}\"")]);
+    // Its earlier text holds the quote too.
+    local(&["comment", "APP-1", "--amend", &format!("So: {COMMENT}")]);
     local(&[
         "add",
         &format!("mine5 for {TITLE}"),

@@ -151,15 +151,15 @@ fn another_process_changes_the_page_and_no_draft_is_lost() {
         ""
     );
 
-    // An edit that someone has overtaken is refused once, and kept.
+    // An edit that someone has overtaken is refused until the person chooses.
     browser.click("#edit summary");
     browser.type_into("#edit textarea", "Mine");
     sandbox.json(&["edit", "APP-2", "--description", "Theirs"]);
     browser.wait_for_text(".description", "Theirs");
     browser.click("#edit .primary");
-    browser.wait_for_text("#notice", "changed while you were editing");
+    browser.wait_for_text("#notice", "Not saved");
     is_saved(&sandbox, "APP-2", "description", "Theirs".into());
-    browser.click("#edit .primary");
+    browser.click("#edit [data-choice=mine]");
     browser.wait_for_text(".description", "Mine");
     assert_eq!(browser.errors(), [Value::Null; 0]);
 }
@@ -175,7 +175,7 @@ fn an_items_fields_save_themselves() {
     browser.type_into("[name=add_labels]", &format!("web, api{ENTER}"));
     browser.click("[aria-label='Remove web']");
     is_saved(&sandbox, "APP-1", "labels", json!(["api"]));
-    browser.type_into("[name=add_links]", &format!("blocked-by app-2{ENTER}"));
+    browser.type_into("#add-link [role=combobox]", &format!("app-2{ENTER}"));
     browser.click("[aria-label='Remove is blocked by APP-2']");
     is_saved(&sandbox, "APP-1", "links", Value::Null);
     sandbox.write("notes.txt", "Hello");

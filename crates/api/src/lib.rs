@@ -8,6 +8,7 @@ pub mod audit;
 pub mod backlog;
 mod client;
 pub mod http;
+pub mod inbox;
 pub mod insight;
 mod metadata;
 pub mod patient;

@@ -10,18 +10,32 @@ pub enum Set {
     Plan,
     Delivery,
     Sprint,
+    /// Beside any job. Every agent would pay for it, so it is given only when it is named.
+    Inbox,
 }
 
 impl Set {
-    pub const ALL: [Self; 4] = [Self::Work, Self::Plan, Self::Delivery, Self::Sprint];
+    /// What `all` stands for.
+    pub const JOBS: [Self; 4] = [Self::Work, Self::Plan, Self::Delivery, Self::Sprint];
+    const EVERY: [Self; 5] = [
+        Self::Work,
+        Self::Plan,
+        Self::Delivery,
+        Self::Sprint,
+        Self::Inbox,
+    ];
 
     /// Reads `work,plan` or `all`.
     pub fn listed(names: &str) -> Result<Vec<Self>> {
-        if names.split(',').any(|name| text::same_name(name, "all")) {
-            Ok(Self::ALL.into())
-        } else {
-            names.split(',').map(Self::named).collect()
+        let mut sets = Vec::new();
+        for name in names.split(',') {
+            if text::same_name(name, "all") {
+                sets.extend(Self::JOBS);
+            } else {
+                sets.push(Self::named(name)?);
+            }
         }
+        Ok(sets)
     }
 
     pub fn as_str(self) -> &'static str {
@@ -29,7 +43,7 @@ impl Set {
     }
 
     fn named(name: &str) -> Result<Self> {
-        Self::ALL
+        Self::EVERY
             .into_iter()
             .find(|set| text::same_name(set.as_str(), name))
             .ok_or_else(|| {
@@ -39,7 +53,7 @@ impl Set {
                 )
                 .hint(format!(
                     "Use all, or some of {}",
-                    text::list(Self::ALL.map(Self::as_str))
+                    text::list(Self::EVERY.map(Self::as_str))
                 ))
             })
     }

@@ -9,6 +9,7 @@ mod changing;
 mod choices;
 mod claims;
 mod clock;
+pub(crate) mod colleagues;
 mod create;
 mod cycles;
 mod dated;
@@ -42,6 +43,7 @@ mod sprint_dates;
 mod sprint_tools;
 mod sprints;
 mod teams;
+mod texts;
 pub(crate) mod turns;
 pub mod view;
 mod wholes;
@@ -69,6 +71,7 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     capture::TOOLS,
     plan_progress::TOOLS,
     writing::TOOLS,
+    texts::TOOLS,
     reading::TOOLS,
     dated::TOOLS,
     adoption::TOOLS,

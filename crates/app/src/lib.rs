@@ -11,6 +11,7 @@ mod environment;
 pub mod forge;
 pub mod gate;
 pub mod hints;
+mod inbox;
 pub mod insight;
 mod local;
 pub mod models;

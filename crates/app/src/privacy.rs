@@ -14,7 +14,7 @@ mod traces;
 pub(crate) use self::aftermath::finish_erasures;
 pub(crate) use self::audience::Audience;
 pub(crate) use self::erasure::{put, put_imported};
-pub(crate) use self::imported::{mark_comments, withhold_imported};
+pub(crate) use self::imported::{is_of_file, mark_comments, withhold_imported};
 pub(crate) use self::outsiders::withhold_outsiders;
 pub(crate) use self::screening::note_file;
 

@@ -4,13 +4,14 @@ use scrumline_api::Set;
 
 use crate::gate::Entry;
 use crate::{
-    access, approvals, ask, audit, backlog, insight, privacy, runs, setup, standup, sync, teams,
-    transfer,
+    access, approvals, ask, audit, backlog, inbox, insight, privacy, runs, setup, standup, sync,
+    teams, transfer,
 };
 
 /// Each feature lists its files of handlers, and each of those its tools. Clients show them in this order.
 static FEATURES: &[&[&[Entry]]] = &[
     backlog::TOOLS,
+    inbox::TOOLS,
     runs::TOOLS,
     approvals::TOOLS,
     insight::TOOLS,

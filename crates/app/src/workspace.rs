@@ -1,5 +1,6 @@
 mod data;
 mod git;
+mod listening;
 mod locate;
 mod names;
 mod server_note;

@@ -378,6 +378,7 @@ fn set_aside(file: &FullItem, conflict: Conflict, at: Timestamp) -> Option<Versi
     let actor = Actor::import();
     (!text.is_empty()).then(|| Version {
         field,
+        comment: None,
         text: text.clone(),
         fate: Fate::SetAside,
         at,

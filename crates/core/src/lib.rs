@@ -17,6 +17,7 @@ mod item;
 pub mod item_query;
 mod key;
 mod link;
+pub mod mention;
 pub mod message;
 pub mod plan;
 mod points;

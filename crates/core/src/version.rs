@@ -10,6 +10,8 @@ use crate::{Actor, FullItem};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Version {
     pub field: TextField,
+    /// For a comment, its place among the item's, from 1.
+    pub comment: Option<usize>,
     pub text: String,
     pub fate: Fate,
     /// When it met that fate, and at whose hands.
@@ -25,6 +27,7 @@ pub enum TextField {
     /// What a sprint's developer is told to do.
     Brief,
     StopRule,
+    Comment,
 }
 
 /// Why a text is not the one in force.
@@ -48,6 +51,7 @@ impl Version {
     ) -> Option<Self> {
         (old != new && !old.is_empty()).then(|| Self {
             field,
+            comment: None,
             text: old.to_owned(),
             fate: Fate::Replaced,
             at,
@@ -79,6 +83,7 @@ impl TextField {
             Self::Description => "Description",
             Self::Brief => "Brief",
             Self::StopRule => "Stop rule",
+            Self::Comment => "Comment",
         }
     }
 }

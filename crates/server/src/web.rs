@@ -22,6 +22,7 @@ mod finish;
 mod flow;
 mod forms;
 mod groups;
+mod inbox;
 mod item;
 mod item_list;
 mod layout;
@@ -33,6 +34,7 @@ mod page;
 mod pager;
 mod parts;
 mod people;
+mod picker;
 mod plans;
 mod provenance;
 mod quick_add;
@@ -77,6 +79,11 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/edit", get(bulk_edit::page).post(bulk_edit::apply))
         .route("/items", get(item_list::page))
         .route("/items/{key}", get(item::page))
+        .route("/inbox", get(inbox::page))
+        .route("/suggest/items", get(picker::items))
+        .route("/suggest/people", get(picker::people))
+        .route("/items/{key}/text", post(item::edit_text))
+        .route("/items/{key}/picture", get(files::picture))
         .route("/items/{key}/file", get(files::download))
         .route(
             "/items/{key}/files",
@@ -128,11 +135,7 @@ async fn events(visit: Visit) -> Response {
 
 /// A hint names what a page offers, and a browser that asked for a page is told of a problem in one.
 async fn word_problems(request: Request, next: Next) -> Response {
-    let accepts = request
-        .headers()
-        .get(header::ACCEPT)
-        .and_then(|accept| accept.to_str().ok());
-    let wants_page = accepts.is_some_and(|accept| accept.contains("text/html"));
+    let wants_page = forms::wants_page(request.headers());
     let wanted = request.method().is_safe().then(|| request.uri().clone());
     let response = next.run(request).await;
     let Some(error) = response.extensions().get::<Error>().cloned() else {

@@ -50,3 +50,19 @@ CREATE TABLE saved_views (
     content TEXT NOT NULL,
     PRIMARY KEY (project, owner, name)
 ) WITHOUT ROWID;
+
+-- The number of the comment whose earlier text this is.
+ALTER TABLE versions ADD COLUMN comment INTEGER;
+
+-- Who was mentioned, in which comment or else in the description. The text stays with the item.
+CREATE TABLE mentions (
+    id INTEGER PRIMARY KEY,
+    recipient TEXT NOT NULL,
+    recipient_kind TEXT,
+    key TEXT NOT NULL,
+    comment INTEGER,
+    actor TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    is_read INTEGER NOT NULL
+);
+CREATE INDEX mentions_by_recipient ON mentions (recipient, is_read, id);

@@ -27,6 +27,7 @@ pub mod item_times;
 pub mod items;
 pub mod leases;
 pub mod logins;
+pub mod mentions;
 mod migrate;
 pub mod mirror;
 mod names;

@@ -34,6 +34,13 @@ pub(crate) fn folded(column: &str, sought: &str) -> String {
 
 /// Each way in which `actor` is written as the assignee of open work.
 pub(crate) fn spellings(tx: &Reader, actor: &Actor) -> Result<Vec<Actor>> {
+    let mut holders = holders(tx)?;
+    holders.retain(|holder| holder.is(actor));
+    Ok(holders)
+}
+
+/// The assignees of open work.
+pub(crate) fn holders(tx: &Reader) -> Result<Vec<Actor>> {
     // Steps through the index from one assignee to the next, however many items each has.
     let first =
         "SELECT MIN(assignee) FROM items WHERE finished_at IS NULL AND assignee IS NOT NULL";
@@ -42,7 +49,5 @@ pub(crate) fn spellings(tx: &Reader, actor: &Actor) -> Result<Vec<Actor>> {
             {first} UNION ALL SELECT ({first} AND assignee > holder) FROM holders WHERE holder IS NOT NULL
          ) SELECT holder FROM holders WHERE holder IS NOT NULL"
     );
-    let mut holders: Vec<Actor> = tx.query(&sql, &[], |row| row.take_json())?;
-    holders.retain(|holder| holder.is(actor));
-    Ok(holders)
+    tx.query(&sql, &[], |row| row.take_json())
 }

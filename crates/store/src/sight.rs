@@ -43,8 +43,8 @@ fn rule(table: &str) -> Option<Rule> {
         "item_values" | "saved_views" => Rule::Project("project"),
         "documents" | "facts" | "items" | "job_logs" | "runs" | "sprint_items" | "sprints"
         | "standups" | "story_diffs" => Rule::Project("project"),
-        "attachments" | "baselines" | "claims" | "proposals" | "pull_request_items" | "snoozes"
-        | "versions" => Rule::Key("key"),
+        "attachments" | "baselines" | "claims" | "mentions" | "proposals"
+        | "pull_request_items" | "snoozes" | "versions" => Rule::Key("key"),
         "comments" | "courses" | "descriptions" | "events" => OF_AN_ITEM,
         "attempts" => Rule::Project("project"),
         "attempt_stories" => Rule::Key("key"),

@@ -168,6 +168,9 @@ pub struct Overview {
     pub project: Option<Project>,
     pub projects: Vec<Project>,
     pub waiting_proposals: usize,
+    /// Of the caller, in any project.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unread_mentions: usize,
 }
 
 impl Tool for GetOverview {

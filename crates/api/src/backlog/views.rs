@@ -68,6 +68,12 @@ pub struct LinkView {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CommentView {
+    /// Its place among the item's comments, from 1. A brief leaves it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub number: Option<usize>,
+    /// Its author has reworded it, and the earlier text is among the item's versions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub edited: bool,
     #[schemars(with = "scrumline_core::schema::Time")]
     pub at: Timestamp,
     pub author: String,
@@ -124,6 +130,9 @@ pub struct WorkStanding {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct VersionView {
     pub field: TextField,
+    /// The number of the comment that it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comment: Option<usize>,
     pub text: String,
     pub fate: Fate,
     #[schemars(with = "scrumline_core::schema::Time")]
@@ -146,6 +155,8 @@ pub enum Written {
 impl From<&Comment> for CommentView {
     fn from(Comment { at, author, text }: &Comment) -> Self {
         Self {
+            number: None,
+            edited: false,
             at: *at,
             author: author.name.clone(),
             author_kind: author.kind,
@@ -165,6 +176,7 @@ impl From<Version> for VersionView {
     fn from(
         Version {
             field,
+            comment,
             text,
             fate,
             at,
@@ -173,6 +185,7 @@ impl From<Version> for VersionView {
     ) -> Self {
         Self {
             field,
+            comment,
             text,
             fate,
             at,

@@ -1,12 +1,10 @@
 //! Who holds an item: taking it, giving it back, and losing it through silence.
 
 use jiff::{SignedDuration, Timestamp};
-use scrumline_core::token::Token;
 use scrumline_core::{Actor, ActorKind, Category, Code, Error, History, Item, Key, Result, text};
 use scrumline_store::claims::{self, Claim};
-use scrumline_store::tokens;
 
-use super::{Draft, Editor, clock, ready};
+use super::{Draft, Editor, clock, colleagues, ready};
 use crate::Session;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,11 +66,14 @@ impl Editor<'_> {
         if text::same_name(name, "me") || text::same_name(name, &self.actor.name) {
             return Ok(self.actor.clone());
         }
-        // A colleague who has a token is a person too.
-        let is_theirs =
-            |token: &Token| token.kind == ActorKind::Person && text::same_name(&token.name, name);
-        match tokens::live(self.tx)?.into_iter().find(is_theirs) {
-            Some(token) => Ok(Actor::person(token.name)),
+        // So is a colleague who has a token, or has been at work here as a person.
+        let is_meant =
+            |actor: &Actor| actor.kind == ActorKind::Person && text::same_name(&actor.name, name);
+        match colleagues::known(self.tx, self.workspace, |_| true)?
+            .into_iter()
+            .find(is_meant)
+        {
+            Some(person) => Ok(Actor::person(person.name)),
             None => self.workspace.actor_named(name),
         }
     }

@@ -1,7 +1,8 @@
 //! An item being edited. Saving turns its differences into events, so no change can go unrecorded.
 
+use jiff::Timestamp;
 use scrumline_api::backlog::ItemView;
-use scrumline_core::version::Version;
+use scrumline_core::version::{TextField, Version};
 use scrumline_core::{Change, Comment, Event, FullItem, History, Item, Key, Result};
 use scrumline_store::{full_items, projects, versions};
 
@@ -18,6 +19,8 @@ pub(crate) struct Draft {
     /// Changes that are not a difference in a field.
     notes: Vec<Change>,
     comments: Vec<String>,
+    /// The number of a stored comment, and its new text.
+    reworded: Option<(usize, String)>,
 }
 
 impl Draft {
@@ -36,6 +39,18 @@ impl Draft {
 
     pub fn comment(&mut self, text: &str) -> Result<()> {
         self.comments.push(input::required_text("A comment", text)?);
+        Ok(())
+    }
+
+    /// `number` is that of one of its comments, from 1.
+    pub(super) fn reword_comment(&mut self, number: usize, text: &str) -> Result<()> {
+        let text = input::required_text("A comment", text)?;
+        if text != self.stored.comments[number - 1].text {
+            self.note(Change::Edited {
+                field: "comment".to_owned(),
+            });
+            self.reworded = Some((number, text));
+        }
         Ok(())
     }
 
@@ -80,6 +95,7 @@ impl Editor<'_> {
             description,
             notes: Vec::new(),
             comments: Vec::new(),
+            reworded: None,
         };
         edit(&mut draft)?;
         self.save(draft)
@@ -93,6 +109,7 @@ impl Editor<'_> {
             description,
             notes,
             comments,
+            reworded,
         }: Draft,
     ) -> Result<History> {
         let mut changes = Change::between(&stored.history.item, &item);
@@ -138,7 +155,17 @@ impl Editor<'_> {
                 author: self.actor.clone(),
                 text,
             }));
+        if let Some((number, text)) = reworded {
+            saved.comments[number - 1].text = text;
+        }
         full_items::update(self.tx, &stored, &saved)?;
+        self.follow_comments(&stored, &saved, at)?;
+        self.tell_mentioned(
+            &saved.history.item.key,
+            None,
+            &stored.description,
+            &saved.description,
+        )?;
         versions::keep(
             self.tx,
             &saved.history.item.key,
@@ -154,5 +181,28 @@ impl Editor<'_> {
         self.move_whole(old, new)?;
         crate::approvals::after_saving(self, old, new)?;
         Ok(saved.history)
+    }
+
+    /// Keeps the earlier text of a reworded comment, and tells those whom a new text mentions.
+    fn follow_comments(&self, stored: &FullItem, saved: &FullItem, at: Timestamp) -> Result<()> {
+        let key = &saved.history.item.key;
+        for (place, comment) in saved.comments.iter().enumerate() {
+            let number = Some(place + 1);
+            let old = stored.comments.get(place).map_or("", |old| &old.text);
+            if let Some(earlier) =
+                Version::replaced(TextField::Comment, old, &comment.text, at, self.actor)
+            {
+                versions::keep(
+                    self.tx,
+                    key,
+                    &[Version {
+                        comment: number,
+                        ..earlier
+                    }],
+                )?;
+            }
+            self.tell_mentioned(key, number, old, &comment.text)?;
+        }
+        Ok(())
     }
 }

@@ -11,7 +11,7 @@ use scrumline_core::{FullItem, Key, Result, SprintChoice, text};
 use scrumline_store::items::{self, Order, Window};
 use scrumline_store::work::Work;
 use scrumline_store::{
-    Reader, attachments, glimpses, projects, proposals, pull_requests, search, versions,
+    Reader, attachments, glimpses, mentions, projects, proposals, pull_requests, search, versions,
 };
 
 use super::find::{children, find_full_item, key_of, not_found};
@@ -51,7 +51,13 @@ impl Handler for GetIssue {
                 ..
             } = issue;
             let stored = comments.len();
-            let comments = audience.sift(tx, &key, comments)?;
+            let may_read = audience.may_read(tx, &key.project())?;
+            let edited = versions::edited_comments(tx, &key)?;
+            let comments = Vec::from_iter(
+                (1..)
+                    .zip(&comments)
+                    .filter(|(_, comment)| may_read(comment)),
+            );
             let unshared = (stored > comments.len()).then(|| {
                 format!(
                     "{} from a CSV file, which may be restricted",
@@ -115,7 +121,11 @@ impl Handler for GetIssue {
                     .collect(),
                 comments: latest(&comments, limit)
                     .iter()
-                    .map(CommentView::from)
+                    .map(|(number, comment)| CommentView {
+                        number: Some(*number),
+                        edited: edited.contains(number),
+                        ..CommentView::from(*comment)
+                    })
                     .collect(),
                 history: latest(&history.events, limit)
                     .iter()
@@ -261,7 +271,11 @@ impl Handler for GetOverview {
                 && sync::every_mirror(session)?.contains(&key);
             (!is_to_come).then(|| session.project()).transpose()?
         };
+        let caller = &session.caller.actor.clone();
         Ok(Overview {
+            unread_mentions: session
+                .store
+                .read(|tx| mentions::count_unread(tx, caller))?,
             project,
             projects,
             waiting_proposals: waiting.len(),

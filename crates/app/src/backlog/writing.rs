@@ -36,6 +36,7 @@ impl Handler for CreateItem {
                 editor.link(&mut item, Relation::BlockedBy, blocker)?;
             }
             let description = fields.description.unwrap_or_default();
+            editor.tell_mentioned(&item.key, None, "", &description)?;
             let mut created = editor.create(item, &description, None)?;
             // These have rules of their own, which look at a stored item.
             let rest = ItemPatch {

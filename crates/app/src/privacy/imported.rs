@@ -12,7 +12,7 @@ pub(crate) fn mark_comments(issue: &mut FullItem) {
     }
 }
 
-pub(super) fn is_of_file(author: &Actor) -> bool {
+pub(crate) fn is_of_file(author: &Actor) -> bool {
     author.account.is_some() || *author == Actor::unknown()
 }
 

@@ -61,9 +61,8 @@ pub(super) fn erase_from_item(
     if new != old {
         full_items::update(tx, &old, &new)?;
     }
-    if !is_imported || key == stand_in {
-        erase_from_versions(tx, key, wanted.in_own_text)?;
-    }
+    let in_own_text = (!is_imported || key == stand_in).then_some(wanted.in_own_text);
+    erase_from_versions(tx, key, in_own_text, wanted.in_remarks)?;
     runs::erasure::erase(tx, key, wanted.in_own_text, wanted.in_remarks)?;
     Ok(new != old)
 }
@@ -101,10 +100,18 @@ fn remarks(change: &mut Change) -> Vec<&mut String> {
     }
 }
 
-fn erase_from_versions(tx: &Writer, key: &Key, passages: &Passages) -> Result<()> {
+fn erase_from_versions(
+    tx: &Writer,
+    key: &Key,
+    in_own_text: Option<&Passages>,
+    in_comments: &Passages,
+) -> Result<()> {
     let old = versions::of_item(tx, key)?;
     let mut new = old.clone();
-    new.retain_mut(|version| !(passages.erase(&mut version.text) && version.text == WITHHELD));
+    new.retain_mut(|version| {
+        let passages = version.comment.map_or(in_own_text, |_| Some(in_comments));
+        !(passages.is_some_and(|it| it.erase(&mut version.text)) && version.text == WITHHELD)
+    });
     if new == old {
         return Ok(());
     }

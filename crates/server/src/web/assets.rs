@@ -30,16 +30,20 @@ const STYLE: &str = joined!(
 #[rustfmt::skip]
 const SCRIPTS: &[(&str, &str)] = named!(
     "calls.js",
+    "conflicts.js",
     "copying.js",
     "dom.js",
     "drafts.js",
     "forms.js",
+    "item.js",
     "keys.js",
     "live.js",
     "merge.js",
     "moving.js",
     "notices.js",
     "pointer.js",
+    "suggestions.js",
+    "uploads.js",
     "sprint.js",
 );
 

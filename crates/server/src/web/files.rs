@@ -14,6 +14,8 @@ use super::visit::Visit;
 use crate::http::problem::Answer;
 use crate::http::{api, body};
 
+const NOTHING_RUNS: &str = "default-src 'none'; sandbox";
+
 #[derive(Deserialize)]
 struct Wanted {
     name: String,
@@ -38,12 +40,51 @@ pub(super) async fn download(visit: Visit, Path(key): Path<String>) -> Answer {
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream"),
         (header::CONTENT_DISPOSITION, &disposition),
-        (
-            header::CONTENT_SECURITY_POLICY,
-            "default-src 'none'; sandbox",
-        ),
+        (header::CONTENT_SECURITY_POLICY, NOTHING_RUNS),
     ];
     Ok((headers, file.content()?).into_response())
+}
+
+/// Shown in a page, so only what its first bytes prove to be a picture. An SVG file is none, since it can hold a script.
+pub(super) async fn picture(visit: Visit, Path(key): Path<String>) -> Answer {
+    let Wanted { name, version } = visit.query()?;
+    let key = key.parse()?;
+    let content = visit
+        .call(GetAttachment { key, name, version })
+        .await?
+        .content()?;
+    let kind = match content[..] {
+        [0x89, b'P', b'N', b'G', ..] => "image/png",
+        [0xff, 0xd8, 0xff, ..] => "image/jpeg",
+        [b'G', b'I', b'F', b'8', ..] => "image/gif",
+        [
+            b'R',
+            b'I',
+            b'F',
+            b'F',
+            _,
+            _,
+            _,
+            _,
+            b'W',
+            b'E',
+            b'B',
+            b'P',
+            ..,
+        ] => "image/webp",
+        _ => {
+            let error = Error::invalid(
+                Code::NotFound,
+                "That file is not a PNG, JPEG, GIF or WebP picture",
+            );
+            return Err(error.hint("Download it from the item's attachments").into());
+        }
+    };
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::CONTENT_SECURITY_POLICY, NOTHING_RUNS),
+    ];
+    Ok((headers, content).into_response())
 }
 
 pub(super) async fn upload(visit: Visit, Path(key): Path<String>, form: Multipart) -> Answer {

@@ -3,13 +3,15 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::Path;
-use axum::http::{Uri, header};
+use axum::http::{HeaderMap, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use scrumline_api::Tool;
+use scrumline_api::backlog::{CreateItem, UpdateItem};
 use scrumline_app::gate::Entry;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::picker;
 use super::visit::{Breadth, Visit};
 use crate::http::problem::Answer;
 use crate::http::{api, body};
@@ -31,6 +33,11 @@ pub(super) async fn submit(mut visit: Visit, Path(name): Path<String>, body: Bod
     if visit.query::<Reach>()?.all_teams {
         visit.breadth = Breadth::AllTeams;
     }
+    if [CreateItem::NAME, UpdateItem::NAME].contains(&tool.name)
+        && let Some(name) = arguments["assignee"].as_str()
+    {
+        picker::require_colleague(&visit, name).await?;
+    }
     let answer = visit.call_by_name(tool, arguments).await?;
     Ok(done(&visit, answer))
 }
@@ -51,6 +58,11 @@ pub(super) fn done(visit: &Visit, answer: impl serde::Serialize) -> Response {
         .get(header::REFERER)
         .and_then(|address| address.to_str().ok());
     back_to(onward.as_deref().or(page)).into_response()
+}
+
+pub(super) fn wants_page(headers: &HeaderMap) -> bool {
+    body::header(headers, header::ACCEPT.as_str())
+        .is_some_and(|accept| accept.contains("text/html"))
 }
 
 pub(super) fn is_from_script(visit: &Visit) -> bool {
@@ -80,7 +92,7 @@ pub(super) fn back_to(address: Option<&str>) -> Redirect {
 fn arguments(tool: &Entry, form: &[u8]) -> Value {
     let schema = Value::from(tool.definition().1);
     let mut arguments = Map::new();
-    for (field, text) in url::form_urlencoded::parse(form) {
+    for (field, text) in joined(form) {
         let text = text.replace("\r\n", "\n");
         let name = field.strip_suffix("[]").unwrap_or(&field);
         let property = &schema["properties"][name];
@@ -101,6 +113,17 @@ fn arguments(tool: &Entry, form: &[u8]) -> Value {
         }
     }
     arguments.into()
+}
+
+/// Fields named `NAME+` that follow each other are the words of one value, as a menu and a picker are of "blocks APP-1".
+fn joined(form: &[u8]) -> Vec<(String, String)> {
+    let fields = Vec::from_iter(url::form_urlencoded::parse(form));
+    let groups = fields.chunk_by(|(one, _), (next, _)| one == next && one.ends_with('+'));
+    let field = groups.map(|group| {
+        let words = Vec::from_iter(group.iter().map(|(_, text)| &**text));
+        (group[0].0.trim_end_matches('+').to_owned(), words.join(" "))
+    });
+    field.collect()
 }
 
 /// What does not parse is left for the tool to refuse, in its own words. Only text may be blank.

@@ -20,6 +20,7 @@ type Section = (&'static str, &'static str, &'static str, &'static str);
 const EVERY_DAY: &[Section] = &[
     ("/", "Today", "today", "t"),
     ("/mine", "My work", "person", "m"),
+    ("/inbox", "Inbox", "inbox", "i"),
     ("/board", "Board", "board", "b"),
     ("/backlog", "Backlog", "list", "l"),
 ];
@@ -170,6 +171,8 @@ fn sections(visit: &Visit) -> impl Iterator<Item = &'static Section> + use<> {
 /// How many things in a section wait for the visitor.
 fn waiting_in(visit: &Visit, path: &str) -> usize {
     match path {
+        // Someone who may only read could never clear the count.
+        "/inbox" if visit.can_write() => visit.overview.unread_mentions,
         "/approvals" => visit.overview.waiting_proposals,
         _ => 0,
     }

@@ -1,73 +1,143 @@
-//! Other people's Markdown as HTML. Their HTML stays text, and nothing is loaded from where they point.
+//! Other people's Markdown as HTML. Their HTML stays text, and nothing is loaded but an item's own pictures.
+
+mod linking;
 
 use maud::{Markup, PreEscaped, html};
-use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{
+    Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream,
+};
+use scrumline_api::backlog::AttachmentView;
+use scrumline_core::{Actor, Key, Project};
+
+use super::visit::address;
 
 const DEEPEST: usize = 32;
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS);
 
+const PICTURE_ENDINGS: [&str; 5] = [".png", ".jpg", ".jpeg", ".gif", ".webp"];
+
+/// What the words of a text may stand for.
+#[derive(Default)]
+pub(super) struct Context<'a> {
+    /// Those whose keys become links.
+    pub projects: &'a [Project],
+    pub colleagues: &'a [Actor],
+    /// An item and its attachments, which a link or an image may name.
+    pub files: Option<(&'a Key, &'a [AttachmentView])>,
+}
+
+/// For a text that belongs to no item.
 pub(super) fn render(source: &str) -> Markup {
+    render_in(&Context::default(), source)
+}
+
+pub(super) fn render_in(context: &Context, source: &str) -> Markup {
     if !is_moderate(source) {
         return html! {
             div.prose.exact { (source) }
         };
     }
-    // Whether each link that is now open was let through.
-    let mut links = Vec::new();
-    let events = Parser::new_ext(source, OPTIONS).filter_map(|event| match event {
-        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
-        Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
-        Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
-        Event::Start(
-            Tag::Link {
-                link_type,
-                dest_url,
-                title,
-                id,
+    // How each link or image that is now open is to end, if it was let through.
+    let mut open: Vec<Option<TagEnd>> = Vec::new();
+    let mut is_code = false;
+    let events =
+        TextMergeStream::new(Parser::new_ext(source, OPTIONS)).filter_map(|event| match event {
+            Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+            Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
+            Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
+            Event::Start(tag @ (Tag::Link { .. } | Tag::Image { .. })) => {
+                let tag = context.let_through(tag);
+                open.push(tag.as_ref().map(Tag::to_end));
+                tag.map(Event::Start)
             }
-            | Tag::Image {
-                link_type,
-                dest_url,
-                title,
+            Event::End(TagEnd::Link | TagEnd::Image) => open.pop().flatten().map(Event::End),
+            Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => {
+                is_code = matches!(event, Event::Start(_));
+                Some(event)
+            }
+            Event::Text(text) if !is_code && open.is_empty() => {
+                let marked = linking::marked(&text, context.projects, context.colleagues);
+                Some(Event::InlineHtml(marked.into_string().into()))
+            }
+            // The page itself has the higher levels.
+            Event::Start(Tag::Heading {
+                id, classes, attrs, ..
+            }) => Some(Event::Start(Tag::Heading {
+                level: HeadingLevel::H3,
                 id,
-            },
-        ) => {
-            let is_safe = link_type == LinkType::Email || is_web_address(&dest_url);
-            links.push(is_safe);
-            is_safe.then_some(Event::Start(Tag::Link {
-                link_type,
-                dest_url,
-                title,
-                id,
-            }))
-        }
-        Event::End(TagEnd::Link | TagEnd::Image) => {
-            (links.pop() == Some(true)).then_some(Event::End(TagEnd::Link))
-        }
-        // The page itself has the higher levels.
-        Event::Start(Tag::Heading {
-            id, classes, attrs, ..
-        }) => Some(Event::Start(Tag::Heading {
-            level: HeadingLevel::H3,
-            id,
-            classes,
-            attrs,
-        })),
-        Event::End(TagEnd::Heading(_)) => Some(Event::End(TagEnd::Heading(HeadingLevel::H3))),
-        // Aligning a column takes an inline style, which the content security policy forbids.
-        Event::Start(Tag::Table(_)) => Some(Event::Start(Tag::Table(Vec::new()))),
-        Event::TaskListMarker(is_done) => {
-            Some(Event::Text(if is_done { "☑ " } else { "☐ " }.into()))
-        }
-        Event::SoftBreak => Some(Event::HardBreak),
-        other => Some(other),
-    });
+                classes,
+                attrs,
+            })),
+            Event::End(TagEnd::Heading(_)) => Some(Event::End(TagEnd::Heading(HeadingLevel::H3))),
+            // Aligning a column takes an inline style, which the content security policy forbids.
+            Event::Start(Tag::Table(_)) => Some(Event::Start(Tag::Table(Vec::new()))),
+            Event::TaskListMarker(is_done) => {
+                Some(Event::Text(if is_done { "☑ " } else { "☐ " }.into()))
+            }
+            Event::SoftBreak => Some(Event::HardBreak),
+            other => Some(other),
+        });
     let mut rendered = String::new();
     pulldown_cmark::html::push_html(&mut rendered, events);
     html! {
         div.prose { (PreEscaped(rendered)) }
+    }
+}
+
+impl Context<'_> {
+    /// Only an attached picture is shown. Any other image is a link, if its address is one to follow.
+    fn let_through<'a>(&self, tag: Tag<'a>) -> Option<Tag<'a>> {
+        let is_image = matches!(tag, Tag::Image { .. });
+        let (Tag::Link {
+            link_type,
+            dest_url,
+            title,
+            id,
+        }
+        | Tag::Image {
+            link_type,
+            dest_url,
+            title,
+            id,
+        }) = tag
+        else {
+            return None;
+        };
+        let holds_it = |(_, files): &(&Key, &[AttachmentView])| {
+            files.iter().any(|file| file.name == *dest_url)
+        };
+        let Some((key, _)) = self.files.filter(holds_it) else {
+            let is_safe = link_type == LinkType::Email || is_web_address(&dest_url);
+            return is_safe.then_some(Tag::Link {
+                link_type,
+                dest_url,
+                title,
+                id,
+            });
+        };
+        let name = dest_url.to_lowercase();
+        let link_type = LinkType::Inline;
+        let at =
+            |route: &str| address(&format!("/items/{key}/{route}"), &[("name", &*dest_url)]).into();
+        Some(
+            if is_image && PICTURE_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+                Tag::Image {
+                    link_type,
+                    dest_url: at("picture"),
+                    title,
+                    id,
+                }
+            } else {
+                Tag::Link {
+                    link_type,
+                    dest_url: at("file"),
+                    title,
+                    id,
+                }
+            },
+        )
     }
 }
 
@@ -98,6 +168,34 @@ pub(super) fn is_web_address(address: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::render;
+
+    #[test]
+    fn an_address_ends_where_its_sentence_goes_on() {
+        for (source, address) in [
+            (
+                "See https://example.com/a_b_c?x=1.",
+                "https://example.com/a_b_c?x=1",
+            ),
+            ("(at http://example.com/a_(b))!", "http://example.com/a_(b)"),
+            (
+                "\"https://example.com/\"onclick=\"x",
+                "https://example.com/",
+            ),
+        ] {
+            let page = render(source).into_string();
+            assert!(
+                page.contains(&format!("<a href=\"{address}\">{address}</a>")),
+                "{page}"
+            );
+        }
+        for source in [
+            "`https://example.com`",
+            "```\nhttps://example.com\n```",
+            "https://",
+        ] {
+            assert!(!render(source).into_string().contains("<a "), "{source}");
+        }
+    }
 
     #[test]
     fn formatting_is_kept() {

@@ -1,11 +1,12 @@
 //! Comments, and the history beneath them.
 
 use maud::{Markup, html};
-use scrumline_api::backlog::{AddComment, CommentView};
+use scrumline_api::backlog::{AddComment, CommentView, EditComment};
 use scrumline_core::text;
 
 use super::view::{LONGEST_COMMENT, View};
 use crate::web::parts;
+use crate::web::picker::Among;
 
 impl View<'_> {
     pub(super) fn activity(&self) -> Markup {
@@ -34,9 +35,11 @@ impl View<'_> {
                             required
                             placeholder="Leave a comment…"
                             aria-label="Comment"
+                            data-mentions=(Among::People.address(visit))
+                            data-files=(self.upload_address())
                             data-key="c" {}
                         div.actions {
-                            span.muted.spring { "Markdown works here" }
+                            span.muted.spring { "Markdown works. Mention with @, or paste a picture." }
                             button.primary { "Comment" }
                         }
                     }
@@ -63,23 +66,59 @@ impl View<'_> {
         }
     }
 
-    fn comment(
-        &self,
-        CommentView {
-            at,
-            author,
-            author_kind,
-            text,
-        }: &CommentView,
-    ) -> Markup {
+    /// Only whether to offer the form: the tool has the last word.
+    pub(super) fn is_own(&self, comment: &CommentView) -> bool {
+        let visitor = self.visit.who.caller.actor();
+        visitor.kind == comment.author_kind && text::same_name(&visitor.name, &comment.author)
+    }
+
+    fn comment(&self, comment: &CommentView) -> Markup {
+        let number = comment.number.unwrap_or_default();
+        let can_edit = self.visit.can_edit() && self.is_own(comment);
+        let is_cut = !self.is_whole && comment.text.len() > LONGEST_COMMENT;
+        let whole = self.whole_address(&[]);
         html! {
-            div.comment {
+            div.comment id={ "comment-" (number) } {
                 div.byline {
-                    (parts::avatar(author, *author_kind))
-                    strong { (parts::named(author, *author_kind)) }
-                    (parts::ago(*at, self.visit.now(), &self.calendar))
+                    (parts::avatar(&comment.author, comment.author_kind))
+                    strong { (parts::named(&comment.author, comment.author_kind)) }
+                    (parts::ago(comment.at, self.visit.now(), &self.calendar))
+                    @if comment.edited {
+                        a href={ (whole) "#versions" } { "edited" }
+                    }
                 }
-                (self.prose(text, LONGEST_COMMENT))
+                div.editable {
+                    div.shown { (self.prose(&comment.text, LONGEST_COMMENT)) }
+                    @if can_edit && is_cut {
+                        a.button.quiet.pen href={ (whole) "#comment-" (number) } aria-label="Show all of your comment, to edit it" {
+                            (parts::icon("pen"))
+                        }
+                    } @else if can_edit {
+                        (self.comment_editor(number, &comment.text))
+                    }
+                }
+            }
+        }
+    }
+
+    fn comment_editor(&self, number: usize, stored: &str) -> Markup {
+        html! {
+            details.edit id={ "edit-comment-" (number) } {
+                summary.button.quiet.pen aria-label="Edit your comment" { (parts::icon("pen")) }
+                form
+                    .editor
+                    id={ "write-comment-" (number) }
+                    method="post"
+                    action=(self.visit.action::<EditComment>())
+                {
+                    (self.key_field())
+                    input type="hidden" name="number" value=(number);
+                    (self.text_area("Your comment", stored, None))
+                    div.actions {
+                        button.primary { "Save" }
+                        button type="reset" { "Cancel" }
+                    }
+                }
             }
         }
     }

@@ -6,6 +6,14 @@ use scrumline_core::{ActorKind, Category, Priority, Sprint, SprintState, Urgency
 
 use super::view::{MOST_ENTRIES, View};
 use crate::web::parts::{self, icon};
+use crate::web::picker::{Among, Picker};
+
+/// As the tool takes them, and as they read.
+const RELATIONS: [(&str, &str); 3] = [
+    ("blocked-by", "Add: is blocked by"),
+    ("blocks", "Add: blocks"),
+    ("relates-to", "Add: relates to"),
+];
 
 impl View<'_> {
     pub(super) fn fields(&self, sprints: &[Sprint]) -> Markup {
@@ -13,7 +21,6 @@ impl View<'_> {
         let visit = self.visit;
         let points = item.points.map(|points| points.to_string());
         let types = visit.workflows().type_names();
-        let parent = item.parent.as_ref().map(ToString::to_string);
         let due = item.due.map(|due| due.to_string());
         let not_before = item
             .deferred_until
@@ -35,7 +42,7 @@ impl View<'_> {
                 dt { "Sprint" }
                 dd { (self.sprint(sprints)) }
                 dt { "Parent" }
-                dd { (self.input("parent", "text", parent)) }
+                dd { (self.parent()) }
                 dt { "Due" }
                 dd { (self.input("due", "date", due)) }
                 dt { "Not before" }
@@ -47,14 +54,8 @@ impl View<'_> {
                 dt { "Links" }
                 dd.many { (self.links()) }
             }
-            datalist #people {
-                option value="me" {}
-                @for name in visit.app.workspace.settings.people.keys() {
-                    option value=(name) {}
-                }
-            }
             @if visit.can_edit() && item.category.is_open() {
-                form.actions method="post" action=(visit.action::<UpdateItem>()) data-says="Saved" {
+                form #quick-edits .actions method="post" action=(visit.action::<UpdateItem>()) data-says="Saved" {
                     (self.key_field())
                     button name="flagged" value=(!item.flagged) {
                         (icon("flag"))
@@ -88,11 +89,35 @@ impl View<'_> {
         let holder = item.assignee.as_ref().zip(item.assignee_kind);
         html! {
             @if let Some((name, kind)) = holder { (parts::avatar(name, kind)) }
-            (self.input("assignee", "text", item.assignee.clone()))
+            (self.picker("assignee", Among::People, item.assignee.as_deref()))
             @if item.assignee_kind == Some(ActorKind::Agent) {
                 span.tag { "agent" }
             }
         }
+    }
+
+    fn parent(&self) -> Markup {
+        let item = &self.issue.item;
+        let among = Among::Parents {
+            of_type: &item.item_type,
+            except: Some(&item.key),
+        };
+        self.picker(
+            "parent",
+            among,
+            item.parent.as_ref().map(|key| key.as_str()),
+        )
+    }
+
+    fn picker(&self, name: &str, among: Among, value: Option<&str>) -> Markup {
+        let picker = Picker {
+            among,
+            name,
+            label: &label_of(name),
+            placeholder: "None",
+            value,
+        };
+        self.field(name, value, picker.field(self.visit))
     }
 
     fn priority(&self) -> Markup {
@@ -123,9 +148,13 @@ impl View<'_> {
     fn labels(&self) -> Markup {
         html! {
             @for label in &self.issue.item.labels {
-                span.tag { (label) (self.remove("remove_labels", label)) }
+                span.tag { (label) (self.remove("labels", label)) }
             }
-            (self.add("add_labels", "Add a label"))
+            @if self.visit.can_edit() {
+                (self.field("add_labels", None, html! {
+                    input name="add_labels" aria-label="Add a label" placeholder="Add a label" autocomplete="off";
+                }))
+            }
         }
     }
 
@@ -136,10 +165,36 @@ impl View<'_> {
                 span.tag {
                     (link.relation)
                     (parts::key_link(&link.key))
-                    (self.remove("remove_links", &phrase))
+                    (self.remove("links", &phrase))
                 }
             }
-            (self.add("add_links", "Add: blocked-by KEY"))
+            @if self.visit.can_edit() { (self.link_form()) }
+        }
+    }
+
+    fn link_form(&self) -> Markup {
+        let picker = Picker {
+            among: Among::Items {
+                except: Some(&self.issue.item.key),
+            },
+            name: "add_links+",
+            label: "Item to link",
+            placeholder: "Search for an item",
+            value: None,
+        };
+        html! {
+            form #add-link .linking method="post" action=(self.visit.action::<UpdateItem>()) data-adds {
+                (self.key_field())
+                select name="add_links+" aria-label="Kind of link" {
+                    @for (value, words) in RELATIONS {
+                        option value=(value) { (words) }
+                    }
+                }
+                (picker.field(self.visit))
+                noscript {
+                    button { "Link" }
+                }
+            }
         }
     }
 
@@ -154,16 +209,19 @@ impl View<'_> {
         let awaits_me = item.category == Category::Proposed && is_mine;
         html! {
             @if let Some(url) = item.url.as_ref().filter(|_| visit.is_mirror()) {
-                a.button.wide href=(url) { "Open in Jira" (icon("out")) }
+                a.button.wide href=(url) {
+                    "Open in " (visit.project().map_or("its source", |project| project.source_words()))
+                    (icon("out"))
+                }
             } @else if item.record {
                 p.muted { "A record, not work to pick up." }
             } @else if visit.can_edit() && (is_free || awaits_me) {
-                form.decision method="post" action=(visit.action::<PickUp>()) {
+                form #pick-up .decision method="post" action=(visit.action::<PickUp>()) {
                     (self.key_field())
                     button.primary.wide { "Pick up" }
                 }
             } @else if visit.can_edit() && item.category == Category::InProgress && is_mine {
-                form.decision method="post" action=(visit.action::<HandBack>()) {
+                form #hand-back .decision method="post" action=(visit.action::<HandBack>()) {
                     (self.key_field())
                     button.wide { "Hand back" }
                 }
@@ -183,7 +241,7 @@ impl View<'_> {
             options.push(chosen);
         }
         let control = html! {
-            select.unset[value.is_none()] name=(name) aria-label=(name) {
+            select.unset[value.is_none()] name=(name) aria-label=(label_of(name)) {
                 @for option in options {
                     option value=(option) selected[option == chosen] {
                         @if option == "none" { "None" } @else { (option) }
@@ -202,10 +260,9 @@ impl View<'_> {
                 type=(kind)
                 name=(name)
                 value=[&value]
-                aria-label=(name)
+                aria-label=(label_of(name))
                 placeholder="None"
                 autocomplete="off"
-                list=[(name == "assignee").then_some("people")]
                 step=[is_points.then_some("any")]
                 min=[is_points.then_some(0)];
             @if is_points {
@@ -215,25 +272,18 @@ impl View<'_> {
         self.field(name, value.as_deref(), control)
     }
 
-    fn add(&self, name: &str, example: &str) -> Markup {
-        let control = html! {
-            input
-                name=(name)
-                aria-label=(name.replace('_', " "))
-                placeholder=(example)
-                autocomplete="off";
-        };
-        html! {
-            @if self.visit.can_edit() { (self.field(name, None, control)) }
-        }
-    }
-
-    fn remove(&self, name: &str, value: &str) -> Markup {
+    /// `list` is "labels" or "links".
+    fn remove(&self, list: &str, value: &str) -> Markup {
         html! {
             @if self.visit.can_edit() {
-                form method="post" action=(self.visit.action::<UpdateItem>()) {
+                form
+                    id={ "remove-" (list) "-" (url::form_urlencoded::byte_serialize(value.as_bytes()).collect::<String>()) }
+                    method="post"
+                    action=(self.visit.action::<UpdateItem>())
+                    data-undone-by={ "add_" (list) }
+                {
                     (self.key_field())
-                    button name={ (name) "[]" } value=(value) aria-label={ "Remove " (value) } { "×" }
+                    button name={ "remove_" (list) "[]" } value=(value) aria-label={ "Remove " (value) } { "×" }
                 }
             }
         }
@@ -259,5 +309,13 @@ impl View<'_> {
                 span.value.muted[value.is_none()] { (value.unwrap_or("None")) }
             }
         }
+    }
+}
+
+/// A field's name as the page writes it.
+fn label_of(argument: &str) -> String {
+    match argument {
+        "defer_until" => "Not before".to_owned(),
+        other => parts::capitalised(other),
     }
 }

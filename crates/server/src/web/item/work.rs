@@ -1,4 +1,4 @@
-//! What has come of an item: its parts, its report and review, pull requests and files.
+//! What has come of an item: its report and review, pull requests and files.
 
 use maud::{Markup, html};
 use scrumline_api::backlog::{AttachmentView, LogReview};
@@ -7,19 +7,13 @@ use scrumline_core::text;
 use scrumline_core::work::{Report, ReportStatus};
 
 use super::view::{LONGEST_COMMENT, MOST_ENTRIES, View};
-use crate::web::{cards, markdown, parts};
+use crate::web::{markdown, parts};
 
 impl View<'_> {
     pub(super) fn work(&self) -> Markup {
         let issue = self.issue;
         let is_in_review = issue.item.state == self.workflow().review().name;
         html! {
-            @if !issue.children.is_empty() {
-                section #children {
-                    h2.part { "Parts" }
-                    div.lane.panel.flush { (cards::plain_rows(&issue.children)) }
-                }
-            }
             @if let Some(report) = &issue.report {
                 section #report {
                     h2.part { "Latest report" }
@@ -82,6 +76,7 @@ impl View<'_> {
             section #review .decision data-shown=[revision] {
                 h2.part { "Review" }
                 form
+                    #write-review
                     .compose
                     method="post"
                     action=(self.visit.action::<LogReview>())
@@ -148,7 +143,6 @@ impl View<'_> {
     }
 
     fn attachments(&self) -> Markup {
-        let key = &self.issue.item.key;
         let files = &self.issue.attachments;
         html! {
             section #attachments {
@@ -157,7 +151,8 @@ impl View<'_> {
                     @if self.visit.can_edit() {
                         form
                             method="post"
-                            action={ "/items/" (key) "/files" }
+                            id="attach"
+                            action=(self.upload_address())
                             enctype="multipart/form-data"
                             data-auto
                             data-says="Attached"
