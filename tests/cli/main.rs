@@ -32,6 +32,7 @@ mod jira_gaps;
 mod jira_site;
 mod jira_standup;
 mod jira_sync;
+mod linear;
 mod local_teams;
 mod lossy_link;
 mod manual;

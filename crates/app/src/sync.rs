@@ -4,6 +4,7 @@
 //! interrupted one simply resumes.
 
 mod jira;
+mod linear;
 mod named;
 mod refresh;
 mod round;

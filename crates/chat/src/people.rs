@@ -35,7 +35,10 @@ impl People {
     /// An account is never matched by its display name, which a stranger may share.
     pub(crate) fn id_of(&self, actor: &Actor) -> Option<&str> {
         let known_as = actor.account.as_ref().unwrap_or(&actor.name);
-        let by_account = |person: &&Person| person.known_as.has_account(known_as);
+        let by_account = |person: &&Person| {
+            let mut ids = [known_as].into_iter().chain(&actor.other_accounts);
+            ids.any(|id| person.known_as.has_account(id))
+        };
         let by_name = |person: &&Person| {
             actor.account.is_none() && text::same_name(&person.known_as.name, known_as)
         };

@@ -3,6 +3,7 @@
 //! A [`Reader`] brings a [`Mirror`] up to date, and cannot change anything at the source. A [`Writer`] is made only to
 //! carry out an approved proposal. Neither sees the store.
 
+mod comments;
 mod mirror;
 mod names;
 mod reader;
@@ -11,6 +12,7 @@ mod writer;
 
 pub use scrumline_core::Held;
 
+pub use self::comments::{Remark, add_comments, as_markdown_text, is_ours};
 pub use self::mirror::{Batch, Ending, Mirror, Notes, Release, Survey, TeamBoard, Unread};
 pub use self::names::{account, number_for};
 pub use self::reader::{Extent, Look, Reader};

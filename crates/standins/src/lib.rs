@@ -7,4 +7,5 @@ pub mod forge;
 pub mod graphql;
 mod http;
 pub mod jira;
+pub mod linear;
 pub mod model;

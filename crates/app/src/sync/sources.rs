@@ -6,6 +6,7 @@ use scrumline_core::{Key, ProjectKey, Result, SourceName};
 use scrumline_store::Reader;
 
 use super::jira::{self, Jira};
+use super::linear::LINEAR;
 use super::source::{MirrorState, Source};
 use super::stored;
 use super::tracker::Tracker;
@@ -13,7 +14,7 @@ use crate::Workspace;
 use crate::settings::Settings;
 
 /// Jira is apart, since it serves any project that the settings give to no other source.
-const TRACKERS: &[&Tracker] = &[];
+const TRACKERS: &[&Tracker] = &[&LINEAR];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static dyn Source> {
     let trackers = TRACKERS.iter().map(|tracker| *tracker as &dyn Source);

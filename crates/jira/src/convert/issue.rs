@@ -7,8 +7,9 @@ use crate::wire;
 use scrumline_core::team::Glimpse;
 use scrumline_core::{
     Actor, Change, Comment, Event, FullItem, History, Item, ItemType, Key, Level, Points, Priority,
-    SprintId, Visibility, is_tagged,
+    SprintId, Visibility,
 };
+use scrumline_source::is_ours;
 use serde_json::Value;
 
 impl Converter {
@@ -144,17 +145,8 @@ impl Converter {
                 .as_ref()
                 .map(|body| body.0.clone())
                 .unwrap_or_default();
-            let is_us = |account: &Option<String>| account.as_ref() == Some(&self.rules.account);
             let written = |at, actor: Actor| {
-                let was_assigned_to_us = || {
-                    let then = full_item.history.item_at(at);
-                    then.is_some_and(|item| {
-                        item.assignee
-                            .as_ref()
-                            .is_some_and(|assignee| is_us(&assignee.account))
-                    })
-                };
-                let ours = is_tagged(&text) || (is_us(&actor.account) && !was_assigned_to_us());
+                let ours = is_ours(&full_item.history, &self.rules.account, &actor, &text, at);
                 Event {
                     at,
                     actor,

@@ -1,0 +1,8 @@
+//! The reader and the writer against the stand-in. Every team in it is made up.
+
+mod cycles;
+mod faults;
+mod issues;
+mod limits;
+mod mirror;
+mod writing;
