@@ -10,6 +10,7 @@ mod item_fields;
 mod model_args;
 mod screening;
 mod sight_args;
+mod statuses;
 mod terminal;
 
 use std::process::ExitCode;

@@ -1,6 +1,5 @@
 mod questions;
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use scrumline_api::Extras;
@@ -13,7 +12,7 @@ use scrumline_core::transfer::DateOrder;
 use scrumline_core::{Result, text};
 
 use crate::invocation::{Invocation, Needs};
-use crate::terminal;
+use crate::{statuses, terminal};
 
 /// Read a Jira CSV export, beads' issues.jsonl, or a backup that `export` wrote
 #[derive(clap::Args)]
@@ -21,7 +20,7 @@ pub struct Args {
     /// The file, or - for standard input
     file: PathBuf,
     /// What a status means: proposed, in_progress, done or removed, as in "In QA=in_progress". Remembered
-    #[arg(long = "status", value_name = "NAME=CATEGORY", value_parser = questions::status_answer)]
+    #[arg(long = "status", value_name = "NAME=CATEGORY", value_parser = statuses::answer)]
     statuses: Vec<StatusAnswer>,
     /// How to read dates like 11/01/2027: dmy, mdy or ymd. Remembered
     #[arg(long, value_name = "ORDER")]
@@ -46,8 +45,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         date_order: args.date_order,
         site: args.site,
     };
-    let can_ask =
-        !invocation.global.json && io::stdin().is_terminal() && io::stderr().is_terminal();
+    let can_ask = statuses::can_ask(invocation);
     loop {
         let ImportAnswer { attempt, failure } = client.call_with(input.clone(), extras)?;
         let unclear = match attempt {

@@ -76,7 +76,7 @@ fn velocity(Metrics { velocity, .. }: &Metrics) -> Vec<String> {
     let sprints = &velocity.sprints;
     let most = sprints
         .iter()
-        .flat_map(|it| [it.committed, it.done])
+        .flat_map(|it| [it.committed.unwrap_or_default(), it.done])
         .map(|it| it.number(unit))
         .fold(0.0, f64::max);
     let width = sprints
@@ -90,11 +90,13 @@ fn velocity(Metrics { velocity, .. }: &Metrics) -> Vec<String> {
         unit.as_str()
     ))];
     lines.extend(sprints.iter().map(|sprint| {
-        let committed = sprint.committed.number(unit);
-        let kept = sprint.committed_done.number(unit);
         let done = sprint.done.number(unit);
-        let carried = sprint.carried_over.number(unit);
         let name = text::shorten(&sprint.name, LONGEST_NAME);
+        let plan = [sprint.committed, sprint.committed_done, sprint.carried_over]
+            .map(|it| it.map(|it| it.number(unit)));
+        let [Some(committed), Some(kept), Some(carried)] = plan else {
+            return format!("{name:<width$} {done} done; what it committed to is not known");
+        };
         let bar = chart::bar(kept, committed, most, 25);
         format!(
             "{name:<width$} {bar} {kept:>3} of {committed:<3} {}",

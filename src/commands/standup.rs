@@ -5,7 +5,7 @@ use scrumline_core::Result;
 use crate::invocation::{Invocation, Needs};
 use crate::model_args::ModelArgs;
 use crate::screening::ScreeningArgs;
-use crate::terminal;
+use crate::{statuses, terminal};
 
 /// Print the daily standup, and post it if asked
 #[derive(clap::Args)]
@@ -47,7 +47,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         ledger: args.ledger,
     };
     let client = invocation.client_for(Needs::Source)?;
-    let standups = args.screening.around(invocation, || {
+    let call = || {
         let standup = standup.clone();
         if args.post {
             client.call(PostStandup {
@@ -57,6 +57,9 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         } else {
             client.call(standup)
         }
+    };
+    let standups = args.screening.around(invocation, || {
+        statuses::explaining(invocation, &*client, call, |it| it.failure.as_ref())
     })?;
     invocation.print(&standups, |standups| {
         describe(

@@ -1,16 +1,30 @@
-use scrumline_api::sync::{ProjectSynced, Synced};
+use scrumline_api::sync::{ExplainStatuses, ProjectSynced, Synced};
+use scrumline_api::transfer::StatusAnswer;
 use scrumline_core::{Error, ErrorKind, Result, text};
 
 use crate::invocation::{Invocation, Needs};
+use crate::statuses;
 use crate::terminal::{self, progress};
 
 /// Mirror projects from Jira, GitHub or Linear with their whole history, and read pull requests; later runs read only what changed
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// What a GitHub Project's status means: proposed, in_progress, done or removed, as in "In QA=in_progress". Remembered
+    #[arg(long = "status", value_name = "NAME=CATEGORY", value_parser = statuses::answer)]
+    statuses: Vec<StatusAnswer>,
+}
 
-pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
+pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let client = invocation.client_for(Needs::Source)?;
-    let synced = progress::sync_project(&*client)?;
+    if !args.statuses.is_empty() {
+        client.call(ExplainStatuses {
+            statuses: args.statuses,
+        })?;
+    }
+    let sync = || progress::sync_project(&*client);
+    let synced = statuses::explaining(invocation, &*client, sync, |synced| {
+        synced.failures.first().map(|it| &it.error)
+    })?;
     for read in &synced.pull_requests {
         if let Some(failure) = &read.failure {
             terminal::warn(

@@ -5,6 +5,7 @@ use scrumline_core::{Error, ProjectKey};
 use serde::{Deserialize, Serialize};
 
 use crate::tool::{Effect, Load, Tool};
+use crate::transfer::StatusAnswer;
 
 /// Mirror projects from Jira, GitHub or Linear with their whole history: the one named, a team's, or all that the settings name. Later calls read only what changed.
 /// It also reads the pull requests of the repositories that the settings name, for a local project too.
@@ -57,6 +58,21 @@ pub struct ProjectSynced {
     pub gone: usize,
 }
 
+/// Say what the statuses of a GitHub Project mean, and learn which are still unexplained. The next sync goes by the answers.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExplainStatuses {
+    /// They are remembered. With none, nothing changes.
+    #[serde(default)]
+    pub statuses: Vec<StatusAnswer>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct UnexplainedStatuses {
+    /// Their names, which are anyone's text.
+    pub unexplained: Vec<String>,
+}
+
 impl ProjectSynced {
     pub fn unchanged(project: ProjectKey, issues: usize) -> Self {
         Self {
@@ -76,4 +92,12 @@ impl Tool for SyncProject {
     const COMMANDS: &[&str] = &["sync"];
     const LOAD: Load = Load::Outside;
     type Output = Synced;
+}
+
+impl Tool for ExplainStatuses {
+    const NAME: &str = "explain_statuses";
+    const EFFECT: Effect = Effect::Sets;
+    const TAKES_A_NEW_TEAM: bool = true;
+    const LOAD: Load = Load::Outside;
+    type Output = UnexplainedStatuses;
 }

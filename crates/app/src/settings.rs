@@ -7,6 +7,7 @@ mod calendar;
 mod person;
 mod project;
 mod pull_requests;
+mod repositories;
 mod server;
 mod team;
 

@@ -3,6 +3,7 @@
 //! Every source commits each batch of issues as it comes. What is held is thus the record of how far a sync got, and an
 //! interrupted one simply resumes.
 
+mod github;
 mod jira;
 mod linear;
 mod named;

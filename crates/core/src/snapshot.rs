@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 
 use jiff::Timestamp;
@@ -23,6 +23,8 @@ pub struct Snapshot {
     /// The team's name, unless it is the whole project and there is no other to tell it from.
     pub team: Option<String>,
     pub unseen: Unseen,
+    /// Closed sprints of which only what they finished is known, since their source keeps no history.
+    pub unknown_plans: BTreeSet<SprintId>,
     pub absences: Absences,
     /// The other teams that an Epic, a release or a backlog waits for.
     pub neighbours: Vec<Neighbour>,
@@ -77,6 +79,7 @@ impl Snapshot {
             sprints,
             team: None,
             unseen: Unseen::default(),
+            unknown_plans: BTreeSet::new(),
             absences: Absences::default(),
             neighbours: Vec::new(),
             histories,
@@ -139,6 +142,7 @@ impl Snapshot {
         let then = Self {
             team: self.team,
             unseen: self.unseen,
+            unknown_plans: self.unknown_plans,
             absences: self.absences,
             outsiders: self.outsiders,
             linked: self.linked,

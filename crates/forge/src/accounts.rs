@@ -29,7 +29,7 @@ const BOTS: [&str; 5] = [
 ];
 
 /// `is_marked` says that the forge itself calls it a bot. GitHub ends such a login in `[bot]` in some answers only.
-pub(crate) fn account(login: &str, is_marked: bool) -> Account {
+pub fn account(login: &str, is_marked: bool) -> Account {
     let bare = login.strip_suffix("[bot]");
     let is_marked = is_marked || bare.is_some();
     let login = bare.unwrap_or(login);

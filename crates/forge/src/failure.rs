@@ -45,7 +45,7 @@ impl Failure {
     }
 
     /// Whether the server lacks what was asked for, or keeps it from this token.
-    pub(crate) fn is_lack(&self) -> bool {
+    pub fn is_lack(&self) -> bool {
         matches!(
             self.cause,
             Cause::Forbidden(_) | Cause::NotFound(_) | Cause::Refused(_) | Cause::Unreadable(_)

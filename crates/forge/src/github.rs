@@ -10,4 +10,5 @@ mod wire;
 mod writer;
 
 pub(crate) use self::reader::Reader;
+pub use self::remarks::may_write;
 pub(crate) use self::writer::Writer;

@@ -1,6 +1,7 @@
 //! One request to a forge: its token, its time, rate limits and retries.
 
 use std::io::Read;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -24,6 +25,9 @@ const LONGEST_REQUEST: Duration = Duration::from_secs(30);
 /// What GitHub asks for when it names no time.
 const USUAL_PAUSE: Duration = Duration::from_secs(60);
 
+/// No limit lasts longer, whatever a header says.
+const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+
 /// How long a client may take, with its retries and waits.
 #[derive(Debug, Clone, Copy)]
 pub enum Patience {
@@ -36,6 +40,8 @@ pub(crate) struct Http {
     pub access: Access,
     client: Client,
     patience: Patience,
+    /// Until when the forge has asked for no requests. It holds for every thread.
+    paused_until: Mutex<Instant>,
 }
 
 pub(crate) struct Answer {
@@ -54,6 +60,7 @@ impl Http {
             access: access.clone(),
             client,
             patience,
+            paused_until: Mutex::new(Instant::now()),
         })
     }
 
@@ -93,7 +100,28 @@ impl Http {
             Cause::RateLimited { wait } => Some(wait),
             _ => failure.is_passing().then_some(Duration::ZERO),
         };
-        scrumline_net::retry::until(deadline, || attempt(deadline), least_wait)
+        let obeying = || {
+            self.await_pause(deadline)?;
+            attempt(deadline).inspect_err(|failure| self.note_pause(failure))
+        };
+        scrumline_net::retry::until(deadline, obeying, least_wait)
+    }
+
+    fn await_pause(&self, deadline: Instant) -> Result<(), Failure> {
+        let until = *self.paused_until.lock().expect("no thread panics with it");
+        let wait = until.saturating_duration_since(Instant::now());
+        if !wait.is_zero() && until >= deadline {
+            return Err(self.failure(Cause::RateLimited { wait }));
+        }
+        std::thread::sleep(wait);
+        Ok(())
+    }
+
+    fn note_pause(&self, failure: &Failure) {
+        if let Cause::RateLimited { wait } = failure.cause {
+            let mut until = self.paused_until.lock().expect("no thread panics with it");
+            *until = (*until).max(Instant::now() + wait.min(LONGEST_PAUSE));
+        }
     }
 
     pub fn send(

@@ -16,9 +16,10 @@ mod repository;
 mod writer;
 
 pub use self::access::Access;
+pub use self::accounts::account;
 pub use self::failure::{Cause, Failure};
-pub use self::github::graphql;
 pub use self::github::webhook::read_github_delivery;
+pub use self::github::{graphql, may_write};
 pub use self::gitlab::webhook::read_gitlab_delivery;
 pub use self::http::Patience;
 pub use self::listing::{Listed, Listing};

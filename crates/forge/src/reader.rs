@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use scrumline_core::ProjectKey;
 use scrumline_core::pull_request::Reading;
 
 use crate::access::Access;
@@ -27,6 +28,15 @@ impl Reader {
             Forge::GitHub => Client::GitHub(github::Reader::new(access, path, patience)?),
             Forge::GitLab => Client::GitLab(gitlab::Reader::new(access, path, patience)?),
         }))
+    }
+
+    /// Has it tell which of these repositories' issues a request closes, by their keys in the projects that mirror them.
+    #[must_use]
+    pub fn with_mirrors(mut self, mirrors: Vec<(RepositoryPath, ProjectKey)>) -> Self {
+        if let Client::GitHub(client) = &mut self.0 {
+            client.mirrors = mirrors;
+        }
+        self
     }
 
     /// Those that changed at `since` or later, and all open ones, since checks can change while a request does not.

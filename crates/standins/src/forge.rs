@@ -12,8 +12,8 @@
 
 mod editor;
 mod git;
-mod github;
-mod github_actions;
+pub(crate) mod github;
+pub(crate) mod github_actions;
 mod gitlab;
 mod merging;
 mod pull;

@@ -4,6 +4,7 @@ pub mod canned;
 pub mod chat;
 pub mod database;
 pub mod forge;
+pub mod github;
 pub mod graphql;
 mod http;
 pub mod jira;

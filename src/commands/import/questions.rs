@@ -1,46 +1,10 @@
 //! What a file cannot tell: asking a person, or naming the flags that would answer.
 
-use std::io;
-
-use scrumline_api::transfer::{ImportFile, Question, StatusAnswer};
+use scrumline_api::transfer::{ImportFile, Question};
 use scrumline_core::transfer::DateOrder;
-use scrumline_core::{Category, Code, Error, Result, text};
+use scrumline_core::{Code, Error, text};
 
-use crate::terminal;
-
-const CATEGORIES: &str = "proposed, in_progress, done or removed";
-/// Stands in a hint for a category that only the user knows. It is no category, so it is refused if left there.
-const PLACEHOLDER: &str = "CATEGORY";
-
-/// The value of `--status`, written `In QA=in_progress`.
-pub(super) fn status_answer(given: &str) -> Result<StatusAnswer> {
-    let answer = || {
-        let (status, category) = given
-            .rsplit_once('=')
-            .filter(|(status, _)| !status.trim().is_empty())?;
-        let letters = category
-            .to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), "");
-        let category = match letters.as_str() {
-            "proposed" | "todo" => Category::Proposed,
-            "inprogress" => Category::InProgress,
-            "done" => Category::Done,
-            "removed" => Category::Removed,
-            _ => return None,
-        };
-        Some(StatusAnswer {
-            status: status.to_owned(),
-            category,
-        })
-    };
-    answer().ok_or_else(|| {
-        let message = format!("{} is not a status and its category", text::quoted(given));
-        let hint = format!(
-            "Use the form \"In QA={PLACEHOLDER}\", with {CATEGORIES} in place of {PLACEHOLDER}"
-        );
-        Error::invalid(Code::BadStatus, message).hint(hint)
-    })
-}
+use crate::statuses::{self, CATEGORIES, PLACEHOLDER, choose};
 
 /// `None` if the input ends first.
 pub(super) fn ask(question: &Question, options: &mut ImportFile) -> Option<()> {
@@ -56,48 +20,9 @@ pub(super) fn ask(question: &Question, options: &mut ImportFile) -> Option<()> {
                 &choices,
             )?);
         }
-        Question::Status { name: status, .. } => {
-            let choices = [
-                ("not started", Category::Proposed),
-                ("in progress", Category::InProgress),
-                ("done", Category::Done),
-                ("dropped", Category::Removed),
-            ];
-            let category = choose(
-                &format!("What does the status {} mean?", text::quoted(status)),
-                &choices,
-            )?;
-            options.statuses.push(StatusAnswer {
-                status: status.clone(),
-                category,
-            });
-        }
+        Question::Status { name, .. } => options.statuses.push(statuses::ask(name)?),
     }
     Some(())
-}
-
-fn choose<T: Copy>(question: &str, choices: &[(&str, T)]) -> Option<T> {
-    let menu = text::list(
-        (1..)
-            .zip(choices)
-            .map(|(number, (label, _))| format!("{number} {label}")),
-    );
-    loop {
-        terminal::note(&format!(
-            "{question} {}",
-            terminal::hint(format!("[{menu}]"))
-        ));
-        let answer = io::stdin().lines().next()?.ok()?;
-        let is_chosen = |number: usize, label| {
-            answer.trim() == number.to_string() || text::same_name(&answer, label)
-        };
-        if let Some((_, (_, chosen))) = (1..)
-            .zip(choices)
-            .find(|(number, (label, _))| is_chosen(*number, label))
-        {
-            return Some(*chosen);
-        }
-    }
 }
 
 /// For where there is nobody to ask: the flags that would answer.

@@ -17,7 +17,7 @@ const SAMPLE: usize = 5;
 
 /// One for each repository.
 pub(crate) fn check(workspace: &Workspace) -> Vec<Check> {
-    let repositories = workspace.settings.pull_requests.repositories();
+    let repositories = workspace.settings.pull_request_repositories();
     if repositories.is_empty() {
         let hint = "To count them as activity, name repositories under [pull_requests]; see docs/pull-requests.md";
         return vec![Check::new(NAME, Ok(Finding::Unused(hint)))];
@@ -33,7 +33,7 @@ pub(crate) fn check(workspace: &Workspace) -> Vec<Check> {
 }
 
 fn look(workspace: &Workspace, repository: &Repository) -> Result<Finding> {
-    let reader = reader(&workspace.environment, repository, PATIENCE)?;
+    let reader = reader(workspace, repository, PATIENCE)?;
     let mut open = reader.list(workspace.environment.now())?.requests;
     open.retain(|it| it.request.status == Status::Open);
     reader.read(&open[..open.len().min(SAMPLE)], &mut Vec::new())?;

@@ -1,6 +1,6 @@
 //! Storing a pull request: who its accounts are, which items it belongs to, and which of its words may be kept.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use scrumline_core::prose::WITHHELD;
 use scrumline_core::pull_request::{Account, AccountKind, PullRequest};
@@ -25,6 +25,7 @@ pub(super) struct Filer<'a> {
     forge: Forge,
     projects: Vec<Project>,
     prefixes: Vec<ProjectKey>,
+    kinds: BTreeMap<String, AccountKind>,
 }
 
 impl<'a> Filer<'a> {
@@ -36,6 +37,7 @@ impl<'a> Filer<'a> {
             forge,
             projects,
             prefixes,
+            kinds: editor.workspace.settings.account_kinds(forge),
         })
     }
 
@@ -44,7 +46,12 @@ impl<'a> Filer<'a> {
         let tx = self.editor.tx;
         request.url = input::web_address(&request.url)?;
         for account in request.trail.accounts_mut() {
-            identify(account, self.forge, &self.editor.workspace.settings);
+            identify(
+                account,
+                self.forge,
+                &self.editor.workspace.settings,
+                &self.kinds,
+            );
         }
         let named = request.keys(&self.prefixes);
         let mut filed = Filed::default();
@@ -101,7 +108,12 @@ fn is_restricted(tx: &Reader, item: &Item) -> Result<bool> {
 }
 
 /// The settings know better than the forge does.
-fn identify(account: &mut Account, forge: Forge, settings: &Settings) {
+fn identify(
+    account: &mut Account,
+    forge: Forge,
+    settings: &Settings,
+    kinds: &BTreeMap<String, AccountKind>,
+) {
     if account.kind == AccountKind::Team {
         return;
     }
@@ -118,12 +130,8 @@ fn identify(account: &mut Account, forge: Forge, settings: &Settings) {
         Forge::GitHub => person.github.as_ref().is_some_and(is_it),
         Forge::GitLab => person.gitlab.as_ref().is_some_and(is_it),
     });
-    let kind = match person {
-        Some(_) => AccountKind::Person,
-        None if settings.pull_requests.agents.iter().any(is_it) => AccountKind::Agent,
-        None if settings.pull_requests.bots.iter().any(is_it) => AccountKind::Bot,
-        None => account.kind,
-    };
-    account.kind = kind;
+    account.kind = *kinds
+        .get(&account.login.to_lowercase())
+        .unwrap_or(&account.kind);
     account.known_as = person.map(|(name, person)| person.actor(name));
 }

@@ -14,7 +14,7 @@ use scrumline_store::{facts, items, pull_requests};
 use super::filing::Filer;
 use super::state::{Poll, Polls, Reach};
 use crate::backlog::{Editor, input};
-use crate::{Environment, Session};
+use crate::{Session, Workspace};
 
 /// Closed requests are read back to this long before the earliest time that was ever asked about.
 const LOOK_BACK: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -60,7 +60,19 @@ pub(super) fn poll(
     errand: Errand,
 ) -> Result<Vec<RepositoryRead>> {
     let workspace = session.workspace.clone();
-    let repositories = workspace.settings.pull_requests.repositories();
+    let settings = &workspace.settings;
+    // A mirrored repository is read unasked only where some of these projects' issues are on GitHub.
+    let is_on_github = |key: &ProjectKey| {
+        settings
+            .projects
+            .get(key)
+            .is_some_and(|it| it.github.is_some())
+    };
+    let repositories = if projects.iter().any(is_on_github) {
+        settings.pull_request_repositories()
+    } else {
+        settings.pull_requests.repositories()
+    };
     let state = |tx: &scrumline_store::Reader, project| {
         facts::get::<Polls>(tx, project).map(Option::unwrap_or_default)
     };
@@ -82,7 +94,7 @@ pub(super) fn poll(
     );
     thread::scope(|scope| {
         for visit in &mut visits {
-            scope.spawn(|| visit.trouble = visit.read(&workspace.environment, &plan).err());
+            scope.spawn(|| visit.trouble = visit.read(&workspace, &plan).err());
         }
     });
 
@@ -105,12 +117,14 @@ pub(super) fn poll(
 }
 
 pub(super) fn reader(
-    environment: &Environment,
+    workspace: &Workspace,
     repository: &Repository,
     patience: Patience,
 ) -> Result<Reader> {
-    let access = Access::from_variables(repository.forge, |name| environment.get(name))?;
-    Reader::new(&access, &repository.path, patience)
+    let access = Access::from_variables(repository.forge, |name| workspace.environment.get(name))?;
+    let projects = workspace.settings.projects.iter();
+    let mirrors = projects.filter_map(|(key, it)| Some((it.github.clone()?, key.clone())));
+    Ok(Reader::new(&access, &repository.path, patience)?.with_mirrors(mirrors.collect()))
 }
 
 impl<'a> Plan<'a> {
@@ -177,8 +191,8 @@ impl Visit {
     }
 
     /// Open requests come first, and then the others from the oldest, so that a reading that is cut short resumes.
-    fn read(&mut self, environment: &Environment, plan: &Plan) -> Result<()> {
-        let reader = reader(environment, &self.repository, plan.patience)?;
+    fn read(&mut self, workspace: &Workspace, plan: &Plan) -> Result<()> {
+        let reader = reader(workspace, &self.repository, plan.patience)?;
         let from = plan.from;
         let start = self
             .reach
@@ -260,17 +274,16 @@ impl Visit {
         let ids = Vec::from_iter(self.others.iter().map(|request| request.id.as_str()));
         for known in pull_requests::with_ids(editor.tx, &ids)? {
             // Only its names were read, which is enough to take it from an item that it was given to by mistake.
-            let renamed = self.others.iter().find(|it| {
-                it.id == known.id && it.updated > known.updated && it.title != known.title
-            });
-            if let Some(PullRequest { title, .. }) = renamed {
-                filer.file(
-                    Some(&known),
-                    PullRequest {
-                        title: title.clone(),
-                        ..known.clone()
-                    },
-                )?;
+            let Some(listed) = self.others.iter().find(|it| it.id == known.id) else {
+                continue;
+            };
+            let mut renamed = known.clone();
+            if listed.updated > known.updated {
+                renamed.title.clone_from(&listed.title);
+            }
+            renamed.trail.closes = listed.trail.closes.clone().or(renamed.trail.closes);
+            if renamed != known {
+                filer.file(Some(&known), renamed)?;
             }
         }
         Ok(())

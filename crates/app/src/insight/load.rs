@@ -7,6 +7,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_core::blocker::BlockerRules;
+use scrumline_core::insight::sprints_to_learn_from;
 use scrumline_core::team::{Gap, Glimpse, Unseen};
 use scrumline_core::{
     Change, History, Item, Key, Neighbour, Outsider, Result, ShortHistory, Snapshot, Sprint,
@@ -113,6 +114,19 @@ impl<'a> Loader<'a> {
             &self.context.team.projects,
             self.context.at,
         )?);
+        let mut unknown_plans = BTreeSet::new();
+        let last_closed = sprints_to_learn_from(&self.sprints, self.at)
+            .first()
+            .map(|it| it.id);
+        for (sprints, gap) in directory.unknown_plans(self.tx, team)? {
+            // Once a later sprint has been seen whole, the figures that are missing say enough.
+            self.unseen.extend(
+                last_closed
+                    .is_some_and(|id| sprints.contains(&id))
+                    .then_some(gap),
+            );
+            unknown_plans.extend(sprints);
+        }
         self.context.note(&self.unseen);
         let mut snapshot = Snapshot::new(self.at, self.sprints, self.histories)
             .with_short_histories(self.short_histories)
@@ -122,6 +136,7 @@ impl<'a> Loader<'a> {
         let needs_a_name = !team.is_whole_project || !self.neighbours.is_empty();
         snapshot.team = needs_a_name.then(|| team.name.clone());
         snapshot.unseen = self.unseen;
+        snapshot.unknown_plans = unknown_plans;
         snapshot.absences = absences::since(self.tx, Date::ZERO)?;
         snapshot.neighbours = self.neighbours;
         Ok(snapshot)

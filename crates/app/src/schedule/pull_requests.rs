@@ -9,7 +9,7 @@ use crate::{Session, forge};
 
 pub(super) fn turn(session: &mut Session) -> Result<Option<Turn>> {
     let settings = &session.workspace.settings;
-    if settings.pull_requests.repositories().is_empty() {
+    if settings.pull_request_repositories().is_empty() {
         return Ok(None);
     }
     let timing = Timing::Every(settings.schedule.sync_every.signed());

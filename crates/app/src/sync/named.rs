@@ -96,7 +96,8 @@ pub(super) fn of_call(session: &mut Session) -> Result<Vec<ProjectKey>> {
     let mut keys = Vec::new();
     if session.team.is_none() || teams.is_empty() {
         if session.project.is_some() {
-            return Ok(vec![session.project_key()?]);
+            let key = session.project_key()?;
+            return with_unread_mates(session, key);
         }
         keys.extend(session.default_project().cloned());
         // A caller on another machine may have settings of its own, about another project.
@@ -132,6 +133,19 @@ pub(super) fn of_call(session: &mut Session) -> Result<Vec<ProjectKey>> {
     } else {
         to_read
     })
+}
+
+/// Repositories on one GitHub Project are one team, which is not known until each has been read.
+fn with_unread_mates(session: &mut Session, key: ProjectKey) -> Result<Vec<ProjectKey>> {
+    let mates = session.workspace.settings.on_github_project_of(&key);
+    let mut mates = Vec::from_iter(mates.into_iter().map(|(mate, _)| mate.clone()));
+    mates.retain(|mate| *mate != key && session.caller.sight().sees(mate));
+    let mut keys = vec![key];
+    for mate in mates {
+        let is_unread = session.store.read(|tx| origin(tx, &mate))?.is_none();
+        keys.extend(is_unread.then_some(mate));
+    }
+    Ok(keys)
 }
 
 /// The settings name it, or somebody has had it mirrored.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use scrumline_core::{Key, ProjectKey, Result, SourceName};
 use scrumline_store::Reader;
 
+use super::github::GITHUB;
 use super::jira::{self, Jira};
 use super::linear::LINEAR;
 use super::source::{MirrorState, Source};
@@ -14,7 +15,7 @@ use crate::Workspace;
 use crate::settings::Settings;
 
 /// Jira is apart, since it serves any project that the settings give to no other source.
-const TRACKERS: &[&Tracker] = &[&LINEAR];
+const TRACKERS: &[&Tracker] = &[&GITHUB, &LINEAR];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static dyn Source> {
     let trackers = TRACKERS.iter().map(|tracker| *tracker as &dyn Source);

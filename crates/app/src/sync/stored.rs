@@ -98,11 +98,10 @@ impl<'a> StoredMirror<'a> {
         }
     }
 
-    /// A report on the present needs only part, as long as the rest has lately been read.
+    /// A report needs only part, as long as the rest has lately been read. One on a named sprint may be about any time.
     pub fn aim_for_report(&mut self, focus: Focus) -> Result<Extent> {
         let whole = self.standing()?.and_then(|standing| standing.whole);
-        let is_about_the_present = focus.at.is_none() && focus.sprint.is_none();
-        if is_about_the_present && whole.is_some_and(|whole| is_trusted(whole, self.now)) {
+        if focus.sprint.is_none() && whole.is_some_and(|whole| is_trusted(whole, self.now)) {
             self.extent = Extent::Report { since: focus.since };
         }
         Ok(self.extent)

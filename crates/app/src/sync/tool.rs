@@ -1,14 +1,16 @@
 //! The tool that syncs.
 
-use scrumline_api::sync::{ProjectSynced, SyncProject, Synced};
+use scrumline_api::sync::{
+    ExplainStatuses, ProjectSynced, SyncProject, Synced, UnexplainedStatuses,
+};
 use scrumline_core::Result;
 
 use super::round::{Round, round};
-use super::{jira, named, sources, write};
+use super::{github, jira, named, sources, write};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::{Session, forge};
 
-pub(super) const TOOLS: &[Entry] = &[Entry::of::<SyncProject>()];
+pub(super) const TOOLS: &[Entry] = &[Entry::of::<SyncProject>(), Entry::of::<ExplainStatuses>()];
 
 impl Handler for SyncProject {
     fn run(self, session: &mut Admitted) -> Result<Synced> {
@@ -61,6 +63,13 @@ impl Handler for SyncProject {
             notes,
             pull_requests,
         })
+    }
+}
+
+impl Handler for ExplainStatuses {
+    fn run(self, session: &mut Admitted) -> Result<UnexplainedStatuses> {
+        let projects = named::of_call(session)?;
+        github::explain(session, &projects, &self)
     }
 }
 

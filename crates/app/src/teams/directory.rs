@@ -4,8 +4,10 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-use scrumline_core::team::{Board, Counting, Gap, GapKind, Glimpse, Members, Team, Unseen};
-use scrumline_core::{Code, Error, Key, Origin, Project, ProjectKey, Result, Sprint, SprintState};
+use scrumline_core::team::{Board, Counting, Gap, GapKind, Glimpse, Hidden, Members, Team, Unseen};
+use scrumline_core::{
+    Code, Error, Key, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState,
+};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::team_work::TeamWork;
 use scrumline_store::{Reader, boards, gather, glimpses, projects, sprints};
@@ -286,13 +288,36 @@ impl Directory {
         let glimpsed = Vec::from_iter(glimpsed.filter(|glimpse| keys.contains(&glimpse.key)));
         let unread =
             (!keys.is_empty()).then(|| Gap::of_unread(project, &state.source, &keys, &glimpsed));
-        let shortfalls = state.shortfalls.into_iter();
+        let shortfalls = state
+            .shortfalls
+            .into_iter()
+            .filter(|it| !matches!(it.hides, Hidden::Plans(_)));
         let shortfalls = shortfalls.map(|shortfall| Gap::of_shortfall(project, shortfall));
         Ok(cut_short
             .into_iter()
             .chain(unread)
             .chain(shortfalls)
             .collect())
+    }
+
+    /// The closed sprints of which only what they finished is known, each group with the gap that says so.
+    pub fn unknown_plans(
+        &self,
+        tx: &Reader,
+        team: &Team,
+    ) -> Result<Vec<(BTreeSet<SprintId>, Gap)>> {
+        let mut found = Vec::new();
+        for project in self.projects_of(team) {
+            for shortfall in sync::mirror_state(tx, &project)?
+                .into_iter()
+                .flat_map(|it| it.shortfalls)
+            {
+                if let Hidden::Plans(sprints) = &shortfall.hides {
+                    found.push((sprints.clone(), Gap::of_shortfall(&project, shortfall)));
+                }
+            }
+        }
+        Ok(found)
     }
 
     /// The open work of a project that has several teams, and that none of them has.

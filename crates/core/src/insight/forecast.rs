@@ -151,7 +151,8 @@ impl<'a> Forecaster<'a> {
 
     /// What a closed sprint held when `part` of its planned length had passed, and what it had done by its close.
     pub(super) fn replay(&self, sprint: &Sprint, part: f64) -> Option<(Tally, Amount)> {
-        let time = checkpoint(sprint, part)?;
+        // One that seems to have held only what it finished would teach that every sprint delivers.
+        let time = checkpoint(sprint, part).filter(|_| self.ledger.knows_plan_of(sprint))?;
         let closed = sprint.finished()?;
         (time <= closed).then(|| {
             (

@@ -1,6 +1,6 @@
 //! What each sprint held at any moment, and how it ended.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Add;
 
 use jiff::Timestamp;
@@ -15,6 +15,7 @@ use crate::{
 /// The items that were ever in each sprint.
 pub struct Ledger<'a> {
     members: HashMap<SprintId, Vec<&'a ShortHistory>>,
+    unknown_plans: &'a BTreeSet<SprintId>,
 }
 
 /// An item's place in a sprint at one moment.
@@ -58,6 +59,7 @@ pub struct Tally {
 }
 
 /// How a closed sprint ended. What it committed to has the estimates of its start, the rest those of its close.
+/// Where its source keeps no history and it ended unwatched, all but `done` are null.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SprintResult {
     #[serde(default)]
@@ -67,15 +69,15 @@ pub struct SprintResult {
     pub start: Timestamp,
     #[schemars(with = "crate::schema::Time")]
     pub closed: Timestamp,
-    pub committed: Amount,
+    pub committed: Option<Amount>,
     /// The part of that which was done, so no added work is in it.
     #[serde(default)]
-    pub committed_done: Amount,
-    pub added: Amount,
+    pub committed_done: Option<Amount>,
+    pub added: Option<Amount>,
     /// Committed to, then taken out or dropped.
-    pub removed: Amount,
+    pub removed: Option<Amount>,
     pub done: Amount,
-    pub carried_over: Amount,
+    pub carried_over: Option<Amount>,
 }
 
 impl<'a> Ledger<'a> {
@@ -107,7 +109,15 @@ impl<'a> Ledger<'a> {
                     .is_none_or(|whole| !keys.contains(whole))
             });
         }
-        Self { members }
+        Self {
+            members,
+            unknown_plans: &snapshot.unknown_plans,
+        }
+    }
+
+    /// Whether we know what a sprint held, and not only what it finished.
+    pub fn knows_plan_of(&self, sprint: &Sprint) -> bool {
+        !self.unknown_plans.contains(&sprint.id)
     }
 
     pub fn tally(&self, sprint: &Sprint, time: Timestamp) -> Tally {
@@ -140,17 +150,18 @@ impl<'a> Ledger<'a> {
     pub(super) fn result_at(&self, sprint: &Sprint, closed: Timestamp) -> Option<SprintResult> {
         let start = sprint.start?;
         let last = self.tally(sprint, closed);
+        let known = |amount| self.knows_plan_of(sprint).then_some(amount);
         Some(SprintResult {
             id: sprint.id,
             name: sprint.name.clone(),
             start,
             closed,
-            committed: self.amount(sprint, Portion::Committed, closed),
-            committed_done: self.amount(sprint, Portion::CommittedDone, closed),
-            added: last.added,
-            removed: self.removed(sprint, closed),
+            committed: known(self.amount(sprint, Portion::Committed, closed)),
+            committed_done: known(self.amount(sprint, Portion::CommittedDone, closed)),
+            added: known(last.added),
+            removed: known(self.removed(sprint, closed)),
             done: last.done,
-            carried_over: last.open(),
+            carried_over: known(last.open()),
         })
     }
 
@@ -268,6 +279,13 @@ impl<'a> Holding<'a> {
         let item = self.short_history;
         let last = || item.sprints().filter(|id| item.was_in(*id, time)).max();
         self.category == Category::Done && (!is_undated || last() == Some(sprint.id))
+    }
+}
+
+impl SprintResult {
+    /// All that it is known to have held at its close.
+    pub fn held(&self) -> Amount {
+        self.done + self.carried_over.unwrap_or_default()
     }
 }
 

@@ -133,14 +133,14 @@ impl Velocity {
                 .map(part)
                 .fold(Amount::default(), |a, b| a + b)
         };
-        let carried = sum(|it| it.carried_over);
-        let held = sum(|it| it.done + it.carried_over);
-        let unit = held.unit();
+        let carried = sum(|it| it.carried_over.unwrap_or_default());
+        let held = sum(|it| it.carried_over.map(|_| it.held()).unwrap_or_default());
+        let unit = sum(SprintResult::held).unit();
         Self {
             unit,
             average: mean(sprints.iter().map(|sprint| sprint.done.number(unit)))
                 .map(|mean| rounded(mean, 1)),
-            carry_over: (held.items > 0)
+            carry_over: (held.number(unit) > 0.0)
                 .then(|| rounded(carried.number(unit) / held.number(unit), 4)),
             sprints,
         }

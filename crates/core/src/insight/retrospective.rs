@@ -84,7 +84,7 @@ impl Retrospective {
                     .any(|event| is_reopening(&event.change))
             }),
         };
-        let unit = (result.done + result.carried_over).unit();
+        let unit = result.held().unit();
         let before = Velocity::of(
             &forecaster,
             snapshot,

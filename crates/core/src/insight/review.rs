@@ -8,6 +8,7 @@ use super::wording;
 use crate::message::{Line, Message, Section};
 use crate::{Addresses, Calendar, Category, Snapshot};
 
+const NOT_KNOWN: &str = "not known";
 const LONGEST_TITLE: usize = 200;
 const LONGEST_NAME: usize = 80;
 const LONGEST_TEXT: usize = 1000;
@@ -91,11 +92,15 @@ impl Retrospective {
             ),
             _ => amount.words(Unit::Items),
         };
-        let kept = format!(
-            "{} of {}",
-            result.committed_done.number(unit),
-            result.committed.words(unit)
-        );
+        let known = |it: Option<Amount>| it.map_or_else(|| NOT_KNOWN.to_owned(), amount);
+        let kept = match result.committed_done.zip(result.committed) {
+            Some((done, committed)) => {
+                format!("{} of {}", done.number(unit), committed.words(unit))
+            }
+            None => format!(
+                "{NOT_KNOWN}, since the source keeps no history and no sync saw this sprint run"
+            ),
+        };
         let usual = self
             .usual_done
             .map(|usual| format!(" (usually {})", unit.words(usual)));
@@ -111,10 +116,10 @@ impl Retrospective {
                 } else {
                     "Carried over:"
                 },
-                amount(result.carried_over),
+                known(result.carried_over),
             ),
-            ("Added:", amount(result.added)),
-            ("Removed:", amount(result.removed)),
+            ("Added:", known(result.added)),
+            ("Removed:", known(result.removed)),
         ];
         figures.extend(self.mid_sprint.iter().map(|said| {
             let expected = percent(said.expected_share);

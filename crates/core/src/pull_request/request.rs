@@ -94,6 +94,7 @@ impl PullRequest {
             (news, self)
         };
         newer.trail.author = newer.trail.author.or(older.trail.author);
+        newer.trail.closes = newer.trail.closes.or(older.trail.closes);
         newer.trail.add(older.trail.moments);
         Self { merge, ..newer }
     }
@@ -137,15 +138,20 @@ impl PullRequest {
         }
     }
 
-    /// The items of these projects that it names, or named when it was merged.
+    /// The items of these projects that it closes, names, or named when it was merged.
     pub fn keys(&self, projects: &[ProjectKey]) -> BTreeSet<Key> {
         let texts = [&self.branch, &self.title]
             .into_iter()
             .chain(self.merge.as_ref().map(|merge| &merge.title));
-        texts
-            .flat_map(|text| keys_in(text, projects))
-            .take(MOST_KEYS)
-            .collect()
+        let closed = self
+            .closes()
+            .filter(|key| projects.iter().any(|it| key.is_in(it)));
+        let named = texts.flat_map(|text| keys_in(text, projects));
+        closed.cloned().chain(named).take(MOST_KEYS).collect()
+    }
+
+    fn closes(&self) -> impl Iterator<Item = &Key> {
+        self.trail.closes.iter().flatten()
     }
 
     pub(super) fn is_revert(&self) -> bool {
@@ -167,7 +173,9 @@ impl PullRequest {
             .as_ref()
             .filter(|merge| merge.into_default_branch)?;
         let names_it = |text: &String| keys_in(text, &[key.project()]).contains(key);
-        (names_it(&merge.title) || names_it(&self.branch)).then_some(merge.at)
+        let is_its =
+            names_it(&merge.title) || names_it(&self.branch) || self.closes().any(|it| it == key);
+        is_its.then_some(merge.at)
     }
 }
 

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, text};
+use crate::{Actor, Key, text};
 
 /// Of a longer trail, the opening and the newest are kept.
 const MOST_MOMENTS: usize = 300;
@@ -21,6 +21,9 @@ pub struct Trail {
     pub asked: Vec<Account>,
     /// Whether it has the approvals that its repository requires. `None` where none are, or we were not told.
     pub is_approved: Option<bool>,
+    /// The mirrored issues that its forge says it closes. `None` where we were not told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closes: Option<Vec<Key>>,
     /// Oldest first.
     pub moments: Vec<Moment>,
 }

@@ -32,4 +32,6 @@ pub enum Hidden {
     },
     /// Open work under these items.
     Children(BTreeSet<Key>),
+    /// What these closed sprints held, but for what they finished.
+    Plans(BTreeSet<SprintId>),
 }

@@ -92,7 +92,7 @@ impl Unseen {
             Hidden::Work { sprints, .. } => {
                 sprints.as_ref().is_none_or(|ids| ids.contains(&sprint.id))
             }
-            Hidden::Nothing | Hidden::AnotherTeam | Hidden::Children(_) => false,
+            Hidden::Nothing | Hidden::AnotherTeam | Hidden::Children(_) | Hidden::Plans(_) => false,
         })
     }
 

@@ -56,7 +56,14 @@ fn metrics(day: i64, hour: i64) -> Metrics {
 fn a_closed_sprint_is_counted_as_it_started_and_as_it_closed() {
     let velocity = metrics(20, 9).velocity;
     let it = &velocity.sprints[0];
-    let amounts = [it.committed, it.added, it.removed, it.done, it.carried_over];
+    let amounts = [
+        it.committed,
+        it.added,
+        it.removed,
+        Some(it.done),
+        it.carried_over,
+    ]
+    .map(Option::unwrap);
     assert_eq!(
         amounts.map(|it| (it.items, it.points.as_f64())),
         [(5, 20.0), (1, 1.0), (2, 4.0), (3, 9.0), (1, 13.0)]

@@ -48,6 +48,9 @@ pub enum ErrorKind {
     InsufficientScopes,
     #[serde(alias = "RATE_LIMIT")]
     RateLimited,
+    /// A request for less may succeed.
+    #[serde(rename = "RESOURCE_LIMITS_EXCEEDED", alias = "MAX_NODE_LIMIT_EXCEEDED")]
+    TooCostly,
     #[serde(other)]
     Other,
 }
@@ -72,8 +75,18 @@ impl Graphql {
         query: Query,
         variables: Value,
     ) -> Result<Partial<T>, Failure> {
-        let body =
-            json!({ "operationName": query.name, "query": query.document, "variables": variables });
+        self.query_text(query.name, query.document, &variables)
+    }
+
+    /// As [`query`](Self::query), for a document that was put together.
+    pub fn query_text<T: DeserializeOwned>(
+        &self,
+        name: &str,
+        document: &str,
+        variables: &Value,
+    ) -> Result<Partial<T>, Failure> {
+        assert!(!document.starts_with("mutation"), "{name} is no query");
+        let body = json!({ "operationName": name, "query": document, "variables": variables });
         self.http.repeating(|deadline| self.send(&body, deadline))
     }
 

@@ -15,7 +15,8 @@ macro_rules! operations {
 }
 
 operations! {
-    LIST: Query "PullRequests" = "list" "who";
+    LIST: Query "PullRequests" = "list" "summary" "who";
+    LIST_WITH_ISSUES: Query "PullRequests" = "list_with_issues" "summary" "who";
     TRAILS: Query "Trails" = "trails" "reviews" "reviewer" "who";
     PLAIN_TRAILS: Query "PlainTrails" = "plain_trails" "reviews" "reviewer" "who";
     FIND: Query "Find" = "find";

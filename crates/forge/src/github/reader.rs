@@ -4,11 +4,12 @@ use jiff::{SignedDuration, Timestamp};
 use scrumline_core::pull_request::{
     Account, Deed, Merge, Moment, Occasion, PullRequest, Reading, Status, Trail,
 };
+use scrumline_core::{Key, ProjectKey};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::graphql::{Connection, Graphql, Partial, Query};
-use super::operations::{LIST, PLAIN_TRAILS, TRAILS};
+use super::operations::{LIST, LIST_WITH_ISSUES, PLAIN_TRAILS, TRAILS};
 use super::wire::{InRepository, PullState, Review, ReviewState, Rollup, Who, in_repository};
 use crate::access::Access;
 use crate::accounts::account;
@@ -25,6 +26,8 @@ const REBASE: SignedDuration = SignedDuration::from_mins(1);
 pub(crate) struct Reader {
     graphql: Graphql,
     path: RepositoryPath,
+    /// The repositories whose issues are mirrored, each with its project.
+    pub mirrors: Vec<(RepositoryPath, ProjectKey)>,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +69,13 @@ struct Summary {
     base_ref_name: String,
     author: Option<Who>,
     merged_by: Option<Who>,
+    closing_issues_references: Option<Connection<Issue>>,
+}
+
+#[derive(Deserialize)]
+struct Issue {
+    number: u32,
+    repository: Repository,
 }
 
 #[derive(Deserialize)]
@@ -131,6 +141,7 @@ impl Reader {
         Ok(Self {
             graphql: Graphql::new(access, patience)?,
             path: path.clone(),
+            mirrors: Vec::new(),
         })
     }
 
@@ -170,14 +181,23 @@ impl Reader {
         listing: &mut Listing,
     ) -> Result<(), Failure> {
         let mut variables = in_repository(&self.path, json!({ "states": states }));
+        let mut query = if self.mirrors.is_empty() {
+            LIST
+        } else {
+            LIST_WITH_ISSUES
+        };
         let mut size = PAGE;
         let mut count = 0;
         while count < MOST_LISTED {
             variables["first"] = json!(size);
             let Partial { data, errors } = match self
                 .graphql
-                .query::<InRepository<Page>>(LIST, variables.clone())
+                .query::<InRepository<Page>>(query, variables.clone())
             {
+                Err(failure) if query.document != LIST.document && failure.is_lack() => {
+                    query = LIST;
+                    continue;
+                }
                 Err(failure) if size == PAGE && may_be_too_costly(&failure) => {
                     size = PAGE / 4;
                     continue;
@@ -190,11 +210,19 @@ impl Reader {
                 pull_requests,
             } = page.ok_or_else(|| self.graphql.failure(&errors))?;
             let next = pull_requests.next().map(str::to_owned);
-            for summary in pull_requests.into_nodes() {
+            for mut summary in pull_requests.into_nodes() {
                 if summary.updated_at < since {
                     return Ok(());
                 }
-                listing.add(summary.listed(&repository));
+                let issues = summary.closing_issues_references.take();
+                let mut listed = summary.listed(&repository);
+                listed.request.trail.closes = issues.map(|issues| {
+                    issues
+                        .into_nodes()
+                        .filter_map(|it| self.key_of(&it, &repository))
+                        .collect()
+                });
+                listing.add(listed);
             }
             let Some(next) = next else {
                 return Ok(());
@@ -204,6 +232,21 @@ impl Reader {
         }
         listing.is_cut = true;
         Ok(())
+    }
+
+    /// `None` unless it is mirrored. `own` may have been renamed since the settings were written.
+    fn key_of(&self, issue: &Issue, own: &Repository) -> Option<Key> {
+        let name = &issue.repository.name_with_owner;
+        let name = if *name == own.name_with_owner {
+            self.path.as_str()
+        } else {
+            name
+        };
+        let (_, project) = self
+            .mirrors
+            .iter()
+            .find(|(path, _)| path.as_str().eq_ignore_ascii_case(name))?;
+        Some(Key::new(project, issue.number))
     }
 
     fn read_batch(&self, batch: &[Listed], readings: &mut Vec<Reading>) -> Result<(), Failure> {

@@ -145,7 +145,7 @@ fn list<T: DeserializeOwned>(
 }
 
 /// A member of the organization may only be able to read, so we ask. `None` if the token is shown no collaborators.
-fn may_write(
+pub fn may_write(
     graphql: &Graphql,
     path: &RepositoryPath,
     login: &str,

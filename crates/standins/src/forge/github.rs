@@ -10,23 +10,30 @@ use crate::http::{Answer, Request};
 
 pub(super) fn answer(repository: &mut Repository, request: &Request) -> Answer {
     let document = request.body["query"].as_str().unwrap_or_default();
-    Answer::ok(execute(
-        document,
-        &request.body["variables"],
-        |object, field, arguments| {
-            if repository.lacking.contains(field) {
-                return Err(FieldError {
-                    kind: "FORBIDDEN",
-                    message: "Resource not accessible by personal access token".to_owned(),
-                });
-            }
-            match object {
-                Value::Null if request.is_write() => mutate(repository, field, &arguments["input"]),
-                Value::Null => root(repository, field, arguments),
-                _ => resolve(repository, object, field, arguments),
-            }
-        },
-    ))
+    let resolve = |object: &Value, name: &str, arguments: &Value| {
+        field(repository, request.is_write(), object, name, arguments)
+    };
+    Answer::ok(execute(document, &request.body["variables"], resolve))
+}
+
+pub(crate) fn field(
+    repository: &mut Repository,
+    is_write: bool,
+    object: &Value,
+    field: &str,
+    arguments: &Value,
+) -> Result<Value, FieldError> {
+    if repository.lacking.contains(field) {
+        return Err(FieldError {
+            kind: "FORBIDDEN",
+            message: "Resource not accessible by personal access token".to_owned(),
+        });
+    }
+    match object {
+        Value::Null if is_write => mutate(repository, field, &arguments["input"]),
+        Value::Null => root(repository, field, arguments),
+        _ => resolve(repository, object, field, arguments),
+    }
 }
 
 fn root(repository: &Repository, field: &str, arguments: &Value) -> Result<Value, FieldError> {

@@ -7,9 +7,9 @@ use super::repository::Repository;
 use crate::http::{Answer, Request};
 
 /// Stands for the other host that logs are fetched from.
-pub(super) const STORAGE: &str = "/storage/";
+pub(crate) const STORAGE: &str = "/storage/";
 
-pub(super) fn answer(repository: &Repository, request: &Request) -> Option<Answer> {
+pub(crate) fn answer(repository: &Repository, request: &Request) -> Option<Answer> {
     if let Some(job) = request.path.strip_prefix(STORAGE) {
         let log = repository.log(job)?;
         return Some(if request.authorization.is_some() {

@@ -102,7 +102,7 @@ impl Repository {
     }
 
     /// One step of time, taken before each request is answered.
-    pub(super) fn advance(&mut self) {
+    pub(crate) fn advance(&mut self) {
         self.advance_queue();
         for number in 1..=self.pulls.len() as u64 {
             if self.pull_mut(number).status == Status::Open {

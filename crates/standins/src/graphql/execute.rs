@@ -62,6 +62,11 @@ pub fn execute(
     }
 }
 
+/// An entry of a list that comes out as null, with this error.
+pub fn failing_entry(error: &FieldError) -> Value {
+    json!({ "__error": error.kind, "message": error.message })
+}
+
 /// The page of `all` that `first`, `last` and `after` ask for.
 pub fn connection(all: &[Value], arguments: &Value) -> Result<Value, FieldError> {
     let size = |name: &str| {
@@ -87,7 +92,9 @@ pub fn connection(all: &[Value], arguments: &Value) -> Result<Value, FieldError>
     };
     let page_info =
         json!({ "hasNextPage": range.end < all.len(), "endCursor": range.end.to_string() });
-    Ok(json!({ "pageInfo": page_info, "nodes": all[range.clone()], "edges": all[range] }))
+    Ok(
+        json!({ "pageInfo": page_info, "totalCount": all.len(), "nodes": all[range.clone()], "edges": all[range] }),
+    )
 }
 
 impl<'d> Execution<'_, 'd> {
@@ -166,6 +173,12 @@ impl<'d> Execution<'_, 'd> {
                         self.complete(entry, selections, &[path, &[json!(place)]].concat())
                     })
                     .collect()
+            }
+            Value::Object(entry) if entry.contains_key("__error") => {
+                self.errors.push(
+                    json!({ "type": entry["__error"], "path": path, "message": entry["message"] }),
+                );
+                Value::Null
             }
             Value::Object(_) => {
                 let mut answer = Map::new();

@@ -60,7 +60,7 @@ impl TrackRecord {
                 Some(Earlier {
                     period: Period::of(sprint),
                     done: result.done,
-                    held: result.committed + result.done + result.carried_over,
+                    held: result.committed.unwrap_or_default() + result.held(),
                 })
             });
         let undated = undated_to_learn_from(forecaster.sprints)

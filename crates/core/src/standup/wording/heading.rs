@@ -84,17 +84,17 @@ pub(super) fn notes(standup: &Standup, team: &Team) -> Vec<Line> {
 
 /// How a sprint that has closed since the last post ended.
 pub(super) fn result(result: &SprintResult) -> Line {
-    let held = result.done + result.carried_over;
+    let held = result.held();
     let unit = held.unit();
-    let left = match result.carried_over.items {
-        0 => String::new(),
-        items => format!(", and {} unfinished", text::count(items, "item")),
+    let share = format!("{} of {}", result.done.number(unit), held.words(unit));
+    let figures = match result.carried_over.map(|it| it.items) {
+        None => format!(" closed with {} done.", held.words(unit)),
+        Some(0) => format!(" closed with {share} done."),
+        Some(items) => format!(
+            " closed with {share} done, and {} unfinished.",
+            text::count(items, "item")
+        ),
     };
-    let figures = format!(
-        " closed with {} of {} done{left}.",
-        result.done.number(unit),
-        held.words(unit)
-    );
     Line::new().text(&result.name, LONGEST_TITLE).words(figures)
 }
 

@@ -104,7 +104,7 @@ pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Mar
     let plot = Plot::up_to(
         sprints
             .iter()
-            .flat_map(|sprint| [sprint.committed, sprint.done])
+            .flat_map(|sprint| [sprint.committed.unwrap_or_default(), sprint.done])
             .map(|it| it.number(unit)),
     );
     let share = 1.0 / sprints.len() as f64;
@@ -125,14 +125,15 @@ pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Mar
                 title {
                     (sprint.name)
                     ": "
-                    (sprint.committed_done.words(unit))
-                    " done of "
-                    (sprint.committed.number(unit))
-                    " committed, and "
+                    @if let Some((kept, committed)) = sprint.committed_done.zip(sprint.committed) {
+                        (kept.words(unit)) " done of " (committed.number(unit)) " committed, and "
+                    } @else {
+                        "what it committed to is not known, and it finished "
+                    }
                     (sprint.done.number(unit))
                     " in all"
                 }
-                (bar("waiting", place, sprint.committed.number(unit)))
+                @if let Some(committed) = sprint.committed { (bar("waiting", place, committed.number(unit))) }
                 (bar("finished", place, sprint.done.number(unit)))
             }
         }
@@ -148,11 +149,17 @@ pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Mar
     };
     let ends = [first, last].map(|sprint| text::shorten(&sprint.name, 28));
     let done = format!("{} done in the last", last.done.words(unit));
-    let committed = format!("{} committed", last.committed.words(unit));
-    let legend = legend(&[
-        ("finished", &done, &href(last, Portion::Done)),
-        ("waiting", &committed, &href(last, Portion::Committed)),
-    ]);
+    let committed = last
+        .committed
+        .map(|it| format!("{} committed", it.words(unit)));
+    let [done_href, committed_href] = [Portion::Done, Portion::Committed].map(|it| href(last, it));
+    let mut keys = vec![("finished", done.as_str(), done_href.as_str())];
+    keys.extend(
+        committed
+            .as_deref()
+            .map(|it| ("waiting", it, committed_href.as_str())),
+    );
+    let legend = legend(&keys);
     let drawing = html! {
         (plot.draw("Velocity", ends, marks))
         (legend)

@@ -1,0 +1,223 @@
+//! What is remembered of a repository and its board between syncs: ids, stamps and states, and none of an issue's text.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use jiff::Timestamp;
+use scrumline_core::{Key, Rank, SprintId};
+use scrumline_source::{Release, number_for};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::documents::Parts;
+use crate::wire::{self, CardKind, CardTimes, Openness};
+
+/// The fields that can change while an issue's `updatedAt` does not, and that one itself.
+const MARKED: [&str; 8] = [
+    "updatedAt",
+    "state",
+    "milestone",
+    "parent",
+    "subIssuesSummary",
+    "issueDependenciesSummary",
+    "blockedBy",
+    "closedByPullRequestsReferences",
+];
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Notes {
+    /// The ids of the repository and the board that these are about.
+    pub repository: String,
+    pub board: Option<String>,
+    /// A checksum of the settings and fields by which the issues were read.
+    pub rules: i64,
+    pub lacking: Parts,
+    /// Some sync has run to its end.
+    pub has_ended: bool,
+    /// When the board was first read.
+    pub watched_since: Option<Timestamp>,
+    /// The sprints during which there was a sync.
+    pub watched: BTreeSet<SprintId>,
+    pub releases: Vec<Release>,
+    /// Whether each of the members who were asked about may write.
+    pub writers: BTreeMap<String, bool>,
+    pub issues: Issues,
+    pub cards: Cards,
+}
+
+/// Every issue of the repository, by its id.
+pub(crate) type Issues = BTreeMap<String, Issue>;
+/// Every card on the board, by its id.
+pub(crate) type Cards = BTreeMap<String, Card>;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Issue {
+    pub number: u32,
+    /// As it was when it was read. `None` if it is still to be read, for the first time or again.
+    pub marks: Option<Marks>,
+    /// A checksum of its card at that time.
+    pub card: Option<u32>,
+    pub is_finished: bool,
+    /// Its state follows from its pull requests, since it has no status.
+    pub goes_by_pulls: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trouble: Option<Trouble>,
+    #[serde(skip_serializing_if = "Parts::is_empty")]
+    pub erred: Parts,
+    /// Its open children in repositories that are not read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unseen_children: Vec<Key>,
+    /// Repositories that have open pull requests for it, and that are not read.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unseen_pulls: BTreeSet<String>,
+}
+
+/// Why an issue was not stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Trouble {
+    Failed(String),
+    UnexplainedStatus,
+}
+
+/// A checksum of each of the marked fields that was asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Marks([Option<u32>; MARKED.len()]);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Card {
+    pub times: CardTimes,
+    pub rank: Rank,
+    pub content: Content,
+    /// For one that is not mirrored, once it has been read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placing: Option<Placing>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Content {
+    Issue {
+        id: String,
+        repository: String,
+        is_open: bool,
+    },
+    PullRequest,
+    Draft,
+    Hidden,
+}
+
+/// Where a card stands on the board.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Placing {
+    pub status: Option<String>,
+    pub sprint: Option<SprintId>,
+}
+
+impl Notes {
+    /// The id of each issue's card, by the issue's id.
+    pub fn cards_by_issue(&self) -> HashMap<&str, &str> {
+        let cards = self.cards.iter();
+        cards
+            .filter_map(|(id, card)| Some((card.issue()?, id.as_str())))
+            .collect()
+    }
+
+    /// So that everything is read again.
+    pub fn forget_marks(&mut self) {
+        self.issues
+            .values_mut()
+            .for_each(|issue| issue.marks = None);
+        self.cards.values_mut().for_each(|card| card.placing = None);
+    }
+}
+
+impl Marks {
+    pub fn of(issue: &Value) -> Self {
+        Self(MARKED.map(|name| {
+            let field = issue.get(name)?;
+            let field = field.get("nodes").unwrap_or(field);
+            Some(if field.is_null() {
+                0
+            } else {
+                checksum(&field.to_string())
+            })
+        }))
+    }
+
+    /// Whether a look at an issue, which may leave fields out, shows it as it was read.
+    pub fn agree_with(self, look: Self) -> bool {
+        self.0
+            .into_iter()
+            .zip(look.0)
+            .all(|(read, seen)| seen.is_none() || seen == read)
+    }
+}
+
+impl Card {
+    pub fn new(card: &wire::Card, rank: Rank) -> Self {
+        Self {
+            times: card.times,
+            rank,
+            content: Content::of(card),
+            placing: None,
+        }
+    }
+
+    pub fn issue(&self) -> Option<&str> {
+        match &self.content {
+            Content::Issue { id, .. } => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn set_times(&mut self, times: CardTimes) {
+        self.placing.take_if(|_| self.times != times);
+        self.times = times;
+    }
+
+    /// Content that was lost to an error is taken to be what it was.
+    pub fn update(&mut self, card: &wire::Card) {
+        self.set_times(card.times);
+        let content = Content::of(card);
+        if content != Content::Hidden || card.kind == CardKind::Redacted {
+            self.content = content;
+        }
+    }
+
+    pub fn mark(&self, id: &str) -> u32 {
+        checksum(&format!(
+            "{id} {} {} {}",
+            self.times.updated_at,
+            self.times.is_archived,
+            self.rank.as_str()
+        ))
+    }
+}
+
+impl Content {
+    fn of(card: &wire::Card) -> Self {
+        let issue = |content: &wire::Content| {
+            Some(Self::Issue {
+                id: content.id.clone()?,
+                repository: content.repository.clone()?.name_with_owner,
+                is_open: content.state? == Openness::Open,
+            })
+        };
+        match card.kind {
+            CardKind::Issue => card
+                .content
+                .as_ref()
+                .and_then(issue)
+                .unwrap_or(Self::Hidden),
+            CardKind::PullRequest => Self::PullRequest,
+            CardKind::DraftIssue => Self::Draft,
+            CardKind::Redacted => Self::Hidden,
+        }
+    }
+}
+
+fn checksum(text: &str) -> u32 {
+    number_for(text) as u32
+}
