@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::connection::{Connection, URL_VARIABLE};
 use crate::terminal;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalArgs {
     /// Print one JSON object

@@ -3,6 +3,7 @@
 //! Other people's text goes through `text::one_line` or `text::printable` first, so that it cannot drive the terminal.
 
 pub mod chart;
+pub mod checks;
 pub mod insight;
 pub mod items;
 pub mod json;

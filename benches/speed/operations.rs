@@ -15,7 +15,7 @@ pub const NOT_TIMED_HERE: &[&str] = &[
     "prepare_run", "start_run", "save_run", "get_run_news", "check_lease", "get_closed_requests",
     "get_story_background", "call_for_agent", "open_job_log", "append_job_log", "put_story_diff",
     "list_job_logs", "get_job_log", "get_story_diff", "get_run_chat", "post_run_report", "post_run_alarm",
-    "get_run_report", "rule",
+    "get_run_report", "get_run_summary", "post_run_summary", "get_work_for_agents", "rule",
     "note_runner", "end_attempt", "pause_runner", "resume_runner", "stop_runner", "stop_story", "retry_story",
     "settle_impediment", "comment_on_line", "withdraw_line_comment", "send_back", "approve_change",
     "get_story_work", "list_attempts", "list_past_runs", "get_transcript",

@@ -10,7 +10,7 @@ use scrumline_core::{Code, Error, Result, text};
 use super::sprint::run::{machine_of, open_team, token_of};
 use crate::connection::Connection;
 use crate::invocation::Invocation;
-use crate::terminal::{self, BAD, DIM, GOOD, WARNING, styled};
+use crate::terminal::{self, checks::lines};
 
 /// Check the settings, the store, Jira, the teams, chat and the sprint runner, and say how to mend each
 ///
@@ -117,29 +117,4 @@ fn runner(invocation: &Invocation) -> Vec<Check> {
         }
     }
     checks
-}
-
-fn lines(check: &Check) -> String {
-    let mark = match check.status {
-        CheckStatus::Ok => styled(GOOD, "✓"),
-        CheckStatus::Unused => styled(DIM, "-"),
-        CheckStatus::Warning => styled(WARNING, "!"),
-        CheckStatus::Failed => styled(BAD, "✗"),
-    };
-    let hint = check
-        .hint
-        .as_ref()
-        .map(|hint| format!("{:12}{}\n", "", terminal::hint(text::one_line(hint))));
-    let path = check
-        .path
-        .as_ref()
-        .filter(|_| check.status == CheckStatus::Ok)
-        .map(|path| format!(", in {}", path.display()));
-    format!(
-        "{mark} {:9} {}{}\n{}",
-        check.name,
-        text::one_line(&check.message),
-        text::printable(&path.unwrap_or_default()),
-        hint.unwrap_or_default()
-    )
 }

@@ -4,6 +4,7 @@ mod commit;
 mod create;
 mod diff;
 mod enter;
+mod go;
 mod goals;
 mod guard;
 mod hook;
@@ -24,6 +25,7 @@ mod send_back;
 mod shape;
 mod start;
 mod stop;
+mod summary;
 mod watch;
 mod withdraw;
 
@@ -46,6 +48,8 @@ commands! {
     Close => close,
     Report => report,
 
+    Go => go,
+    Summary => summary,
     Goals => goals,
     Shape => shape,
     Plan => plan,

@@ -8,22 +8,26 @@ use scrumline_runner::Happening;
 use super::{BAD, BOLD, DIM, GOOD, KEY, message, styled, time};
 use crate::invocation::Invocation;
 
-/// Under `--json` it goes to standard error, so that standard output stays one object.
 pub fn tell(happening: &Happening, invocation: &Invocation) {
     let clock = TimeZone::system()
         .to_datetime(invocation.environment.now())
         .strftime("%H:%M:%S")
         .to_string();
     let line = match (happening, describe(happening)) {
-        (Happening::Wrapped(_), Some(report)) => format!("\n{report}"),
+        (Happening::Wrapped(_) | Happening::Ended(_), Some(report)) => format!("\n{report}"),
         (_, Some(line)) => format!("{}  {line}", styled(DIM, clock)),
         (_, None) => return,
     };
+    say(&line, invocation);
+}
+
+/// Under `--json` it goes to standard error, so that standard output stays one object.
+pub fn say(line: &str, invocation: &Invocation) {
     // A sprint goes on when nobody reads its output any more.
     if invocation.global.json {
-        super::note(&line)
+        super::note(line)
     } else {
-        drop(super::print(&line))
+        drop(super::print(line))
     }
 }
 
@@ -62,6 +66,7 @@ pub fn describe(happening: &Happening) -> Option<String> {
         Happening::Noted(run, note) => noted(run, note)?,
         Happening::Tick(_) => return None,
         Happening::Wrapped(report) => message::render(&report.message()),
+        Happening::Ended(summary) => message::render(&summary.message()),
         Happening::Warning(error) => format!(
             "{} {}",
             styled(BAD, "Warning:"),

@@ -32,7 +32,13 @@ pub fn blocks(name: &str, language: &str) -> Vec<String> {
 /// Runs the lines of a page's first shell block that start the program. The sandbox stands in for the others.
 #[track_caller]
 pub fn follow(sandbox: &Sandbox, name: &str) {
-    let block = &blocks(name, "sh")[0];
+    follow_block(sandbox, name, 0);
+}
+
+/// Likewise for a later block, counted from 0.
+#[track_caller]
+pub fn follow_block(sandbox: &Sandbox, name: &str, number: usize) {
+    let block = &blocks(name, "sh")[number];
     let lines: Vec<_> = block
         .lines()
         .filter(|line| line.starts_with("scrumline "))

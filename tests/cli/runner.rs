@@ -9,6 +9,7 @@ mod confinement;
 mod crashes;
 mod erasure;
 mod forges;
+mod go;
 mod history;
 mod impediments;
 mod journey;

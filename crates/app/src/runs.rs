@@ -26,6 +26,7 @@ mod rulings;
 mod running;
 mod shallow_clone;
 mod stored;
+mod summary;
 mod transcript;
 pub(crate) mod unmerged;
 mod wording;
@@ -36,6 +37,7 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     planning::shape::TOOLS,
     planning::plan::TOOLS,
     planning::commit::TOOLS,
+    planning::ready_work::TOOLS,
     live::TOOLS,
     logs::TOOLS,
     running::logs::TOOLS,
@@ -47,6 +49,7 @@ pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     running::attempts::TOOLS,
     running::heartbeat::TOOLS,
     report::TOOLS,
+    summary::TOOLS,
     posting::TOOLS,
     retro::TOOLS,
     running::timetable::TOOLS,

@@ -1,5 +1,6 @@
 //! Setting a workspace up, and checking it.
 
+pub mod additions;
 pub mod doctor;
 pub mod init;
 pub mod mcp_install;

@@ -31,7 +31,7 @@ mod velocity;
 mod week;
 
 pub use self::attempt::{Attempt, AttemptEnd, AttemptResult};
-pub use self::backlog::{Backlog, Decision, DoneWhen, SIZES, Story};
+pub use self::backlog::{Backlog, Decision, DoneWhen, SIZES, Story, USUAL_SIZE};
 pub use self::card::{Diff, Hold, Mending, Merge, Setback, Spent, Stage, StoryCard, StoryOrigin};
 pub use self::class::{MergeClass, MergeRules, looks_secret};
 pub use self::convention::Convention;

@@ -1,4 +1,5 @@
 use scrumline_api::runs::report::SprintReport;
+use scrumline_api::runs::summary::RunSummary;
 use scrumline_core::Error;
 use scrumline_core::runs::{Note, Order, Run};
 
@@ -13,6 +14,8 @@ pub enum Happening<'a> {
     /// A few times a second while a sprint runs.
     Tick(&'a Run),
     Wrapped(&'a SprintReport),
+    /// No further sprint will run.
+    Ended(&'a RunSummary),
     /// Something went wrong, and the runner goes on.
     Warning(&'a Error),
 }

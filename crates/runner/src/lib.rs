@@ -4,6 +4,7 @@ mod agent;
 mod attempt;
 mod channel;
 mod checkup;
+pub mod discovery;
 mod excerpt;
 mod folders;
 mod git;
@@ -36,7 +37,7 @@ pub use happening::Happening;
 pub use machine::{Machine, NO_LOGIN_VARIABLE};
 pub use sandbox::entry::enter;
 pub use team::Team;
-pub use timetable::{Options, Summary};
+pub use timetable::{Options, Summary, Supply};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

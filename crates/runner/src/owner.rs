@@ -5,10 +5,11 @@ use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use scrumline_api::runs::agents::RunAgent;
+use scrumline_api::runs::ready_work::WorkToTake;
 use scrumline_api::runs::rulings::GetImpediments;
 use scrumline_api::runs::timetable::{CommitAhead, GetShapingWork, GetTimetable, ShapingWork};
 use scrumline_core::runs::{Backlog, Role, Tokens, Windows, settings};
-use scrumline_core::{Code, Error, Result, text};
+use scrumline_core::{Code, Error, Key, Result, text};
 
 use crate::agent::{Assignment, Supervisor, prompt};
 use crate::scheduler::{AgentRun, Ending};
@@ -22,11 +23,33 @@ pub(crate) struct Unwatched(AtomicBool);
 impl Team {
     /// Has the highest-ranked items sized, briefed and scoped. Returns what that cost.
     pub fn shape(&self) -> Result<Option<Tokens>> {
-        self.shape_under(&Unwatched::default())
+        Ok(self
+            .shape_under(&Unwatched::default())?
+            .and_then(|ran| ran.tokens))
+    }
+
+    /// Commits one backlog of the work that is ready. Items that a person has named are taken as they are.
+    pub(crate) fn take_ready_work(&self, only: &[Key]) -> Result<()> {
+        let is_for_owner = self.machine.settings.agents.product_owner.is_some() && only.is_empty();
+        let take = WorkToTake {
+            only: only.to_vec(),
+            unsized_too: !is_for_owner,
+        };
+        self.commit_ahead(1, Some(take), is_for_owner.then_some(&Unwatched::default()))
     }
 
     /// Commits backlogs until the team has `wanted`, or the Ready work runs out.
     pub(crate) fn plan_ahead(&self, wanted: usize, supervisor: &Unwatched) -> Result<()> {
+        self.commit_ahead(wanted, None, Some(supervisor))
+    }
+
+    /// With a supervisor, the product owner shapes the top of the backlog first.
+    fn commit_ahead(
+        &self,
+        wanted: usize,
+        take: Option<WorkToTake>,
+        supervisor: Option<&Unwatched>,
+    ) -> Result<()> {
         let timetable = self.record.call(GetTimetable {
             runner: self.runner(),
         })?;
@@ -36,18 +59,19 @@ impl Team {
         let is_paused = timetable
             .allowance
             .is_some_and(|allowance| allowance.pause(timetable.now).is_some());
-        let cost = if is_paused {
-            Ok(None)
-        } else {
-            self.shape_under(supervisor)
-        };
+        let shaped = supervisor
+            .filter(|_| !is_paused)
+            .map_or(Ok(None), |it| self.shape_under(it));
+        let ran = shaped.as_ref().ok().and_then(Option::as_ref);
         // What it did shape is used even if it then failed.
         self.record.call(CommitAhead {
             runner: self.runner(),
             wanted,
-            cost: cost.clone().ok().flatten(),
+            cost: ran.and_then(|ran| ran.tokens),
+            bill: ran.map(|ran| ran.bill),
+            take,
         })?;
-        cost.map(drop)
+        shaped.map(drop)
     }
 
     pub(crate) fn rule(
@@ -67,7 +91,7 @@ impl Team {
         })
     }
 
-    fn shape_under(&self, supervisor: &Unwatched) -> Result<Option<Tokens>> {
+    fn shape_under(&self, supervisor: &Unwatched) -> Result<Option<AgentRun>> {
         let ShapingWork { mut unready, goals } = self.record.call(GetShapingWork {
             runner: self.runner(),
         })?;
@@ -91,7 +115,7 @@ impl Team {
         let ran = self.run_owner(name, &log, supervisor, |checkouts| {
             prompt::shaping(&items, checkouts, &goals.join("\n"))
         })?;
-        match ran.ending {
+        match &ran.ending {
             Ending::Crashed(why) | Ending::OverLimit(why) | Ending::Unusable(why) => {
                 Err(Error::failed(
                     Code::PlanningFailed,
@@ -99,7 +123,7 @@ impl Team {
                 )
                 .hint(format!("Its output is in {}", log.display())))
             }
-            _ => Ok(ran.tokens),
+            _ => Ok(Some(ran)),
         }
     }
 

@@ -10,6 +10,7 @@ mod kinds;
 mod makefile;
 mod manifests;
 mod reach;
+mod testing;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ pub(crate) use self::files::Files;
 pub(crate) use self::formatter::Formatter;
 use self::kinds::Kinds;
 use self::reach::Reach;
+pub use self::testing::Testing;
 
 pub(crate) struct Recipe<'a> {
     before: &'a dyn Files,

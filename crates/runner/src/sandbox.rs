@@ -27,8 +27,9 @@ use scrumline_core::runs::{Confinement, Mechanism};
 use scrumline_git::Variables;
 
 pub(crate) use self::access::Access;
+pub(crate) use self::agent_files::has_login;
 use self::enclosure::{Policy, Walls};
-pub(crate) use self::toolchains::is_program;
+pub(crate) use self::toolchains::{find as find_program, is_program};
 use crate::guard::NOT_STARTED;
 use crate::machine::Machine;
 use crate::process::{Finished, Launch, Launcher, Progress, note_in};

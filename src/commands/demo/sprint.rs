@@ -6,7 +6,7 @@ use scrumline_api::runs::live::GetLiveSprint;
 use scrumline_api::runs::steps::Takeover;
 use scrumline_core::Result;
 use scrumline_runner::scheduler::Pace;
-use scrumline_runner::{Happening, Options};
+use scrumline_runner::{Happening, Options, Supply};
 
 use crate::commands::sprint::run::open_team_in;
 use crate::invocation::{Invocation, demo_folder};
@@ -30,6 +30,7 @@ pub fn play(invocation: &Invocation) -> Result<()> {
         Options {
             pace: Pace::WrapEarly,
             takeover: Takeover::Never,
+            supply: Supply::Committed,
         },
         &mut |happening| match happening {
             Happening::Tick(_) if is_live => {
@@ -43,6 +44,8 @@ pub fn play(invocation: &Invocation) -> Result<()> {
             Happening::Noted(..) | Happening::Started(_) if is_live => {
                 recent.extend(runner::describe(&happening))
             }
+            // Of one sprint, it would only repeat the report.
+            Happening::Ended(_) => {}
             _ => runner::tell(&happening, invocation),
         },
     )?;

@@ -6,7 +6,7 @@ use scrumline_app::Workspace;
 use scrumline_core::runs::Role;
 use scrumline_core::{Code, Error, Result};
 use scrumline_runner::scheduler::Pace;
-use scrumline_runner::{Machine, Options, Team};
+use scrumline_runner::{Machine, Options, Supply, Team};
 use secrecy::ExposeSecret;
 
 use crate::invocation::Invocation;
@@ -49,6 +49,7 @@ pub fn run(
         } else {
             Takeover::Never
         },
+        supply: Supply::Committed,
     };
     let summary = team.work(options, &mut |happening| {
         runner::tell(&happening, invocation)

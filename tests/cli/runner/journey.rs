@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::shop::{APPROVES, Shop, WRITES_ITS_FILE};
 use crate::jira_site::team;
-use crate::manual::{blocks, follow};
+use crate::manual::{blocks, follow_block};
 use crate::sandbox::keys;
 
 crate::both_ways::both_ways!(
@@ -32,7 +32,7 @@ fn the_runners_guide_ends_in_a_merge() {
         "mkdir -p src/refunds; echo once > src/refunds/post.txt; done_",
         APPROVES,
     );
-    follow(&shop.sandbox, "runner.md");
+    follow_block(&shop.sandbox, "runner.md", 1);
     assert!(shop.on_main().contains(&"src/refunds/post.txt".to_owned()));
 }
 
@@ -40,7 +40,7 @@ fn a_jira_issue_is_adopted_merged_approved_and_in_the_next_standup() {
     let (shop, _jira) = with_jira(WRITES_ITS_FILE);
     // A team that began with the standup has the Jira project as its own.
     shop.configure("project = 'PAY'");
-    let guide = &blocks("runner.md", "sh")[1];
+    let guide = &blocks("runner.md", "sh")[2];
     for line in guide
         .lines()
         .take_while(|line| !line.starts_with("scrumline approve "))

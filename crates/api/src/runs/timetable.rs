@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use scrumline_core::runs::{Allowance, Order, Run, Tokens};
+use scrumline_core::runs::{Allowance, Bill, Order, Run, Tokens};
 use scrumline_core::{ProjectKey, Scope};
 use serde::{Deserialize, Serialize};
 
 use super::planning::Unready;
+use super::ready_work::WorkToTake;
 use super::steps::Runner;
 use crate::{Effect, Load, Tool};
 
@@ -116,6 +117,12 @@ pub struct CommitAhead {
     pub wanted: usize,
     /// What shaping them used
     pub cost: Option<Tokens>,
+    /// And what that cost
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bill: Option<Bill>,
+    /// In place of the shaped stories
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub take: Option<WorkToTake>,
 }
 
 /// For the runner: commit a sprint with no stories of its own, if nothing is committed and unfinished work can go on.

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use scrumline_api::runs::ready_work::WorkToTake;
 use scrumline_core::runs::lint::{self, Standing};
-use scrumline_core::runs::{Backlog, Paths, Run, SIZES, Stage, Story, Timer, Week};
+use scrumline_core::runs::{Backlog, Paths, Run, SIZES, Stage, Story, Timer, USUAL_SIZE, Week};
 use scrumline_core::{Item, Key, Level, Points, Result, text};
 use scrumline_store::documents::{self, Document, Label};
 use scrumline_store::sprints;
@@ -46,6 +47,10 @@ pub(super) struct Candidate {
     pub needs_decision: bool,
     points: Points,
     has_repository: bool,
+    /// It was begun, and goes on by itself once a person, a forge or the branch lets it.
+    is_held: bool,
+    /// Its parent, and the items above that.
+    above: Vec<Key>,
     /// As the last sprint had it, if that left it unfinished.
     spilled: Option<Box<Story>>,
     /// The uncommitted work in each of its blockers, which many candidates may share.
@@ -55,6 +60,44 @@ pub(super) struct Candidate {
 impl Candidate {
     pub fn is_sized(&self) -> bool {
         self.need().is_none()
+    }
+
+    /// Whether it is one of those items or below one. Every candidate is among none.
+    pub fn is_among(&self, only: &[Key]) -> bool {
+        only.is_empty()
+            || self
+                .above
+                .iter()
+                .chain([&self.key])
+                .any(|key| only.contains(key))
+    }
+
+    /// Whether a sprint that nobody planned may have it.
+    pub fn can_be_taken(&self, wanted: &WorkToTake) -> bool {
+        let has_size = wanted.unsized_too || self.is_sized();
+        has_size
+            && !self.is_held
+            && self.need_before_taking().is_none()
+            && self.is_among(&wanted.only)
+    }
+
+    /// As [`need`](Self::need), where having no points is no lack.
+    pub fn need_before_taking(&self) -> Option<&'static str> {
+        if self.needs_decision {
+            Some("a person's decision on its scope, in a backlog file")
+        } else if self.points == Points::ZERO {
+            (!self.has_repository).then_some("a repository")
+        } else {
+            self.need()
+        }
+    }
+
+    fn size(&self) -> Points {
+        if self.points == Points::ZERO {
+            USUAL_SIZE
+        } else {
+            self.points
+        }
     }
 
     /// What it must be given before it can be drafted.
@@ -116,7 +159,10 @@ impl Readiness<'_> {
                     checked_at: story.checked_at,
                     ..Story::clone(spilled)
                 },
-                None => story,
+                None => Story {
+                    points: candidate.size(),
+                    ..story
+                },
             })
         };
         taken.iter().map(story).collect()
@@ -214,6 +260,8 @@ impl Readiness<'_> {
                     work_by_blocker.insert(blocker.clone(), left.collect());
                 }
             }
+            let is_held = spilled
+                .is_some_and(|card| matches!(card.stage, Stage::Held(_) | Stage::PullRequest));
             let spilled = spilled.map(|card| &card.story);
             let shape = spilled.or_else(|| shapes.get(&item.key).copied());
             let needs_decision = |story: &Story| {
@@ -231,9 +279,10 @@ impl Readiness<'_> {
                     .or(item.points)
                     .or(shape.map(|it| it.points))
                     .unwrap_or_default(),
-                has_repository: shape.map_or(self.only_repository().is_some(), |story| {
-                    !story.repository.is_empty()
-                }),
+                has_repository: shape
+                    .map_or(rules.len() <= 1, |story| !story.repository.is_empty()),
+                is_held,
+                above: above.iter().map(|it| it.key.clone()).collect(),
                 spilled: spilled.cloned().map(Box::new),
                 waits_for: blockers
                     .iter()
@@ -271,7 +320,7 @@ impl Readiness<'_> {
                 taken + next <= capacity
             });
             let Some(lead) = stories.first() else { break };
-            let wanted = lint::overflow_for(stories.iter().map(|story| story.points).sum());
+            let wanted = lint::overflow_for(stories.iter().map(|story| story.size()).sum());
             let overflow = take(candidates, &mut planned.clone(), |taken, _| taken < wanted);
             let goal = if week.goals.is_empty() {
                 text::shorten(&lead.title, 200)
@@ -351,7 +400,7 @@ fn take<'a>(
     let mut points = Points::ZERO;
     while taken.len() < MOST_STORIES
         && let Some(next) = candidates.iter().find(|it| {
-            fits(points, it.points)
+            fits(points, it.size())
                 && it
                     .waits_for
                     .iter()
@@ -361,7 +410,7 @@ fn take<'a>(
         })
     {
         planned.insert(&next.key);
-        points = points + next.points;
+        points = points + next.size();
         taken.push(*next);
     }
     taken

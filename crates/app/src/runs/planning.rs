@@ -3,4 +3,5 @@
 pub(super) mod commit;
 pub(super) mod goals;
 pub(super) mod plan;
+pub(super) mod ready_work;
 pub(super) mod shape;

@@ -1,12 +1,14 @@
 //! Posting a sprint's report and its alarms to chat.
 
 use scrumline_api::runs::report::{GetRunChat, PostRunAlarm, PostRunReport, RunChat};
+use scrumline_api::runs::summary::PostRunSummary;
 use scrumline_core::message::{Line, Message, Section};
 use scrumline_core::runs::Run;
 use scrumline_core::{AGENT_TAG, Addresses, Code, Error, ProjectKey, Result};
 use scrumline_store::{Reader, documents};
 
 use super::report::{self, no_run};
+use super::summary;
 use crate::chat::{Chat, Delivery};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::privacy::Audience;
@@ -14,6 +16,7 @@ use crate::{Session, Workspace};
 
 pub(super) const TOOLS: &[Entry] = &[
     Entry::of::<PostRunReport>(),
+    Entry::of::<PostRunSummary>(),
     Entry::of::<PostRunAlarm>(),
     Entry::of::<GetRunChat>(),
 ];
@@ -23,6 +26,15 @@ impl Handler for PostRunReport {
         post(session, &self.name, |tx, project, run| {
             Ok(report::of_run(tx, project, run)?.message())
         })
+    }
+}
+
+impl Handler for PostRunSummary {
+    fn run(self, session: &mut Admitted) -> Result<RunChat> {
+        let project = session.runner_project()?.key;
+        session.read(|tx, workspace| Audience::outside(&workspace.settings).admit(tx, &project))?;
+        let message = summary::sum_up(session, self.since.as_deref())?.message();
+        send(&session.workspace, &message)
     }
 }
 
@@ -74,8 +86,12 @@ fn post(
         let run = documents::get(tx, &project, sprint.trim())?.ok_or_else(no_run)?;
         compose(tx, &project, &run)
     })?;
-    let chat = chat(&session.workspace)?;
-    match chat.post(&message, &format!("{:016x}", fastrand::u64(..))) {
+    send(&session.workspace, &message)
+}
+
+fn send(workspace: &Workspace, message: &Message) -> Result<RunChat> {
+    let chat = chat(workspace)?;
+    match chat.post(message, &format!("{:016x}", fastrand::u64(..))) {
         Delivery::Sent | Delivery::Accepted => Ok(RunChat {
             channel: chat.name(),
         }),

@@ -61,30 +61,9 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
             .map(|card| &card.story)
             .collect()
     };
-    let items = items::load(
-        tx,
-        Selection::Keys(&tally(|card| card.stage == Stage::Done).keys),
-    )?;
-    let is_adopted = |key: &Key| {
-        items
-            .iter()
-            .flat_map(|item| &item.links)
-            .any(|link| link.key == *key && link.relation == Relation::adopts())
-    };
-    let mut approvals = Vec::new();
-    let mut transitions = Vec::new();
-    for Proposal {
-        id, key, action, ..
-    } in proposals::with_status(tx, Status::Waiting)?
-    {
-        match action {
-            Action::Merge { .. } if run.card(&key).is_some() => {
-                approvals.push(Approval { id, key })
-            }
-            Action::Transition { .. } if is_adopted(&key) => transitions.push(Approval { id, key }),
-            _ => {}
-        }
-    }
+    let merged = tally(|card| card.stage == Stage::Done);
+    let (mut approvals, transitions) = waiting_proposals(tx, &merged.keys)?;
+    approvals.retain(|approval| run.card(&approval.key).is_some());
     Ok(SprintReport {
         name: run.name().to_owned(),
         team: run.backlog.team.clone(),
@@ -96,7 +75,7 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
         paused: run.paused,
         committed: run.backlog.stories.iter().collect(),
         approved: tally(StoryCard::is_approved),
-        merged: tally(|card| card.stage == Stage::Done),
+        merged,
         spillover: tally(StoryCard::is_open),
         goal_points: tally(|card| {
             card.stage == Stage::Done && card.origin != StoryOrigin::Interrupt
@@ -134,7 +113,34 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
     })
 }
 
-fn story_line(run: &Run, outlook: &Outlook) -> StoryLine {
+/// The merges that wait for a yes, and the moves of the issues that those `merged` stories were adopted from.
+pub(super) fn waiting_proposals(
+    tx: &Reader,
+    merged: &[Key],
+) -> Result<(Vec<Approval>, Vec<Approval>)> {
+    let items = items::load(tx, Selection::Keys(merged))?;
+    let is_adopted = |key: &Key| {
+        items
+            .iter()
+            .flat_map(|item| &item.links)
+            .any(|link| link.key == *key && link.relation == Relation::adopts())
+    };
+    let mut merges = Vec::new();
+    let mut transitions = Vec::new();
+    for Proposal {
+        id, key, action, ..
+    } in proposals::with_status(tx, Status::Waiting)?
+    {
+        match action {
+            Action::Merge { .. } => merges.push(Approval { id, key }),
+            Action::Transition { .. } if is_adopted(&key) => transitions.push(Approval { id, key }),
+            _ => {}
+        }
+    }
+    Ok((merges, transitions))
+}
+
+pub(super) fn story_line(run: &Run, outlook: &Outlook) -> StoryLine {
     let card = &outlook.card;
     let saved = card
         .change()

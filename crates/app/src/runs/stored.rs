@@ -33,12 +33,22 @@ pub(super) fn pending_of(tx: &Reader, project: &ProjectKey, team: &str) -> Resul
 
 /// The latest sprints that ran to their wrap, oldest first.
 pub(super) fn wrapped(tx: &Reader, project: &ProjectKey, team: Option<&str>) -> Result<Vec<Run>> {
+    latest(tx, project, team, HISTORY)
+}
+
+/// As [`wrapped`], but that many.
+pub(super) fn latest(
+    tx: &Reader,
+    project: &ProjectKey,
+    team: Option<&str>,
+    most: usize,
+) -> Result<Vec<Run>> {
     documents::nearest(
         tx,
         project,
         team,
         Walk::BackFrom(Timestamp::MAX),
-        HISTORY,
+        most,
         is_wrapped,
     )
 }

@@ -14,6 +14,9 @@ pub const SIZES: [Points; 5] = [
     Points::whole(8),
 ];
 
+/// What `sprint go` counts an item with no points as.
+pub const USUAL_SIZE: Points = Points::whole(3);
+
 /// What a team commits to for one time box.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

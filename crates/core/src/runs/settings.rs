@@ -106,8 +106,9 @@ pub struct AgentSettings {
 }
 
 /// A coding agent whose command line and output are known.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Product {
     Claude,
     Codex,
@@ -294,6 +295,13 @@ impl RunnerSettings {
         } else {
             None
         }
+    }
+}
+
+impl Product {
+    /// As the settings name it. For a preset with a program of its own, that is the program's name too.
+    pub fn as_str(self) -> &'static str {
+        self.into()
     }
 }
 

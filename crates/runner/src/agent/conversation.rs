@@ -97,7 +97,8 @@ impl<'a> Conversation<'a> {
 
     /// A running command is left to finish, as far as the agent's way of taking a message allows.
     pub fn wrap_up(&mut self, message: &str, moment: Moment, transcript: &Transcript) -> Delivery {
-        let is_between_steps = !transcript.is_in_a_step();
+        // A step may never end, as when it is a server.
+        let may_interrupt = !transcript.is_in_a_step() || moment.is_overdue;
         match self {
             Self::Queued {
                 input: Some(input), ..
@@ -105,13 +106,13 @@ impl<'a> Conversation<'a> {
                 tell_claude(input, message);
                 Delivery::Sent
             }
-            Self::Acp(client) if client.is_working() && (is_between_steps || moment.is_overdue) => {
+            Self::Acp(client) if client.is_working() && may_interrupt => {
                 client.cancel(Some(message.to_owned()));
                 Delivery::Sent
             }
             // Their output does not show every step as it begins, so only the end of one is known to be safe.
             Self::Resumable
-                if is_between_steps && moment.has_ended_a_step && transcript.thread.is_some() =>
+                if may_interrupt && moment.has_ended_a_step && transcript.thread.is_some() =>
             {
                 Delivery::ByResuming
             }

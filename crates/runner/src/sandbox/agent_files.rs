@@ -71,6 +71,11 @@ pub(super) fn add(
     )
 }
 
+/// Whether the user has the file that this agent keeps its login in.
+pub(crate) fn has_login(product: Product, user: &Variables) -> bool {
+    Layout::of(product).is_some_and(|layout| home::of_user(user, layout.login).is_file())
+}
+
 /// A run gets a copy of what its agent both needs and writes to, since that can name programs for later sessions.
 fn copy_state(product: Product, home: &Path, user: &Variables) -> io::Result<()> {
     let place = match product {

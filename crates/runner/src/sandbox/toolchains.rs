@@ -57,7 +57,7 @@ pub(super) fn add_command(grants: &mut Grants, command: &[String], variables: &V
 }
 
 /// A program on the `PATH`, or one that is named by its whole path.
-pub(super) fn find(name: &str, variables: &Variables) -> Option<PathBuf> {
+pub(crate) fn find(name: &str, variables: &Variables) -> Option<PathBuf> {
     let mut places = search_path(variables).map(|folder| folder.join(name));
     places.find(|file| is_program(file))
 }

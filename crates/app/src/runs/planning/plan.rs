@@ -21,13 +21,14 @@ use crate::runs::stored;
 
 pub(in crate::runs) const TOOLS: &[Entry] = &[Entry::of::<PlanSprints>()];
 
-const MOST_SPRINTS: usize = 12;
-const MOST_UNREADY: usize = 20;
+pub(super) const MOST_SPRINTS: usize = 12;
+pub(super) const MOST_UNREADY: usize = 20;
 
 /// Backlogs as they are drafted, before the four reads.
 pub(in crate::runs) struct Drafted {
     pub backlogs: Vec<Backlog>,
     pub unready: Vec<Unready>,
+    pub candidates: Vec<Candidate>,
     capacity: Points,
     velocity: Option<Points>,
     tokens_per_point: Option<u64>,
@@ -51,7 +52,17 @@ impl Handler for PlanSprints {
 pub(in crate::runs) fn draft(
     session: &mut Session,
     request: PlanSprints,
-    usable: fn(&Candidate) -> bool,
+    usable: impl Fn(&Candidate) -> bool,
+) -> Result<Drafted> {
+    session.workspace.require_repositories()?;
+    draft_for_any_repository(session, request, usable)
+}
+
+/// Where none is set up yet, its stories name none.
+pub(super) fn draft_for_any_repository(
+    session: &mut Session,
+    request: PlanSprints,
+    usable: impl Fn(&Candidate) -> bool,
 ) -> Result<Drafted> {
     let Project {
         key: project,
@@ -68,7 +79,6 @@ pub(in crate::runs) fn draft(
         )
         .hint("The four reads stay fresh for 12 hours"));
     }
-    session.workspace.require_repositories()?;
     if origin == Origin::Mirror {
         let message = format!("{project} mirrors Jira, and agents work on local items");
         return Err(Error::refused(Code::Mirrored, message).hint(
@@ -128,6 +138,7 @@ pub(in crate::runs) fn draft(
         Ok(Drafted {
             backlogs: readiness.fill(&chosen, &week, capacity, start, count)?,
             unready: unready.collect(),
+            candidates,
             capacity,
             velocity: velocity.mean(),
             tokens_per_point,

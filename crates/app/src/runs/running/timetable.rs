@@ -106,21 +106,31 @@ impl Handler for CommitAhead {
             if pending.len() >= self.wanted {
                 return Ok(NewSprints::default());
             }
+            let last = session
+                .store
+                .read(|tx| stored::last(tx, &runner.project, Some(&runner.team)))?;
+            let pause = last.and_then(|last| last.allowance.pause(session.now()));
+            let soonest = pause
+                .filter(|_| self.take.is_some())
+                .map_or("now".to_owned(), |end| end.to_string());
             let request = PlanSprints {
                 count: Some(self.wanted - pending.len()),
-                start: pending.is_empty().then(|| "now".to_owned()),
+                start: pending.is_empty().then_some(soonest),
                 team: Some(runner.team.clone()),
             };
-            let drafted = plan::draft(session, request, |candidate| {
-                candidate.is_shaped && candidate.is_sized() && !candidate.needs_decision
+            let drafted = plan::draft(session, request, |candidate| match &self.take {
+                Some(wanted) => candidate.can_be_taken(wanted),
+                None => candidate.is_shaped && candidate.is_sized() && !candidate.needs_decision,
             })?;
             session.change(|editor| {
                 let mut cost = self.cost;
+                let mut bill = self.bill;
                 let mut names = Vec::new();
                 for backlog in drafted.backlogs {
                     if let Some(backlog) = without_faults(readiness(editor, runner), backlog)? {
                         let mut run = Run::new(backlog, editor.now);
                         run.planning = cost.take();
+                        run.bill = bill.take().unwrap_or_default();
                         // Only the tokens of shaping are passed on.
                         run.bill.unpriced_runs = u32::from(run.planning.is_some());
                         documents::put(editor.tx, &runner.project, &run)?;

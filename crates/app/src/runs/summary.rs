@@ -1,0 +1,300 @@
+//! What the runner has done over several sprints, for someone who was away.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use scrumline_api::runs::report::Approval;
+use scrumline_api::runs::rulings::Numbered;
+use scrumline_api::runs::summary::{
+    AskedOfPeople, Awaited, GetRunSummary, RunSummary, WaitingStory,
+};
+use scrumline_core::runs::{Impediment, Ruling, Run, Stage, StoryCard, Timer};
+use scrumline_core::{Key, ProjectKey, Result};
+use scrumline_store::Reader;
+use scrumline_store::documents::{self, Stored};
+use scrumline_store::items::{self, Selection};
+
+use super::report::{self, story_line};
+use super::stored;
+use crate::Session;
+use crate::gate::{Admitted, Entry, Handler};
+use crate::insight::parse_since;
+
+pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetRunSummary>()];
+
+/// After a rest this long, somebody has started the runner afresh.
+const LONG_REST: Timer = Timer::minutes(3 * 60);
+const LONGEST_STRETCH: Timer = Timer::minutes(7 * 24 * 60);
+/// How many sprints are read at each try, until they reach back far enough.
+const READS: [usize; 3] = [8, 64, 256];
+
+impl Handler for GetRunSummary {
+    fn run(self, session: &mut Admitted) -> Result<RunSummary> {
+        sum_up(session, self.since.as_deref())
+    }
+}
+
+pub(super) fn sum_up(session: &mut Session, since: Option<&str>) -> Result<RunSummary> {
+    let project = session.runner_project()?;
+    let calendar = session.workspace.calendar(&project);
+    let project = &project.key;
+    let now = session.now();
+    let asked_since = since
+        .map(|since| parse_since(since, now, &calendar))
+        .transpose()?;
+    let is_one_team = session.team.is_some() || session.workspace.settings.runner.team.is_some();
+    let is_whole_project = session
+        .named_team()
+        .is_ok_and(|team| team.is_some_and(|team| team.is_whole_project));
+    let team = (is_one_team && !is_whole_project)
+        .then(|| session.runners_team(None))
+        .transpose()?;
+    session.store.read(|tx| {
+        let Stretch {
+            known,
+            since,
+            is_partial,
+        } = Stretch::read(tx, project, team.as_deref(), asked_since, now)?;
+        let runs = Vec::from_iter(
+            known
+                .iter()
+                .filter(|run| run.wrapped.is_none_or(|at| at >= since)),
+        );
+        let cards = || runs.iter().flat_map(|run| &run.cards);
+        let merged = Vec::from_iter(
+            cards().filter(|card| card.merge.as_ref().is_some_and(|it| it.at >= since)),
+        );
+        let unfinished = unfinished(tx, &known)?;
+        let dropped = cards().filter(|card| card.taken && matches!(card.stage, Stage::Dropped(_)));
+        let came_back = |card: &&StoryCard| {
+            merged
+                .iter()
+                .chain(&unfinished)
+                .any(|it| it.key() == card.key())
+        };
+
+        let merged_keys = Vec::from_iter(merged.iter().map(|card| card.key().clone()));
+        let (approvals, transitions) = report::waiting_proposals(tx, &merged_keys)?;
+        let asked = asked(tx, project, team.as_deref(), &runs, since)?;
+        let mut waiting = Vec::from_iter(
+            unfinished
+                .iter()
+                .map(|card| waiting(card, &approvals, &asked)),
+        );
+        waiting.sort_by_key(|story| story.waits_for);
+        let mut seen = BTreeSet::new();
+        let alarms = runs
+            .iter()
+            .flat_map(|run| &run.alarms)
+            .map(ToString::to_string);
+        let name = |run: &&Run| run.name().to_owned();
+        Ok(RunSummary {
+            since,
+            since_in_words: calendar
+                .zone()
+                .to_datetime(since)
+                .strftime("%a %-d %b %H:%M")
+                .to_string(),
+            sprints: runs.iter().map(name).collect(),
+            running: runs
+                .iter()
+                .filter(|run| run.is_running())
+                .map(name)
+                .collect(),
+            is_partial,
+            dropped: dropped
+                .filter(|card| !came_back(card))
+                .map(story_line)
+                .collect(),
+            merged: merged.iter().copied().map(story_line).collect(),
+            waiting,
+            transitions,
+            asked,
+            alarms: alarms.filter(|alarm| seen.insert(alarm.clone())).collect(),
+            spent: runs.iter().map(|run| run.spending()).sum(),
+            seconds: runs
+                .iter()
+                .map(|run| time_taken(run, now))
+                .sum::<Duration>()
+                .as_secs(),
+        })
+    })
+}
+
+struct Stretch {
+    /// The latest sprints, oldest first. Some may have ended before it.
+    known: Vec<Run>,
+    since: Timestamp,
+    is_partial: bool,
+}
+
+impl Stretch {
+    fn read(
+        tx: &Reader,
+        project: &ProjectKey,
+        team: Option<&str>,
+        asked: Option<Timestamp>,
+        now: Timestamp,
+    ) -> Result<Self> {
+        let mut running = stored::pending(tx, project)?;
+        running.retain(|run| run.is_running() && team.is_none_or(|team| run.backlog.team == team));
+        let mut stretch = Self {
+            known: Vec::new(),
+            since: now,
+            is_partial: true,
+        };
+        for most in READS {
+            let mut known = stored::latest(tx, project, team, most)?;
+            let has_all = known.len() < most;
+            known.extend(running.iter().cloned());
+            let since = asked.or_else(|| last_start(&known, now)).unwrap_or(now);
+            let reaches_back = known.first().is_some_and(|run| run.wrapped < Some(since));
+            stretch = Self {
+                known,
+                since,
+                is_partial: !has_all && !reaches_back,
+            };
+            if !stretch.is_partial {
+                break;
+            }
+        }
+        Ok(stretch)
+    }
+}
+
+/// When the latest sprints that follow one another began. Waiting for a rate limit is no rest.
+fn last_start(runs: &[Run], now: Timestamp) -> Option<Timestamp> {
+    let latest = runs.last()?;
+    let earliest = LONGEST_STRETCH.before(latest.wrapped.unwrap_or(now));
+    let mut start = latest.started?;
+    for run in runs.iter().rev() {
+        let busy_until = run
+            .wrapped
+            .max(run.allowance.paused_until)
+            .filter(|_| run.is_over())
+            .unwrap_or(now);
+        let started = run
+            .started
+            .filter(|started| *started >= earliest && LONG_REST.after(busy_until) > start);
+        let Some(started) = started else { break };
+        start = start.min(started);
+    }
+    Some(start)
+}
+
+/// Each team's latest sprint carries all of its unfinished work, but for what people have finished since.
+fn unfinished<'a>(tx: &Reader, runs: &'a [Run]) -> Result<Vec<&'a StoryCard>> {
+    let latest: BTreeMap<&str, &Run> = runs
+        .iter()
+        .map(|run| (run.backlog.team.as_str(), run))
+        .collect();
+    let cards = Vec::from_iter(latest.into_values().flat_map(Run::unfinished));
+    let keys = Vec::from_iter(cards.iter().map(|card| card.key().clone()));
+    let items = items::load(tx, Selection::Keys(&keys))?;
+    let open: BTreeSet<&Key> = items
+        .iter()
+        .filter(|item| item.category().is_open())
+        .map(|item| &item.key)
+        .collect();
+    Ok(cards
+        .into_iter()
+        .filter(|card| open.contains(card.key()))
+        .collect())
+}
+
+/// By the proposals and impediments, which show a person's answer before any runner has acted on it.
+fn waiting(card: &StoryCard, approvals: &[Approval], asked: &[AskedOfPeople]) -> WaitingStory {
+    let proposal = approvals
+        .iter()
+        .find(|it| it.key == *card.key())
+        .map(|it| it.id);
+    let mut impediments = asked.iter().map(|it| &it.impediment.value);
+    let waits_for = if proposal.is_some() {
+        Awaited::Approval
+    } else if impediments.any(|it| it.is_open && it.key.as_ref() == Some(card.key())) {
+        Awaited::Ruling
+    } else if card.stage == Stage::PullRequest {
+        Awaited::PullRequest
+    } else {
+        Awaited::Runner
+    };
+    WaitingStory {
+        story: story_line(card),
+        waits_for,
+        proposal,
+    }
+}
+
+/// Those that are open come first.
+fn asked(
+    tx: &Reader,
+    project: &ProjectKey,
+    team: Option<&str>,
+    runs: &[&Run],
+    since: Timestamp,
+) -> Result<Vec<AskedOfPeople>> {
+    let mut impediments: Vec<Stored<Impediment>> = documents::open(tx, project)?;
+    impediments
+        .retain(|it| it.value.is_of_a_run() && team.is_none_or(|team| it.value.team == team));
+    let mut rulings: Vec<Stored<Ruling>> = Vec::new();
+    for run in runs {
+        let raised = documents::named::<Impediment>(tx, project, run.name())?.into_iter();
+        impediments.extend(
+            raised.filter(|it| !it.value.is_open && it.value.key.is_some() && it.value.at >= since),
+        );
+        rulings.extend(documents::named(tx, project, run.name())?);
+    }
+    let with_ruling = |Stored { id, value }: Stored<Impediment>| AskedOfPeople {
+        ruling: rulings
+            .iter()
+            .find(|it| it.value.answers.contains(&id))
+            .map(|it| it.value.clone()),
+        impediment: Numbered { id, value },
+    };
+    Ok(impediments.into_iter().map(with_ruling).collect())
+}
+
+fn time_taken(run: &Run, now: Timestamp) -> Duration {
+    Timer::between(run.started.unwrap_or(now), run.wrapped.unwrap_or(now)).0
+}
+
+#[cfg(test)]
+mod tests {
+    use scrumline_core::runs::{Backlog, Phase};
+
+    use super::*;
+
+    fn hour(hour: i64) -> Timestamp {
+        Timestamp::from_second(hour * 3600).unwrap()
+    }
+
+    /// Of two hours.
+    fn sprint(start: i64) -> Run {
+        let backlog = Backlog {
+            name: String::new(),
+            team: String::new(),
+            goal: String::new(),
+            start: hour(start),
+            end: hour(start + 2),
+            stories: Vec::new(),
+            overflow: Vec::new(),
+        };
+        Run {
+            phase: Phase::Wrapped,
+            started: Some(backlog.start),
+            wrapped: Some(backlog.end),
+            ..Run::new(backlog, hour(0))
+        }
+    }
+
+    #[test]
+    fn a_stretch_goes_back_to_a_long_rest_and_no_further_than_a_week() {
+        let mut runs = [0, 18, 20, 27, 30].map(sprint);
+        assert_eq!(last_start(&runs, hour(90)), Some(hour(27)));
+        runs[2].allowance.paused_until = Some(hour(27));
+        assert_eq!(last_start(&runs, hour(90)), Some(hour(18)));
+        let unbroken = Vec::from_iter((0..100).map(|number| sprint(number * 2)));
+        assert_eq!(last_start(&unbroken, hour(200)), Some(hour(200 - 168)));
+    }
+}
