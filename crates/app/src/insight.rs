@@ -30,6 +30,7 @@ mod timeline;
 
 pub(crate) use self::context::require_past;
 pub(crate) use self::releases::{release_names, require_release};
+pub(crate) use self::since::parse_since;
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     summary::TOOLS,

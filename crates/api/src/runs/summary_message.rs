@@ -111,7 +111,7 @@ impl RunSummary {
                 }
             },
             _ if self.running.is_empty() => {
-                line.words("unfinished and saved. scrumline sprint go goes on with it")
+                standing().words(". scrumline sprint go goes on with it")
             }
             _ => standing(),
         }
@@ -150,10 +150,15 @@ fn named(story: &StoryLine) -> Line {
 }
 
 fn merged(story: &StoryLine) -> Line {
-    match &story.commit {
+    let line = match &story.commit {
         Some(commit) => named(story).words(", as ").text(commit.short(), 12),
         None => named(story).words(", closed without code"),
+    };
+    if story.held_back.is_empty() {
+        return line;
     }
+    line.words(", without these files that look like secrets: ")
+        .text(&text::list(&story.held_back), 200)
 }
 
 fn asked(AskedOfPeople { impediment, ruling }: &AskedOfPeople) -> Line {

@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use scrumline_api::runs::report::Approval;
+use scrumline_api::runs::report::{Approval, StoryLine};
 use scrumline_api::runs::rulings::Numbered;
 use scrumline_api::runs::summary::{
     AskedOfPeople, Awaited, GetRunSummary, RunSummary, WaitingStory,
 };
-use scrumline_core::runs::{Impediment, Ruling, Run, Stage, StoryCard, Timer};
-use scrumline_core::{Key, ProjectKey, Result};
+use scrumline_core::runs::{Impediment, Ruling, Run, Stage, Timer};
+use scrumline_core::{ProjectKey, Result};
 use scrumline_store::Reader;
 use scrumline_store::documents::{self, Stored};
-use scrumline_store::items::{self, Selection};
+use scrumline_store::items;
 
+use super::outlook::Outlook;
 use super::report::{self, story_line};
 use super::stored;
 use crate::Session;
@@ -56,31 +57,31 @@ pub(super) fn sum_up(session: &mut Session, since: Option<&str>) -> Result<RunSu
             since,
             is_partial,
         } = Stretch::read(tx, project, team.as_deref(), asked_since, now)?;
-        let runs = Vec::from_iter(
-            known
-                .iter()
-                .filter(|run| run.wrapped.is_none_or(|at| at >= since)),
-        );
-        let cards = || runs.iter().flat_map(|run| &run.cards);
-        let merged = Vec::from_iter(
-            cards().filter(|card| card.merge.as_ref().is_some_and(|it| it.at >= since)),
-        );
-        let unfinished = unfinished(tx, &known)?;
-        let dropped = cards().filter(|card| card.taken && matches!(card.stage, Stage::Dropped(_)));
-        let came_back = |card: &&StoryCard| {
-            merged
-                .iter()
-                .chain(&unfinished)
-                .any(|it| it.key() == card.key())
-        };
-
-        let merged_keys = Vec::from_iter(merged.iter().map(|card| card.key().clone()));
+        let is_in_time = |run: &&Run| run.wrapped.is_none_or(|at| at >= since);
+        let runs = Vec::from_iter(known.iter().filter(is_in_time));
+        let mut stories = Stories::default();
+        let latest: BTreeMap<&str, &str> = known
+            .iter()
+            .map(|run| (run.backlog.team.as_str(), run.name()))
+            .collect();
+        for run in &known {
+            let is_latest = latest[run.backlog.team.as_str()] == run.name();
+            if is_latest || is_in_time(&run) {
+                stories.add(tx, project, run, since, is_latest)?;
+            }
+        }
+        let Stories {
+            merged,
+            unfinished,
+            dropped,
+        } = stories;
+        let merged_keys = Vec::from_iter(merged.iter().map(|story| story.key.clone()));
         let (approvals, transitions) = report::waiting_proposals(tx, &merged_keys)?;
         let asked = asked(tx, project, team.as_deref(), &runs, since)?;
         let mut waiting = Vec::from_iter(
             unfinished
-                .iter()
-                .map(|card| waiting(card, &approvals, &asked)),
+                .into_iter()
+                .map(|story| waiting(story, &approvals, &asked)),
         );
         waiting.sort_by_key(|story| story.waits_for);
         let mut seen = BTreeSet::new();
@@ -103,11 +104,8 @@ pub(super) fn sum_up(session: &mut Session, since: Option<&str>) -> Result<RunSu
                 .map(name)
                 .collect(),
             is_partial,
-            dropped: dropped
-                .filter(|card| !came_back(card))
-                .map(story_line)
-                .collect(),
-            merged: merged.iter().copied().map(story_line).collect(),
+            dropped,
+            merged,
             waiting,
             transitions,
             asked,
@@ -183,44 +181,77 @@ fn last_start(runs: &[Run], now: Timestamp) -> Option<Timestamp> {
     Some(start)
 }
 
-/// Each team's latest sprint carries all of its unfinished work, but for what people have finished since.
-fn unfinished<'a>(tx: &Reader, runs: &'a [Run]) -> Result<Vec<&'a StoryCard>> {
-    let latest: BTreeMap<&str, &Run> = runs
-        .iter()
-        .map(|run| (run.backlog.team.as_str(), run))
-        .collect();
-    let cards = Vec::from_iter(latest.into_values().flat_map(Run::unfinished));
-    let keys = Vec::from_iter(cards.iter().map(|card| card.key().clone()));
-    let items = items::load(tx, Selection::Keys(&keys))?;
-    let open: BTreeSet<&Key> = items
-        .iter()
-        .filter(|item| item.category().is_open())
-        .map(|item| &item.key)
-        .collect();
-    Ok(cards
-        .into_iter()
-        .filter(|card| open.contains(card.key()))
-        .collect())
+#[derive(Default)]
+struct Stories {
+    merged: Vec<StoryLine>,
+    unfinished: Vec<Unfinished>,
+    dropped: Vec<StoryLine>,
+}
+
+struct Unfinished {
+    story: StoryLine,
+    stage: Stage,
+}
+
+impl Stories {
+    /// Sprints are added oldest first. A team's latest carries all of its unfinished work.
+    fn add(
+        &mut self,
+        tx: &Reader,
+        project: &ProjectKey,
+        run: &Run,
+        since: Timestamp,
+        is_latest: bool,
+    ) -> Result<()> {
+        let is_in_time = run.wrapped.is_none_or(|at| at >= since);
+        for outlook in Outlook::of_all(tx, project, run)?
+            .iter()
+            .filter(|it| it.card.taken)
+        {
+            let card = &outlook.card;
+            let story = story_line(run, outlook);
+            let is_turned_down =
+                outlook.is_decided() && !outlook.waits_for_runner() && outlook.offers().is_empty();
+            self.dropped.retain(|earlier| earlier.key != story.key);
+            if let Some(merge) = &card.merge {
+                self.merged.extend((merge.at >= since).then_some(story));
+            } else if !card.is_open() || is_latest && is_turned_down {
+                self.dropped.extend(is_in_time.then_some(story));
+            } else if is_latest
+                && items::get(tx, card.key())?.is_some_and(|item| item.category().is_open())
+            {
+                self.unfinished.push(Unfinished {
+                    story,
+                    stage: card.stage.clone(),
+                });
+            }
+        }
+        Ok(())
+    }
 }
 
 /// By the proposals and impediments, which show a person's answer before any runner has acted on it.
-fn waiting(card: &StoryCard, approvals: &[Approval], asked: &[AskedOfPeople]) -> WaitingStory {
+fn waiting(
+    Unfinished { story, stage }: Unfinished,
+    approvals: &[Approval],
+    asked: &[AskedOfPeople],
+) -> WaitingStory {
     let proposal = approvals
         .iter()
-        .find(|it| it.key == *card.key())
+        .find(|it| it.key == story.key)
         .map(|it| it.id);
     let mut impediments = asked.iter().map(|it| &it.impediment.value);
     let waits_for = if proposal.is_some() {
         Awaited::Approval
-    } else if impediments.any(|it| it.is_open && it.key.as_ref() == Some(card.key())) {
+    } else if impediments.any(|it| it.is_open && it.key.as_ref() == Some(&story.key)) {
         Awaited::Ruling
-    } else if card.stage == Stage::PullRequest {
+    } else if stage == Stage::PullRequest {
         Awaited::PullRequest
     } else {
         Awaited::Runner
     };
     WaitingStory {
-        story: story_line(card),
+        story,
         waits_for,
         proposal,
     }
