@@ -2,6 +2,7 @@
 
 mod decisions;
 mod figures;
+mod lists;
 mod planning;
 mod standups;
 mod stewardship;

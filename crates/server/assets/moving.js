@@ -1,26 +1,53 @@
 // @ts-check
 // Moving cards. The page changes at once; if the server refuses, the next refresh puts the card back.
 
-import { call } from "./calls.js";
+import { change } from "./changes.js";
 import { on } from "./dom.js";
-import { hold, release } from "./live.js";
-import { complain, tell } from "./notices.js";
+import { hold, refresh, release } from "./live.js";
+import { companyOf, keyOf, keysOf } from "./selection.js";
 
 /**
+ * The fields that the cards of a list have for being there.
+ * @param {Element | null} list
+ * @returns {Record<string, string | undefined>}
+ */
+function fieldsOf(list) {
+  return JSON.parse(list?.getAttribute("data-sets") ?? "{}");
+}
+
+/**
+ * Where a card now is, by its nearest neighbour that is not moving too.
+ * @param {Element} card
+ * @param {Element[]} moving
+ * @returns {string | undefined}
+ */
+function placeOf(card, moving) {
+  const staying = [...(card.parentElement?.children ?? [])].filter((other) => other === card || !moving.includes(other));
+  const place = staying.indexOf(card);
+  if (staying[place + 1]) return `before ${keyOf(staying[place + 1])}`;
+  return staying[place - 1] && `after ${keyOf(staying[place - 1])}`;
+}
+
+/**
+ * A selected card takes the others along.
  * @param {HTMLElement} card
  * @param {Element | null} from
- * @returns {Promise<void>}
+ * @returns {void}
  */
-async function saveMove(card, from) {
-  const { sets, ranked } = card.parentElement?.dataset ?? {};
-  const edit = new URLSearchParams({ key: card.id });
-  if (card.parentElement !== from) for (const [field, value] of Object.entries(JSON.parse(sets ?? "{}"))) edit.set(field, value);
-  if (ranked !== undefined && card.nextElementSibling) edit.set("rank", `before ${card.nextElementSibling.id}`);
-  else if (ranked !== undefined && card.previousElementSibling) edit.set("rank", `after ${card.previousElementSibling.id}`);
-  const where = card.parentElement === from ? "ranked" : `moved to ${card.closest(".lane")?.ariaLabel}`;
-  const { error } = await call("update_item", edit);
-  if (error) complain(error);
-  else tell(`${card.id} ${where}`, { tone: "sr" });
+function saveMove(card, from) {
+  const list = card.parentElement;
+  const moving = companyOf(card);
+  const origins = moving.map((other) => fieldsOf(other === card ? from : other.parentElement));
+  const differing = Object.entries(fieldsOf(list)).filter(([name, value]) => origins.some((had) => had[name] !== value));
+  const { label, ...fields } = Object.fromEntries(differing);
+  /** @type {import("./changes.js").Patch} */
+  const patch = { ...fields, rank: list?.hasAttribute("data-ranked") ? placeOf(card, moving) : undefined };
+  if (label) {
+    patch.remove_labels = origins.map((had) => had.label).filter((old) => old !== label);
+    patch.add_labels = label === "none" ? [] : [label];
+  }
+  if (differing.length > 0 || patch.rank) change(keysOf(moving), patch);
+  else refresh();
 }
 
 /** @type {{ card: HTMLElement, from: Element | null, next: Element | null } | undefined} */
@@ -86,7 +113,7 @@ export function focusCard(card) {
  * @returns {Element | undefined}
  */
 function listBeside(list, step, isUseful = () => true) {
-  const lists = [...document.querySelectorAll(".lane > ol")].filter((other) => other === list || isUseful(other));
+  const lists = [...document.querySelectorAll(".lane ol")].filter((other) => other === list || isUseful(other));
   return lists[lists.indexOf(list) + step];
 }
 
@@ -123,7 +150,7 @@ export function shift(card, [across, down]) {
   const from = card.parentElement;
   if (!from || !card.draggable) return;
   const isColumn = from.matches(".cards");
-  const other = listBeside(from, across || down);
+  const other = listBeside(from, across || down, (list) => list.matches("[data-sets]") && list.closest(".board") === from.closest(".board"));
   const beside = neighbour(card, down);
   if (down && beside && "ranked" in from.dataset) beside[down < 0 ? "before" : "after"](card);
   else if (across && isColumn && other) other.insertBefore(card, other.children[[...from.children].indexOf(card)] ?? null);

@@ -13,12 +13,12 @@ const notice = fixture("notice");
 /**
  * Takes the place of the last notice, unless that one is of a failure and this one is not.
  * @param {string} words
- * @param {{ tone?: "bad" | "sr", action?: Action }} [options] The tone "sr" is for screen readers alone.
+ * @param {{ tone?: "bad" | "sr", action?: Action | Action[] }} [options] The tone "sr" is for screen readers alone.
  * @returns {void}
  */
 export function tell(words, { tone, action } = {}) {
   const line = make("p", { className: tone ?? "" }, make("span", {}, words));
-  if (action) line.append(controlFor(action, line));
+  for (const offered of [action ?? []].flat()) line.append(controlFor(offered, line));
   for (const old of notice.querySelectorAll(tone === "bad" ? ":scope > p" : ":scope > p:not(.bad)")) old.remove();
   notice.append(line);
   const leave = setInterval(

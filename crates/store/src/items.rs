@@ -28,6 +28,8 @@ pub enum Selection<'a> {
     Keys(&'a [Key]),
     All(&'a ProjectKey),
     Open(&'a ProjectKey),
+    /// Open, and linked to another item in any way.
+    OpenAndLinked(&'a ProjectKey),
     /// Started and still open, or finished after this time.
     UnderWaySince(&'a ProjectKey, Timestamp),
     /// In one of these sprints, now or at any time before.
@@ -138,6 +140,7 @@ pub(crate) fn selected(tx: &Reader, selection: Selection) -> Result<Vec<(ItemId,
         })?,
         Selection::All(project) => present("project = $1", &params![project])?,
         Selection::Open(project) => open("", project)?,
+        Selection::OpenAndLinked(project) => open("AND links <> '[]'", project)?,
         Selection::UnderWaySince(project, time) => {
             let mut items = present("project = $1 AND finished_at > $2", &params![project, time])?;
             items.extend(open("AND started_at IS NOT NULL", project)?);

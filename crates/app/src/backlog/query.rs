@@ -1,13 +1,16 @@
 //! The parts of a query that the store cannot answer by itself: who "me" is, what day it is, and what is blocked.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
+use scrumline_core::blocker::BlockerRules;
 use scrumline_core::item_query::{Bounds, DueChoice, FieldValue, KeySet};
-use scrumline_core::{Actor, ItemQuery, Key, Project, ProjectKey, Result, text};
+use scrumline_core::{Actor, Item, ItemQuery, Project, ProjectKey, Result, text};
 use scrumline_store::Reader;
-use scrumline_store::items::values;
+use scrumline_store::items::{self, Selection, Window, values};
 use scrumline_store::work::ChosenTeam;
 
-use super::lookup::OpenWork;
+use super::lookup::Remembering;
 use super::ready;
 use crate::Workspace;
 use crate::teams::Rulebook;
@@ -66,34 +69,92 @@ impl Asking<'_> {
 
     /// The open items that are marked as blocked or wait for others, each by its team's rules.
     fn blocked(self, project: &ProjectKey, among: Option<&KeySet>) -> Result<KeySet> {
-        let settings = &self.workspace.settings;
-        // The blockers of every kind of link that some team goes by.
-        let mut widest = settings.blockers.clone();
-        widest.links.extend(
-            settings
-                .teams
-                .values()
-                .flat_map(|team| team.blockers.links.iter().cloned()),
-        );
-        let work = OpenWork::load(self.tx, project, &widest)?;
-        let keys: Vec<Key> = work.open().iter().map(|item| item.key.clone()).collect();
+        let mut candidates = self.perhaps_marked(project)?;
+        candidates.extend(self.perhaps_waiting(project)?);
+        candidates.retain(|item| {
+            item.category().is_open() && among.is_none_or(|keys| keys.contains(&item.key))
+        });
+        let keys = Vec::from_iter(candidates.iter().map(|item| item.key.clone()));
         let book = Rulebook::load(
             self.tx,
             self.workspace,
             self.team.map(|team| &**team),
             &keys,
         )?;
+        let others = Remembering::around(self.tx, &candidates, &self.workspace.settings.blockers)?;
         let mut blocked = Vec::new();
-        for item in work
-            .open()
-            .iter()
-            .filter(|item| among.is_none_or(|keys| keys.contains(&item.key)))
-        {
+        for item in &candidates {
             let rules = book.rules(&item.key);
-            if ready::is_marked(item, rules) || !ready::waiting_on(&work, item, rules)?.is_empty() {
+            if ready::is_marked(item, rules) || !ready::waiting_on(&others, item, rules)?.is_empty()
+            {
                 blocked.push(item.key.clone());
             }
         }
         Ok(blocked.into_iter().collect())
+    }
+
+    /// The open items with a flag, or with a label or a state that blocks for some team.
+    fn perhaps_marked(self, project: &ProjectKey) -> Result<Vec<Item>> {
+        let open = ItemQuery {
+            open: true,
+            ..ItemQuery::default()
+        };
+        let mut queries = vec![ItemQuery {
+            flagged: true,
+            ..open.clone()
+        }];
+        for value in values::in_use(self.tx, project)? {
+            match value {
+                FieldValue::Label(label)
+                    if self.for_some_team(|rules| rules.is_blocking_label(&label)) =>
+                {
+                    queries.push(ItemQuery {
+                        label: Some(label),
+                        ..open.clone()
+                    });
+                }
+                FieldValue::State(state)
+                    if self.for_some_team(|rules| rules.is_blocked_state(&state.name)) =>
+                {
+                    queries.push(ItemQuery {
+                        state: Some(state.name),
+                        ..open.clone()
+                    });
+                }
+                _ => {}
+            }
+        }
+        let mut found = Vec::new();
+        for query in &queries {
+            found.extend(items::matching(
+                self.tx,
+                project,
+                query,
+                Window::first(usize::MAX),
+            )?);
+        }
+        Ok(found)
+    }
+
+    /// The open items with a link that blocks for some team, and all that is below them.
+    fn perhaps_waiting(self, project: &ProjectKey) -> Result<Vec<Item>> {
+        let mut generation = items::load(self.tx, Selection::OpenAndLinked(project))?;
+        generation
+            .retain(|item| self.for_some_team(|rules| rules.blocking_links(item).next().is_some()));
+        let mut seen = HashSet::new();
+        let mut found = Vec::new();
+        while !generation.is_empty() {
+            // An import may have brought in a loop of parents.
+            generation.retain(|item| seen.insert(item.key.clone()));
+            let parents = Vec::from_iter(generation.iter().map(|item| item.key.clone()));
+            found.append(&mut generation);
+            generation = items::load(self.tx, Selection::ChildrenOf(&parents))?;
+        }
+        Ok(found)
+    }
+
+    fn for_some_team(self, holds: impl Fn(&BlockerRules) -> bool) -> bool {
+        let settings = &self.workspace.settings;
+        holds(&settings.blockers) || settings.teams.values().any(|team| holds(&team.blockers))
     }
 }

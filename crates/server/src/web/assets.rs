@@ -20,6 +20,7 @@ const STYLE: &str = joined!(
     "layout.css",
     "live.css",
     "board.css",
+    "lists.css",
     "item.css",
     "today.css",
     "decisions.css",
@@ -30,10 +31,14 @@ const STYLE: &str = joined!(
 #[rustfmt::skip]
 const SCRIPTS: &[(&str, &str)] = named!(
     "calls.js",
+    "changes.js",
+    "chooser.js",
     "conflicts.js",
     "copying.js",
+    "creating.js",
     "dom.js",
     "drafts.js",
+    "editing.js",
     "forms.js",
     "item.js",
     "keys.js",
@@ -41,10 +46,12 @@ const SCRIPTS: &[(&str, &str)] = named!(
     "merge.js",
     "moving.js",
     "notices.js",
+    "palette.js",
     "pointer.js",
+    "selection.js",
+    "sprint.js",
     "suggestions.js",
     "uploads.js",
-    "sprint.js",
 );
 
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";

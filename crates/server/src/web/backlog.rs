@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use maud::{Markup, html};
-use scrumline_api::backlog::{Board, Lane, Layout, ListChoices};
+use scrumline_api::backlog::{Board, Lane, Layout};
 use scrumline_core::{Calendar, Result};
 
 use super::filters::{self, Listing};
@@ -24,8 +24,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
 
 async fn sections(visit: &Visit, listing: &Listing, totals: &Totals) -> Result<Page> {
     let calendar = visit.calendar()?;
-    let board = visit.call(listing.request()).await?;
-    let choices = visit.call(ListChoices {}).await?;
+    let (board, choices) = listing.read(visit).await?;
     let added = Added::missing_from(visit, listing, &board).await?;
     let beside = html! {
         span.spring {}

@@ -1,7 +1,7 @@
 //! The board: a column for each state and, when it is grouped, a row of columns for each group.
 
 use maud::{Markup, html};
-use scrumline_api::backlog::{Board, Lane, Layout, ListChoices};
+use scrumline_api::backlog::{Board, Lane, Layout};
 use scrumline_core::insight::{CountedWork, Portion};
 use scrumline_core::{Calendar, ItemQuery, Result, SprintState, text};
 
@@ -20,8 +20,7 @@ pub(super) async fn page(visit: Visit) -> Answer {
 
 async fn make(visit: &Visit, listing: &Listing) -> Result<Page> {
     let calendar = visit.calendar()?;
-    let board = visit.call(listing.request()).await?;
-    let choices = visit.call(ListChoices {}).await?;
+    let (board, choices) = listing.read(visit).await?;
     let added = Added::missing_from(visit, listing, &board).await?;
     let about = html! {
         @if let Some(sprint) = &board.sprint {

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::page::Page;
 use super::visit::Visit;
-use super::{filters, parts};
+use super::{filters, parts, picker};
 use crate::http::problem::Answer;
 use crate::http::{api, body};
 
@@ -186,6 +186,9 @@ fn offered(field: &str, choices: &ItemChoices) -> Vec<String> {
 pub(super) async fn apply(visit: Visit, body: Body) -> Answer {
     api::permitted(&visit.who, ChangeItems::NAME)?;
     let wanted = Wanted::read(&body::read(body, body::LARGEST).await?)?;
+    if wanted.field.as_deref() == Some("assignee") {
+        picker::require_colleague(&visit, wanted.value.trim()).await?;
+    }
     let outcome = visit
         .call(ChangeItems {
             keys: wanted.keys.clone(),

@@ -49,9 +49,6 @@ pub(super) fn list_with(
                         input.pick type="checkbox" form="bulk" name="keys" value=(key) aria-label={ "Select " (key) };
                     }
                     (face(&card.item, lane.state.is_none(), details(card, grouping, today)))
-                    @if can_edit {
-                        a.act href={ "/edit?keys=" (key) } aria-label={ "Edit " (key) } {}
-                    }
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! What a board or a list shows: an item query and a grouping, which live in the address.
 
-use scrumline_api::backlog::{GetBoard, Layout};
+use scrumline_api::backlog::{Board, GetBoard, ItemChoices, Layout, ListChoices};
 use scrumline_core::item_query::{Grouping, KeySet};
 use scrumline_core::{ItemQuery, Result, Stage};
 use serde::Deserialize;
@@ -52,7 +52,12 @@ impl Listing {
         })
     }
 
-    pub fn request(&self) -> GetBoard {
+    /// Its lanes, and what its menus offer.
+    pub async fn read(&self, visit: &Visit) -> Result<(Board, ItemChoices)> {
+        tokio::try_join!(visit.call(self.request()), visit.call(ListChoices {}))
+    }
+
+    fn request(&self) -> GetBoard {
         GetBoard {
             layout: self.layout,
             query: self.query.clone(),

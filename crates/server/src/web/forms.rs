@@ -6,7 +6,7 @@ use axum::extract::Path;
 use axum::http::{HeaderMap, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use scrumline_api::Tool;
-use scrumline_api::backlog::{CreateItem, UpdateItem};
+use scrumline_api::backlog::{ChangeItems, CreateItem, UpdateItem};
 use scrumline_app::gate::Entry;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -33,7 +33,7 @@ pub(super) async fn submit(mut visit: Visit, Path(name): Path<String>, body: Bod
     if visit.query::<Reach>()?.all_teams {
         visit.breadth = Breadth::AllTeams;
     }
-    if [CreateItem::NAME, UpdateItem::NAME].contains(&tool.name)
+    if [CreateItem::NAME, UpdateItem::NAME, ChangeItems::NAME].contains(&tool.name)
         && let Some(name) = arguments["assignee"].as_str()
     {
         picker::require_colleague(&visit, name).await?;
@@ -48,11 +48,15 @@ pub(super) fn action_for_all_teams<T: Tool>() -> String {
 }
 
 /// The script is given the tool's answer. A plain form is sent where its address says, or else back to its page.
+/// In that address, `{key}` stands for the item that the answer is about.
 pub(super) fn done(visit: &Visit, answer: impl serde::Serialize) -> Response {
     if is_from_script(visit) {
         return Json(answer).into_response();
     }
     let onward = visit.query::<Onward>().ok().and_then(|onward| onward.then);
+    let made = serde_json::to_value(answer).unwrap_or_default();
+    let onward =
+        onward.map(|address| address.replace("{key}", made["key"].as_str().unwrap_or_default()));
     let page = visit
         .headers
         .get(header::REFERER)

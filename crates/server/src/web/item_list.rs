@@ -1,7 +1,7 @@
 //! The plain list that figures lead to, and the visitor's own work.
 
 use maud::{Markup, html};
-use scrumline_api::backlog::{Board, Layout, ListChoices, MOST_COUNTED};
+use scrumline_api::backlog::{Board, Layout, MOST_COUNTED};
 use scrumline_core::item_query::{EpicChoice, ME, is_none};
 use scrumline_core::{Calendar, Result, SprintChoice, text};
 
@@ -31,8 +31,7 @@ pub(super) async fn mine(visit: Visit) -> Answer {
 async fn make(visit: &Visit, in_address: &Listing, listing: &Listing) -> Result<Page> {
     let is_mine = visit.uri.path() == MINE;
     let calendar = visit.calendar()?;
-    let board = visit.call(listing.request()).await?;
-    let choices = visit.call(ListChoices {}).await?;
+    let (board, choices) = listing.read(visit).await?;
     let added = Added::missing_from(visit, listing, &board).await?;
     let title = if is_mine {
         "My work".to_owned()

@@ -244,11 +244,14 @@ fn sidebar(visit: &Visit, section: &str) -> Markup {
                     autocomplete="off";
                 kbd aria-hidden="true" { "/" }
             }
-            @if visit.can_edit() && visit.project().is_ok() {
-                a #new-item-link .button href=(visit.href("/new", &[])) data-key="n" {
-                    (icon("plus"))
-                    span { "New item" }
+            div.starters {
+                @if visit.can_edit() && visit.project().is_ok() {
+                    a #new-item-link .button href=(visit.href("/new", &[])) data-key="n" {
+                        (icon("plus"))
+                        span { "New item" }
+                    }
                 }
+                button #palette-button type="button" title="Go anywhere, or act on items" { "Ctrl K" }
             }
             (navigation(visit, section))
             div.me {

@@ -3,13 +3,13 @@
 use maud::{Markup, html};
 use scrumline_api::Tool;
 use scrumline_api::backlog::{CreateItem, ItemChoices, ListChoices};
-use scrumline_core::item_query::ME;
 use scrumline_core::workflow::USUAL_TYPE;
 use scrumline_core::{Key, Priority, SprintState, Urgency, text};
 use serde::Deserialize;
 
 use super::page::Page;
 use super::parts;
+use super::picker::{Among, Picker};
 use super::visit::Visit;
 use crate::http::problem::Answer;
 
@@ -53,8 +53,8 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
 }
 
 fn form(visit: &Visit, filled: &Filled, choices: &ItemChoices) -> Markup {
-    let then = visit.href("/items", &[("sort", "-key")]);
-    let action = visit.href(&format!("/do/{}", CreateItem::NAME), &[("then", &then)]);
+    let then = "/items/{key}";
+    let action = visit.href(&format!("/do/{}", CreateItem::NAME), &[("then", then)]);
     let item_type = filled.item_type.as_deref().unwrap_or(USUAL_TYPE);
     let is =
         |name: &str, given: Option<&str>| given.is_some_and(|given| text::same_name(name, given));
@@ -98,7 +98,7 @@ fn form(visit: &Visit, filled: &Filled, choices: &ItemChoices) -> Markup {
                 "Points"
                 input name="points" type="number" min="0" step="any";
             }
-            (suggesting("Assignee", "assignee", filled.assignee.as_deref(), [ME].into_iter().chain(names(&choices.assignees))))
+            (picking(visit, "Assignee", "assignee", filled.assignee.as_deref(), Among::People))
             label {
                 "Sprint"
                 select name="sprint" {
@@ -111,21 +111,10 @@ fn form(visit: &Visit, filled: &Filled, choices: &ItemChoices) -> Markup {
                     }
                 }
             }
-            label {
-                "Epic or parent"
-                input name="parent" value=[&filled.parent] list="new-parent-choices" autocomplete="off";
-                datalist #new-parent-choices {
-                    @for epic in choices.epics.iter().filter(|epic| epic.is_open) {
-                        option value=(epic.key) { (text::shorten(&epic.title, 60)) }
-                    }
-                }
-            }
-            (suggesting("Release", "release", filled.release.as_deref(), names(&choices.releases)))
-            (suggesting("Labels", "labels", filled.label.as_deref(), names(&choices.labels)))
-            label {
-                "Blocked by"
-                input name="blocked_by" autocomplete="off";
-            }
+            (picking(visit, "Epic or parent", "parent", filled.parent.as_ref().map(Key::as_str), Among::Parents { of_type: USUAL_TYPE, except: None }))
+            (suggesting("Release", "release", filled.release.as_deref(), &choices.releases))
+            (suggesting("Labels", "labels", filled.label.as_deref(), &choices.labels))
+            (picking(visit, "Blocked by", "blocked_by", None, Among::Items { except: None }))
             label {
                 "Due"
                 input name="due" type="date";
@@ -134,6 +123,7 @@ fn form(visit: &Visit, filled: &Filled, choices: &ItemChoices) -> Markup {
                 "Not before"
                 input name="defer_until" type="date";
             }
+            p.callout.bad.whole role="alert" {}
             div.actions.whole {
                 label.tick {
                     input type="checkbox" name="flagged" value="true";
@@ -146,17 +136,21 @@ fn form(visit: &Visit, filled: &Filled, choices: &ItemChoices) -> Markup {
     }
 }
 
-fn names(all: &[String]) -> impl Iterator<Item = &str> {
-    all.iter().map(String::as_str)
+fn picking(visit: &Visit, label: &str, name: &str, value: Option<&str>, among: Among) -> Markup {
+    let picker = Picker {
+        among,
+        name,
+        label,
+        placeholder: "Search",
+        value,
+    };
+    html! {
+        label { (label) (picker.field(visit)) }
+    }
 }
 
 /// A field that takes any text, and offers what is in use.
-fn suggesting<'a>(
-    label: &str,
-    name: &str,
-    value: Option<&str>,
-    offered: impl Iterator<Item = &'a str>,
-) -> Markup {
+fn suggesting(label: &str, name: &str, value: Option<&str>, offered: &[String]) -> Markup {
     let list = format!("new-{name}-choices");
     html! {
         label {

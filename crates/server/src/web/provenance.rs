@@ -10,7 +10,8 @@ use super::visit::{Breadth, Visit, address};
 use super::{advice, parts, switcher};
 
 /// These show one project's items at a time.
-const SECTIONS_OF_ONE_PROJECT: [&str; 5] = ["/board", "/backlog", "/items", "/plans", "/search"];
+const SECTIONS_OF_ONE_PROJECT: [&str; 6] =
+    ["/mine", "/board", "/backlog", "/items", "/plans", "/search"];
 const LONGEST_CAUSE: usize = 400;
 
 pub(super) fn header(visit: &Visit, section: &str) -> Markup {

@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 use maud::{Markup, html};
+use scrumline_api::Tool;
 use scrumline_api::backlog::{Board, BoardCard, CreateItem, GetBoard, Lane, Layout};
 use scrumline_core::item_query::{EpicChoice, KeySet, is_none};
 use scrumline_core::workflow::USUAL_TYPE;
@@ -37,7 +38,7 @@ pub(super) fn form(visit: &Visit, lane: &Lane, sprint: Option<&Sprint>) -> Marku
         .as_ref()
         .map_or(USUAL_TYPE, |item_type| &item_type.name);
     html! {
-        form.add id={ "add-" (id) } method="post" action=(visit.action::<CreateItem>()) data-says="Added" {
+        form.add id={ "add-" (id) } method="post" action=(action(visit)) data-says="Added" {
             (icon("plus"))
             input
                 name="title"
@@ -60,6 +61,15 @@ pub(super) fn form(visit: &Visit, lane: &Lane, sprint: Option<&Sprint>) -> Marku
             }
         }
     }
+}
+
+/// With no script, the form comes back to this page with the new item as the one that was just added.
+fn action(visit: &Visit) -> String {
+    let pairs = visit.uri.query().unwrap_or_default().split('&');
+    let kept = pairs.filter(|pair| !pair.is_empty() && !pair.starts_with("added="));
+    let query = Vec::from_iter(kept.chain(["added={key}"])).join("&");
+    let then = format!("{}?{query}", visit.uri.path());
+    visit.href(&format!("/do/{}", CreateItem::NAME), &[("then", &then)])
 }
 
 fn fields_asked_for(query: &ItemQuery) -> Vec<(&'static str, &str)> {

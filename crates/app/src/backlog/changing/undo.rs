@@ -89,6 +89,7 @@ impl Handler for UndoCreation {
                         text::one_line(&theirs.actor.name)
                     )));
                 }
+                editor.check_holder(draft)?;
                 editor.refuse_open_children(key)?;
                 let removed = editor.workflow(&draft.item).first(Category::Removed);
                 editor.move_to(draft, removed)
