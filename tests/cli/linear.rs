@@ -29,13 +29,33 @@ fn team() -> Workspace {
 
     let mut issue = workspace.add("Finished", hour(-400));
     issue.estimate(3.0).cycle(&first).milestone(&pilot);
-    issue.at(hour(-300)).state("In Progress").at(hour(-200)).state("Done").archive();
+    issue
+        .at(hour(-300))
+        .state("In Progress")
+        .at(hour(-200))
+        .state("Done")
+        .archive();
     let mut issue = workspace.add("Carried over", hour(-400));
-    issue.estimate(5.0).cycle(&first).milestone(&pilot).assignee("bo");
-    issue.at(hour(-100)).by("bo").state("In Progress").comment("Begun");
+    issue
+        .estimate(5.0)
+        .cycle(&first)
+        .milestone(&pilot)
+        .assignee("bo");
+    issue
+        .at(hour(-100))
+        .by("bo")
+        .state("In Progress")
+        .comment("Begun");
     issue.at(hour(100)).blocked_by("OPS-1");
-    workspace.add("A step", hour(-400)).parent("ENG-2").labels(&["web", "api"]);
-    workspace.add("Planned", hour(-400)).estimate(2.0).cycle(&second).project(&shop);
+    workspace
+        .add("A step", hour(-400))
+        .parent("ENG-2")
+        .labels(&["web", "api"]);
+    workspace
+        .add("Planned", hour(-400))
+        .estimate(2.0)
+        .cycle(&second)
+        .project(&shop);
     workspace.close_cycle(&first, hour(0));
     workspace
 }
@@ -54,14 +74,24 @@ fn what_is_stored_is_not_read_again_and_outlives_a_move_away_and_back(postgres: 
     let linear = team().start();
     let sandbox = signed_in(&linear, postgres);
     sandbox.json(&["sync"]);
-    assert_eq!(linear.take_issues_read(), ["ENG-1", "ENG-2", "ENG-3", "ENG-4"]);
+    assert_eq!(
+        linear.take_issues_read(),
+        ["ENG-1", "ENG-2", "ENG-3", "ENG-4"]
+    );
     sandbox.json(&["sync"]);
     let standup = sandbox.run(&["standup", "--dry-run"]).stdout;
     assert_eq!(linear.take_issues_read(), [""; 0]);
-    assert!(standup.contains("OPS-1") && !standup.contains("Secret"), "{standup}");
+    assert!(
+        standup.contains("OPS-1") && !standup.contains("Secret"),
+        "{standup}"
+    );
 
     linear.edit(|it| {
-        it.issue("ENG-4").at(hour(200)).move_to("OPS").at(hour(201)).move_to("ENG");
+        it.issue("ENG-4")
+            .at(hour(200))
+            .move_to("OPS")
+            .at(hour(201))
+            .move_to("ENG");
     });
     sandbox.json(&["sync"]);
     assert_eq!(sandbox.json(&["show", "APP-5"])["title"], "Planned");
@@ -88,7 +118,10 @@ fn a_milestone_is_a_release_with_its_date() {
     let pilot = sandbox.json(&["release", "Pilot"]);
     assert_eq!(keys(&pilot["open"]), ["APP-2"]);
     assert!(pilot.to_string().contains("2026-12-04"), "{pilot}");
-    assert_eq!(keys(&sandbox.json(&["release", "Shop"])["open"]), ["APP-2", "APP-4"]);
+    assert_eq!(
+        keys(&sandbox.json(&["release", "Shop"])["open"]),
+        ["APP-2", "APP-4"]
+    );
     sandbox.json(&["forecast", "--release", "Shop"]);
 }
 
@@ -97,7 +130,14 @@ fn any_id_of_a_person_leads_to_a_mention() {
     let linear = team().start();
     let uuid = linear.edit(|it| it.user("bo"));
     linear.edit(|it| it.set(&uuid, "name", "Bo Berg"));
-    for id in ["bo", "@bo", "Bo@example.com", "Bo Berg", uuid.as_str(), "nobody"] {
+    for id in [
+        "bo",
+        "@bo",
+        "Bo@example.com",
+        "Bo Berg",
+        uuid.as_str(),
+        "nobody",
+    ] {
         let chat = ChatServer::start(Kind::SlackWebhook);
         let mut sandbox = signed_in(&linear, None);
         sandbox.json(&["sync"]);
@@ -109,9 +149,16 @@ fn any_id_of_a_person_leads_to_a_mention() {
         sandbox.json(&["standup"]);
         let post = chat.posts()[0].to_string();
         assert_eq!(post.contains("<@U01BO>"), id != "nobody", "{id}: {post}");
-        assert!(post.contains("https://linear.app/acme/issue/ENG-2"), "{post}");
+        assert!(
+            post.contains("https://linear.app/acme/issue/ENG-2"),
+            "{post}"
+        );
         let doctor = sandbox.run(&["doctor"]).stdout;
-        assert_eq!(doctor.contains("cannot be mentioned"), id == "nobody", "{doctor}");
+        assert_eq!(
+            doctor.contains("cannot be mentioned"),
+            id == "nobody",
+            "{doctor}"
+        );
     }
 }
 
@@ -127,7 +174,10 @@ fn an_approved_comment_whose_answer_is_lost_is_posted_once() {
 
     linear.fail("Comment", 1, Fault::AnswerLost);
     assert_eq!(sandbox.json(&["approve", "1"])["status"], "done");
-    assert_eq!(sandbox.failure(&["approve", "1"]), (3, "already_decided".into()));
+    assert_eq!(
+        sandbox.failure(&["approve", "1"]),
+        (3, "already_decided".into())
+    );
     let posted = linear.edit(|it| it.comments("ENG-4"));
     assert_eq!(posted, [r"[AI-AGENT] Is this \*next\*, `@ana?`"]);
 }

@@ -83,6 +83,7 @@ mod standup_teams;
 #[cfg(unix)]
 mod store_in_git;
 #[cfg(target_os = "linux")]
+mod supervising;
 mod tls;
 mod tokens;
 mod versions;

@@ -51,6 +51,10 @@ pub const ROUTES: &[(&str, &str, Option<Scope>)] = &[
     ("GET", "/approvals", Some(Read)),
     ("GET", "/approvals/1", Some(Read)),
     ("GET", "/sprint", Some(Read)),
+    ("GET", "/runs", Some(Read)),
+    ("GET", "/runs/one", Some(Read)),
+    ("GET", "/runs/one/1", Some(Read)),
+    ("GET", "/items/APP-1/change", Some(Read)),
     ("GET", "/standups", Some(Read)),
     ("GET", "/standups/posted", Some(Read)),
     ("GET", "/decisions", Some(Read)),
@@ -82,6 +86,7 @@ fn the_table_lists_every_route() {
             .next()
             .unwrap()
             .replace("{key}", "APP-1")
+            .replace("{run}", "one")
             .replace("{id}", "1")
             .replace("{*path}", "app.css");
         let is_listed = ROUTES

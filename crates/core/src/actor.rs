@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use crate::prose::WITHHELD;
 use crate::text;
 
+const RUNNER: &str = "runner:";
+
 const UNKNOWN: &str = "(unknown)";
 
 /// Whoever made a change or holds an item.
@@ -122,6 +124,18 @@ impl Actor {
 
     pub fn is_anonymous(&self) -> bool {
         self.name == UNKNOWN || self.name == WITHHELD
+    }
+
+    /// A runner's team holds its stories under one name, since its agents come and go.
+    pub fn runner(team: &str) -> Self {
+        Self {
+            name: format!("{RUNNER}{team}"),
+            ..Self::system()
+        }
+    }
+
+    pub fn names_a_runner(name: &str) -> bool {
+        name.starts_with(RUNNER)
     }
 
     pub fn system() -> Self {

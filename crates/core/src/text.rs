@@ -24,6 +24,13 @@ pub fn is_high_control(c: char) -> bool {
     matches!(c, '\u{7f}'..='\u{9f}' | '\u{61c}' | '\u{200e}' | '\u{200f}') || reorders_text(c)
 }
 
+/// What a reader of code would not see, or would be misled by, and a compiler or an agent would still read.
+pub fn is_unseen(c: char) -> bool {
+    let has_no_width =
+        matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
+    (c.is_control() && !matches!(c, '\n' | '\t')) || is_high_control(c) || has_no_width
+}
+
 /// Writes each [high control](is_high_control) as `\uXXXX`. In JSON they occur only within strings, so its value stays the same.
 pub fn escape_controls(json: &str) -> Cow<'_, str> {
     if (json.is_ascii() && !json.contains('\u{7f}')) || !json.contains(is_high_control) {
@@ -67,6 +74,14 @@ pub fn quoted(text: &str) -> String {
 /// `1 day`, `3 days`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
 }
 
 /// `a, b, c`.

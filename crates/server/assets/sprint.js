@@ -1,7 +1,9 @@
 // @ts-check
-// Agents' logs grow with no change to the record, so a page that shows them asks by the clock.
+// A runner that is killed changes nothing in the record, so a page that says it is alive asks again by the clock.
 
 import { page } from "./dom.js";
 import { refresh } from "./live.js";
 
-setInterval(() => document.hidden || !page.querySelector("[data-ticks]") || refresh(), 2000);
+const ASK_EVERY_MS = 5000;
+
+setInterval(() => document.hidden || !page.querySelector("[data-ticks]") || refresh(), ASK_EVERY_MS);

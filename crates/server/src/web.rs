@@ -38,6 +38,7 @@ mod picker;
 mod plans;
 mod provenance;
 mod quick_add;
+mod runs;
 mod search;
 mod snoozes;
 mod sprint;
@@ -104,6 +105,10 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/plans", get(plans::list))
         .route("/plans/{key}", get(plans::page))
         .route("/sprint", get(sprint::page))
+        .route("/runs", get(runs::past::page))
+        .route("/runs/{run}", get(runs::report::page))
+        .route("/runs/{run}/{id}", get(runs::transcript::page))
+        .route("/items/{key}/change", get(runs::change::page))
         .route("/approvals", get(approvals::page))
         .route("/approvals/{id}", get(approvals::one))
         .route("/standups", get(standups::page))

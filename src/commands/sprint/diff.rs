@@ -55,7 +55,7 @@ fn describe(diff: &StoryDiff) -> String {
 fn with_controls_spelled_out(patch: &str) -> String {
     let mut shown = String::with_capacity(patch.len());
     for c in patch.chars() {
-        if (c.is_control() && !matches!(c, '\n' | '\t')) || text::is_high_control(c) {
+        if text::is_unseen(c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);

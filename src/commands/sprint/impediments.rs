@@ -16,6 +16,7 @@ fn describe(
     Impediments {
         impediments,
         rulings,
+        ..
     }: &Impediments,
 ) -> String {
     let mut page = Page::new(format!(

@@ -98,16 +98,6 @@ impl Tool for RetryStory {
     type Output = Numbered<Ruling>;
 }
 
-/// Something that can be done with one of the runner's stories.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum StoryOffer {
-    ApproveChange,
-    SendBack,
-    Stop,
-    Retry,
-}
-
 /// For the runner: say that it is alive, or that it is exiting.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

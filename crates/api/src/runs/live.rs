@@ -6,7 +6,8 @@ use scrumline_core::runs::{JobId, Order, Phase, Spending, Timer, Windows};
 use scrumline_core::{Key, Points};
 use serde::{Deserialize, Serialize};
 
-use super::control::{RunnerStanding, StoryOffer};
+use super::control::RunnerStanding;
+use super::rulings::StoryOffer;
 
 use crate::{Effect, Set, Tool};
 

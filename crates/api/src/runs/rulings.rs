@@ -37,6 +37,18 @@ pub struct GetImpediments {}
 pub struct Impediments {
     pub impediments: Vec<Numbered<Impediment>>,
     pub rulings: Vec<Numbered<Ruling>>,
+    /// Those that the first 50 impediments are about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<ImpededItem>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ImpededItem {
+    pub key: Key,
+    pub title: String,
+    /// It is an unfinished story of the runner's, and so can be allowed more or dropped.
+    pub is_runners: bool,
+    pub offers: Vec<StoryOffer>,
 }
 
 impl Tool for GetImpediments {
@@ -96,6 +108,16 @@ impl Tool for SettleImpediment {
     const NAME: &str = "settle_impediment";
     const EFFECT: Effect = Effect::Sets;
     type Output = Numbered<Ruling>;
+}
+
+/// Something that can be done with one of the runner's stories.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StoryOffer {
+    ApproveChange,
+    SendBack,
+    Stop,
+    Retry,
 }
 
 /// A record with the id that others refer to it by.

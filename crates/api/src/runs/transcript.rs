@@ -21,6 +21,8 @@ pub struct TranscriptPage {
     pub log: JobLog,
     /// Absent for a job of a version that kept none.
     pub attempt: Option<Attempt>,
+    /// Whether its team's runner is alive. If not, a job that has no end is not running either.
+    pub has_runner: bool,
     /// What the agent was told.
     pub prompt: Option<String>,
     pub entries: Vec<TranscriptEntry>,

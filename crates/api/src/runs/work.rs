@@ -3,15 +3,15 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::runs::{
-    Attempt, ChangedFile, Impediment, LineComment, MergeClass, ObjectId, Phase, Spending, Stage,
+    Attempt, ChangedFile, Impediment, LineComment, MergeClass, ObjectId, Phase, Spending,
 };
 use scrumline_core::work::Report;
 use scrumline_core::{Actor, Key, Points};
 use serde::{Deserialize, Serialize};
 
-use super::control::{RunnerStanding, StoryOffer};
+use super::control::RunnerStanding;
 use super::live::PullRequestLink;
-use super::rulings::Numbered;
+use super::rulings::{Numbered, StoryOffer};
 use crate::approvals::ListedProposal;
 use crate::{Effect, Tool};
 
@@ -26,6 +26,8 @@ pub struct GetStoryWork {
 pub struct StoryWork {
     pub key: Key,
     pub title: String,
+    /// The caller holds it or has reported work on it, and so cannot review it.
+    pub is_callers_work: bool,
     /// As it stands in the latest of the runner's sprints that had it.
     pub story: Option<RunStory>,
     /// The latest 200, oldest first.
@@ -49,8 +51,8 @@ pub struct RunStory {
     pub sprint: String,
     pub repository: String,
     pub brief: String,
-    /// As the runner last stored it.
-    pub stage: Stage,
+    /// It is neither done nor dropped.
+    pub is_open: bool,
     /// In a few words, with whatever has been decided since.
     pub standing: String,
     /// It needs nothing but a runner.

@@ -1,10 +1,9 @@
 //! Orders to a team's runner, and to one of its stories. They are stored, and the runner asks for them.
 
-use scrumline_api::runs::control::StoryOffer;
 use scrumline_api::runs::control::{
     PauseRunner, ResumeRunner, RetryStory, RunnerStanding, StopRunner, StopStory,
 };
-use scrumline_api::runs::rulings::Numbered;
+use scrumline_api::runs::rulings::{Numbered, StoryOffer};
 use scrumline_core::runs::{Order, OrderKind, Presence, Ruling, RulingKind, Supervision};
 use scrumline_core::{Code, Error, Key, Result, text};
 use scrumline_store::documents;

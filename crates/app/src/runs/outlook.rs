@@ -2,7 +2,7 @@
 //!
 //! A runner that is off hears nothing, and a sprint that has wrapped is never stored again.
 
-use scrumline_api::runs::control::StoryOffer;
+use scrumline_api::runs::rulings::StoryOffer;
 use scrumline_core::proposal::{Action, Proposal, Status};
 use scrumline_core::runs::{
     DropReason, Hold, Ruling, RulingKind, Run, Stage, StoryCard, StoryChange,

@@ -13,10 +13,7 @@ use crate::backlog::{Lookup, open_descendants, ready};
 
 /// A team holds its stories under one name, since its agents come and go.
 pub(super) fn team_actor(team: &str) -> Actor {
-    Actor {
-        name: format!("runner:{team}"),
-        ..Actor::system()
-    }
+    Actor::runner(team)
 }
 
 #[derive(Clone, Copy)]

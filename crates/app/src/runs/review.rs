@@ -1,8 +1,7 @@
 //! A person's review of a story's change: comments on its lines, and then a yes or another round.
 
-use scrumline_api::runs::control::StoryOffer;
 use scrumline_api::runs::review::{ApproveChange, CommentOnLine, SendBack, WithdrawLineComment};
-use scrumline_api::runs::rulings::Numbered;
+use scrumline_api::runs::rulings::{Numbered, StoryOffer};
 use scrumline_core::proposal::{Proposal, Status};
 use scrumline_core::runs::{
     FilePatch, LineComment, LineCommentStatus, Ruling, RulingKind, StoryCard, StoryChange,

@@ -3,17 +3,19 @@
 use std::collections::BTreeSet;
 
 use scrumline_api::runs::rulings::{
-    GetImpediments, Impediments, Numbered, Rule, SettleImpediment, VerdictName,
+    GetImpediments, ImpededItem, Impediments, Numbered, Rule, SettleImpediment, VerdictName,
 };
 use scrumline_core::insight::is_bug;
 use scrumline_core::runs::{
     Impediment, Paths, Pattern, Ruling, RulingKind, Run, StoryCard, StoryOrigin, lint,
 };
-use scrumline_core::{Change, Code, Error, Key, Points, Result, text};
+use scrumline_core::{Change, Code, Error, Item, Key, Points, Result, text};
 use scrumline_store::documents::{self, Stored};
+use scrumline_store::items::{self, Selection};
 use scrumline_store::work::Work;
-use scrumline_store::{items, run_documents};
+use scrumline_store::{Reader, run_documents};
 
+use super::outlook::Outlook;
 use super::readiness::Readiness;
 use super::stored;
 use crate::backlog::{Editor, input, item};
@@ -26,6 +28,7 @@ pub(super) const TOOLS: &[Entry] = &[
 ];
 
 const RULINGS_SHOWN: usize = 20;
+const ITEMS_SHOWN: usize = 50;
 
 impl Handler for GetImpediments {
     fn run(self, session: &mut Admitted) -> Result<Impediments> {
@@ -48,7 +51,16 @@ impl Handler for GetImpediments {
                 open.extend(is_asked_for.then_some(stored));
             }
             let name = team.as_ref().map(|team| team.name.as_str());
+            let keys = open
+                .iter()
+                .take(ITEMS_SHOWN)
+                .filter_map(|it| it.value.key.clone());
+            let impeded = items::load(tx, Selection::Keys(&Vec::from_iter(keys)))?;
             Ok(Impediments {
+                items: impeded
+                    .into_iter()
+                    .map(|item| impeded_item(tx, item))
+                    .collect::<Result<_>>()?,
                 impediments: numbered(open),
                 rulings: numbered(documents::closed(tx, &project, name, RULINGS_SHOWN)?),
             })
@@ -90,6 +102,18 @@ impl Handler for SettleImpediment {
             )
         })
     }
+}
+
+fn impeded_item(tx: &Reader, item: Item) -> Result<ImpededItem> {
+    let outlook = Outlook::of_story(tx, &item.key)?.map(|(_, outlook)| outlook);
+    Ok(ImpededItem {
+        is_runners: outlook
+            .as_ref()
+            .is_some_and(|outlook| outlook.card.is_open()),
+        offers: outlook.iter().flat_map(Outlook::offers).collect(),
+        key: item.key,
+        title: item.title,
+    })
 }
 
 fn rule(editor: &Editor, rule: &Rule) -> Result<Numbered<Ruling>> {

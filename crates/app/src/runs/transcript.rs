@@ -10,12 +10,14 @@ mod tests;
 
 use scrumline_api::runs::transcript::{GetTranscript, TranscriptEntry, TranscriptPage};
 use scrumline_core::Result;
-use scrumline_core::runs::{JobId, LONGEST_LOG};
+use scrumline_core::runs::{JobId, LONGEST_LOG, Run};
+use scrumline_store::documents;
 use scrumline_store::run_documents::{attempts, job_logs};
 use serde_json::Value;
 
 use self::entries::Entries;
 use super::logs::stored_log;
+use super::presence;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetTranscript>()];
@@ -29,13 +31,17 @@ impl Handler for GetTranscript {
         let project = session.runner_project()?.key;
         let sprint = self.sprint.trim();
         let job = JobId(self.job);
+        let now = session.now();
         session.store.read(|tx| {
             let log = stored_log(tx, &project, sprint, job)?;
             let mut pages = in_pages(read(&job_logs::text(tx, log.id, 0, log.value.bytes)?));
             let count = pages.len();
             let page = self.page.unwrap_or(1).clamp(1, count);
+            let team = documents::get::<Run>(tx, &project, sprint)?.map(|run| run.backlog.team);
+            let runner = presence::standing(tx, &project, &team.unwrap_or_default(), now)?;
             Ok(TranscriptPage {
                 attempt: attempts::get(tx, &project, sprint, job)?.map(|it| it.value),
+                has_runner: runner.is_alive(),
                 prompt: job_logs::prompt(tx, log.id)?.filter(|prompt| !prompt.is_empty()),
                 entries: pages.swap_remove(page - 1),
                 page,

@@ -39,6 +39,7 @@ impl Handler for GetStoryWork {
         let key = &self.key;
         let project = &key.project();
         let now = session.now();
+        let caller = session.caller.actor().clone();
         session.store.read(|tx| {
             let history = history(tx, key)?;
             let story = run_story(tx, key, now)?;
@@ -63,6 +64,7 @@ impl Handler for GetStoryWork {
             Ok(StoryWork {
                 key: key.clone(),
                 title: history.item.title.clone(),
+                is_callers_work: history.is_implemented_by(&caller),
                 story,
                 attempts: views(
                     tx,
@@ -128,7 +130,7 @@ fn run_story(tx: &Reader, key: &Key, now: Timestamp) -> Result<Option<RunStory>>
         sprint: run.name().to_owned(),
         repository: card.story.repository.clone(),
         brief: card.story.brief.clone(),
-        stage: card.stage.clone(),
+        is_open: card.is_open(),
         standing: outlook.standing(),
         waits_for_runner: outlook.waits_for_runner(),
         commit: card

@@ -39,7 +39,7 @@ impl Spending {
         match counted {
             0..1_000 => format!("{at_least}{}", text::count(counted as usize, "token")),
             1_000..1_000_000 => {
-                format!("{at_least}{},{:03} tokens", counted / 1000, counted % 1000)
+                format!("{at_least}{} tokens", text::grouped(counted))
             }
             _ => format!("{at_least}{:.1} million tokens", counted as f64 / 1e6),
         }

@@ -19,6 +19,8 @@ use serde::Deserialize;
 
 use super::page::Page;
 use super::parts;
+use super::runs::change;
+use super::runs::proposal::Merges;
 use super::visit::{Breadth, Visit};
 use crate::http::problem::Answer;
 
@@ -77,6 +79,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let unsure = unconfirmed.iter().rev().take(MOST_WAITING);
     let unsure = Vec::from_iter(unsure.filter(|it| !kept.contains(&it.proposal.id)));
 
+    let merges = Merges::of(&visit, &cards).await?;
     let live_address = visit.href(
         "/approvals",
         &[("kept", &ids.join(".")), ("ours", &ours.to_string())],
@@ -99,13 +102,13 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
             } @else if visit.who.caller.scope() < Scope::Approve {
                 p.callout { (parts::with_code(HOW_TO_APPROVE)) }
             }
-            @for listed in cards { (card(&visit, listed, &items, &calendar)) }
+            @for listed in cards { (card(&visit, listed, &items, &merges, &calendar)) }
             @if left_out > 0 {
                 p.muted { "and " (left_out) " more, as these are decided" }
             }
             @if !unsure.is_empty() {
                 h2.part { "Sent, and not confirmed" }
-                @for listed in unsure { (card(&visit, listed, &items, &calendar)) }
+                @for listed in unsure { (card(&visit, listed, &items, &merges, &calendar)) }
             }
             @if !decided.is_empty() {
                 h2.part { "Decided" }
@@ -131,6 +134,9 @@ pub(super) async fn one(mut visit: Visit, Path(id): Path<u32>) -> Answer {
             Error::invalid(Code::NotFound, format!("There is no proposal {id}"))
                 .hint("Look under Approvals")
         })?;
+    if let Some(page) = change::of_proposal(&mut visit, &listed.proposal).await? {
+        return visit.show(&page);
+    }
     let issue = GetIssue {
         key: listed.proposal.key.to_string(),
         limit: Some(1),
@@ -153,7 +159,7 @@ pub(super) async fn one(mut visit: Visit, Path(id): Path<u32>) -> Answer {
     let content = html! {
         div.narrow {
             (parts::head(&title, back))
-            (card(&visit, listed, &items, &visit.calendar()?))
+            (card(&visit, listed, &items, &Merges::default(), &visit.calendar()?))
             @if !description.trim().is_empty() {
                 h2.part { "What " (listed.proposal.key) " says" }
                 p.panel.exact { (text::shorten(&description, LONGEST_DESCRIPTION)) }
@@ -183,7 +189,13 @@ fn is_waiting(listed: &ListedProposal) -> bool {
 }
 
 /// The last row is as tall with an outcome as with buttons, so that deciding moves no other card.
-fn card(visit: &Visit, listed: &ListedProposal, items: &[ItemView], calendar: &Calendar) -> Markup {
+fn card(
+    visit: &Visit,
+    listed: &ListedProposal,
+    items: &[ItemView],
+    merges: &Merges,
+    calendar: &Calendar,
+) -> Markup {
     let ListedProposal {
         proposal,
         fingerprint,
@@ -208,7 +220,9 @@ fn card(visit: &Visit, listed: &ListedProposal, items: &[ItemView], calendar: &C
             }
             h2 { (proposal.summary()) }
             (context::issue(proposal, items))
-            @if let Some(body) = proposal.body() {
+            @if let Some(evidence) = merges.body(visit, proposal) {
+                (evidence)
+            } @else if let Some(body) = proposal.body() {
                 blockquote.exact { (text::printable(body)) }
             }
             (context::reason(proposal))
@@ -250,6 +264,7 @@ fn card(visit: &Visit, listed: &ListedProposal, items: &[ItemView], calendar: &C
                 } @else { (flag(proposal.status)) }
             }
             (context::aftermath(proposal))
+            (merges.aftermath(visit, proposal, calendar))
         }
     }
 }

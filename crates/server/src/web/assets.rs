@@ -25,6 +25,7 @@ const STYLE: &str = joined!(
     "today.css",
     "decisions.css",
     "sprint.css",
+    "review.css",
 );
 
 /// JavaScript modules. Every page loads them all, and each imports what it needs of the others.
@@ -49,6 +50,7 @@ const SCRIPTS: &[(&str, &str)] = named!(
     "palette.js",
     "pointer.js",
     "selection.js",
+    "review.js",
     "sprint.js",
     "suggestions.js",
     "uploads.js",

@@ -16,6 +16,7 @@ use maud::html;
 use scrumline_api::Tool;
 use scrumline_api::backlog::{EditText, GetIssue, Issue, ListSprints, OwnText};
 use scrumline_api::inbox::FindColleagues;
+use scrumline_api::runs::work::GetStoryWork;
 use scrumline_api::standup::ListSnoozes;
 use scrumline_core::{Actor, Code, Error, Result};
 use serde::Deserialize;
@@ -23,7 +24,7 @@ use serde::Deserialize;
 use self::view::{MOST_ENTRIES, View};
 use super::page::Page;
 use super::visit::Visit;
-use super::{forms, parts, snoozes};
+use super::{forms, parts, runs, snoozes};
 use crate::http::problem::Answer;
 use crate::http::{api, body};
 
@@ -113,6 +114,11 @@ async fn make(
     } else {
         None
     };
+    let work = visit
+        .call(GetStoryWork {
+            key: item.key.clone(),
+        })
+        .await?;
     let view = View {
         visit,
         issue: &issue,
@@ -140,8 +146,9 @@ async fn make(
                         }
                     }
                 }
+                (runs::item::standing(visit, &work, &view.calendar))
                 (view.children())
-                (view.work())
+                (view.work(&work))
                 (view.activity())
                 (view.versions())
             }

@@ -126,13 +126,16 @@ fn spend(month: &Month) -> Markup {
                     strong { (month.calls) }
                     span { "calls" }
                 }
-                p.figure {
-                    strong { (month.cost) }
-                    span { "where priced" }
+                @if month.cost.0 > 0 {
+                    p.figure {
+                        strong { (month.cost) }
+                        span { "where priced" }
+                    }
                 }
             }
             (parts::progress(month.share.min(1.0), 0.0, 1.0))
             p.muted { (percent(month.share)) " of the budget of " (month.budget.limits()) "." }
+            p.muted { "What coding agents spend is not counted here. The Runner page has it, for each sprint." }
             @for spend in &month.models {
                 p.line {
                     (spend.model)

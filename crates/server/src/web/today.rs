@@ -18,6 +18,7 @@ use serde::Deserialize;
 
 use super::analysis::Patience;
 use super::page::Page;
+use super::runs::today::RunnersDay;
 use super::visit::{OfOneOrAll, Visit};
 use super::{ask, charts, parts, teams};
 use crate::http::problem::Answer;
@@ -70,14 +71,16 @@ async fn figures(mut visit: Visit) -> Answer {
         until: None,
         limit: Some(MOST_CHANGES),
     };
-    let (dashboard, changes, proposals) = tokio::join!(
+    let (dashboard, changes, proposals, runner) = tokio::join!(
         visit.analyse(|caches| &caches.dashboards, "", GetDashboard {}, PATIENCE),
         visit.analyse(|caches| &caches.changes, &variant, wanted, PATIENCE),
         needs::proposals(&visit),
+        RunnersDay::read(&visit),
     );
     let dashboard = dashboard?;
     let changes = changes?;
     let proposals = proposals?;
+    let runner = runner?;
     let updating = visit.updating_unless(dashboard.is_current && changes.is_current);
     let dashboard = dashboard.answer;
     let gaps = dashboard.unseen.gaps().iter().cloned();
@@ -94,11 +97,13 @@ async fn figures(mut visit: Visit) -> Answer {
     };
     let content = html! {
         (parts::head("Today", beside))
-        (health::panels(&visit, figures, calendar))
+        (runner.sprints(&visit, calendar))
+        (health::panels(&visit, figures, &runner, calendar))
         (ask::panel(&visit, html! {}))
         div.halves {
             div.stack { (risks::panel(&visit, &dashboard.subject(), figures)) }
             div.stack {
+                (runner.questions(&visit, calendar))
                 (needs::panel(&visit, figures, proposals))
                 (changes::panel(&visit, changes, is_since_last_look, calendar))
             }

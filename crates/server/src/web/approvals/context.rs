@@ -58,6 +58,9 @@ pub(super) fn aftermath(proposal: &Proposal) -> Markup {
                 }
                 p { "It is never sent again. “Check again” looks for it there, and “Close it” ends this reminder." }
             },
+            (Status::Outgrown, _, Some(detail)) if matches!(proposal.action, Action::Merge { .. }) => {
+                p.callout role="note" { (detail) "." }
+            },
             (Status::Outgrown, _, Some(detail)) => p.callout.warn role="note" {
                 (detail) ", so nothing was written. It has to be proposed again if it still holds."
             },

@@ -18,7 +18,7 @@ pub(in crate::web) fn burn_up(sprint: &LiveSprint, calendar: &Calendar) -> Marku
         steps.extend([(share, before), (share, points.as_f64())]);
     }
     let plot = Plot::up_to([committed, merged]);
-    let now = sprint.share_at(sprint.now);
+    let now = sprint.share_at(sprint.runner_missed_since.unwrap_or(sprint.now));
     steps.push((now, merged));
     let marks = html! {
         polyline.limit points=(plot.points([(0.0, 0.0), (1.0, committed)])) {}

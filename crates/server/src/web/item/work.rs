@@ -2,25 +2,31 @@
 
 use maud::{Markup, html};
 use scrumline_api::backlog::{AttachmentView, LogReview};
+use scrumline_api::runs::work::StoryWork;
 use scrumline_core::pull_request::{Stage, Status};
-use scrumline_core::text;
-use scrumline_core::work::{Report, ReportStatus};
+use scrumline_core::work::Report;
+use scrumline_core::{ActorKind, text};
 
 use super::view::{LONGEST_COMMENT, MOST_ENTRIES, View};
-use crate::web::{markdown, parts};
+use crate::web::runs::said;
+use crate::web::{markdown, parts, runs};
 
 impl View<'_> {
-    pub(super) fn work(&self) -> Markup {
+    pub(super) fn work(&self, work: &StoryWork) -> Markup {
         let issue = self.issue;
+        // The gate would refuse a review of the runner's story, or of one's own work.
+        let may_review =
+            issue.item.assignee_kind != Some(ActorKind::System) && !work.is_callers_work;
         let is_in_review = issue.item.state == self.workflow().review().name;
         html! {
-            @if let Some(report) = &issue.report {
+            @if let Some(report) = issue.report.as_ref().filter(|it| !runs::item::is_an_attempts(work, it)) {
                 section #report {
                     h2.part { "Latest report" }
                     (self.report(report))
                 }
             }
-            @if self.visit.can_edit() && is_in_review { (self.review()) }
+            @if self.visit.can_edit() && is_in_review && may_review { (self.review()) }
+            (runs::item::history(self.visit, work, &self.calendar))
             @if !issue.pull_requests.is_empty() || !issue.references.is_empty() {
                 (self.pull_requests())
             }
@@ -29,43 +35,11 @@ impl View<'_> {
     }
 
     fn report(&self, report: &Report) -> Markup {
-        let Report {
-            status,
-            summary,
-            commits,
-            tests,
-            decisions,
-            constraints,
-            left_undone,
-        } = report;
-        let lists = [
-            ("Commits", commits),
-            ("Tests", tests),
-            ("Decisions", decisions),
-            ("Constraints", constraints),
-            ("Left undone", left_undone),
-        ];
         html! {
             div.panel.report {
-                span
-                    .flag
-                    .good[*status == ReportStatus::Done]
-                    .warn[*status == ReportStatus::Partial]
-                    .bad[*status == ReportStatus::Blocked]
-                { (status.label()) }
-                (self.prose(summary, LONGEST_COMMENT))
-                dl {
-                    @for (name, entries) in lists {
-                        @if !entries.is_empty() {
-                            dt { (name) }
-                            dd {
-                                @for entry in entries {
-                                    p { (text::printable(entry)) }
-                                }
-                            }
-                        }
-                    }
-                }
+                (said::report_flag(report))
+                (self.prose(&report.summary, LONGEST_COMMENT))
+                (said::report_lists(report))
             }
         }
     }

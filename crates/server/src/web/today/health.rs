@@ -9,10 +9,16 @@ use scrumline_core::{Calendar, text};
 
 use crate::web::figures::{self, Figure};
 use crate::web::parts;
+use crate::web::runs::today::RunnersDay;
 use crate::web::sprints::header;
 use crate::web::visit::Visit;
 
-pub(super) fn panels(visit: &Visit, dashboard: &Dashboard, calendar: &Calendar) -> Markup {
+pub(super) fn panels(
+    visit: &Visit,
+    dashboard: &Dashboard,
+    runner: &RunnersDay,
+    calendar: &Calendar,
+) -> Markup {
     let forecast_of = |counted: &CountedSprint| {
         let mut burn_ups = dashboard.metrics.burn_ups.iter();
         burn_ups
@@ -21,7 +27,9 @@ pub(super) fn panels(visit: &Visit, dashboard: &Dashboard, calendar: &Calendar) 
             .as_ref()
     };
     html! {
-        @for counted in &dashboard.sprints { (sprint(visit, counted, forecast_of(counted), calendar)) }
+        @for counted in dashboard.sprints.iter().filter(|it| !runner.runs(&it.sprint.name)) {
+            (sprint(visit, counted, forecast_of(counted), calendar))
+        }
         @if let Some(health) = &dashboard.flow_health { (without_sprint(visit, dashboard, health)) }
     }
 }

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use scrumline_api::approvals::ListProposals;
 use scrumline_api::insight::{Dashboard, GetDashboard};
 use scrumline_core::insight::{ItemSummary, Risk, RiskKind};
-use scrumline_core::{Result, text};
+use scrumline_core::{Actor, Result, text};
 
 use crate::http::problem::Answer;
 use crate::web::analysis::Patience;
@@ -100,6 +100,9 @@ fn needs<'a>(visit: &Visit, Dashboard { metrics, risks, .. }: &'a Dashboard) -> 
             .as_ref()
             .is_some_and(|name| text::same_name(name, me))
     };
+    // The runner's own reviewers judge its stories, and a yes that one needs is among the proposals.
+    let is_runners =
+        |item: &ItemSummary| item.assignee.as_deref().is_some_and(Actor::names_a_runner);
     let is_in_review =
         |item: &ItemSummary| item.state == visit.workflows().of_name(&item.item_type).review().name;
     let has = |risk: &Risk, kind| risk.reasons.iter().any(|reason| reason.kind == kind);
@@ -111,7 +114,7 @@ fn needs<'a>(visit: &Visit, Dashboard { metrics, risks, .. }: &'a Dashboard) -> 
         .ageing
         .iter()
         .map(|it| &it.item)
-        .filter(|item| is_in_review(item) && !is_mine(item))
+        .filter(|item| is_in_review(item) && !is_mine(item) && !is_runners(item))
         .map(|item| ("Needs a review", item));
     let unowned = risks
         .iter()
