@@ -1,6 +1,7 @@
 //! What a large repository costs in GitHub's points and in requests.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use scrumline_standins::github::Site;
 
@@ -8,6 +9,8 @@ use super::{ON_PROJECT, read_whole, report, sorted, start, with_project};
 use crate::jira_site::{NOW, hour};
 
 const POINTS_AN_HOUR: usize = 5000;
+/// How many requests a later standup makes of Jira, one after another.
+const JIRAS_ROUNDS: usize = 5;
 
 /// One in five is open, and sixty of those are in the sprint.
 fn large(count: u32) -> Site {
@@ -28,7 +31,7 @@ fn large(count: u32) -> Site {
 
 #[test]
 #[ignore = "reads 5,000 issues"]
-fn an_hour_of_syncs_of_five_thousand_issues_takes_under_a_quarter_of_the_points() {
+fn five_thousand_issues_take_few_points_and_few_rounds() {
     let (github, sandbox) = start(large(5000), ON_PROJECT);
     assert_eq!(sandbox.json(&["sync"])["issues"], 5000);
     let first = github.take_points();
@@ -40,8 +43,19 @@ fn an_hour_of_syncs_of_five_thousand_issues_takes_under_a_quarter_of_the_points(
     println!("the first sync took {first} points, and a later one {later}");
     assert!(
         first + 5 * later < POINTS_AN_HOUR / 4,
-        "{first} and {later}"
-    );
+        "{first} and {later}");
+
+    github.edit(|site| {
+        site.issue(5).at(hour(NOW - 1)).open_pull();
+        site.issue(2500).at(hour(NOW - 1)).iteration("Sprint 2");
+        site.create("New", "bo", hour(NOW - 1)).iteration("Sprint 2");
+    });
+    github.delay(Duration::from_secs(1));
+    github.take_rounds();
+    assert_eq!(sorted(&report(&sandbox, &[])["in_progress"]).len(), 20);
+    let rounds = github.take_rounds();
+    println!("a standup took {rounds} rounds and {} points", github.take_points());
+    assert!(rounds * 2 <= JIRAS_ROUNDS * 3, "{rounds}");
 }
 
 #[test]

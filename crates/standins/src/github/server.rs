@@ -59,6 +59,8 @@ struct Shared {
     valid: Mutex<HashSet<String>>,
     points: AtomicUsize,
     under_way: AtomicUsize,
+    /// The longest chain of answered requests, each begun after the one before it had ended.
+    rounds: AtomicUsize,
 }
 
 impl GitHub {
@@ -71,6 +73,7 @@ impl GitHub {
             valid: Mutex::default(),
             points: AtomicUsize::new(0),
             under_way: AtomicUsize::new(0),
+            rounds: AtomicUsize::new(0),
         });
         Self {
             server: Server::start(&shared, serve),
@@ -113,6 +116,11 @@ impl GitHub {
     /// The requests made since the last call.
     pub fn take_requests(&self) -> Vec<Request> {
         self.server.take_requests()
+    }
+
+    /// How many requests were made one after another since the last call. It takes a [delay](Self::delay) to tell.
+    pub fn take_rounds(&self) -> usize {
+        self.shared.rounds.swap(0, Ordering::Relaxed)
     }
 
     /// The points charged since the last call, which begins a new hour.
@@ -200,6 +208,7 @@ impl Shared {
 
 async fn serve(shared: Arc<Shared>, request: Request) -> Answer {
     let others = shared.under_way.fetch_add(1, Ordering::Relaxed);
+    let round = shared.rounds.load(Ordering::Relaxed) + 1;
     let delay = *shared.delay.lock().unwrap();
     if !delay.is_zero() {
         tokio::time::sleep(delay).await;
@@ -209,6 +218,7 @@ async fn serve(shared: Arc<Shared>, request: Request) -> Answer {
     } else {
         slow_down(60)
     };
+    shared.rounds.fetch_max(round, Ordering::Relaxed);
     shared.under_way.fetch_sub(1, Ordering::Relaxed);
     answer
 }
