@@ -17,6 +17,7 @@ mod controls;
 mod decisions;
 mod erasure;
 mod faults;
+mod github;
 mod hostile_models;
 mod import_again;
 mod import_beads;
