@@ -32,8 +32,8 @@ pub(crate) struct Directory {
 
 pub(crate) struct Background {
     pub cycles: Vec<wire::Cycle>,
-    /// Other teams' sub-issues of this team's issues.
-    pub children_elsewhere: Vec<wire::Child>,
+    /// Other teams' sub-issues of this team's issues. `None` if Linear would not list them.
+    pub children_elsewhere: Option<Vec<wire::Child>>,
 }
 
 impl Contact {
@@ -90,7 +90,7 @@ impl Background {
             let children = client.unless_denied(Optional::ChildrenElsewhere, join(children))?;
             Ok(Self {
                 cycles,
-                children_elsewhere: children.unwrap_or_default(),
+                children_elsewhere: children,
             })
         })
     }

@@ -7,7 +7,6 @@ use std::time::Instant;
 use scrumline_core::text;
 use scrumline_net::graphql::Query;
 use scrumline_net::retry;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -119,7 +118,9 @@ impl Client {
         answer: Result<T, Failure>,
     ) -> Result<Option<T>, Failure> {
         match answer {
-            Err(failure) if failure.is_denial() => {
+            // Names that are stored with history are not read again, so a passing failure must not cost them.
+            Err(failure @ Failure::Strained(_)) if what == Optional::Authors => Err(failure),
+            Err(failure) if failure.is_of_this_request() => {
                 self.lessons().lacking.insert(what);
                 Ok(None)
             }
@@ -269,6 +270,10 @@ fn is_needed_by(query: Query, field: &str) -> bool {
 
 fn decode<T: DeserializeOwned>(data: &Value) -> Result<T, Failure> {
     // The parser's own message could quote an issue's text.
-    <T as Deserialize>::deserialize(data)
-        .map_err(|_| Failure::Unreadable("it has another shape than was asked for".to_owned()))
+    serde_path_to_error::deserialize(data).map_err(|error| {
+        let place = text::one_line(&error.path().to_string());
+        Failure::Unreadable(format!(
+            "it has another shape than was asked for, at {place}"
+        ))
+    })
 }

@@ -41,6 +41,11 @@ impl Failure {
         }
     }
 
+    /// Whether other requests may well succeed.
+    pub fn is_of_this_request(&self) -> bool {
+        self.is_denial() || matches!(self, Self::Strained(_))
+    }
+
     /// Whether Linear works, and will not give what was asked for.
     pub fn is_denial(&self) -> bool {
         matches!(

@@ -38,7 +38,7 @@ impl Optional {
             ),
             Self::ChildrenElsewhere => (
                 "which sub-issues lie in other teams",
-                "they are not counted",
+                "they may be missing or out of date",
             ),
             Self::Delegates => (
                 "which agents issues are delegated to",

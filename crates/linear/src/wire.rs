@@ -126,7 +126,7 @@ pub struct Milestone {
     pub name: String,
     pub target_date: Option<Date>,
     pub status: Progress,
-    pub project: Id,
+    pub project: Option<Id>,
 }
 
 /// Of a project or a milestone.
@@ -316,6 +316,12 @@ impl NamedState {
             StateType::Canceled | StateType::Duplicate => Category::Removed,
         };
         State::new(&self.name, category)
+    }
+}
+
+impl Milestone {
+    pub fn is_of(&self, project: &Project) -> bool {
+        self.project.as_ref().is_some_and(|it| it.id == project.id)
     }
 }
 

@@ -35,7 +35,7 @@ impl Releases {
             directory
                 .milestones
                 .iter()
-                .filter(|it| used.contains(&it.project.id)),
+                .filter(|it| projects.iter().any(|project| it.is_of(project))),
         );
         let projects_named = |name: &str| {
             projects
@@ -61,7 +61,7 @@ impl Releases {
                 released: progress == Progress::Completed,
             };
             releases.add(&project.id, release, progress);
-            for milestone in milestones.iter().filter(|it| it.project.id == project.id) {
+            for milestone in milestones.iter().filter(|it| it.is_of(project)) {
                 let name = match projects_named(&milestone.name) + milestones_named(&milestone.name)
                 {
                     1 => milestone.name.clone(),

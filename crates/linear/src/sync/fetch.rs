@@ -62,7 +62,7 @@ impl Fetcher<'_> {
             match (self.client.pages(ISSUES, variables, ids.len() + 1), ids) {
                 (Ok(listing), _) => listing,
                 (Err(failure), [id]) => return self.blame(id, failure, fetched),
-                (Err(failure), _) if could_be_one_issue(&failure) => {
+                (Err(failure), _) if failure.is_of_this_request() => {
                     let (some, others) = ids.split_at(ids.len() / 2);
                     self.read(some, fetched)?;
                     return self.read(others, fetched);
@@ -123,7 +123,7 @@ impl Fetcher<'_> {
     }
 
     fn blame(&self, id: &str, failure: Failure, fetched: &mut Fetched) -> Result<(), Failure> {
-        if !could_be_one_issue(&failure)
+        if !failure.is_of_this_request()
             || self.failures.fetch_add(1, Ordering::Relaxed) >= MOST_FAILURES
         {
             return Err(failure);
@@ -135,8 +135,4 @@ impl Fetcher<'_> {
         });
         Ok(())
     }
-}
-
-fn could_be_one_issue(failure: &Failure) -> bool {
-    failure.is_denial() || matches!(failure, Failure::Strained(_))
 }

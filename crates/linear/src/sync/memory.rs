@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::{SignedDuration, Timestamp};
+use scrumline_core::team::Glimpse;
 use scrumline_source::Release;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,9 @@ pub(super) struct Memory {
     pub projects: BTreeSet<String>,
     /// For when Linear will not list them.
     pub releases: Vec<Release>,
+    /// Likewise.
+    #[serde(default)]
+    pub children_elsewhere: Vec<Glimpse>,
     /// The ids of the issues that are to be asked for again.
     pub unread: BTreeSet<String>,
     /// How many whole syncs there have been, for work that is shared out among them.

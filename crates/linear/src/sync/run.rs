@@ -114,8 +114,11 @@ impl<'a> Run<'a> {
     fn finish(mut self, aim: Aim) -> Result<()> {
         let findings = self.look(aim)?;
         let converter = self.converter(&findings)?;
-        let children = findings.background.children_elsewhere.iter();
-        let children = Vec::from_iter(children.filter_map(|child| converter.glimpse(child)));
+        if let Some(children) = &findings.background.children_elsewhere {
+            let children = children.iter().filter_map(|child| converter.glimpse(child));
+            self.memory.children_elsewhere = children.collect();
+        }
+        let children = self.memory.children_elsewhere.clone();
         let held = HashMap::from_iter(self.held.iter().map(|it| (it.0.source_id.as_str(), it)));
         let lacking = self.shared.client.lacking();
         let mut comparison = Comparison::of(

@@ -163,7 +163,7 @@ impl Sweeper<'_> {
 /// The workspace's, or as many as a sync can afford.
 pub(super) fn relations(client: &Client) -> Result<Listing<Relation>, Failure> {
     match client.pages(ALL_RELATIONS, json!({}), MOST_RELATION_PAGES) {
-        Err(failure) if failure.is_denial() => Ok(Listing::default()),
+        Err(failure) if failure.is_of_this_request() => Ok(Listing::default()),
         listing => listing,
     }
 }

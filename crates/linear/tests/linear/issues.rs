@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use jiff::civil::date;
 use scrumline_core::{ActorKind, Category, Change, Level, Points, Urgency};
 use scrumline_source::Extent;
-use scrumline_standins::linear::{AGENT, AUTOMATION, CUSTOMER, ME, Workspace};
+use scrumline_standins::linear::{AGENT, AUTOMATION, CUSTOMER, Fault, ME, Workspace};
 
 use crate::mirror::{Bench, REPORT, hour, key};
 
@@ -132,6 +132,16 @@ fn another_teams_issue_is_a_key_and_a_state() {
         ("OPS-2", &Some(key("APP-2")))
     );
     assert_eq!(child.state.category, Category::InProgress);
+
+    bench
+        .linear
+        .fail("ChildrenElsewhere", 1, Fault::Error("FORBIDDEN"));
+    bench.sync();
+    let ending = &bench.replica.ending;
+    assert_eq!(
+        (ending.children_elsewhere.len(), ending.shortfalls.len()),
+        (1, 1)
+    );
 
     for (extent, state) in [(REPORT, "Done"), (Extent::Whole, "In Review")] {
         bench.linear.edit(|it| {

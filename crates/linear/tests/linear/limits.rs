@@ -1,5 +1,7 @@
 //! What a sync costs, by the stand-in's count.
 
+use std::time::{Duration, Instant};
+
 use scrumline_core::Code;
 use scrumline_source::Extent;
 use scrumline_standins::linear::Workspace;
@@ -51,7 +53,16 @@ fn five_thousand_issues_resume_at_the_limit_and_then_take_under_a_quarter_of_it(
 
     // A report asks for the team, and then for one page of each list, all at once.
     bench.linear.take_requests();
+    bench
+        .linear
+        .edit(|it| it.latency = Duration::from_millis(100));
+    let began = Instant::now();
     assert_eq!(bench.try_sync(REPORT).unwrap(), [""; 0]);
+    println!(
+        "a report: {:?} for {:?}",
+        began.elapsed(),
+        bench.linear.take_usage()
+    );
     let requests = bench.linear.take_requests();
     assert!(
         requests

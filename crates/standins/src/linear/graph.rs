@@ -110,7 +110,7 @@ impl Workspace {
         let nodes = Vec::from_iter(found.by_ref().take(size as usize).map(reference));
         let end = nodes.last().map(|it| &it["record"]);
         Ok(
-            json!({ "pageInfo": { "hasNextPage": found.next().is_some(), "endCursor": end }, "nodes": nodes }),
+            json!({ "pageInfo": { "__typename": "PageInfo", "hasNextPage": found.next().is_some(), "endCursor": end }, "nodes": nodes }),
         )
     }
 
