@@ -138,7 +138,7 @@ fn people_and_items_are_picked_and_nothing_moves_without_a_word() {
     office.link.delay(DELAY_MS);
 
     // Enter comes before the suggestions do.
-    browser.type_into("[name=parent]", &format!("refund{ENTER}"));
+    browser.type_into("#field-parent [name=parent]", &format!("refund{ENTER}"));
     office.wait_for_stored("APP-1", "parent", "APP-3");
     browser.type_into("#add-link select", DOWN);
     browser.type_into("#add-link [role=combobox]", "ledg");

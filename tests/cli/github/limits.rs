@@ -43,18 +43,23 @@ fn five_thousand_issues_take_few_points_and_few_rounds() {
     println!("the first sync took {first} points, and a later one {later}");
     assert!(
         first + 5 * later < POINTS_AN_HOUR / 4,
-        "{first} and {later}");
+        "{first} and {later}"
+    );
 
     github.edit(|site| {
         site.issue(5).at(hour(NOW - 1)).open_pull();
         site.issue(2500).at(hour(NOW - 1)).iteration("Sprint 2");
-        site.create("New", "bo", hour(NOW - 1)).iteration("Sprint 2");
+        site.create("New", "bo", hour(NOW - 1))
+            .iteration("Sprint 2");
     });
     github.delay(Duration::from_secs(1));
     github.take_rounds();
     assert_eq!(sorted(&report(&sandbox, &[])["in_progress"]).len(), 20);
     let rounds = github.take_rounds();
-    println!("a standup took {rounds} rounds and {} points", github.take_points());
+    println!(
+        "a standup took {rounds} rounds and {} points",
+        github.take_points()
+    );
     assert!(rounds * 2 <= JIRAS_ROUNDS * 3, "{rounds}");
 }
 
