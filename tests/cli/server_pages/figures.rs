@@ -91,13 +91,17 @@ fn follow_every_figure(server: &Served, token: &str) -> BTreeSet<String> {
             let Some(mut expected) = said.next().and_then(|word| word.parse::<f64>().ok()) else {
                 continue;
             };
-            // A title may begin with a number too.
-            if href.starts_with("/items/") {
+            // A title may begin with a number too, and so may a filter that a click removes.
+            if href.starts_with("/items/") || text.ends_with('×') {
                 continue;
             }
             let noun = said.next().unwrap_or_default();
+            if text.contains("more group") {
+                // These are no items.
+                continue;
+            }
             if noun == "more" {
-                let lane = main[..place].rsplit("<section").next().unwrap();
+                let lane = main[..place].rsplit("<ol").next().unwrap();
                 expected += rows(lane).count() as f64;
             }
             let found = listed(&pages, &href);
@@ -112,13 +116,13 @@ fn follow_every_figure(server: &Served, token: &str) -> BTreeSet<String> {
             );
             followed.insert(text);
         }
-        // A standup or a digest is shown just as it would be posted.
+
         for command in main.split("<code>scrumline ").skip(1) {
             let needs_a_terminal = TERMINALS_OWN.iter().any(|own| command.starts_with(own));
             assert!(
                 needs_a_terminal,
                 "{path} advises {}",
-                between(command, "", "</code>")
+                command.split('<').next().unwrap()
             );
         }
     }

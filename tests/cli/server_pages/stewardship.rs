@@ -201,15 +201,19 @@ fn a_button_syncs_and_reads_a_project_that_the_board_also_shows() {
     );
     assert!(backlog().contains("Fresh from Jira"));
 
+    let note = |page: &str| between(page, "with-button", "</div>").to_owned();
     assert!(
-        backlog().contains("To include it, use “Sync now”"),
-        "{}",
-        backlog()
+        note(&backlog()).contains("Only a person who may approve")
+            && !note(&backlog()).contains("<form")
     );
-    assert_eq!(
-        submit(&server, &token, &backlog(), "with-button", "").0,
-        303
+    let approver = sandbox.approve_token("cy");
+    let page = server.page(&approver, "/backlog");
+    assert!(
+        note(&page).contains("To include it, use “Sync now”"),
+        "{page}"
     );
+    assert_eq!(submit(&server, &token, &page, "with-button", "").0, 403);
+    assert_eq!(submit(&server, &approver, &page, "with-button", "").0, 303);
     assert_eq!(sandbox.json(&["show", "OPS-1"])["state"], "In Progress");
     assert!(
         !server

@@ -22,7 +22,7 @@ const MOST_BLOCKERS: usize = 3;
 /// Of a list that is sifted or grouped before it is told.
 const MOST_READ: usize = 1000;
 const NO_WRITES: &str =
-    "Without a model, `ask` proposes no change. Use `scrumline comment` or `scrumline transition`.";
+    "Without a model, `ask` proposes no change. Comment on the item or move it yourself.";
 const NOT_UNDERSTOOD: &str =
     "That question was not understood. Without a model, these can be asked, in English:
 - How is the sprint going? What are the risks? What is blocked?

@@ -73,12 +73,19 @@ pub(super) fn unseen(visit: &Visit, unseen: &Unseen) -> Markup {
 /// With a button, where a sync of some project would close it. The head of the page has the one for the team's own.
 pub(super) fn gap_of(visit: &Visit, team: Option<&Team>, gap: &Gap) -> Markup {
     let has_entry = team.is_some_and(|team| team.is_named);
-    let is_unread = gap.kind == GapKind::UnmirroredProject
-        || (gap.kind == GapKind::UnnamedProject && !has_entry);
+    let is_unread = gap.kind == GapKind::UnmirroredProject;
+    let would_begin_a_mirror = gap.kind == GapKind::UnnamedProject && !has_entry;
+    let may_begin_one = visit.who.caller.require_keyholder("this").is_ok();
+    let has_button = is_unread || (would_begin_a_mirror && may_begin_one);
     html! {
         div.callout.warn.with-button role="note" {
-            p { (note(&gap.note)) }
-            @if let Some(project) = gap.project.as_ref().filter(|_| is_unread) {
+            p {
+                (note(&gap.note))
+                @if would_begin_a_mirror && !may_begin_one {
+                    " Only a person who may approve can have another project read."
+                }
+            }
+            @if let Some(project) = gap.project.as_ref().filter(|_| has_button) {
                 (sync_button(visit, Some(project)))
             }
         }

@@ -20,8 +20,8 @@ use crate::http::body;
 use crate::http::pool::WorkQueue;
 use crate::http::problem::Answer;
 
-const HOW_TO_LOG_IN: &str = "Run `scrumline login` where the server runs, \
-    and open the link that it prints. Or paste a token.";
+const HOW_TO_LOG_IN: &str = "Ask a person who may approve to invite you, \
+    or run `scrumline login` where the server runs and open the link that it prints. Or paste a token.";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

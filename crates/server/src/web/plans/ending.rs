@@ -23,11 +23,11 @@ pub(super) fn panel(visit: &Visit, plan: &PlanOverview, feature: &Issue) -> Mark
             @if feature.description.trim().is_empty() {
                 p.muted { "None was written." }
             } @else {
-                div.prose { (markdown::render(&feature.description)) }
+                (markdown::render(&feature.description))
             }
             @if let Some(summary) = summary {
                 h2 { "Result" }
-                div.prose { (markdown::render(&summary.text)) }
+                (markdown::render(&summary.text))
             }
             @if plan.feature.category == Category::Done || !plan.lessons.is_empty() {
                 h2 { "Lessons" }

@@ -13,6 +13,7 @@ use crate::web::figures::{self, Listed};
 use crate::web::finish;
 use crate::web::page::Page;
 use crate::web::parts::{self, icon};
+use crate::web::picker::{Among, Picker};
 use crate::web::visit::Visit;
 
 const PORTIONS: &[(Portion, &str)] = &[
@@ -43,7 +44,12 @@ pub(in crate::web) async fn epic(mut visit: Visit, Path(key): Path<String>) -> A
             a.button href={ "/items/" (key) } { "Open " (key) }
             @if visit.can_edit() { (add_existing(&visit, "parent", key.as_str())) }
         };
-        page(&visit, &listed, actions, add_child(&visit, &key))
+        page(
+            &visit,
+            &listed,
+            actions,
+            add_new(&visit, "parent", key.as_str(), "Add a child"),
+        )
     };
     visit.show_shared(make).await
 }
@@ -109,11 +115,18 @@ pub(super) fn summary(
     }
 }
 
-pub(super) fn item_field(_visit: &Visit, label: &str) -> Markup {
+pub(super) fn item_field(visit: &Visit, label: &str) -> Markup {
+    let picker = Picker {
+        among: Among::Items { except: None },
+        name: "key",
+        label,
+        placeholder: "Key or title",
+        value: None,
+    };
     html! {
         label {
             (label)
-            input name="key" required autocomplete="off" placeholder="Key or title" data-suggest="/suggest/items";
+            (picker.field(visit))
         }
     }
 }
@@ -151,10 +164,6 @@ fn page(visit: &Visit, listed: &Listed, actions: Markup, add: Markup) -> Result<
         (add)
     };
     Ok(Page::new("/timeline", title, content))
-}
-
-fn add_child(visit: &Visit, epic: &Key) -> Markup {
-    add_new(visit, "parent", epic.as_str(), "Add a child")
 }
 
 /// The new item is given this `value` of the `field`.
