@@ -3,6 +3,7 @@ mod close;
 mod commit;
 mod create;
 mod diff;
+mod edit;
 mod enter;
 mod go;
 mod goals;
@@ -43,6 +44,7 @@ pub struct Args {
 commands! {
     List => list,
     Create => create,
+    Edit => edit,
     Add => add,
     Start => start,
     Close => close,
