@@ -53,6 +53,7 @@ fn linked_keys(html: &str) -> Vec<&str> {
 /// Follows every link from the first page, and returns the pages.
 fn crawl(server: &Served, token: &str) -> Vec<(String, String)> {
     let mut seen = BTreeSet::new();
+    let mut forms = Vec::new();
     let mut queue = vec!["/".to_owned()];
     let mut pages = Vec::new();
     while let Some(path) = queue.pop() {
@@ -61,9 +62,20 @@ fn crawl(server: &Served, token: &str) -> Vec<(String, String)> {
             .split("href=\"")
             .skip(1)
             .map(|rest| rest.split('"').next().unwrap().replace("&amp;", "&"));
-        queue.extend(links.filter(|link| {
-            link.starts_with('/') && !link.starts_with("/assets/") && seen.insert(link.clone())
-        }));
+        for link in links {
+            if !link.starts_with('/') || link.starts_with("/assets/") || !seen.insert(link.clone())
+            {
+                continue;
+            }
+            // Every card and every item leads to the same forms, so a few of each will do.
+            let form = ["/edit?", "/new?"]
+                .into_iter()
+                .find(|form| link.starts_with(form));
+            forms.extend(form);
+            if form.is_none_or(|form| forms.iter().filter(|it| **it == form).count() <= 20) {
+                queue.push(link);
+            }
+        }
         pages.push((path, page));
     }
     pages
@@ -95,7 +107,7 @@ fn every_link_of_the_demo_leads_somewhere() {
         .split("class=\"risks\"")
         .nth(1)
         .unwrap()
-        .split("<li><div class=\"line\"><a class=\"item\" href=\"/items/");
+        .split("<div class=\"line\"><a class=\"item\" href=\"/items/");
     assert_eq!(
         shown
             .skip(1)

@@ -24,6 +24,7 @@ const STYLE: &str = joined!(
     "item.css",
     "today.css",
     "decisions.css",
+    "planning.css",
     "sprint.css",
     "review.css",
 );
@@ -48,6 +49,7 @@ const SCRIPTS: &[(&str, &str)] = named!(
     "moving.js",
     "notices.js",
     "palette.js",
+    "planning.js",
     "pointer.js",
     "selection.js",
     "review.js",
