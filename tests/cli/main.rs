@@ -34,6 +34,7 @@ mod jira_site;
 mod jira_standup;
 mod jira_sync;
 mod linear;
+mod lists;
 mod local_teams;
 mod lossy_link;
 mod manual;

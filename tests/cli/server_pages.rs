@@ -2,7 +2,6 @@
 
 mod decisions;
 mod figures;
-mod lists;
 mod planning;
 mod standups;
 mod stewardship;

@@ -6,6 +6,7 @@ mod lineage;
 mod outline;
 
 use scrumline_api::backlog::{Board, GetBoard, Lane, Layout};
+use scrumline_core::item_query::Grouping;
 use scrumline_core::{ItemQuery, Origin, Project, Result, Sprint, SprintChoice, SprintState};
 use scrumline_store::items::Order;
 use scrumline_store::projects;
@@ -99,7 +100,9 @@ fn of_project(asking: Asking, project: Project, wanted: &GetBoard) -> Result<Boa
         groups: 0,
         is_cut: false,
     };
-    if let Some(by) = wanted.group {
+    // A board is by state already.
+    let is_of_use = |by: &Grouping| wanted.layout != Layout::States || *by != Grouping::State;
+    if let Some(by) = wanted.group.filter(is_of_use) {
         let divided = groups::divide(tx, work, &outlines, by, wanted.skip)?;
         outlines = divided.outlines;
         board.groups = divided.groups;

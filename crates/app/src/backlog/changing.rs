@@ -40,7 +40,8 @@ impl Handler for ChangeItems {
             // An earlier description is kept as a version, and could be too long to keep again.
             let can_be_undone =
                 editor.actor.kind == ActorKind::Person && patch.fields.description.is_none();
-            if can_be_undone && !answer.changed.is_empty() {
+            let has_changed_any = !answer.changed.is_empty() || !answer.also.is_empty();
+            if can_be_undone && has_changed_any {
                 answer.undo = Some(undo::keep(editor, outcome.steps)?);
             }
             Ok(answer)

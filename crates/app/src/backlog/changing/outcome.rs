@@ -51,15 +51,18 @@ impl Outcome {
 
         let mut sentences = Vec::new();
         match &changed[..] {
-            [] if self.refused.is_empty() => sentences.push("Nothing needed changing.".to_owned()),
+            [] if self.refused.is_empty() && also.is_empty() => {
+                sentences.push("Nothing needed changing.".to_owned())
+            }
             [] => {}
             [key] => sentences.push(format!("{key} {verb} ({}).", self.details(editor, key)?)),
             several => sentences.push(format!("{} items {verb}.", several.len())),
         }
         if !also.is_empty() {
             let others = text::count(also.len(), "other item");
+            let too = if changed.is_empty() { "" } else { " too" };
             sentences.push(format!(
-                "{others} {verb} too: {}.",
+                "{others} {verb}{too}: {}.",
                 text::list_first(also.iter(), MOST_NAMED)
             ));
         }

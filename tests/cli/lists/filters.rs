@@ -258,7 +258,7 @@ fn blockers_are_judged_by_the_items_own_team() {
         }
         sandbox.json(&["link", &key(0), "relates-to", "APP-1"]);
         sandbox.json(&["link", &key(1), "blocked-by", "APP-1"]);
-        sandbox.json(&["edit", &key(2), "--add-label", "stuck"]);
+        sandbox.json(&["edit", &key(2), "--label", "stuck"]);
         sandbox.json(&["edit", &key(3), "--flag"]);
     }
     for (key, waits) in [

@@ -153,7 +153,10 @@ fn drags_say_what_they_did_and_are_undone() {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_selection_outlasts_anothers_changes_and_undo_spares_them() {
-    let office = Office::with_lines(&["One", "Two", "Three --blocked-by APP-5", "Four", "Five"]);
+    let office = Office::with_lines(&["One", "Two", "Three", "Four", "Five"]);
+    office
+        .sandbox
+        .json(&["link", "APP-3", "blocked-by", "APP-5"]);
     let bo = office.person("bo", "/backlog");
     let ana = office.slow_person("ana", "/backlog");
     ana.click("#APP-1 .pick");
