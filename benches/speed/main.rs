@@ -20,6 +20,7 @@ mod record;
 mod remote;
 mod runner;
 mod scene;
+mod sources;
 
 use std::process::ExitCode;
 
@@ -36,6 +37,7 @@ const PARTS: &[Part] = &[
     ("import", import::measure),
     ("links", links::measure),
     ("jira", jira::measure),
+    ("sources", sources::measure),
     ("company", company::measure),
     ("company_pages", company_pages::measure),
     ("runner", runner::measure),

@@ -75,6 +75,7 @@ mod server_schedule;
 mod server_sight;
 mod server_webhooks;
 mod slow_link;
+mod sources;
 mod sprint_names;
 mod standup;
 mod standup_archive;

@@ -10,3 +10,4 @@ mod http;
 pub mod jira;
 pub mod linear;
 pub mod model;
+pub mod tracker;
