@@ -9,7 +9,7 @@ use crate::scene::Scene;
 /// most of them.
 #[rustfmt::skip]
 pub const NOT_TIMED_HERE: &[&str] = &[
-    "approve_proposal", "sync_project", "adopt_labelled", "post_standup", "post_digest", "check_model", "converse", "resume_answer",
+    "approve_proposal", "sync_project", "explain_statuses", "adopt_labelled", "post_standup", "post_digest", "check_model", "converse", "resume_answer",
     "import_file", "export_backup", "vouch_for_project",
     "find_run_team", "get_timetable", "mark_run_missed", "get_shaping_work", "commit_ahead", "commit_follow_up",
     "prepare_run", "start_run", "save_run", "get_run_news", "check_lease", "get_closed_requests",

@@ -154,7 +154,7 @@ impl Client {
             listing
                 .entries
                 .extend(entries.iter().filter(|it| !it.is_null()).cloned());
-            listing.is_at_end = page["pageInfo"]["hasNextPage"] != true;
+            listing.is_at_end = page["pageInfo"]["hasNextPage"] == false;
             if listing.is_at_end || !goes_on(entries) {
                 return Ok(listing);
             }
@@ -303,7 +303,7 @@ impl Client {
     ) -> Result<Node, Failure> {
         for (name, more) in LISTS {
             let mut cursor = Value::Null;
-            while value[name]["pageInfo"]["hasNextPage"] == true {
+            while value[name].is_object() && value[name]["pageInfo"]["hasNextPage"] != false {
                 cursor = next_cursor(&value[name], &cursor)?;
                 let Partial { data, errors } =
                     match self.ask(more, without, &json!({ "ids": [id], "after": cursor })) {

@@ -41,6 +41,8 @@ pub(crate) struct Notes {
     pub releases: Vec<Release>,
     /// Whether each of the members who were asked about may write.
     pub writers: BTreeMap<String, bool>,
+    /// How many more issues GitHub counts than it lists, as where it hides spam.
+    pub unlisted: usize,
     pub issues: Issues,
     pub cards: Cards,
 }

@@ -80,7 +80,7 @@ impl Refresh<'_> {
         let (layout, lacks_cards) = of_board?;
         let Looked {
             total, is_short, ..
-        } = looked.map_err(error)?;
+        } = note_unlisted(notes, looked.map_err(error)?);
         Ok(Refreshed {
             signed_in,
             layout,
@@ -101,6 +101,7 @@ impl Refresh<'_> {
             both: self.ties_for_a_report(),
             ..Ties::default()
         };
+        let unlisted = notes.unlisted;
         let in_play = self.cards_in_play(notes, is_elsewhere);
         let in_play = Vec::from_iter(in_play.iter().map(String::as_str));
         let path = &self.settings.repository;
@@ -113,7 +114,8 @@ impl Refresh<'_> {
         let (surveyed, layout, looked, are_all_cards) = thread::scope(|scope| {
             let surveying = scope.spawn(|| self.survey_repository());
             let laying_out = scope.spawn(|| survey::layout_of(self.client, self.settings));
-            let looking = scope.spawn(|| issues::at_latest(self.client, path, issues, &ties));
+            let looking =
+                scope.spawn(|| issues::at_latest(self.client, path, issues, unlisted, &ties));
             let known_board = board.as_ref().filter(|_| self.settings.board.is_some());
             let are_all_cards = known_board.map_or(Ok(false), |id| {
                 cards::at_some(self.client, id, &in_play, cards)
@@ -131,7 +133,7 @@ impl Refresh<'_> {
             total,
             mut is_short,
             was_whole,
-        } = looked.map_err(error)?;
+        } = note_unlisted(notes, looked.map_err(error)?);
         let is_same_board = layout.as_ref().map(|it| &it.id) == notes.board.as_ref();
         if was_whole || !is_same_board || !are_all_cards.or_else(unless_lack).map_err(error)? {
             is_short |=
@@ -224,6 +226,13 @@ fn note_survey(notes: &mut Notes, survey: RepositorySurvey) -> SignedIn {
         notes.releases = releases;
     }
     survey.signed_in
+}
+
+/// Those that were lost to an error do not count, so that the next look tries for them again.
+fn note_unlisted(notes: &mut Notes, looked: Looked) -> Looked {
+    let unlisted = looked.total.saturating_sub(notes.issues.len());
+    notes.unlisted = if looked.is_short { 0 } else { unlisted };
+    looked
 }
 
 /// A server that refuses the quick way can still be asked the slow way.

@@ -48,10 +48,8 @@ fn issues_have_states_labels_releases_and_blockers() {
     let (github, sandbox) = start(site, ALONE);
 
     let report = report(&sandbox, &[]);
-    assert_eq!(
-        (sorted(&report["done"]), sorted(&report["blockers"])),
-        (vec!["WEB-2"], vec!["WEB-7"])
-    );
+    assert_eq!(sorted(&report["done"]), ["WEB-2"]);
+    assert_eq!(hours_of(&sandbox, "WEB-7", "flagged"), [3]);
     assert_eq!(unseen(&report), "");
     assert_eq!(
         sandbox.fields(
@@ -142,13 +140,9 @@ fn an_assigned_issue_is_started_for_as_long_as_it_has_a_pull_request() {
         ["WEB-1"],
         "its push is activity"
     );
-    assert_eq!(
-        (
-            &first["pull_requests"][0]["key"],
-            &first["pull_requests"][0]["reviewers"]
-        ),
-        (&json!("WEB-2"), &json!(["ana"]))
-    );
+    let mut standings = first["pull_requests"].as_array().unwrap().iter();
+    let awaited = standings.find(|it| it["key"] == "WEB-2").unwrap();
+    assert_eq!(awaited["reviewers"], json!(["ana"]));
     assert!(unseen(&first).contains("WEB-6 are in acme/api"), "{first}");
     let moves = (1..=6).map(|number| hours_of(&sandbox, &format!("WEB-{number}"), "state"));
     assert_eq!(

@@ -46,7 +46,7 @@ impl Planning<'_> {
                 }
             }
             // It was there when we last looked, so it was cleared later, whatever the stamp says.
-            (None, Some(held)) if at < held.item.updated || self.read.card.is_none() => {
+            (None, Some(held)) if at <= held.item.updated || self.read.card.is_none() => {
                 at = self.context.now
             }
             (Some(joined), None) if joined.end.is_some_and(|end| at > end) => {

@@ -58,10 +58,12 @@ pub(crate) fn at_all(
 }
 
 /// Lists those that were updated last. If that does not account for how many there are, it lists them all.
+/// `unlisted` is how many the last such listing left unaccounted for.
 pub(crate) fn at_latest(
     client: &Client,
     path: &RepositoryPath,
     issues: &mut Issues,
+    unlisted: usize,
     ties: &Ties,
 ) -> Result<Looked, Failure> {
     let is_unchanged = |entry: &Value| {
@@ -80,9 +82,10 @@ pub(crate) fn at_latest(
         .map(parse)
         .collect::<Result<Vec<Stamp>, _>>()?;
     let is_in_order = listing.is_at_end || stamps.is_sorted_by(|a, b| a.updated_at >= b.updated_at);
-    if listing.total == Some(issues.len()) && is_in_order && !listing.has_holes {
+    let total = issues.len() + unlisted;
+    if listing.total == Some(total) && is_in_order && !listing.has_holes {
         return Ok(Looked {
-            total: issues.len(),
+            total,
             is_short: false,
             was_whole: false,
         });

@@ -90,8 +90,7 @@ pub fn connection(all: &[Value], arguments: &Value) -> Result<Value, FieldError>
             });
         }
     };
-    let page_info =
-        json!({ "hasNextPage": range.end < all.len(), "endCursor": range.end.to_string() });
+    let page_info = json!({ "__typename": "PageInfo", "hasNextPage": range.end < all.len(), "endCursor": range.end.to_string() });
     Ok(
         json!({ "pageInfo": page_info, "totalCount": all.len(), "nodes": all[range.clone()], "edges": all[range] }),
     )
