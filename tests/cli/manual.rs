@@ -164,6 +164,7 @@ fn the_settings_shown_are_accepted() {
     for name in [
         "settings.md",
         "jira.md",
+        "linear.md",
         "chat.md",
         "models.md",
         "server.md",

@@ -123,7 +123,9 @@ impl Editor<'_> {
 
     /// Takes an id from [`Workspace::cycle`].
     pub fn cycle(&mut self, cycle: &str) -> &mut Self {
-        self.set("addedToCycleAt", stamp(self.at));
+        if self.record()["cycleId"] != cycle {
+            self.set("addedToCycleAt", stamp(self.at));
+        }
         self.change("cycleId", cycle.into())
     }
 
