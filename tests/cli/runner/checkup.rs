@@ -34,6 +34,11 @@ fn doctor_tries_the_remote_the_check_and_the_agents() {
     assert_eq!(shop.note("runs"), "", "the reviewer's script was started");
     assert_eq!(shop.shell("git -C origin.git branch"), "* main");
 
+    let fails_once = "rm $NOTES/during-check; exit 1";
+    shop.sandbox.write("notes/during-check", fails_once);
+    let flaky = found(&shop.sandbox.json(&["doctor"]), "check");
+    assert!(flaky.starts_with("warning: It is flaky"), "{flaky}");
+
     shop.push("Break it", "echo BROKEN > shared.txt");
     shop.program("developer", "#!/bin/sh\necho node is missing; exit 1\n");
     let broken = failing(&shop);

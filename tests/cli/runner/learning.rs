@@ -84,7 +84,8 @@ fn the_runner_stops_after_three_sprints_without_a_merge_and_posts_each_report() 
             .count(),
         1
     );
-    assert_eq!(chat.requests().len(), 3);
+    // A report for each, and one summary.
+    assert_eq!(chat.requests().len(), 4);
 }
 
 #[test]
