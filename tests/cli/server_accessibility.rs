@@ -13,7 +13,7 @@ use crate::sandbox::Sandbox;
 /// Pages to which no link leads.
 const UNLINKED: [&str; 4] = ["/search?q=refund", "/items/DEMO-9999", "/nowhere", "/login"];
 
-const LINKS: &str = "[...document.querySelectorAll('a[href^=\"/\"]:not([download])')].map((it) => it.pathname + it.search)";
+const LINKS: &str = "[...document.querySelectorAll('a[href^=\"/\"]:not([download])')].map((it) => it.getAttribute('href').split('#')[0])";
 
 /// Addresses that differ only in their numbers and in their parameters show the same kind of page.
 fn kind_of(address: &str) -> String {
