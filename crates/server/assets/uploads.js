@@ -15,7 +15,7 @@ const FIELDS = "textarea[data-files]";
  * @returns {string}
  */
 function uniqueName({ name }) {
-  const [, stem, ending] = name.replace(/[^\p{L}\p{N}._-]+/gu, "-").match(/^(.*?)(\.[^.]*)?$/u) ?? [];
+  const [, stem, ending] = name.replace(/[^\p{L}\p{N}._-]+/gu, "-").replace("-.", ".").match(/^(.*?)(\.[^.]*)?$/u) ?? [];
   const mark = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
   return `${stem?.slice(0, 80) || "file"}-${mark}${ending?.slice(0, 20) ?? ""}`;
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::page::Page;
 use super::visit::{Breadth, Visit};
-use super::{forms, parts};
+use super::{forms, markdown, parts};
 use crate::http::problem::Answer;
 
 const USUALLY_SHOWN: usize = 50;
@@ -70,7 +70,7 @@ fn row(visit: &Visit, mention: &MentionView, calendar: &Calendar) -> Markup {
             (parts::avatar(&mention.by, mention.by_kind))
             a.spring href={ "/items/" (mention.key) "#" (part) } {
                 @if is_unread { span.sr { "Unread: " } }
-                span.about {
+                span.subject {
                     span.key { (mention.key) }
                     " "
                     (parts::short_title(&mention.title))
@@ -80,7 +80,7 @@ fn row(visit: &Visit, mention: &MentionView, calendar: &Calendar) -> Markup {
                     @if mention.excerpt.is_empty() {
                         " mentioned you, in words that have been changed since."
                     } @else {
-                        ": " (mention.excerpt)
+                        ": " (markdown::plain(&mention.excerpt))
                     }
                 }
             }

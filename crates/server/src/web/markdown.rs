@@ -86,6 +86,19 @@ pub(super) fn render_in(context: &Context, source: &str) -> Markup {
     }
 }
 
+/// The words alone, for a line that is itself a link.
+pub(super) fn plain(source: &str) -> String {
+    let mut words = String::new();
+    for event in Parser::new_ext(source, OPTIONS) {
+        if let Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) =
+            event
+        {
+            words.push_str(&text);
+        }
+    }
+    words
+}
+
 impl Context<'_> {
     /// Only an attached picture is shown. Any other image is a link, if its address is one to follow.
     fn let_through<'a>(&self, tag: Tag<'a>) -> Option<Tag<'a>> {

@@ -65,7 +65,7 @@ impl View<'_> {
                     button name="rank" value="bottom" { "Rank last" }
                 }
             }
-            p.muted.dates {
+            p.muted.age {
                 "Created "
                 (parts::ago(self.issue.created, visit.now(), &self.calendar))
                 " · changed "
