@@ -61,6 +61,14 @@ impl Calendar {
         self.zone.to_datetime(time).date()
     }
 
+    /// Of something that ends at this time. What ends at midnight has no part of the new day.
+    pub fn last_day(&self, end: Timestamp) -> Date {
+        self.date(
+            end.checked_sub(jiff::SignedDuration::from_millis(1))
+                .unwrap_or(end),
+        )
+    }
+
     pub fn start_of(&self, date: Date) -> Timestamp {
         let beyond_range = if date.year() < 0 {
             Timestamp::MIN

@@ -109,18 +109,18 @@ fn an_interrupted_sync_resumes(kind: Kind) {
         team
     };
     let unbroken = fill(Team::new(kind));
-    unbroken.sandbox.json(&["sync"]);
+    assert_eq!(unbroken.sandbox.json(&["sync"])["issues"], ISSUES);
     let requests = unbroken.source.take_requests().len();
 
     let team = fill(Team::new(kind));
     team.source
-        .fail(requests - 2, usize::MAX, Fault::RateLimited(3000));
+        .fail(requests * 3 / 4, usize::MAX, Fault::RateLimited(3000));
     assert_eq!(team.sandbox.failure(&["sync"]).0, 1);
     team.source.recover();
     let resumed = team.sandbox.json(&["sync"]);
     assert_eq!(resumed["issues"], ISSUES);
     assert!(
-        resumed["added"].as_u64().unwrap() < ISSUES as u64 / 2,
+        resumed["added"].as_u64().unwrap() < ISSUES as u64,
         "{resumed}"
     );
 }

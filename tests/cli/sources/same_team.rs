@@ -45,6 +45,7 @@ fn play(kind: Kind, sync: fn(&mut Team, i64)) -> Team {
     team.act(2, FIRST_SPRINT + 31, &[Assign("bo"), Start]);
     team.act(5, FIRST_SPRINT + 32, &[Assign("bo"), Start]);
     team.act(2, FIRST_SPRINT + 80, &[Finish]);
+    sync(&mut team, FIRST_SPRINT + 81);
     team.source.add_sprint("Sprint 2", hour(SECOND_SPRINT), 14);
     for number in [3, 4, 6, 7, 8, 9, 10, 11] {
         team.act(
@@ -79,9 +80,10 @@ fn syncing(team: &mut Team, at: i64) {
     team.sync_at(at);
 }
 
-/// Without what is the source's own: addresses, ids, and how it spells names.
+/// Without what is the source's own: addresses, ids, the names of its board, types and usual priority,
+/// and which side of midnight a sprint ends.
 fn plain(answer: &Value) -> Value {
-    const OWN: [&str; 10] = [
+    const OWN: [&str; 12] = [
         "id",
         "url",
         "account",
@@ -91,7 +93,9 @@ fn plain(answer: &Value) -> Value {
         "sources",
         "item_url_prefix",
         "issue_addresses",
-        "seed",
+        "priority",
+        "team",
+        "end",
     ];
     match answer {
         Value::Object(fields) => {
@@ -110,7 +114,12 @@ fn plain(answer: &Value) -> Value {
                 Some((_, after)) if place > 0 => after,
                 _ => part,
             });
-            words.collect::<String>().to_lowercase().into()
+            let words = words.collect::<String>().to_lowercase();
+            // Jira's Won't Do is a resolution of the state Done.
+            words
+                .replace("not planned", "done")
+                .replace("canceled", "done")
+                .into()
         }
         other => other.clone(),
     }

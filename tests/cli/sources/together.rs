@@ -82,7 +82,9 @@ fn a_project_that_could_never_be_read_is_not_left_out_in_silence() {
     linear.fail(0, usize::MAX, Fault::SignedOut);
     let ran = sandbox.run(&["standup"]);
     assert!(
-        ran.status == 1 && ran.stdout.contains("WEB-1") && ran.stderr.contains("LINEAR_API_KEY"),
+        ran.status == 1
+            && ran.stdout.contains("WEB-1")
+            && ran.to_string().contains("LINEAR_API_KEY"),
         "{ran}"
     );
 }
@@ -90,7 +92,7 @@ fn a_project_that_could_never_be_read_is_not_left_out_in_silence() {
 #[test]
 fn a_server_syncs_them_all_and_its_pages_name_each_source() {
     let (_sources, sandbox) = company(None);
-    let token = sandbox.token("ana", "--scope read");
+    let token = sandbox.token("ana", "read");
     let served = sandbox.serve();
     for (key, source) in KEYS.into_iter().zip(["Jira", "GitHub", "Linear"]) {
         let item = format!("{key}-1");

@@ -99,14 +99,18 @@ impl Viewer {
         }
     }
 
+    /// In the order they began, which a source's ids need not follow. Those that were deleted come first.
     fn sprint_names(&self, ids: &[SprintId]) -> Vec<String> {
-        let name = |id: &SprintId| {
-            self.sprints
-                .iter()
-                .find(|sprint| sprint.id == *id)
-                .map_or_else(|| format!("Sprint {id}"), |sprint| sprint.name.clone())
-        };
-        ids.iter().map(name).collect()
+        let is_known = |id: &SprintId| self.sprints.iter().any(|sprint| sprint.id == *id);
+        let deleted = ids.iter().filter(|id| !is_known(id));
+        let known = self
+            .sprints
+            .iter()
+            .filter(|sprint| ids.contains(&sprint.id));
+        let deleted = deleted.map(|id| format!("Sprint {id}"));
+        deleted
+            .chain(known.map(|sprint| sprint.name.clone()))
+            .collect()
     }
 }
 

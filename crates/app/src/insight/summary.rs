@@ -202,7 +202,7 @@ fn sprint_summary(
     SprintSummary {
         name: text::shorten(&sprint.name, LONGEST_NAME),
         team: None,
-        ends: sprint.end.map(|end| norms.calendar.date(end)),
+        ends: sprint.end.map(|end| norms.calendar.last_day(end)),
         unit,
         done: holds.done.number(unit),
         in_progress: holds.in_progress.number(unit),

@@ -81,7 +81,7 @@ impl Cut {
         let open = Holding::ranked(open, snapshot)
             .into_iter()
             .map(|(history, _)| history);
-        let deadline = sprint.end.map(|end| norms.calendar.date(end));
+        let deadline = sprint.end.map(|end| norms.calendar.last_day(end));
         let mut scope = Scope::of(&Vec::from_iter(open), deadline, snapshot, norms.rules);
         // An empty sprint is no success.
         scope.candidates.truncate(holdings.len() - 1);

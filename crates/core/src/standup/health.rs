@@ -86,7 +86,7 @@ impl Health {
         let running_until = sprint.end.filter(|_| sprint.state == SprintState::Active);
         Self {
             days_left: running_until
-                .map(|end| calendar.working_days_after(today, calendar.date(end))),
+                .map(|end| calendar.working_days_after(today, calendar.last_day(end))),
             added_items: holds.added.items,
             added_points: holds.added.points,
             removed_items: removed.items,

@@ -12,15 +12,17 @@ use super::contact::Contact;
 use super::part::{self, Scope};
 use super::quiet::FEW_TEAMS;
 use super::run::SyncRun;
-use super::state::{is_ours, name};
+use super::state::is_ours;
 use super::survey::{Due, Surveyed};
 use super::{boards, named};
 use crate::Session;
-use crate::sync::named::{require_source, source_of};
+use crate::sync::named::require_source;
 use crate::sync::source::{Chosen, Failures, Focus, reading};
 
 struct Refresh {
     contact: Contact,
+    /// Those that the call names. A team may also work in other mirrors.
+    projects: Vec<ProjectKey>,
     /// The call's teams, as far as they are known.
     teams: Vec<Team>,
     surveys: BTreeMap<ProjectKey, Result<Rc<Surveyed>>>,
@@ -38,6 +40,7 @@ pub(super) fn refresh(
     let contact = Contact::as_for(session, &projects[0])?;
     let mut refresh = Refresh {
         contact,
+        projects: projects.to_vec(),
         teams,
         surveys: BTreeMap::new(),
     };
@@ -62,7 +65,8 @@ impl Refresh {
     fn read_for(&mut self, session: &mut Session, team: &Team, focus: Focus) -> Result<()> {
         let mut surveys = Vec::new();
         for key in &team.projects {
-            if source_of(session, key)?.is_some_and(|source| source.name() == name()) {
+            let stored = session.store.read(|tx| projects::get(tx, key))?;
+            if self.projects.contains(key) || stored.is_some_and(|stored| is_ours(&stored)) {
                 surveys.push(self.survey(session, key)?);
             }
         }

@@ -225,7 +225,7 @@ fn time_left(standup: &Standup, sprint: &Sprint, calendar: &Calendar) -> Option<
         .start
         .is_some_and(|start| end.duration_since(start) < SignedDuration::from_hours(24));
     let today = calendar.date(standup.at);
-    let last_day = calendar.date(end);
+    let last_day = calendar.last_day(end);
     Some(match standup.health.days_left? {
         _ if end < standup.at && (is_short || last_day < today) => {
             format!("Was due to end on {}.", day(last_day))

@@ -135,7 +135,7 @@ pub(in crate::web) fn dates(sprint: &Sprint, now: Timestamp, calendar: &Calendar
     match sprint.end.filter(|_| sprint.state == SprintState::Active) {
         None => span,
         Some(end) if end < now => format!("{span} · past its end"),
-        Some(end) => match calendar.working_days_after(today, calendar.date(end)) {
+        Some(end) => match calendar.working_days_after(today, calendar.last_day(end)) {
             0 => format!("{span} · last day"),
             days => format!("{span} · {} left", text::count(days, "working day")),
         },
