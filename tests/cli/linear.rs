@@ -79,7 +79,7 @@ fn what_is_stored_is_not_read_again_and_outlives_a_move_away_and_back(postgres: 
         ["ENG-1", "ENG-2", "ENG-3", "ENG-4"]
     );
     sandbox.json(&["sync"]);
-    let standup = sandbox.run(&["standup", "--dry-run"]).stdout;
+    let standup = sandbox.run(&["standup"]).stdout;
     assert_eq!(linear.take_issues_read(), [""; 0]);
     assert!(
         standup.contains("OPS-1") && !standup.contains("Secret"),
@@ -106,7 +106,7 @@ fn a_silent_rollover_counts_as_carried_over() {
     let sandbox = signed_in(&linear, None);
     sandbox.json(&["sync"]);
     let metrics = sandbox.json(&["metrics"]);
-    let first = &metrics["sprints"][0];
+    let first = &metrics["velocity"]["sprints"][0];
     let points = ["committed", "done", "carried_over"].map(|name| first[name]["points"].as_u64());
     assert_eq!(points, [8, 3, 5].map(Some), "{metrics}");
 }
@@ -146,7 +146,7 @@ fn any_id_of_a_person_leads_to_a_mention() {
         }
         let settings = format!("{SETTINGS}[people.berg]\nlinear = '{id}'\nslack = 'U01BO'");
         sandbox.write("scrumline.toml", settings);
-        sandbox.json(&["standup"]);
+        sandbox.json(&["standup", "--post"]);
         let post = chat.posts()[0].to_string();
         assert_eq!(post.contains("<@U01BO>"), id != "nobody", "{id}: {post}");
         assert!(
