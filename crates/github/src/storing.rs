@@ -18,8 +18,8 @@ use crate::settings::Mirrored;
 use crate::statuses::Statuses;
 use crate::wire::{Issue, Openness};
 
-/// GitHub gives a request ten seconds, and counts the time of all against a limit.
-const BATCH: usize = 25;
+/// GitHub gives a request ten seconds. With its seven lists for each issue, this many still cost two points.
+const BATCH: usize = 35;
 const BATCHES_AT_ONCE: usize = 6;
 /// The notes are long, so in a long sync they are stored about this many times.
 const SAVINGS: usize = 20;

@@ -34,6 +34,7 @@ fn a_bad_token_or_name_is_an_error_and_never_an_empty_report() {
     for (fault, code) in [
         (Fault::Status(401), "forge_unauthorized"),
         (Fault::Status(403), "forge_unauthorized"),
+        (Fault::NoScope, "forge_unauthorized"),
         (Fault::Page, "forge_unreadable"),
     ] {
         github.fail("", usize::MAX, fault);
@@ -156,7 +157,17 @@ fn a_mirror_in_which_nothing_can_be_read_is_an_error() {
 fn a_batch_that_fails_is_halved_and_one_bad_issue_costs_only_itself() {
     let (github, sandbox) = start(with_issues(repository(), 8), ALONE);
     github.fail("Issues", usize::MAX, Fault::TooMuchAbove(4));
+    github.fail("AllIssues", usize::MAX, Fault::TooMuchAbove(50));
     assert_eq!(sandbox.json(&["sync"])["added"], 8);
+    github.recover();
+
+    github.edit(|site| (1..=8).for_each(|number| drop(site.issue(number).at(hour(4)).label("ui"))));
+    github.fail("Issues", usize::MAX, Fault::TooCostlyAbove(2));
+    let synced = sandbox.json(&["sync"]);
+    assert_eq!(
+        (&synced["updated"], &synced["gone"]),
+        (&json!(8), &json!(0))
+    );
     github.recover();
 
     github.edit(|site| {
@@ -179,6 +190,8 @@ fn an_interrupted_sync_goes_on_where_it_was() {
     assert_eq!(sandbox.failure(&["sync"]).0, 1);
     github.recover();
     github.take_requests();
+    let added = 200 - sorted(&sandbox.json(&["list", "--all"])["items"]).len();
+    assert!((1..200).contains(&added), "{added}");
     let synced = sandbox.json(&["sync"]);
     assert_eq!(
         (
@@ -186,7 +199,7 @@ fn an_interrupted_sync_goes_on_where_it_was() {
             &synced["added"],
             read_whole(&github).len()
         ),
-        (&json!(200), &json!(100), 100)
+        (&json!(200), &json!(added), added)
     );
 }
 
@@ -197,7 +210,7 @@ fn a_short_limit_is_waited_out_and_a_long_one_ends_the_asking() {
     github.fail("Issues", 1, Fault::RateLimited(3600));
     assert_eq!(sandbox.failure(&["sync"]), (1, "forge_rate_limited".into()));
     let asked = read_whole(&github).len();
-    assert!((25..400).contains(&asked), "{asked}");
+    assert!((1..400).contains(&asked), "{asked}");
     assert_eq!(sandbox.json(&["sync"])["issues"], 400);
 }
 

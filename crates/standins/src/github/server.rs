@@ -45,8 +45,12 @@ pub enum Fault {
     SlowDown(u64),
     /// Does what was asked, then answers 504.
     AnswerLost,
-    /// 502, if more than this many ids are asked about.
+    /// 502, if more than this many ids are asked about, or a larger page is asked for.
     TooMuchAbove(usize),
+    /// Nulls and an error in a 200, if more than this many ids are asked about.
+    TooCostlyAbove(usize),
+    /// The token lacks a scope, and gets no data.
+    NoScope,
     /// 502, if the first repository's issue of this number is asked about.
     ChokesOn(u32),
 }
@@ -186,6 +190,10 @@ impl Shared {
             let place = site.find(&site.repositories[0].path, number);
             place.is_some_and(|place| ids(request).contains(&json!(format!("I_{place}"))))
         };
+        let page = request.body["variables"]["first"]
+            .as_u64()
+            .unwrap_or_default();
+        let size = ids(request).len().max(page as usize);
         match self.faults.next(is_about) {
             Some(Fault::Status(status)) => {
                 Answer::error(status, &format!("Not with {:?}", request.authorization))
@@ -197,11 +205,18 @@ impl Shared {
                 self.act(request);
                 Answer::page(504, "Gateway timeout")
             }
-            Some(Fault::TooMuchAbove(most)) if ids(request).len() > most => {
-                Answer::page(502, "Bad gateway")
-            }
+            Some(Fault::NoScope) => Answer::ok(json!({
+                "errors": [{ "type": "INSUFFICIENT_SCOPES", "message": "Your token has not been granted the required scopes" }],
+            })),
+            Some(Fault::TooCostlyAbove(most)) if ids(request).len() > most => Answer::ok(json!({
+                "data": { "nodes": vec![(); size] },
+                "errors": [{ "type": "RESOURCE_LIMITS_EXCEEDED", "path": ["nodes", 0], "message": "Resource limits exceeded" }],
+            })),
+            Some(Fault::TooMuchAbove(most)) if size > most => Answer::page(502, "Bad gateway"),
             Some(Fault::ChokesOn(number)) if names(number) => Answer::page(502, "Bad gateway"),
-            Some(Fault::TooMuchAbove(_) | Fault::ChokesOn(_)) | None => self.act(request),
+            Some(Fault::TooMuchAbove(_) | Fault::TooCostlyAbove(_) | Fault::ChokesOn(_)) | None => {
+                self.act(request)
+            }
         }
     }
 }
