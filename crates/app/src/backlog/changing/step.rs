@@ -11,13 +11,15 @@ use crate::backlog::editor::Editor;
 pub(super) struct Step {
     /// The item that was named.
     pub key: Key,
-    /// In the order they were saved. What our own rules did in turn is left out: they do it again on the way back.
+    /// In the order they were saved.
     pub edits: Vec<Edit>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Edit {
     pub key: Key,
+    /// Our own rules made it in turn, as when a part starts the item that it is part of.
+    pub is_by_rule: bool,
     pub changes: Vec<Change>,
     /// The event of a new rank does not say what it was.
     pub rank: Option<RankChange>,
@@ -32,18 +34,22 @@ pub(super) struct RankChange {
 impl Step {
     /// All that has been saved since `mark`, when `named` had the rank `old_rank`.
     pub fn since(editor: &Editor, mark: Mark, named: &Item, old_rank: Rank) -> Result<Self> {
-        let mut events = recent_events::since(editor.tx, mark)?;
-        events.retain(|(_, event)| event.actor.kind != ActorKind::System);
+        let events = recent_events::since(editor.tx, mark)?;
         let mut edits = Vec::new();
-        for of_one_item in events.chunk_by(|(a, _), (b, _)| a == b) {
-            let key = of_one_item[0].0.clone();
+        for of_one_item in events.chunk_by(|a, b| a.0 == b.0 && a.1.actor == b.1.actor) {
+            let (key, first) = &of_one_item[0];
             let changes = Vec::from_iter(of_one_item.iter().map(|(_, event)| event.change.clone()));
-            let is_ranked = key == named.key && changes.contains(&Change::Ranked);
+            let is_ranked = *key == named.key && changes.contains(&Change::Ranked);
             let rank = is_ranked.then(|| RankChange {
                 from: old_rank.clone(),
                 to: named.rank.clone(),
             });
-            edits.push(Edit { key, changes, rank });
+            edits.push(Edit {
+                key: key.clone(),
+                is_by_rule: first.actor.kind == ActorKind::System,
+                changes,
+                rank,
+            });
         }
         Ok(Self {
             key: named.key.clone(),

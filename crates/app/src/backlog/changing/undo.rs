@@ -5,7 +5,7 @@
 use scrumline_api::RequestId;
 use scrumline_api::backlog::{ItemsChanged, UndoChange, UndoCreation};
 use scrumline_core::{
-    ActorKind, Category, Change, Code, Error, Event, Item, Level, Result, SprintState, text,
+    Actor, ActorKind, Category, Change, Code, Error, Event, Item, Level, Result, SprintState, text,
 };
 use scrumline_store::receipts::{self, Receipt};
 use scrumline_store::recent_events::{self, Mark};
@@ -106,14 +106,42 @@ impl Handler for UndoCreation {
 fn take_back(editor: &Editor, step: &Step, end: Mark) -> Result<Step> {
     let mark = recent_events::mark(editor.tx)?;
     let rank = item(editor.tx, &step.key)?.rank;
-    for edit in step.edits.iter().rev() {
-        refuse_others_changes(editor, edit, end)?;
+    for edit in step.edits.iter().rev().filter(|edit| !edit.is_by_rule) {
+        if let Some(event) = anothers_change(editor, edit, end)? {
+            let name = text::one_line(&event.actor.name);
+            return Err(overtaken(format!("{name} has changed {} since", edit.key)));
+        }
         editor.update(&edit.key, |draft| {
             restore(&mut draft.item, edit)?;
             check_rules(editor, draft)
         })?;
     }
+    for edit in step.edits.iter().filter(|edit| edit.is_by_rule) {
+        follow_parts_back(editor, edit, end)?;
+    }
     Step::since(editor, mark, &item(editor.tx, &step.key)?, rank)
+}
+
+/// An item that a part started goes back with that part, unless it has since got another reason to be under way.
+fn follow_parts_back(editor: &Editor, edit: &Edit, end: Mark) -> Result<()> {
+    let is_begun = |part: &Item| matches!(part.category(), Category::InProgress | Category::Done);
+    let whole = item(editor.tx, &edit.key)?;
+    let mut earlier = whole.clone();
+    if anothers_change(editor, edit, end)?.is_some() || restore(&mut earlier, edit).is_err() {
+        return Ok(());
+    }
+    if earlier.category() == Category::Proposed
+        && children(editor.tx, &edit.key)?.iter().any(is_begun)
+    {
+        return Ok(());
+    }
+    let rules = Editor {
+        actor: &Actor::system(),
+        ..*editor
+    };
+    rules
+        .update(&edit.key, |draft| restore(&mut draft.item, edit))
+        .map(drop)
 }
 
 fn is_anothers(editor: &Editor, event: &Event) -> bool {
@@ -121,24 +149,16 @@ fn is_anothers(editor: &Editor, event: &Event) -> bool {
 }
 
 /// Whoever changed the item later may have gone by what they saw, in any field. Talking about it changes nothing.
-fn refuse_others_changes(editor: &Editor, edit: &Edit, end: Mark) -> Result<()> {
+fn anothers_change(editor: &Editor, edit: &Edit, end: Mark) -> Result<Option<Event>> {
     let matters = |change: &Change| match change {
         Change::Commented { .. } | Change::Attached { .. } | Change::Referenced { .. } => false,
         Change::Ranked => edit.rank.is_some(),
         _ => true,
     };
     let later = recent_events::of_item(editor.tx, &edit.key, end)?;
-    match later
-        .iter()
-        .find(|event| is_anothers(editor, event) && matters(&event.change))
-    {
-        Some(event) => Err(overtaken(format!(
-            "{} has changed {} since",
-            text::one_line(&event.actor.name),
-            edit.key
-        ))),
-        None => Ok(()),
-    }
+    Ok(later
+        .into_iter()
+        .find(|event| is_anothers(editor, event) && matters(&event.change)))
 }
 
 /// Each field must be as the edit left it, or as it found it.
