@@ -1,5 +1,6 @@
 //! Pull requests on GitHub and GitLab, from their opening to their merge.
 
+mod issues;
 mod landing;
 mod people;
 mod setting;

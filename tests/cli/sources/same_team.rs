@@ -36,6 +36,7 @@ fn play(kind: Kind, sync: fn(&mut Team, i64)) -> Team {
     for number in 2..=12 {
         team.act(number, before + 1, &[Points(2.0)]);
     }
+    team.act(4, before + 1, &[BlockBy(1)]);
     for number in [2, 5] {
         team.act(number, before + 2, &[Plan(Some("Sprint 1"))]);
     }
@@ -66,7 +67,7 @@ fn play(kind: Kind, sync: fn(&mut Team, i64)) -> Team {
     sync(&mut team, 61);
 
     team.act(6, NOW - 50, &[Start]);
-    team.act(4, NOW - 26, &[Start, BlockBy(1)]);
+    team.act(4, NOW - 26, &[Start]);
     team.act(8, NOW - 20, &[Finish]);
     team.act(9, NOW - 20, &[Drop]);
     team.act(3, NOW - 3, &[Start]);

@@ -37,10 +37,8 @@ impl ItemSummary {
     }
 
     pub(super) fn of(item: &Item, snapshot: &Snapshot) -> Self {
-        let sprints = item
-            .sprints
-            .iter()
-            .filter_map(|id| snapshot.sprints.iter().find(|sprint| sprint.id == *id));
+        let sprints = snapshot.sprints.iter();
+        let sprints = sprints.filter(|sprint| item.sprints.contains(&sprint.id));
         Self {
             key: item.key.clone(),
             title: item.shown_title().to_owned(),
