@@ -145,7 +145,7 @@ impl Document for Supervision {
             name: self.team.clone(),
             team: self.team.clone(),
             at: Timestamp::UNIX_EPOCH,
-            is_open: false,
+            is_open: self.order.is_some(),
         }
     }
 }

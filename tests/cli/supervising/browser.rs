@@ -190,12 +190,8 @@ fn the_runner_is_paused_resumed_and_stopped_from_its_page() {
     }
     assert!(runner.0.wait().unwrap().success());
     assert_eq!(
-        desk.link
-            .writes()
-            .iter()
-            .filter(|it| it.contains("/do/"))
-            .count(),
-        5
+        ["_runner", "_story"].map(|tools| desk.calls_of(tools)),
+        [3, 2]
     );
     assert_eq!(shop.alive(), "");
 }

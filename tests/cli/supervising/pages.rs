@@ -416,3 +416,27 @@ fn work_outside_a_run_keeps_its_first_report_and_its_question_can_only_be_answer
             && !page.contains("Drop from")
     );
 }
+
+#[test]
+fn a_stopped_team_can_be_resumed_while_another_teams_sprint_is_shown() {
+    let shop = Shop::new(WRITES_ITS_FILE, APPROVES);
+    shop.add(2);
+    shop.commit("one", 600, &[(1, "")]);
+    shop.run();
+    shop.sandbox.json(&["sprint", "stop"]);
+    shop.sandbox.write(
+        "red.toml",
+        shop.backlog("two", 600, &[(2, "")]).replace("blue", "red"),
+    );
+    shop.sandbox.json(&["sprint", "commit", "red.toml"]);
+    shop.run();
+    let page = shop
+        .sandbox
+        .serve()
+        .page(&shop.sandbox.token("ana", "write"), "/sprint");
+    assert!(
+        page.contains("resume-blue") && !page.contains("resume-red"),
+        "{page}"
+    );
+    assert_says(&page, &["id=\"summary\"", "2 sprints", "Merged: 2"]);
+}

@@ -56,7 +56,10 @@ fn an_attempt_that_its_runner_did_not_outlive_is_interrupted_and_a_backup_has_it
     shop.run();
 
     let restored = Sandbox::new();
-    restored.write("backup", shop.sandbox.run(&["export"]).stdout);
+    restored.write(
+        "backup",
+        shop.sandbox.command(&["export"]).output().unwrap().stdout,
+    );
     restored.json(&["import", "backup"]);
     let work = restored.serve().call(
         &restored.token("reader", "read"),

@@ -3,12 +3,11 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use scrumline_core::runs::{JobId, Order, Phase, Spending, Timer, Windows};
-use scrumline_core::{Key, Points};
+use scrumline_core::{Key, Points, ProjectKey};
 use serde::{Deserialize, Serialize};
 
 use super::control::RunnerStanding;
 use super::rulings::StoryOffer;
-
 use crate::{Effect, Set, Tool};
 
 /// The runner's sprint now: columns, burn-up, rate-limit windows, agents' logs.
@@ -28,10 +27,13 @@ impl Tool for GetLiveSprint {
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Live {
+    /// The one that the runner works in. An earlier server does not say.
+    #[serde(default)]
+    pub project: Option<ProjectKey>,
     /// Those that are running, or else the last to wrap.
     pub sprints: Vec<LiveSprint>,
     pub upcoming: Vec<Upcoming>,
-    /// Of each team above.
+    /// Of each team above, and of any that is paused or stopped.
     #[serde(default)]
     pub runners: Vec<RunnerStanding>,
 }

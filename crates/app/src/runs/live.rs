@@ -7,10 +7,10 @@ use scrumline_api::runs::live::{
     Column, GetLiveSprint, Live, LiveCard, LiveSprint, Running, Upcoming,
 };
 use scrumline_api::runs::transcript::TranscriptEntry;
-use scrumline_core::runs::{Hold, JobLog, Run, Stage, StoryCard, Timer};
+use scrumline_core::runs::{Hold, JobLog, Run, Stage, StoryCard, Supervision, Timer};
 use scrumline_core::{Points, ProjectKey, Result, text};
 use scrumline_store::Reader;
-use scrumline_store::documents::Stored;
+use scrumline_store::documents::{self, Stored};
 use scrumline_store::run_documents::job_logs;
 
 use super::outlook::Outlook;
@@ -38,8 +38,15 @@ impl Handler for GetLiveSprint {
             if shown.is_empty() {
                 shown.extend(stored::last(tx, &project, team)?);
             }
-            let teams =
+            let ordered = documents::open::<Supervision>(tx, &project)?;
+            let mut teams =
                 BTreeSet::from_iter(shown.iter().chain(&upcoming).map(|run| &run.backlog.team));
+            teams.extend(
+                ordered
+                    .iter()
+                    .map(|it| &it.value.team)
+                    .filter(|name| team.is_none_or(|team| *name == team)),
+            );
             let now = workspace.environment.now();
             let runners = teams
                 .into_iter()
@@ -52,6 +59,7 @@ impl Handler for GetLiveSprint {
                 start: backlog.start,
             });
             Ok(Live {
+                project: Some(project.clone()),
                 sprints: shown
                     .iter()
                     .map(|run| live_sprint(tx, workspace, &project, run))

@@ -64,6 +64,9 @@ impl Spending {
                 )
             })
         };
+        if self.bill.unpriced_runs == self.bill.uncounted_runs {
+            return lacking(self.bill.unpriced_runs, "a cost or all tokens");
+        }
         let gaps = [
             lacking(self.bill.unpriced_runs, "a cost"),
             lacking(self.bill.uncounted_runs, "all tokens"),

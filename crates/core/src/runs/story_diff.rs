@@ -73,7 +73,7 @@ impl StoryDiff {
     /// Every file, with as many of its lines as were kept.
     pub fn read(&self) -> Vec<FilePatch<'_>> {
         let mut read = Vec::from_iter(patch::split(&self.patch).1.into_iter().map(FilePatch::read));
-        // Version 0.3.0 kept no list, and cut the patch's end.
+        // One that an earlier version stored has no list, and was cut at its end.
         if self.files.is_empty() {
             read.last_mut()
                 .into_iter()

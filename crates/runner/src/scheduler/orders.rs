@@ -40,15 +40,17 @@ impl Scheduler {
     }
 
     pub(super) fn stop_story(&mut self, key: &Key, by: &Actor) {
+        let Some(card) = self.run.card(key) else {
+            return;
+        };
         let question = Question {
             is_for_a_person: by.kind == ActorKind::Person,
+            // What its developer had yet to put right comes back with the question.
+            evidence: card.feedback.clone().unwrap_or_default(),
             ..Question::new(
                 ImpedimentClass::Blocker,
                 format!("{} stopped it. How should it go on?", by.name),
             )
-        };
-        let Some(card) = self.run.card(key) else {
-            return;
         };
         let hold = match card.stage {
             Stage::Ready | Stage::Build => Hold::Build(question.clone()),

@@ -30,7 +30,7 @@ const IN_PLACE_OF: &[(&str, &str)] = &[
     ("sprint report", "the Sprints page"),
     ("list", BACKLOG), ("ready", BACKLOG),
     ("sprint add", BACKLOG), ("sprint close", BACKLOG), ("sprint create", BACKLOG), ("sprint start", BACKLOG),
-    ("sprint impediments", RUNNER), ("sprint rule", RUNNER), ("sprint watch", RUNNER),
+    ("sprint impediments", RUNNER), ("sprint log", RUNNER), ("sprint rule", RUNNER), ("sprint watch", RUNNER),
     ("brief", ITEM), ("edit", ITEM), ("link", ITEM), ("pick-up", ITEM), ("progress", ITEM), ("review", ITEM), ("show", ITEM),
 ];
 

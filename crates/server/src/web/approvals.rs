@@ -220,7 +220,7 @@ fn card(
             }
             h2 { (proposal.summary()) }
             (context::issue(proposal, items))
-            @if let Some(evidence) = merges.body(visit, proposal) {
+            @if let Some(evidence) = merges.body(proposal) {
                 (evidence)
             } @else if let Some(body) = proposal.body() {
                 blockquote.exact { (text::printable(body)) }
@@ -264,7 +264,7 @@ fn card(
                 } @else { (flag(proposal.status)) }
             }
             (context::aftermath(proposal))
-            (merges.aftermath(visit, proposal, calendar))
+            (merges.aftermath(proposal, calendar))
         }
     }
 }

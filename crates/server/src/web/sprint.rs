@@ -9,7 +9,7 @@ use scrumline_api::runs::summary::GetRunSummary;
 use scrumline_api::runs::work::ListPastRuns;
 use scrumline_core::proposal::Action;
 use scrumline_core::runs::{Phase, Window};
-use scrumline_core::{Calendar, Result, text};
+use scrumline_core::{Calendar, ProjectKey, Result, text};
 
 use super::page::Page;
 use super::runs::{address, attempts, controls, impediments, past, summary, today};
@@ -40,7 +40,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
         }
         div.stack {
             @for runner in &live.runners { (controls::panel(&visit, runner, calendar)) }
-            (needs(&visit, calendar).await?)
+            (needs(&visit, live.project.as_ref(), calendar).await?)
             (summary::panel(&summary))
             @for each in &live.sprints { (sprint(&visit, each, calendar)) }
             @if !live.upcoming.is_empty() {
@@ -67,9 +67,12 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
 }
 
 /// Merges that wait for a yes, and open questions.
-async fn needs(visit: &Visit, calendar: &Calendar) -> Result<Markup> {
+async fn needs(visit: &Visit, project: Option<&ProjectKey>, calendar: &Calendar) -> Result<Markup> {
     let open = visit.call(GetImpediments {}).await?;
-    let mut waiting = visit
+    // Beside a mirror, the runner's project is not the visit's.
+    let mut to_project = visit.clone();
+    to_project.who.project = project.cloned();
+    let mut waiting = to_project
         .call(ListProposals {
             with_items: true,
             ..ListProposals::default()

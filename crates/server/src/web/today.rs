@@ -101,9 +101,11 @@ async fn figures(mut visit: Visit) -> Answer {
         (health::panels(&visit, figures, &runner, calendar))
         (ask::panel(&visit, html! {}))
         div.halves {
-            div.stack { (risks::panel(&visit, &dashboard.subject(), figures)) }
             div.stack {
                 (runner.questions(&visit, calendar))
+                (risks::panel(&visit, &dashboard.subject(), figures))
+            }
+            div.stack {
                 (needs::panel(&visit, figures, proposals))
                 (changes::panel(&visit, changes, is_since_last_look, calendar))
             }

@@ -207,3 +207,32 @@ fn where_the_forge_requires_no_check_only_a_tree_that_passed_merges() {
         trees.lines().count() == 2 && trees.lines().all(|tree| it.note("passed").contains(tree))
     );
 }
+
+#[test]
+fn the_pages_show_a_pull_request_and_a_change_that_is_sent_back_keeps_it() {
+    let it = Forged::new(Kind::GitHub, ADDS_A_LINE).awaiting_review(1);
+    let server = it.sandbox.serve();
+    let token = it.sandbox.token("ana", "write");
+    for path in [
+        "/sprint",
+        "/runs/one",
+        "/items/APP-1",
+        "/items/APP-1/change",
+    ] {
+        let page = server.page(&token, path);
+        assert!(page.contains(">acme/app#1</a>"), "{path}");
+        assert!(page.contains("Its pull request"), "{path}");
+    }
+    it.sandbox.json(&[
+        "sprint",
+        "send-back",
+        "APP-1",
+        "--line",
+        "APP-1.txt:1",
+        "Add a second line",
+    ]);
+    it.merges(&[]);
+    it.as_bo(1, |pull| pull.approve());
+    it.merges(&[1]);
+    assert_eq!((it.requests(), it.runs_of("developer")), ((1, 1), 2));
+}

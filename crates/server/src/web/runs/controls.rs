@@ -135,7 +135,7 @@ pub(super) fn explanation(runner: &RunnerStanding, calendar: &Calendar) -> Marku
             }
         }
         @match &runner.presence {
-            Presence::Alive => @if runner.order.is_none() { "It acts on approvals and answers as they are given." },
+            Presence::Alive => @if runner.order.is_none() { "An approval or an answer takes effect at once in a running sprint, and otherwise in the next." },
             Presence::Missed { since } => {
                 "It was last heard from on " (when(*since)) ", so it was killed or cannot reach the store. "
                 (parts::with_code(HOW_TO_RESTART))

@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use self::lines::{Editor, Lines, spelled_out};
 use super::address;
+use crate::web::parts;
 use crate::web::visit::Visit;
 
 /// On one page. Every file that does not fit has a page of its own.
@@ -150,7 +151,7 @@ impl DiffView<'_> {
                         span.badge { (comments) span.sr { " comments" } }
                     }
                     @if self.is_guarded(file) {
-                        span.flag.warn { "Yes" span.sr { " needed" } }
+                        span.flag.warn title="Needs a yes" { (parts::icon("flag")) span.sr { "Needs a yes" } }
                     }
                     (counts(file.added, file.removed))
                 }

@@ -68,7 +68,7 @@ impl Evidence<'_> {
             .iter()
             .rfind(|view| view.report.is_some())
             .or(built.last());
-        // Versions before this one kept reports, but not which commit each was about.
+        // Earlier versions kept reports, but not which commit each was about.
         let latest = self
             .work
             .reports

@@ -17,7 +17,14 @@ const MOST_FILES: usize = 8;
 
 /// The work behind each merge among some proposals, by the proposal's id.
 #[derive(Default)]
-pub(in crate::web) struct Merges(BTreeMap<u32, (ObjectId, StoryWork)>);
+pub(in crate::web) struct Merges(BTreeMap<u32, Merge>);
+
+struct Merge {
+    commit: ObjectId,
+    work: StoryWork,
+    /// To the story's own project, where its transcripts are.
+    visit: Visit,
+}
 
 impl Merges {
     pub async fn of(visit: &Visit, proposals: &[&ListedProposal]) -> Result<Self> {
@@ -29,15 +36,28 @@ impl Merges {
                         key: proposal.key.clone(),
                     })
                     .await?;
-                merges.insert(proposal.id, (ObjectId(commit.clone()), work));
+                let mut visit = visit.clone();
+                visit.enter(&proposal.key).await?;
+                merges.insert(
+                    proposal.id,
+                    Merge {
+                        commit: ObjectId(commit.clone()),
+                        work,
+                        visit,
+                    },
+                );
             }
         }
         Ok(Self(merges))
     }
 
     /// `None` for any other proposal, and for a merge of which nothing more is known.
-    pub fn body(&self, visit: &Visit, proposal: &Proposal) -> Option<Markup> {
-        let (commit, work) = self.0.get(&proposal.id)?;
+    pub fn body(&self, proposal: &Proposal) -> Option<Markup> {
+        let Merge {
+            commit,
+            work,
+            visit,
+        } = self.0.get(&proposal.id)?;
         let evidence = Evidence {
             visit,
             work,
@@ -76,11 +96,11 @@ impl Merges {
     }
 
     /// For under the decision: that a yes has yet to be acted on, if no runner is at work.
-    pub fn aftermath(&self, visit: &Visit, proposal: &Proposal, calendar: &Calendar) -> Markup {
-        let story = self
-            .0
-            .get(&proposal.id)
-            .and_then(|(_, work)| work.story.as_ref());
+    pub fn aftermath(&self, proposal: &Proposal, calendar: &Calendar) -> Markup {
+        let Some(Merge { work, visit, .. }) = self.0.get(&proposal.id) else {
+            return html! {};
+        };
+        let story = work.story.as_ref();
         html! {
             @if let Some(story) = story.filter(|story| proposal.status != Status::Waiting && story.waits_for_runner) {
                 (controls::absence(visit, &story.runner, calendar))
