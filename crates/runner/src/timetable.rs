@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use scrumline_api::backlog::AdoptLabelled;
 use scrumline_api::runs::report::{GetRunChat, GetRunReport, PostRunReport, SprintReport};
 use scrumline_api::runs::steps::Takeover;
 use scrumline_api::runs::summary::{GetRunSummary, PostRunSummary, RunSummary};
@@ -237,6 +238,10 @@ impl Team {
             match timetable.next {
                 None if may_plan => {
                     may_plan = false;
+                    // What the last sprint merged may have made more of a source's issues ready.
+                    if let Err(error) = self.record.call_once(AdoptLabelled::default()) {
+                        tell(Happening::Warning(&error));
+                    }
                     let wanted = match options.pace {
                         Pace::WrapEarly => 1,
                         Pace::KeepTheBox => 2,

@@ -84,7 +84,7 @@ fn syncing(team: &mut Team, at: i64) {
 /// Without what is the source's own: addresses, ids, the names of its board, types and usual priority,
 /// and which side of midnight a sprint ends.
 fn plain(answer: &Value) -> Value {
-    const OWN: [&str; 12] = [
+    const OWN: [&str; 13] = [
         "id",
         "url",
         "account",
@@ -97,6 +97,7 @@ fn plain(answer: &Value) -> Value {
         "priority",
         "team",
         "end",
+        "closed",
     ];
     match answer {
         Value::Object(fields) => {
