@@ -9,7 +9,7 @@ use scrumline_core::ProjectKey;
 use scrumline_store::Store;
 
 use super::git::Repository;
-use super::names::{DATA_FOLDER, FOLDER_VARIABLE, SERVER_FILE, SETTINGS_FILE};
+use super::names::{DATA_FOLDER, FOLDER_VARIABLE, LISTENING_FOLDER, SERVER_FILE, SETTINGS_FILE};
 use crate::Environment;
 
 pub(super) const STORE_FILE: &str = "scrumline.db";
@@ -206,7 +206,13 @@ impl DataFolders {
             self.link_runner()?;
         }
         // Any of these may be absent.
-        for name in ["agents", "planning", PROJECT_FILE, SERVER_FILE] {
+        for name in [
+            "agents",
+            "planning",
+            LISTENING_FOLDER,
+            PROJECT_FILE,
+            SERVER_FILE,
+        ] {
             let _ = rename(name);
         }
         let mut left = fs::read_dir(from)?;

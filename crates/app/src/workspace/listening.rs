@@ -4,13 +4,12 @@ use std::fs::{self, File, TryLockError};
 use std::net::SocketAddr;
 
 use super::Workspace;
-
-const FOLDER: &str = "listening";
+use super::names::LISTENING_FOLDER;
 
 impl Workspace {
     /// The note holds for as long as the file is kept. A server that cannot leave one serves all the same.
     pub fn note_listening(&self, address: SocketAddr) -> Option<File> {
-        let folder = self.data_folder().ok()?.join(FOLDER);
+        let folder = self.data_folder().ok()?.join(LISTENING_FOLDER);
         fs::create_dir_all(&folder).ok()?;
         for (ended, _) in self.notes().filter(|(_, is_held)| !is_held) {
             // It would only be passed over.
@@ -28,7 +27,7 @@ impl Workspace {
     }
 
     fn notes(&self) -> impl Iterator<Item = (SocketAddr, bool)> + use<> {
-        let entries = fs::read_dir(self.data().current().join(FOLDER));
+        let entries = fs::read_dir(self.data().current().join(LISTENING_FOLDER));
         entries.into_iter().flatten().flatten().filter_map(|entry| {
             let address = entry.file_name().to_str()?.replace('_', ":").parse().ok()?;
             let attempt = File::open(entry.path()).ok()?.try_lock_shared();

@@ -182,7 +182,7 @@ async fn colleagues(visit: &Visit, issue: &Issue) -> Result<Vec<Actor>> {
 }
 
 fn missing(visit: &Visit, key: &str) -> Page {
-    let key = scrumline_core::text::shorten(key, 60);
+    let key = scrumline_core::text::quoted(key);
     let projects = scrumline_core::text::list(visit.overview.projects.iter().map(|it| &it.key));
     let title = format!("There is no item {key}");
     let content = html! {
