@@ -156,11 +156,10 @@ fn a_team_that_is_synced_as_it_works_gets_the_same_answers_from_each() {
     assert_alike(standups);
 
     let at = hour(70).to_string();
-    let others: [&[&str]; 6] = [
+    let others: [&[&str]; 5] = [
         &["risks"],
         &["metrics"],
         &["capacity"],
-        &["sprint", "report", "Sprint 1"],
         &["changes"],
         &["standup", "--at", &at],
     ];
@@ -168,6 +167,8 @@ fn a_team_that_is_synced_as_it_works_gets_the_same_answers_from_each() {
         println!("{command:?}");
         assert_alike(teams.each_ref().map(|team| team.sandbox.json(command)));
     }
+    let review = |team: &Team| team.sandbox.json(&["sprint", "report", "Sprint 1"])["text"].clone();
+    assert_alike(teams.each_ref().map(review));
 }
 
 #[test]

@@ -70,8 +70,8 @@ impl Retrospective {
     }
 
     fn title(&self, team: Option<&str>, calendar: &Calendar) -> Line {
-        let day = |time| wording::date(calendar.date(time));
-        let start = day(self.result.start);
+        let start = wording::date(calendar.date(self.result.start));
+        let day = |end| wording::date(calendar.last_day(end));
         let span = match (self.running, self.end) {
             (false, _) => format!(": {start} to {}", day(self.result.closed)),
             (true, Some(end)) => format!(": {start} to {}, still running", day(end)),
