@@ -1,5 +1,7 @@
 //! Every operation and page, through every interface, on records of every shape.
 
+use std::time::Duration;
+
 use scrumline_app::registry;
 use scrumline_standins::database::PostgresSchema;
 use serde_json::json;
@@ -12,6 +14,8 @@ use crate::scene::Scene;
 const SHAPES: [Shape; 6] = [SMALL, MEDIUM, LARGE, DENSE, UNPLANNED, AWKWARD];
 /// Ten times the items may take this many times as long: ten, and room for noise and for caches.
 const MOST_GROWTH: f64 = 20.0;
+/// What is added to each round trip to PostgreSQL, as a network would.
+pub const ROUND_TRIP: Duration = Duration::from_millis(2);
 const MOST_PAGE_KILOBYTES: f64 = 150.0;
 /// KEY is an item, and PLAN a Feature.
 const PAGES: [&str; 15] = [
@@ -155,7 +159,8 @@ impl Column {
         eprintln!("Timing {}…", shape.name);
         let scene = &mut Scene::new(
             shape,
-            (database == Database::Postgres).then(PostgresSchema::create),
+            (database == Database::Postgres)
+                .then(|| PostgresSchema::create().at_a_distance(ROUND_TRIP)),
         );
         let mut operations: Vec<_> = operations::reads()
             .iter()

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use scrumline_standins::database::PostgresSchema;
 use serde_json::json;
 
+use crate::everyday::ROUND_TRIP;
 use crate::figures::{Targets, heading, row, shown};
 use crate::install::{Cost, Install, run};
 use crate::record::words;
@@ -35,7 +36,7 @@ pub fn measure(targets: &mut Targets) {
     report("SQLite", Some(MOST_MILLISECONDS), &|| Install::new(None));
     if std::env::var_os("SCRUMLINE_TEST_POSTGRES").is_some() {
         report("PostgreSQL", None, &|| {
-            Install::new(Some(PostgresSchema::create()))
+            Install::new(Some(PostgresSchema::create().at_a_distance(ROUND_TRIP)))
         });
     }
 }

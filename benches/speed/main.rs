@@ -21,6 +21,7 @@ mod remote;
 mod runner;
 mod scene;
 mod sources;
+mod writers;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,7 @@ type Part = (&'static str, fn(&mut Targets));
 const PARTS: &[Part] = &[
     ("sqlite", everyday::on_sqlite),
     ("postgres", everyday::on_postgres),
+    ("writers", writers::measure),
     ("remote", remote::measure),
     ("peers", peers::compare),
     ("load", load::measure),

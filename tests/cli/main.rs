@@ -48,6 +48,8 @@ mod plans;
 mod postgres_addresses;
 #[cfg(unix)]
 mod postgres_hosting;
+mod postgres_races;
+mod postgres_trips;
 mod pull_requests;
 mod readiness;
 mod releases;

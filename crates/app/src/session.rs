@@ -118,7 +118,7 @@ impl Session {
     pub fn project_key(&mut self) -> Result<ProjectKey> {
         match self.named_project() {
             Some(named) => self.caller.sight().require(named).map(|()| named.clone()),
-            None => self.store.read(only_project),
+            None => self.store.glance(only_project),
         }
     }
 
@@ -142,7 +142,7 @@ impl Session {
             return self.project();
         };
         self.store
-            .read(|tx| projects::get(tx, &key.project()))?
+            .glance(|tx| projects::get(tx, &key.project()))?
             .ok_or_else(|| not_found(key))
     }
 
@@ -157,7 +157,7 @@ impl Session {
     /// The project to work on.
     pub fn project(&mut self) -> Result<Project> {
         let key = self.project_key()?;
-        self.store.read(|tx| match projects::get(tx, &key)? {
+        self.store.glance(|tx| match projects::get(tx, &key)? {
             Some(project) => Ok(project),
             None if self.callers_default_project.as_ref() == Some(&key) => {
                 let message = format!("The settings name the project {key}, but the server holds only {}", project_list(tx)?);

@@ -1,6 +1,12 @@
 //! Not a stand-in: a throwaway schema on the real PostgreSQL that `SCRUMLINE_TEST_POSTGRES` names.
 
+mod link;
+
+use std::time::Duration;
+
 use postgres::{Client, NoTls};
+
+pub use self::link::Link;
 
 pub struct PostgresSchema {
     client: Client,
@@ -19,6 +25,13 @@ impl PostgresSchema {
             .expect("a schema can be created");
         let url = format!("{server}?sslmode=disable&options=-csearch_path%3D{name}");
         Self { client, name, url }
+    }
+
+    /// From now on its address leads through a link that adds `delay` to each round trip.
+    #[must_use]
+    pub fn at_a_distance(mut self, delay: Duration) -> Self {
+        self.url = Link::slow(&self.url, delay).url().to_owned();
+        self
     }
 
     /// A value for `SCRUMLINE_DATABASE_URL`.

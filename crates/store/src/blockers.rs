@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use scrumline_core::{Item, Key, Link, Relation, Result, Visibility};
 
 use crate::db::batches::{KEYS_AT_ONCE, among};
-use crate::db::{Param, ToParam, Writer, params};
+use crate::db::{Dialect, Param, ToParam, Writer, params, placeholders};
 use crate::items::id::ItemId;
 use crate::items::select;
 
@@ -99,6 +99,14 @@ fn insert(tx: &Writer, items: &[(ItemId, &Item)]) -> Result<()> {
 
 fn recount_blocked_by(tx: &Writer, keys: &[&Key]) -> Result<()> {
     let blocked = |list: &str| format!("SELECT item_id FROM blockers WHERE blocker IN ({list})");
+    if tx.dialect() == Dialect::Postgres && (1..=2).contains(&keys.len()) {
+        // For one item this saves a round trip. Given an array, the planner uses the index even in a table that it thinks small.
+        let blocked = blocked(&placeholders(1, keys.len()));
+        let sql = format!(
+            "UPDATE items SET open_blockers = {OPEN_BLOCKERS} WHERE id = ANY (ARRAY ({blocked}))"
+        );
+        return tx.execute(&sql, &Vec::from_iter(keys.iter().map(ToParam::to_param)));
+    }
     recount(
         tx,
         among(keys, |list, params| {

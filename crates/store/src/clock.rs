@@ -17,11 +17,25 @@ pub struct Bounds {
 const IN_PROJECT: &str = "(SELECT project FROM items WHERE items.id = other.item_id) = $1";
 
 pub fn updated_after(tx: &Reader, project: &ProjectKey, time: Timestamp) -> Result<Vec<Key>> {
-    tx.query(
-        "SELECT key FROM items WHERE project = $1 AND updated_at > $2 ORDER BY updated_at",
-        &params![project, time],
-        |row| row.take(),
-    )
+    let known = tx
+        .at_hand()
+        .and_then(|at_hand| at_hand.items.none_updated_after.get(project).copied());
+    if known.is_some_and(|last| last <= time) {
+        return Ok(Vec::new());
+    }
+    let sql = "SELECT key FROM items WHERE project = $1 AND updated_at > $2 ORDER BY updated_at";
+    let keys = tx.query(sql, &params![project, time], |row| row.take())?;
+    if let Some(mut at_hand) = tx.at_hand()
+        && keys.is_empty()
+        && !tx.is_gathering()
+        && tx.sight().sees(project)
+    {
+        at_hand
+            .items
+            .none_updated_after
+            .insert(project.clone(), time);
+    }
+    Ok(keys)
 }
 
 /// The times of the events that were last written in a project.

@@ -2,8 +2,10 @@
 //!
 //! Statements number their parameters `$1`, `$2`, …; columns are 64-bit integers or text.
 
+mod at_hand;
 pub(crate) mod batches;
 mod connection;
+mod fence;
 mod files;
 mod postgres;
 mod shadows;
@@ -11,6 +13,7 @@ mod sqlite;
 mod transaction;
 mod value;
 
+pub(crate) use self::at_hand::RecentEvents;
 pub(crate) use self::connection::{Dialect, move_file};
 pub use self::connection::{Reader, Writer};
 pub use self::files::FileId;

@@ -33,19 +33,22 @@ pub(crate) fn insert<'a>(
     tx: &Writer,
     events: impl IntoIterator<Item = (ItemId, &'a Event)>,
 ) -> Result<()> {
-    let rows = (tx.next_id("events")?..)
-        .zip(events)
-        .map(|(id, (item, event))| {
-            [
-                Param::of(id),
-                Param::of(item),
-                Param::of(event.at),
-                Param::of(event.change.kind()),
-                Param::of(Json(&event.actor)),
-                Param::of(Json(&event.change)),
-            ]
-        });
-    tx.insert("events (id, item_id, at, kind, actor, change)", rows)
+    let mut ids = tx.next_id("events")?..;
+    let rows = events.into_iter().zip(&mut ids).map(|((item, event), id)| {
+        [
+            Param::of(id),
+            Param::of(item),
+            Param::of(event.at),
+            Param::of(event.change.kind()),
+            Param::of(Json(&event.actor)),
+            Param::of(Json(&event.change)),
+        ]
+    });
+    tx.insert("events (id, item_id, at, kind, actor, change)", rows)?;
+    if let Some(mut at_hand) = tx.at_hand() {
+        at_hand.next_ids.insert("events".to_owned(), ids.start);
+    }
+    Ok(())
 }
 
 /// The rows that `table` holds for each of some items, in the order they were added.

@@ -1,9 +1,9 @@
 //! Whole items in and out: how a sync, an import and the demo write the record.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use scrumline_core::transfer::Written;
-use scrumline_core::{FullItem, Item, Key, Result};
+use scrumline_core::{FullItem, History, Item, Key, Result};
 
 use crate::db::batches::{KEYS_AT_ONCE, among};
 use crate::db::{Param, Reader, ToParam, Writer, params};
@@ -19,10 +19,56 @@ pub fn get(tx: &Reader, key: &Key) -> Result<Option<FullItem>> {
 
 /// In rank order.
 pub fn load(tx: &Reader, selection: Selection) -> Result<Vec<FullItem>> {
+    if let Selection::Keys(keys) = selection
+        && let Some(found) = items::at_hand(tx, keys, |_, it| it.clone())
+    {
+        return Ok(found);
+    }
     Ok(complete(tx, items::selected(tx, selection)?)?
         .into_iter()
         .map(|(_, full_item)| full_item)
         .collect())
+}
+
+/// On PostgreSQL, reads these items and those above them together, so that reading and updating each asks nothing more.
+/// `also` makes the other queries that will be made about each, to be answered in the same round trips.
+pub fn keep_at_hand(
+    tx: &Writer,
+    keys: &[Key],
+    also: impl Fn(&History) -> Result<()>,
+) -> Result<()> {
+    let is_lacking = |key: &Key| {
+        tx.at_hand()
+            .is_some_and(|at_hand| !at_hand.items.whole.contains_key(key))
+    };
+    if !keys.iter().any(is_lacking) {
+        return Ok(());
+    }
+    let found = tx.in_rounds(|| {
+        let mut found: Vec<(ItemId, FullItem)> = Vec::new();
+        let mut seen = BTreeSet::new();
+        let mut generation = keys.to_vec();
+        while !generation.is_empty() {
+            generation.retain(|key| is_lacking(key) && seen.insert(key.clone()));
+            let some = complete(tx, items::selected(tx, Selection::Keys(&generation))?)?;
+            generation = some
+                .iter()
+                .filter_map(|(_, it)| it.history.item.parent.clone())
+                .collect();
+            found.extend(some);
+        }
+        for (_, full_item) in &found {
+            tx.read_ahead(|| also(&full_item.history));
+        }
+        Ok(found)
+    })?;
+    if let Some(mut at_hand) = tx.at_hand() {
+        let by_key = found
+            .into_iter()
+            .map(|(id, it)| (it.history.item.key.clone(), (id, it)));
+        at_hand.items.whole.extend(by_key);
+    }
+    Ok(())
 }
 
 /// Makes the store hold exactly these full items under their keys, which must be distinct.
@@ -58,15 +104,23 @@ pub fn put(tx: &Writer, full_items: &[FullItem]) -> Result<Written> {
 
 /// As [`put`], for a full item that was read as `old` in this transaction.
 pub fn update(tx: &Writer, old: &FullItem, new: &FullItem) -> Result<()> {
-    replace(
-        tx,
-        tx.number(
-            "SELECT id FROM items WHERE key = $1",
-            &params![old.history.item.key],
-        )?,
-        old,
-        new,
-    )
+    let key = &old.history.item.key;
+    tx.reach(key)?;
+    let id = match items::at_hand(tx, std::slice::from_ref(key), |id, _| id)
+        .and_then(|mut ids| ids.pop())
+    {
+        Some(id) => id,
+        None => tx.number("SELECT id FROM items WHERE key = $1", &params![key])?,
+    };
+    let known = tx
+        .at_hand()
+        .map(|mut at_hand| std::mem::take(&mut at_hand.items));
+    replace(tx, id, old, new)?;
+    if let Some((mut known, mut at_hand)) = known.zip(tx.at_hand()) {
+        known.note_replaced(old, new);
+        at_hand.items = known;
+    }
+    Ok(())
 }
 
 /// The ids must rise, and be above all others.

@@ -19,7 +19,7 @@ use crate::events;
 pub use self::query::{
     Order, Window, count, count_by_state, count_up_to, is_empty, matching, sketches,
 };
-pub(crate) use self::select::select;
+pub(crate) use self::select::{at_hand, select};
 pub use self::sketch::Sketch;
 
 /// Which items to read. Only `Keys` gives items that are gone from their source.
@@ -38,6 +38,12 @@ pub enum Selection<'a> {
 }
 
 pub fn get(tx: &Reader, key: &Key) -> Result<Option<Item>> {
+    tx.reach(key)?;
+    if let Some(mut found) = at_hand(tx, std::slice::from_ref(key), |_, it| {
+        it.history.item.clone()
+    }) {
+        return Ok(found.pop());
+    }
     Ok(select(tx, "key = $1", &params![key])?
         .pop()
         .map(|(_, item)| item))
@@ -118,10 +124,21 @@ pub(crate) fn recount_values(tx: &Writer) -> Result<()> {
 
 /// In rank order.
 pub fn histories(tx: &Reader, selection: Selection) -> Result<Vec<History>> {
+    if let Selection::Keys(keys) = selection
+        && let Some(found) = at_hand(tx, keys, |_, it| it.history.clone())
+    {
+        return Ok(found);
+    }
     events::attach(tx, selected(tx, selection)?)
 }
 
 pub(crate) fn selected(tx: &Reader, selection: Selection) -> Result<Vec<(ItemId, Item)>> {
+    if let Selection::Keys(keys) = selection {
+        keys.iter().try_for_each(|key| tx.reach(key))?;
+        if let Some(found) = at_hand(tx, keys, |id, it| (id, it.history.item.clone())) {
+            return Ok(found);
+        }
+    }
     let present = |condition: &str, params: &[Param]| {
         select(tx, &format!("visibility <> 'gone' AND {condition}"), params)
     };

@@ -166,7 +166,7 @@ pub(crate) fn remove(tx: &Writer, rows: Rows) -> Result<()> {
             )
         }
         Dialect::Postgres => {
-            format!("{old} DELETE FROM search WHERE rowid IN (SELECT id FROM old)")
+            format!("DELETE FROM search WHERE rowid IN ({old} SELECT id FROM old)")
         }
     };
     tx.execute(&sql, &params).map(drop)

@@ -38,8 +38,12 @@ pub fn in_month(tx: &Reader, month: &str) -> Result<Vec<Spend>> {
 
 /// True only the first time for this month and budget.
 pub fn claim_alert(tx: &Writer, month: &str, budget: &str) -> Result<bool> {
-    let sql = "INSERT INTO budget_alerts (month, budget) VALUES ($1, $2) ON CONFLICT DO NOTHING";
-    Ok(tx.execute(sql, &params![month, budget])? == 1)
+    let claimed = "SELECT COUNT(*) FROM budget_alerts WHERE month = $1 AND budget = $2";
+    if tx.number(claimed, &params![month, budget])? > 0 {
+        return Ok(false);
+    }
+    tx.insert("budget_alerts (month, budget)", [params![month, budget]])?;
+    Ok(true)
 }
 
 /// For an alert that reached nobody.

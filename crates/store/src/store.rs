@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use scrumline_core::{Result, Sight};
+use scrumline_core::{ProjectKey, Result, Sight};
 
 use crate::db::{self, Address, Commits, FileId, Reader, Writer};
 use crate::{migrate, sight, statistics};
@@ -66,11 +66,34 @@ impl Store {
         self.commits.read(&self.connection, work)
     }
 
+    /// As [`read`](Self::read), for a few small queries. If none needs another's answer, they take one round trip in all.
+    /// `work` may run several times, as for [`Reader::in_rounds`].
+    pub fn glance<T>(&mut self, work: impl Fn(&Reader) -> Result<T>) -> Result<T> {
+        self.commits.glance(&self.connection, work)
+    }
+
     /// Commits durably if `work` succeeds, and changes nothing if it fails.
     /// Other writers wait meanwhile, so `work` must not call the network.
     pub fn write<T>(&mut self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         self.commits
             .write(&self.connection, |tx| statistics::keeping_current(tx, work))
+    }
+
+    /// As [`write`](Self::write), for a change to one project's items. On PostgreSQL, other projects' writers need not wait.
+    /// If `work` turns out to reach further, it is undone and run again as the only writer.
+    pub fn write_in<T>(
+        &mut self,
+        project: &ProjectKey,
+        mut work: impl FnMut(&Writer) -> Result<T>,
+    ) -> Result<T> {
+        self.commits.write_in(&self.connection, project, |tx| {
+            statistics::keeping_current(tx, &mut work)
+        })
+    }
+
+    /// For the receipt of the writes that are being held. It asks for no wider turn than they have.
+    pub fn write_receipt(&mut self, work: impl FnOnce(&Writer) -> Result<()>) -> Result<()> {
+        self.commits.write_in_turn(&self.connection, None, work)
     }
 
     /// As [`write`](Self::write), but nothing is kept. It shows whether `work` would be refused.
@@ -84,7 +107,7 @@ impl Store {
     }
 
     pub fn holds_writes(&self) -> bool {
-        matches!(self.commits, Commits::Held { .. })
+        self.commits.is_held()
     }
 
     pub fn commit_held(&mut self) -> Result<()> {

@@ -27,7 +27,7 @@ pub fn bearer(session: &mut Session, presented: &str) -> Result<Caller> {
     let token_hash = hash(presented.trim());
     let token = session
         .store
-        .read(|tx| tokens::with_hash(tx, &token_hash))?
+        .glance(|tx| tokens::with_hash(tx, &token_hash))?
         .ok_or_else(|| {
             Error::refused(
                 Code::BadToken,

@@ -39,7 +39,8 @@ fn comment(
     reason: Option<String>,
 ) -> Result<Written> {
     let may_write = session.caller.scope() >= Scope::Write;
-    session.change(|editor| {
+    let team = session.named_team()?;
+    session.change_in(&key.project(), team.as_ref(), |editor| {
         if may_write && !is_mirrored(editor.tx, key)? {
             return add_comment(editor, key, text).map(Written::Done);
         }
@@ -63,7 +64,7 @@ fn comment(
                 text: format!("{AGENT_TAG} {}", said.trim()),
                 seen,
             },
-            reason,
+            reason.clone(),
         )
     })
 }

@@ -28,6 +28,7 @@ impl Handler for ChangeItems {
         let keys = distinct(self.keys)?;
         let mut patch = self.patch;
         session.change(|editor| {
+            editor.expect_updates(&keys)?;
             let mut outcome = Outcome::default();
             for key in &keys {
                 let is_made = outcome.attempt(editor, key, || change(editor, key, &patch))?;

@@ -222,7 +222,7 @@ impl Session {
         let now = self.now();
         let before = |span| now.saturating_sub(span).unwrap_or(now);
         let caller = self.caller.actor.clone();
-        let (all, ahead, is_back) = self.store.read(|tx| {
+        let (all, ahead, is_back) = self.store.glance(|tx| {
             let all = claims::silent_since(tx, Timestamp::MAX)?;
             let ahead = clock::claims_ahead(tx, &all, now)?;
             let is_back = caller.kind == ActorKind::Agent && claims::is_gone(tx, &caller, now)?;

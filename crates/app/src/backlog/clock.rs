@@ -55,17 +55,17 @@ pub(super) fn claims_ahead(tx: &Reader, claims: &[Claim], now: Timestamp) -> Res
 }
 
 impl Editor<'_> {
-    /// An imported project's times may be its source's, so there only an item that is changed is corrected.
     pub(super) fn correct_far_times(&self, project: &Project) -> Result<()> {
-        let Some(far) = self
-            .now
-            .checked_add(FAR_AHEAD)
-            .ok()
-            .filter(|_| project.origin == Origin::Local)
-        else {
-            return Ok(());
-        };
-        self.correct_times(&clock::updated_after(self.tx, &project.key, far)?)
+        self.correct_times(&self.far_ahead(project)?)
+    }
+
+    /// An imported project's times may be its source's, so there only an item that is changed is corrected.
+    pub(super) fn far_ahead(&self, project: &Project) -> Result<Vec<Key>> {
+        let far = self.now.checked_add(FAR_AHEAD).ok();
+        let far = far.filter(|_| project.origin == Origin::Local);
+        far.map_or(Ok(Vec::new()), |far| {
+            clock::updated_after(self.tx, &project.key, far)
+        })
     }
 
     /// Of items of one project whose times are ahead.

@@ -4,11 +4,12 @@ use jiff::Timestamp;
 use scrumline_api::backlog::ItemView;
 use scrumline_core::version::{TextField, Version};
 use scrumline_core::{Change, Comment, Event, FullItem, History, Item, Key, Result};
-use scrumline_store::{full_items, projects, versions};
+use scrumline_store::{full_items, projects, sprints, versions};
 
 use super::editor::{Editor, refuse_mirror};
 use super::find::find_full_item;
 use super::find::not_found;
+use super::view::Viewer;
 use super::{clock, input};
 use crate::Session;
 
@@ -70,14 +71,37 @@ impl Session {
     ) -> Result<ItemView> {
         self.change(|editor| editor.view(&editor.update(key, |draft| edit(editor, draft))?))
     }
+
+    /// As [`change_item`](Self::change_item), with only its project's turn, as for [`change_in`](Self::change_in).
+    pub(crate) fn change_item_in_project(
+        &mut self,
+        key: &Key,
+        edit: impl Fn(&Editor, &mut Draft) -> Result<()>,
+    ) -> Result<ItemView> {
+        let team = self.named_team()?;
+        self.change_in(&key.project(), team.as_ref(), |editor| {
+            editor.view(&editor.update(key, |draft| edit(editor, draft))?)
+        })
+    }
 }
 
 impl Editor<'_> {
+    /// Reads together what updating these items would read for each in turn.
+    pub fn expect_updates(&self, keys: &[Key]) -> Result<()> {
+        full_items::keep_at_hand(self.tx, keys, |history| {
+            let item = &history.item;
+            sprints::among(self.tx, &item.key.project(), item.sprints.iter().copied())?;
+            self.far_ahead(&Viewer::of(self.tx, history, &[])?.project)
+                .map(drop)
+        })
+    }
+
     pub fn update(
         &self,
         key: &Key,
         edit: impl FnOnce(&mut Draft) -> Result<()>,
     ) -> Result<History> {
+        self.expect_updates(std::slice::from_ref(key))?;
         let project = projects::get(self.tx, &key.project())?.ok_or_else(|| not_found(key))?;
         self.correct_far_times(&project)?;
         let open = || find_full_item(self.tx, key);

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use scrumline_api::backlog::ItemView;
 use scrumline_core::workflow::Workflow;
 use scrumline_core::{
-    Actor, ActorKind, Calendar, Code, Error, History, Item, Key, Origin, Project, Result,
+    Actor, ActorKind, Calendar, Code, Error, History, Item, Key, Origin, Project, ProjectKey,
+    Result,
 };
 use scrumline_store::work::ChosenTeam;
 use scrumline_store::{Writer, projects};
@@ -40,6 +41,30 @@ impl Session {
         let actor = &self.caller.actor;
         // The time is read once it is our turn, so that events are in order across processes.
         self.store.write(|tx| {
+            work(&Editor {
+                tx,
+                workspace,
+                actor,
+                team,
+                now: workspace.environment.now(),
+            })
+        })
+    }
+
+    /// As [`change_for`](Self::change_for), for work that usually stays among one project's items, and so need not hold up
+    /// other projects' writers. Where it goes further it is run again, so it must change nothing but the store.
+    pub(crate) fn change_in<T>(
+        &mut self,
+        project: &ProjectKey,
+        team: Option<&ChosenTeam>,
+        work: impl Fn(&Editor) -> Result<T>,
+    ) -> Result<T> {
+        if team.is_some_and(|team| team.projects.iter().any(|other| other != project)) {
+            return self.change_for(team, work);
+        }
+        let workspace = &*self.workspace;
+        let actor = &self.caller.actor;
+        self.store.write_in(project, |tx| {
             work(&Editor {
                 tx,
                 workspace,

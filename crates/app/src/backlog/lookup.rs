@@ -1,7 +1,7 @@
 //! Where the rules of readiness find other items: in the store or, to judge a whole backlog, in memory.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 use scrumline_core::blocker::BlockerRules;
@@ -79,7 +79,8 @@ impl<'a> Remembering<'a> {
 
     fn read<'k>(&self, keys: impl IntoIterator<Item = &'k Key>) -> Result<()> {
         let mut known = self.known.borrow_mut();
-        let new: HashSet<&Key> = keys
+        // In order, so that the same keys make the same query.
+        let new: BTreeSet<&Key> = keys
             .into_iter()
             .filter(|key| !known.contains_key(key))
             .collect();

@@ -2,11 +2,13 @@
 
 use scrumline_api::backlog::{FindWorkToPickUp, ReadyWork, ShortRow};
 use scrumline_core::{Item, Origin, Result, text};
+use scrumline_store::Reader;
 use scrumline_store::work::Work;
 
 use super::ready::{self, Among};
 use super::replies;
 use super::turns::{self, Holdings, MOST_NAMED};
+use crate::Workspace;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<FindWorkToPickUp>()];
@@ -36,7 +38,7 @@ impl Handler for FindWorkToPickUp {
             parent: self.parent.as_ref(),
             team: team.as_ref(),
         };
-        let mut work = session.read(|tx, workspace| {
+        let look = |tx: &Reader, workspace: &Workspace| {
             let settings = &workspace.settings;
             let free = ready::find(
                 tx,
@@ -77,7 +79,8 @@ impl Handler for FindWorkToPickUp {
                 items: free.iter().map(ShortRow::from).collect(),
                 mirrored,
             })
-        })?;
+        };
+        let mut work = session.read(|tx, workspace| tx.in_rounds(|| look(tx, workspace)))?;
         if !self.full {
             shorten(&mut work);
             while self.limit.is_none() && work.items.len() > 1 && bytes(&work) > MOST_BYTES {

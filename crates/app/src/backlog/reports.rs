@@ -20,17 +20,26 @@ impl Handler for ReportTask {
     fn run(self, session: &mut Admitted) -> Result<Reported> {
         let key = self.key.clone();
         let report = self.into_report();
-        let mut created = Vec::new();
-        let item = session.change_item(&key, |editor, draft| {
-            editor.report(draft, report).map(|keys| created = keys)
-        })?;
-        Ok(Reported { item, created })
+        let team = session.named_team()?;
+        session.change_in(&key.project(), team.as_ref(), |editor| {
+            let mut created = Vec::new();
+            let history = editor.update(&key, |draft| {
+                editor
+                    .report(draft, report.clone())
+                    .map(|keys| created = keys)
+            })?;
+            Ok(Reported {
+                item: editor.view(&history)?,
+                created,
+            })
+        })
     }
 }
 
 impl Handler for LogReview {
     fn run(self, session: &mut Admitted) -> Result<Reviewed> {
-        session.change(|editor| {
+        let team = session.named_team()?;
+        session.change_in(&self.key.project(), team.as_ref(), |editor| {
             let history = editor.update(&self.key, |draft| {
                 editor.check_unchanged_by_others(draft, self.revision)?;
                 editor.review(draft, self.verdict, &self.note)

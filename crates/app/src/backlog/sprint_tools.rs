@@ -78,6 +78,7 @@ impl Handler for AddToSprint {
             let sprint =
                 editor.open_sprint(&project.key, self.sprint.as_deref(), &[Active, Future])?;
             let homes = editor.homes_of_stored(&project.key, &sprint)?;
+            editor.expect_updates(&self.keys)?;
             for key in &self.keys {
                 if !homes.iter().any(|home| key.is_in(home)) {
                     return Err(Error::invalid(

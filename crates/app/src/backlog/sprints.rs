@@ -292,16 +292,13 @@ impl Editor<'_> {
             },
         )?;
         let next_homes = next.map_or(Ok(Vec::new()), |next| self.homes_of_stored(project, next))?;
-        let carry = |item: Item| {
-            let next = next.filter(|_| next_homes.contains(&item.key.project()));
-            editor
-                .update(&item.key, |draft| self.join(&mut draft.item, next))
-                .map(|_| item.key)
-        };
-        Ok((
-            sprint,
-            unfinished.into_iter().map(carry).collect::<Result<_>>()?,
-        ))
+        let unfinished = Vec::from_iter(unfinished.into_iter().map(|item| item.key));
+        editor.expect_updates(&unfinished)?;
+        for key in &unfinished {
+            let next = next.filter(|_| next_homes.contains(&key.project()));
+            editor.update(key, |draft| self.join(&mut draft.item, next))?;
+        }
+        Ok((sprint, unfinished))
     }
 }
 

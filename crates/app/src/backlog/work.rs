@@ -1,7 +1,7 @@
 //! The tools that take an item, move it on and give it back.
 
 use scrumline_api::backlog::{HandBack, ItemView, PickUp, PickedUp, UpdateProgress};
-use scrumline_core::{Category, Change, Code, Error, Item, Key, Project, Result, text};
+use scrumline_core::{Category, Change, Code, Error, Item, Key, Origin, Project, Result, text};
 use scrumline_store::work::Work;
 
 use super::claims::Taking;
@@ -25,7 +25,8 @@ impl Handler for PickUp {
             Taking::IfFree
         };
         if let Some(key) = &self.key {
-            let item = session.change_item(key, |editor, draft| editor.pick_up(draft, taking))?;
+            let item = session
+                .change_item_in_project(key, |editor, draft| editor.pick_up(draft, taking))?;
             return Ok(PickedUp {
                 item,
                 resumed: false,
@@ -38,21 +39,21 @@ impl Handler for PickUp {
             parent: self.parent.as_ref(),
             team: team.as_ref(),
         };
+        // A team may work in a mirror too, where nothing can be picked up.
+        let is_ours = |project: &Project| project.origin != Origin::Mirror;
+        if projects.iter().any(is_ours) {
+            projects.retain(is_ours);
+        }
         // Finding and taking share a transaction, so two callers never get the same item.
-        session.change_for(team.as_ref(), |editor| {
-            // A team may work in a mirror too, where nothing can be picked up.
-            if projects.iter().any(|project| editor.own(project).is_ok()) {
-                projects.retain(|project| editor.own(project).is_ok());
-            }
+        session.change_in(&projects[0].key, team.as_ref(), |editor| {
             editor.own(&projects[0])?;
-            let own = own_next(editor, &projects, among)?;
-            let resumed = own
-                .as_ref()
-                .is_some_and(|item| item.category() == Category::InProgress);
-            let key = match own {
-                Some(item) => item.key,
-                None => free_next(editor, &projects, among)?,
-            };
+            let (key, resumed) =
+                editor
+                    .tx
+                    .in_rounds(|| match own_next(editor, &projects, among)? {
+                        Some(own) => Ok((own.key.clone(), own.category() == Category::InProgress)),
+                        None => Ok((free_next(editor, &projects, among)?, false)),
+                    })?;
             let history = editor.update(&key, |draft| editor.pick_up(draft, taking))?;
             Ok(PickedUp {
                 item: editor.view(&history)?,
@@ -117,7 +118,7 @@ impl Handler for UpdateProgress {
             );
         }
         let url = self.link.as_deref().map(input::web_address).transpose()?;
-        session.change_item(&self.key, |editor, draft| {
+        session.change_item_in_project(&self.key, |editor, draft| {
             editor.check_claim(draft)?;
             editor.check_revision(draft, self.revision)?;
             if let Some(state) = &self.state {
@@ -125,8 +126,9 @@ impl Handler for UpdateProgress {
                 editor.move_and_take(draft, state)?;
             }
             draft.item.points = self.points.or(draft.item.points);
-            if let Some(url) =
-                url.filter(|url| draft.stored().references().all(|known| known != url))
+            if let Some(url) = url
+                .clone()
+                .filter(|url| draft.stored().references().all(|known| known != url))
             {
                 draft.note(Change::Referenced { url });
             }
@@ -137,7 +139,7 @@ impl Handler for UpdateProgress {
 
 impl Handler for HandBack {
     fn run(self, session: &mut Admitted) -> Result<ItemView> {
-        session.change_item(&self.key, |editor, draft| {
+        session.change_item_in_project(&self.key, |editor, draft| {
             editor.hand_back(draft)?;
             draft.remark(self.note.as_deref())
         })

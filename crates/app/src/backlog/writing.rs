@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use scrumline_api::backlog::{CreateItem, ItemPatch, ItemView, OrNone, Place, UpdateItem, Updated};
 use scrumline_core::workflow::USUAL_TYPE;
-use scrumline_core::{Code, Error, Key, Relation, Result};
+use scrumline_core::{Code, Error, History, Item, Key, Project, Relation, Result};
+use scrumline_store::full_items;
 
+use super::editor::Editor;
 use super::find::history;
 use super::{input, patch};
 use crate::gate::{Admitted, Entry, Handler};
@@ -14,37 +16,27 @@ pub(super) const TOOLS: &[Entry] = &[Entry::of::<CreateItem>(), Entry::of::<Upda
 
 impl Handler for CreateItem {
     fn run(self, session: &mut Admitted) -> Result<ItemView> {
-        let fields = self.fields;
-        let parent = fields.parent.clone().and_then(|parent| parent.0);
-        let project = session.project_of(parent.as_ref())?;
-        session.change(|editor| {
-            let item_type = self.item_type.as_deref().unwrap_or(USUAL_TYPE);
-            let mut item = editor.new_item(&project, item_type, &self.title)?;
-            patch::set_plain_fields(&mut item, &fields)?;
-            item.labels = input::labels(self.labels)?;
-            if let Some(OrNone(Some(name))) = &fields.assignee {
-                item.assignee = Some(editor.assignee_named(name)?);
-            }
-            editor.set_parent(&mut item, parent.as_ref())?;
-            if let Some(OrNone(Some(name))) = &fields.sprint {
-                let sprint = editor.open_sprint(&project.key, Some(name), &[])?;
-                item.sprints = vec![sprint.id];
-                editor.give_to_team_of(&sprint, &mut item)?;
-            }
-            editor.give_to_named_team(&mut item)?;
-            for blocker in &self.blocked_by {
-                editor.link(&mut item, Relation::BlockedBy, blocker)?;
-            }
-            let description = fields.description.unwrap_or_default();
-            editor.tell_mentioned(&item.key, None, "", &description)?;
-            let mut created = editor.create(item, &description, None)?;
-            // These have rules of their own, which look at a stored item.
-            let rest = ItemPatch {
-                state: self.state.filter(|name| !name.trim().is_empty()),
-                flagged: self.flagged.then_some(true),
-                defer_until: self.defer_until.filter(|until| until.0.is_some()),
-                ..ItemPatch::default()
-            };
+        let parent = self
+            .fields
+            .parent
+            .as_ref()
+            .and_then(|parent| parent.0.as_ref());
+        let project = session.project_of(parent)?;
+        let team = session.named_team()?;
+        let description = self.fields.description.as_deref().unwrap_or_default();
+        // These have rules of their own, which look at a stored item.
+        let rest = ItemPatch {
+            state: self.state.clone().filter(|name| !name.trim().is_empty()),
+            flagged: self.flagged.then_some(true),
+            defer_until: self.defer_until.clone().filter(|until| until.0.is_some()),
+            ..ItemPatch::default()
+        };
+        session.change_in(&project.key, team.as_ref(), |editor| {
+            let item = editor
+                .tx
+                .in_rounds(|| new_item(editor, &project, parent, &self))?;
+            editor.tell_mentioned(&item.key, None, "", description)?;
+            let mut created = editor.create(item, description, None)?;
             if rest.state.is_some() || rest.flagged.is_some() || rest.defer_until.is_some() {
                 created = editor.update(&created.item.key, |draft| editor.apply(draft, &rest))?;
             }
@@ -53,11 +45,51 @@ impl Handler for CreateItem {
     }
 }
 
+/// Not yet stored.
+fn new_item(
+    editor: &Editor,
+    project: &Project,
+    parent: Option<&Key>,
+    wanted: &CreateItem,
+) -> Result<Item> {
+    let fields = &wanted.fields;
+    let item_type = wanted.item_type.as_deref().unwrap_or(USUAL_TYPE);
+    let mut item = editor.new_item(project, item_type, &wanted.title)?;
+    patch::set_plain_fields(&mut item, fields)?;
+    item.labels = input::labels(wanted.labels.clone())?;
+    if let Some(OrNone(Some(name))) = &fields.assignee {
+        item.assignee = Some(editor.assignee_named(name)?);
+    }
+    editor.set_parent(&mut item, parent)?;
+    if let Some(OrNone(Some(name))) = &fields.sprint {
+        let sprint = editor.open_sprint(&project.key, Some(name), &[])?;
+        item.sprints = vec![sprint.id];
+        editor.give_to_team_of(&sprint, &mut item)?;
+    }
+    editor.give_to_named_team(&mut item)?;
+    for blocker in &wanted.blocked_by {
+        editor.link(&mut item, Relation::BlockedBy, blocker)?;
+    }
+    // Storing it checks that its key is free, and showing it needs its project and sprints.
+    editor
+        .tx
+        .read_ahead(|| full_items::get(editor.tx, &item.key));
+    editor.tx.read_ahead(|| {
+        editor.view(&History {
+            item: item.clone(),
+            events: Vec::new(),
+        })
+    });
+    Ok(item)
+}
+
 impl Handler for UpdateItem {
     fn run(self, session: &mut Admitted) -> Result<Updated> {
         let keys = keys(&self)?;
-        let mut patch = self.patch;
-        session.change(|editor| {
+        let team = session.named_team()?;
+        session.change_in(&keys[0].project(), team.as_ref(), |editor| {
+            let mut patch = self.patch.clone();
+            editor.expect_updates(&keys)?;
             for key in &keys {
                 editor.update(key, |draft| {
                     editor.check_holder(draft)?;

@@ -107,7 +107,7 @@ impl Request {
     fn keep(&self, session: &mut Session, answer: Option<&RawValue>) -> Result<()> {
         let sealed = answer.map(|answer| self.seal.close(answer)).transpose()?;
         let now = session.now();
-        session.store.write(|tx| {
+        session.store.write_receipt(|tx| {
             receipts::remove_before(tx, now - Seal::KEPT_FOR)?;
             receipts::add(tx, &self.seal.name, sealed.as_deref(), now)
         })
@@ -123,7 +123,7 @@ impl Request {
         };
         match session
             .store
-            .read(|tx| receipts::get(tx, &self.seal.name))?
+            .glance(|tx| receipts::get(tx, &self.seal.name))?
         {
             None => Ok(None),
             Some(Receipt::Pending) => Err(unknown()),

@@ -16,7 +16,7 @@ const MOST_LISTED: usize = 20;
 impl Session {
     /// Every team that there is, whatever the caller named.
     pub fn all_teams(&mut self) -> Result<Vec<Team>> {
-        self.read(roster::all)
+        self.store.glance(|tx| roster::all(tx, &self.workspace))
     }
 
     /// The team that the caller named, or those of the project that it named.
@@ -110,7 +110,7 @@ impl Session {
 
     /// The runner's teams that have no entry in the settings. They are not among [`all_teams`](Self::all_teams).
     pub fn runners_teams(&mut self) -> Result<Vec<Team>> {
-        self.read(roster::runners)
+        self.store.glance(|tx| roster::runners(tx, &self.workspace))
     }
 
     /// For the backlog's tools, which cover a whole project unless the caller named a team.
@@ -132,7 +132,7 @@ impl Session {
         let mut found = vec![self.project()?];
         if let Some(team) = team.filter(|team| team.project.key == found[0].key) {
             for key in team.projects.iter().filter(|key| **key != team.project.key) {
-                found.extend(self.store.read(|tx| projects::get(tx, key))?);
+                found.extend(self.store.glance(|tx| projects::get(tx, key))?);
             }
         }
         Ok(found)

@@ -19,7 +19,7 @@ use super::queue::{FairQueue, Party};
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum WorkQueue {
     Read,
-    /// The store has one writer at a time anyway.
+    /// One at a time on SQLite, which has one writer at a time anyway.
     Write,
     /// Reads much of a project into memory, so one at a time for each team.
     Analysis,
@@ -51,6 +51,8 @@ const ONE_EACH: Threads = Threads {
 /// In the order of [`WorkQueue`].
 const THREADS: [Threads; QUEUES] = [shared(3), shared(1), ONE_EACH, ONE_EACH, shared(4)];
 const QUEUES: usize = 5;
+/// There, writers in different projects need not wait for each other.
+const WRITERS_ON_POSTGRES: Threads = shared(4);
 
 type Job = Box<dyn FnOnce(Result<&mut Session>) + Send>;
 
@@ -77,9 +79,13 @@ impl Pool {
             }
             queue
         };
+        let mut threads = THREADS;
+        if workspace.uses_postgres() {
+            threads[WorkQueue::Write as usize] = WRITERS_ON_POSTGRES;
+        }
         Self {
             questions: Rate::of_questions(),
-            work_queues: THREADS.map(work_queue),
+            work_queues: threads.map(work_queue),
             project,
         }
     }

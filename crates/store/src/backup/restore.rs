@@ -149,6 +149,7 @@ fn load_table(
         let is_row = lines.line.trim_ascii_start().starts_with(b"[");
         if !is_row || bytes > BYTES_AT_ONCE {
             tx.insert(&into, rows.drain(..))
+                .and_then(|()| tx.settle())
                 .map_err(|error| match error.code {
                     Code::StoreFailed => {
                         lines.damaged(format!("a row above it was refused ({})", error.message))

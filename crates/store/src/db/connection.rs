@@ -1,13 +1,15 @@
 //! One connection to either database, and the statements that it can run.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::fs::File;
 use std::io;
 use std::ops::Deref;
 use std::path::Path;
 
-use scrumline_core::{Result, Sight};
+use scrumline_core::{Key, ProjectKey, Result, Sight};
 
+use super::at_hand::AtHand;
+use super::fence::{Fence, written_table};
 use super::files::FileId;
 use super::postgres::{Address, Postgres};
 use super::shadows::Shadows;
@@ -18,9 +20,10 @@ use super::value::{Param, Row};
 pub struct Reader {
     backend: Backend,
     shadows: RefCell<Shadows>,
+    fence: RefCell<Option<Fence>>,
 }
 
-/// A transaction that is the store's only writer while it lasts.
+/// A transaction that is the only writer of the store, or of one project, while it lasts.
 pub struct Writer(Reader);
 
 enum Backend {
@@ -56,6 +59,48 @@ impl Reader {
         let outcome = work();
         self.replace_shadows(shadows);
         outcome
+    }
+
+    /// Gives what `work` gives, in fewer round trips to PostgreSQL. `work` must only read, and may run several times.
+    ///
+    /// A query that has not been answered yet gives no rows. All of those are then sent together, and the work starts
+    /// again, until a run has every answer that it asks for. Only that run's outcome counts.
+    pub fn in_rounds<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {
+        match &self.backend {
+            Backend::Sqlite(_) => work(),
+            Backend::Postgres(db) => db.in_rounds(&work),
+        }
+    }
+
+    /// Within [`in_rounds`](Self::in_rounds), has some queries answered that will be needed afterwards.
+    pub fn read_ahead<T>(&self, queries: impl FnOnce() -> Result<T>) {
+        if self.is_gathering() {
+            // Whoever needs the answers will meet any error too.
+            let _ = queries();
+        }
+    }
+
+    /// `None` on SQLite, where asking is as quick as remembering.
+    pub(crate) fn at_hand(&self) -> Option<RefMut<'_, AtHand>> {
+        self.postgres().map(|db| db.at_hand.borrow_mut())
+    }
+
+    /// Whether a query that gave no rows may just not have been sent yet.
+    pub(crate) fn is_gathering(&self) -> bool {
+        self.postgres().is_some_and(Postgres::is_gathering)
+    }
+
+    /// Call it for every item that is read or written. It fails for one beyond the turn that a writer has.
+    pub(crate) fn reach(&self, key: &Key) -> Result<()> {
+        let mut fence = self.fence.borrow_mut();
+        fence.as_mut().map_or(Ok(()), |fence| fence.admit_item(key))
+    }
+
+    pub(super) fn postgres(&self) -> Option<&Postgres> {
+        match &self.backend {
+            Backend::Sqlite(_) => None,
+            Backend::Postgres(db) => Some(db),
+        }
     }
 
     pub(crate) fn replace_shadows(&self, shadows: Shadows) -> Shadows {
@@ -120,7 +165,7 @@ impl Reader {
     pub(crate) fn is_connected(&self) -> bool {
         match &self.backend {
             Backend::Sqlite(db) => db.require_in_place().is_ok(),
-            Backend::Postgres(db) => db.run_script("").is_ok(),
+            Backend::Postgres(db) => db.is_connected(),
         }
     }
 
@@ -153,8 +198,12 @@ impl Reader {
         either!(self, db => db.begin_read())
     }
 
-    pub(super) fn begin_write(&self) -> Result<()> {
-        either!(self, db => db.begin_write())
+    /// On SQLite every turn is the whole store's.
+    pub(super) fn begin_write(&self, project: Option<&ProjectKey>) -> Result<()> {
+        match &self.backend {
+            Backend::Sqlite(db) => db.begin_write(),
+            Backend::Postgres(db) => db.begin_write(project),
+        }
     }
 
     pub(super) fn commit(&self) -> Result<()> {
@@ -164,8 +213,28 @@ impl Reader {
         }
     }
 
-    pub(super) fn run_statements(&self, sql: &str) -> Result<()> {
-        either!(self, db => db.run_script(sql))
+    pub(super) fn roll_back(&self) -> Result<()> {
+        match &self.backend {
+            Backend::Sqlite(db) => db.run_script("ROLLBACK"),
+            Backend::Postgres(db) => db.roll_back(),
+        }
+    }
+
+    /// For a statement that makes or releases a savepoint.
+    pub(super) fn mark_savepoint(&self, sql: &str) -> Result<()> {
+        match &self.backend {
+            Backend::Sqlite(db) => db.run_script(sql)?,
+            Backend::Postgres(db) => db.mark_savepoint(sql),
+        }
+        Ok(())
+    }
+
+    pub(super) fn return_to_savepoint(&self, sql: &str) -> Result<()> {
+        match &self.backend {
+            Backend::Sqlite(db) => db.run_script(sql)?,
+            Backend::Postgres(db) => db.return_to_savepoint(sql),
+        }
+        Ok(())
     }
 
     pub(crate) fn dialect(&self) -> Dialect {
@@ -195,12 +264,25 @@ impl Writer {
         Self(Reader {
             backend,
             shadows: RefCell::default(),
+            fence: RefCell::default(),
         })
     }
 
-    /// Returns the number of rows changed.
-    pub(crate) fn execute(&self, sql: &str, params: &[Param]) -> Result<u64> {
-        either!(self.0, db => db.execute(sql, params))
+    /// On PostgreSQL a failure may show only at a later statement, or at the commit. Nothing is then kept.
+    pub(crate) fn execute(&self, sql: &str, params: &[Param]) -> Result<()> {
+        match &self.0.backend {
+            Backend::Sqlite(db) => db.execute(sql, params),
+            Backend::Postgres(db) => {
+                let table = written_table(sql);
+                self.admit_write(table)?;
+                db.execute(table, sql, params)
+            }
+        }
+    }
+
+    /// Fails if any statement so far has.
+    pub(crate) fn settle(&self) -> Result<()> {
+        self.postgres().map_or(Ok(()), Postgres::settle)
     }
 
     /// Adds rows to `table (columns)` by the database's quickest means.
@@ -213,17 +295,49 @@ impl Writer {
         let Some(width) = rows.peek().map(|row| row.as_ref().len()) else {
             return Ok(());
         };
-        either!(self.0, db => db.insert(into, width, rows))
+        match &self.0.backend {
+            Backend::Sqlite(db) => db.insert(into, width, rows),
+            Backend::Postgres(db) => {
+                let table = into.split(' ').next().unwrap_or(into);
+                self.admit_write(Some(table))?;
+                db.insert(table, into, width, rows)
+            }
+        }
     }
 
-    /// The next free `id` of a table. With one writer at a time, no sequence is needed.
+    /// The next free `id` of a table. Writers add rows one at a time, so no sequence is needed.
     pub(crate) fn next_id(&self, table: &str) -> Result<i64> {
+        if let Some(db) = self.postgres() {
+            return db.next_id(table);
+        }
         let last = self.seeing_all(|| self.number(&format!("SELECT MAX(id) FROM {table}"), &[]))?;
         Ok(last + 1)
     }
 
     pub(crate) fn run_script(&self, sql: &str) -> Result<()> {
-        self.run_statements(sql)
+        self.admit_write(None)?;
+        either!(self.0, db => db.run_script(sql))
+    }
+
+    /// Runs `work` within one project. If it tries to go beyond, it fails and `is_crossed` is set.
+    pub(super) fn fenced<T>(
+        &self,
+        project: &ProjectKey,
+        is_crossed: &mut bool,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.0.fence.replace(Some(Fence::around(project)));
+        let outcome = work();
+        let fence = self.0.fence.take().expect("fences are not nested");
+        *is_crossed = fence.is_crossed;
+        fence.verdict().and(outcome)
+    }
+
+    fn admit_write(&self, table: Option<&str>) -> Result<()> {
+        let mut fence = self.0.fence.borrow_mut();
+        fence
+            .as_mut()
+            .map_or(Ok(()), |fence| fence.admit_write(table))
     }
 }
 

@@ -1,109 +1,158 @@
-//! Statements and transactions on PostgreSQL.
+//! Statements and transactions on PostgreSQL, in as few round trips as can be.
 //!
 //! Behind a pooler, each transaction may run in another session. So a transaction sets up all that it needs, and
 //! leaves nothing behind.
 
 mod address;
+mod answers;
 mod connect;
 mod encryption;
 mod failure;
 mod files;
+mod line;
+mod locks;
+mod pipeline;
 mod schema;
 mod servers;
+mod statement;
 mod syntax;
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::pin::pin;
+use std::sync::Arc;
 
-use postgres::binary_copy::BinaryCopyInWriter;
-use postgres::types::{ToSql, Type};
-use postgres::{Client, Statement};
-use scrumline_core::Result;
+use scrumline_core::{ProjectKey, Result, text};
+use tokio_postgres::binary_copy::BinaryCopyInWriter;
 
 pub use self::address::Address;
-use self::failure::explain;
+use self::answers::Answers;
+use self::locks::Held;
+use self::pipeline::Pipeline;
 use self::schema::Survey;
-use super::value::{Column, Columns, Param, Row, damaged, placeholders};
+use self::statement::{Rows, Statement, types, values};
+use super::at_hand::AtHand;
+use super::value::{Param, Row, placeholders};
 
-/// Some statements are built around a list of ids, so the cache needs a bound.
-const MOST_STATEMENTS: usize = 256;
-/// Preparing costs a round trip, which most of a short command's statements would never repay.
-const RUNS_BEFORE_PREPARING: u8 = 3;
-/// For fewer rows, plain inserts take fewer round trips than COPY.
-const FEWEST_ROWS_TO_COPY: usize = 4;
+/// Plain inserts need no round trip of their own, and COPY needs several.
+const FEWEST_ROWS_TO_COPY: usize = 64;
 const FEWEST_ROWS_TO_ANALYSE: u64 = 2048;
+/// Work that is still asking new questions after this many rounds asks the rest one at a time.
+const MOST_ROUNDS: usize = 8;
+/// A write that needs a new id in one table often needs one in these next.
+const OFTEN_ADDED_TO: [&str; 3] = ["items", "events", "comments"];
 
 pub(super) struct Postgres {
-    client: RefCell<Client>,
+    pipeline: RefCell<Pipeline>,
+    answers: RefCell<Answers>,
+    pub at_hand: RefCell<AtHand>,
     /// Quoted for SQL.
     pub schema: String,
     has_schema: Cell<bool>,
-    /// Whether the server's session is ours alone, and so may keep prepared statements.
-    is_direct: bool,
-    is_writing: Cell<bool>,
-    statements: RefCell<HashMap<String, Seen>>,
+    held: Cell<Held>,
     /// How many rows this connection has copied into each table.
     copied: RefCell<HashMap<String, u64>>,
-}
-
-enum Seen {
-    Times(u8),
-    Prepared(Statement),
 }
 
 impl Postgres {
     /// Creates nothing.
     pub(super) fn connect(address: &Address) -> Result<Self> {
         let parameters = address.parameters()?;
-        let mut client = connect::connect(&parameters)?;
-        let survey = Survey::take(&mut client, &parameters)?;
+        let line = connect::connect(&parameters)?;
+        let survey = Survey::take(&line, &parameters)?;
         let schema = survey.schema()?;
+        let is_direct = survey.started_as == servers::application_name(&parameters);
         Ok(Self {
-            client: RefCell::new(client),
+            pipeline: RefCell::new(Pipeline::new(line, is_direct)),
+            answers: RefCell::default(),
+            at_hand: RefCell::default(),
             schema: schema::quoted(&schema.name),
             has_schema: Cell::new(schema.exists),
-            is_direct: survey.started_as == servers::application_name(&parameters),
-            is_writing: Cell::new(false),
-            statements: RefCell::default(),
+            held: Cell::new(Held::Nothing),
             copied: RefCell::default(),
         })
     }
 
-    pub(super) fn begin_read(&self) -> Result<()> {
-        self.is_writing.set(false);
-        self.run_script(&self.begin("REPEATABLE READ READ ONLY"))
+    pub(super) fn is_connected(&self) -> bool {
+        self.pipeline.borrow_mut().is_connected()
     }
 
-    /// One writer at a time for each schema, as on SQLite.
-    pub(super) fn begin_write(&self) -> Result<()> {
-        self.is_writing.set(true);
-        let begin = format!(
-            "{}; SET LOCAL lock_timeout = '60s'",
-            self.begin("READ COMMITTED")
+    /// It goes to the server with the first query.
+    pub(super) fn begin_read(&self) -> Result<()> {
+        self.begin("REPEATABLE READ READ ONLY", Held::Nothing, "");
+        Ok(())
+    }
+
+    /// Waits for the turn of one project or, with none, of the whole store.
+    pub(super) fn begin_write(&self, project: Option<&ProjectKey>) -> Result<()> {
+        let (held, locks) = match project {
+            _ if !self.has_schema.get() => {
+                let create = locks::new_schema(&self.schema);
+                (Held::Store, format!("{create}; {}", locks::whole_store()))
+            }
+            Some(project) => (Held::Project, locks::one_project(project)),
+            None => (Held::Store, locks::whole_store()),
+        };
+        self.begin(
+            "READ COMMITTED",
+            held,
+            &format!("SET LOCAL lock_timeout = '60s'; {locks}"),
         );
-        let lock =
-            "SELECT pg_advisory_xact_lock(hashtext('scrumline'), hashtext(current_schema()))";
-        if self.has_schema.get() {
-            return self.run_script(&format!("{begin}; {lock}"));
+        // The writer reads the clock next. Nor may any write be sent before the transaction is known to have begun.
+        self.settle()
+    }
+
+    /// For a transaction that began with one project's turn. If two do this at once, the server fails one of them.
+    pub(super) fn widen_turn(&self) -> Result<()> {
+        if self.held.replace(Held::Store) == Held::Store {
+            return Ok(());
         }
-        // Reading the catalogue brings news of a schema that another process made while we waited.
-        self.run_script(&format!(
-            "{begin}; SELECT pg_advisory_xact_lock(hashtext('scrumline'), 0); SELECT FROM pg_namespace LIMIT 1;
-             CREATE SCHEMA IF NOT EXISTS {}; {lock}",
-            self.schema
-        ))
+        self.forget_all();
+        self.pipeline.borrow_mut().add_script(locks::whole_store());
+        self.settle()
     }
 
     /// A transaction that changed anything also rewrites the version's row, for watchers to see.
     pub(super) fn commit(&self) -> Result<()> {
-        if !self.is_writing.get() {
-            return self.run_script("COMMIT");
+        self.forget_all();
+        let mut pipeline = self.pipeline.borrow_mut();
+        if self.held.get() == Held::Nothing {
+            return pipeline.end_reading();
         }
-        self.run_script(
-            "UPDATE schema_version SET version = version WHERE txid_current_if_assigned() IS NOT NULL; COMMIT",
-        )?;
+        pipeline.add_script("UPDATE schema_version SET version = version WHERE txid_current_if_assigned() IS NOT NULL; COMMIT");
+        pipeline.send()?;
         self.has_schema.set(true);
         Ok(())
+    }
+
+    pub(super) fn roll_back(&self) -> Result<()> {
+        self.forget_all();
+        let mut pipeline = self.pipeline.borrow_mut();
+        if self.held.get() == Held::Nothing {
+            return pipeline.end_reading();
+        }
+        pipeline.start_afresh();
+        pipeline.add_script("ROLLBACK");
+        pipeline.send().map(drop)
+    }
+
+    /// For a statement that makes or releases a savepoint.
+    pub(super) fn mark_savepoint(&self, sql: &str) {
+        self.pipeline.borrow_mut().add_script(sql);
+    }
+
+    /// This also gives up a lock that was taken since the savepoint.
+    pub(super) fn return_to_savepoint(&self, sql: &str) {
+        self.forget_all();
+        if self.held.get() == Held::ProjectAndWriting {
+            self.held.set(Held::Project);
+        }
+        self.pipeline.borrow_mut().add_script(sql);
+    }
+
+    /// Sends what is waiting, so that any failure shows now.
+    pub(super) fn settle(&self) -> Result<()> {
+        self.pipeline.borrow_mut().send().map(drop)
     }
 
     /// A number that changes with each commit that wrote something. `LISTEN` would not pass a pooler.
@@ -112,16 +161,15 @@ impl Postgres {
             "SELECT xmin::text::bigint FROM {}.schema_version",
             self.schema
         );
-        let row = self.client.borrow_mut().query_typed_one(&sql, &[]);
-        row.and_then(|row| row.try_get(0)).map_err(explain)
+        let mut pipeline = self.pipeline.borrow_mut();
+        pipeline.start_afresh();
+        pipeline.converse(async |client| client.query_typed_one(&sql, &[]).await?.try_get(0))
     }
 
-    /// Every transaction ends with a script, so this is where a pooled session's statements are closed.
     pub(super) fn run_script(&self, sql: &str) -> Result<()> {
-        if !self.is_direct {
-            self.statements.borrow_mut().clear();
-        }
-        self.client.borrow_mut().batch_execute(sql).map_err(explain)
+        self.before_writing(None);
+        self.pipeline.borrow_mut().add_script(sql);
+        self.settle()
     }
 
     pub(super) fn each(
@@ -130,28 +178,31 @@ impl Postgres {
         params: &[Param],
         visit: &mut dyn FnMut(&mut Row) -> Result<()>,
     ) -> Result<()> {
-        let rows = match self.prepared(sql, params)? {
-            Some(statement) => self.client.borrow_mut().query(&statement, &values(params)),
-            None => self.client.borrow_mut().query_typed(sql, &typed(params)),
+        let query = Statement::new(sql, params);
+        let known = self.answers.borrow_mut().find(&query);
+        let rows = match known {
+            Some(rows) => rows,
+            None if self.held.get() == Held::Nothing => Arc::new(self.ask(query)?),
+            None => {
+                let rows = Arc::new(self.ask(query.clone())?);
+                self.answers.borrow_mut().keep_if_small(query, &rows);
+                rows
+            }
         };
-        rows.map_err(explain)?
-            .into_iter()
-            .try_for_each(|row| visit(&mut Row::new(&row)))
+        rows.iter().try_for_each(|row| visit(&mut Row::new(row)))
     }
 
-    pub(super) fn execute(&self, sql: &str, params: &[Param]) -> Result<u64> {
-        let changed = match self.prepared(sql, params)? {
-            Some(statement) => self
-                .client
-                .borrow_mut()
-                .execute(&statement, &values(params)),
-            None => self.client.borrow_mut().execute_typed(sql, &typed(params)),
-        };
-        changed.map_err(explain)
+    /// It goes to the server with the next query, or with the commit. `table` is the one that it writes, if that is known.
+    pub(super) fn execute(&self, table: Option<&str>, sql: &str, params: &[Param]) -> Result<()> {
+        self.before_writing(table);
+        let mut pipeline = self.pipeline.borrow_mut();
+        pipeline.add(Statement::new(sql, params));
+        pipeline.send_if_full()
     }
 
     pub(super) fn insert<'a>(
         &self,
+        table: &str,
         into: &str,
         width: usize,
         mut rows: impl Iterator<Item = impl AsRef<[Param<'a>]>>,
@@ -161,102 +212,167 @@ impl Postgres {
             let sql = format!("INSERT INTO {into} VALUES ({})", placeholders(1, width));
             return first
                 .iter()
-                .try_for_each(|row| self.execute(&sql, row.as_ref()).map(drop));
+                .try_for_each(|row| self.execute(Some(table), &sql, row.as_ref()));
         }
-        let mut client = self.client.borrow_mut();
-        let sink = client
-            .copy_in(&format!("COPY {into} FROM STDIN (FORMAT binary)"))
-            .map_err(explain)?;
-        let mut writer = BinaryCopyInWriter::new(sink, &types(first[0].as_ref()));
-        for row in first.into_iter().chain(rows) {
-            writer.write(&values(row.as_ref())).map_err(explain)?;
-        }
-        let added = writer.finish().map_err(explain)?;
+        self.before_writing(Some(table));
+        self.settle()?;
+        let mut pipeline = self.pipeline.borrow_mut();
+        let added = pipeline.converse(async |client| {
+            let sink = client
+                .copy_in(&format!("COPY {into} FROM STDIN (FORMAT binary)"))
+                .await?;
+            let mut writer = pin!(BinaryCopyInWriter::new(sink, &types(first[0].as_ref())));
+            for row in first.into_iter().chain(rows) {
+                writer.as_mut().write(&values(row.as_ref())).await?;
+            }
+            writer.as_mut().finish().await
+        })?;
 
         // Until autovacuum comes round, the planner would take a newly filled table for an empty one and scan it.
-        let table = into.split(' ').next().unwrap_or(into);
         let mut copied = self.copied.borrow_mut();
         let total = copied.entry(table.to_owned()).or_default();
         let has_doubled = (*total + added).ilog2() > (*total).max(FEWEST_ROWS_TO_ANALYSE).ilog2();
         *total += added;
         if has_doubled {
-            client
-                .batch_execute(&format!("ANALYZE {table}"))
-                .map_err(explain)
-        } else {
-            Ok(())
+            pipeline.add_script(format!("ANALYZE {table}"));
         }
+        Ok(())
+    }
+
+    /// Nobody else adds a row from now until this transaction ends.
+    pub(super) fn next_id(&self, table: &str) -> Result<i64> {
+        if let Some(known) = self.at_hand.borrow().next_ids.get(table) {
+            return Ok(*known);
+        }
+        self.take_turn_to_write();
+        let tables = Vec::from_iter([table].into_iter().chain(OFTEN_ADDED_TO));
+        let highest = tables
+            .iter()
+            .map(|table| format!("(SELECT MAX(id) FROM {table})"));
+        let rows = self.ask(Statement::new(
+            &format!("SELECT {}", text::list(highest)),
+            &[],
+        ))?;
+        let mut row = Row::new(&rows[0]);
+        let mut at_hand = self.at_hand.borrow_mut();
+        for table in tables {
+            let last = row.take::<Option<i64>>()?.unwrap_or(0);
+            at_hand.next_ids.insert(table.to_owned(), last + 1);
+        }
+        Ok(at_hand.next_ids[table])
+    }
+
+    pub(super) fn is_gathering(&self) -> bool {
+        self.answers.borrow().questions.is_some()
+    }
+
+    pub(super) fn in_rounds<T>(&self, work: &impl Fn() -> Result<T>) -> Result<T> {
+        if self.is_gathering() {
+            return work();
+        }
+        for _ in 0..MOST_ROUNDS {
+            match self.gather(work) {
+                Round::Answered(outcome) => return outcome,
+                Round::Asks(questions) => self.ask_all(questions, None)?,
+            }
+        }
+        work()
+    }
+
+    /// A whole read transaction in one round trip. `None` if some of the work's queries depend on others' answers.
+    pub(super) fn glance<T>(&self, work: &impl Fn() -> Result<T>) -> Result<Option<T>> {
+        let questions = match self.gather(work) {
+            Round::Answered(outcome) => return outcome.map(Some),
+            Round::Asks(questions) => questions,
+        };
+        self.begin_read()?;
+        if let Err(error) = self.ask_all(questions, Some("COMMIT")) {
+            // The error that led here matters more.
+            let _ = self.roll_back();
+            return Err(error);
+        }
+        let round = self.gather(work);
+        self.forget_all();
+        match round {
+            Round::Answered(outcome) => outcome.map(Some),
+            Round::Asks(_) => Ok(None),
+        }
+    }
+
+    /// Runs `work` on the answers that are known.
+    fn gather<T>(&self, work: &impl Fn() -> Result<T>) -> Round<T> {
+        self.answers.borrow_mut().questions = Some(HashSet::new());
+        let outcome = work();
+        let questions = self.answers.borrow_mut().questions.take();
+        match questions.filter(|questions| !questions.is_empty()) {
+            Some(questions) => Round::Asks(questions),
+            None => Round::Answered(outcome),
+        }
+    }
+
+    fn ask(&self, query: Statement) -> Result<Rows> {
+        let mut pipeline = self.pipeline.borrow_mut();
+        let place = pipeline.add(query);
+        Ok(pipeline.send()?.swap_remove(place))
+    }
+
+    fn ask_all(&self, questions: HashSet<Statement>, then: Option<&str>) -> Result<()> {
+        let mut pipeline = self.pipeline.borrow_mut();
+        let asked = Vec::from_iter(
+            questions
+                .into_iter()
+                .map(|query| (pipeline.add(query.clone()), query)),
+        );
+        if let Some(script) = then {
+            pipeline.add_script(script);
+        }
+        let mut all = pipeline.send()?;
+        let mut answers = self.answers.borrow_mut();
+        for (place, query) in asked {
+            answers.keep(query, std::mem::take(&mut all[place]));
+        }
+        Ok(())
     }
 
     /// Compiling a statement takes PostgreSQL longer than running any of ours.
-    fn begin(&self, isolation: &str) -> String {
-        format!(
-            "BEGIN ISOLATION LEVEL {isolation}; SET LOCAL jit = off; SET LOCAL search_path = {}",
+    fn begin(&self, isolation: &str, held: Held, then: &str) {
+        self.forget_all();
+        self.held.set(held);
+        let mut pipeline = self.pipeline.borrow_mut();
+        pipeline.start_afresh();
+        pipeline.add_script(format!(
+            "BEGIN ISOLATION LEVEL {isolation}; SET LOCAL jit = off; SET LOCAL search_path = {}; {then}",
             self.schema
-        )
+        ));
     }
 
-    /// `None` until the statement has been run often enough.
-    fn prepared(&self, sql: &str, params: &[Param]) -> Result<Option<Statement>> {
-        let mut statements = self.statements.borrow_mut();
-        let Some(seen) = statements.get_mut(sql) else {
-            if statements.len() == MOST_STATEMENTS {
-                statements.clear();
+    fn before_writing(&self, table: Option<&str>) {
+        assert!(!self.is_gathering(), "work that runs in rounds only reads");
+        self.take_turn_to_write();
+        match table {
+            Some(table) => {
+                self.answers.borrow_mut().forget(table);
+                self.at_hand.borrow_mut().forget(table);
             }
-            statements.insert(sql.to_owned(), Seen::Times(1));
-            return Ok(None);
-        };
-        match seen {
-            Seen::Prepared(statement) => Ok(Some(statement.clone())),
-            Seen::Times(times @ ..RUNS_BEFORE_PREPARING) => {
-                *times += 1;
-                Ok(None)
-            }
-            Seen::Times(_) => {
-                let statement = self.client.borrow_mut().prepare_typed(sql, &types(params));
-                let statement = statement.map_err(explain)?;
-                *seen = Seen::Prepared(statement.clone());
-                Ok(Some(statement))
-            }
+            None => self.forget_all(),
         }
     }
-}
 
-fn types(params: &[Param]) -> Vec<Type> {
-    let type_of = |param: &Param| match param {
-        Param::Integer(_) => Type::INT8,
-        Param::Text(_) => Type::TEXT,
-    };
-    params.iter().map(type_of).collect()
-}
-
-fn values<'a>(params: &'a [Param]) -> Vec<&'a (dyn ToSql + Sync)> {
-    let value_of = |param: &'a Param| -> &'a (dyn ToSql + Sync) {
-        match param {
-            Param::Integer(number) => number,
-            Param::Text(text) => text,
+    fn take_turn_to_write(&self) {
+        if self.held.get() == Held::Project {
+            self.held.set(Held::ProjectAndWriting);
+            self.pipeline.borrow_mut().add_script(locks::WRITING);
         }
-    };
-    params.iter().map(value_of).collect()
-}
-
-fn typed<'a>(params: &'a [Param]) -> Vec<(&'a (dyn ToSql + Sync), Type)> {
-    values(params).into_iter().zip(types(params)).collect()
-}
-
-impl Columns for postgres::Row {
-    fn column(&self, index: usize) -> Result<Column<'_>> {
-        let column = match self.columns().get(index).map(postgres::Column::type_) {
-            Some(&Type::INT8) => self
-                .try_get::<_, Option<i64>>(index)
-                .map(|number| number.map(Column::Integer)),
-            Some(&Type::INT4) => self
-                .try_get::<_, Option<i32>>(index)
-                .map(|number| number.map(|n| Column::Integer(n.into()))),
-            _ => self
-                .try_get::<_, Option<&str>>(index)
-                .map(|text| text.map(Column::Text)),
-        };
-        Ok(column.map_err(damaged)?.unwrap_or(Column::Null))
     }
+
+    fn forget_all(&self) {
+        self.answers.take();
+        self.at_hand.take();
+    }
+}
+
+/// What came of running some work on the answers that are known.
+enum Round<T> {
+    Answered(Result<T>),
+    Asks(HashSet<Statement>),
 }

@@ -143,8 +143,9 @@ impl Sqlite {
         Ok(())
     }
 
-    pub(super) fn execute(&self, sql: &str, params: &[Param]) -> Result<u64> {
-        Ok(self.check(self.prepare(sql)?.execute(params_from_iter(params)))? as u64)
+    pub(super) fn execute(&self, sql: &str, params: &[Param]) -> Result<()> {
+        self.check(self.prepare(sql)?.execute(params_from_iter(params)))
+            .map(drop)
     }
 
     pub(super) fn insert<'a>(

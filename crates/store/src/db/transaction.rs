@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use scrumline_core::Result;
+use scrumline_core::{ProjectKey, Result};
 
 use super::connection::{Reader, Writer};
 
@@ -37,19 +37,66 @@ impl Commits {
         open.commit().map(|()| outcome)
     }
 
+    /// As [`read`](Self::read), for work that may run several times.
+    pub fn glance<T>(&self, reader: &Reader, work: impl Fn(&Reader) -> Result<T>) -> Result<T> {
+        let work = || work(reader);
+        if let Some(db) = reader.postgres().filter(|_| !self.is_held())
+            && let Some(found) = db.glance(&work)?
+        {
+            return Ok(found);
+        }
+        self.read(reader, |_| reader.in_rounds(work))
+    }
+
+    /// With the turn of the whole store.
     pub fn write<T>(
         &mut self,
         writer: &Writer,
         work: impl FnOnce(&Writer) -> Result<T>,
     ) -> Result<T> {
+        self.widen_turn(writer)?;
+        self.write_in_turn(writer, None, work)
+    }
+
+    /// With the turn of one project, if the work stays within it. Otherwise the work runs a second time.
+    pub fn write_in<T>(
+        &mut self,
+        writer: &Writer,
+        project: &ProjectKey,
+        mut work: impl FnMut(&Writer) -> Result<T>,
+    ) -> Result<T> {
+        if writer.postgres().is_none() || self.is_held() {
+            return self.write(writer, work);
+        }
+        let mut is_crossed = false;
+        let outcome = self.write_in_turn(writer, Some(project), |tx| {
+            tx.fenced(project, &mut is_crossed, || work(tx))
+        });
+        if !is_crossed {
+            return outcome;
+        }
+        if self.is_held() {
+            drop(self.release(writer));
+            *self = Self::ToBeHeld;
+        }
+        self.write(writer, work)
+    }
+
+    /// A transaction that is being held keeps the turn that it has. A new one takes that of `project`, or of the whole store.
+    pub fn write_in_turn<T>(
+        &mut self,
+        writer: &Writer,
+        project: Option<&ProjectKey>,
+        work: impl FnOnce(&Writer) -> Result<T>,
+    ) -> Result<T> {
         if let Self::ToBeHeld = self {
-            let mut whole = Open::write(writer)?;
+            let mut whole = Open::write(writer, project)?;
             whole.needs_undoing = false;
             *self = Self::Held {
                 turn: whole.turn.take(),
             };
         }
-        let open = self.begin_write(writer)?;
+        let open = self.begin_write(writer, project)?;
         let outcome = work(writer)?;
         open.commit_in_place().map(|()| outcome)
     }
@@ -59,8 +106,14 @@ impl Commits {
         writer: &Writer,
         work: impl FnOnce(&Writer) -> Result<T>,
     ) -> Result<T> {
-        let _undone_afterwards = self.begin_write(writer)?;
-        work(writer)
+        self.widen_turn(writer)?;
+        let _undone_afterwards = self.begin_write(writer, None)?;
+        let outcome = work(writer)?;
+        writer.settle().map(|()| outcome)
+    }
+
+    pub fn is_held(&self) -> bool {
+        matches!(self, Self::Held { .. })
     }
 
     /// Ends the holding, and gives the transaction if one was begun.
@@ -71,16 +124,25 @@ impl Commits {
         }
     }
 
-    fn begin_write<'a>(&self, writer: &'a Writer) -> Result<Open<'a>> {
+    fn begin_write<'a>(
+        &self,
+        writer: &'a Writer,
+        project: Option<&ProjectKey>,
+    ) -> Result<Open<'a>> {
         match self {
             Self::Held { .. } => Open::savepoint(writer),
-            _ => Open::write(writer),
+            _ => Open::write(writer, project),
         }
+    }
+
+    fn widen_turn(&self, writer: &Writer) -> Result<()> {
+        let db = writer.postgres().filter(|_| self.is_held());
+        db.map_or(Ok(()), |db| db.widen_turn())
     }
 }
 
 impl Writer {
-    /// If `work` fails, what it wrote is undone and the transaction can go on.
+    /// If `work` fails, what it wrote is undone. The transaction can go on, unless the database itself failed.
     pub fn attempt<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let open = Open::savepoint(self)?;
         let outcome = work()?;
@@ -112,13 +174,13 @@ impl<'a> Open<'a> {
         reader.begin_read().map(|()| open)
     }
 
-    fn write(writer: &'a Writer) -> Result<Self> {
+    fn write(writer: &'a Writer, project: Option<&ProjectKey>) -> Result<Self> {
         let open = Self::transaction(writer, writer.wait_for_turn()?);
-        writer.begin_write().map(|()| open)
+        writer.begin_write(project).map(|()| open)
     }
 
     fn savepoint(reader: &'a Reader) -> Result<Self> {
-        reader.run_statements("SAVEPOINT part")?;
+        reader.mark_savepoint("SAVEPOINT part")?;
         Ok(Self {
             reader,
             is_savepoint: true,
@@ -129,7 +191,7 @@ impl<'a> Open<'a> {
 
     fn commit(mut self) -> Result<()> {
         if self.is_savepoint {
-            self.reader.run_statements("RELEASE part")?;
+            self.reader.mark_savepoint("RELEASE part")?;
         } else {
             self.reader.commit()?;
         }
@@ -141,13 +203,13 @@ impl<'a> Open<'a> {
 impl Drop for Open<'_> {
     fn drop(&mut self) {
         if self.needs_undoing {
-            let undo = if self.is_savepoint {
-                "ROLLBACK TO part; RELEASE part"
-            } else {
-                "ROLLBACK"
-            };
             // The error that led here matters more, and may have ended the transaction already.
-            let _ = self.reader.run_statements(undo);
+            let _ = if self.is_savepoint {
+                self.reader
+                    .return_to_savepoint("ROLLBACK TO part; RELEASE part")
+            } else {
+                self.reader.roll_back()
+            };
         }
     }
 }

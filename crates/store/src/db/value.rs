@@ -16,7 +16,7 @@ use serde::de::{Deserialize, DeserializeOwned};
 use scrumline_core::budget::Cost;
 
 /// Even NULL has a type, which PostgreSQL needs.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Param<'a> {
     Integer(Option<i64>),
     Text(Option<Cow<'a, str>>),

@@ -1,5 +1,6 @@
 mod record;
 mod run_output;
+mod turns;
 
 use scrumline_store::Store;
 use tempfile::TempDir;

@@ -4,14 +4,15 @@ use std::net::{IpAddr, ToSocketAddrs};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use postgres::config::SslMode;
-use postgres::{Client, Config, NoTls};
 use scrumline_core::Result;
+use tokio_postgres::config::SslMode;
+use tokio_postgres::{Config, NoTls};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::address::Parameters;
 use super::encryption::Encryption;
 use super::failure::Refusal;
+use super::line::Line;
 use super::servers::{self, Server};
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -32,7 +33,7 @@ const KINDS: &[(&str, &[Option<&str>])] = &[
     ("prefer-standby", &[Some("pg_is_in_recovery()"), None]),
 ];
 
-pub(super) fn connect(parameters: &Parameters) -> Result<Client> {
+pub(super) fn connect(parameters: &Parameters) -> Result<Line> {
     let connector = Connector {
         parameters,
         encryption: Encryption::of(parameters)?,
@@ -50,7 +51,7 @@ pub(super) fn connect(parameters: &Parameters) -> Result<Client> {
     {
         for server in &servers {
             match connector.reach(server).and_then(|it| require(it, *test)) {
-                Ok(client) => return Ok(client),
+                Ok(line) => return Ok(line),
                 Err(latest) => refusal = refusal.or_more_telling(latest),
             }
         }
@@ -58,15 +59,14 @@ pub(super) fn connect(parameters: &Parameters) -> Result<Client> {
     Err(refusal.into())
 }
 
-fn require(mut client: Client, test: Option<&str>) -> Result<Client, Refusal> {
-    if let Some(test) = test
-        && !client
-            .query_typed_one(&format!("SELECT {test}"), &[])?
-            .try_get::<_, bool>(0)?
-    {
-        return Err(Refusal::WrongKind);
+fn require(line: Line, test: Option<&str>) -> Result<Line, Refusal> {
+    if let Some(test) = test {
+        let row = line.wait(line.client.query_typed_one(&format!("SELECT {test}"), &[]))?;
+        if !row.try_get::<_, bool>(0)? {
+            return Err(Refusal::WrongKind);
+        }
     }
-    Ok(client)
+    Ok(line)
 }
 
 struct Connector<'a> {
@@ -77,7 +77,7 @@ struct Connector<'a> {
 }
 
 impl Connector<'_> {
-    fn reach(&self, server: &Server) -> Result<Client, Refusal> {
+    fn reach(&self, server: &Server) -> Result<Line, Refusal> {
         let config = server.config(self.parameters)?;
         if server.is_socket() {
             return self.attempt(server, config, SslMode::Disable);
@@ -92,14 +92,14 @@ impl Connector<'_> {
         let mut refusal = Refusal::NoSuchHost;
         for address in addresses {
             match self.negotiate(server, config.clone().hostaddr(address)) {
-                Ok(client) => return Ok(client),
+                Ok(line) => return Ok(line),
                 Err(latest) => refusal = refusal.or_more_telling(latest),
             }
         }
         Err(refusal)
     }
 
-    fn negotiate(&self, server: &Server, config: &Config) -> Result<Client, Refusal> {
+    fn negotiate(&self, server: &Server, config: &Config) -> Result<Line, Refusal> {
         let (first, second) = self.encryption.attempts();
         match (self.attempt(server, config.clone(), first), second) {
             (Err(refusal), Some(second)) if refusal.is_of_the_way_in() => self
@@ -115,12 +115,7 @@ impl Connector<'_> {
         }
     }
 
-    fn attempt(
-        &self,
-        server: &Server,
-        mut config: Config,
-        mode: SslMode,
-    ) -> Result<Client, Refusal> {
+    fn attempt(&self, server: &Server, mut config: Config, mode: SslMode) -> Result<Line, Refusal> {
         let tls = match mode {
             SslMode::Disable => None,
             _ => Some(self.encryption.tls(server.is_on_this_machine())?),
@@ -133,11 +128,11 @@ impl Connector<'_> {
         let (sender, outcome) = mpsc::channel();
         std::thread::spawn(move || {
             let _ = sender.send(match tls {
-                Some(tls) => config.connect(MakeRustlsConnect::new(tls)),
-                None => config.connect(NoTls),
+                Some(tls) => Line::open(&config, MakeRustlsConnect::new(tls)),
+                None => Line::open(&config, NoTls),
             });
         });
         let outcome = outcome.recv_timeout(self.patience);
-        Ok(outcome.map_err(|_| Refusal::Silent)??)
+        outcome.map_err(|_| Refusal::Silent)?
     }
 }

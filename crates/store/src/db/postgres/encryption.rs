@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use postgres::config::{SslMode, SslNegotiation};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::version::{TLS12, TLS13};
 use rustls::{ClientConfig, SupportedProtocolVersion};
 use scrumline_core::{Code, Error, Result};
 use scrumline_net::{Identity, Trust};
+use tokio_postgres::config::{SslMode, SslNegotiation};
 
 use super::address::Parameters;
 

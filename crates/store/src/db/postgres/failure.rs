@@ -3,10 +3,10 @@
 use std::error::Error as _;
 use std::io;
 
-use postgres::error::SqlState;
 use rustls::CertificateError;
 use scrumline_core::{Code, Error};
 use scrumline_net::tls_error;
+use tokio_postgres::error::SqlState;
 
 pub(super) const NEEDS_UTF8: &str = "Use a database made with `CREATE DATABASE scrumline ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0`. `scrumline export` and `import` move a store to it";
 const CHECK_THE_ADDRESS: &str = "Check the host and port in SCRUMLINE_DATABASE_URL, that the server is running, and that it lets this machine in";
@@ -16,7 +16,7 @@ pub(super) enum Refusal {
     NoSuchHost,
     Silent,
     WrongKind,
-    Driver(postgres::Error),
+    Driver(tokio_postgres::Error),
     /// The address is at fault.
     Ours(Error),
 }
@@ -47,7 +47,7 @@ impl Refusal {
     }
 
     fn weight(&self) -> u8 {
-        let is_network = |error: &postgres::Error| {
+        let is_network = |error: &tokio_postgres::Error| {
             tls_error(error).is_none() && error.source().is_some_and(|it| it.is::<io::Error>())
         };
         match self {
@@ -60,8 +60,8 @@ impl Refusal {
     }
 }
 
-impl From<postgres::Error> for Refusal {
-    fn from(error: postgres::Error) -> Self {
+impl From<tokio_postgres::Error> for Refusal {
+    fn from(error: tokio_postgres::Error) -> Self {
         Self::Driver(error)
     }
 }
@@ -117,7 +117,7 @@ fn of_certificate(fault: &CertificateError) -> (&'static str, &'static str) {
 }
 
 /// The driver and the poolers give several of these no code of their own.
-fn way_in(error: &postgres::Error) -> &'static str {
+fn way_in(error: &tokio_postgres::Error) -> &'static str {
     let cause = cause(error).to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| cause.contains(phrase));
     let is = |code: SqlState| error.code() == Some(&code);
@@ -151,7 +151,7 @@ fn way_in(error: &postgres::Error) -> &'static str {
 }
 
 /// For a statement that failed.
-pub(super) fn explain(error: postgres::Error) -> Error {
+pub(super) fn explain(error: tokio_postgres::Error) -> Error {
     let hint = match error.code() {
         Some(&SqlState::INSUFFICIENT_PRIVILEGE) => {
             "Connect as the user who made the store, as an upgrade needs. Other users need `GRANT ALL ON ALL TABLES IN SCHEMA … TO …`"
@@ -175,7 +175,7 @@ pub(super) fn explain(error: postgres::Error) -> Error {
     .hint(hint)
 }
 
-fn cause(error: &postgres::Error) -> String {
+fn cause(error: &tokio_postgres::Error) -> String {
     match (error.as_db_error(), error.source()) {
         (Some(refusal), _) => refusal.message().to_owned(),
         (None, Some(source)) => format!("{error}: {source}"),

@@ -1,11 +1,12 @@
 //! Which schema holds the store, or is to hold it.
 
-use postgres::types::Type;
-use postgres::{Client, Row};
 use scrumline_core::{Code, Error, Result};
+use tokio_postgres::Row;
+use tokio_postgres::types::Type;
 
 use super::address::Parameters;
 use super::failure::{NEEDS_UTF8, explain};
+use super::line::Line;
 
 const OWN: &str = "scrumline";
 /// Some hosts serve this one to the web, so no store is put there unless the address insists.
@@ -49,10 +50,13 @@ pub(super) struct Schema {
 }
 
 impl Survey {
-    pub fn take(client: &mut Client, parameters: &Parameters) -> Result<Self> {
+    pub fn take(line: &Line, parameters: &Parameters) -> Result<Self> {
         let chosen = Choice::of(parameters);
         let wanted = chosen.as_ref().map_or(OWN, Choice::name);
-        let rows = client.query_typed(include_str!("survey.sql"), &[(&wanted, Type::TEXT)]);
+        let rows = line.wait(
+            line.client
+                .query_typed(include_str!("survey.sql"), &[(&wanted, Type::TEXT)]),
+        );
         rows.and_then(|rows| Self::read(&rows, chosen))
             .map_err(explain)
     }
@@ -91,7 +95,7 @@ impl Survey {
         }
     }
 
-    fn read(rows: &[Row], chosen: Option<Choice>) -> Result<Self, postgres::Error> {
+    fn read(rows: &[Row], chosen: Option<Choice>) -> Result<Self, tokio_postgres::Error> {
         let found = |row: &Row| {
             Ok(Found {
                 name: row.try_get("name")?,

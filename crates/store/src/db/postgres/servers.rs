@@ -4,9 +4,9 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use postgres::Config;
-use postgres::config::ChannelBinding;
 use scrumline_core::Result;
+use tokio_postgres::Config;
+use tokio_postgres::config::ChannelBinding;
 
 use super::address::Parameters;
 use super::files;
