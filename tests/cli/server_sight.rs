@@ -440,7 +440,9 @@ fn example(whole: &Value, schema: &Value, name: &str, aim: Aim) -> Value {
 
 fn plain_text(schema: &Value, name: &str) -> &'static str {
     match (schema["format"].as_str(), name) {
-        (Some("date-time"), _) | (_, "start" | "end" | "committed") => "2027-02-01T09:00:00Z",
+        (Some("date-time"), _) | (_, "at" | "start" | "end" | "committed") => {
+            "2027-02-01T09:00:00Z"
+        }
         (Some("date"), _) | (_, "until" | "due") => "2027-02-01",
         _ => "a",
     }

@@ -17,7 +17,12 @@ pub(super) fn read(entries: &mut Entries, event: &Value) -> Option<()> {
                 "agent_message" => entries.add(said, &item["text"]),
                 "reasoning" => entries.add(thought, &item["text"]),
                 "error" => entries.add(error, &item["message"]),
-                kind => entries.action(&item["id"], |action| describe(action, kind, item)),
+                kind => {
+                    entries.action(&item["id"], |action| describe(action, kind, item));
+                    if is_whole {
+                        entries.close_action(&item["id"]);
+                    }
+                }
             }
         }
         "error" => entries.add(error, event.get("message")?),

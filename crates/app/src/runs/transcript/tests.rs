@@ -62,6 +62,7 @@ fn codex_and_opencode_show_each_action_once_and_their_errors() {
     let entries = told_of(&[
         command("item.started", "in_progress"),
         command("item.completed", "failed"),
+        command("item.completed", "completed"),
         json!({"type": "error", "message": "Limit"}),
         json!({"type": "turn.failed", "error": {"message": "Limit"}}),
         json!({"type": "tool_use", "part": {"tool": "bash", "state": {"status": "error", "input": {"command": "rm"}, "error": "Refused"}}}),
@@ -70,6 +71,7 @@ fn codex_and_opencode_show_each_action_once_and_their_errors() {
     ]);
     let expected = [
         "command ls [] -> a true",
+        "command ls [] -> a false",
         "error Limit",
         "bash rm [] -> Refused true",
         "error Away",
