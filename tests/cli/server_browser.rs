@@ -314,6 +314,7 @@ fn no_card_moves_when_a_colleague_decides_or_another_arrives() {
     browser.wait_for_text("#proposal-1 .verdict", "rejectedDecided by bo");
     browser.wait_until_still();
     assert_eq!(browser.place("#proposal-3 .primary"), third);
+    browser.wait_for_text("#proposal-2 .byline", "See what happened");
     browser.click_at(&first, &[0]);
     browser.click_at(&third, &[0]);
     browser.wait_for_text("#proposal-3 .verdict", "done");

@@ -404,7 +404,7 @@ fn those_of_a_local_project_open_what_they_count(postgres: Option<&str>) {
             "16 points planned",
             "8 items in all",
             "8 in all",
-            "2 items grouping them",
+            "2 items of Epic level",
         ],
     );
 }

@@ -40,20 +40,18 @@ struct Choices {
     /// The ids of the cards that the page shows already, in order and with dots between.
     #[serde(default)]
     kept: String,
+    /// Those of them that say already what went wrong. Another would grow by saying it, and move the rest.
+    #[serde(default)]
+    told: String,
     /// Only those about the team's work.
     #[serde(default)]
     ours: bool,
 }
 
 pub(super) async fn page(mut visit: Visit) -> Answer {
-    let Choices { kept, ours } = visit.query()?;
+    let Choices { kept, told, ours } = visit.query()?;
     let ours = ours && visit.team.is_some();
-    let mut kept: Vec<u32> = kept
-        .rsplit('.')
-        .take(MOST_KEPT)
-        .filter_map(|id| id.parse().ok())
-        .collect();
-    kept.reverse();
+    let (kept, told) = (ids_in(&kept), ids_in(&told));
     let Proposals {
         proposals,
         unconfirmed,
@@ -74,7 +72,9 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let left_out = waiting
         .len()
         .saturating_sub(cards.iter().filter(|it| is_waiting(it)).count());
-    let ids: Vec<_> = cards.iter().map(|it| it.proposal.id.to_string()).collect();
+    let has_room =
+        |it: &ListedProposal| told.contains(&it.proposal.id) || !kept.contains(&it.proposal.id);
+    let tells = |it: &&ListedProposal| has_room(it) && context::aftermath(&it.proposal).is_some();
 
     let unsure = unconfirmed.iter().rev().take(MOST_WAITING);
     let unsure = Vec::from_iter(unsure.filter(|it| !kept.contains(&it.proposal.id)));
@@ -82,7 +82,11 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
     let merges = Merges::of(&visit, &cards).await?;
     let live_address = visit.href(
         "/approvals",
-        &[("kept", &ids.join(".")), ("ours", &ours.to_string())],
+        &[
+            ("kept", &ids_of(cards.iter().copied())),
+            ("told", &ids_of(cards.iter().copied().filter(tells))),
+            ("ours", &ours.to_string()),
+        ],
     );
     let elsewhere = visit
         .overview
@@ -102,13 +106,13 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
             } @else if visit.who.caller.scope() < Scope::Approve {
                 p.callout { (parts::with_code(HOW_TO_APPROVE)) }
             }
-            @for listed in cards { (card(&visit, listed, &items, &merges, &calendar)) }
+            @for listed in &cards { (card(&visit, listed, has_room(listed), &items, &merges, &calendar)) }
             @if left_out > 0 {
                 p.muted { "and " (left_out) " more, as these are decided" }
             }
             @if !unsure.is_empty() {
                 h2.part { "Sent, and not confirmed" }
-                @for listed in unsure { (card(&visit, listed, &items, &merges, &calendar)) }
+                @for listed in unsure { (card(&visit, listed, true, &items, &merges, &calendar)) }
             }
             @if !decided.is_empty() {
                 h2.part { "Decided" }
@@ -121,6 +125,17 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
         }
     };
     visit.show(&Page::new("/approvals", "Approvals", content))
+}
+
+fn ids_in(list: &str) -> Vec<u32> {
+    let latest = list.rsplit('.').take(MOST_KEPT);
+    let mut ids = Vec::from_iter(latest.filter_map(|id| id.parse().ok()));
+    ids.reverse();
+    ids
+}
+
+fn ids_of<'a>(cards: impl Iterator<Item = &'a ListedProposal>) -> String {
+    Vec::from_iter(cards.map(|it| it.proposal.id.to_string())).join(".")
 }
 
 pub(super) async fn one(mut visit: Visit, Path(id): Path<u32>) -> Answer {
@@ -159,7 +174,7 @@ pub(super) async fn one(mut visit: Visit, Path(id): Path<u32>) -> Answer {
     let content = html! {
         div.narrow {
             (parts::head(&title, back))
-            (card(&visit, listed, &items, &Merges::default(), &visit.calendar()?))
+            (card(&visit, listed, true, &items, &Merges::default(), &visit.calendar()?))
             @if !description.trim().is_empty() {
                 h2.part { "What " (listed.proposal.key) " says" }
                 p.panel.exact { (text::shorten(&description, LONGEST_DESCRIPTION)) }
@@ -192,6 +207,7 @@ fn is_waiting(listed: &ListedProposal) -> bool {
 fn card(
     visit: &Visit,
     listed: &ListedProposal,
+    has_room: bool,
     items: &[ItemView],
     merges: &Merges,
     calendar: &Calendar,
@@ -203,6 +219,7 @@ fn card(
     let by = &proposal.proposed_by;
     let may_decide = visit.who.caller.scope() == Scope::Approve;
     let is_waiting = is_waiting(listed);
+    let aftermath = context::aftermath(proposal);
     let fields = html! {
         input type="hidden" name="id" value=(proposal.id);
         input type="hidden" name="fingerprint" value=(fingerprint.0) data-kept;
@@ -216,7 +233,11 @@ fn card(
                 strong { (parts::named(&by.name, by.kind)) }
                 (parts::ago(proposal.proposed_at, visit.now(), calendar))
                 span.spring {}
-                a.key href=(own_page) { "Proposal " (proposal.id) }
+                @if aftermath.is_some() && !has_room {
+                    a.what-happened href=(own_page) { "See what happened" }
+                } @else {
+                    a.key href=(own_page) { "Proposal " (proposal.id) }
+                }
             }
             h2 { (proposal.summary()) }
             (context::issue(proposal, items))
@@ -263,7 +284,7 @@ fn card(
                     }
                 } @else { (flag(proposal.status)) }
             }
-            (context::aftermath(proposal))
+            @if let Some(aftermath) = aftermath.filter(|_| has_room) { (aftermath) }
             (merges.aftermath(proposal, calendar))
         }
     }

@@ -177,8 +177,7 @@ fn task(task: &PlanItem) -> Markup {
                 }
                 span.spring {}
                 @if let Some((name, kind)) = task.assignee.as_ref().zip(task.assignee_kind) {
-                    span.muted.holder { (text::shorten(name, 30)) }
-                    (parts::avatar(name, kind))
+                    span.muted.holder { (text::shorten(name, 30)) (parts::avatar(name, kind)) }
                 }
             }
         }

@@ -39,7 +39,9 @@ async fn make(visit: &Visit) -> Result<Page> {
     let axis = Axis::around(today, releases.iter().chain(epics).map(|it| &it.forecast));
     let beside = html! {
         span.spring {}
-        @if visit.can_edit() { (new_release(visit)) (new_epic(visit)) }
+        @if visit.can_edit() {
+            div.actions { (new_release(visit)) (new_epic(visit)) }
+        }
     };
     let content = html! {
         (parts::head("Timeline", beside))

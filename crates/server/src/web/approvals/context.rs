@@ -38,14 +38,14 @@ pub(super) fn reason(proposal: &Proposal) -> Markup {
 }
 
 /// What went wrong, and how to go on.
-pub(super) fn aftermath(proposal: &Proposal) -> Markup {
+pub(super) fn aftermath(proposal: &Proposal) -> Option<Markup> {
     let detail = proposal
         .detail
         .as_deref()
         .filter(|_| proposal.detail != proposal.reason);
     let detail =
         detail.map(|detail| parts::capitalised(text::one_line(detail).trim_end_matches('.')));
-    html! {
+    let said = html! {
         @match (proposal.status, &proposal.failure, detail) {
             (Status::Waiting, Some(failure), _) => div.callout.bad role="note" {
                 p { strong { "The last approval failed. " } (advice::failure(failure)) }
@@ -67,5 +67,6 @@ pub(super) fn aftermath(proposal: &Proposal) -> Markup {
             (Status::Waiting | Status::Closed, _, Some(detail)) => p.callout role="note" { (detail) "." },
             _ => {}
         }
-    }
+    };
+    (!said.0.is_empty()).then_some(said)
 }

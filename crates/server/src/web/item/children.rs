@@ -17,6 +17,11 @@ impl View<'_> {
             @if can_add || !children.is_empty() {
                 section #children {
                     h2.part { "Parts" }
+                    @if self.is_epic() {
+                        p.about {
+                            a href={ "/epics/" (item.key) } { "See its progress and forecast" }
+                        }
+                    }
                     div.lane.panel.flush {
                         (cards::plain_rows(children))
                         @if can_add { (self.child_form()) }
@@ -24,6 +29,12 @@ impl View<'_> {
                 }
             }
         }
+    }
+
+    fn is_epic(&self) -> bool {
+        let workflows = self.visit.workflows();
+        let own = workflows.item_type(&self.issue.item.item_type);
+        own.is_ok_and(|own| own.level == Level::Epic)
     }
 
     fn child_form(&self) -> Markup {
@@ -35,8 +46,7 @@ impl View<'_> {
             let child = workflows.item_type(name);
             child.is_ok_and(|child| own.as_ref().is_none_or(|own| own.can_hold(&child)))
         });
-        let is_group = own.is_some_and(|own| own.level == Level::Epic);
-        let usual = if is_group { "Story" } else { USUAL_TYPE };
+        let usual = if self.is_epic() { "Story" } else { USUAL_TYPE };
         html! {
             form #add-child .add method="post" action=(self.visit.action::<CreateItem>()) data-says="Added" {
                 (parts::icon("plus"))

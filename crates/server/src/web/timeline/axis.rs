@@ -64,8 +64,8 @@ impl Axis {
                     line.grid.now[tick == 0] x1=(self.x(tick)) x2=(self.x(tick)) y2="100%" {}
                 }
                 @if let Some(quote) = forecast.quote {
-                    (bar("started", day(quote.p85)))
-                    (bar("finished", day(quote.p50)))
+                    (bar("likely", day(quote.p85)))
+                    (bar("even", day(quote.p50)))
                 }
                 @if forecast.due.is_some() {
                     @let x = self.x(day(forecast.due));
@@ -95,8 +95,8 @@ impl Axis {
 pub(super) fn legend() -> Markup {
     html! {
         p.legend.key-to-timeline {
-            span { span.swatch.finished {} "An even chance by then" }
-            span { span.swatch.started {} "85% by then" }
+            span { span.swatch.even {} "An even chance by then" }
+            span { span.swatch.likely {} "85% by then" }
             span { span.swatch.due {} "Due" }
         }
     }

@@ -23,7 +23,7 @@ const PORTIONS: &[(Portion, &str)] = &[
     (Portion::InProgress, "started"),
     (Portion::NotStarted, "to do"),
     (Portion::Blocked, "blocked"),
-    (Portion::Epics, "grouping them"),
+    (Portion::Epics, "of Epic level"),
 ];
 
 #[derive(Deserialize)]
@@ -160,8 +160,8 @@ fn page(visit: &Visit, listed: &Listed, actions: Markup, add: Markup) -> Result<
             @if outlook.forecast.undated != Some(Undated::UnseenWork) { (figures::progress(&outlook.figures)) }
             (finish::dates(&outlook.forecast))
         }
-        (listed.show(visit, PORTIONS))
         (add)
+        (listed.show(visit, PORTIONS))
     };
     Ok(Page::new("/timeline", title, content))
 }
@@ -176,7 +176,7 @@ fn add_new(visit: &Visit, field: &str, value: &str, label: &str) -> Markup {
     };
     html! {
         @if visit.can_edit() {
-            form #add-work .add.panel.after method="post" action=(visit.action::<CreateItem>()) data-says="Added" {
+            form #add-work .add.panel method="post" action=(visit.action::<CreateItem>()) data-says="Added" {
                 (icon("plus"))
                 input name="title" required maxlength="500" placeholder=(label) aria-label=(label) autocomplete="off" data-key="c";
                 select name="type" aria-label="Type of the new item" {
