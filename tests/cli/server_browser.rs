@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::approvals::decisions::{patient, reword};
 use crate::approvals::{statuses, writes};
-use crate::chromium::{Chromium, ENTER, ESCAPE, RIGHT, SHIFT, UP};
+use crate::chromium::{Chromium, ENTER, ESCAPE, LOOKS, RIGHT, SHIFT, UP};
 use crate::jira_site::{signed_in, team};
 use crate::sandbox::{Sandbox, keys};
 use crate::served::{Served, eventually, project};
@@ -303,6 +303,8 @@ fn a_double_click_or_a_held_key_decides_one_proposal() {
 #[ignore = "needs Chromium"]
 fn no_card_moves_when_a_colleague_decides_or_another_arrives() {
     let browser = Chromium::start();
+    // Tall enough for three cards.
+    browser.look(LOOKS[0]);
     let (jira, sandbox, _server) = deciding(3, &browser);
     let [first, third] =
         ["#proposal-1 .primary", "#proposal-3 .primary"].map(|it| browser.place(it));
