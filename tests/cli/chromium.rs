@@ -82,7 +82,7 @@ impl Chromium {
             });
         let mut flags = vec![
             "--headless",
-            "--window-size=1360,900",
+            "--window-size=1360,1000",
             "--disable-gpu",
             "--disable-dev-shm-usage",
         ];
