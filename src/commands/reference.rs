@@ -1,4 +1,5 @@
 mod commands;
+mod errors;
 mod settings;
 mod shapes;
 mod tools;
@@ -12,7 +13,7 @@ use crate::help::Outline;
 use crate::invocation::Invocation;
 use crate::terminal;
 
-/// Give a reference to every command, setting or tool
+/// Give a reference to every command, setting, tool or error code
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -27,6 +28,8 @@ enum Kind {
     Settings,
     /// Print the tools of MCP and the HTTP API as Markdown
     Tools,
+    /// Print the error codes, with what each means and what to do, as Markdown
+    Errors,
     /// Print the HTTP API as an OpenAPI document
     Openapi,
     /// Write a manual page for each command
@@ -41,6 +44,7 @@ pub fn run(args: Args, _: &Invocation, outline: Outline) -> Result<()> {
         Kind::Commands => terminal::print(&commands::page(outline)),
         Kind::Settings => terminal::print(&settings::page()),
         Kind::Tools => terminal::print(&tools::page()),
+        Kind::Errors => terminal::print(&errors::page()),
         Kind::Openapi => terminal::print(&format!("{:#}", openapi::document())),
         Kind::Man { folder } => {
             clap_mangen::generate_to(outline.program, &folder).map_err(|error| {

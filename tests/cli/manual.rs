@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use scrumline_core::Code;
 use scrumline_standins::chat::{ChatServer, Kind};
 use scrumline_standins::jira::Deployment;
 use scrumline_standins::model::{ModelServer, Wire};
@@ -76,6 +77,7 @@ fn the_guides_commands_run() {
         .for_each(|name| follow(&sandbox, name));
     assert_eq!(chat.posts().len(), 1);
     follow(&Sandbox::new(), "insight.md");
+    follow(&Sandbox::new(), "decisions.md");
 
     let sandbox = Sandbox::new();
     follow(&sandbox, "board.md");
@@ -88,10 +90,26 @@ fn the_guides_commands_run() {
 
 #[test]
 fn the_generated_pages_are_current() {
-    for kind in ["commands", "settings", "tools"] {
+    for kind in ["errors", "commands", "settings", "tools"] {
         let is_current =
             Sandbox::new().run(&["reference", kind]).stdout == page(&format!("{kind}.md"));
         assert!(is_current, "{kind}.md is out of date: run scripts/generate");
+    }
+}
+
+#[test]
+fn every_error_code_has_a_meaning_and_a_next_step() {
+    let page = Sandbox::new().run(&["reference", "errors"]).stdout;
+    for code in Code::ALL {
+        let start = format!("| `{code}` | ");
+        let row = page.lines().find_map(|line| line.strip_prefix(&start));
+        let sentences = row.map(|row| row.matches(". |").count());
+        assert_eq!(
+            sentences,
+            Some(2),
+            "{code} needs a comment of two lines: its meaning, and the next step"
+        );
+        assert_eq!(serde_json::json!(code), code.to_string());
     }
 }
 

@@ -49,7 +49,7 @@ pub mod workflow;
 
 pub use actor::{Actor, ActorKind};
 pub use calendar::{Calendar, WorkingTime};
-pub use code::Code;
+pub use code::{Code, Explanation};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Change, Event};
 pub use full_item::{Comment, FullItem, Held, is_tagged};

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::runs::{Paths, Timer};
-use crate::{Key, Points, ProjectKey, Relation, Scope};
+use crate::{Code, Key, Points, ProjectKey, Relation, Scope};
 
 macro_rules! plain_schemas {
     ($($type:ident: $json_type:literal),*) => {$(
@@ -45,6 +45,21 @@ macro_rules! formatted_strings {
 }
 
 formatted_strings!(Time: "date-time", Day: "date");
+
+/// A plain list. A derived schema would repeat the manual's advice on every code.
+impl JsonSchema for Code {
+    fn schema_name() -> Cow<'static, str> {
+        "Code".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "type": "string",
+            "enum": Self::ALL,
+            "description": "What went wrong, for programs to match on. Codes are added, but never renamed.",
+        })
+    }
+}
 
 impl JsonSchema for Scope {
     fn schema_name() -> Cow<'static, str> {
