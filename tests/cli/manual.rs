@@ -22,24 +22,34 @@ fn page(name: &str) -> String {
 
 /// The fenced blocks of one language.
 pub fn blocks(name: &str, language: &str) -> Vec<String> {
-    let text = page(name);
-    let fenced = text.split("```").skip(1).step_by(2);
-    fenced
+    fenced(&page(name), language)
+}
+
+fn fenced(text: &str, language: &str) -> Vec<String> {
+    let blocks = text.split("```").skip(1).step_by(2);
+    blocks
         .filter_map(|block| block.strip_prefix(&format!("{language}\n")))
         .map(str::to_owned)
         .collect()
 }
 
-/// Runs the lines of a page's first shell block that start the program. The sandbox stands in for the others.
+/// Follows a guide's first section, which is its first ten minutes.
 #[track_caller]
 pub fn follow(sandbox: &Sandbox, name: &str) {
-    follow_block(sandbox, name, 0);
+    let text = page(name);
+    let section = text.split("\n## ").nth(1).unwrap();
+    run_lines(sandbox, name, &fenced(section, "sh").concat());
 }
 
-/// Likewise for a later block, counted from 0.
+/// Follows one shell block, counted from 0.
 #[track_caller]
 pub fn follow_block(sandbox: &Sandbox, name: &str, number: usize) {
-    let block = &blocks(name, "sh")[number];
+    run_lines(sandbox, name, &blocks(name, "sh")[number]);
+}
+
+/// Runs the lines that start the program. The sandbox stands in for the others.
+#[track_caller]
+fn run_lines(sandbox: &Sandbox, name: &str, block: &str) {
     let lines: Vec<_> = block
         .lines()
         .filter(|line| line.starts_with("scrumline "))
