@@ -24,7 +24,7 @@ fn outside_a_workspace_the_error_says_how_to_start() {
     let sandbox = Sandbox::new();
     assert_snapshot!(sandbox.run(&["list"]), @"
     Error: There is no scrumline.toml or .scrumline in $SANDBOX/work or above it
-    Hint: Run `scrumline init KEY` for a backlog, `scrumline standup --project KEY` for Jira, or `scrumline demo` to look around
+    Hint: Run `scrumline init KEY` for a backlog, `scrumline standup --project KEY` for Jira, or `scrumline demo` to look around; docs/sources.md shows how to read GitHub or Linear
     [exit 2]
     ");
     assert_eq!(sandbox.json(&["doctor"])["ok"], true);
