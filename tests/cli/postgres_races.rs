@@ -112,8 +112,7 @@ fn racing_links_make_no_cycle_through_two_projects() {
     let schema = PostgresSchema::create();
     let race = Race::start(&schema);
     let link = |(waiter, blocker): &(&String, &String)| {
-        let edit =
-            json!({"key": waiter, "add_links": [{"relation": "blocked-by", "item": blocker}]});
+        let edit = json!({"key": waiter, "add_links": [format!("blocked-by {blocker}")]});
         race.attempt(&RequestId::random().unwrap(), "update_item", &edit)
     };
     let assert_one_is_refused = |mut codes: Vec<String>| {

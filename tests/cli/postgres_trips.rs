@@ -120,13 +120,13 @@ fn everyday_calls_take_few_round_trips() {
 #[ignore = "needs PostgreSQL"]
 fn changing_a_whole_sprint_takes_no_round_trip_for_each_item() {
     let it = Counted::start();
-    it.call("create_sprint", json!({"name": "0"}));
+    it.call("create_sprint", json!({"name": "S0"}));
     let epic = it.create(json!({"title": "Epic", "type": "Epic"}));
     let mut keys = Vec::new();
     let mut sprint = 0;
     for size in [10, 200] {
         while keys.len() < size {
-            let story = it.create(json!({"title": "Story", "type": "Story", "parent": epic, "sprint": sprint.to_string()}));
+            let story = it.create(json!({"title": "Story", "type": "Story", "parent": epic, "sprint": format!("S{sprint}")}));
             keys.push(it.create(json!({"title": "Task", "type": "Task", "parent": story})));
             keys.push(story);
         }
@@ -136,13 +136,13 @@ fn changing_a_whole_sprint_takes_no_round_trip_for_each_item() {
             starts.push(it.trips(
                 &it.person,
                 "start_sprint",
-                json!({"sprint": sprint.to_string()}),
+                json!({"sprint": format!("S{sprint}")}),
             ));
             sprint += 1;
             it.trips(
                 &it.person,
                 "close_sprint",
-                json!({"to": sprint.to_string(), "create": true}),
+                json!({"to": format!("S{sprint}"), "create": true}),
             )
         });
         at_most(15, &format!("starting a sprint of {size}"), || {
@@ -150,7 +150,7 @@ fn changing_a_whole_sprint_takes_no_round_trip_for_each_item() {
         });
         let carried = it.call(
             "list_items",
-            json!({"sprint": sprint.to_string(), "limit": 500}),
+            json!({"sprint": format!("S{sprint}"), "limit": 500}),
         );
         assert_eq!(carried["items"].as_array().unwrap().len(), size);
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use scrumline_api::backlog::{CreateItem, ItemPatch, ItemView, OrNone, Place, UpdateItem, Updated};
 use scrumline_core::workflow::USUAL_TYPE;
 use scrumline_core::{Code, Error, History, Item, Key, Project, Relation, Result};
-use scrumline_store::full_items;
+use scrumline_store::{full_items, projects};
 
 use super::editor::Editor;
 use super::find::history;
@@ -55,6 +55,13 @@ fn new_item(
     let fields = &wanted.fields;
     let item_type = wanted.item_type.as_deref().unwrap_or(USUAL_TYPE);
     let mut item = editor.new_item(project, item_type, &wanted.title)?;
+    // These do not depend on the parent, so they need not wait for it. Storing the item checks that its key is free.
+    let tx = editor.tx;
+    tx.read_ahead(|| full_items::get(tx, &item.key));
+    tx.read_ahead(|| projects::get(tx, &project.key));
+    if fields.sprint.is_some() {
+        tx.read_ahead(|| editor.work(&project.key).sprints(tx));
+    }
     patch::set_plain_fields(&mut item, fields)?;
     item.labels = input::labels(wanted.labels.clone())?;
     if let Some(OrNone(Some(name))) = &fields.assignee {
@@ -70,11 +77,8 @@ fn new_item(
     for blocker in &wanted.blocked_by {
         editor.link(&mut item, Relation::BlockedBy, blocker)?;
     }
-    // Storing it checks that its key is free, and showing it needs its project and sprints.
-    editor
-        .tx
-        .read_ahead(|| full_items::get(editor.tx, &item.key));
-    editor.tx.read_ahead(|| {
+    // Showing it will need its sprints.
+    tx.read_ahead(|| {
         editor.view(&History {
             item: item.clone(),
             events: Vec::new(),
