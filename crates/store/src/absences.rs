@@ -24,7 +24,6 @@ pub fn add(tx: &Writer, absence: &Absence) -> Result<()> {
         "INSERT INTO absences (person, first_day, last_day) VALUES ($1, $2, $3)",
         &params![Json(&absence.person), absence.from, absence.until],
     )
-    .map(drop)
 }
 
 pub fn remove(tx: &Writer, absence: &Absence) -> Result<()> {
@@ -32,5 +31,4 @@ pub fn remove(tx: &Writer, absence: &Absence) -> Result<()> {
         "DELETE FROM absences WHERE person = $1 AND first_day = $2",
         &params![Json(&absence.person), absence.from],
     )
-    .map(drop)
 }

@@ -33,7 +33,6 @@ pub fn add(tx: &Writer, key: &Key, attachment: &Attachment, base64: &str) -> Res
         "INSERT INTO attachments (id, key, name, at, author, size, content) VALUES ($1, $2, $3, $4, $5, $6, $7)",
         &params![tx.next_id("attachments")?, key, name, at, Json(author), size, base64],
     )
-    .map(drop)
 }
 
 /// Oldest first.

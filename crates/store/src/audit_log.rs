@@ -54,7 +54,7 @@ pub fn update(tx: &Writer, RunId(id): RunId, run: &AuditEntry) -> Result<()> {
         "UPDATE runs SET ({COLUMNS}) = ({}) WHERE id = {id}",
         placeholders(1, values.len())
     );
-    tx.execute(&sql, &values).map(drop)
+    tx.execute(&sql, &values)
 }
 
 pub fn settle(tx: &Writer, id: RunId, outcome: Outcome, detail: Option<&str>) -> Result<()> {
@@ -62,7 +62,6 @@ pub fn settle(tx: &Writer, id: RunId, outcome: Outcome, detail: Option<&str>) ->
         "UPDATE runs SET outcome = $2, detail = $3 WHERE id = $1",
         &params![id.0, outcome, detail],
     )
-    .map(drop)
 }
 
 /// Only for erasing restricted text, which a service's error may have repeated. `erase` tells if it changed any.
@@ -127,7 +126,6 @@ pub fn remember(tx: &Writer, RunId(id): RunId, memory: &Memory) -> Result<()> {
         "UPDATE runs SET memory = $2 WHERE id = $1",
         &params![id, Json(memory)],
     )
-    .map(drop)
 }
 
 /// Blank for a post of a version that kept none.

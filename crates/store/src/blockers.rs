@@ -58,7 +58,7 @@ pub(crate) fn recount_all(tx: &Writer) -> Result<()> {
         "UPDATE items SET open_blockers = {OPEN_BLOCKERS}
          WHERE id IN (SELECT item_id FROM blockers) AND open_blockers <> {OPEN_BLOCKERS}"
     );
-    tx.execute(&sql, &[]).map(drop)
+    tx.execute(&sql, &[])
 }
 
 /// The links that could hold: one that says its other end is finished cannot.

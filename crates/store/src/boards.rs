@@ -19,7 +19,6 @@ pub fn all(tx: &Reader) -> Result<Vec<Board>> {
 pub fn put(tx: &Writer, board: &Board) -> Result<()> {
     let upsert = "INSERT INTO boards (id, board) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET board = $2 WHERE boards.board <> $2";
     tx.execute(upsert, &params![board.id.0, Json(board)])
-        .map(drop)
 }
 
 pub fn remove(tx: &Writer, board: BoardId) -> Result<()> {
@@ -28,7 +27,6 @@ pub fn remove(tx: &Writer, board: BoardId) -> Result<()> {
         &params![board.0],
     )?;
     tx.execute("DELETE FROM boards WHERE id = $1", &params![board.0])
-        .map(drop)
 }
 
 pub fn members(tx: &Reader, board: BoardId) -> Result<BTreeSet<Key>> {
@@ -77,5 +75,4 @@ pub fn put_notes(tx: &Writer, board: BoardId, notes: &impl Serialize) -> Result<
         "UPDATE boards SET notes = $2 WHERE id = $1",
         &params![board.0, Json(notes)],
     )
-    .map(drop)
 }

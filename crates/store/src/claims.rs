@@ -42,7 +42,6 @@ pub fn set(tx: &Writer, key: &Key, agent: Option<&Actor>, now: Timestamp) -> Res
         "INSERT INTO claims (key, holder, heard_at) VALUES ($1, $2, $3)",
         &params![key, text::folded(&agent.name), now],
     )
-    .map(drop)
 }
 
 /// Counts the silence of a claim's holder from `now`.
@@ -51,7 +50,6 @@ pub fn restart(tx: &Writer, key: &Key, now: Timestamp) -> Result<()> {
         "UPDATE claims SET heard_at = $2 WHERE key = $1",
         &params![key, now],
     )
-    .map(drop)
 }
 
 pub fn renew(tx: &Writer, agent: &Actor, now: Timestamp) -> Result<()> {
@@ -60,7 +58,6 @@ pub fn renew(tx: &Writer, agent: &Actor, now: Timestamp) -> Result<()> {
         names::folded("holder", &agent.name)
     );
     tx.execute(&sql, &params![text::folded(&agent.name), now])
-        .map(drop)
 }
 
 /// Notes when an agent's process will count as gone, unless it is heard from again.
@@ -69,7 +66,6 @@ pub fn expect_heartbeat(tx: &Writer, agent: &Actor, due: Timestamp) -> Result<()
         "INSERT INTO heartbeats (agent, due_at) VALUES ($1, $2) ON CONFLICT (agent) DO UPDATE SET due_at = excluded.due_at",
         &params![text::folded(&agent.name), due],
     )
-    .map(drop)
 }
 
 pub fn heartbeat_due(tx: &Reader, agent: &Actor) -> Result<Option<Timestamp>> {
@@ -86,7 +82,6 @@ pub fn forget_heartbeat(tx: &Writer, agent: &Actor) -> Result<()> {
         "DELETE FROM heartbeats WHERE agent = $1",
         &params![text::folded(&agent.name)],
     )
-    .map(drop)
 }
 
 /// Whether it had a process with a heartbeat, which has stopped.

@@ -71,7 +71,6 @@ pub fn replace<D: Document>(tx: &Writer, id: i64, document: &D) -> Result<()> {
         "UPDATE documents SET team = $2, at = $3, is_open = $4, value = $5 WHERE id = $1",
         &params![id, team, at, is_open, Json(document)],
     )
-    .map(drop)
 }
 
 pub fn get<D: Document>(tx: &Reader, project: &ProjectKey, name: &str) -> Result<Option<D>> {

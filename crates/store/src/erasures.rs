@@ -31,7 +31,6 @@ pub fn note(tx: &Writer, key: &Key) -> Result<()> {
         "INSERT INTO erasures (id, key, step) VALUES ($1, $2, $3)",
         &params![id, key, step],
     )
-    .map(drop)
 }
 
 /// Rises with every erasure.
@@ -57,7 +56,6 @@ pub fn advance(tx: &Writer, from: Step, to: Step, latest: i64) -> Result<()> {
         "UPDATE erasures SET step = $2 WHERE step = $1 AND id <= $3",
         &params![from, to, latest],
     )
-    .map(drop)
 }
 
 /// The plans whose common brief may name an item. Search does not cover that.

@@ -39,5 +39,4 @@ pub fn put<F: Fact>(tx: &Writer, project: &ProjectKey, fact: &F) -> Result<()> {
         "INSERT INTO facts (project, name, value) VALUES ($1, $2, $3) ON CONFLICT (project, name) DO UPDATE SET value = $3",
         &params![project, F::NAME, Json(fact)],
     )
-    .map(drop)
 }

@@ -203,7 +203,6 @@ fn delete_last(tx: &Writer, table: &str, id: ItemId, count: usize) -> Result<()>
         &format!("DELETE FROM {table} WHERE id IN ({last})"),
         &params![id, count],
     )
-    .map(drop)
 }
 
 fn insert_descriptions(tx: &Writer, full_items: &[(ItemId, &FullItem)]) -> Result<()> {

@@ -43,7 +43,6 @@ pub fn put(tx: &Writer, glimpse: &Glimpse) -> Result<()> {
             Json(&glimpse.sprints)
         ],
     )
-    .map(drop)
 }
 
 /// Forgets those that we now hold whole, and those that are neither on a board nor under an item.
@@ -55,7 +54,6 @@ pub fn prune(tx: &Writer) -> Result<()> {
                     OR EXISTS (SELECT 1 FROM items WHERE items.key = glimpses.parent))",
         &[],
     )
-    .map(drop)
 }
 
 fn from_row(row: &mut Row) -> Result<Glimpse> {

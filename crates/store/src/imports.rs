@@ -55,7 +55,6 @@ pub fn put_baseline(tx: &Writer, baseline: &Baseline) -> Result<()> {
     let upsert = "INSERT INTO baselines (key, baseline) VALUES ($1, $2)
         ON CONFLICT (key) DO UPDATE SET baseline = $2 WHERE baselines.baseline <> $2";
     tx.execute(upsert, &params![baseline.item.key, Json(baseline)])
-        .map(drop)
 }
 
 pub fn remove_baselines(tx: &Writer, keys: &[Key]) -> Result<()> {

@@ -33,7 +33,6 @@ pub fn put(tx: &Writer, target: &str, lease: &Lease) -> Result<()> {
          ON CONFLICT (target) DO UPDATE SET team = $2, runner = $3, expires_at = $4",
         &params![target, lease.team, lease.runner, lease.expires],
     )
-    .map(drop)
 }
 
 /// Leaves another runner's alone.
@@ -42,5 +41,4 @@ pub fn release(tx: &Writer, target: &str, runner: &str) -> Result<()> {
         "DELETE FROM leases WHERE target = $1 AND runner = $2",
         &params![target, runner],
     )
-    .map(drop)
 }

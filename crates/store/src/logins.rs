@@ -88,7 +88,6 @@ pub fn remove_link(tx: &Writer, hash: &str, now: Timestamp) -> Result<()> {
         "DELETE FROM login_links WHERE hash = $1 OR expires_at <= $2",
         &params![hash, now],
     )
-    .map(drop)
 }
 
 pub fn add(tx: &Writer, hash: &str, token_hash: &str, expires: Timestamp) -> Result<()> {

@@ -35,7 +35,6 @@ pub fn add(tx: &Writer, mention: &Mention, whom: &Recipient) -> Result<()> {
             *at
         ],
     )
-    .map(drop)
 }
 
 /// All that are unread, and the latest `most_read` of the others. Newest first.
@@ -76,5 +75,4 @@ pub fn mark(tx: &Writer, id: u32, is_read: bool) -> Result<()> {
         "UPDATE mentions SET is_read = $2 WHERE id = $1",
         &params![id, is_read],
     )
-    .map(drop)
 }

@@ -37,7 +37,6 @@ pub(crate) fn run_up_to(tx: &Writer, target: usize) -> Result<()> {
         tx.run_script(&in_dialect(migration, tx.dialect()))?;
     }
     tx.execute("UPDATE schema_version SET version = $1", &params![target])
-        .map(drop)
 }
 
 /// Whether a table of this name is one of ours.

@@ -34,7 +34,6 @@ pub fn remove_sprint(tx: &Writer, project: &ProjectKey, sprint: SprintId) -> Res
         "DELETE FROM sprints WHERE project = $1 AND id = $2",
         &params![project, sprint],
     )
-    .map(drop)
 }
 
 /// How many of a project's items came from a source.

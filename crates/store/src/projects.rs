@@ -29,7 +29,6 @@ pub fn put(tx: &Writer, project: &Project) -> Result<()> {
             project.issue_address
         ],
     )
-    .map(drop)
 }
 
 fn from_row(row: &mut Row) -> Result<Project> {

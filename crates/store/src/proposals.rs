@@ -62,7 +62,6 @@ pub fn update(tx: &Writer, proposal: &Proposal) -> Result<()> {
         "UPDATE proposals SET status = $2, decided_by = $3, decided_at = $4, detail = $5, failure = $6 WHERE id = $1",
         &params![id, status, decided_by.as_ref().map(Json), decided_at, detail, failure.map(Json)],
     )
-    .map(drop)
 }
 
 /// Only for erasing restricted text from it.
@@ -77,7 +76,6 @@ pub fn reword(tx: &Writer, proposal: &Proposal) -> Result<()> {
             proposal.failure.as_ref().map(Json)
         ],
     )
-    .map(drop)
 }
 
 /// Marks an item's waiting proposals as outgrown, if `is_moot` says that they are.

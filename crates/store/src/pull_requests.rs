@@ -20,13 +20,12 @@ pub fn get(tx: &Reader, id: &str) -> Result<Option<PullRequest>> {
 pub fn put(tx: &Writer, request: &PullRequest) -> Result<()> {
     let sql = "INSERT INTO pull_requests (id, request) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET request = $2";
     tx.execute(sql, &params![request.id, Json(request)])
-        .map(drop)
 }
 
 pub fn link(tx: &Writer, id: &str, key: &Key) -> Result<()> {
     let sql =
         "INSERT INTO pull_request_items (key, request_id) VALUES ($1, $2) ON CONFLICT DO NOTHING";
-    tx.execute(sql, &params![key, id]).map(drop)
+    tx.execute(sql, &params![key, id])
 }
 
 pub fn unlink(tx: &Writer, id: &str, key: &Key) -> Result<()> {
@@ -34,7 +33,6 @@ pub fn unlink(tx: &Writer, id: &str, key: &Key) -> Result<()> {
         "DELETE FROM pull_request_items WHERE key = $1 AND request_id = $2",
         &params![key, id],
     )
-    .map(drop)
 }
 
 pub fn of_item(tx: &Reader, key: &Key) -> Result<Vec<PullRequest>> {

@@ -33,10 +33,8 @@ pub fn add(tx: &Writer, request: &str, answer: Option<&str>, at: Timestamp) -> R
 
 pub fn remove(tx: &Writer, request: &str) -> Result<()> {
     tx.execute("DELETE FROM receipts WHERE request = $1", &params![request])
-        .map(drop)
 }
 
 pub fn remove_before(tx: &Writer, time: Timestamp) -> Result<()> {
     tx.execute("DELETE FROM receipts WHERE at < $1", &params![time])
-        .map(drop)
 }

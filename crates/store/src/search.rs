@@ -152,7 +152,6 @@ pub(crate) fn add(tx: &Writer, rows: Rows) -> Result<()> {
         &format!("INSERT INTO search (rowid, title, body) {select}"),
         &params,
     )
-    .map(drop)
 }
 
 /// Forgets rows that are about to be changed or deleted.
@@ -169,7 +168,7 @@ pub(crate) fn remove(tx: &Writer, rows: Rows) -> Result<()> {
             format!("DELETE FROM search WHERE rowid IN ({old} SELECT id FROM old)")
         }
     };
-    tx.execute(&sql, &params).map(drop)
+    tx.execute(&sql, &params)
 }
 
 impl Rows {

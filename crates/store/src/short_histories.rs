@@ -43,10 +43,8 @@ pub(crate) fn update(tx: &Writer, id: ItemId, history: &History) -> Result<()> {
     let upsert = "INSERT INTO courses (item_id, course) VALUES ($1, $2)
         ON CONFLICT (item_id) DO UPDATE SET course = $2 WHERE courses.course <> $2";
     match encoded(history) {
-        Some(short_history) => tx.execute(upsert, &params![id, short_history]).map(drop),
-        None => tx
-            .execute("DELETE FROM courses WHERE item_id = $1", &params![id])
-            .map(drop),
+        Some(short_history) => tx.execute(upsert, &params![id, short_history]),
+        None => tx.execute("DELETE FROM courses WHERE item_id = $1", &params![id]),
     }
 }
 

@@ -33,12 +33,10 @@ pub fn put(tx: &Writer, snooze: &Snooze) -> Result<()> {
             snooze.at
         ],
     )
-    .map(drop)
 }
 
 pub fn remove(tx: &Writer, key: &Key) -> Result<()> {
     tx.execute("DELETE FROM snoozes WHERE key = $1", &params![key])
-        .map(drop)
 }
 
 fn from_row(row: &mut Row) -> Result<Snooze> {

@@ -20,7 +20,6 @@ pub fn add(tx: &Writer, month: &str, spend: &Spend) -> Result<()> {
              output_tokens = spend.output_tokens + $5, cost = COALESCE(spend.cost + $6, spend.cost, $6)",
         &params![month, model, calls, input_tokens, output_tokens, cost],
     )
-    .map(drop)
 }
 
 pub fn in_month(tx: &Reader, month: &str) -> Result<Vec<Spend>> {
@@ -49,5 +48,5 @@ pub fn claim_alert(tx: &Writer, month: &str, budget: &str) -> Result<bool> {
 /// For an alert that reached nobody.
 pub fn release_alert(tx: &Writer, month: &str, budget: &str) -> Result<()> {
     let sql = "DELETE FROM budget_alerts WHERE month = $1 AND budget = $2";
-    tx.execute(sql, &params![month, budget]).map(drop)
+    tx.execute(sql, &params![month, budget])
 }

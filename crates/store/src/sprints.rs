@@ -68,7 +68,6 @@ pub fn put(tx: &Writer, project: &ProjectKey, sprint: &Sprint) -> Result<()> {
             sprint.closed,
             sprint.length, sprint.team],
     )
-    .map(drop)
 }
 
 /// The sprints that hold, or once held, one of the project's items.

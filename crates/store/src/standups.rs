@@ -14,7 +14,6 @@ pub fn add(tx: &Writer, team: &Team, report: &Archived) -> Result<()> {
         "INSERT INTO standups (id, project, team_id, team, day, report) VALUES ($1, $2, $3, $4, $5, $6)",
         &params![id, team.project.key, team.own_id().map(|id| id.to_string()), team.name, report.day, Json(report)],
     )
-    .map(drop)
 }
 
 /// A team's, newest first: those of one working day, or with none of any.

@@ -54,7 +54,7 @@ mod tests {
         let sql =
             "INSERT INTO events (item_id, at, kind, actor, change) VALUES (1, 0, 'ranked', '', '')";
         store
-            .write(|tx| (0..count).try_for_each(|_| tx.execute(sql, &[]).map(drop)))
+            .write(|tx| (0..count).try_for_each(|_| tx.execute(sql, &[])))
             .unwrap();
     }
 

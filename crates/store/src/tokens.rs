@@ -48,7 +48,6 @@ pub fn revoke(tx: &Writer, id: u32, now: Timestamp) -> Result<()> {
         "UPDATE tokens SET revoked_at = $2 WHERE id = $1",
         &params![id, now],
     )
-    .map(drop)
 }
 
 fn read(row: &mut Row) -> Result<Token> {

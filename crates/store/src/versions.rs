@@ -63,5 +63,4 @@ pub fn edited_comments(tx: &Reader, key: &Key) -> Result<Vec<usize>> {
 /// Only for text that became restricted.
 pub fn erase(tx: &Writer, key: &Key) -> Result<()> {
     tx.execute("DELETE FROM versions WHERE key = $1", &params![key])
-        .map(drop)
 }

@@ -28,13 +28,11 @@ pub fn put(
         sql,
         &params![project, identity(owner), text::folded(name), Json(view)],
     )
-    .map(drop)
 }
 
 pub fn remove(tx: &Writer, project: &ProjectKey, owner: &Actor, name: &str) -> Result<()> {
     let sql = "DELETE FROM saved_views WHERE project = $1 AND owner = $2 AND name = $3";
     tx.execute(sql, &params![project, identity(owner), text::folded(name)])
-        .map(drop)
 }
 
 fn identity(owner: &Actor) -> String {

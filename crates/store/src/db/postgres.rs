@@ -12,13 +12,14 @@ mod files;
 mod line;
 mod locks;
 mod pipeline;
+mod rounds;
 mod schema;
 mod servers;
 mod statement;
 mod syntax;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::pin::pin;
 use std::sync::Arc;
 
@@ -37,8 +38,6 @@ use super::value::{Param, Row, placeholders};
 /// Plain inserts need no round trip of their own, and COPY needs several.
 const FEWEST_ROWS_TO_COPY: usize = 64;
 const FEWEST_ROWS_TO_ANALYSE: u64 = 2048;
-/// Work that is still asking new questions after this many rounds asks the rest one at a time.
-const MOST_ROUNDS: usize = 8;
 /// A write that needs a new id in one table often needs one in these next.
 const OFTEN_ADDED_TO: [&str; 3] = ["items", "events", "comments"];
 
@@ -262,76 +261,10 @@ impl Postgres {
         Ok(at_hand.next_ids[table])
     }
 
-    pub(super) fn is_gathering(&self) -> bool {
-        self.answers.borrow().questions.is_some()
-    }
-
-    pub(super) fn in_rounds<T>(&self, work: &impl Fn() -> Result<T>) -> Result<T> {
-        if self.is_gathering() {
-            return work();
-        }
-        for _ in 0..MOST_ROUNDS {
-            match self.gather(work) {
-                Round::Answered(outcome) => return outcome,
-                Round::Asks(questions) => self.ask_all(questions, None)?,
-            }
-        }
-        work()
-    }
-
-    /// A whole read transaction in one round trip. `None` if some of the work's queries depend on others' answers.
-    pub(super) fn glance<T>(&self, work: &impl Fn() -> Result<T>) -> Result<Option<T>> {
-        let questions = match self.gather(work) {
-            Round::Answered(outcome) => return outcome.map(Some),
-            Round::Asks(questions) => questions,
-        };
-        self.begin_read()?;
-        if let Err(error) = self.ask_all(questions, Some("COMMIT")) {
-            // The error that led here matters more.
-            let _ = self.roll_back();
-            return Err(error);
-        }
-        let round = self.gather(work);
-        self.forget_all();
-        match round {
-            Round::Answered(outcome) => outcome.map(Some),
-            Round::Asks(_) => Ok(None),
-        }
-    }
-
-    /// Runs `work` on the answers that are known.
-    fn gather<T>(&self, work: &impl Fn() -> Result<T>) -> Round<T> {
-        self.answers.borrow_mut().questions = Some(HashSet::new());
-        let outcome = work();
-        let questions = self.answers.borrow_mut().questions.take();
-        match questions.filter(|questions| !questions.is_empty()) {
-            Some(questions) => Round::Asks(questions),
-            None => Round::Answered(outcome),
-        }
-    }
-
     fn ask(&self, query: Statement) -> Result<Rows> {
         let mut pipeline = self.pipeline.borrow_mut();
         let place = pipeline.add(query);
         Ok(pipeline.send()?.swap_remove(place))
-    }
-
-    fn ask_all(&self, questions: HashSet<Statement>, then: Option<&str>) -> Result<()> {
-        let mut pipeline = self.pipeline.borrow_mut();
-        let asked = Vec::from_iter(
-            questions
-                .into_iter()
-                .map(|query| (pipeline.add(query.clone()), query)),
-        );
-        if let Some(script) = then {
-            pipeline.add_script(script);
-        }
-        let mut all = pipeline.send()?;
-        let mut answers = self.answers.borrow_mut();
-        for (place, query) in asked {
-            answers.keep(query, std::mem::take(&mut all[place]));
-        }
-        Ok(())
     }
 
     /// Compiling a statement takes PostgreSQL longer than running any of ours.
@@ -369,10 +302,4 @@ impl Postgres {
         self.answers.take();
         self.at_hand.take();
     }
-}
-
-/// What came of running some work on the answers that are known.
-enum Round<T> {
-    Answered(Result<T>),
-    Asks(HashSet<Statement>),
 }

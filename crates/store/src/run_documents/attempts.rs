@@ -34,7 +34,6 @@ pub fn replace(tx: &Writer, attempt: &Stored<Attempt>) -> Result<()> {
         "UPDATE attempts SET value = $2 WHERE id = $1",
         &params![attempt.id, Json(&attempt.value)],
     )
-    .map(drop)
 }
 
 pub fn get(

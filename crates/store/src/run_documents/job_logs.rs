@@ -36,7 +36,6 @@ pub fn set_prompt(tx: &Writer, id: i64, prompt: &str) -> Result<()> {
         "UPDATE job_logs SET prompt = $2 WHERE id = $1",
         &params![id, prompt],
     )
-    .map(drop)
 }
 
 /// Returns the log's new length.
@@ -128,7 +127,6 @@ pub fn erase(tx: &Writer, id: i64) -> Result<()> {
         "UPDATE job_logs SET is_erased = 1, bytes = 0, prompt = NULL WHERE id = $1",
         &params![id],
     )
-    .map(drop)
 }
 
 /// Removes the logs of all but a team's latest `kept` sprints.
@@ -143,7 +141,6 @@ pub fn prune(tx: &Writer, project: &ProjectKey, team: &str, kept: usize) -> Resu
         &params,
     )?;
     tx.execute(&format!("DELETE FROM job_logs WHERE {is_old}"), &params)
-        .map(drop)
 }
 
 fn select(tx: &Reader, condition: &str, params: &[Param]) -> Result<Vec<Stored<JobLog>>> {

@@ -76,7 +76,6 @@ pub fn files(tx: &Reader, key: &Key, commit: &ObjectId) -> Result<Vec<ChangedFil
 
 pub fn remove(tx: &Writer, id: i64) -> Result<()> {
     tx.execute("DELETE FROM story_diffs WHERE id = $1", &params![id])
-        .map(drop)
 }
 
 /// Removes those of all but a team's latest `kept` sprints. A story that waits for a yes keeps its diffs.
@@ -88,7 +87,6 @@ pub fn prune(tx: &Writer, project: &ProjectKey, team: &str, kept: usize) -> Resu
          AND key NOT IN (SELECT key FROM proposals WHERE status = $4)",
         &params![project, team, kept, Status::Waiting],
     )
-    .map(drop)
 }
 
 fn take_files(row: &mut Row) -> Result<Vec<ChangedFile>> {
