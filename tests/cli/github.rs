@@ -1,9 +1,13 @@
 //! What is particular to GitHub as a source.
 
+mod departures;
 mod faults;
 mod limits;
+mod notes;
 mod project;
+mod releases;
 mod repository;
+mod thin;
 mod writes;
 
 use jiff::civil::date;
@@ -15,6 +19,7 @@ use crate::sandbox::{Sandbox, keys};
 
 const ALONE: &str = "[projects.WEB]\ngithub = 'acme/web'\n";
 const ON_PROJECT: &str = "[projects.WEB]\ngithub = 'acme/web'\ngithub_project = 'acme/7'\n";
+const API: &str = "[projects.API]\ngithub = 'acme/api'\ngithub_project = 'Acme/7'\n";
 
 fn repository() -> Site {
     let mut site = Site::new("acme/web").with_writers(&["ana", "bo"]);

@@ -254,6 +254,7 @@ fn a_mirrors_backlog_is_its_boards(postgres: Option<&str>) {
         name: "Falcon".to_owned(),
         project: "PAY".parse().unwrap(),
         is_own: true,
+        is_standalone: false,
         may_be_own_in: Default::default(),
         projects: ["PAY".parse().unwrap()].into(),
         members: Members::Listed,

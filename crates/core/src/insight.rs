@@ -34,7 +34,7 @@ pub use capacity::{
 pub use census::{Census, Figures, Member};
 pub use changes::{Changes, ForecastMove, Remark};
 pub use cut::{Cut, CutOutcome, Ground, Spared};
-pub use finish::{Finish, FinishDates, Fit, TeamFinish, Undated};
+pub use finish::{Finish, FinishDates, Fit, ProjectDate, TeamFinish, Undated};
 pub use flow::{Percentiles, usual_cycle_time, window_start};
 pub use forecast::{
     Allowance, Call, Forecast, Forecaster, Model, NoForecast, Obstacle, Thresholds,

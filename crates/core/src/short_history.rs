@@ -1,10 +1,12 @@
 //! The way that an item went: all that sprint and flow figures go by, and far quicker to read than its history.
 
 use compact_str::CompactString;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Category, Change, History, Item, Key, Level, Milestones, Points, SprintId, State};
+use crate::{
+    Category, Change, History, Item, Key, Level, Milestones, Points, Sprint, SprintId, State,
+};
 
 /// The store keeps this by the order of its fields and variants, so a change to it needs a migration.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,6 +133,26 @@ impl ShortHistory {
                 *category = count(name, *category);
             }
         }
+    }
+
+    /// For work that has left its team. It counts as dropped from when the last of these sprints no longer held it.
+    pub fn drop_after(&mut self, sprints: &[Sprint]) {
+        let exits = self
+            .turns
+            .iter()
+            .filter(|it| matches!(it.to, Became::OutOfSprint(_)));
+        let still_in = sprints
+            .iter()
+            .filter(|it| self.was_in(it.id, Timestamp::MAX));
+        let ends = still_in.filter_map(|it| it.end?.checked_add(SignedDuration::from_secs(1)).ok());
+        let times = exits.map(|it| it.at).chain(ends);
+        let at = times.fold(self.turns[0].at, Timestamp::max);
+        self.turns.retain(|turn| turn.at <= at);
+        let state = self.stays().last().map_or("", |stay| stay.state).into();
+        self.turns.push(Turn {
+            at,
+            to: Became::State(state, Category::Removed),
+        });
     }
 
     pub fn forget_sprints(&mut self) {

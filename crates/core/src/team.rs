@@ -15,7 +15,7 @@ use crate::{Addresses, Calendar, Project, ProjectKey, Sight, Sprint, text};
 
 pub use self::board::{Board, BoardId, Column, Glimpse, Members};
 pub use self::counting::Counting;
-pub use self::shortfall::{Hidden, Shortfall};
+pub use self::shortfall::{Hidden, Shortfall, Topic};
 pub use self::unseen::{Gap, GapKind, Unseen};
 
 #[derive(Debug, Clone)]
@@ -78,6 +78,16 @@ impl Team {
     /// What answers call it. They name no team where it is the whole project.
     pub fn shown_name(&self) -> Option<&str> {
         (!self.is_whole_project).then_some(&self.name)
+    }
+
+    /// As [`shown_name`](Self::shown_name), but also where no one project's key could stand for it in a heading.
+    pub fn heading_name(&self) -> Option<&str> {
+        let spans_projects = self.has_standalone_board() && self.projects.len() > 1;
+        (!self.is_whole_project || spans_projects).then_some(&self.name)
+    }
+
+    pub fn has_standalone_board(&self) -> bool {
+        self.board.as_ref().is_some_and(|it| it.is_standalone)
     }
 
     pub fn norms(&self) -> Norms<'_> {

@@ -62,6 +62,14 @@ impl Access {
     pub fn host(&self) -> &str {
         self.rest.authority()
     }
+
+    /// Where people browse it, as far as the address of its API tells. Like `https://github.com`.
+    pub fn site(&self) -> String {
+        let host = self.host();
+        let is_hosted = host == "api.github.com" || host.ends_with(".ghe.com");
+        let site = host.strip_prefix("api.").filter(|_| is_hosted);
+        format!("{}://{}", self.rest.scheme(), site.unwrap_or(host))
+    }
 }
 
 /// Either follows from the other, so a token for a server of one's own never goes to the public one.

@@ -23,6 +23,8 @@ const MOST_FAILURES: usize = 10;
 
 pub(crate) struct Client {
     pub graphql: Graphql,
+    /// Where people browse the server, for when it does not say.
+    pub site: String,
     /// What the server's schema does not have.
     lacking: Mutex<Parts>,
     /// More ids than this have failed for their number alone.
@@ -59,9 +61,10 @@ pub(crate) struct Listing {
 }
 
 impl Client {
-    pub fn new(graphql: Graphql) -> Self {
+    pub fn new(graphql: Graphql, site: String) -> Self {
         Self {
             graphql,
+            site,
             lacking: Mutex::default(),
             most_ids: Mutex::default(),
             failures_in_a_row: AtomicUsize::new(0),
@@ -442,7 +445,7 @@ fn steps(error: &FieldError) -> &[Value] {
     error.path.as_deref().unwrap_or_default()
 }
 
-fn part_of(error: &FieldError) -> Option<Part> {
+pub(crate) fn part_of(error: &FieldError) -> Option<Part> {
     steps(error)
         .iter()
         .find_map(|step| Part::named(step.as_str()?))

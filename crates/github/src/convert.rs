@@ -5,6 +5,7 @@
 
 mod context;
 mod course;
+mod departure;
 mod issue;
 mod labels;
 mod levels;

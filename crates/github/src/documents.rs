@@ -67,12 +67,13 @@ pub(crate) enum Part {
     StatusEvents,
     IssueFields,
     Archive,
+    Address,
 }
 
 pub(crate) type Parts = BTreeSet<Part>;
 
 /// Each with what the schema calls it.
-const PARTS: [(Part, &str); 17] = [
+const PARTS: [(Part, &str); 18] = [
     (Part::Type, "issueType"),
     (Part::Milestone, "milestone"),
     (Part::Parent, "parent"),
@@ -90,6 +91,7 @@ const PARTS: [(Part, &str); 17] = [
     (Part::StatusEvents, "ProjectV2ItemStatusChangedEvent"),
     (Part::IssueFields, "issueFieldValue"),
     (Part::Archive, "archivedStates"),
+    (Part::Address, "url"),
 ];
 
 impl Part {

@@ -31,4 +31,4 @@ mod writer;
 pub use self::reader::Reader;
 pub use self::settings::{BoardName, Mirrored, Settings};
 pub use self::statuses::status_key;
-pub use self::writer::Writer;
+pub use self::writer::{Writer, check_move};

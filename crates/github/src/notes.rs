@@ -38,7 +38,10 @@ pub(crate) struct Notes {
     pub watched_since: Option<Timestamp>,
     /// The sprints during which there was a sync.
     pub watched: BTreeSet<SprintId>,
+    /// As the repository lists them.
     pub releases: Vec<Release>,
+    /// What comes before an issue's number in its address, as the issues give it.
+    pub issue_address: Option<String>,
     /// Whether each of the members who were asked about may write.
     pub writers: BTreeMap<String, bool>,
     /// How many more issues GitHub counts than it lists, as where it hides spam.
@@ -49,6 +52,7 @@ pub(crate) struct Notes {
 
 /// Every issue of the repository, by its id.
 pub(crate) type Issues = BTreeMap<String, Issue>;
+pub(crate) type Families = HashMap<String, Vec<u32>>;
 /// Every card on the board, by its id.
 pub(crate) type Cards = BTreeMap<String, Card>;
 
@@ -61,6 +65,16 @@ pub(crate) struct Issue {
     /// A checksum of its card at that time.
     pub card: Option<u32>,
     pub is_finished: bool,
+    /// Its parent's id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    /// When it was read, some issue had it as its parent.
+    pub was_parent: bool,
+    /// Its own, where the repository lists none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub milestone: Option<Release>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub departure: Option<Departure>,
     /// Its state follows from its pull requests, since it has no status.
     pub goes_by_pulls: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,6 +87,14 @@ pub(crate) struct Issue {
     /// Repositories that have open pull requests for it, and that are not read.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub unseen_pulls: BTreeSet<String>,
+}
+
+/// An issue's being archived, or taken off the board.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Departure {
+    pub at: Timestamp,
+    /// It was finished, and so is still the team's. Any other left its sprint then.
+    pub is_history: bool,
 }
 
 /// Why an issue was not stored.
@@ -104,6 +126,9 @@ pub(crate) enum Content {
         id: String,
         repository: String,
         is_open: bool,
+        /// Its parent's id.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        parent: Option<String>,
     },
     PullRequest,
     Draft,
@@ -124,6 +149,55 @@ impl Notes {
         cards
             .filter_map(|(id, card)| Some((card.issue()?, id.as_str())))
             .collect()
+    }
+
+    /// By the id of each issue that has children, the numbers of those that are in this repository.
+    /// It goes by what the children say, since not every server lists them under their parent.
+    pub fn families(&self) -> Families {
+        let mut families = Families::new();
+        for card in self.cards.values() {
+            if let Content::Issue {
+                id,
+                parent: Some(parent),
+                ..
+            } = &card.content
+                && !self.issues.contains_key(id)
+            {
+                families.entry(parent.clone()).or_default();
+            }
+        }
+        for issue in self.issues.values() {
+            if let Some(parent) = &issue.parent {
+                families
+                    .entry(parent.clone())
+                    .or_default()
+                    .push(issue.number);
+            }
+        }
+        families
+    }
+
+    /// Those that the repository lists, or else those that its issues have.
+    pub fn all_releases(&self) -> Vec<Release> {
+        if !self.releases.is_empty() {
+            return self.releases.clone();
+        }
+        // Unfinished issues are looked at more often, so theirs come last and hold.
+        let mut issues = Vec::from_iter(self.issues.values());
+        issues.sort_by_key(|issue| !issue.is_finished);
+        let milestones = issues.into_iter().filter_map(|it| it.milestone.as_ref());
+        let by_name = BTreeMap::from_iter(milestones.map(|it| (&it.name, it)));
+        by_name.into_values().cloned().collect()
+    }
+
+    /// For when the settings name another board, or none.
+    pub fn forget_board(&mut self) {
+        self.watched_since = None;
+        self.watched.clear();
+        for issue in self.issues.values_mut() {
+            issue.card = None;
+            issue.departure = None;
+        }
     }
 
     /// So that everything is read again.
@@ -205,6 +279,7 @@ impl Content {
                 id: content.id.clone()?,
                 repository: content.repository.clone()?.name_with_owner,
                 is_open: content.state? == Openness::Open,
+                parent: content.parent.clone().and_then(|it| it.id),
             })
         };
         match card.kind {

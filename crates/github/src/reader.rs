@@ -28,7 +28,7 @@ impl Reader {
     /// Sends nothing yet.
     pub fn new(access: &Access, settings: Settings) -> Result<Self> {
         Ok(Self {
-            client: Client::new(Graphql::new(access, PATIENCE)?),
+            client: Client::new(Graphql::new(access, PATIENCE)?, access.site()),
             settings,
             card_lists: CardLists::new(),
         })

@@ -204,6 +204,7 @@ impl Refresh<'_> {
                 id,
                 repository,
                 is_open,
+                ..
             } => {
                 current.contains(id)
                     || (*is_open && !card.times.is_archived && !is_elsewhere(repository))

@@ -12,6 +12,8 @@ use crate::names::Names;
 use crate::notes::{Card, Content, Issue, Notes, Trouble};
 
 const MOST_NAMED: usize = 3;
+/// Calls are made without the hidden cards of which nothing is told, while those are at most one in so many.
+const BLANK_SHARE: usize = 4;
 /// The parts whose loss could mislead, in words.
 const MISSED: [(Part, &str); 7] = [
     (Part::Blockers, "blockers"),
@@ -115,18 +117,14 @@ pub(crate) fn of_cards(names: Names, notes: &Notes, layout: &Layout) -> Vec<Shor
         (_, None) => card.placing.as_ref().map(|_| Category::Proposed),
     };
     let is_open = |card: &&Card| category(card).is_none_or(Category::is_open);
+    let sprint = |card: &Card| card.placing.as_ref()?.sprint;
     let sprints = |cards: &[&Card]| {
-        let is_told = |card: &&Card| {
-            card.placing
-                .as_ref()
-                .is_some_and(|it| card.content != Content::Hidden || it.status.is_some())
-        };
-        cards.iter().all(is_told).then(|| {
-            cards
-                .iter()
-                .filter_map(|card| card.placing.as_ref()?.sprint)
-                .collect()
-        })
+        let are_placed = cards.iter().all(|card| card.placing.is_some());
+        are_placed.then(|| cards.iter().filter_map(|card| sprint(card)).collect())
+    };
+    let is_blank = |card: &&Card| {
+        let placing = card.placing.as_ref();
+        placing.is_some_and(|it| it.status.is_none() && it.sprint.is_none())
     };
     let unseen = notes
         .cards
@@ -137,6 +135,7 @@ pub(crate) fn of_cards(names: Names, notes: &Notes, layout: &Layout) -> Vec<Shor
     let (hidden, issues): (Vec<&Card>, Vec<_>) = others
         .into_iter()
         .partition(|card| card.content == Content::Hidden);
+    let (blank, hidden): (Vec<&Card>, Vec<_>) = hidden.into_iter().partition(is_blank);
 
     let mut shortfalls = Vec::new();
     if !issues.is_empty() {
@@ -172,22 +171,40 @@ pub(crate) fn of_cards(names: Names, notes: &Notes, layout: &Layout) -> Vec<Shor
             },
         });
     }
-    if !drafts.is_empty() {
+    if !blank.is_empty() {
         let note = format!(
-            "The Project {title} also has {}. Drafts are not read, so convert one to an issue to include it.",
-            text::count(drafts.len(), "draft")
+            "The Project {title} also has {} that GITHUB_TOKEN may not see, with no status or iteration that GitHub tells, so no figure counts them. Let it read their repositories, or archive them.",
+            text::count(blank.len(), "item")
         );
-        // One that nobody has started is only an idea, unless it is in a sprint.
-        let is_started = drafts
-            .iter()
-            .any(|card| category(card).is_none_or(|it| it == Category::InProgress));
+        let all = notes.cards.values().filter(|it| !it.times.is_archived);
+        let are_many = blank.len() > (all.count() / BLANK_SHARE).max(1);
         shortfalls.push(Shortfall {
             note,
-            hides: Hidden::Work {
-                is_open: is_started,
-                sprints: sprints(&drafts),
+            hides: if are_many {
+                any_work()
+            } else {
+                Hidden::Nothing
             },
         });
+    }
+    // One that nobody has started is only an idea, unless it is in a sprint.
+    let is_started = |card: &Card| category(card).is_none_or(|it| it == Category::InProgress);
+    let (planned, ideas): (Vec<&Card>, Vec<_>) = drafts
+        .into_iter()
+        .partition(|card| is_started(card) || sprint(card).is_some());
+    for (drafts, place) in [
+        (planned, "started or in an iteration"),
+        (ideas, "in no iteration"),
+    ] {
+        let note = format!(
+            "The Project {title} also has {} {place}. Drafts are not read, so convert one to an issue to include it.",
+            text::count(drafts.len(), "draft")
+        );
+        let hides = Hidden::Work {
+            is_open: drafts.iter().any(|card| is_started(card)),
+            sprints: sprints(&drafts),
+        };
+        shortfalls.extend((!drafts.is_empty()).then_some(Shortfall { note, hides }));
     }
     shortfalls
 }
@@ -232,7 +249,7 @@ pub(crate) fn of_sprints(notes: &Notes, sprints: &[Sprint], calendar: &Calendar)
         );
         shortfalls.push(Shortfall {
             note,
-            hides: Hidden::Nothing,
+            hides: Hidden::EarlyChanges(sprint.id),
         });
     }
     shortfalls

@@ -10,12 +10,14 @@ use scrumline_source::{Batch, Mirror};
 
 use crate::client::{Client, error};
 use crate::convert::{self, Context};
+use crate::documents::Part;
 use crate::fetch::{Fetched, Fetcher, Read, Wanted};
 use crate::layout::Layout;
 use crate::names::{Names, hidden_key};
-use crate::notes::{self, Notes, Trouble};
+use crate::notes::{self, Families, Notes, Trouble};
 use crate::settings::Mirrored;
 use crate::statuses::Statuses;
+use crate::survey;
 use crate::wire::{Issue, Openness};
 
 /// GitHub gives a request ten seconds. With its seven lists for each issue, this many still cost two points.
@@ -53,6 +55,7 @@ impl Storing<'_> {
             has_board: self.layout.is_some(),
             writers: Mutex::new(notes.writers.clone()),
         };
+        let families = notes.families();
         let batches = Vec::from_iter(wanted.chunks(BATCH));
         let mut stored = 0;
         let mut read = 0;
@@ -72,12 +75,14 @@ impl Storing<'_> {
                 notes.writers = fetcher.writers();
                 let saves_notes =
                     stored % (batches.len() / SAVINGS + 1) == 0 && read < wanted.len();
-                let put = self.batch(asked, fetched, notes, mirror).and_then(|batch| {
-                    mirror.put_batch(Batch {
-                        notes: saves_notes.then(|| scrumline_source::Notes::of(&*notes)),
-                        ..batch
-                    })
-                });
+                let put = self
+                    .batch(asked, fetched, &families, notes, mirror)
+                    .and_then(|batch| {
+                        mirror.put_batch(Batch {
+                            notes: saves_notes.then(|| scrumline_source::Notes::of(&*notes)),
+                            ..batch
+                        })
+                    });
                 store_failed = put.is_err();
                 mirror.tell_progress(read, wanted.len());
                 put
@@ -96,6 +101,7 @@ impl Storing<'_> {
         &self,
         asked: Vec<Wanted>,
         fetched: Vec<Fetched>,
+        families: &Families,
         notes: &mut Notes,
         mirror: &mut dyn Mirror,
     ) -> Result<Batch> {
@@ -121,6 +127,7 @@ impl Storing<'_> {
             calendar: &self.settings.calendar,
             login: self.login,
             writers: &writers,
+            families,
             now: mirror.now(),
         };
         let mut batch = Batch::default();
@@ -145,6 +152,8 @@ impl Storing<'_> {
                             .iter()
                             .map(|it| self.names.key_of(it));
                         children.extend(keys.filter(|key| key.is_in(self.names.project)));
+                        let numbers = families.get(&wanted.issue).into_iter().flatten();
+                        children.extend(numbers.map(|it| Key::new(self.names.project, *it)));
                         batch.issues.push(issue);
                         continue;
                     }
@@ -181,7 +190,9 @@ impl Storing<'_> {
             (Some(id), None) => _ = notes.cards.remove(id),
             (None, _) => {}
         }
-        let issue = convert::full_item(context, read, rank, held.map(|it| &it.history))?;
+        let earlier = notes.issues.get(&wanted.issue).cloned().unwrap_or_default();
+        let held = held.map(|it| &it.history);
+        let (issue, departure) = convert::full_item(context, read, rank, held, &earlier)?;
         let item = &issue.history.item;
         let stamp = read
             .card
@@ -190,7 +201,24 @@ impl Storing<'_> {
             .fold(read.issue.updated_at, Timestamp::max);
         let is_just_now =
             (-JUST_NOW..SignedDuration::from_mins(1)).contains(&stamp.duration_since(context.now));
+        if let Some(address) = survey::issue_address(&read.issue) {
+            notes.issue_address = Some(address);
+        }
+        let parent = if read.erred.contains(&Part::Parent) {
+            earlier.parent
+        } else {
+            read.issue.parent.as_ref().and_then(|it| it.id.clone())
+        };
+        let milestone = if read.erred.contains(&Part::Milestone) {
+            earlier.milestone
+        } else {
+            read.issue.milestone.as_ref().map(|it| it.release())
+        };
         let noted = notes::Issue {
+            parent,
+            was_parent: context.families.contains_key(&read.issue.id),
+            milestone: milestone.filter(|_| notes.releases.is_empty()),
+            departure,
             number: read.issue.number,
             marks: (!is_just_now).then_some(read.marks),
             card: card_mark,
@@ -249,9 +277,9 @@ impl Storing<'_> {
             .entries
             .iter()
             .filter(|it| it.state == Openness::Open);
-        let repositories = open.map(|it| it.repository.name_with_owner.clone());
+        let repositories = open.filter_map(|it| Some(it.repository.clone()?.name_with_owner));
         repositories
-            .filter(|it| !self.names.reads_pulls_of(it))
+            .filter(|it| !it.is_empty() && !self.names.reads_pulls_of(it))
             .collect()
     }
 }

@@ -1,16 +1,16 @@
 //! Reading what is not an issue: the repository, its milestones and the board's fields.
 
-use jiff::tz::TimeZone;
 use scrumline_core::{Code, Error, Result};
 use scrumline_forge::{Cause, Failure, RepositoryPath};
 use scrumline_source::Release;
 use serde_json::{Value, json};
+use url::Url;
 
-use crate::client::{Client, error, parse};
-use crate::documents::{BOARD, MILESTONES, Parts, REPOSITORY};
+use crate::client::{Client, error, parse, part_of};
+use crate::documents::{BOARD, MILESTONES, Part, Parts, REPOSITORY};
 use crate::layout::Layout;
 use crate::settings::{BoardName, Mirrored};
-use crate::wire::{Milestone, Openness, Repository};
+use crate::wire::{Issue, Milestone, Repository};
 
 pub(crate) struct SignedIn {
     /// The token's account.
@@ -18,6 +18,8 @@ pub(crate) struct SignedIn {
     pub repository: Repository,
     /// Like `https://github.com`.
     pub site: String,
+    /// What comes before an issue's number in its address, if the repository gives its own.
+    pub issue_address: Option<String>,
 }
 
 pub(crate) fn variables_for(path: &RepositoryPath) -> Value {
@@ -26,32 +28,46 @@ pub(crate) fn variables_for(path: &RepositoryPath) -> Value {
 }
 
 pub(crate) fn sign_in(client: &Client, path: &RepositoryPath) -> Result<SignedIn> {
-    let answer = client
-        .ask(REPOSITORY, &Parts::new(), &variables_for(path))
-        .map_err(error)?;
+    let ask = |without: Parts| {
+        client
+            .ask(REPOSITORY, &without, &variables_for(path))
+            .map_err(error)
+    };
+    let mut answer = ask(Parts::new())?;
+    if answer
+        .errors
+        .iter()
+        .any(|it| part_of(it) == Some(Part::Address))
+    {
+        answer = ask(Parts::from([Part::Address]))?;
+    }
     let lacking = |_| error(client.graphql.failure(&answer.errors));
     let repository: Repository = parse(&answer.data["repository"]).map_err(lacking)?;
-    let address = url::Url::parse(&repository.url)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
-    let address = address.ok_or_else(|| {
-        Error::failed(
-            Code::ForgeUnreadable,
-            format!("GitHub gives {path} a link that is no web address"),
-        )
-        .hint("Ask whoever runs it to check its own address")
-    })?;
+    let address = repository.url.as_deref().and_then(web_address);
     Ok(SignedIn {
         login: answer.data["viewer"]["login"]
             .as_str()
             .unwrap_or_default()
             .to_owned(),
-        site: address.origin().ascii_serialization(),
-        repository: Repository {
-            url: address.as_str().trim_end_matches('/').to_owned(),
-            ..repository
-        },
+        site: address.as_ref().map_or_else(
+            || client.site.clone(),
+            |it| it.origin().ascii_serialization(),
+        ),
+        issue_address: address.map(|it| format!("{}/issues/", it.as_str().trim_end_matches('/'))),
+        repository,
     })
+}
+
+/// What comes before the number in the address of this issue, and so of the others.
+pub(crate) fn issue_address(issue: &Issue) -> Option<String> {
+    let address = web_address(issue.url.as_deref()?)?;
+    let beginning = address.as_str().strip_suffix(&issue.number.to_string())?;
+    Some(beginning.to_owned())
+}
+
+fn web_address(text: &str) -> Option<Url> {
+    let address = Url::parse(text).ok()?;
+    matches!(address.scheme(), "http" | "https").then_some(address)
 }
 
 /// `None` if GitHub would not give them all.
@@ -69,18 +85,10 @@ pub(crate) fn releases(
         Err(failure) if !failure.is_lack() => return Err(failure),
         _ => return Ok(None),
     };
-    let release = |milestone: Milestone| Release {
-        name: milestone.title,
-        // GitHub keeps a date as some hour of that day in UTC.
-        date: milestone
-            .due_on
-            .map(|time| TimeZone::UTC.to_datetime(time).date()),
-        released: milestone.state == Openness::Closed,
-    };
     listing
         .entries
         .iter()
-        .map(|it| parse(it).map(release))
+        .map(|it| parse::<Milestone>(it).map(|it| it.release()))
         .collect::<Result<_, _>>()
         .map(Some)
 }

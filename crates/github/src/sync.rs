@@ -12,13 +12,13 @@ use crate::documents::{CARDS, Parts};
 use crate::fetch::Wanted;
 use crate::layout::Layout;
 use crate::names::Names;
-use crate::notes::{Notes, Placing, Trouble};
+use crate::notes::{Content, Notes, Placing, Trouble};
 use crate::refresh::{CardLists, Refresh, Refreshed};
 use crate::settings::{Mirrored, Settings};
 use crate::statuses::Statuses;
 use crate::storing::Storing;
 use crate::survey::SignedIn;
-use crate::{shortfalls, sprints, wire};
+use crate::{look, shortfalls, sprints, wire};
 
 /// Raise it when issues are to be understood differently, and every one is read again.
 const VERSION: u32 = 1;
@@ -97,8 +97,16 @@ pub(crate) fn sync(
     };
     let is_same_repository =
         before.repository.is_empty() || before.repository == signed_in.repository.id;
-    if total == 0 && !held.is_empty() && is_same_repository {
+    let on_board = add_issues_of_cards(client, names, &mut notes)?;
+    if total + on_board == 0 && !held.is_empty() && is_same_repository {
         return Err(suddenly_empty(names, held.len()));
+    }
+    if let Some(layout) = &layout
+        && notes.board == before.board
+        && notes.cards.is_empty()
+        && !before.cards.is_empty()
+    {
+        return Err(suddenly_empty_board(layout, before.cards.len()));
     }
     let statuses = layout
         .as_ref()
@@ -108,8 +116,7 @@ pub(crate) fn sync(
         return Err(statuses.question());
     }
     if notes.board != before.board {
-        notes.watched_since = None;
-        notes.watched.clear();
+        notes.forget_board();
     }
 
     let stored_sprints = if notes.board == before.board || before.board.is_none() {
@@ -134,12 +141,19 @@ pub(crate) fn sync(
     run.follow_rules(&stored_sprints, mirror)?;
     run.place_unseen_cards()?;
     let members = run.members();
-    mirror.put_survey(run.survey(&members))?;
+    let survey = run.survey(&members);
+    mirror.put_survey(survey.clone())?;
     run.drop_gone(mirror)?;
     let wanted = run.wanted(extent);
     run.store(&wanted, mirror)?;
-    if run.members() != members {
-        mirror.put_survey(run.survey(&run.members()))?;
+    // The issues may have told more.
+    let later_members = run.members();
+    let later = run.survey(&later_members);
+    if later_members != members
+        || later.releases != survey.releases
+        || later.issue_address != survey.issue_address
+    {
+        mirror.put_survey(later)?;
     }
     run.require_some_issue()?;
 
@@ -174,6 +188,32 @@ pub(crate) fn held_by_id(mirror: &mut dyn Mirror) -> Result<HashMap<String, Held
         .into_iter()
         .map(|held| (held.source_id.clone(), held))
         .collect())
+}
+
+/// A repository may fail to list issues that its board has. Returns how many of its issues are on the board.
+fn add_issues_of_cards(client: &Client, names: Names, notes: &mut Notes) -> Result<usize> {
+    let own = notes.cards.values().filter_map(|card| match &card.content {
+        Content::Issue { id, repository, .. } if names.is_own(repository) => Some(id.as_str()),
+        _ => None,
+    });
+    let own = Vec::from_iter(own);
+    let mut unlisted = own.clone();
+    unlisted.retain(|id| !notes.issues.contains_key(*id));
+    look::issues::at_ids(client, names.repository, &mut notes.issues, &unlisted).map_err(error)?;
+    Ok(own
+        .iter()
+        .filter(|id| notes.issues.contains_key(**id))
+        .count())
+}
+
+fn suddenly_empty_board(layout: &Layout, had: usize) -> Error {
+    let message = format!(
+        "GitHub lists no items on the Project {}, which had {had}",
+        text::quoted(&layout.title)
+    );
+    Error::failed(Code::SourceEmpty, message).hint(
+        "Nothing was changed. Check that GITHUB_TOKEN may still read it. If it was emptied on purpose, put one item on it",
+    )
 }
 
 fn suddenly_empty(names: Names, held: usize) -> Error {
@@ -292,15 +332,25 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Finished work stays the team's when it is archived, since it is the team's history.
+    /// Work that was finished when it left the board stays the team's, since it is the team's history.
     fn members(&self) -> BTreeSet<Key> {
-        let on_board = self.notes.cards.values().filter_map(|card| {
-            let issue = self.notes.issues.get(card.issue()?)?;
-            (!card.times.is_archived || issue.is_finished).then_some(issue.number)
-        });
+        let cards = self.notes.cards.values();
+        let on_board = cards
+            .filter(|card| !card.times.is_archived)
+            .filter_map(|card| self.notes.issues.get(card.issue()?));
+        let issues = self.notes.issues.values();
+        let history = issues.filter(|issue| issue.departure.is_some_and(|it| it.is_history));
         on_board
-            .map(|number| Key::new(self.names.project, number))
+            .chain(history)
+            .map(|issue| Key::new(self.names.project, issue.number))
             .collect()
+    }
+
+    /// The repository tells it, or else its issues, or else the address of the API.
+    fn issue_address(&self) -> String {
+        let told = self.signed_in.issue_address.as_ref();
+        let told = told.or(self.notes.issue_address.as_ref()).cloned();
+        told.unwrap_or_else(|| format!("{}/{}/issues/", self.signed_in.site, self.names.repository))
     }
 
     fn survey(&self, members: &BTreeSet<Key>) -> Survey {
@@ -324,6 +374,7 @@ impl Run<'_> {
                     name: layout.title.clone(),
                     project: projects[0].clone(),
                     is_own: true,
+                    is_standalone: true,
                     may_be_own_in: BTreeSet::new(),
                     projects: projects.into_iter().collect(),
                     members: Members::Listed,
@@ -341,13 +392,13 @@ impl Run<'_> {
         Survey {
             identity: self.signed_in.repository.id.clone(),
             site: self.signed_in.site.clone(),
-            issue_address: format!("{}/issues/", self.signed_in.repository.url),
+            issue_address: self.issue_address(),
             time_zone: None,
             states: self
                 .layout
                 .map_or_else(|| Statuses::default().all(), |it| it.statuses.all()),
             sprints,
-            releases: self.notes.releases.clone(),
+            releases: self.notes.all_releases(),
             board,
         }
     }
@@ -371,6 +422,7 @@ impl Run<'_> {
     /// The newest first, since they are likeliest to matter if the sync is cut short.
     fn wanted(&self, extent: Extent) -> Vec<Wanted> {
         let cards = self.notes.cards_by_issue();
+        let families = self.notes.families();
         let mut issues = Vec::from_iter(&self.notes.issues);
         issues.sort_by_key(|(_, issue)| (issue.is_finished, Reverse(issue.number)));
         let mut retries = if extent == Extent::Whole { RETRIES } else { 0 };
@@ -378,8 +430,10 @@ impl Run<'_> {
         for (id, issue) in issues {
             let card = cards.get(id.as_str()).copied();
             let card_mark = card.map(|id| self.notes.cards[id].mark(id));
-            let is_stale =
-                issue.marks.is_none() || issue.card != card_mark || !self.held.contains_key(id);
+            let is_stale = issue.marks.is_none()
+                || issue.card != card_mark
+                || issue.was_parent != families.contains_key(id)
+                || !self.held.contains_key(id);
             let is_retried = !issue.erred.is_empty() && retries > 0;
             retries -= usize::from(is_retried);
             if is_stale || is_retried {

@@ -2,6 +2,8 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use scrumline_source::Release;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Deserialize)]
@@ -9,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Repository {
     pub id: String,
     pub name_with_owner: String,
-    pub url: String,
+    pub url: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -17,7 +19,7 @@ pub(crate) struct Repository {
 pub(crate) struct Milestone {
     pub title: String,
     pub due_on: Option<Timestamp>,
-    pub state: Openness,
+    pub state: Option<Openness>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -27,6 +29,7 @@ pub(crate) struct Stamp {
     pub number: u32,
     pub updated_at: Timestamp,
     pub repository: Option<InRepository>,
+    pub parent: Option<Identified>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -37,6 +40,7 @@ pub(crate) struct Issue {
     pub repository: InRepository,
     pub title: String,
     pub body: String,
+    pub url: Option<String>,
     pub state: Openness,
     pub state_reason: Option<Reason>,
     pub created_at: Timestamp,
@@ -47,7 +51,7 @@ pub(crate) struct Issue {
     pub author: Option<Who>,
     pub author_association: Option<Association>,
     pub issue_type: Option<Named>,
-    pub milestone: Option<Titled>,
+    pub milestone: Option<Milestone>,
     pub parent: Option<IssueRef>,
     pub sub_issues_summary: Option<ChildCounts>,
     pub issue_dependencies_summary: Option<BlockerCounts>,
@@ -68,6 +72,7 @@ pub(crate) struct Issue {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct IssueRef {
+    pub id: Option<String>,
     pub number: u32,
     pub state: Openness,
     pub state_reason: Option<Reason>,
@@ -97,10 +102,10 @@ pub(crate) struct BlockerCounts {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Pull {
     pub state: Openness,
-    pub created_at: Timestamp,
+    pub created_at: Option<Timestamp>,
     pub closed_at: Option<Timestamp>,
     pub author: Option<Who>,
-    pub repository: InRepository,
+    pub repository: Option<InRepository>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -144,11 +149,6 @@ pub(crate) struct Who {
 #[derive(Debug, Deserialize)]
 pub(crate) struct Named {
     pub name: String,
-}
-
-#[derive(Debug, Deserialize)]
-pub(crate) struct Titled {
-    pub title: String,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -209,6 +209,9 @@ pub(crate) enum Deed {
         parent: Option<IssueRef>,
     },
     ProjectV2ItemStatusChangedEvent(StatusChange),
+    RemovedFromProjectV2Event {
+        project: Option<Identified>,
+    },
     IssueComment(Comment),
     #[serde(other)]
     Other,
@@ -316,6 +319,7 @@ pub(crate) struct Content {
     pub id: Option<String>,
     pub state: Option<Openness>,
     pub repository: Option<InRepository>,
+    pub parent: Option<Identified>,
 }
 
 /// Which of these it has depends on its field's type.
@@ -344,6 +348,19 @@ pub(crate) struct List<T> {
 #[derive(Deserialize)]
 struct Nodes<T> {
     nodes: Option<Vec<Option<T>>>,
+}
+
+impl Milestone {
+    pub fn release(&self) -> Release {
+        Release {
+            name: self.title.clone(),
+            // GitHub keeps a date as some hour of that day in UTC.
+            date: self
+                .due_on
+                .map(|time| TimeZone::UTC.to_datetime(time).date()),
+            released: self.state == Some(Openness::Closed),
+        }
+    }
 }
 
 impl Card {

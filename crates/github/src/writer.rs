@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use scrumline_core::{Category, Code, Error, FullItem, Result, text};
+use scrumline_core::{Category, Code, Error, FullItem, Item, Key, Result, State, text};
 use scrumline_forge::graphql::{Graphql, Mutation, Mutator};
 use scrumline_forge::{Access, Cause, Patience};
 use scrumline_source::{Edit, Prepared, Sent, WriteId, as_markdown_text};
@@ -12,6 +12,7 @@ use crate::client::{Client, Node, error, parse};
 use crate::documents::{CARDS_OF_ISSUE, Part, Parts, TIES};
 use crate::layout::Layout;
 use crate::look::cards;
+use crate::notes::Notes;
 use crate::settings::Settings;
 use crate::statuses::Statuses;
 use crate::survey;
@@ -59,7 +60,7 @@ impl Writer {
     pub fn new(access: &Access, settings: Settings) -> Result<Self> {
         let graphql = || Graphql::new(access, PATIENCE);
         Ok(Self {
-            client: Client::new(graphql()?),
+            client: Client::new(graphql()?, access.site()),
             mutator: Mutator {
                 graphql: graphql()?,
             },
@@ -111,22 +112,14 @@ impl Writer {
                 variables: json!({ "issue": id, "reason": reason }),
             }]);
         }
-        if is_closed && text::same_name(&statuses.waiting().name, name) {
+        let is_waiting = text::same_name(&statuses.waiting().name, name)
+            || statuses
+                .option(name)
+                .is_some_and(|(_, it)| it.category == Category::Proposed);
+        if is_closed && is_waiting {
             return Ok(vec![reopen()]);
         }
-        let hint = match layout {
-            Some(_) => {
-                "Only an issue that is on the Project has a status. Add it there, run `scrumline sync`, and propose the move again"
-            }
-            None => {
-                "Without a Project an issue can only be closed or reopened. It is in progress while it is assigned and has an open pull request"
-            }
-        };
-        Err(Error::refused(
-            Code::UnknownState,
-            format!("GitHub has no way to move {key} to {}", text::quoted(name)),
-        )
-        .hint(hint))
+        Err(no_way(key, name, layout.is_some()))
     }
 
     /// Its state does not tell, since it may be finished by its status alone.
@@ -221,4 +214,30 @@ impl scrumline_source::Writer for Writer {
         };
         Ok(Box::new(move || self.send(steps)))
     }
+}
+
+/// Refuses a move that cannot be made, going by what the last sync noted. An issue with no card is only open or closed.
+pub fn check_move(notes: &scrumline_source::Notes, issue: &Item, to: &State) -> Result<()> {
+    let notes: Notes = notes.read().unwrap_or_default();
+    let mut carded = notes
+        .cards
+        .values()
+        .filter_map(|card| notes.issues.get(card.issue()?));
+    let has_card = carded.any(|it| it.number == issue.key.number());
+    let reopens = to.category == Category::Proposed && issue.category().is_finished();
+    if has_card || reopens || to.category.is_finished() {
+        Ok(())
+    } else {
+        Err(no_way(&issue.key, &to.name, notes.board.is_some()))
+    }
+}
+
+fn no_way(key: &Key, state: &str, has_board: bool) -> Error {
+    let hint = if has_board {
+        "Only an issue that is on the Project has a status. Add it there, run `scrumline sync`, and propose the move again"
+    } else {
+        "Without a Project an issue can only be closed or reopened. It is in progress while it is assigned and has an open pull request"
+    };
+    let message = format!("GitHub has no way to move {key} to {}", text::quoted(state));
+    Error::refused(Code::UnknownState, message).hint(hint)
 }

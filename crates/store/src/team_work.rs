@@ -17,6 +17,8 @@ pub struct TeamWork {
     projects: Vec<ProjectKey>,
     /// The board whose filter lists it.
     board: Option<BoardId>,
+    /// Its sprints count what they ever held, whether or not the board still lists it.
+    owns_sprints: bool,
     /// For a team that is told by its labels, or by its sprints.
     marked: Option<Marked>,
 }
@@ -56,6 +58,7 @@ impl TeamWork {
         Ok(Self {
             counting,
             board: listed_by,
+            owns_sprints: team.has_standalone_board(),
             marked,
             projects,
         })
@@ -188,7 +191,7 @@ impl TeamWork {
         condition: &str,
         params: &[Param],
     ) -> Result<Vec<ItemId>> {
-        self.select(tx, params, |project, board| {
+        self.select(tx, params, self.board, |project, board| {
             // As a join, the planner can begin with the board or with the condition, whichever finds less.
             let join = board.map(|board| {
                 format!("JOIN board_items ON board_items.key = items.key AND board_id = {board}")
@@ -203,7 +206,8 @@ impl TeamWork {
             return Ok(Vec::new());
         }
         let sprints = text::list(sprints);
-        self.select(tx, &[], |project, board| {
+        let board = self.board.filter(|_| !self.owns_sprints);
+        self.select(tx, &[], board, |project, board| {
             let is_listed = board.map(|board| {
                 format!(
                     "AND EXISTS (SELECT 1 FROM items JOIN board_items ON board_items.key = items.key
@@ -222,17 +226,18 @@ impl TeamWork {
         &self,
         tx: &Reader,
         params: &[Param],
+        board: Option<BoardId>,
         write: impl Fn(String, Option<String>) -> String,
     ) -> Result<Vec<ItemId>> {
         let sql = write(
             placeholders(params.len() + 1, 1),
-            self.board.map(|_| placeholders(params.len() + 2, 1)),
+            board.map(|_| placeholders(params.len() + 2, 1)),
         );
         let mut ids = Vec::new();
         for project in &self.projects {
             let mut params = params.to_vec();
             params.push(project.to_param());
-            params.extend(self.board.map(|board| Param::of(board.0)));
+            params.extend(board.map(|board| Param::of(board.0)));
             ids.extend(tx.query(&sql, &params, |row| row.take::<ItemId>())?);
         }
         if let Some(marked) = &self.marked {

@@ -71,7 +71,9 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
 
     outfit.install(work.new_project.clone())?;
     // The first has read the settings as they were.
-    let invocation = &Invocation::new(invocation.global.clone())?;
+    let mut global = invocation.global.clone();
+    global.project = work.new_project.clone().or(global.project);
+    let invocation = &Invocation::new(global)?;
     args.screening.settle_for_runner(invocation)?;
     let team = try_everything(&outfit, invocation)?;
     let only = work.put_on_board(invocation)?;

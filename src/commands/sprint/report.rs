@@ -48,6 +48,7 @@ pub fn run(
                     Code::NoRun,
                     Code::NoWorkspace,
                     Code::NoProject,
+                    Code::WhichProject,
                     Code::StoreMissing,
                     Code::ProjectMissing,
                 ]

@@ -4,7 +4,7 @@ use scrumline_standins::github::{Reason, Site};
 use serde_json::{Value, json};
 
 use super::{
-    ON_PROJECT, changes, hours_of, read_whole, report, set_hour, sorted, start, unseen,
+    API, ON_PROJECT, changes, hours_of, read_whole, report, set_hour, sorted, start, unseen,
     with_project,
 };
 use crate::approvals::at_terminal;
@@ -18,10 +18,9 @@ both_ways!(
 );
 
 /// Before Sprint 2, and in Sprint 1.
-const EARLIER: i64 = -100;
-const API: &str = "[projects.API]\ngithub = 'acme/api'\ngithub_project = 'Acme/7'\n";
+pub(super) const EARLIER: i64 = -100;
 
-fn plan(site: &mut Site, title: &str, points: f64) {
+pub(super) fn plan(site: &mut Site, title: &str, points: f64) {
     site.create(title, "ana", hour(EARLIER))
         .iteration("Sprint 2")
         .points(points);
@@ -86,6 +85,19 @@ fn two_repositories_on_one_project_are_one_team() {
         sandbox.fields("WEB-2", &["category", "sprints"]),
         json!(["in_progress", null])
     );
+
+    for command in ["risks", "changes", "metrics"] {
+        assert_eq!(sandbox.json(&[command])["team"], "Roadmap", "{command}");
+    }
+    let sprint = sandbox.json(&["sprint", "report", "Sprint 2"]);
+    assert_eq!(sprint["committed"]["points"], 10);
+    assert_eq!(
+        sandbox.json(&["sprint", "list"])["sprints"][1]["name"],
+        "Sprint 2"
+    );
+    for (words, key) in [("Ledger", "API-1"), ("Refunds", "WEB-1")] {
+        assert_eq!(keys(&sandbox.json(&["search", words])["items"]), [key]);
+    }
 }
 
 #[test]
@@ -185,9 +197,11 @@ fn an_iteration_that_ended_before_the_first_sync_tells_only_what_it_finished() {
     let (_github, mut sandbox) = start(site, ON_PROJECT);
     let notes = unseen(&report(&sandbox, &[]));
     assert!(
-        notes.contains("what left \"Sprint 2\"")
-            && notes.contains("\"Sprint 1\" ended before the first sync"),
+        notes.contains("what left \"Sprint 2\"") && !notes.contains("Sprint 1"),
         "{notes}"
+    );
+    assert!(
+        unseen(&sandbox.json(&["metrics"])).contains("\"Sprint 1\" ended before the first sync")
     );
 
     let velocity = sandbox.json(&["metrics"])["velocity"].take();
@@ -348,10 +362,10 @@ fn drafts_and_other_repositories_are_not_read_and_answers_say_so() {
     site.create_in("acme/lib", "Not ours", "ana", hour(0));
     let (github, sandbox) = start(site, ON_PROJECT);
     let first = report(&sandbox, &[]);
+    let notes = unseen(&sandbox.json(&["teams"]));
     assert!(
-        unseen(&first).contains("1 issue (1 open) in acme/lib")
-            && unseen(&first).contains("1 draft"),
-        "{first}"
+        notes.contains("1 issue (1 open) in acme/lib") && notes.contains("1 draft"),
+        "{notes}"
     );
     assert_eq!(
         first["health"]["call"], "on_track",
@@ -365,7 +379,11 @@ fn drafts_and_other_repositories_are_not_read_and_answers_say_so() {
                 .iteration("Sprint 2"),
         )
     });
-    assert_eq!(report(&sandbox, &[])["health"]["call"], "unknown");
+    let partial = report(&sandbox, &[]);
+    assert!(
+        unseen(&partial).contains("acme/lib") && partial["health"]["call"] == "unknown",
+        "{partial}"
+    );
     github.edit(|site| site.hidden.insert("acme/lib"));
     let hidden = report(&sandbox, &[]);
     assert!(

@@ -47,11 +47,24 @@ fn a_repository_alone_is_closed_and_reopened() {
             (vec![mutation.to_owned()], json!([state]))
         );
     }
-    let id = propose(&sandbox, "WEB-1", "In Progress");
     assert_eq!(
-        (sandbox.failure(&["approve", &id]).1, writes(&github)),
-        ("unknown_state".to_owned(), vec![])
+        sandbox.failure(&["transition", "WEB-1", "In Progress"]),
+        (3, "unknown_state".into())
     );
+}
+
+#[test]
+fn a_status_for_an_issue_that_is_not_on_the_project_is_refused_when_it_is_proposed() {
+    let mut site = with_project();
+    site.create("On it", "ana", hour(0));
+    site.create("Not on it", "ana", hour(0)).take_off_project();
+    let (_github, sandbox) = approving(site, ON_PROJECT);
+    assert_eq!(
+        sandbox.failure(&["transition", "WEB-2", "In Progress"]),
+        (3, "unknown_state".into())
+    );
+    sandbox.json(&["approve", &propose(&sandbox, "WEB-2", "Done")]);
+    assert_eq!(sandbox.fields("WEB-2", &["state"]), json!(["Done"]));
 }
 
 #[test]

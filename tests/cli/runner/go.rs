@@ -3,6 +3,7 @@
 use std::fs;
 
 use scrumline_standins::chat::{ChatServer, Kind};
+use scrumline_standins::github::{GitHub, Site};
 use serde_json::{Value, json};
 
 use super::shop::{APPROVES, Shop, WRITES_ITS_FILE};
@@ -89,6 +90,35 @@ fn one_command_takes_an_idea_to_a_merge_in_a_repository_with_nothing_set_up() {
         shop.shell("git branch --show-current; cat src/one.txt"),
         "mine\nthree"
     );
+}
+
+#[test]
+fn with_only_a_source_and_its_label_a_backlog_is_started_and_takes_the_issues() {
+    // A key made from the repository's name would be the mirror's.
+    let settings =
+        "[runner]\nsandbox = 'off'\n[projects.MY]\ngithub = 'acme/web'\nadopt_label = 'agent'\n";
+    for has_synced in [false, true] {
+        let mut shop = checkout(Some(settings));
+        let mut site = Site::new("acme/web").with_writers(&["bo"]);
+        let earlier = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(5);
+        site.create("Refunds", "bo", earlier)
+            .describe("Round down")
+            .label("agent");
+        site.create("Not for agents", "bo", earlier);
+        let github = GitHub::start(site);
+        for (name, value) in github.env() {
+            shop.sandbox.set(name, &value);
+        }
+        if has_synced {
+            shop.sandbox.json(&["sync"]);
+        }
+        let ran = shop.sandbox.run(&["sprint", "go", "--yes"]);
+        assert!(
+            ran.status == 0 && ran.stdout.contains("ready issues of MY"),
+            "{ran}"
+        );
+        assert_eq!(on_trunk(&shop), "APP-1.txt check.sh src");
+    }
 }
 
 #[test]

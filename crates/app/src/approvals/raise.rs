@@ -89,6 +89,11 @@ fn transition(
         if state == seen.state {
             return editor.view(&history).map(|item| Written::Done(item.into()));
         }
+        let source = seen.source.as_ref().and_then(sync::called);
+        let states = workflow_states(editor.tx, &key.project())?;
+        if let Some((source, to)) = source.zip(states.iter().find(|it| it.name == state)) {
+            source.check_move(editor.tx, &history.item, to)?;
+        }
         propose(editor, key, Action::Transition { state, seen }, reason)
     })
 }

@@ -21,18 +21,14 @@ pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetBoard>()];
 
 impl Handler for GetBoard {
     fn run(self, session: &mut Admitted) -> Result<Board> {
-        let project = session.project()?;
+        let (project, team) = session.project_and_team()?;
         // A figure may count items of several projects or teams, and its list must hold them all.
         let named_keys = self
             .query
             .keys
             .as_ref()
             .filter(|_| self.layout == Layout::List);
-        let team = if named_keys.is_some() {
-            None
-        } else {
-            session.named_team()?
-        };
+        let team = team.filter(|_| named_keys.is_none());
         let actor = session.caller.actor.clone();
         let now = session.now();
         session.read(|tx, workspace| {

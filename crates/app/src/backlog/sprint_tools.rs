@@ -175,8 +175,7 @@ impl Handler for CloseSprint {
 
 impl Handler for ListSprints {
     fn run(self, session: &mut Admitted) -> Result<Sprints> {
-        let project = session.project()?;
-        let team = session.named_team()?;
+        let (project, team) = session.project_and_team()?;
         let work = Work {
             project: &project.key,
             team: team.as_ref(),

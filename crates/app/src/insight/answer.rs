@@ -117,12 +117,14 @@ impl Session {
         }
         let first = teams.first().expect("a call is about at least one team");
         let is_of_several = teams.len() > 1;
+        let named_project = self.project.clone().filter(|_| self.team.is_none());
         self.store.read(|tx| {
             let mut reading = Reading {
                 tx,
                 directory: &directory,
                 at,
                 is_past: past.is_some(),
+                named_project: named_project.as_ref(),
                 unseen: Unseen::default(),
                 drawn_on: BTreeSet::new(),
             };
@@ -137,7 +139,7 @@ impl Session {
             {
                 own.synced = own.synced.min(others.synced);
             }
-            let name = first.shown_name().filter(|_| !is_of_several);
+            let name = first.heading_name().filter(|_| !is_of_several);
             let names = teams.iter().map(|team| team.name.clone());
             Ok(Insight {
                 project: first.project.key.clone(),
@@ -160,6 +162,7 @@ struct Reading<'a> {
     directory: &'a Directory,
     at: Timestamp,
     is_past: bool,
+    named_project: Option<&'a ProjectKey>,
     unseen: Unseen,
     drawn_on: BTreeSet<ProjectKey>,
 }
@@ -173,13 +176,18 @@ impl Reading<'_> {
     ) -> Result<T> {
         let mut context = Context::new(self.directory, team, self.at);
         context.teams = teams;
+        context.named_project = self.named_project;
         let mut loader = Loader::new(self.tx, &context)?;
         if self.is_past {
             loader.rewind_to(self.at);
         }
+        let sprints = loader.sprints.clone();
         let answer = answer(loader, &context)?;
-        self.unseen
-            .extend(context.unseen.take().gaps().iter().cloned());
+        let unseen = context
+            .unseen
+            .take()
+            .bearing_on(context.topic.get(), &sprints);
+        self.unseen.extend(unseen.gaps().iter().cloned());
         self.drawn_on.extend(context.drawn_on.take());
         Ok(answer)
     }

@@ -1,10 +1,10 @@
 //! The team and the time that an answer is about.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use scrumline_core::team::{Norms, Team, Unseen};
+use scrumline_core::team::{Norms, Team, Topic, Unseen};
 use scrumline_core::{Code, Error, Project, ProjectKey, Result};
 
 use crate::teams::Directory;
@@ -20,6 +20,10 @@ pub(crate) struct Context<'a> {
     pub norms: Norms<'a>,
     /// All that reading for the answer has found it cannot see.
     pub unseen: RefCell<Unseen>,
+    /// Decides which of that is told.
+    pub topic: Cell<Topic>,
+    /// The project that the caller named, where it named no team.
+    pub named_project: Option<&'a ProjectKey>,
     /// The projects in which an Epic or a release was found to have work that is not the team's.
     pub drawn_on: RefCell<BTreeSet<ProjectKey>>,
 }
@@ -34,6 +38,8 @@ impl<'a> Context<'a> {
             at,
             norms: team.norms(),
             unseen: RefCell::default(),
+            topic: Cell::default(),
+            named_project: None,
             drawn_on: RefCell::default(),
         }
     }

@@ -2,6 +2,7 @@
 
 use scrumline_api::insight::{GetCapacity, GetCut};
 use scrumline_core::insight::{Capacity, Cut, Forecaster, next_sprint};
+use scrumline_core::team::Topic;
 use scrumline_core::{Code, Error, Result, Snapshot, Sprint};
 
 use super::context::Context;
@@ -16,6 +17,7 @@ impl Handler for GetCapacity {
         let teams = session.teams()?;
         let team = session.team_with_sprint(teams, self.sprint.as_deref())?;
         session.insight_across(&[team], None, |loader, context| {
+            context.topic.set(Topic::Present);
             let sprint = match &self.sprint {
                 Some(name) => Some(loader.unclosed_sprint(name)?),
                 None => next_sprint(&loader.sprints).cloned(),

@@ -248,6 +248,7 @@ fn of_release(
     })?;
     Ok(Finish {
         due_from: whole.due_from,
+        project_dates: whole.project_dates,
         ..finish
     })
 }

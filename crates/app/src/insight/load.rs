@@ -167,7 +167,20 @@ impl<'a> Loader<'a> {
         apart.retain(|project| !directory.shares_sprints(team, project));
         let found = self.gathering.short_histories(parts)?;
         self.short_histories.reserve(found.len());
+        // Sprints find work that has since left the board, and that is no longer the team's backlog or flow.
+        let finds_former = team.has_standalone_board()
+            && parts.iter().any(|it| matches!(it, Part::EverInSprints(_)));
+        let keys = found.iter().map(|it| &it.key);
+        let members = finds_former
+            .then(|| self.work.among(self.tx, keys))
+            .transpose()?;
         for mut short_history in found {
+            if members
+                .as_ref()
+                .is_some_and(|it| !it.contains(&short_history.key))
+            {
+                short_history.drop_after(&self.sprints);
+            }
             self.work.counting.recount_short(&mut short_history);
             if apart.iter().any(|project| short_history.key.is_in(project)) {
                 short_history.forget_sprints();

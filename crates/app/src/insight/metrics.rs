@@ -2,6 +2,7 @@
 
 use scrumline_api::insight::{CountedSprint, Dashboard, GetDashboard, GetMetrics};
 use scrumline_core::insight::{self, Census, Ledger, Metrics};
+use scrumline_core::team::Topic;
 use scrumline_core::{Result, Snapshot, Sprint};
 use scrumline_store::Reader;
 
@@ -20,6 +21,7 @@ impl Handler for GetDashboard {
         let teams = session.teams()?;
         let around = session.teams_around(&teams[0])?;
         session.insight_across(&teams[..1], None, |loader, context| {
+            context.topic.set(Topic::Present);
             let catalogue = Catalogue::load(loader.tx, context.projects())?;
             let mut releases = catalogue.open();
             let total_releases = releases.len();

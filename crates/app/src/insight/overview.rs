@@ -3,7 +3,7 @@
 use scrumline_api::insight::{GetTeamOverview, TeamOverview, TeamStanding};
 use scrumline_core::insight::Risk;
 use scrumline_core::standup::Health;
-use scrumline_core::team::Team;
+use scrumline_core::team::{Team, Topic};
 use scrumline_core::{Result, Snapshot, insight, text};
 use scrumline_store::Reader;
 
@@ -64,7 +64,10 @@ pub(super) fn standing(
         waits: insight::waits_on_others(snapshot, &team.rules),
         mirror: freshness_of_all(tx, &team.projects)?,
         failing_syncs: sync::failing(tx, &team.projects)?,
-        unseen: context.unseen.take(),
+        unseen: context
+            .unseen
+            .take()
+            .bearing_on(Topic::Present, &snapshot.sprints),
     })
 }
 

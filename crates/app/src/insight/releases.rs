@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use jiff::civil::Date;
 use scrumline_api::insight::GetRelease;
-use scrumline_core::insight::Readiness;
-use scrumline_core::team::{Gap, Team};
+use scrumline_core::insight::{ProjectDate, Readiness};
+use scrumline_core::team::{Gap, Team, Topic};
 use scrumline_core::{Code, Error, Key, Origin, Project, ProjectKey, Result, Snapshot, text};
 use scrumline_store::{Reader, facts, gather};
 use serde::{Deserialize, Serialize};
@@ -62,9 +62,17 @@ pub(super) fn read(
 ) -> Result<(Readiness, Snapshot)> {
     let catalogue = Catalogue::load(loader.tx, context.projects())?;
     let mut release = catalogue.named(name)?.clone();
+    let mut dates = release.project_dates.iter();
+    let own_date = dates
+        .find(|it| Some(&it.project) == context.named_project)
+        .map(|it| it.date);
     if date.is_some() {
         (release.due, release.due_from) = (date, None);
+        release.project_dates.clear();
+    } else if own_date.is_some() {
+        (release.due, release.due_from) = (own_date, None);
     }
+    context.topic.set(Topic::OpenWork);
     let snapshot = loader.across_teams(&[&release])?;
     Ok((release.readiness(&snapshot, context), snapshot))
 }
@@ -102,6 +110,8 @@ pub(super) struct Release {
     /// As Jira has it or, in a local project, its own or that of the item which is due last. Of several projects', the earliest.
     pub due: Option<Date>,
     due_from: Option<Key>,
+    /// Those that sources give it.
+    project_dates: Vec<ProjectDate>,
     items: Vec<(ProjectKey, gather::Release)>,
 }
 
@@ -110,7 +120,14 @@ impl Catalogue {
         let mut catalogue = Self(Vec::new());
         for Project { key, origin, .. } in projects {
             for planned in facts::get::<Releases>(tx, key)?.map_or_else(Vec::new, |it| it.0) {
-                catalogue.entry(planned.name).set_due(planned.date, None);
+                let release = catalogue.entry(planned.name);
+                release.set_due(planned.date, None);
+                release
+                    .project_dates
+                    .extend(planned.date.map(|date| ProjectDate {
+                        project: key.clone(),
+                        date,
+                    }));
             }
             let mut dues = match origin {
                 Origin::Mirror => BTreeMap::new(),
@@ -182,6 +199,16 @@ impl Release {
     pub fn readiness(&self, snapshot: &Snapshot, context: &Context) -> Readiness {
         let mut readiness = Readiness::of(&self.name, self.due, snapshot, context.norms);
         readiness.forecast.due_from.clone_from(&self.due_from);
+        if self
+            .project_dates
+            .iter()
+            .any(|it| Some(it.date) != self.due)
+        {
+            readiness
+                .forecast
+                .project_dates
+                .clone_from(&self.project_dates);
+        }
         readiness
     }
 

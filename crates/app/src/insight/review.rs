@@ -2,6 +2,7 @@
 
 use scrumline_api::insight::{GetSprintReport, SprintReview};
 use scrumline_core::insight::Retrospective;
+use scrumline_core::team::Topic;
 use scrumline_core::{Code, Error, Result, Sprint, SprintState, text};
 
 use crate::gate::{Admitted, Entry, Handler};
@@ -27,8 +28,11 @@ impl Handler for GetSprintReport {
                 loader.rewind_to(sprint.finished().ok_or_else(undated)?);
             }
             let loader = loader.sprints_since(start)?.sprint(sprint.id)?;
-            let snapshot = loader.parents()?.parents()?.snapshot()?;
+            let mut snapshot = loader.parents()?.parents()?.snapshot()?;
             let facts = Retrospective::of(&sprint, &snapshot, context.norms).ok_or_else(undated)?;
+            let topic = Topic::Sprint(sprint.id);
+            context.topic.set(topic);
+            snapshot.unseen = snapshot.unseen.bearing_on(topic, &snapshot.sprints);
             let chapters =
                 facts.chapters(&snapshot, context.norms.calendar, &context.team.addresses);
             let parts = Vec::from_iter(chapters.iter().map(scrumline_chat::markdown));

@@ -2,6 +2,7 @@
 
 use scrumline_api::insight::{GetChanges, GetRisks, Risks};
 use scrumline_core::insight::{self, Changes};
+use scrumline_core::team::Topic;
 use scrumline_core::{Code, Error, Result, standup};
 use scrumline_store::gather;
 
@@ -17,6 +18,7 @@ impl Handler for GetRisks {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         let teams = session.teams_called(self.team.as_deref())?;
         let insight = session.insight_of_each(&teams, self.at, |loader, context| {
+            context.topic.set(Topic::Present);
             Ok(insight::risks(
                 &loader.present()?.snapshot()?,
                 context.norms,
@@ -44,6 +46,7 @@ impl Handler for GetChanges {
             .map(|given| parse_until(given, now, &teams[0].calendar))
             .transpose()?;
         let insight = session.insight_of_each(&teams, until.flatten(), |loader, context| {
+            context.topic.set(Topic::Present);
             let since = match &self.since {
                 Some(given) => parse_since(given, now, context.norms.calendar)?,
                 None => standup::start_of_previous_working_day(context.norms.calendar, context.at),

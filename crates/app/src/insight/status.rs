@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use scrumline_api::insight::{GetRecordStatus, RecordStatus};
-use scrumline_core::team::Unseen;
+use scrumline_core::team::{Topic, Unseen};
 use scrumline_core::{Origin, Result};
 
 use super::source::freshness_of_all;
@@ -35,7 +35,9 @@ impl Handler for GetRecordStatus {
                 unread: unread.cloned().collect(),
                 failing_syncs: sync::failing(tx, &projects)?,
                 unseen: match &teams[..] {
-                    [team] => directory.unseen(tx, team)?,
+                    [team] => directory
+                        .unseen(tx, team)?
+                        .bearing_on(Topic::Present, &directory.sprints(tx, team)?),
                     _ => Unseen::default(),
                 },
             })

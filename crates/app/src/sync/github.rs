@@ -17,6 +17,7 @@ pub(super) const GITHUB: Tracker = Tracker {
     name: "GitHub",
     token_variable: "GITHUB_TOKEN",
     serves: |project| project.github.is_some(),
+    check_move: scrumline_github::check_move,
     reader: |workspace| Ok(Box::new(reader(workspace)?)),
     writer: |workspace| {
         Ok(Box::new(Writer::new(

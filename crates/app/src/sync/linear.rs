@@ -12,6 +12,7 @@ pub(super) const LINEAR: Tracker = Tracker {
     name: "Linear",
     token_variable: TOKEN_VARIABLE,
     serves: |project| project.linear.is_some(),
+    check_move: |_, _, _| Ok(()),
     reader: |workspace| {
         Ok(Box::new(LinearReader::new(
             access(workspace)?,

@@ -7,9 +7,9 @@ use scrumline_api::Progress;
 use scrumline_api::setup::Finding;
 use scrumline_api::sync::ProjectSynced;
 use scrumline_core::team::{Board, Glimpse, Shortfall, Team, TeamId};
-use scrumline_core::{Error, Key, ProjectKey, Result, SourceName, State};
+use scrumline_core::{Error, Item, Key, ProjectKey, Result, SourceName, State};
 use scrumline_source::Writer;
-use scrumline_store::Store;
+use scrumline_store::{Reader, Store};
 
 use crate::{Environment, Session, Workspace};
 
@@ -39,6 +39,11 @@ pub(crate) trait Source: Sync {
     ) -> Result<Failures>;
 
     fn visit<'a>(&self, session: &'a mut Session, issue: &Key) -> Result<Box<dyn Visit + 'a>>;
+
+    /// Refuses a move that the mirror already shows to be impossible. It asks the source nothing.
+    fn check_move(&self, _: &Reader, _issue: &Item, _to: &State) -> Result<()> {
+        Ok(())
+    }
 
     /// Stores nothing.
     fn check(&self, workspace: &Workspace) -> Look;

@@ -2,13 +2,13 @@
 
 use jiff::SignedDuration;
 use scrumline_api::setup::Finding;
-use scrumline_core::{Code, Error, Key, ProjectKey, Result, SourceName};
-use scrumline_source::{Extent, Reader, Writer};
+use scrumline_core::{Code, Error, Item, Key, ProjectKey, Result, SourceName, State};
+use scrumline_source::{Extent, Notes, Reader, Writer};
 use scrumline_store::Store;
 
 use super::named::require_source;
 use super::source::{Chosen, Failures, Focus, Look, Source, Tally, Visit, fail_all, reading};
-use super::stored::StoredMirror;
+use super::stored::{self, StoredMirror};
 use crate::settings::ProjectSettings;
 use crate::{Environment, Session, Workspace};
 
@@ -24,6 +24,8 @@ pub(super) struct Tracker {
     /// Of all the projects that it serves. It asks nothing until it is used.
     pub reader: fn(&Workspace) -> Result<Box<dyn Reader>>,
     pub writer: fn(&Workspace) -> Result<Box<dyn Writer>>,
+    /// Refuses to move an issue to a state, if the reader's notes show that it cannot be done.
+    pub check_move: fn(&Notes, &Item, &State) -> Result<()>,
 }
 
 struct IssueVisit<'a> {
@@ -113,6 +115,10 @@ impl Source for Tracker {
             session,
             key: issue.clone(),
         }))
+    }
+
+    fn check_move(&self, tx: &scrumline_store::Reader, issue: &Item, to: &State) -> Result<()> {
+        (self.check_move)(&stored::notes(tx, &issue.key.project())?, issue, to)
     }
 
     fn check(&self, workspace: &Workspace) -> Look {

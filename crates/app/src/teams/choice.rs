@@ -127,8 +127,31 @@ impl Session {
         }
     }
 
+    /// The project to work on, and the team that was named. Where several projects are one team, neither needs naming.
+    pub(crate) fn project_and_team(&mut self) -> Result<(Project, Option<ChosenTeam>)> {
+        let error = match self.project() {
+            Ok(project) => return Ok((project, self.named_team()?)),
+            Err(error) => error,
+        };
+        match &self.all_teams()?[..] {
+            [team] if error.code == Code::WhichProject => {
+                let chosen = self.store.read(|tx| ChosenTeam::load(tx, team.clone()))?;
+                Ok((team.project.clone(), Some(chosen)))
+            }
+            _ => Err(error),
+        }
+    }
+
     /// The project to work on, and with a `team` that is at home there, the team's other stored projects.
+    /// Where there are only the mirrors that the settings list, and none is named, it is all of them.
     pub(crate) fn projects_of(&mut self, team: Option<&ChosenTeam>) -> Result<Vec<Project>> {
+        if team.is_none() && self.named_project().is_none() {
+            let all = self.projects()?;
+            let settings = &self.workspace.settings;
+            if all.iter().all(|it| sync::is_declared(settings, &it.key)) {
+                return Ok(all);
+            }
+        }
         let mut found = vec![self.project()?];
         if let Some(team) = team.filter(|team| team.project.key == found[0].key) {
             for key in team.projects.iter().filter(|key| **key != team.project.key) {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::finish::is_under;
+use super::finish::{is_counted, is_under};
 use super::flow;
 use super::ledger::{Amount, Holding, Ledger, Unit};
 use super::portion::{CountedWork, Portion};
@@ -93,7 +93,7 @@ impl Census {
 
     pub fn of_epic(epic: &Key, snapshot: &Snapshot) -> Self {
         Self::of_work(CountedWork::Epic(epic.clone()), snapshot, |item| {
-            is_under(epic, item, snapshot)
+            item.part_of().is_none() && is_under(epic, item, snapshot)
         })
     }
 
@@ -150,9 +150,13 @@ impl Census {
             items.filter(|item| item.category() != Category::Removed && is_within(item)),
         );
         let those = |level: Level, is_wanted: fn(Category) -> bool| -> Vec<Member> {
+            let is_of_level = |item: &Item| match level {
+                Level::Standard => is_counted(item, snapshot, &is_within),
+                _ => item.item_type.level == level,
+            };
             let wanted = items
                 .iter()
-                .filter(|item| item.item_type.level == level && is_wanted(item.category()));
+                .filter(|item| is_of_level(item) && is_wanted(item.category()));
             wanted.map(|item| Member::from(*item)).collect()
         };
         let portions = BTreeMap::from([

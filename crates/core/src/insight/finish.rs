@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use self::dates::Futures;
 use super::flow;
 use crate::calendar::days_late;
-use crate::{Calendar, Category, History, Item, Key, Level, Snapshot};
+use crate::{Calendar, Category, History, Item, Key, Level, ProjectKey, Snapshot};
 
 pub use self::dates::{FinishDates, Fit};
 
@@ -27,6 +27,9 @@ pub struct Finish {
     /// For a release that has no date of its own: of the items that name it, the one whose due date is latest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub due_from: Option<Key>,
+    /// For a release whose projects give it different dates, each one's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub project_dates: Vec<ProjectDate>,
     /// Calendar days since it was due, if that has passed and work remains.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub days_late: Option<usize>,
@@ -61,6 +64,13 @@ pub struct TeamFinish {
     pub remaining: usize,
     /// For its own part alone.
     pub quote: Option<FinishDates>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ProjectDate {
+    pub project: ProjectKey,
+    #[schemars(with = "crate::schema::Day")]
+    pub date: Date,
 }
 
 /// What is to be finished.
@@ -119,7 +129,7 @@ impl Finish {
     pub fn of_epic(epic: &Item, snapshot: &Snapshot, calendar: &Calendar) -> Self {
         let within = |History { item, .. }: &History| {
             (item.key == epic.key && item.item_type.level == Level::Epic)
-                || is_under(&epic.key, item, snapshot)
+                || (item.part_of().is_none() && is_under(&epic.key, item, snapshot))
         };
         Self::of(
             &format!("{} {}", epic.key, epic.shown_title()),
@@ -142,7 +152,8 @@ impl Finish {
         let mut work = Vec::from_iter(held.map(|history| &history.item));
         let hides_children = |item: &&Item| snapshot.unseen.hides_work_under(&item.key);
         let has_unseen_children = work.iter().any(hides_children);
-        work.retain(|item| item.item_type.level == Level::Standard);
+        let is_within = |item: &Item| snapshot.get(&item.key).is_some_and(&within);
+        work.retain(|item| is_counted(item, snapshot, is_within));
         let mut body = Body {
             name,
             due,
@@ -190,6 +201,7 @@ impl Body<'_> {
             remaining,
             due: self.due,
             due_from: None,
+            project_dates: Vec::new(),
             days_late: late.and_then(|due| days_late(due, calendar.date(snapshot.at))),
             dates: FinishDates::of_all(dated().filter_map(|part| part.whole_team.as_ref())),
             dates_at_own_pace: FinishDates::of_all(own_paces.filter(|_| has_own_pace)),
@@ -278,6 +290,23 @@ impl Snapshot {
     pub(super) fn neighbour_of(&self, key: &Key) -> Option<usize> {
         let team = self.outsider(key)?.team.as_ref()?;
         self.neighbours.iter().position(|it| it.team.name == *team)
+    }
+}
+
+/// Whether an item that `is_within` an Epic or a release counts as one piece of its work.
+/// A sub-task does only where its parent does not stand for it.
+pub(super) fn is_counted(
+    item: &Item,
+    snapshot: &Snapshot,
+    is_within: impl Fn(&Item) -> bool,
+) -> bool {
+    let stands_for_it = |whole: &Item| {
+        is_within(whole) && (whole.category().is_open() || item.category().is_finished())
+    };
+    match item.item_type.level {
+        Level::Standard => true,
+        Level::Subtask => !snapshot.whole_of(item).is_some_and(stands_for_it),
+        Level::Epic | Level::Record => false,
     }
 }
 

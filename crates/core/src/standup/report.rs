@@ -14,7 +14,7 @@ use super::sorting::{Sorter, Work};
 use super::turns;
 use crate::blocker::BlockerRules;
 use crate::insight::{self, Ledger, SprintResult};
-use crate::team::{Column, Norms, Unseen};
+use crate::team::{Column, Norms, Topic, Unseen};
 use crate::{Calendar, Category, History, Key, Level, Snapshot, Sprint, WorkingTime};
 
 /// What a report is about.
@@ -80,6 +80,10 @@ impl Standup {
             calendar,
         );
         let awaits_forge = background.memory.awaits_forge(snapshot, calendar);
+        let topic = match subject {
+            Subject::Sprint { sprint, .. } => Topic::Sprint(sprint.id),
+            Subject::Board { .. } => Topic::OpenWork,
+        };
         let standup = |health, work| Self {
             sprint: None,
             closed: Vec::new(),
@@ -87,7 +91,7 @@ impl Standup {
             at: snapshot.at,
             since: background.since,
             health,
-            unseen: snapshot.unseen.clone(),
+            unseen: snapshot.unseen.bearing_on(topic, &snapshot.sprints),
             usual,
             work,
             actions,

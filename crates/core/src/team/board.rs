@@ -23,6 +23,10 @@ pub struct Board {
     pub project: ProjectKey,
     /// It is one of that project's teams even if no setting names it. A programme's board is not.
     pub is_own: bool,
+    /// It is a place of its own, and no view of a project. So its team goes by its name, and work that was ever in one
+    /// of its sprints is part of that sprint's history, even if it is no longer on the board.
+    #[serde(default)]
+    pub is_standalone: bool,
     /// The projects of which it may be a team, while it has never been read.
     #[serde(default)]
     pub may_be_own_in: BTreeSet<ProjectKey>,

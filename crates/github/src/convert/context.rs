@@ -8,6 +8,7 @@ use scrumline_core::{Actor, ActorKind, Calendar, Sprint};
 
 use crate::layout::Layout;
 use crate::names::Names;
+use crate::notes::Families;
 use crate::statuses::Statuses;
 use crate::wire::{Association, Who};
 
@@ -24,6 +25,7 @@ pub(crate) struct Context<'a> {
     pub login: &'a str,
     /// Whether each member may write.
     pub writers: &'a BTreeMap<String, bool>,
+    pub families: &'a Families,
     pub now: Timestamp,
 }
 

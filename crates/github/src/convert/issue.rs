@@ -1,28 +1,29 @@
 //! Putting an issue's fields and events together.
 
-use scrumline_core::workflow::USUAL_TYPE;
-use scrumline_core::{Change, Comment, Event, FullItem, History, Item, ItemType, Key, Rank};
+use scrumline_core::{Change, Comment, Event, FullItem, History, Item, Key, Rank};
 use scrumline_source::{Remark, add_comments};
 
 use super::context::{Context, login_of};
 use super::course::{Course, Edit, Turn};
 use super::planning::Planning;
 use super::state::States;
-use super::{labels, levels, relations};
+use super::{departure, labels, levels, relations};
 use crate::documents::Part;
 use crate::fetch::Read;
+use crate::notes::{self, Departure};
 use crate::wire::Deed;
 
 /// Issues that are not on the board rank below all that are.
 const BELOW_THE_BOARD: usize = 1_000_000_000;
 
-/// `rank` is its card's. `None` if its status has not been explained.
+/// `rank` is its card's, and `noted` is from its last reading. `None` if its status has not been explained.
 pub(crate) fn full_item(
     context: &Context,
     read: &Read,
     rank: Option<Rank>,
     held: Option<&History>,
-) -> Option<FullItem> {
+    noted: &notes::Issue,
+) -> Option<(FullItem, Option<Departure>)> {
     let issue = &read.issue;
     let created = issue.created_at;
     let held_item = held.map(|held| &held.item);
@@ -62,14 +63,17 @@ pub(crate) fn full_item(
             _ => None,
         },
     );
+    let left = departure::time(context, read, held, noted, &deeds);
     let state = States {
         context,
         read,
         held,
+        left,
         deeds: &deeds,
         assigned: assignee.map(Option::is_some),
     }
     .course()?;
+    let departure = left.map(|at| departure::of(at, &state, held, noted));
     let parent = relations::parent(context, read, held_item, &deeds);
     let flagged = labels.map(|it| labels::is_flagged(it));
     let planning = context.layout.map(|layout| Planning {
@@ -77,6 +81,8 @@ pub(crate) fn full_item(
         layout,
         read,
         held,
+        departure,
+        had_left: noted.departure.is_some(),
     });
     let planning = planning.as_ref();
     let sprints = planning
@@ -115,10 +121,8 @@ pub(crate) fn full_item(
     let type_name = given_type
         .or(held_type)
         .or_else(|| labels::type_name(&item.labels));
-    item.item_type = ItemType::new(
-        type_name.unwrap_or(USUAL_TYPE),
-        levels::own_level(type_name, issue, &item),
-    );
+    let is_parent = context.families.contains_key(&issue.id);
+    item.item_type = levels::own_type(type_name, issue, &item, is_parent);
 
     let author = context.author(issue.author.as_ref(), issue.author_association);
     let mut events = vec![Event {
@@ -166,7 +170,7 @@ pub(crate) fn full_item(
         remarks(context, read),
         &scrumline_source::account("github", context.login),
     );
-    Some(full_item)
+    Some((full_item, departure))
 }
 
 /// The timeline, oldest first.

@@ -2,28 +2,41 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use scrumline_core::{FullItem, Item, Key, Level, Result, Visibility, text};
+use scrumline_core::workflow::USUAL_TYPE;
+use scrumline_core::{FullItem, Item, ItemType, Key, Level, Result, Visibility, text};
 use scrumline_source::Mirror;
 
 use crate::wire::Issue;
 
-const GROUPING_TYPES: [&str; 2] = ["Epic", "Initiative"];
+const EPIC: &str = "Epic";
+const GROUPING_TYPES: [&str; 2] = [EPIC, "Initiative"];
 /// One of GitHub's stock types. It is ordinary work until it is divided.
 const FEATURE: &str = "Feature";
 
 /// Without regard to its parent. `type_name` is `None` for an issue that nothing gives a type.
-pub(super) fn own_level(type_name: Option<&str>, issue: &Issue, item: &Item) -> Level {
-    let children = issue
+/// `is_parent` is what other issues say of it.
+pub(super) fn own_type(
+    type_name: Option<&str>,
+    issue: &Issue,
+    item: &Item,
+    is_parent: bool,
+) -> ItemType {
+    let counts_children = issue
         .sub_issues_summary
         .as_ref()
-        .map_or(issue.sub_issues.entries.len(), |it| it.total);
-    let is_divided = children > 0 && item.points.is_none();
+        .is_some_and(|it| it.total > 0);
+    let has_children = is_parent || counts_children || !issue.sub_issues.entries.is_empty();
+    let is_divided = has_children && item.points.is_none();
     let groups = match type_name {
         Some(name) if text::same_name(name, FEATURE) => is_divided,
         Some(name) => GROUPING_TYPES.iter().any(|it| text::same_name(it, name)),
         None => is_divided && item.sprints.is_empty() && issue.pulls.entries.is_empty(),
     };
-    if groups { Level::Epic } else { Level::Standard }
+    if groups {
+        ItemType::new(type_name.unwrap_or(EPIC), Level::Epic)
+    } else {
+        ItemType::new(type_name.unwrap_or(USUAL_TYPE), Level::Standard)
+    }
 }
 
 /// Makes sub-tasks of those that are. Of `children`, those that are held and whose level changes join the issues.

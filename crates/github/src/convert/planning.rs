@@ -9,6 +9,7 @@ use super::course::Course;
 use crate::documents::Part;
 use crate::fetch::Read;
 use crate::layout::Layout;
+use crate::notes::Departure;
 use crate::sprints::id_of;
 use crate::wire::{Field, FieldValue};
 
@@ -17,6 +18,9 @@ pub(super) struct Planning<'a> {
     pub layout: &'a Layout,
     pub read: &'a Read,
     pub held: Option<&'a History>,
+    pub departure: Option<Departure>,
+    /// It was already off the board when it was last read.
+    pub had_left: bool,
 }
 
 impl Planning<'_> {
@@ -30,6 +34,19 @@ impl Planning<'_> {
                 })
             },
         );
+        let Some(departure) = self.departure else {
+            return self.with_present_sprint(course);
+        };
+        if self.read.card.is_some() && (!self.had_left || self.held.is_none()) {
+            course = self.with_present_sprint(course);
+        }
+        if !departure.is_history {
+            self.join(&mut course, None, departure.at);
+        }
+        course
+    }
+
+    fn with_present_sprint(&self, mut course: Course<Vec<SprintId>>) -> Course<Vec<SprintId>> {
         let joined = self.present_sprint();
         let mut at = self.time_of(&self.layout.iteration);
         match (joined, self.held) {
@@ -45,6 +62,8 @@ impl Planning<'_> {
                     return course;
                 }
             }
+            // A card that is restored has its old values, with their old stamps.
+            (Some(_), Some(_)) if self.had_left => at = at.max(self.time_of_card()),
             // It was there when we last looked, so it was cleared later, whatever the stamp says.
             (None, Some(held)) if at <= held.item.updated || self.read.card.is_none() => {
                 at = self.context.now
@@ -54,6 +73,12 @@ impl Planning<'_> {
             }
             _ => {}
         }
+        self.join(&mut course, joined, at);
+        course
+    }
+
+    /// With `None`, it only leaves the sprints that it is in.
+    fn join(&self, course: &mut Course<Vec<SprintId>>, joined: Option<&Sprint>, at: Timestamp) {
         let had = course.now().iter().filter_map(|id| self.sprint(*id));
         let (kept, left): (Vec<&Sprint>, Vec<_>) =
             had.partition(|it| self.stays_listed(it, joined, at));
@@ -65,7 +90,6 @@ impl Planning<'_> {
             Actor::unknown(),
             ids,
         );
-        course
     }
 
     pub fn points(&self) -> Course<Option<Points>> {
@@ -131,9 +155,10 @@ impl Planning<'_> {
         }
     }
 
-    /// A value may be missing only because GitHub failed on it.
+    /// A value may be missing only because GitHub failed on it, or because it went with the card.
     fn is_unsure(&self) -> bool {
         self.read.erred.contains(&Part::IssueFields)
+            || (self.departure.is_some() && self.read.card.is_none())
     }
 
     /// Nobody closes an iteration, so teams move what is left of it on its last working day.
@@ -174,13 +199,14 @@ impl Planning<'_> {
         self.read.card.as_ref()?.value_of(&field.as_ref()?.id)
     }
 
+    fn time_of_card(&self) -> Timestamp {
+        let card = self.read.card.as_ref();
+        card.map_or(self.context.now, |card| card.times.updated_at)
+    }
+
     /// When a field was last changed or, where GitHub does not say, the latest that it can have been.
     fn time_of(&self, field: &Option<Field>) -> Timestamp {
-        let of_card = self
-            .read
-            .card
-            .as_ref()
-            .map_or(self.context.now, |card| card.times.updated_at);
+        let of_card = self.time_of_card();
         match self.value_of(field) {
             Some(value) => value
                 .updated_at

@@ -19,6 +19,8 @@ pub(super) struct States<'a> {
     pub context: &'a Context<'a>,
     pub read: &'a Read,
     pub held: Option<&'a History>,
+    /// When it was archived, or taken off the board.
+    pub left: Option<Timestamp>,
     pub deeds: &'a [Turn<&'a Deed>],
     pub assigned: Course<bool>,
 }
@@ -38,9 +40,10 @@ impl States<'_> {
     pub fn course(&self) -> Option<Course<State>> {
         let created = self.read.issue.created_at;
         let closure = self.closure();
-        let statuses = match self.context.layout.zip(self.read.card.as_ref()) {
-            Some((layout, card)) => self.statuses(layout, card)?,
-            None => Vec::new(),
+        let statuses = match (self.context.layout, &self.read.card, self.left) {
+            (Some(layout), Some(card), _) => self.statuses(layout, card)?,
+            (Some(layout), None, Some(left)) => self.former_statuses(layout, left),
+            _ => Vec::new(),
         };
         let spans = self.spans();
         let known = self.context.statuses;
@@ -139,11 +142,57 @@ impl States<'_> {
             .and_then(|it| it.updated_at)
             .unwrap_or(card.times.updated_at);
 
-        let mut statuses = if present.is_some() {
+        let held = if present.is_some() {
             self.held_statuses(set_at)
         } else {
             Vec::new()
         };
+        let mut statuses = self.with_events(layout, held);
+
+        match statuses.last() {
+            Some(last) if last.to == present && last.at.duration_since(set_at) >= -SAME_MOVE => {
+                return Some(statuses);
+            }
+            Some(last) => set_at = set_at.max(last.at),
+            // Nothing says that work which is not started was ever anywhere else.
+            None if present
+                .as_ref()
+                .is_none_or(|it| it.category == Category::Proposed) =>
+            {
+                set_at = created
+            }
+            None => {}
+        }
+        statuses.push(Turn {
+            at: set_at,
+            actor: Actor::unknown(),
+            to: present,
+        });
+        Some(statuses)
+    }
+
+    /// Those that it had until it was taken off the board. One that finished it holds afterwards too.
+    fn former_statuses(&self, layout: &Layout, left: Timestamp) -> Vec<Turn<Option<State>>> {
+        let mut statuses = self.with_events(layout, self.held_statuses(left));
+        let last = statuses.last().and_then(|it| it.to.as_ref());
+        if last.is_some_and(|it| it.category.is_open()) {
+            statuses.push(Turn {
+                at: left,
+                actor: Actor::unknown(),
+                to: None,
+            });
+        }
+        statuses
+    }
+
+    /// Adds the moves on this board that the timeline tells of.
+    fn with_events(
+        &self,
+        layout: &Layout,
+        mut statuses: Vec<Turn<Option<State>>>,
+    ) -> Vec<Turn<Option<State>>> {
+        let known = self.context.statuses;
+        let created = self.read.issue.created_at;
         for Turn { at, actor, to } in self.deeds {
             let Deed::ProjectV2ItemStatusChangedEvent(change) = to else {
                 continue;
@@ -178,27 +227,7 @@ impl States<'_> {
             }
         }
         statuses.sort_by_key(|it| it.at);
-
-        match statuses.last() {
-            Some(last) if last.to == present && last.at.duration_since(set_at) >= -SAME_MOVE => {
-                return Some(statuses);
-            }
-            Some(last) => set_at = set_at.max(last.at),
-            // Nothing says that work which is not started was ever anywhere else.
-            None if present
-                .as_ref()
-                .is_none_or(|it| it.category == Category::Proposed) =>
-            {
-                set_at = created
-            }
-            None => {}
-        }
-        statuses.push(Turn {
-            at: set_at,
-            actor: Actor::unknown(),
-            to: present,
-        });
-        Some(statuses)
+        statuses
     }
 
     /// Earlier readings saw moves that left no event, and that the present value has since hidden.
@@ -243,9 +272,10 @@ impl States<'_> {
             return Vec::from_iter(started.map(span));
         }
         let spans = self.read.issue.pulls.entries.iter().map(|pull| {
-            let ended = pull.closed_at.unwrap_or(pull.created_at);
+            let opened = pull.created_at.unwrap_or(self.read.issue.created_at);
+            let ended = pull.closed_at.unwrap_or(opened);
             Span {
-                from: pull.created_at,
+                from: opened,
                 by: self.context.actor(pull.author.as_ref()),
                 until: (pull.state == Openness::Closed).then_some(ended),
                 merged: (pull.state == Openness::Merged).then_some(ended),

@@ -47,8 +47,12 @@ pub(crate) fn at_all(
     let unlisted = Vec::from_iter(issues.keys().filter(|id| !listed.contains(*id)).cloned());
     let unlisted = Vec::from_iter(unlisted.iter().map(String::as_str));
     let found = client.many_nodes(TIES, &Parts::from([Part::Blockers, Part::Pulls]), &unlisted)?;
-    note_tied(issues, &listing, tied)?;
-    note_tied(issues, &listing, unlisted.into_iter().zip(found).collect())?;
+    note_tied(issues, &name_in(&listing)?, tied)?;
+    note_tied(
+        issues,
+        &name_in(&listing)?,
+        unlisted.into_iter().zip(found).collect(),
+    )?;
     let total = listing.total.unwrap_or(issues.len());
     Ok(Looked {
         total,
@@ -75,7 +79,7 @@ pub(crate) fn at_latest(
         client.list(LATEST_ISSUES, variables_for(path), PATH, goes_on)
     })?;
     note_listed(issues, &listing)?;
-    note_tied(issues, &listing, tied)?;
+    note_tied(issues, &name_in(&listing)?, tied)?;
     let stamps = listing
         .entries
         .iter()
@@ -91,6 +95,17 @@ pub(crate) fn at_latest(
         });
     }
     at_all(client, path, issues, &Ties::default())
+}
+
+/// Adds issues that a board has, and that the repository called `own` did not list.
+pub(crate) fn at_ids(
+    client: &Client,
+    own: &str,
+    issues: &mut Issues,
+    ids: &[&str],
+) -> Result<(), Failure> {
+    let found = client.many_nodes(TIES, &Parts::from([Part::Blockers, Part::Pulls]), ids)?;
+    note_tied(issues, own, ids.iter().copied().zip(found).collect())
 }
 
 type Tied<'a> = Vec<(&'a str, Node)>;
@@ -132,8 +147,11 @@ fn note_listed(issues: &mut Issues, listing: &Listing) -> Result<HashSet<String>
         .collect()
 }
 
-fn note_tied(issues: &mut Issues, listing: &Listing, tied: Tied) -> Result<(), Failure> {
-    let own: String = parse(&listing.owner["nameWithOwner"])?;
+fn name_in(listing: &Listing) -> Result<String, Failure> {
+    parse(&listing.owner["nameWithOwner"])
+}
+
+fn note_tied(issues: &mut Issues, own: &str, tied: Tied) -> Result<(), Failure> {
     for (id, node) in tied {
         match node {
             Node::Found { value, .. }
@@ -155,12 +173,18 @@ fn note_tied(issues: &mut Issues, listing: &Listing, tied: Tied) -> Result<(), F
 }
 
 fn note(issues: &mut Issues, entry: &Value) -> Result<String, Failure> {
-    let Stamp { id, number, .. } = parse(entry)?;
+    let Stamp {
+        id, number, parent, ..
+    } = parse(entry)?;
     let issue = issues.entry(id.clone()).or_default();
     let is_renumbered = issue.number != number;
     issue
         .marks
         .take_if(|marks| is_renumbered || !marks.agree_with(Marks::of(entry)));
     issue.number = number;
+    // It is not asked for where GitHub fails on it.
+    if entry.get("parent").is_some() {
+        issue.parent = parent.and_then(|it| it.id);
+    }
     Ok(id)
 }

@@ -237,6 +237,7 @@ impl Board {
             name: self.name.clone(),
             project: self.home.clone(),
             is_own: self.is_own(),
+            is_standalone: false,
             may_be_own_in: self
                 .listed_under()
                 .filter(|project| self.may_be_own_in(project))

@@ -96,7 +96,7 @@ impl Visit {
 
 fn around(visit: &Visit, page: &Page) -> Html<String> {
     let project = visit.who.project.as_ref().map(|key| key.as_str());
-    let team = visit.team.as_ref().and_then(|team| team.shown_name());
+    let team = visit.team.as_ref().and_then(|team| team.heading_name());
     let whose = team.or(project).unwrap_or("Scrumline");
     let body = html! {
         a.skip href="#main" { "Skip to the content" }

@@ -263,6 +263,8 @@ impl Editor<'_> {
         if let Some(card) = self.site.issues[self.place].card.take() {
             self.site.project().cards[card].is_removed = true;
             self.site.project().order.retain(|it| *it != card);
+            let event = json!({ "project": { "id": PROJECT_ID } });
+            return self.record("RemovedFromProjectV2Event", event);
         }
         self
     }
@@ -296,6 +298,14 @@ impl Editor<'_> {
         let card = self.card();
         let card = &mut self.site.project().cards[card];
         card.is_archived = true;
+        card.updated = card.updated.max(self.at);
+        self
+    }
+
+    pub fn restore(self) -> Self {
+        let card = self.card();
+        let card = &mut self.site.project().cards[card];
+        card.is_archived = false;
         card.updated = card.updated.max(self.at);
         self
     }

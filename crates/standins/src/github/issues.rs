@@ -64,12 +64,12 @@ pub(super) fn field(
                 .as_ref()
                 .map(|name| json!({ "name": name }))
         ),
-        "milestone" => json!(
-            issue
-                .milestone
-                .as_ref()
-                .map(|title| json!({ "title": title }))
-        ),
+        "url" => json!(format!(
+            "https://github.example/{}/issues/{}",
+            site.path_of(place),
+            issue.number
+        )),
+        "milestone" => json!(issue.milestone.as_ref().map(|title| milestone(site, title))),
         "parent" => json!(
             issue
                 .parent
@@ -152,14 +152,17 @@ pub(super) fn of_repository(
 }
 
 pub(super) fn milestones(site: &Site, arguments: &Value) -> Result<Value, FieldError> {
-    let all = site.milestones.iter().map(|milestone| {
-        json!({
-            "title": milestone.title,
-            "dueOn": milestone.due.map(|date| format!("{date}T08:00:00Z")),
-            "state": if milestone.is_closed { "CLOSED" } else { "OPEN" },
-        })
-    });
+    let all = site.milestones.iter().map(|it| milestone(site, &it.title));
     connection(&Vec::from_iter(all), arguments)
+}
+
+fn milestone(site: &Site, title: &str) -> Value {
+    let listed = site.milestones.iter().find(|it| it.title == title);
+    json!({
+        "title": title,
+        "dueOn": listed.and_then(|it| it.due).map(|date| format!("{date}T08:00:00Z")),
+        "state": if listed.is_some_and(|it| it.is_closed) { "CLOSED" } else { "OPEN" },
+    })
 }
 
 fn closer(site: &Site, repository: usize, pull: &Pull) -> Value {

@@ -8,7 +8,7 @@ use super::objects::{
 use super::site::Site;
 use super::{issues, mutations, project};
 use crate::forge::{self, ME};
-use crate::graphql::{FieldError, execute, failing_entry};
+use crate::graphql::{FieldError, connection, execute, failing_entry};
 use crate::http::Request;
 
 /// Of the fields that can err here, those that the schema says are never null. Their object is null instead.
@@ -75,6 +75,17 @@ impl Resolver<'_> {
                 self.mutate(field, arguments)
             } else {
                 self.root(field, arguments)
+            };
+        }
+        let type_name = object["__typename"].as_str().unwrap_or_default();
+        if self
+            .site
+            .empty
+            .contains(format!("{type_name}.{field}").as_str())
+        {
+            return match arguments.get("first") {
+                Some(_) => connection(&[], arguments),
+                None => Ok(Value::Null),
             };
         }
         let site = &*self.site;

@@ -19,6 +19,8 @@ pub struct Site {
     pub hidden: BTreeSet<&'static str>,
     /// Fields, arguments and types that the schema lacks, as an Enterprise Server's does.
     pub absent: BTreeSet<&'static str>,
+    /// Fields that a thin server leaves empty, like `Repository.issues`.
+    pub empty: BTreeSet<&'static str>,
     /// Fields that err, on the first repository's issue of this number or, with `None`, everywhere.
     pub erring: Vec<(&'static str, Option<u32>)>,
     /// GitHub has had months in which a change of Status left no event.
@@ -131,6 +133,7 @@ impl Site {
             project: None,
             hidden: BTreeSet::new(),
             absent: BTreeSet::new(),
+            empty: BTreeSet::new(),
             erring: Vec::new(),
             writes_status_events: true,
             now: None,

@@ -118,6 +118,12 @@ fn stories(outfit: &Outfit, work: &Work) -> Vec<String> {
         (!unlisted.is_empty())
             .then(|| format!("Unfinished, and resumed where they can go on: {unlisted}")),
     );
+    lines.extend(work.to_adopt.iter().map(|(project, label)| {
+        format!(
+            "The ready issues of {project} that have the label {}",
+            text::quoted(label)
+        )
+    }));
     if let Some(idea) = &work.idea {
         lines.push(format!("{} {}", styled(KEY, "New"), idea.title));
         let about = format!(

@@ -1,8 +1,8 @@
 //! What the agents will be given: an idea, some items, or all that is ready.
 
-use scrumline_api::backlog::{CreateItem, GetIssue, ItemFields};
+use scrumline_api::backlog::{CreateItem, GetIssue, GetOverview, ItemFields};
 use scrumline_api::runs::ready_work::{GetWorkForAgents, WorkForAgents};
-use scrumline_core::{Code, Error, Key, ProjectKey, Result, text};
+use scrumline_core::{Code, Error, Key, Origin, ProjectKey, Result, text};
 
 use super::outfit::Outfit;
 use crate::commands::sprint::plan::adopt_labelled;
@@ -18,6 +18,8 @@ pub struct Work {
     pub on_board: WorkForAgents,
     /// To be started, where there is no backlog.
     pub new_project: Option<ProjectKey>,
+    /// The mirrors whose issues that backlog is to adopt, each with its label.
+    pub to_adopt: Vec<(ProjectKey, String)>,
     /// Empty for all that is ready.
     only: Vec<Key>,
 }
@@ -42,7 +44,13 @@ impl Work {
             .is_none()
             .then(|| key_for(outfit, invocation))
             .transpose()?;
+        let entries = outfit.workspace.settings.projects.iter();
+        let to_adopt = entries
+            .filter(|_| new_project.is_some() && words.is_empty())
+            .filter_map(|(key, entry)| Some((key.clone(), entry.adopt_label.clone()?)))
+            .collect();
         let mut work = Self {
+            to_adopt,
             idea: None,
             on_board: on_board.unwrap_or_default(),
             new_project,
@@ -74,6 +82,7 @@ impl Work {
             .as_ref()
             .is_some_and(|keys| !keys.is_empty());
         self.idea.is_none()
+            && self.to_adopt.is_empty()
             && board.stories.is_empty()
             && board.committed.is_empty()
             && !has_unfinished
@@ -83,8 +92,11 @@ impl Work {
         self.idea.is_none() && self.only.is_empty()
     }
 
-    /// Adds the idea, and gives the items that the runner is to keep to.
+    /// Adds the idea or the labelled issues, and gives the items that the runner is to keep to.
     pub fn put_on_board(self, invocation: &Invocation) -> Result<Vec<Key>> {
+        if !self.to_adopt.is_empty() {
+            adopt_labelled(&*invocation.client()?);
+        }
         let Some(Idea { title, text }) = self.idea else {
             return Ok(self.only);
         };
@@ -167,6 +179,9 @@ fn look_at_board(
     if server.is_none() && !workspace.has_store() {
         return workspace.awaited_connection().map_or(Ok(None), Err);
     }
+    if server.is_none() && has_only_mirrors(outfit, invocation) {
+        return Ok(None);
+    }
     if only.is_empty()
         && let Ok(client) = invocation.client()
     {
@@ -202,21 +217,36 @@ fn look_at_board(
     }
 }
 
+/// All that is stored are the mirrors that the settings list.
+fn has_only_mirrors(outfit: &Outfit, invocation: &Invocation) -> bool {
+    let overview = invocation.client().and_then(|it| it.call(GetOverview {}));
+    let listed = &outfit.workspace.settings.projects;
+    overview.is_ok_and(|overview| {
+        let mut projects = overview.projects.iter();
+        projects.all(|it| it.origin == Origin::Mirror && listed.contains_key(&it.key))
+    })
+}
+
+/// The first likely key that is no mirror's.
 fn key_for(outfit: &Outfit, invocation: &Invocation) -> Result<ProjectKey> {
-    if let Some(key) = invocation.global.project.as_ref().or(outfit
-        .workspace
-        .settings
-        .project
-        .as_ref())
-    {
-        return Ok(key.clone());
-    }
+    let settings = &outfit.workspace.settings;
+    let named = invocation.global.project.iter().chain(&settings.project);
     let name = outfit.repositories.first().map_or("", |it| &it.name);
     let word = name
         .split('-')
         .next()
         .filter(|word| (2..=LONGEST_KEY).contains(&word.len()));
-    word.unwrap_or_default().parse().or_else(|_| "APP".parse())
+    let made = word
+        .into_iter()
+        .chain(["APP"])
+        .filter_map(|it| it.parse().ok());
+    let mut keys = named.cloned().chain(made);
+    let is_mirror = |key: &ProjectKey| {
+        let entry = settings.projects.get(key);
+        entry.is_some_and(|it| it.github.is_some() || it.linear.is_some())
+    };
+    keys.find(|key| !is_mirror(key))
+        .map_or_else(|| "AGENTS".parse(), Ok)
 }
 
 fn nothing_ready(work: &Work) -> Error {

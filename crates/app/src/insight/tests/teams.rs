@@ -69,6 +69,7 @@ fn board(id: i64, project: &ProjectKey, first_sprint: i64) -> Board {
         name: format!("Board {id}"),
         project: project.clone(),
         is_own: true,
+        is_standalone: false,
         may_be_own_in: Default::default(),
         projects: [project.clone()].into(),
         members: Members::Listed,

@@ -45,6 +45,7 @@ impl Finish {
             lines.extend(self.undated.map(|why| why.words().to_owned()));
             return lines;
         }
+        lines.extend(whose_date(self));
         lines.extend(self.due.map(|due| against_its_date(self, due)));
         lines.push(match (self.quote, self.dates) {
         (Some(_), _) if self.teams.len() > 1 => {
@@ -64,6 +65,20 @@ impl Finish {
     });
         lines
     }
+}
+
+/// Where its projects give it different dates.
+fn whose_date(finish: &Finish) -> Option<String> {
+    let dates = &finish.project_dates;
+    let used = dates.iter().find(|it| Some(it.date) == finish.due)?;
+    let each = dates
+        .iter()
+        .map(|it| format!("{} in {}", date(it.date), it.project));
+    Some(format!(
+        "It is due on {}. This counts the work of all, against the date in {}.",
+        text::list(each),
+        used.project
+    ))
 }
 
 fn against_its_date(finish: &Finish, due: Date) -> String {

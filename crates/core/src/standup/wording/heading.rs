@@ -33,7 +33,11 @@ const CSV_LIMITS: &str = "From a CSV export, which cannot tell sprint dates, sco
 pub(super) fn title(standup: &Standup, team: &Team) -> Line {
     let sprint = standup.sprint.as_ref().map(|sprint| sprint.name.as_str());
     let subjects = match team.is_whole_project {
-        true => vec![sprint.unwrap_or(team.project.key.as_str())],
+        true => vec![
+            sprint
+                .or(team.heading_name())
+                .unwrap_or(team.project.key.as_str()),
+        ],
         false => [team.name.as_str()].into_iter().chain(sprint).collect(),
     };
     let subjects = subjects
