@@ -12,6 +12,8 @@ on_every_store!(what_is_stored_is_not_read_again_and_outlives_a_move_away_and_ba
 both_ways!(
     a_silent_rollover_counts_as_carried_over,
     a_milestone_is_a_release_with_its_date,
+    the_end_of_another_teams_blocker_leaves_the_past_alone,
+    what_is_not_read_is_told_with_the_way_to_read_it,
 );
 
 const SETTINGS: &str = "[projects.APP]\nlinear = 'ENG'\n";
@@ -180,4 +182,42 @@ fn an_approved_comment_whose_answer_is_lost_is_posted_once() {
     );
     let posted = linear.edit(|it| it.comments("ENG-4"));
     assert_eq!(posted, [r"[AI-AGENT] Is this \*next\*, `@ana?`"]);
+}
+
+fn the_end_of_another_teams_blocker_leaves_the_past_alone() {
+    let linear = team().start();
+    let sandbox = signed_in(&linear, None);
+    sandbox.json(&["sync"]);
+    let earlier = hour(NOW - 24).to_string();
+    let past = || sandbox.run(&["standup", "--at", &earlier]).stdout;
+    assert!(past().contains("waiting on OPS-1"), "{}", past());
+
+    linear.edit(|it| _ = it.issue("OPS-1").at(hour(NOW - 1)).state("Done"));
+    sandbox.json(&["sync"]);
+    assert!(past().contains("waiting on OPS-1"), "{}", past());
+    assert!(!sandbox.run(&["standup"]).stdout.contains("waiting on"));
+    let changes = sandbox.json(&["changes", "--since", &earlier]);
+    assert_eq!(keys(&changes["unblocked"]), ["APP-2"], "{changes}");
+    let metrics = sandbox.run(&["metrics"]).stdout;
+    assert!(metrics.contains("Time blocked"), "{metrics}");
+}
+
+fn what_is_not_read_is_told_with_the_way_to_read_it() {
+    let mut workspace = team();
+    workspace.add_to("OPS", "Theirs", hour(0)).parent("ENG-2");
+    workspace.failing.insert("delegate".to_owned());
+    let linear = workspace.start();
+    let sandbox = signed_in(&linear, None);
+    let synced = sandbox.run(&["sync"]).stdout;
+    assert!(synced.contains("delegated"), "{synced}");
+    let teams = sandbox.run(&["teams"]).stdout;
+    assert!(
+        teams.contains("[projects.OPS]") && !teams.contains("sync --project"),
+        "{teams}"
+    );
+    let refusal = sandbox.run(&["sync", "--project", "OPS"]).stderr;
+    assert!(
+        refusal.contains("[projects.OPS]") && !refusal.contains("JIRA_URL"),
+        "{refusal}"
+    );
 }

@@ -88,6 +88,12 @@ pub enum Change {
         relation: Relation,
         key: Key,
     },
+    /// A blocker that is known only by the state on its link was finished or reopened.
+    BlockerMoved {
+        key: Key,
+        from: State,
+        to: State,
+    },
     Ranked,
     /// `ours` marks a comment by Scrumline or on its account, which is no sign of work.
     Commented {
@@ -214,6 +220,12 @@ impl Change {
             }
             Self::Unlinked { relation, key } => {
                 item.links.push(Link::new(relation.clone(), key.clone()))
+            }
+            Self::BlockerMoved { key, from, .. } => {
+                let links = item.links.iter_mut().filter(|link| link.key == *key);
+                for state in links.filter_map(|link| link.state.as_mut()) {
+                    state.clone_from(from);
+                }
             }
             // The rest hold no field of the item.
             _ => {}

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 
-use crate::{Category, Change, Event, Item, SprintId};
+use crate::{Actor, Category, Change, Event, Item, Key, Relation, SprintId, State};
 
 /// An item as it is now, and the events that led there, oldest first.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,7 +25,50 @@ pub struct Milestones {
     category: Category,
 }
 
+/// When a blocker that we do not hold was finished, or else reopened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct BlockerMove {
+    pub at: Timestamp,
+    pub finishes: bool,
+}
+
 impl History {
+    /// A link tells only how its blocker is now, so without these the past would change when that is finished.
+    /// A move that is given twice counts once. Of those at one instant, the earlier comes first.
+    pub fn add_blocker_moves(&mut self, key: &Key, mut moves: Vec<BlockerMove>) {
+        let mut links = self.item.links.iter();
+        let link = links.find(|link| link.is(&Relation::BlockedBy, key));
+        let Some(mut state) = link.and_then(|link| link.state.clone()) else {
+            return;
+        };
+        moves.sort_by_key(|it| it.at);
+        for BlockerMove { at, finishes } in moves.into_iter().rev() {
+            let then = self.item_at(at);
+            let was_linked = then.is_some_and(|item| item.blockers().any(|it| it == key));
+            if !was_linked || finishes != state.category.is_finished() {
+                continue;
+            }
+            let from = if finishes {
+                State::new("Open", Category::Proposed)
+            } else {
+                State::new("Finished", Category::Done)
+            };
+            let change = Change::BlockerMoved {
+                key: key.clone(),
+                to: std::mem::replace(&mut state, from.clone()),
+                from,
+            };
+            let is_of_blocker = |it: &Event| matches!(it.change, Change::BlockerMoved { .. });
+            let earlier = self.split_at(at).0.iter();
+            let place = earlier
+                .take_while(|it| it.at < at || !is_of_blocker(it))
+                .count();
+            let actor = Actor::system();
+            self.events.insert(place, Event { at, actor, change });
+            self.item.updated = self.item.updated.max(at);
+        }
+    }
+
     /// The item as it was at `time`, changes made at that very instant included.
     pub fn item_at(&self, time: Timestamp) -> Option<Cow<'_, Item>> {
         if time < self.item.created {

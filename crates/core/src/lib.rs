@@ -53,7 +53,7 @@ pub use code::{Code, Explanation};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Change, Event};
 pub use full_item::{Comment, FullItem, Held, is_tagged};
-pub use history::{History, Milestones};
+pub use history::{BlockerMove, History, Milestones};
 pub use imported_item::ImportedItem;
 pub use item::{Item, ItemType, Level, Visibility};
 pub use item_query::{Holder, ItemQuery, SprintChoice, Stage};

@@ -78,6 +78,12 @@ impl Project {
         )
     }
 
+    /// Whether its source is one that reads a project only if a section of the settings says where that is.
+    pub fn needs_a_section(&self) -> bool {
+        // Only there does an address not follow from a key.
+        self.issue_address.is_some()
+    }
+
     /// For a sentence about where its items come from.
     pub fn source_words(&self) -> &str {
         self.source.as_ref().map_or("its source", |name| &name.0)

@@ -76,6 +76,7 @@ pub(crate) struct IssueRef {
     pub number: u32,
     pub state: Openness,
     pub state_reason: Option<Reason>,
+    pub closed_at: Option<Timestamp>,
     pub repository: InRepository,
 }
 

@@ -63,15 +63,26 @@ impl Directory {
             let users = threads.spawn(|| client.all(USERS, json!({})));
             let projects = threads.spawn(|| client.all(PROJECTS, json!({})));
             let milestones = threads.spawn(|| client.all(MILESTONES, json!({})));
-            let labels = client.all(LABELS, json!({}))?;
+            let labels = match client.all(LABELS, json!({})) {
+                // The issues that have them are asked instead.
+                Err(failure) if failure.is_denial() => Vec::new(),
+                labels => labels?,
+            };
             let users = client.unless_denied(Optional::Authors, join(users))?;
             let projects = client.unless_denied(Optional::Releases, join(projects))?;
             let milestones = client.unless_denied(Optional::Releases, join(milestones))?;
+            let mut projects: Vec<wire::Project> = projects.unwrap_or_default();
+            let milestones: Vec<wire::Milestone> = milestones.unwrap_or_default();
+            for project in milestones.iter().filter_map(|it| it.project.as_ref()) {
+                if projects.iter().all(|known| known.id != project.id) {
+                    projects.push(project.clone());
+                }
+            }
             Ok(Self {
                 users: users.unwrap_or_default(),
                 labels,
-                projects: projects.unwrap_or_default(),
-                milestones: milestones.unwrap_or_default(),
+                projects,
+                milestones,
             })
         })
     }

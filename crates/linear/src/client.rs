@@ -33,6 +33,7 @@ struct Lessons {
     left_out: BTreeSet<&'static str>,
     /// By operation, where the usual size is too complex.
     page_sizes: BTreeMap<&'static str, usize>,
+    ignores_ids: bool,
 }
 
 pub(crate) struct Listing<T> {
@@ -85,7 +86,7 @@ impl Client {
         Ok(self.pages(list, variables, usize::MAX)?.sound()?.entries)
     }
 
-    /// Up to `most_pages` of a list, from `$after` on. If `$ids` are given, a page has room for no more than those.
+    /// Up to `most_pages` of a list, from `$after` on. If `$ids` are given, it fails on any other entry.
     pub fn pages<T: DeserializeOwned>(
         &self,
         list: List,
@@ -121,18 +122,23 @@ impl Client {
             // Names that are stored with history are not read again, so a passing failure must not cost them.
             Err(failure @ Failure::Strained(_)) if what == Optional::Authors => Err(failure),
             Err(failure) if failure.is_of_this_request() => {
-                self.lessons().lacking.insert(what);
+                self.note_lack(what);
                 Ok(None)
             }
             answer => answer.map(Some),
         }
     }
 
+    pub fn note_lack(&self, what: Optional) {
+        self.lessons().lacking.insert(what);
+    }
+
     pub fn lacking(&self) -> BTreeSet<Optional> {
         self.lessons().lacking.clone()
     }
 
-    fn page<T: DeserializeOwned>(
+    /// One page, from `$after` on. Its entries that have a hole go to `faulty`.
+    pub fn page<T: DeserializeOwned>(
         &self,
         list: List,
         variables: &mut Value,
@@ -140,7 +146,12 @@ impl Client {
     ) -> Result<Page<T>, Failure> {
         let name = list.query.name;
         let learned = self.lessons().page_sizes.get(name).copied();
-        let named = variables["ids"].as_array().map_or(usize::MAX, Vec::len);
+        let ids = variables["ids"].as_array().cloned();
+        if ids.is_some() && self.lessons().ignores_ids {
+            return Err(Failure::Unfiltered);
+        }
+        // Room for one more shows a server that gives what was not asked for.
+        let named = ids.as_ref().map_or(usize::MAX, |ids| ids.len() + 1);
         let mut size = learned.unwrap_or(list.page_size).min(named);
         let Partial { mut data, holes } = loop {
             variables["first"] = size.into();
@@ -153,6 +164,14 @@ impl Client {
             }
         };
         let nodes = format!("{}/nodes", list.pointer);
+        let given = data.pointer(&nodes).and_then(Value::as_array);
+        if let (Some(ids), Some(given)) = (&ids, given)
+            && given
+                .iter()
+                .any(|it| it["id"].is_string() && !ids.contains(&it["id"]))
+        {
+            return Err(self.unfiltered());
+        }
         let depth = nodes.matches('/').count();
         let mut holed = BTreeMap::new();
         for hole in &holes {
@@ -208,11 +227,17 @@ impl Client {
                 lessons.left_out.insert(field);
                 lessons.lacking.insert(what);
             }
-            return if self.document(query) == document {
-                Err(self.transport.failure(holes.first()))
+            if self.document(query) != document {
+                return self.attempt(query, variables);
+            }
+            let failure = self.transport.failure(holes.first());
+            let is_of_the_list = holes.first().is_some_and(|hole| hole.path().len() <= 1);
+            let refuses_ids = variables["ids"].is_array() && is_of_the_list && failure.is_denial();
+            return Err(if refuses_ids {
+                self.unfiltered()
             } else {
-                self.attempt(query, variables)
-            };
+                failure
+            });
         }
         let lacking = holes.iter().filter_map(optional_field);
         self.lessons().lacking.extend(lacking.map(|(_, what)| what));
@@ -221,6 +246,11 @@ impl Client {
             data: reply.data,
             holes,
         })
+    }
+
+    fn unfiltered(&self) -> Failure {
+        self.lessons().ignores_ids = true;
+        Failure::Unfiltered
     }
 
     fn document(&self, query: Query) -> String {

@@ -26,6 +26,8 @@ pub(crate) enum Failure {
     Refused(String),
     /// It gave an error part of the way through. Holds its words.
     Erred(String),
+    /// It does not pick issues by their ids, so they must be asked for in another way.
+    Unfiltered,
     Redirected,
     Insecure(Insecure),
     Unreadable(String),
@@ -87,6 +89,10 @@ impl From<Failure> for Error {
                 format!("Linear refused: {said}"),
                 format!("Check what {TOKEN_VARIABLE} is allowed to do, and run `scrumline doctor`"),
             ),
+            Failure::Unfiltered => {
+                let why = "it has other issues than were asked for".to_owned();
+                return Failure::Unreadable(why).into();
+            }
             Failure::Redirected => (
                 Code::SourceRefused,
                 "Linear redirected the request, and the key is sent nowhere else".to_owned(),

@@ -35,6 +35,9 @@ macro_rules! lists {
 }
 
 pub(crate) const TEAM: Query = operation!(Query "Team" = "team");
+pub(crate) const TRIAL: Query = operation!(Query "Trial" = "trial");
+pub(crate) const PROJECT_OF: Query = operation!(Query "ProjectOf" = "project_of");
+pub(crate) const ONE_ISSUE: Query = operation!(Query "OneIssue" = "one_issue" "whole" "glance" "person" "relations" "far_end" "entry" "remark" "page");
 pub(crate) const POSTED: Query = operation!(Query "Posted" = "posted");
 pub(crate) const COMMENT: Mutation = operation!(Mutation "Comment" = "comment");
 pub(crate) const MOVE: Mutation = operation!(Mutation "Move" = "move");
@@ -50,7 +53,12 @@ lists! {
     ALL_ISSUES: "AllIssues" at "/issues" by 250 = "all_issues" "glance" "person";
     CHANGED_ISSUES: "ChangedIssues" at "/issues" by 250 = "changed_issues" "glance" "person";
     WATCHED_ISSUES: "WatchedIssues" at "/issues" by 100 = "watched_issues" "glance" "person" "relations" "far_end";
-    ISSUES: "Issues" at "/issues" by 25 = "issues" "glance" "person" "relations" "far_end" "entry" "remark";
+    ISSUES: "Issues" at "/issues" by 25 = "issues" "whole" "glance" "person" "relations" "far_end" "entry" "remark";
+    ISSUE_IDS: "IssueIds" at "/issues" by 250 = "issue_ids";
+    ALL_IN_FULL: "AllInFull" at "/issues" by 25 = "all_in_full" "whole" "glance" "person" "relations" "far_end" "entry" "remark";
+    ALL_WATCHED: "AllWatched" at "/issues" by 100 = "all_watched" "glance" "person" "relations" "far_end";
+    ALL_COMMENTS: "AllComments" at "/comments" by 250 = "all_comments" "remark";
+    LABELS_OF: "LabelsOf" at "/issue/labels" by 100 = "labels_of";
     MORE_HISTORY: "MoreHistory" at "/issue/history" by 100 = "more_history" "entry";
     MORE_COMMENTS: "MoreComments" at "/issue/comments" by 100 = "more_comments" "remark";
     MORE_RELATIONS: "MoreRelations" at "/issue/relations" by 100 = "more_relations" "far_end";
@@ -73,6 +81,9 @@ mod tests {
         let lists = LISTS.iter().map(|list| list.query.document);
         for document in lists.chain([
             TEAM.document,
+            TRIAL.document,
+            PROJECT_OF.document,
+            ONE_ISSUE.document,
             POSTED.document,
             COMMENT.document,
             MOVE.document,

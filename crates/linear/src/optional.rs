@@ -9,6 +9,7 @@ pub(crate) enum Optional {
     ChildrenElsewhere,
     Delegates,
     EmailAddresses,
+    Labels,
     Order,
     Releases,
 }
@@ -48,6 +49,7 @@ impl Optional {
                 "people's e-mail addresses",
                 "[people] must give their display names",
             ),
+            Self::Labels => ("the names of labels", "issues may lack some"),
             Self::Order => ("the order of issues", "it may be out of date"),
             Self::Releases => ("some projects or milestones", "releases may lack work"),
         };

@@ -5,6 +5,8 @@ mod fetch;
 mod memory;
 mod run;
 mod sweep;
+mod trial;
+mod unlisted;
 mod watch;
 
 pub(crate) use self::run::{Aim, Run, Shared};

@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_core::{Category, State};
 use scrumline_net::graphql::Connection;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Deserialize)]
-#[serde(from = "Connection<T>", bound = "T: Deserialize<'de>")]
+#[serde(from = "Option<Connection<T>>", bound = "T: Deserialize<'de>")]
 pub struct Page<T> {
     pub entries: Vec<T>,
     /// The cursor of the next page.
@@ -93,10 +93,20 @@ pub struct User {
     pub id: String,
     pub name: String,
     /// Unique in the workspace.
+    #[serde(default, deserialize_with = "unless_blank")]
     pub display_name: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub email: Option<String>,
     #[serde(default)]
     pub app: bool,
+}
+
+/// Someone with no account, who wrote through an integration.
+#[derive(Deserialize)]
+pub struct ExternalUser {
+    pub id: String,
+    #[serde(default, deserialize_with = "unless_blank")]
+    pub name: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -104,7 +114,7 @@ pub struct Bot {
     pub name: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Project {
     pub id: String,
@@ -113,7 +123,7 @@ pub struct Project {
     pub status: ProjectStatus,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ProjectStatus {
     #[serde(rename = "type")]
     pub progress: Progress,
@@ -126,11 +136,11 @@ pub struct Milestone {
     pub name: String,
     pub target_date: Option<Date>,
     pub status: Progress,
-    pub project: Option<Id>,
+    pub project: Option<Project>,
 }
 
 /// Of a project or a milestone.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Progress {
     #[serde(alias = "done")]
@@ -172,8 +182,8 @@ pub struct Glance {
     pub delegate: Option<User>,
     pub project: Option<Id>,
     pub project_milestone: Option<Id>,
-    /// Not every query asks for these two.
     pub relations: Option<Page<Relation>>,
+    /// Not every query asks for relations.
     pub inverse_relations: Option<Page<Relation>>,
 }
 
@@ -190,7 +200,7 @@ pub struct Issue {
     pub canceled_at: Option<Timestamp>,
     pub added_to_cycle_at: Option<Timestamp>,
     pub creator: Option<User>,
-    pub external_user_creator: Option<Named>,
+    pub external_user_creator: Option<ExternalUser>,
     pub history: Page<Entry>,
     pub comments: Page<Comment>,
 }
@@ -218,9 +228,12 @@ pub enum RelationType {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct FarEnd {
     pub identifier: String,
     pub trashed: Option<bool>,
+    pub completed_at: Option<Timestamp>,
+    pub canceled_at: Option<Timestamp>,
     pub state: NamedState,
 }
 
@@ -277,32 +290,61 @@ pub struct RelationChange {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Comment {
-    pub id: String,
+    #[serde(flatten)]
+    pub stamp: CommentStamp,
     pub body: String,
-    pub created_at: Timestamp,
-    pub updated_at: Timestamp,
-    pub edited_at: Option<Timestamp>,
-    pub archived_at: Option<Timestamp>,
     pub user: Option<User>,
     pub bot_actor: Option<Bot>,
-    pub external_user: Option<Named>,
+    pub external_user: Option<ExternalUser>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CommentStamp {
+    pub id: String,
     pub issue_id: Option<String>,
-    pub updated_at: Timestamp,
+    pub created_at: Timestamp,
+    updated_at: Option<Timestamp>,
+    pub edited_at: Option<Timestamp>,
     pub archived_at: Option<Timestamp>,
 }
 
-impl<T> From<Connection<T>> for Page<T> {
-    fn from(connection: Connection<T>) -> Self {
+/// The answer to a query for one issue.
+#[derive(Deserialize)]
+pub struct OfIssue<T> {
+    pub issue: T,
+}
+
+#[derive(Deserialize)]
+pub struct InProject {
+    pub project: Option<Project>,
+}
+
+impl CommentStamp {
+    pub fn changed(&self) -> Timestamp {
+        let later = self.updated_at.max(self.edited_at);
+        later.map_or(self.created_at, |later| later.max(self.created_at))
+    }
+}
+
+/// A list that is null without an error is one that the server does not keep.
+impl<T> From<Option<Connection<T>>> for Page<T> {
+    fn from(connection: Option<Connection<T>>) -> Self {
+        let next = connection.as_ref().and_then(Connection::next);
         Self {
-            next: connection.next().map(str::to_owned),
-            entries: connection.into_nodes().collect(),
+            next: next.map(str::to_owned),
+            entries: connection
+                .into_iter()
+                .flat_map(Connection::into_nodes)
+                .collect(),
         }
     }
+}
+
+/// Blank text tells nothing, and must not make two people alike.
+fn unless_blank<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let text = Option::<String>::deserialize(deserializer)?;
+    Ok(text.filter(|text| !text.trim().is_empty()))
 }
 
 impl NamedState {

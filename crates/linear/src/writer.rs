@@ -9,9 +9,9 @@ use crate::access::Access;
 use crate::background::Contact;
 use crate::client::Client;
 use crate::failure::Failure;
-use crate::operations::{COMMENT, MOVE, POSTED};
+use crate::operations::{COMMENT, COMMENT_STAMPS, MOVE, POSTED};
 use crate::scope::Scope;
-use crate::wire::Team;
+use crate::wire::{Id, Team};
 
 pub struct LinearWriter {
     client: Client,
@@ -26,7 +26,7 @@ impl LinearWriter {
         })
     }
 
-    fn comment(&self, issue: &str, id: &str, body: &str) -> Sent {
+    fn comment(&self, team: &Team, issue: &str, id: &str, body: &str) -> Sent {
         match self.mutate(
             COMMENT,
             "commentCreate",
@@ -34,17 +34,20 @@ impl LinearWriter {
         ) {
             Ok(_) => Sent::Written,
             // Linear refuses an id that it already has, as it does after an attempt whose answer was lost.
-            Err(failure)
-                if failure.is_denial()
-                    && self
-                        .client
-                        .query::<Value>(POSTED, &json!({ "id": id }))
-                        .is_ok_and(|it| it["comment"]["id"] == id) =>
-            {
-                Sent::Written
-            }
+            Err(failure) if failure.is_denial() && self.is_posted(team, id) => Sent::Written,
             Err(failure) => outcome(failure),
         }
+    }
+
+    /// A server that does not find a comment by its id may still list it among the team's newest.
+    fn is_posted(&self, team: &Team, id: &str) -> bool {
+        let found = self.client.query::<Value>(POSTED, &json!({ "id": id }));
+        let is_listed = || {
+            let variables = json!({ "team": team.id, "since": "1970-01-01T00:00:00.000Z" });
+            let newest = self.client.pages::<Id>(COMMENT_STAMPS, variables, 1);
+            newest.is_ok_and(|newest| newest.entries.iter().any(|it| it.id == id))
+        };
+        found.is_ok_and(|it| it["comment"]["id"] == id) || is_listed()
     }
 
     fn transition(&self, issue: &str, state: &str) -> Sent {
@@ -86,7 +89,7 @@ impl Writer for LinearWriter {
         Ok(match edit {
             Edit::Comment(text) => {
                 let body = as_markdown_text(text);
-                Box::new(move || self.comment(&issue, &uuid(id), &body))
+                Box::new(move || self.comment(&team, &issue, &uuid(id), &body))
             }
             Edit::Transition(name) => {
                 let state = state_id(&team, name)?;
@@ -121,9 +124,11 @@ fn outcome(failure: Failure) -> Sent {
         | Failure::RateLimited { .. }
         | Failure::TooComplex(_)
         | Failure::Refused(_) => Sent::Refused(failure.into()),
-        Failure::Down | Failure::Strained(_) | Failure::Erred(_) | Failure::Unreadable(_) => {
-            Sent::Unknown(failure.into())
-        }
+        Failure::Down
+        | Failure::Strained(_)
+        | Failure::Erred(_)
+        | Failure::Unfiltered
+        | Failure::Unreadable(_) => Sent::Unknown(failure.into()),
     }
 }
 

@@ -207,6 +207,7 @@ fn a_blocker_or_a_parent_is_noticed_though_it_moves_no_stamp() {
         assert_eq!(hours_of(&sandbox, "WEB-1", "linked"), [0, 5]);
         assert_eq!(sandbox.fields("WEB-2", &["parent"]), json!(["WEB-3"]));
         assert_eq!(sandbox.fields("WEB-4", &["waiting_on"]), json!([null]));
+        assert_eq!(hours_of(&sandbox, "WEB-4", "blocker_moved"), [5]);
         assert_eq!(read_whole(&github), ["I_3", "I_2", "I_1", "I_0"]);
         assert!(!sandbox.run(&["export"]).stdout.contains("secret plan"));
     }

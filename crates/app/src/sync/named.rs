@@ -1,6 +1,6 @@
 //! Which projects somebody has named, and where each comes from. Nothing else is read.
 
-use scrumline_core::{Origin, ProjectKey, Result};
+use scrumline_core::{Code, Error, Origin, ProjectKey, Result};
 use scrumline_store::{Reader, items, projects};
 
 use super::jira::{self, Jira};
@@ -37,7 +37,17 @@ pub(crate) fn require_source(
     session: &mut Session,
     key: &ProjectKey,
 ) -> Result<&'static dyn Source> {
-    let source = source_of(session, key)?.unwrap_or(&Jira);
+    let source = source_of(session, key)?;
+    let has_other_sources = sources::declared(&session.workspace.settings)
+        .next()
+        .is_some();
+    if source.is_none() && has_other_sources && !jira::is_set_up(&session.workspace.environment) {
+        let message = format!("The settings name no source for {key}");
+        return Err(Error::invalid(Code::UnknownProject, message).hint(format!(
+            "Add [projects.{key}] to scrumline.toml, with `linear = \"TEAM\"` or `github = \"owner/repository\"`. For Jira, see docs/jira.md"
+        )));
+    }
+    let source = source.unwrap_or(&Jira);
     source.require_access(&session.workspace, key)?;
     session.store.read(|tx| match projects::get(tx, key)? {
         Some(project) => write::require_mirror(tx, &project, Some(&source.name())),

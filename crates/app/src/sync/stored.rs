@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 use scrumline_api::Progress;
 use scrumline_api::sync::ProjectSynced;
-use scrumline_core::team::{BoardId, Glimpse, Shortfall};
+use scrumline_core::team::{BoardId, Glimpse, Hidden, Shortfall};
 use scrumline_core::{
     Code, Error, FullItem, Held, Item, Key, Origin, Project, ProjectKey, Result, SourceName,
     Sprint, SprintState, State, text,
@@ -107,10 +107,20 @@ impl<'a> StoredMirror<'a> {
         Ok(self.extent)
     }
 
-    /// Adds a note on each issue that could not be read.
+    /// Adds a note on each issue that could not be read, and on what else the source would not give.
     pub fn into_outcome(mut self, notes: &mut Vec<String>) -> Result<ProjectSynced> {
-        let unread = self.standing()?.into_iter().flat_map(|it| it.unread);
-        notes.extend(unread.map(|Unread { key, why }| write::unread_note(&key, &why)));
+        if let Some(standing) = self.standing()? {
+            let unread = standing.unread.into_iter();
+            notes.extend(unread.map(|Unread { key, why }| write::unread_note(&key, &why)));
+            // What no sync saw of past sprints is no news of this one.
+            let shortfalls = standing.shortfalls.into_iter();
+            let shortfalls = shortfalls.filter(|it| !matches!(it.hides, Hidden::Plans(_)));
+            for Shortfall { note, .. } in shortfalls {
+                if !notes.contains(&note) {
+                    notes.push(note);
+                }
+            }
+        }
         let issues = self
             .store
             .read(|tx| write::count(tx, &self.synced.project))?;

@@ -405,6 +405,10 @@ fn remedy(team: &Team, project: &ProjectKey, kind: GapKind) -> String {
         GapKind::UnmirroredProject => {
             format!(", which has not been read yet. Run {sync} to include it.")
         }
+        _ if team.project.needs_a_section() => format!(
+            ", which is not read. To include it, add `[projects.{project}]` to the settings, with its place in {}, and have it among the team's `projects`: `scrumline teams` prints the settings.",
+            team.project.source_words()
+        ),
         _ if team.is_named => format!(
             ", which is not read. To include it, add \"{project}\" to the `projects` of the team {} in the settings.",
             text::quoted(&team.name)

@@ -165,6 +165,7 @@ pub(crate) fn full_item(
         description: issue.body.replace("\r\n", "\n"),
         comments: Vec::new(),
     };
+    relations::add_blocker_moves(context, read, &mut full_item.history);
     add_comments(
         &mut full_item,
         remarks(context, read),

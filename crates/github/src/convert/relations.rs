@@ -1,6 +1,6 @@
 //! An issue's blockers and its parent.
 
-use scrumline_core::{Change, Event, Item, Key, Link, Relation};
+use scrumline_core::{BlockerMove, Change, Event, History, Item, Key, Link, Relation};
 
 use super::context::Context;
 use super::course::{Course, Edit, Turn};
@@ -106,6 +106,16 @@ pub(super) fn blocker_events(context: &Context, item: &Item, deeds: &[Turn<&Deed
         });
         Vec::from_iter(unlinked.chain(linked))
     })
+}
+
+/// When the blockers in other repositories were closed.
+pub(super) fn add_blocker_moves(context: &Context, read: &Read, history: &mut History) {
+    for blocker in &read.issue.blocked_by.entries {
+        if let Some(at) = blocker.closed_at {
+            let closing = BlockerMove { at, finishes: true };
+            history.add_blocker_moves(&context.names.key_of(blocker), vec![closing]);
+        }
+    }
 }
 
 /// One to another repository carries a state, since that issue may not be held, or not be as fresh.

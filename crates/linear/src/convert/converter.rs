@@ -10,7 +10,7 @@ use super::people::People;
 use super::releases::Releases;
 use crate::background::Contact;
 use crate::scope::Scope;
-use crate::wire::{Child, Glance};
+use crate::wire::{Child, Glance, Relation};
 
 /// From 1 to 4. Zero is no priority.
 const PRIORITIES: [(&str, Urgency); 4] = [
@@ -29,6 +29,8 @@ pub(crate) struct Converter<'a> {
     pub releases: Releases,
     /// Names, by id.
     pub labels: HashMap<&'a str, &'a str>,
+    /// By an issue's identifier, the relations that its own list would lack.
+    pub relations_apart: HashMap<&'a str, Vec<&'a Relation>>,
     /// Of the team's issues, by id.
     pub keys: HashMap<String, Key>,
 }

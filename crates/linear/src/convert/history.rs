@@ -10,6 +10,9 @@ use crate::wire::{Entry, Issue};
 /// An entry that was rewritten later than this was not rewritten for a change that joined it.
 const GROUPED: SignedDuration = SignedDuration::from_hours(1);
 
+/// As an issue comes from another team, Linear takes that team's labels and project off it.
+const ARRIVING: SignedDuration = SignedDuration::from_mins(1);
+
 /// An issue as it was just after the entry that comes next in the walk.
 struct Walk<'a> {
     item: Item,
@@ -43,7 +46,7 @@ impl Converter<'_> {
             let user = entry
                 .actor_id
                 .as_deref()
-                .map(|id| self.people.holder_with_id(id));
+                .map(|id| self.people.holder_with_id(issue, id));
             dated.push(Dated {
                 at: at.min(later).max(entry.created_at).max(issue.created_at),
                 actor: self
@@ -70,13 +73,24 @@ impl Converter<'_> {
             event.change.undo(&mut walk.item);
         }
         let first_move = entries.iter().position(|it| is_move(it.entry));
+        let arrival = entries.iter().rfind(|it| it.entry.to_team_id.is_some());
         let mut events = Vec::new();
         for (place, Dated { at, actor, entry }) in entries.iter().enumerate().rev() {
             let after = walk.item.clone();
-            self.undo_state(&mut walk.item, entry, first_move == Some(place));
-            self.undo_fields(&mut walk, entry);
+            // Another team may be private, so of the issue's time there only its progress is kept.
+            let is_ours =
+                arrival.is_none_or(|it| it.at.duration_until(entry.created_at) > ARRIVING);
+            let was_started = issue
+                .started_at
+                .is_some_and(|started| started < entry.created_at);
+            let was_waiting = first_move == Some(place) || !(is_ours || was_started);
+            self.undo_state(&mut walk.item, entry, was_waiting);
+            if is_ours {
+                self.undo_fields(issue, &mut walk, entry);
+            }
             let mut changes = Change::between(&walk.item, &after);
-            for logged in entry.relation_changes.iter().flatten().rev() {
+            let relation_changes = entry.relation_changes.iter().filter(|_| is_ours);
+            for logged in relation_changes.flatten().rev() {
                 let change = self.link_change(logged, &walk.item);
                 changes.splice(..0, change.inspect(|change| change.undo(&mut walk.item)));
             }
@@ -97,25 +111,25 @@ impl Converter<'_> {
     }
 
     /// A state that is not the team's was another team's, or has been deleted.
-    fn undo_state(&self, item: &mut Item, entry: &Entry, is_first_move: bool) {
+    fn undo_state(&self, item: &mut Item, entry: &Entry, was_waiting: bool) {
         if !is_move(entry) {
             return;
         }
         match self.state(entry.from_state_id.as_deref()) {
             Some(state) => item.state = state,
             None if entry.to_team_id.is_some() => {}
-            None if is_first_move => item.state = not_started(),
+            None if was_waiting => item.state = not_started(),
             None => item.state = State::new("Earlier state", Category::InProgress),
         }
     }
 
-    fn undo_fields<'a>(&self, walk: &mut Walk<'a>, entry: &'a Entry) {
+    fn undo_fields<'a>(&self, issue: &Issue, walk: &mut Walk<'a>, entry: &'a Entry) {
         let item = &mut walk.item;
         if let Some(title) = &entry.from_title {
             item.title.clone_from(title);
         }
         if let Some(from) = changed(&entry.from_assignee_id, &entry.to_assignee_id) {
-            item.assignee = from.map(|id| self.people.holder_with_id(id));
+            item.assignee = from.map(|id| self.people.holder_with_id(issue, id));
         }
         if let Some(from) = changed(&entry.from_estimate, &entry.to_estimate) {
             item.points = points(from.copied());

@@ -32,12 +32,13 @@ impl Converter<'_> {
         let (sprints, sprint_events) = self.cycles.follow(issue, moves.collect());
         item.sprints = sprints;
 
+        let external = issue.external_user_creator.as_ref();
         let creator = self
             .people
-            .writer(issue.creator.as_ref(), issue.external_user_creator.as_ref());
+            .writer(&issue.glance, issue.creator.as_ref(), external, None);
         let mut events = vec![Event {
             at: item.created,
-            actor: self.people.author(&issue.glance, creator, None),
+            actor: creator,
             change: Change::Created,
         }];
         events.extend(self.events(issue, &item, &entries));
@@ -63,6 +64,7 @@ impl Converter<'_> {
             description: issue.description.clone().unwrap_or_default(),
             comments: Vec::new(),
         };
+        self.add_blocker_moves(issue, &mut full_item.history);
         let own_account = People::account(&self.contact.viewer.id);
         add_comments(&mut full_item, self.remarks(issue), &own_account);
         Some(full_item)
@@ -73,21 +75,22 @@ impl Converter<'_> {
         // Linear gives the newest first.
         let comments = issue.comments.entries.iter().rev();
         // A comment that is archived without its issue has been deleted.
-        let kept =
-            comments.filter(|it| it.archived_at.is_none() || issue.glance.archived_at.is_some());
-        let remarks = kept.filter(|it| seen.insert(&it.id)).map(|comment| {
-            let writer = self
-                .people
-                .writer(comment.user.as_ref(), comment.external_user.as_ref());
+        let kept = comments
+            .filter(|it| it.stamp.archived_at.is_none() || issue.glance.archived_at.is_some());
+        let remarks = kept.filter(|it| seen.insert(&it.stamp.id)).map(|comment| {
+            let writer = self.people.writer(
+                &issue.glance,
+                comment.user.as_ref(),
+                comment.external_user.as_ref(),
+                comment.bot_actor.as_ref(),
+            );
             Remark {
                 comment: Comment {
-                    at: comment.created_at,
-                    author: self
-                        .people
-                        .author(&issue.glance, writer, comment.bot_actor.as_ref()),
+                    at: comment.stamp.created_at,
+                    author: writer,
                     text: comment.body.clone(),
                 },
-                edited: comment.edited_at,
+                edited: comment.stamp.edited_at,
             }
         });
         remarks.collect()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use scrumline_core::{Change, Item, Key, Link, Relation};
+use scrumline_core::{BlockerMove, Change, History, Item, Key, Link, Relation};
 
 use super::converter::Converter;
 use crate::wire::{self, FarEnd, Glance, RelationChange, RelationType};
@@ -22,19 +22,52 @@ enum Side {
 impl Converter<'_> {
     /// Each with when it was made. `None` unless the glance has all of them.
     pub fn links(&self, glance: &Glance) -> Option<Vec<(Link, Timestamp)>> {
-        let mut links = Vec::new();
-        for (page, side) in [
-            (&glance.relations, Side::Issue),
-            (&glance.inverse_relations, Side::RelatedIssue),
-        ] {
-            let page = page.as_ref().filter(|page| page.next.is_none())?;
-            links.extend(
-                page.entries
-                    .iter()
-                    .filter_map(|it| Some((self.link(it, side)?, it.created_at))),
-            );
+        let inverse = glance.inverse_relations.as_ref()?;
+        let own = glance.relations.as_ref();
+        if inverse.next.is_some() || own.is_some_and(|page| page.next.is_some()) {
+            return None;
         }
-        Some(links)
+        let mut own = Vec::from_iter(own.into_iter().flat_map(|page| &page.entries));
+        if own.is_empty() {
+            let apart = self.relations_apart.get(glance.identifier.as_str());
+            own = apart.cloned().unwrap_or_default();
+        }
+        let own = own.into_iter().map(|it| (it, Side::Issue));
+        let all = own.chain(inverse.entries.iter().map(|it| (it, Side::RelatedIssue)));
+        let links = all.filter_map(|(it, side)| Some((self.link(it, side)?, it.created_at)));
+        Some(links.collect())
+    }
+
+    /// When other teams' blockers were finished and reopened, by their own dates and by the issue's history.
+    pub(super) fn add_blocker_moves(&self, issue: &wire::Issue, history: &mut History) {
+        let relations = issue
+            .glance
+            .inverse_relations
+            .iter()
+            .flat_map(|page| &page.entries);
+        let blocking = relations.filter(|it| matches!(it.kind, RelationType::Blocks));
+        for blocker in blocking.filter_map(|it| it.issue.as_ref()) {
+            let Some(key) = self.key(&blocker.identifier) else {
+                continue;
+            };
+            let mut moves = Vec::new();
+            // Linear gives the newest first.
+            for entry in issue.history.entries.iter().rev() {
+                let changes = entry.relation_changes.iter().flatten();
+                for change in changes.filter(|it| it.identifier == blocker.identifier) {
+                    let finishes = match change.code.as_str() {
+                        "br" => true,
+                        "bo" => false,
+                        _ => continue,
+                    };
+                    let at = entry.created_at;
+                    moves.push(BlockerMove { at, finishes });
+                }
+            }
+            let finished = blocker.completed_at.or(blocker.canceled_at);
+            moves.extend(finished.map(|at| BlockerMove { at, finishes: true }));
+            history.add_blocker_moves(&key, moves);
+        }
     }
 
     /// The links of each of the team's issues, from a list of the workspace's relations.

@@ -6,10 +6,11 @@ use scrumline_core::text::same_name;
 use scrumline_core::{Actor, ActorKind};
 use scrumline_source::account;
 
-use crate::wire::{Bot, Glance, Named, User};
+use crate::wire::{Bot, ExternalUser, Glance, Issue, User};
 
 /// The key under `[people]`.
 const SERVICE: &str = "linear";
+const UNKNOWN: &str = "Unknown user";
 
 pub(crate) struct People<'a> {
     users: HashMap<&'a str, &'a User>,
@@ -85,12 +86,21 @@ impl<'a> People<'a> {
         }
     }
 
-    pub(super) fn holder_with_id(&self, id: &str) -> Actor {
-        match self.users.get(id) {
+    /// Someone whom the workspace's list lacks may be named on the issue itself.
+    pub(super) fn holder_with_id(&self, issue: &Issue, id: &str) -> Actor {
+        let commenters = issue
+            .comments
+            .entries
+            .iter()
+            .filter_map(|it| it.user.as_ref());
+        let holders = issue.glance.assignee.iter().chain(&issue.glance.delegate);
+        let mut named = holders.chain(&issue.creator).chain(commenters);
+        let listed = self.users.get(id).copied();
+        match listed.or_else(|| named.find(|user| user.id == id)) {
             Some(user) => self.holder(user),
             None => Actor {
                 account: Some(Self::account(id)),
-                ..Actor::person("Unknown user")
+                ..Actor::person(UNKNOWN)
             },
         }
     }
@@ -110,13 +120,22 @@ impl<'a> People<'a> {
         actor
     }
 
-    /// A member of the workspace, or else someone who wrote through an integration such as e-mail.
-    pub(super) fn writer(&self, member: Option<&User>, outsider: Option<&Named>) -> Option<Actor> {
-        let outsider = outsider.map(|outsider| Actor {
-            account: Some(Self::account(&outsider.id)),
-            is_outsider: true,
-            ..Actor::person(&outsider.name)
+    /// Whoever is not shown to be a member of the workspace is an outsider, since an integration may pass on anyone's words.
+    pub(super) fn writer(
+        &self,
+        issue: &Glance,
+        member: Option<&User>,
+        external: Option<&ExternalUser>,
+        bot: Option<&Bot>,
+    ) -> Actor {
+        let outsider = external.map(|it| Actor {
+            account: Some(Self::account(&it.id)),
+            ..Actor::person(it.name.as_deref().unwrap_or(UNKNOWN))
         });
-        outsider.or_else(|| Some(self.holder(member?)))
+        let user = outsider.or_else(|| Some(self.holder(member?)));
+        Actor {
+            is_outsider: external.is_some() || member.is_none(),
+            ..self.author(issue, user, bot)
+        }
     }
 }

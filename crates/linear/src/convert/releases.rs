@@ -5,8 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use scrumline_core::text::same_name;
 use scrumline_source::Release;
 
-use crate::background::Directory;
-use crate::wire::Progress;
+use crate::wire::{Milestone, Progress, Project};
 
 pub(crate) struct Releases {
     /// Of the projects that hold the team's issues, and are not canceled.
@@ -17,23 +16,16 @@ pub(crate) struct Releases {
 
 impl Releases {
     /// `used` has the ids of the projects that hold the team's issues. No two of their releases get one name.
-    pub fn new(directory: &Directory, used: &BTreeSet<String>) -> Self {
-        let projects = directory
-            .projects
-            .iter()
-            .map(|it| (it.id.clone(), it.name.clone()));
-        let milestones = directory
-            .milestones
-            .iter()
-            .map(|it| (it.id.clone(), it.name.clone()));
+    pub fn new(projects: &[&Project], milestones: &[Milestone], used: &BTreeSet<String>) -> Self {
+        let of_projects = projects.iter().map(|it| (it.id.clone(), it.name.clone()));
+        let of_milestones = milestones.iter().map(|it| (it.id.clone(), it.name.clone()));
         let mut releases = Self {
             listed: Vec::new(),
-            names: projects.chain(milestones).collect(),
+            names: of_projects.chain(of_milestones).collect(),
         };
-        let projects = Vec::from_iter(directory.projects.iter().filter(|it| used.contains(&it.id)));
+        let projects = Vec::from_iter(projects.iter().copied().filter(|it| used.contains(&it.id)));
         let milestones = Vec::from_iter(
-            directory
-                .milestones
+            milestones
                 .iter()
                 .filter(|it| projects.iter().any(|project| it.is_of(project))),
         );

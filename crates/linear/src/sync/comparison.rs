@@ -82,6 +82,10 @@ pub(super) fn keep_what_is_lacking(item: &mut Item, held: &Item, lacking: &BTree
             .clone()
             .filter(|it| it.kind == ActorKind::Agent);
     }
+    if lacking.contains(&Optional::Labels) && item.labels.iter().all(|it| held.labels.contains(it))
+    {
+        item.labels.clone_from(&held.labels);
+    }
     if lacking.contains(&Optional::Order) {
         item.rank.clone_from(&held.rank);
     }
@@ -93,6 +97,8 @@ fn has_same_fields(outline: &Item, held: &Item) -> bool {
         item_type: held.item_type.clone(),
         links: held.links.clone(),
         created: held.created,
+        // A blocker's end moves our stamp, and not Linear's.
+        updated: outline.updated.max(held.updated),
         ..outline.clone()
     };
     with_the_rest == *held
@@ -105,7 +111,7 @@ fn has_same_links(
     held: &Item,
 ) -> bool {
     let (links, is_whole) = match listed {
-        _ if glance.relations.is_some() => match converter.links(glance) {
+        _ if glance.inverse_relations.is_some() => match converter.links(glance) {
             Some(links) => (
                 Vec::from_iter(links.into_iter().map(|(link, _)| link)),
                 true,

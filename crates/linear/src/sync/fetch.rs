@@ -1,5 +1,6 @@
 //! Reading issues in full, with every list to its end.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use scrumline_core::Error;
@@ -10,9 +11,10 @@ use serde_json::json;
 use crate::client::{AT_ONCE, Client, Faulty, Listing};
 use crate::failure::Failure;
 use crate::operations::{
-    ISSUES, List, MORE_COMMENTS, MORE_HISTORY, MORE_INVERSE_RELATIONS, MORE_RELATIONS,
+    ALL_IN_FULL, ISSUE_IDS, ISSUES, List, MORE_COMMENTS, MORE_HISTORY, MORE_INVERSE_RELATIONS,
+    MORE_RELATIONS, ONE_ISSUE,
 };
-use crate::wire::{Issue, Page};
+use crate::wire::{Id, Issue, OfIssue, Page};
 
 /// When Linear fails on more issues than this, each asked for alone, the fault is not theirs.
 const MOST_FAILURES: usize = 20;
@@ -23,6 +25,8 @@ pub(super) struct Fetched {
     /// The ids of those that are not the team's, or no longer exist.
     pub absent: Vec<String>,
     pub faulty: Vec<Faulty>,
+    /// The ids of those that asking by id did not bring. That alone does not show them to be absent.
+    not_given: Vec<String>,
 }
 
 struct Fetcher<'a> {
@@ -36,7 +40,7 @@ pub(super) fn fetch(
     client: &Client,
     team: &str,
     ids: &[String],
-    take: impl FnMut(Fetched) -> Result<(), Error>,
+    mut take: impl FnMut(Fetched) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let fetcher = Fetcher {
         client,
@@ -51,16 +55,75 @@ pub(super) fn fetch(
         fetcher.read(ids, &mut fetched)?;
         Ok(fetched)
     };
-    parallel::stream(AT_ONCE, &shares, read, take)
+    let mut not_given = BTreeSet::new();
+    parallel::stream(AT_ONCE, &shares, read, |mut fetched: Fetched| {
+        not_given.extend(fetched.not_given.drain(..));
+        take(fetched)
+    })?;
+    if not_given.is_empty() {
+        return Ok(());
+    }
+    fetcher.read_unfiltered(not_given, take)
 }
 
 impl Fetcher<'_> {
+    /// With no filter but the team. An issue that is not on its list is not asked for, since it may be another team's.
+    fn read_unfiltered(
+        &self,
+        ids: BTreeSet<String>,
+        mut take: impl FnMut(Fetched) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut variables = json!({ "team": self.team });
+        let listed = self.client.all::<Id>(ISSUE_IDS, variables.clone())?;
+        let listed = BTreeSet::from_iter(listed.into_iter().map(|it| it.id));
+        take(Fetched {
+            absent: ids.difference(&listed).cloned().collect(),
+            ..Fetched::default()
+        })?;
+        let mut left = &ids & &listed;
+        // Pages of the whole team are read while they take fewer requests than single issues would.
+        let mut cursors = BTreeSet::new();
+        while left.len() > listed.len().div_ceil(ALL_IN_FULL.page_size) {
+            let page = match self
+                .client
+                .page::<Issue>(ALL_IN_FULL, &mut variables, &mut Vec::new())
+            {
+                Err(failure) if failure.is_of_this_request() => break,
+                page => page?,
+            };
+            let mut fetched = Fetched::default();
+            for issue in page.entries {
+                if left.remove(&issue.glance.id) {
+                    self.keep(issue, &mut fetched)?;
+                }
+            }
+            take(fetched)?;
+            match page.next {
+                Some(next) if cursors.insert(next.clone()) => variables["after"] = next.into(),
+                _ => break,
+            }
+        }
+        let read = |id: &String| -> Result<Fetched, Failure> {
+            let mut fetched = Fetched::default();
+            match self
+                .client
+                .query::<OfIssue<Issue>>(ONE_ISSUE, &json!({ "issue": id }))
+            {
+                Ok(answer) => self.keep(answer.issue, &mut fetched)?,
+                Err(failure) => self.blame(id, failure, &mut fetched)?,
+            }
+            Ok(fetched)
+        };
+        parallel::stream(AT_ONCE, &Vec::from_iter(left), read, take)
+    }
+
     /// What fails is halved, until the issue that is to blame is found.
     fn read(&self, ids: &[String], fetched: &mut Fetched) -> Result<(), Failure> {
         let variables = json!({ "team": self.team, "ids": ids });
         let listing: Listing<Issue> =
             match (self.client.pages(ISSUES, variables, ids.len() + 1), ids) {
                 (Ok(listing), _) => listing,
+                (Err(Failure::Unfiltered), _) => Listing::default(),
                 (Err(failure), [id]) => return self.blame(id, failure, fetched),
                 (Err(failure), _) if failure.is_of_this_request() => {
                     let (some, others) = ids.split_at(ids.len() / 2);
@@ -71,24 +134,24 @@ impl Fetcher<'_> {
             };
         let given = listing.entries.iter().map(|issue| &issue.glance.id);
         let given = Vec::from_iter(given.chain(listing.faulty.iter().map(|it| &it.id)));
-        if !listing.is_whole || given.iter().any(|id| !ids.contains(id)) {
-            return Err(Failure::Unreadable(
-                "it has other issues than were asked for".to_owned(),
-            ));
-        }
         fetched
-            .absent
+            .not_given
             .extend(ids.iter().filter(|id| !given.contains(id)).cloned());
         fetched.faulty.extend(listing.faulty);
-        for mut issue in listing.entries {
-            if issue.glance.is_trashed() {
-                fetched.absent.push(issue.glance.id);
-                continue;
-            }
-            match self.complete(&mut issue) {
-                Ok(()) => fetched.issues.push(issue),
-                Err(failure) => self.blame(&issue.glance.id, failure, fetched)?,
-            }
+        for issue in listing.entries {
+            self.keep(issue, fetched)?;
+        }
+        Ok(())
+    }
+
+    fn keep(&self, mut issue: Issue, fetched: &mut Fetched) -> Result<(), Failure> {
+        if issue.glance.is_trashed() {
+            fetched.absent.push(issue.glance.id);
+            return Ok(());
+        }
+        match self.complete(&mut issue) {
+            Ok(()) => fetched.issues.push(issue),
+            Err(failure) => self.blame(&issue.glance.id, failure, fetched)?,
         }
         Ok(())
     }
@@ -97,7 +160,8 @@ impl Fetcher<'_> {
         let glance = &mut issue.glance;
         self.finish(MORE_HISTORY, &glance.id, Some(&mut issue.history))?;
         self.finish(MORE_COMMENTS, &glance.id, Some(&mut issue.comments))?;
-        self.finish(MORE_RELATIONS, &glance.id, glance.relations.as_mut())?;
+        let relations = glance.relations.get_or_insert_with(|| Page::from(None));
+        self.finish(MORE_RELATIONS, &glance.id, Some(relations))?;
         self.finish(
             MORE_INVERSE_RELATIONS,
             &glance.id,

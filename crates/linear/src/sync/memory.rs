@@ -7,6 +7,8 @@ use scrumline_core::team::Glimpse;
 use scrumline_source::Release;
 use serde::{Deserialize, Serialize};
 
+use super::trial::Trial;
+use super::unlisted::Unlisted;
 use crate::convert::CarriedOver;
 use crate::wire;
 
@@ -33,6 +35,10 @@ pub(super) struct Memory {
     /// Likewise.
     #[serde(default)]
     pub children_elsewhere: Vec<Glimpse>,
+    #[serde(default)]
+    pub unlisted: Unlisted,
+    #[serde(default)]
+    pub trial: Trial,
     /// The ids of the issues that are to be asked for again.
     pub unread: BTreeSet<String>,
     /// How many whole syncs there have been, for work that is shared out among them.
@@ -85,9 +91,7 @@ impl Memory {
 
     pub fn note_comments(&mut self, issue: &str, comments: &[wire::Comment]) {
         let recent = self.recent_millisecond();
-        let stamps = comments
-            .iter()
-            .map(|it| Stamp::of(it.updated_at, it.archived_at));
+        let stamps = comments.iter().map(|it| Stamp::of(&it.stamp));
         let mut stamps = Vec::from_iter(stamps.filter(|stamp| stamp.0 >= recent));
         stamps.sort_unstable();
         if stamps.is_empty() {
@@ -105,7 +109,7 @@ impl Memory {
         }
         for comment in &comments.stamps {
             if let Some(issue) = &comment.issue_id {
-                let stamp = Stamp::of(comment.updated_at, comment.archived_at);
+                let stamp = Stamp::of(comment);
                 listed.entry(issue).or_default().push(stamp);
             }
         }
@@ -127,7 +131,10 @@ impl Memory {
 }
 
 impl Stamp {
-    fn of(updated: Timestamp, archived: Option<Timestamp>) -> Self {
-        Self(updated.as_millisecond(), archived.is_some())
+    fn of(comment: &wire::CommentStamp) -> Self {
+        Self(
+            comment.changed().as_millisecond(),
+            comment.archived_at.is_some(),
+        )
     }
 }

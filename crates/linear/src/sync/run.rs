@@ -15,6 +15,8 @@ use super::comparison::{Comparison, keep_what_is_lacking};
 use super::fetch::{Fetched, fetch};
 use super::memory::Memory;
 use super::sweep::{self, Sweep, Sweeper};
+use super::trial::{OwnList, Trial};
+use super::unlisted::Unlisted;
 use super::watch;
 use crate::background::{Background, Contact, Directory};
 use crate::client::{AT_ONCE, Client, Faulty, Listing};
@@ -59,6 +61,9 @@ struct Findings<'a> {
     sweep: Sweep,
     /// Only a sweep of every issue has them.
     relations: Option<&'a Listing<wire::Relation>>,
+    /// The workspace's, where an issue's own list would lack them.
+    relations_apart: &'a [wire::Relation],
+    unlisted: Unlisted,
 }
 
 impl Shared {
@@ -187,7 +192,11 @@ impl<'a> Run<'a> {
             team: &team.id,
             memory: &self.memory,
         };
-        thread::scope(|threads| {
+        let is_trusted = self.memory.trial.is_passed() && !matches!(aim, Aim::Whole);
+        let mut trial = self.memory.trial;
+        let mut findings = thread::scope(|threads| -> Result<Findings<'a>> {
+            let new_trial =
+                (!is_trusted).then(|| threads.spawn(move || Trial::make(&shared.client, &team.id)));
             let directory = threads.spawn(move || shared.directory());
             let background = threads.spawn(move || Background::read(&shared.client, team));
             let part = match (aim, self.memory.since) {
@@ -206,13 +215,26 @@ impl<'a> Run<'a> {
                     (sweep, Some(relations))
                 }
             };
+            trial = new_trial.map_or(Ok(trial), join)?;
             Ok(Findings {
                 directory: join(directory)?,
                 background: join(background)?,
                 sweep,
                 relations,
+                relations_apart: &[],
+                unlisted: self.memory.unlisted.clone(),
             })
-        })
+        })?;
+        if trial.relations == OwnList::Empty {
+            findings.relations_apart = &shared.relations()?.entries;
+        }
+        let glances = findings.sweep.glances.values();
+        findings
+            .unlisted
+            .update(&shared.client, findings.directory, glances)?;
+        self.memory.unlisted = findings.unlisted.clone();
+        self.memory.trial = trial;
+        Ok(findings)
     }
 
     fn sweep_whole(&self, sweeper: &Sweeper) -> Result<(Sweep, &'a Listing<wire::Relation>)> {
@@ -270,7 +292,23 @@ impl<'a> Run<'a> {
                 shared.scope.key(self.project, &it.identifier)?,
             ))
         });
-        let labels = findings.directory.labels.iter();
+        let Findings {
+            directory,
+            unlisted,
+            ..
+        } = findings;
+        let labels = directory.labels.iter().map(|it| (&*it.id, &*it.name));
+        let unlisted_labels = unlisted.labels.iter().map(|(id, name)| (&**id, &**name));
+        let projects = Vec::from_iter(directory.projects.iter().chain(unlisted.projects.values()));
+        let mut relations_apart: HashMap<&str, Vec<&wire::Relation>> = HashMap::new();
+        for relation in findings.relations_apart {
+            if let Some(issue) = &relation.issue {
+                relations_apart
+                    .entry(&issue.identifier)
+                    .or_default()
+                    .push(relation);
+            }
+        }
         Ok(Converter {
             project: self.project,
             scope: &shared.scope,
@@ -284,8 +322,9 @@ impl<'a> Run<'a> {
                 &carried_over,
                 self.mirror.now(),
             ),
-            releases: Releases::new(findings.directory, &self.memory.projects),
-            labels: labels.map(|label| (&*label.id, &*label.name)).collect(),
+            releases: Releases::new(&projects, &directory.milestones, &self.memory.projects),
+            labels: unlisted_labels.chain(labels).collect(),
+            relations_apart,
             keys: held.chain(listed).collect(),
         })
     }
@@ -378,10 +417,18 @@ impl<'a> Run<'a> {
         let mut faulty = Vec::new();
         let mut done = 0;
         let mut batches = 0;
-        let outcome = fetch(client, &self.contact.team.id, ids, |fetched: Fetched| {
+        if ids.is_empty() {
+            return Ok(faulty);
+        }
+        let team = &self.contact.team.id;
+        let mut comments = self.memory.trial.comments_apart(client, team)?;
+        let outcome = fetch(client, team, ids, |mut fetched: Fetched| {
             let mut batch = Batch::default();
             let lacking = client.lacking();
-            for issue in &fetched.issues {
+            for issue in &mut fetched.issues {
+                if issue.comments.entries.is_empty() {
+                    issue.comments.entries = comments.remove(&issue.glance.id).unwrap_or_default();
+                }
                 let Some(mut full_item) = converter.full_item(issue) else {
                     continue;
                 };

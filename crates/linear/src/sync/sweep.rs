@@ -11,7 +11,7 @@ use super::memory::{Comments, Memory};
 use crate::client::{AT_ONCE, Client, Faulty, Listing};
 use crate::failure::Failure;
 use crate::operations::{
-    ALL_ISSUES, ALL_RELATIONS, CHANGED_ISSUES, COMMENT_STAMPS, WATCHED_ISSUES,
+    ALL_ISSUES, ALL_RELATIONS, ALL_WATCHED, CHANGED_ISSUES, COMMENT_STAMPS, WATCHED_ISSUES,
 };
 use crate::wire::{Glance, Relation};
 
@@ -69,7 +69,7 @@ impl Sweep {
             .map(|it| it.updated_at.max(it.archived_at.unwrap_or(it.updated_at)));
         Self {
             stamps: of_issues
-                .chain(comments.stamps.iter().map(|it| it.updated_at))
+                .chain(comments.stamps.iter().map(|it| it.changed()))
                 .collect(),
             comments,
             ..Self::default()
@@ -130,7 +130,14 @@ impl Sweeper<'_> {
                 }),
                 listing => listing,
             }
-        })?;
+        });
+        let listings = match listings {
+            Err(Failure::Unfiltered) => {
+                let variables = json!({ "team": self.team });
+                return self.client.pages(ALL_WATCHED, variables, usize::MAX);
+            }
+            listings => listings?,
+        };
         let mut all = Listing::default();
         for listing in listings {
             all.entries.extend(listing.entries);

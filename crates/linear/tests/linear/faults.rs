@@ -56,7 +56,7 @@ fn a_failure_is_an_error_and_leaves_the_mirror_alone() {
             Fault::Error("INVALID_INPUT"),
             Code::SourceRefused,
         ),
-        ("Labels", Fault::Error("FORBIDDEN"), Code::SourceRefused),
+        ("Labels", Fault::Status(502), Code::SourceUnavailable),
         (
             "CommentStamps",
             Fault::RateLimited(600),

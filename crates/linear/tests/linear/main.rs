@@ -5,4 +5,6 @@ mod faults;
 mod issues;
 mod limits;
 mod mirror;
+mod other_teams;
+mod thin;
 mod writing;

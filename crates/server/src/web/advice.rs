@@ -72,9 +72,9 @@ pub(super) fn unseen(visit: &Visit, unseen: &Unseen) -> Markup {
 
 /// With a button, where a sync of some project would close it. The head of the page has the one for the team's own.
 pub(super) fn gap_of(visit: &Visit, team: Option<&Team>, gap: &Gap) -> Markup {
-    let has_entry = team.is_some_and(|team| team.is_named);
+    let needs_settings = team.is_some_and(|team| team.is_named || team.project.needs_a_section());
     let is_unread = gap.kind == GapKind::UnmirroredProject;
-    let would_begin_a_mirror = gap.kind == GapKind::UnnamedProject && !has_entry;
+    let would_begin_a_mirror = gap.kind == GapKind::UnnamedProject && !needs_settings;
     let may_begin_one = visit.who.caller.require_keyholder("this").is_ok();
     let has_button = is_unread || (would_begin_a_mirror && may_begin_one);
     html! {

@@ -52,9 +52,19 @@ impl Workspace {
                     message: "This is not part of the workspace's plan".to_owned(),
                 });
             }
+            let owner = object["__typename"].as_str().unwrap_or("Query");
+            if !self.empty.is_empty() && self.empty.contains(format!("{owner}.{field}").as_str()) {
+                return Ok(match field {
+                    "displayName" | "email" => json!(""),
+                    _ if arguments.get("first").is_some() => json!({ "nodes": [] }),
+                    _ => Value::Null,
+                });
+            }
             match object["record"].as_str().map(|id| &self.records[id]) {
                 Some(record) => {
-                    if matches!(field, "title" | "description" | "comments" | "history") {
+                    // One comment's id tells nothing.
+                    let is_talk = field == "comments" && request.subject() != "Trial";
+                    if is_talk || matches!(field, "title" | "description" | "history") {
                         read.insert(text(&record["identifier"]).to_owned());
                     }
                     self.field(record, field, arguments)

@@ -201,6 +201,11 @@ impl Editor<'_> {
         self
     }
 
+    /// Only writes history, with a code like `br` for a blocker that was resolved.
+    pub fn log_relation_change(&mut self, code: &str, key: &str) -> &mut Self {
+        self.log(json!({ "relationChanges": [{ "type": code, "identifier": key }] }))
+    }
+
     /// The stamp does not move.
     pub fn comment(&mut self, body: &str) -> &mut Self {
         self.comment_with_id(Value::Null, body)

@@ -37,7 +37,7 @@ impl Workspace {
             // Looking these up spares a walk through every issue.
             return match arguments["filter"]
                 .get("id")
-                .filter(|it| it["in"].is_array())
+                .filter(|it| self.filters_by_id && it["in"].is_array())
             {
                 Some(ids) => self.page(self.listed(ids, "in"), arguments),
                 None => self.page(self.all(kind), arguments),
@@ -59,6 +59,9 @@ impl Workspace {
     ) -> Result<Value, FieldError> {
         if INNER_LISTS.contains(&field) {
             return self.page(self.listed(record, field), arguments);
+        }
+        if field == "labels" {
+            return self.page(self.listed(record, "labelIds"), arguments);
         }
         Ok(match record.get(field) {
             Some(value) => value.clone(),
@@ -121,6 +124,7 @@ impl Workspace {
                 let mut choices = condition.as_array().into_iter().flatten();
                 choices.any(|choice| self.matches(record, choice))
             }
+            "id" if !self.filters_by_id && condition["in"].is_array() => true,
             "team" | "issue" | "parent" => self
                 .related(record, name)
                 .is_some_and(|other| self.matches(other, condition)),

@@ -38,6 +38,10 @@ pub struct Workspace {
     pub logs_rollovers: bool,
     /// Fields that err, like `delegate`, or on one issue only, like `ENG-1.estimate`.
     pub failing: BTreeSet<String>,
+    /// Fields that are left empty with no error, like `Query.projects` or `Issue.comments`.
+    pub empty: BTreeSet<&'static str>,
+    /// Whether a list heeds a filter on its entries' ids.
+    pub filters_by_id: bool,
     /// The keys of the teams that the token may not see.
     pub hidden_teams: BTreeSet<String>,
     pub(super) records: HashMap<String, Value>,
@@ -69,6 +73,8 @@ impl Workspace {
             grouping: SignedDuration::from_mins(2),
             logs_rollovers: true,
             failing: BTreeSet::new(),
+            empty: BTreeSet::new(),
+            filters_by_id: true,
             hidden_teams: BTreeSet::new(),
             records: HashMap::new(),
             ids: HashMap::new(),

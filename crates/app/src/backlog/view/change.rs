@@ -33,6 +33,9 @@ pub(super) fn describe(
         Change::Linked { relation, key } | Change::Unlinked { relation, key } => {
             format!("{field}: {relation} {key}")
         }
+        Change::BlockerMoved { key, from, to } => {
+            moved(&format!("blocker {key}"), [&from.name], [&to.name])
+        }
         Change::Attached { name: what } | Change::Referenced { url: what } => {
             format!("{field}: {what}")
         }
