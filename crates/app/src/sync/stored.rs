@@ -80,6 +80,11 @@ pub(super) fn mirror_state(
     }))
 }
 
+pub(super) fn notes(tx: &Reader, project: &ProjectKey) -> Result<Notes> {
+    let notes = facts::get::<ReadersNotes>(tx, project)?;
+    Ok(notes.map(|notes| notes.0).unwrap_or_default())
+}
+
 impl<'a> StoredMirror<'a> {
     pub fn open(
         session: &'a mut Session,
@@ -195,10 +200,7 @@ impl Mirror for StoredMirror<'_> {
     }
 
     fn notes(&mut self) -> Result<Notes> {
-        let notes = self
-            .store
-            .read(|tx| facts::get::<ReadersNotes>(tx, &self.synced.project))?;
-        Ok(notes.map(|notes| notes.0).unwrap_or_default())
+        self.store.read(|tx| notes(tx, &self.synced.project))
     }
 
     fn put_survey(&mut self, survey: Survey) -> Result<()> {

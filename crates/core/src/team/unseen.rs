@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Team;
 use super::board::{Board, Glimpse, Members};
-use super::shortfall::{Hidden, Shortfall};
+use super::shortfall::{Hidden, Shortfall, Topic};
 use crate::{Key, ProjectKey, SourceName, Sprint, SprintState, text};
 
 /// A note names no more items than this.
@@ -81,6 +81,12 @@ impl Unseen {
         self.0.iter().map(|gap| gap.note.as_str())
     }
 
+    /// Without those of a source's shortfalls that have nothing to do with `topic`. `sprints` are the team's.
+    pub fn bearing_on(&self, topic: Topic, sprints: &[Sprint]) -> Self {
+        let bears = |gap: &&Gap| gap.kind != GapKind::Source || gap.hides.bears_on(topic, sprints);
+        Self(self.0.iter().filter(bears).cloned().collect())
+    }
+
     /// Whether a sprint may hold more of the team's work than we have, or other work.
     pub fn hides_work_in(&self, sprint: &Sprint) -> bool {
         self.0.iter().any(|gap| match &gap.hides {
@@ -92,7 +98,11 @@ impl Unseen {
             Hidden::Work { sprints, .. } => {
                 sprints.as_ref().is_none_or(|ids| ids.contains(&sprint.id))
             }
-            Hidden::Nothing | Hidden::AnotherTeam | Hidden::Children(_) | Hidden::Plans(_) => false,
+            Hidden::Nothing
+            | Hidden::AnotherTeam
+            | Hidden::Children(_)
+            | Hidden::Plans(_)
+            | Hidden::EarlyChanges(_) => false,
         })
     }
 
