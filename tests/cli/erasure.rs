@@ -66,7 +66,7 @@ pub fn traces(sandbox: &Sandbox) -> Vec<String> {
     found
 }
 
-fn files(folder: &Path) -> Vec<PathBuf> {
+pub fn files(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().map(Result::unwrap);
     let entries =
         entries.filter(|entry| !entry.path().is_symlink() && entry.file_name() != "repositories");

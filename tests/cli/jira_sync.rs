@@ -5,6 +5,7 @@ use scrumline_standins::jira::{Deployment, Fault, Jira, Site, TOKEN, Token};
 use serde_json::json;
 
 use crate::both_ways::{both_ways, on_every_store};
+use crate::erasure::files;
 use crate::jira_site::{NOW, hour, on_both_deployments, signed_in, team};
 use crate::sandbox::{Sandbox, keys};
 
@@ -170,9 +171,9 @@ fn text_that_becomes_restricted_leaves_the_disk() {
     });
     let sandbox = signed_in(&jira, None);
     let disk_holds = |text: &str| {
-        let files = std::fs::read_dir(sandbox.folder().join(".scrumline")).unwrap();
-        files
-            .map(|file| std::fs::read(file.unwrap().path()).unwrap())
+        files(&sandbox.folder().join(".scrumline"))
+            .iter()
+            .map(|file| std::fs::read(file).unwrap())
             .any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
     };
     sandbox.json(&["sync"]);

@@ -166,7 +166,8 @@ fn every_link_leads_somewhere_and_the_readme_leads_to_every_page() {
         );
     }
     for file in pages.iter().chain([&readme, &root.join("CHANGELOG.md")]) {
-        let text = prose(file);
+        // What stands between backticks is an example.
+        let text = prose(file).split('`').step_by(2).collect::<String>();
         let links = text
             .split("](")
             .skip(1)
