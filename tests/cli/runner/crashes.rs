@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use scrumline_standins::database::PostgresSchema;
 
-use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, numbers};
+use super::shop::{APPROVES, Shop, WRITES_ITS_FILE, lifetime, numbers};
 use crate::served::eventually;
 use crate::server_outage::relay;
 
@@ -39,14 +39,13 @@ fn survives_kills(seed: u64, postgres: Option<&str>) {
     let mut kills = 0;
     while !is_wrapped() {
         let runner = shop.start(&["sprint", "run", "--once"]);
-        // Later runs live longer, so that a slow machine gets there too.
-        std::thread::sleep(Duration::from_millis(random.u64(..500 + 60 * kills)));
+        std::thread::sleep(lifetime(&mut random, Duration::from_millis(500), kills));
         drop(runner);
         kills += 1;
         if random.bool() {
             eventually("every process ended", || shop.alive().is_empty());
         }
-        assert!(kills < 200, "seed {seed} makes no progress");
+        assert!(kills < 60, "seed {seed} makes no progress");
     }
     eventually("every process ended", || shop.alive().is_empty());
     shop.assert_sound();

@@ -108,7 +108,7 @@ fn the_live_page_shows_the_columns_and_keeps_logs_as_text() {
     shop.stock(2);
     let token = shop.sandbox.token("ana", "read");
     let served = shop.sandbox.serve();
-    assert!(served.page(&token, "/sprint").contains("Next: "));
+    assert!(served.page(&token, "/sprint").contains("<h2>Next</h2>"));
     let _runner = shop.start(&["sprint", "run"]);
     eventually("the log was shown", || {
         served

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::shop::{APPROVES, Background, Shop, WRITES_ITS_FILE, numbers};
+use super::shop::{APPROVES, Background, Shop, WRITES_ITS_FILE, lifetime, numbers};
 use crate::served::{Served, eventually, outcome};
 
 const RUN_ONCE: [&str; 3] = ["sprint", "run", "--once"];
@@ -90,14 +90,13 @@ fn two_runners_survive_kills(seed: u64) {
             runner.take_if(|runner| runner.0.try_wait().unwrap().is_some());
             runner.get_or_insert_with(|| machines[place].start(teams[place]));
         }
-        // Later runs live longer, so that a slow machine gets there too.
-        std::thread::sleep(Duration::from_millis(random.u64(..400 + 40 * rounds)));
+        std::thread::sleep(lifetime(&mut random, Duration::from_millis(400), rounds));
         match rounds % 3 {
             2 => server = restart(&shop, server, || ()),
             place => runners[place as usize] = None,
         }
         rounds += 1;
-        assert!(rounds < 200, "seed {seed} makes no progress");
+        assert!(rounds < 60, "seed {seed} makes no progress");
     }
     drop(runners);
 

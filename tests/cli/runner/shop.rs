@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -295,8 +296,18 @@ impl Shop {
 
     /// Of the processes that the scripts noted as their own.
     pub fn alive(&self) -> String {
-        self.shell("for pid in $(cat notes/pids 2>/dev/null); do if kill -0 $pid 2>/dev/null; then echo $pid; fi; done")
+        // The number of a process that has ended may be given to a stranger.
+        self.shell(
+            "touch notes/ended; for pid in $(grep -svxFf notes/ended notes/pids); do
+                if kill -0 $pid 2>/dev/null; then echo $pid; else echo $pid >> notes/ended; fi
+            done",
+        )
     }
+}
+
+/// How long a runner lives before it is killed. Later ones live longer, so that a slow machine gets there too.
+pub fn lifetime(random: &mut fastrand::Rng, first: Duration, kills: i32) -> Duration {
+    first.mul_f64(random.f64() * 1.1_f64.powi(kills))
 }
 
 impl Drop for Background {

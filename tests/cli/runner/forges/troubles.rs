@@ -5,7 +5,7 @@ use std::time::Duration;
 use scrumline_standins::forge::{Fault, Kind, TOKEN};
 
 use super::setting::{ADDS_A_LINE, Forged, KINDS};
-use crate::runner::shop::{APPROVES, Shop, numbers};
+use crate::runner::shop::{APPROVES, Shop, lifetime, numbers};
 use crate::served::eventually;
 
 /// What the stand-in calls the requests that open and merge.
@@ -180,11 +180,10 @@ fn survives_kills(seed: u64) {
     let mut kills = 0;
     while report()["phase"] != "wrapped" {
         let runner = it.start(&["sprint", "run", "--once"]);
-        // Later runs live longer, so that a slow machine gets there too.
-        std::thread::sleep(Duration::from_millis(random.u64(..800 + 100 * kills)));
+        std::thread::sleep(lifetime(&mut random, Duration::from_millis(800), kills));
         drop(runner);
         kills += 1;
-        assert!(kills < 200, "seed {seed} makes no progress");
+        assert!(kills < 55, "seed {seed} makes no progress");
     }
     eventually("every process ended", || it.alive().is_empty());
     assert_eq!(
