@@ -116,6 +116,11 @@ impl Chromium {
         self.send("/url", json!({ "url": url }));
     }
 
+    /// "refresh" or "back", as the browser's buttons do. Any question about leaving is answered with yes.
+    pub fn go(&self, way: &str) {
+        self.send(&format!("/{way}"), json!({}));
+    }
+
     pub fn evaluate(&self, expression: &str) -> Value {
         self.send(
             "/execute/sync",
@@ -244,7 +249,7 @@ impl Chromium {
             self.devtools("Runtime.evaluate", json!({ "expression": source }));
         }
         let found = self.evaluate(&format!(
-            "axe.run({{ resultTypes: ['violations'], ...{options} }}).then(({{ violations }}) => [
+            "axe.run({{ resultTypes: ['violations'], preload: false, ...{options} }}).then(({{ violations }}) => [
                 ...violations.map((it) => `${{it.id}} at ${{it.nodes[0].target}}: ${{it.help}}`),
                 ...(document.documentElement.scrollWidth > innerWidth ? ['wider than the window'] : []),
             ])"

@@ -53,9 +53,10 @@ export function closeChooser() {
 
 /**
  * Those that hold every word that was typed, with an exact match first.
- * @param {Entry[]} all
+ * @template {{ label: string }} Labelled
+ * @param {Labelled[]} all
  * @param {string} typed
- * @returns {Entry[]}
+ * @returns {Labelled[]}
  */
 export function matching(all, typed) {
   const sought = typed.toLowerCase();

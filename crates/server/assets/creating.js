@@ -7,6 +7,7 @@ import { enter } from "./drafts.js";
 import { afterSend } from "./forms.js";
 import { refresh } from "./live.js";
 import { complain, tell } from "./notices.js";
+import { beforeRecall } from "./recall.js";
 
 /** The address names no more than this of the items that were just added. */
 const MOST_REMEMBERED = 20;
@@ -87,6 +88,11 @@ on("click", 'a[href^="/new"]', (event, link) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey || location.pathname === "/new") return;
   event.preventDefault();
   open(link.getAttribute("href") ?? "");
+});
+
+beforeRecall((holder) => {
+  const address = document.getElementById("new-item-link")?.getAttribute("href");
+  return holder === "new-item" && address && !document.getElementById(holder) ? open(address) : undefined;
 });
 
 afterSend('form[action^="/do/create_item"]', ({ form, answer: { error, key } }) => {

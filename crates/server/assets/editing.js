@@ -15,58 +15,84 @@ import { CARD, clearSelection, companyOf, currentKeys, keyOf, keysOf } from "./s
 /** @typedef {{ label: string, note?: string, patch: Patch }} Option */
 /** @typedef {(typed: string) => Option[] | Promise<Option[]>} Options */
 /**
- * `listed` options are narrowed by what is typed, and `found` ones are asked for with it.
- * @typedef {{ words: string, key?: string, listed?: (keys: string[]) => Option[] | Promise<Option[]>, found?: Options }} Field
+ * `listed` options are narrowed by what is typed, and `found` ones are asked for with it. `made` ones are new values.
+ * In the palette, what matches `called` names the field, and the rest is its value.
+ * @typedef {object} Field
+ * @property {string} words
+ * @property {string} called
+ * @property {string} [key]
+ * @property {(keys: string[]) => Option[] | Promise<Option[]>} [listed]
+ * @property {Options} [found]
+ * @property {Options} [made]
  */
 
 const PRIORITIES = ["Highest", "High", "Medium", "Low", "Lowest"];
+/** The fields whose values say which field is meant. */
+const STANDING_ALONE = ["state", "priority"];
 const ESTIMATES = ["1", "2", "3", "5", "8", "13"];
 
 /** @type {Record<string, Field>} */
 const FIELDS = {
-  state: { words: "Set the state", key: "s", listed: async () => named("state", (await choices()).states?.map(nameOf)) },
+  state: { words: "Set the state", called: "state|status|mark|move", key: "s", listed: async () => named("state", (await choices()).states?.map(nameOf)) },
   assignee: {
     words: "Assign",
+    called: "assignee|assign",
     key: "a",
     listed: () => [{ label: "Me", patch: { assignee: "me" } }, none("assignee", "Nobody")],
     found: (typed) => suggested("assignee", "/suggest/people", { q: typed }),
   },
-  priority: { words: "Set the priority", key: "p", listed: () => [...named("priority", PRIORITIES), none("priority", "No priority")] },
+  priority: {
+    words: "Set the priority",
+    called: "priority",
+    key: "p",
+    listed: () => [...named("priority", PRIORITIES), none("priority", "No priority")],
+  },
   points: {
     words: "Estimate",
+    called: "estimate|points",
     key: "e",
     listed: () => [...named("points", ESTIMATES), { label: "No estimate", patch: { clear_points: true } }],
     found: (typed) => (/^\d*\.?\d+$/.test(typed) && !ESTIMATES.includes(typed) ? named("points", [typed]) : []),
   },
-  sprint: { words: "Move to a sprint", key: "m", listed: sprints },
+  sprint: { words: "Move to a sprint", called: "sprint|move", key: "m", listed: sprints },
   parent: {
     words: "Put under an Epic or another parent",
+    called: "parent|epic|put under",
     listed: () => [none("parent", "No parent")],
     found: (typed) => suggested("parent", "/suggest/items", { q: typed, holds: "Task" }),
   },
   release: {
     words: "Set the release",
+    called: "release",
     listed: async () => [...named("release", (await choices()).releases), none("release", "No release")],
-    found: (typed) => (typed ? [{ label: typed, note: "as typed", patch: { release: typed } }] : []),
+    made: (typed) => (typed ? [{ label: typed, note: "as typed", patch: { release: typed } }] : []),
   },
   label: {
     words: "Add or remove a label",
+    called: "label|tag",
     key: "t",
     listed: labels,
-    found: (typed) => (typed ? [{ label: typed, note: "add as typed", patch: { add_labels: [typed] } }] : []),
+    made: (typed) => (typed ? [{ label: typed, note: "add as typed", patch: { add_labels: [typed] } }] : []),
   },
-  type: { words: "Set the type", listed: async () => named("type", (await choices()).types) },
+  type: { words: "Set the type", called: "type", listed: async () => named("type", (await choices()).types) },
   due: {
     words: "Set the due date",
+    called: "due date|due",
     listed: () => [dueIn(0, "Today"), dueIn(1, "Tomorrow"), dueIn(7, "In a week"), dueIn(14, "In two weeks"), none("due", "No due date")],
     found: (typed) => (/^\d{4}-\d\d-\d\d$/.test(typed) ? named("due", [typed]) : []),
   },
-  title: { words: "Rename", key: "r", found: (typed) => (typed ? [{ label: typed, note: "save", patch: { title: typed } }] : []) },
+  title: {
+    words: "Rename",
+    called: "rename|title",
+    key: "r",
+    made: (typed) => (typed ? [{ label: typed, note: "save", patch: { title: typed } }] : []),
+  },
 };
 
 /** @type {Option[]} */
 const AT_ONCE = [
   { label: "Assign to me", patch: { assignee: "me" } },
+  { label: "Unassign", patch: { assignee: "none" } },
   { label: "Rank first", patch: { rank: "top" } },
   { label: "Rank last", patch: { rank: "bottom" } },
   { label: "Flag", patch: { flagged: true } },
@@ -220,14 +246,14 @@ async function titleOf(key) {
  * @returns {Promise<void>}
  */
 async function edit(name, keys, near) {
-  const { words, listed, found } = FIELDS[name];
+  const { words, listed, found, made } = FIELDS[name];
   const all = Promise.resolve(listed?.(keys) ?? []);
   choose({
     title: `${inWords(keys)}: ${words.toLowerCase().replace("epic", "Epic")}`,
     hint: name === "due" ? "Choose, or type a day like 2027-01-31" : "Type to choose",
     value: name === "title" ? await titleOf(keys[0]) : "",
     near,
-    sources: [async (typed) => matching(asEntries(keys, await all), typed), async (typed) => asEntries(keys, (await found?.(typed)) ?? [])],
+    sources: [async (typed) => matching(asEntries(keys, await all), typed), async (typed) => asEntries(keys, (await (found ?? made)?.(typed)) ?? [])],
   });
 }
 
@@ -249,6 +275,47 @@ function fieldsFor(keys) {
 export function actionsFor(keys, near) {
   const menus = fieldsFor(keys).map(([name, { words, key }]) => ({ label: `${words}…`, note: key, run: () => edit(name, keys, near) }));
   return [...menus, ...asEntries(keys, keys.length > 0 ? AT_ONCE : [])];
+}
+
+/**
+ * What is left of "set the priority to high", if it names this field.
+ * @param {Field} field
+ * @param {string} typed
+ * @returns {string | undefined}
+ */
+function valueFor({ called }, typed) {
+  return typed.match(new RegExp(`^(?:(?:set|add|change) )?(?:the )?(?:${called}):? +(?:(?:to|as) +(?!do$))?(.+)$`, "i"))?.[1];
+}
+
+/**
+ * Sources for the palette that understand "priority highest", "assign ben", and a state or a priority alone.
+ * Those that are `made` would take any words, so they belong after whatever else the words may mean.
+ * @param {string[]} keys
+ * @returns {{ known: import("./chooser.js").Source, made: import("./chooser.js").Source }}
+ */
+export function changesByName(keys) {
+  /** @type {Map<string, Option[] | Promise<Option[]>>} */
+  const lists = new Map();
+  /** @type {(name: string, options: Option[]) => Entry[]} */
+  const offer = (name, options) =>
+    asEntries(keys, options).map((entry) => ({ ...entry, label: `${name[0].toUpperCase()}${name.slice(1)}: ${entry.label}` }));
+
+  /** @type {(name: string, field: Field, typed: string) => Promise<Entry[]>} */
+  const known = async (name, field, typed) => {
+    const value = valueFor(field, typed);
+    if (!value && !(typed && STANDING_ALONE.includes(name))) return [];
+    if (!lists.has(name)) lists.set(name, field.listed?.(keys) ?? []);
+    const [listed = [], found = []] = await Promise.all([lists.get(name), value ? field.found?.(value) : []]);
+    if (!value) return offer(name, listed.filter(({ label }) => label.toLowerCase() === typed.toLowerCase()));
+    // "label web" must never take that label away.
+    return offer(name, matching([...listed, ...found], value).filter(({ patch }) => !patch.remove_labels));
+  };
+  /** @type {(name: string, field: Field, typed: string) => Promise<Entry[]>} */
+  const made = async (name, field, typed) => offer(name, (await field.made?.(valueFor(field, typed) ?? "")) ?? []);
+
+  /** @type {(ofField: typeof known) => import("./chooser.js").Source} */
+  const overFields = (ofField) => async (typed) => (await Promise.all(fieldsFor(keys).map(([name, field]) => ofField(name, field, typed)))).flat();
+  return { known: overFields(known), made: overFields(made) };
 }
 
 /**

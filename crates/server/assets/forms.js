@@ -16,7 +16,6 @@ import { complain, handBack, tell } from "./notices.js";
  */
 
 const FILTERS = "form#filters, form[data-filters]";
-const PANELS = "details, dialog, [popover]";
 /** How long a field that saves itself must be left alone, so that stepping through its values stores only the last. */
 const REST_MS = 700;
 
@@ -51,7 +50,16 @@ function showsStoredValue(form) {
  * @returns {boolean}
  */
 function waitsForAnswer(form) {
-  return form.matches("[data-stays], [data-into]") || Boolean(form.closest(`.decision, ${PANELS}`) && !form.matches("[data-auto], [data-adds]"));
+  return form.matches("[data-stays], [data-into]") || Boolean((form.closest(".decision") ?? panelOf(form)) && !form.matches("[data-auto], [data-adds]"));
+}
+
+/**
+ * What opens only to show this form. Something that merely has the form in it, as a file of a diff does, is not that.
+ * @param {HTMLFormElement} form
+ * @returns {Element | null}
+ */
+function panelOf(form) {
+  return form.parentElement?.matches("details") ? form.parentElement : form.closest("dialog, [popover]");
 }
 
 /**
@@ -204,7 +212,7 @@ function takeBack(form, { drafts, cleared }) {
  * @returns {void}
  */
 function closePanel(form) {
-  const panel = form.closest(PANELS);
+  const panel = panelOf(form);
   if (panel instanceof HTMLDialogElement) {
     panel.close();
   } else if (panel instanceof HTMLDetailsElement) {
@@ -306,5 +314,7 @@ on(
 
 addEventListener("beforeunload", (event) => {
   for (const form of [...resting.keys()]) saveNow(form);
+  // A draft may have come back by itself, and a browser asks nothing of someone who has not touched the page.
+  if (navigator.userActivation?.hasBeenActive === false) return;
   if (unsavedTexts().some((field) => field instanceof HTMLTextAreaElement)) event.preventDefault();
 });

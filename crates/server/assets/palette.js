@@ -5,7 +5,7 @@ import { read } from "./calls.js";
 import { undoLast } from "./changes.js";
 import { choose, closeChooser, matching } from "./chooser.js";
 import { on } from "./dom.js";
-import { actionsFor, here, inWords } from "./editing.js";
+import { actionsFor, changesByName, here, inWords } from "./editing.js";
 import { currentKeys } from "./selection.js";
 
 /** @typedef {import("./chooser.js").Entry} Entry */
@@ -16,10 +16,11 @@ export function togglePalette() {
   const keys = currentKeys();
   const near = [...actionsFor(keys), ...commands(), ...linksIn(document, "a[data-go], .switcher nav a", "page")];
   const views = savedViews();
+  const { known, made } = changesByName(keys);
   choose({
     title: keys.length > 0 ? `Act on ${inWords(keys)}, or go somewhere` : "Go somewhere",
-    hint: "A page, a view, an item or an action",
-    sources: [(typed) => matching(near, typed), async (typed) => matching(await views, typed), items, search],
+    hint: keys.length > 0 ? 'A page, an item, or a change like "priority high"' : "A page, a view, an item or an action",
+    sources: [(typed) => matching(near, typed), known, async (typed) => matching(await views, typed), items, made, search],
   });
 }
 

@@ -4,7 +4,8 @@
 import { on, page } from "./dom.js";
 import { discardDraft, draftsOf } from "./drafts.js";
 import { afterSend } from "./forms.js";
-import { beforeMerge } from "./live.js";
+import { afterMerge, beforeMerge, refresh } from "./live.js";
+import { beforeRecall } from "./recall.js";
 
 const LINE_LINKS = "table.code tr[id]:not(.remark) a";
 
@@ -46,10 +47,64 @@ function closeEditor(inside) {
   draftsOf(form).forEach(discardDraft);
   editing.delete(id);
   editor.remove();
+  waiveNote();
   if (hadFocus) document.getElementById(id)?.querySelector("a")?.focus({ preventScroll: true });
 }
 
+/**
+ * The forms whose comments are not added yet.
+ * @returns {HTMLFormElement[]}
+ */
+function unfinished() {
+  return [...document.forms].filter((form) => form.closest("tr.writing") && form.querySelector("textarea")?.value.trim());
+}
+
+/**
+ * A comment that is being written is reason enough to send a change back.
+ * @returns {void}
+ */
+function waiveNote() {
+  document.getElementById("send-back")?.toggleAttribute("novalidate", unfinished().length > 0);
+}
+
+/**
+ * The decision that waits until the comments have been added.
+ * @type {{ id: string | null, action: string | null } | undefined}
+ */
+let deciding;
+
+/** @returns {Promise<void>} */
+async function goOnDeciding() {
+  const decided = deciding;
+  await refresh();
+  if (!decided || decided !== deciding) return;
+  deciding = undefined;
+  const form = document.getElementById(decided.id ?? "");
+  if (form instanceof HTMLFormElement && form.getAttribute("action") === decided.action) form.requestSubmit();
+}
+
+// What is being written is added first. It then goes back with the change, and an approval asks about it.
+on(
+  "submit",
+  "#decide form",
+  (event, form) => {
+    if (!deciding && unfinished().length === 0) return;
+    event.preventDefault();
+    deciding ??= { id: form.getAttribute("id"), action: form.getAttribute("action") };
+    for (const comment of unfinished()) comment.requestSubmit();
+  },
+  { capture: true },
+);
+on("input", "tr.writing textarea", waiveNote);
+afterMerge(waiveNote);
+
 beforeMerge((fresh) => editing.forEach((id) => addEditor(fresh, id)));
+beforeRecall((holder) => {
+  const id = holder.match(/^editor-(f\d+-\w+-\d+)$/)?.[1];
+  if (!id) return;
+  editing.add(id);
+  addEditor(page, id);
+});
 
 on("click", LINE_LINKS, (event, link) => {
   const id = link.closest("tr")?.id;
@@ -80,6 +135,8 @@ on("keydown", "tr.writing textarea", ({ key }, field) => {
 afterSend("tr.writing form", ({ form, answer }) => {
   // Whatever was typed meanwhile is another comment.
   if (!answer.error && !form.querySelector("textarea")?.value) closeEditor(form);
+  if (answer.error || (form.isConnected && !form.ariaBusy)) deciding = undefined;
+  else if (deciding && unfinished().length === 0) goOnDeciding();
 });
 
 // A file that was folded opens when it is chosen from the list.

@@ -59,11 +59,21 @@ function suggest(field, sought) {
     looking = undefined;
     /** @type {Suggestion[]} */
     const found = answer.suggestions ?? [];
-    // In a text, Enter must go on making a new line after a word that merely looks like a name.
-    const isCalling = field.dataset.suggest ? sought.trim() !== "" : found[0]?.value.toLowerCase().includes(sought.toLowerCase());
-    shown = found.length > 0 ? { field, found, active: isCalling ? 0 : -1 } : undefined;
+    const isBlank = Boolean(field.dataset.suggest) && sought.trim() === "";
+    shown = found.length > 0 ? { field, found, active: isBlank ? -1 : found.findIndex((it) => holds(it, sought)) } : undefined;
     draw(field);
   });
+}
+
+/**
+ * Only such a suggestion is taken by Enter or Tab alone. One that is merely alike is a guess, which the person has to choose.
+ * @param {Suggestion} suggestion
+ * @param {string} sought
+ * @returns {boolean}
+ */
+function holds({ value, label }, sought) {
+  const own = `${value} ${label}`.toLowerCase();
+  return sought.toLowerCase().split(/\s+/).every((word) => own.includes(word));
 }
 
 /** @returns {void} */

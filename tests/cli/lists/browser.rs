@@ -264,3 +264,37 @@ fn axe_finds_nothing_in_groups_selections_and_dialogs() {
     found.extend(findings(&ana, "/new-dialog"));
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_palette_takes_a_change_in_words() {
+    let office = Office::with_lines(&["One --label web", "Two", "Release-notes"]);
+    office.sandbox.token("ben", "write");
+    let ana = office.person("ana", "/items/APP-1");
+    let say = |words: &str| {
+        ana.press_with_control("k");
+        ana.press(&format!("{words}{ENTER}"));
+    };
+    for (words, field, value) in [
+        ("priority highest", "priority", json!("Highest")),
+        ("set the priority to high", "priority", json!("High")),
+        ("estimate 21", "points", json!(21)),
+        ("label mail", "labels", json!(["web", "mail"])),
+        ("assign ben", "assignee", json!("ben")),
+    ] {
+        say(words);
+        office.wait_for_stored("APP-1", field, value);
+    }
+    say("label web");
+    ana.wait_for_text("#notice", "Nothing needed changing");
+
+    // Words that are an item's title lead to that item.
+    say("release notes");
+    ana.wait_for_text("h1", "Release-notes");
+    ana.open(&office.url("/backlog"));
+    ana.click("#APP-2 .pick");
+    ana.click("#APP-3 .pick");
+    say("done");
+    office.wait_for_list(&["--state", "Done"], "2 3");
+    assert_eq!(ana.errors(), [Value::Null; 0]);
+}

@@ -82,6 +82,7 @@ fn two_people_comment_on_lines_and_one_sends_it_back_to_a_running_team() {
     for browser in [&ana, &bo] {
         browser.wait_for_text("#send-back", "with 2 comments");
         browser.wait_until("!document.querySelector('tr.writing')");
+        assert_eq!(browser.evaluate("document.querySelector('#f0').open"), true);
     }
     assert_eq!(desk.calls_of("comment_on_line"), 2);
 
@@ -113,6 +114,41 @@ fn two_people_comment_on_lines_and_one_sends_it_back_to_a_running_team() {
         "rules 2"
     );
     assert_eq!([ana.errors(), bo.errors()].concat(), [Value::Null; 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_comment_that_is_being_written_outlasts_a_reload_and_no_decision_leaves_it_out() {
+    let shop = untidy_shop(None);
+    shop.run();
+    let desk = Desk::at(&shop);
+    let ana = desk.person(Chromium::start(), "ana", "/approvals/1");
+    ana.click(&format!("{RULE} a"));
+    ana.press("Tests must run");
+    ana.go("refresh");
+    assert_eq!(ana.value("tr.writing textarea"), "Tests must run");
+
+    desk.link.delay(DELAY_MS);
+    ana.evaluate("void (window.confirm = (question) => void (window.asked = question))");
+    ana.click("#approve button");
+    ana.wait_until("window.asked?.includes('1 comment')");
+    ana.click("[id^=withdraw-] button");
+    ana.wait_until("!document.querySelector('tr.remark')");
+
+    // It needs no note beside it.
+    ana.click(&format!("{RULE} a"));
+    ana.press("Still typing");
+    ana.double_click("#send-back button");
+    ana.wait_for_text("#decide", "Sent back by ana");
+    assert_says(
+        &shop.sandbox.json(&["show", "APP-1"])["comments"].to_string(),
+        &["Still typing"],
+    );
+    assert_eq!(
+        ["approve_proposal", "comment_on_line", "send_back"].map(|tool| desk.calls_of(tool)),
+        [0, 2, 1]
+    );
+    assert_eq!(ana.errors(), [Value::Null; 0]);
 }
 
 #[test]

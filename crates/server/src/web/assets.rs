@@ -51,6 +51,7 @@ const SCRIPTS: &[(&str, &str)] = named!(
     "palette.js",
     "planning.js",
     "pointer.js",
+    "recall.js",
     "selection.js",
     "review.js",
     "sprint.js",

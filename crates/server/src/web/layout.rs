@@ -100,7 +100,7 @@ fn around(visit: &Visit, page: &Page) -> Html<String> {
     let whose = team.or(project).unwrap_or("Scrumline");
     let body = html! {
         a.skip href="#main" { "Skip to the content" }
-        div #page .shell data-version=(visit.version) data-place=(visit.href("", &[])) {
+        div #page .shell data-version=(visit.version) data-place=(visit.href("", &[])) data-visitor=(visit.who.caller.actor().name) {
             (sidebar(visit, page.section))
             main #main tabindex="-1" {
                 (provenance::header(visit, page.section))
@@ -192,7 +192,9 @@ fn navigation(visit: &Visit, current: &str) -> Markup {
             }
         }
     };
-    let is_among_more = EVERY_DAY.iter().all(|(path, ..)| *path != current);
+    let is_among_more = planning(visit)
+        .chain(AGENTS)
+        .any(|(path, ..)| *path == current);
     let more = planning(visit).chain(AGENTS);
     html! {
         nav #sections .sections aria-label="Sections" {

@@ -146,7 +146,7 @@ impl Editor<'_> {
         html! {
             tr.remark.writing id=[line.map(|_| format!("editor-{line_id}"))] data-line=(line_id) {
                 td colspan="3" {
-                    form.compose method="post" action=(action) {
+                    form.compose method="post" action=(action) data-stays {
                         input type="hidden" name="key" value=(self.diff.key);
                         input type="hidden" name="commit" value=(self.diff.commit);
                         input type="hidden" name="path" value=(path);
