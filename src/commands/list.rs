@@ -23,7 +23,7 @@ pub struct Args {
     /// Only items that this person or agent holds; me and none work too
     #[arg(long, value_name = "NAME")]
     assignee: Option<String>,
-    /// Only items with this label, or none
+    /// Only items with this label, or none; '"none"' is the label of that name
     #[arg(long)]
     label: Option<String>,
     /// Only this item's children

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::browsing::Office;
-use crate::chromium::{Chromium, DOWN, ENTER, ESCAPE, SELECT_ALL};
+use crate::chromium::{Chromium, DOWN, ENTER, ESCAPE, SELECT_ALL, TAB};
 use crate::served::{outcome, project};
 use crate::server_accessibility::findings;
 
@@ -126,6 +126,49 @@ fn ones_own_changes_are_no_conflict_and_each_text_can_be_got_back() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
+fn drafts_outlast_a_reload_and_a_visit_elsewhere_until_they_are_sent() {
+    let office = Office::with_items(&["First", "Second"]);
+    let browser = office.person("ana", "/items/APP-1");
+    let wait_for_drafts = || {
+        browser.wait_until("document.querySelector('#edit[open] textarea')?.value === 'Mine'");
+        assert_eq!(browser.value("#comment textarea"), "A thought");
+    };
+    write(&browser, "#edit", "Mine");
+    browser.type_into("#comment textarea", "A thought");
+    browser.go("refresh");
+    wait_for_drafts();
+
+    browser.open(&office.url("/items/APP-2"));
+    assert_eq!(browser.value("#comment textarea"), "");
+    office
+        .sandbox
+        .json(&["edit", "APP-1", "--description", "Theirs"]);
+    browser.go("back");
+    wait_for_drafts();
+    browser.wait_for_text("#edit .theirs", "Theirs");
+    browser.click("#edit [data-choice=mine]");
+    wait_until_closed(&browser, "#edit");
+    browser.click("#comment .primary");
+    browser.wait_for_text("#comment-1", "A thought");
+
+    // What was saved does not come back, over a later text or at all.
+    browser.open(&office.url("/items/APP-2"));
+    office
+        .sandbox
+        .json(&["edit", "APP-1", "--description", "Later"]);
+    browser.go("back");
+    browser.wait_until("document.querySelector('#edit:not([open]) textarea')?.value === 'Later'");
+    assert_eq!(browser.value("#comment textarea"), "");
+
+    browser.click("#new-item-link");
+    browser.type_into("#new-item textarea", "Half written");
+    browser.go("refresh");
+    browser.wait_until("document.querySelector('dialog[open] textarea')?.value === 'Half written'");
+    assert_eq!(browser.errors(), [Value::Null; 0]);
+}
+
+#[test]
 #[ignore = "needs Chromium and axe-core"]
 fn people_and_items_are_picked_and_nothing_moves_without_a_word() {
     let office = Office::with_items(&["Refund form", "Refund ledger"]);
@@ -159,6 +202,11 @@ fn people_and_items_are_picked_and_nothing_moves_without_a_word() {
     browser.press(&format!("{ESCAPE}{ENTER}"));
     browser.wait_for_text("#notice", "Perhaps you meant \"benedikt\"");
     assert_eq!(browser.value("[name=assignee]"), "");
+    // A name that is merely alike is offered, and never taken unasked.
+    browser.type_into("[name=assignee]", "bnedikt");
+    browser.wait_for_text("#suggestions", "benedikt");
+    browser.press(TAB);
+    browser.wait_for_text("#notice", "Nobody here is called \"bnedikt\"");
     browser.type_into("[name=assignee]", &format!("ben{ENTER}"));
     office.wait_for_stored("APP-1", "assignee_kind", "person");
 
@@ -182,6 +230,9 @@ fn people_and_items_are_picked_and_nothing_moves_without_a_word() {
         office.sandbox.fields("APP-4", &["title", "type", "parent"]),
         json!(["Email", "Story", "APP-3"])
     );
+    office.sandbox.json(&["edit", "APP-4", "--release", "1.0"]);
+    browser.type_into("#field-release [name=release]", &format!("2.0{ENTER}"));
+    browser.wait_for_text("#notice", "APP-4 has a release of its own");
     assert_eq!(browser.errors(), [Value::Null; 0]);
 }
 

@@ -2,6 +2,7 @@
 // Changing items, saying what came of it, and taking it back.
 
 import { call } from "./calls.js";
+import { afterSend } from "./forms.js";
 import { complain, tell } from "./notices.js";
 
 /** @typedef {import("./calls.js").Answer} Answer */
@@ -20,7 +21,14 @@ const done = [];
  * @returns {Promise<void>}
  */
 export async function change(keys, patch) {
-  const answered = call("change_items", { keys, ...patch });
+  await tellOf(call("change_items", { keys, ...patch }));
+}
+
+/**
+ * @param {Promise<Answer>} answered Of `change_items`.
+ * @returns {Promise<void>}
+ */
+async function tellOf(answered) {
   const undo = offerUndo(answered.then(({ undo }) => undo && { tool: "undo_change", input: { undo } }));
   const answer = await answered;
   report(answer, answer.undo ? undo : undefined);
@@ -65,3 +73,8 @@ function report(answer, action) {
   if (answer.error) complain(answer.error);
   else tell(answer.summary, { tone: answer.refused.length > 0 ? "bad" : undefined, action });
 }
+
+afterSend('form[action^="/do/change_items"]', ({ answer }) => {
+  tellOf(Promise.resolve(answer));
+  return true;
+});

@@ -42,9 +42,9 @@ function saveMove(card, from) {
   const { label, ...fields } = Object.fromEntries(differing);
   /** @type {import("./changes.js").Patch} */
   const patch = { ...fields, rank: list?.hasAttribute("data-ranked") ? placeOf(card, moving) : undefined };
-  if (label) {
+  if (label !== undefined) {
     patch.remove_labels = origins.map((had) => had.label).filter((old) => old !== label);
-    patch.add_labels = label === "none" ? [] : [label];
+    patch.add_labels = label ? [label] : [];
   }
   if (differing.length > 0 || patch.rank) change(keysOf(moving), patch);
   else refresh();

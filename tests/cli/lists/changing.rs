@@ -214,3 +214,22 @@ fn undo_never_goes_over_a_later_change(postgres: Option<&str>) {
         "APP-11 is now Removed."
     );
 }
+
+#[test]
+fn an_epic_that_joins_a_release_says_what_stays_out() {
+    let desk = Desk::untidy(None);
+    let put_in = |release: &str| {
+        desk.call(
+            "change_items",
+            json!({ "keys": ["APP-1"], "release": release }),
+        )["summary"]
+            .to_string()
+    };
+    assert!(put_in("3.0").contains("APP-5 has a release of its own, and stays in that."));
+    assert!(!put_in("1.9").contains("of its own"));
+    desk.call("update_item", json!({ "key": "APP-3", "release": "1.8" }));
+    assert!(
+        put_in("3.0")
+            .contains("2 items have releases of their own, and stay in those: APP-3, APP-5.")
+    );
+}

@@ -9,6 +9,7 @@ use crate::served::{outcome, project};
 scrumline_standins::on_both_databases!(
     each_filter_and_order_selects_alike_in_a_call_and_in_an_address,
     every_lane_opens_exactly_its_own_items,
+    a_label_called_none_is_told_from_no_label,
     the_choices_follow_the_items_and_survive_a_restore,
 );
 crate::both_ways::both_ways!(
@@ -111,6 +112,44 @@ fn as_address(query: &Value) -> String {
         );
     }
     address.query().unwrap().to_owned()
+}
+
+fn a_label_called_none_is_told_from_no_label(postgres: Option<&str>) {
+    let desk = Desk::empty(postgres);
+    let listed = |query: Value| numbers(&desk.call("list_items", query)["items"]);
+    desk.call("create_item", json!({ "title": "Bare" }));
+    assert_eq!(listed(json!({ "label": "\"none\"" })), "");
+    for item in [
+        json!({ "title": "Labelled", "labels": ["None"] }),
+        json!({ "title": "Quoted", "labels": ["\"none\""] }),
+        json!({ "title": "Finished", "labels": ["None"], "state": "Done" }),
+    ] {
+        desk.call("create_item", item);
+    }
+    assert_eq!(listed(json!({ "label": "none" })), "1");
+    assert_eq!(listed(json!({ "label": "\"none\"" })), "2");
+    assert_eq!(listed(json!({ "label": "\"none\"", "all": true })), "2 4");
+    assert_eq!(listed(json!({ "label": "\"\"none\"\"" })), "3");
+
+    for (path, expected) in [
+        ("/backlog?label=none", "1"),
+        ("/backlog?label=%22None%22", "2"),
+        ("/board?label=%22None%22", "2 4"),
+        ("/backlog?label=%22None%22&group=type", "2"),
+    ] {
+        assert_eq!(cards(&desk.page(path)), expected, "{path}");
+    }
+    let page = desk.page("/backlog?label=%22None%22");
+    assert!(page.contains("<option value=\"&quot;None&quot;\" selected>None<"));
+    assert!(page.contains("name=\"labels[]\" value=\"None\""));
+
+    let board = desk.call(
+        "get_board",
+        json!({ "layout": "sprints", "group": "label" }),
+    );
+    let lanes = board["lanes"].as_array().unwrap().iter();
+    let lanes = lanes.map(|lane| [numbers(&lane["cards"]), listed(lane["query"].clone())]);
+    assert_eq!(Vec::from_iter(lanes), [["3", "3"], ["2", "2"], ["1", "1"]]);
 }
 
 fn every_lane_opens_exactly_its_own_items(postgres: Option<&str>) {

@@ -287,18 +287,30 @@ fn an_epic_and_a_release_are_made_and_filled() {
     };
     send("/timeline", "id=\"new-epic\"", "title=Theme&due=");
     send("/epics/APP-3", "id=\"add-work\"", "title=Child&type=Story");
-    send("/epics/APP-3", "id=\"add-existing\"", "key=APP-2");
+    send("/epics/APP-3", "id=\"add-existing\"", "keys=APP-2");
     assert_eq!(listed("/epics/APP-3"), "APP-2 APP-4");
 
     let release = "/release?name=2.0";
-    send("/timeline", "id=\"new-release\"", "release=2.0&key=APP-1");
-    send(release, "id=\"add-existing\"", "key=APP-3");
+    send("/timeline", "id=\"new-release\"", "release=2.0&keys=APP-1");
+    send(release, "id=\"add-existing\"", "keys=APP-3");
     send(release, "id=\"add-work\"", "title=Notes&type=Task");
     assert_eq!(listed(release), "APP-1 APP-2 APP-4 APP-5");
     for (typed, due) in [("due=2027-03-01", "2027-03-01"), ("due=", "2027-02-01")] {
         send(release, "id=\"release-date\"", typed);
         assert_eq!(sandbox.json(&["release", "2.0"])["forecast"]["due"], due);
     }
+    let page = server.page(&token, release);
+    assert_eq!(
+        submit(
+            &server,
+            &token,
+            &page,
+            "id=\"add-existing\"",
+            "keys=APP-404"
+        )
+        .0,
+        404
+    );
     let reader = sandbox.token("bo", "read");
     for path in ["/timeline", "/epics/APP-3", release, "/sprints"] {
         assert!(!server.page(&reader, path).contains("/do/"), "{path}");

@@ -88,6 +88,18 @@ fn of_project(asking: Asking, project: Project, wanted: &GetBoard) -> Result<Boa
         Layout::Sprints => outline::sections(tx, work, &query, &open_sprints)?,
         Layout::List => vec![outline::list(tx, work, query, wanted.skip)?],
     };
+    for lane in &mut outlines {
+        let is_counted = wanted.group.is_none();
+        if lane.total > 0 || !is_counted {
+            let total = asking.tell_nones_apart(
+                work,
+                &wanted.query,
+                &mut lane.query,
+                lane.state.as_ref(),
+            )?;
+            lane.total = total.unwrap_or(lane.total);
+        }
+    }
     let mut board = Board {
         project: project.clone(),
         sprint: sprint.cloned(),
@@ -125,6 +137,7 @@ fn as_asked(settled: ItemQuery, asked: &ItemQuery) -> ItemQuery {
         keys: asked.keys.clone(),
         blocked: asked.blocked,
         due: asked.due,
+        label: asked.label.clone().or(settled.label),
         ..settled
     }
 }

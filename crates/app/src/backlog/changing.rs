@@ -1,13 +1,14 @@
 //! The tool that changes many items at once, and those that take a change back.
 
 mod outcome;
+mod releases;
 mod step;
 mod undo;
 
 use std::collections::HashSet;
 
 use scrumline_api::backlog::{
-    ChangeItems, ItemPatch, ItemsChanged, MOST_CHANGED, Place, UndoChange, UndoCreation,
+    ChangeItems, ItemPatch, ItemsChanged, MOST_CHANGED, OrNone, Place, UndoChange, UndoCreation,
 };
 use scrumline_core::{ActorKind, Code, Error, Key, Result};
 use scrumline_store::recent_events;
@@ -36,6 +37,9 @@ impl Handler for ChangeItems {
                 if is_made && patch.rank.is_some() {
                     patch.rank = Some(Place::After(key.to_string()));
                 }
+            }
+            if let Some(OrNone(Some(release))) = &patch.fields.release {
+                outcome.out_of_release = releases::staying_out(editor.tx, &keys, release)?;
             }
             let mut answer = outcome.answer(editor, "changed")?;
             // An earlier description is kept as a version, and could be too long to keep again.

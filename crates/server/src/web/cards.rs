@@ -78,9 +78,15 @@ fn sets(lane: &Lane, layout: Layout) -> Map<String, Value> {
         } else {
             group.by.as_str()
         };
+        // A label may be called "none".
+        let none = if group.by == Grouping::Label {
+            ""
+        } else {
+            NONE
+        };
         fields.insert(
             field.to_owned(),
-            group.value.as_deref().unwrap_or(NONE).into(),
+            group.value.as_deref().unwrap_or(none).into(),
         );
     } else if layout == Layout::Sprints {
         let sprint = lane

@@ -4,7 +4,7 @@ mod menu;
 
 use maud::{Markup, html};
 use scrumline_api::backlog::{Board, ItemChoices, Layout};
-use scrumline_core::item_query::{Grouping, ME, NONE};
+use scrumline_core::item_query::{Grouping, ME, NONE, asking_for_label};
 use scrumline_core::{Calendar, Sprint, Stage, text};
 
 use self::menu::Menu;
@@ -179,9 +179,12 @@ fn usual_menus(listing: &Listing, board: &Board, choices: &ItemChoices) -> Vec<M
         Menu::new("release", "Release")
             .with([(NONE, "No release")])
             .with_names(&choices.releases),
-        Menu::new("label", "Label")
-            .with([(NONE, "No label")])
-            .with_names(&choices.labels),
+        Menu::new("label", "Label").with([(NONE, "No label")]).with(
+            choices
+                .labels
+                .iter()
+                .map(|label| (asking_for_label(label), label)),
+        ),
     ]);
     menus
 }

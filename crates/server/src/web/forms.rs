@@ -6,8 +6,9 @@ use axum::extract::Path;
 use axum::http::{HeaderMap, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use scrumline_api::Tool;
-use scrumline_api::backlog::{ChangeItems, CreateItem, UpdateItem};
+use scrumline_api::backlog::{ChangeItems, CreateItem, ItemsChanged, UpdateItem};
 use scrumline_app::gate::Entry;
+use scrumline_core::Result;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -39,7 +40,20 @@ pub(super) async fn submit(mut visit: Visit, Path(name): Path<String>, body: Bod
         picker::require_colleague(&visit, name).await?;
     }
     let answer = visit.call_by_name(tool, arguments).await?;
+    if tool.name == ChangeItems::NAME {
+        fail_if_refused(&answer)?;
+    }
     Ok(done(&visit, answer))
+}
+
+/// A change of one item that was refused has failed, so that its form keeps what was typed and says why.
+fn fail_if_refused(answer: &Value) -> Result<()> {
+    match ItemsChanged::deserialize(answer) {
+        Ok(mut it) if it.changed.is_empty() && it.also.is_empty() && it.refused.len() == 1 => {
+            Err(it.refused.remove(0).reason)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Where a form posts on a page of all teams. An address that names no team would mean the usual one.

@@ -4,7 +4,7 @@ mod axis;
 pub(super) mod one;
 
 use maud::{Markup, html};
-use scrumline_api::backlog::{CreateItem, UpdateItem};
+use scrumline_api::backlog::{ChangeItems, CreateItem};
 use scrumline_api::insight::{GetTimeline, ROWS_A_PAGE, Timeline, WorkOutlook};
 use scrumline_core::insight::{CountedWork, Portion, Undated};
 use scrumline_core::{Result, text};
@@ -156,7 +156,7 @@ fn new_release(visit: &Visit) -> Markup {
     html! {
         details #new-release .menu {
             summary.button { (icon("plus")) "New release" }
-            form.panel.stack method="post" action=(visit.action::<UpdateItem>()) data-says="The release begins with" {
+            form.panel.stack method="post" action=(visit.action::<ChangeItems>()) {
                 label {
                     "Name"
                     input name="release" required maxlength="100" autocomplete="off";

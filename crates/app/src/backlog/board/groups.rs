@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use scrumline_api::backlog::{GROUPS_ON_A_PAGE, Group, MOST_GROUPED};
-use scrumline_core::item_query::{EpicChoice, FieldValue, Grouping, NONE, is_none};
+use scrumline_core::item_query::{
+    EpicChoice, FieldValue, Grouping, NONE, asking_for_label, is_none,
+};
 use scrumline_core::{ItemQuery, Key, Points, Result, text};
 use scrumline_store::Reader;
 use scrumline_store::items::{self, Sketch};
@@ -132,12 +134,13 @@ fn headings(sketch: &Sketch, by: Grouping, lineage: &Lineage, query: &ItemQuery)
         _ => None,
     };
     let is_asked_for = |value: &str| asked.is_none_or(|asked| text::same_name(asked, value));
-    // A filter cannot tell what is called "none" from none.
+    // Only for a label can a filter tell what is called "none" from none.
+    let can_be_asked_for = |value: &str| by == Grouping::Label || !is_none(value);
     headings.retain(|heading| {
         heading
             .value
             .as_deref()
-            .is_some_and(|value| !is_none(value) && is_asked_for(value))
+            .is_some_and(|value| can_be_asked_for(value) && is_asked_for(value))
     });
     if headings.is_empty() {
         headings.push(Heading {
@@ -211,7 +214,9 @@ fn narrowed(mut query: ItemQuery, group: &Group) -> Result<ItemQuery> {
             query.open = !query.reaches_finished();
             query.state = Some(value);
         }
-        Grouping::Label => query.label = Some(value),
+        Grouping::Label => {
+            query.label = Some(group.value.as_deref().map_or(value, asking_for_label))
+        }
     }
     Ok(query)
 }

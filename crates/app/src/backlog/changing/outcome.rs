@@ -16,6 +16,8 @@ const MOST_NAMED: usize = 5;
 #[derive(Default)]
 pub(super) struct Outcome {
     pub steps: Vec<Step>,
+    /// What is below an Epic that was put in a release, and has a release of its own.
+    pub out_of_release: Vec<Key>,
     refused: Vec<RefusedItem>,
 }
 
@@ -65,6 +67,17 @@ impl Outcome {
                 "{others} {verb}{too}: {}.",
                 text::list_first(also.iter(), MOST_NAMED)
             ));
+        }
+        match &self.out_of_release[..] {
+            [] => {}
+            [key] => sentences.push(format!(
+                "{key} has a release of its own, and stays in that."
+            )),
+            several => sentences.push(format!(
+                "{} items have releases of their own, and stay in those: {}.",
+                several.len(),
+                text::list_first(several.iter(), MOST_NAMED)
+            )),
         }
         sentences.extend(refusals(&self.refused));
         Ok(ItemsChanged {

@@ -1,7 +1,7 @@
 //! An item's fields. Each is a form of its own, so that saving one never overwrites a colleague's change to another.
 
 use maud::{Markup, html};
-use scrumline_api::backlog::{HandBack, PickUp, UpdateItem};
+use scrumline_api::backlog::{ChangeItems, HandBack, PickUp, UpdateItem};
 use scrumline_core::{ActorKind, Category, Priority, Sprint, SprintState, Urgency, text};
 
 use super::view::{MOST_ENTRIES, View};
@@ -48,7 +48,7 @@ impl View<'_> {
                 dt { "Not before" }
                 dd { (self.input("defer_until", "date", not_before)) }
                 dt { "Release" }
-                dd { (self.input("release", "text", releases)) }
+                dd { (self.release(releases.as_deref())) }
                 dt { "Labels" }
                 dd.many { (self.labels()) }
                 dt { "Links" }
@@ -143,6 +143,29 @@ impl View<'_> {
             .into_iter()
             .chain(open.iter().map(String::as_str));
         self.select("sprint", chosen.as_deref(), options)
+    }
+
+    /// It is changed as in a list, whose answer tells of the work that does not follow an Epic into its release.
+    fn release(&self, value: Option<&str>) -> Markup {
+        // It may still be in that of its Epic.
+        let none = if self.issue.item.parent.is_some() {
+            "None of its own"
+        } else {
+            "None"
+        };
+        html! {
+            @if self.visit.can_edit() {
+                form #field-release method="post" action=(self.visit.action::<ChangeItems>()) data-auto {
+                    input type="hidden" name="keys" value=(self.issue.item.key);
+                    input.unset[value.is_none()] name="release" value=[value] aria-label="Release" placeholder=(none) autocomplete="off";
+                    noscript {
+                        button { "Save" }
+                    }
+                }
+            } @else {
+                span.value.muted[value.is_none()] { (value.unwrap_or(none)) }
+            }
+        }
     }
 
     fn labels(&self) -> Markup {

@@ -2,7 +2,7 @@
 
 use axum::extract::Path;
 use maud::{Markup, html};
-use scrumline_api::backlog::{CreateItem, UpdateItem};
+use scrumline_api::backlog::{ChangeItems, CreateItem};
 use scrumline_api::insight::{FigureSubject, GetFigure, SetReleaseDate, WorkOutlook};
 use scrumline_core::insight::{Portion, Undated, percent, wording};
 use scrumline_core::{Key, Level, Result, text};
@@ -118,7 +118,7 @@ pub(super) fn summary(
 pub(super) fn item_field(visit: &Visit, label: &str) -> Markup {
     let picker = Picker {
         among: Among::Items { except: None },
-        name: "key",
+        name: "keys",
         label,
         placeholder: "Key or title",
         value: None,
@@ -194,7 +194,7 @@ fn add_existing(visit: &Visit, field: &str, value: &str) -> Markup {
     html! {
         details #add-existing .menu {
             summary.button { (icon("plus")) "Add existing" }
-            form.panel.stack method="post" action=(visit.action::<UpdateItem>()) data-says="Added" data-adds {
+            form.panel.stack method="post" action=(visit.action::<ChangeItems>()) data-adds {
                 input type="hidden" name=(field) value=(value);
                 (item_field(visit, "Item"))
                 p.muted { "It leaves any other " (field) " that it has." }
