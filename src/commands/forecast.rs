@@ -135,7 +135,7 @@ fn sprint(forecast: &Forecast) -> String {
             lines.push(row("Usual", usual, record));
         }
         (None, None) => lines.push(
-            "With no earlier sprints, this goes by the sprint's own pace and by other teams."
+            "With no earlier sprint to compare, this goes by the sprint's own pace and by other teams."
                 .to_owned(),
         ),
     }

@@ -6,6 +6,7 @@ mod planning;
 mod standups;
 mod stewardship;
 mod teams;
+mod today;
 
 use std::collections::BTreeSet;
 

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::blocker::BlockerRules;
-use crate::{Addresses, Calendar, Project, ProjectKey, Sight, Sprint, text};
+use crate::{Addresses, Calendar, Origin, Project, ProjectKey, Sight, Sprint, text};
 
 pub use self::board::{Board, BoardId, Column, Glimpse, Members};
 pub use self::counting::Counting;
@@ -157,6 +157,11 @@ impl Team {
             .map_or(self.project.kanban && !self.has_own_sprints, |board| {
                 board.sprints.is_none()
             })
+    }
+
+    /// Whether its health is that of its flow of work. A backlog that has never used sprints flows like a Kanban board.
+    pub fn goes_by_flow(&self, sprints: &[Sprint]) -> bool {
+        self.is_kanban() || (self.project.origin != Origin::Mirror && sprints.is_empty())
     }
 }
 

@@ -269,6 +269,17 @@ fn an_impediment_is_settled_wherever_it_is_shown_and_only_once() {
         ],
     );
 
+    // A setback is past, and may be shown on a story that has merged since.
+    let report = text_of(&server, &ana, "/runs/one");
+    assert!(
+        report.contains("On the way:It was held up by a question"),
+        "{report}"
+    );
+    for path in ["/", "/sprint", "/runs/one", "/items/APP-1", "/items/APP-3"] {
+        let text = text_of(&server, &ana, path).replace("scrumline sprint run", "");
+        assert!(!text.contains("scrumline sprint"), "{path}: {text}");
+    }
+
     let open = shop.sandbox.json(&["sprint", "impediments"])["impediments"].clone();
     let settle = |key: &str, rest: &str| {
         let id = &open

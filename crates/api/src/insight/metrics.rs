@@ -47,7 +47,7 @@ pub struct Dashboard {
     /// Those that are running.
     pub sprints: Vec<CountedSprint>,
     pub flow: Figures,
-    /// As the standup gives it, where no sprint is running.
+    /// As the standup gives it, for a team that works without sprints.
     pub flow_health: Option<Health>,
 }
 

@@ -41,7 +41,8 @@ impl Handler for GetDashboard {
                 .then(|| standups::standup(tx, context, &snapshot, None));
             let flow_health = standup
                 .transpose()?
-                .map(|it| standups::count_blockers(it, &mut flow));
+                .map(|it| standups::count_blockers(it, &mut flow))
+                .filter(|_| context.team.goes_by_flow(&snapshot.sprints));
             Ok(Dashboard {
                 metrics,
                 risks,

@@ -71,7 +71,7 @@ pub(super) fn standing(
     })
 }
 
-/// The worst among the running sprints, with its name, or else that of the flow of work.
+/// The worst among the running sprints, with its name, or else that of the flow of work, if the team goes by that.
 fn health(tx: &Reader, context: &Context, snapshot: &Snapshot) -> Result<(Option<String>, Health)> {
     let mut each = Vec::new();
     for sprint in standups::running_sprints(snapshot) {
@@ -80,6 +80,9 @@ fn health(tx: &Reader, context: &Context, snapshot: &Snapshot) -> Result<(Option
     }
     match each.into_iter().max_by_key(|(_, health)| health.call) {
         Some(worst) => Ok(worst),
-        None => Ok((None, standups::standup(tx, context, snapshot, None)?.health)),
+        None if context.team.goes_by_flow(&snapshot.sprints) => {
+            Ok((None, standups::standup(tx, context, snapshot, None)?.health))
+        }
+        None => Ok((None, Health::between_sprints())),
     }
 }

@@ -7,7 +7,7 @@ use scrumline_core::blocker::Cause;
 use scrumline_core::proposal::{Action, Status};
 use scrumline_core::standup::{Background, Standup, Subject};
 use scrumline_core::team::Team;
-use scrumline_core::{Comment, Key, Origin, Result, Snapshot, Sprint, SprintId, SprintState};
+use scrumline_core::{Comment, Key, Result, Snapshot, Sprint, SprintId, SprintState};
 use scrumline_store::{Reader, full_items, items, proposals, snoozes, sprints};
 
 use super::job::Job;
@@ -129,10 +129,12 @@ impl Job<'_> {
     }
 }
 
-/// A backlog that has work and has never used sprints flows like a Kanban board.
+/// An empty backlog has nothing to report, and may yet use sprints.
 fn has_no_sprints(tx: &Reader, team: &Team, sprints: &[Sprint]) -> Result<bool> {
-    let never_used_any = team.project.origin != Origin::Mirror && sprints.is_empty();
-    Ok(team.is_kanban() || (never_used_any && !items::is_empty(tx, &team.project.key)?))
+    Ok(
+        team.goes_by_flow(sprints)
+            && (team.is_kanban() || !items::is_empty(tx, &team.project.key)?),
+    )
 }
 
 /// A board that several projects share also runs the others' sprints, which hold nothing of ours.

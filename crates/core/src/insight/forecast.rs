@@ -55,6 +55,8 @@ pub(super) struct Moment<'a> {
     allowance: Option<Allowance>,
     /// What each earlier sprint held at the same point, and what it had done by its close. Latest first.
     earlier: Vec<(Tally, Amount)>,
+    /// The team has closed a sprint, even if none is in `earlier`.
+    has_closed_any: bool,
 }
 
 /// The last ten sprints that were closed by `time`, latest first.
@@ -132,9 +134,10 @@ impl<'a> Forecaster<'a> {
                 working_days(time) / working_days(end)
             };
         }
-        let earlier = sprints_to_learn_from(self.sprints, time)
-            .into_iter()
-            .filter(|it| it.id != sprint.id)
+        let mut closed = sprints_to_learn_from(self.sprints, time);
+        closed.retain(|it| it.id != sprint.id);
+        let earlier = closed
+            .iter()
             .filter_map(|it| self.replay(it, by_clock))
             .collect();
         Ok(Moment {
@@ -146,6 +149,7 @@ impl<'a> Forecaster<'a> {
                 .allowance
                 .filter(|_| sprint.state == SprintState::Future),
             earlier,
+            has_closed_any: !closed.is_empty(),
         })
     }
 
@@ -232,7 +236,11 @@ impl Moment<'_> {
             .map(|(_, delivered)| scale.size(*delivered));
         let load = scale.size(holds.held()) / finished.fold(0.0, f64::max);
         forecast.call = forecast.judge(self.thresholds, load);
-        forecast.reason = forecast.explain();
+        forecast.reason = forecast.explain(if self.has_closed_any {
+            "with none of the team's earlier sprints comparable at this point"
+        } else {
+            "with no earlier sprints to go by"
+        });
         Some(forecast)
     }
 }

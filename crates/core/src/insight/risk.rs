@@ -15,7 +15,7 @@ use super::statistics::rounded;
 use super::{ItemSummary, blocked, flow};
 use crate::team::Norms;
 use crate::waiting::{BlockerSummary, Wait};
-use crate::{Category, History, Item, Key, Snapshot, Urgency, text};
+use crate::{Actor, Category, History, Item, Key, Snapshot, Urgency, text};
 
 pub use self::reasons::{RiskKind, could_be_pressing, is_bug, is_emergency};
 pub(super) use self::reasons::{is_incident, is_reopening};
@@ -199,9 +199,12 @@ impl Survey<'_> {
             .item
             .assignee
             .as_ref()
-            .map(|actor| text::shorten(&actor.name, 40));
-        let ask = |question: &str| match &owner {
-            Some(name) => format!("Ask {name} {question}"),
+            .map(|actor| actor.name.as_str());
+        let ask = |question: &str| match owner {
+            Some(name) if Actor::names_a_runner(name) => {
+                format!("Ask whoever supervises the runner {question}")
+            }
+            Some(name) => format!("Ask {} {question}", text::shorten(name, 40)),
             None if case.history.is_left_to_its_parts() => {
                 format!("Ask those who work on its parts {question}")
             }

@@ -9,7 +9,7 @@ use jiff::civil::Date;
 
 pub use self::advice::{BEYOND, STRETCH, goal_of_cut};
 pub use self::dates::{date, days};
-use super::changes::{Changes, DateMove, ForecastMove, Remark, ScopeChange};
+use super::changes::{Changes, DateMove, ForecastMove, Remark, ScopeChange, Standing};
 use super::flow::Percentiles;
 use super::forecast::{Call, NoForecast};
 use super::risk::{Risk, RiskKind};
@@ -123,16 +123,20 @@ impl NoForecast {
 }
 
 impl ForecastMove {
-    /// By enough to show in whole percent.
+    /// By enough to show in whole percent. While it is too early to tell, there is no chance to quote.
     pub fn has_moved(&self) -> bool {
+        let chance = |it: Standing| (it.call != Call::Unknown).then(|| percent(it.probability));
         self.before
-            .is_some_and(|before| percent(before.probability) != percent(self.now.probability))
+            .is_some_and(|before| chance(before) != chance(self.now))
     }
 
     /// `show_call` lets a front end give a call its symbol or colour.
     pub fn sentence(&self, show_call: impl Fn(Call) -> String) -> String {
         let name = sprint_name(&self.name, self.team.as_deref());
         let call = show_call(self.now.call);
+        if self.now.call == Call::Unknown {
+            return format!("{name} is {call}: it is too early to tell how it will end.");
+        }
         let chance = percent(self.now.probability);
         let Some(before) = self.before.filter(|_| self.has_moved()) else {
             return format!("{name} is {call}: its chance of delivering is {chance}.");
@@ -142,6 +146,9 @@ impl ForecastMove {
         } else {
             format!(" (was {})", show_call(before.call))
         };
+        if before.call == Call::Unknown {
+            return format!("{name} is {call}{was}: its chance of delivering is {chance}.");
+        }
         let way = if self.now.probability > before.probability {
             "rose"
         } else {

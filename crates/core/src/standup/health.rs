@@ -119,6 +119,11 @@ impl Health {
         }
     }
 
+    /// A team that works in sprints gets no call while none is running.
+    pub fn between_sprints() -> Self {
+        Self::called(Call::Unknown, "no sprint is running".to_owned())
+    }
+
     fn called(call: Call, reason: String) -> Self {
         Self {
             call,

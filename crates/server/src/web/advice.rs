@@ -25,13 +25,35 @@ const IN_PLACE_OF: &[(&str, &str)] = &[
     ("capacity", "the Decisions page"),
     ("cut", "the Decisions page"),
     ("forecast", "the Decisions page"),
+    ("inbox", "the Inbox page"),
+    ("sprint diff", "the change's page"),
+    ("sprint resume", "“Resume”"),
     ("plan status", "the plan's page"),
     ("sprint list", "the Sprints page"),
     ("sprint report", "the Sprints page"),
     ("list", BACKLOG), ("ready", BACKLOG),
     ("sprint add", BACKLOG), ("sprint close", BACKLOG), ("sprint create", BACKLOG), ("sprint start", BACKLOG),
-    ("sprint impediments", RUNNER), ("sprint log", RUNNER), ("sprint rule", RUNNER), ("sprint watch", RUNNER),
-    ("brief", ITEM), ("edit", ITEM), ("link", ITEM), ("pick-up", ITEM), ("progress", ITEM), ("review", ITEM), ("show", ITEM),
+    ("sprint impediments", RUNNER), ("sprint log", RUNNER), ("sprint rule", RUNNER), ("sprint runs", RUNNER), ("sprint watch", RUNNER),
+    ("brief", ITEM), ("comment", ITEM), ("edit", ITEM), ("link", ITEM), ("pick-up", ITEM), ("progress", ITEM), ("review", ITEM), ("show", ITEM),
+];
+
+/// Advice that names a flag and no command.
+const IN_PLACE_OF_FLAGS: &[(&str, &str)] = &[
+    (
+        "Add --force to post it again",
+        "“Post it again” sends it anyway",
+    ),
+    ("run again with --force", "use “Post it again”"),
+    (
+        "Give --answer TEXT, or one of --allow, --drop and --add",
+        "Write an answer first",
+    ),
+    (
+        "Add --sprint NAME, leave --team out,",
+        "Put it in one of the team's sprints,",
+    ),
+    (", or leave --team out", ""),
+    ("Give --until", "End the period on"),
 ];
 
 pub(super) fn for_a_page(error: Error) -> Error {
@@ -43,7 +65,12 @@ pub(super) fn for_a_page(error: Error) -> Error {
             Some("Ask someone who may approve to invite you with more access".to_owned())
         }
         Code::NeedsPerson => Some("Leave it to a person who may approve".to_owned()),
-        _ => error.hint.as_deref().map(reworded),
+        // A flag has nowhere to go in a page.
+        _ => error
+            .hint
+            .as_deref()
+            .map(reworded)
+            .filter(|hint| !names_a_flag(hint)),
     };
     Error { hint, ..error }
 }
@@ -115,9 +142,27 @@ pub(super) fn sync_button(visit: &Visit, project: Option<&ProjectKey>) -> Markup
     }
 }
 
-fn reworded(words: &str) -> String {
+/// Outside any command.
+fn names_a_flag(hint: &str) -> bool {
+    let is_flag = |word: &str| {
+        word.strip_prefix("--")
+            .is_some_and(|name| name.starts_with(char::is_alphabetic))
+    };
+    hint.split('`')
+        .step_by(2)
+        .flat_map(str::split_whitespace)
+        .any(is_flag)
+}
+
+/// Our own words, with what does the same in a page in place of each command.
+pub(super) fn reworded(words: &str) -> String {
+    let words = IN_PLACE_OF_FLAGS
+        .iter()
+        .fold(words.to_owned(), |words, (flag, button)| {
+            words.replace(flag, button)
+        });
     let mut said = String::new();
-    let mut rest = words;
+    let mut rest = words.as_str();
     while let Some((before, after)) = rest.split_once("`scrumline ")
         && let Some((command, after)) = after.split_once('`')
     {
@@ -196,5 +241,18 @@ mod tests {
         ] {
             assert_eq!(reworded(hint), expected);
         }
+    }
+
+    #[test]
+    fn no_flag_is_advised_without_its_command() {
+        let in_a_page =
+            |hint| for_a_page(Error::invalid(Code::BadArguments, "Bad").hint(hint)).hint;
+        assert_eq!(
+            in_a_page("Give --until an earlier day").unwrap(),
+            "End the period on an earlier day"
+        );
+        assert_eq!(in_a_page("Name each with --path"), None);
+        let needs_a_terminal = "Run `scrumline login --scope approve` there";
+        assert_eq!(in_a_page(needs_a_terminal).unwrap(), needs_a_terminal);
     }
 }

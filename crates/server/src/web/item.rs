@@ -188,7 +188,10 @@ fn missing(visit: &Visit, key: &str) -> Page {
     let content = html! {
         div.narrow {
             (parts::head(&title, html! {}))
-            p.muted { "Check the key, or look for the item by its words. The projects here are: " (projects) "." }
+            p.muted {
+                "Check the key, or look for the item by its words."
+                @if !projects.is_empty() { " The projects here are: " (projects) "." }
+            }
             form #find-missing .actions.part action="/search" role="search" aria-label="The missing item" {
                 (parts::place_fields(visit))
                 input.spring type="search" name="q" aria-label="Words of the item" placeholder="Words of the item";

@@ -185,7 +185,7 @@ fn upcoming(visit: &Visit, next: &Upcoming, calendar: &Calendar) -> Markup {
         li id={ "upcoming-" (next.name) } {
             span.spring {
                 strong { (next.name) }
-                span.muted { " of " (next.team) ", " (next.points.with_unit()) ", on " (parts::moment(next.start, calendar)) }
+                span.muted { " · " (controls::team(&next.team)) ", " (next.points.with_unit()) ", on " (parts::moment(next.start, calendar)) }
             }
             @if visit.can_write() {
                 form method="post" action=(visit.action::<WithdrawBacklog>()) data-says="Withdrawn" data-confirm={ "Take back the sprint " (next.name) "?" } {

@@ -19,7 +19,7 @@ use scrumline_core::{Calendar, Result, text};
 use super::analysis::Patience;
 use super::page::Page;
 use super::visit::Visit;
-use super::{message, parts, snoozes};
+use super::{advice, message, parts, snoozes};
 use crate::http::pool::WorkQueue;
 use crate::http::problem::Answer;
 
@@ -180,7 +180,7 @@ fn runs(runs: &[AuditEntry], calendar: &Calendar) -> Markup {
                                 .bad[run.outcome == Outcome::Failed]
                             { (run.outcome.label()) }
                             @for words in run.detail.iter().chain(&run.note) {
-                                small { (text::shorten(words, 300)) }
+                                small { (text::shorten(&advice::reworded(words), 300)) }
                             }
                         }
                         td.number {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use maud::{Markup, html};
 use scrumline_api::insight::{GetTeamOverview, TeamStanding};
 use scrumline_core::insight::{Risk, TeamWait, WaitingItem};
+use scrumline_core::standup::Health;
 use scrumline_core::team::Team;
 use scrumline_core::{ProjectKey, Result, text};
 
@@ -83,6 +84,7 @@ async fn content(visit: &mut Visit, project: Option<&ProjectKey>) -> Result<Mark
 
 fn health(visit: &Visit, team: &Team, standing: &TeamStanding) -> Markup {
     let health = &standing.health;
+    let is_between_sprints = *health == Health::between_sprints();
     let is_read = !visit.status.unread.contains(&team.project.key);
     let mut failing = visit.status.failing_syncs.iter();
     let is_failing = failing.any(|it| team.projects.contains(&it.project));
@@ -90,7 +92,7 @@ fn health(visit: &Visit, team: &Team, standing: &TeamStanding) -> Markup {
         div {
             h2 {
                 a href=(address_for(team, "/")) { (switcher::name(team)) }
-                @if is_read { (parts::call(health.call)) }
+                @if is_read && !is_between_sprints { (parts::call(health.call)) }
                 @if is_failing { span.flag.bad { "Sync failing" } }
             }
             @if is_read {
@@ -99,6 +101,7 @@ fn health(visit: &Visit, team: &Team, standing: &TeamStanding) -> Markup {
                     @match &standing.sprint {
                         Some(sprint) => (text::shorten(sprint, 80)),
                         None if team.is_kanban() => "Kanban",
+                        None if is_between_sprints => "Between sprints",
                         None => "No running sprint",
                     }
                     @if let Some(days) = health.days_left {

@@ -28,6 +28,8 @@ const PATIENCE: Patience = Patience::Brief(Duration::from_millis(70));
 const LONGEST_GLANCE: SignedDuration = SignedDuration::from_mins(30);
 const LONGEST_ABSENCE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MOST_CHANGES: usize = 4;
+/// So few leave room below them for what needs the visitor.
+const FEW_RISKS: usize = 2;
 const FIRST_SYNC: &str = "Its figures appear here as its first sync goes on.";
 
 #[derive(Deserialize)]
@@ -95,6 +97,9 @@ async fn figures(mut visit: Visit) -> Answer {
         span.spring {}
         (updating)
     };
+    let changes = changes::panel(&visit, changes, is_since_last_look, calendar);
+    let needs = needs::panel(&visit, figures, proposals);
+    let has_room = figures.risks.len() <= FEW_RISKS;
     let content = html! {
         (parts::head("Today", beside))
         (runner.sprints(&visit, calendar))
@@ -104,10 +109,11 @@ async fn figures(mut visit: Visit) -> Answer {
             div.stack {
                 (runner.questions(&visit, calendar))
                 (risks::panel(&visit, &dashboard.subject(), figures))
+                @if has_room { (needs) }
             }
             div.stack {
-                (needs::panel(&visit, figures, proposals))
-                (changes::panel(&visit, changes, is_since_last_look, calendar))
+                @if !has_room { (needs) }
+                (changes)
             }
         }
         (charts::all(&visit, figures, calendar))

@@ -144,7 +144,7 @@ pub(super) fn record(editor: &Editor, project: &ProjectKey, run: &Run, note: &No
         Note::Shelved(key) => ours(editor, key, |draft| {
             draft.item.flagged = true;
             draft.comment(&format!(
-                "Flagged, so that no sprint takes it up again. `scrumline edit {key} --unflag` undoes that."
+                "Flagged, so that no sprint takes it up again. “Unflag” on its page undoes that, as does `scrumline edit {key} --unflag`."
             ))
         }),
         Note::Flaked(_) | Note::Alarm(_) => Ok(()),

@@ -70,7 +70,8 @@ impl Forecast {
         }
     }
 
-    pub(super) fn explain(&self) -> String {
+    /// `why_no_usual` is said where no earlier sprint gives a usual share.
+    pub(super) fn explain(&self, why_no_usual: &str) -> String {
         if let Some(Allowance { unit, p50, .. }) = self.capacity {
             return format!(
                 "it has not begun, and holds {} against a capacity of {p50}. {}",
@@ -89,9 +90,9 @@ impl Forecast {
         let expected = percent(self.expected_share);
         let outlook = match self.usual_share {
             None if self.call == Call::Unknown => {
-                return format!("{now}; too early to tell, with no earlier sprints to go by");
+                return format!("{now}; too early to tell, {why_no_usual}");
             }
-            None => format!("heading for about {expected}, with no earlier sprints to go by"),
+            None => format!("heading for about {expected}, {why_no_usual}"),
             Some(usual) => {
                 let comparison = match self.expected_share - usual {
                     _ if self.is_below_usual() => "below",

@@ -14,6 +14,8 @@ const MOST_BARS: usize = 7;
 const ROW: f64 = 29.0;
 /// Of more finished items than this, an even sample is drawn.
 const MOST_DOTS: usize = 200;
+/// With fewer items or days than this, a chart's words say all that there is.
+const FEWEST_DRAWN: usize = 3;
 
 pub(super) fn ageing(
     visit: &Visit,
@@ -109,7 +111,10 @@ pub(super) fn cycle_time(
         (format!(" and 85% up to {:.1}.", days.p85))
     };
     let ends = [*from, visit.now()].map(|at| parts::day(calendar.date(at)));
-    chart("Cycle time", caption, plot.draw("Cycle time", ends, marks))
+    let drawing = html! {
+        @if cycle_time.items.len() >= FEWEST_DRAWN { (plot.draw("Cycle time", ends, marks)) }
+    };
+    chart("Cycle time", caption, drawing)
 }
 
 pub(super) fn cumulative(
@@ -120,6 +125,13 @@ pub(super) fn cumulative(
     }: &Metrics,
     flow: &Figures,
 ) -> Markup {
+    let Some(start) = days
+        .iter()
+        .position(|day| day.done + day.in_progress + day.proposed > 0)
+    else {
+        return awaited("Cumulative flow", "This appears once there is work.");
+    };
+    let days = &days[start..];
     let stacked: Vec<_> = days
         .iter()
         .map(|day| {
@@ -130,9 +142,6 @@ pub(super) fn cumulative(
             ]
         })
         .collect();
-    if stacked.iter().all(|day| day[0] == 0) {
-        return awaited("Cumulative flow", "This appears once there is work.");
-    }
     let first = &days[0];
     let last = &days[days.len() - 1];
     let plot = Plot::up_to(stacked.iter().map(|day| day[0] as f64));
@@ -170,8 +179,10 @@ pub(super) fn cumulative(
     };
     let ends = [first.date, last.date].map(parts::day);
     let drawing = html! {
-        (plot.draw("Cumulative flow", ends, marks))
-        (legend(&bands))
+        @if days.len() >= FEWEST_DRAWN {
+            (plot.draw("Cumulative flow", ends, marks))
+            (legend(&bands))
+        }
     };
     chart("Cumulative flow", caption, drawing)
 }

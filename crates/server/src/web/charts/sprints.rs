@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use maud::{Markup, html};
 use scrumline_api::insight::Dashboard;
 use scrumline_core::insight::{
-    BurnUp, CountedWork, Figures, Metrics, Portion, Readiness, SprintResult, Undated, percent,
+    BurnUp, Call, CountedWork, Figures, Metrics, Portion, Readiness, SprintResult, Undated, percent,
 };
 use scrumline_core::{Calendar, text};
 
@@ -36,6 +36,7 @@ pub(super) fn burn_up(
     let Some(now) = series.last() else {
         return awaited(&title, "It has only just begun.");
     };
+    let forecast = forecast.as_ref().filter(|it| it.call != Call::Unknown);
     let last = now.at.max(*end);
     let part = |at: Timestamp| {
         at.duration_since(*start).as_secs_f64() / last.duration_since(*start).as_secs_f64().max(1.0)
@@ -81,11 +82,11 @@ pub(super) fn burn_up(
     };
     let href = |portion| Figure::of(figures, portion).href(visit);
     let ends = [*start, last].map(|at| parts::day(calendar.date(at)));
-    let legend = legend(&[
-        ("finished", "Done", &href(Portion::Done)),
-        ("range", "Forecast", &href(Portion::Open)),
-        ("waiting", "Scope", &href(Portion::All)),
-    ]);
+    let [done, open, all] = [Portion::Done, Portion::Open, Portion::All].map(href);
+    let mut keys = vec![("finished", "Done", done.as_str())];
+    keys.extend(forecast.map(|_| ("range", "Forecast", open.as_str())));
+    keys.push(("waiting", "Scope", &all));
+    let legend = legend(&keys);
     let drawing = html! {
         (plot.draw(&title, ends, marks))
         (legend)
@@ -161,7 +162,7 @@ pub(super) fn velocity(visit: &Visit, Metrics { velocity, .. }: &Metrics) -> Mar
     );
     let legend = legend(&keys);
     let drawing = html! {
-        (plot.draw("Velocity", ends, marks))
+        @if sprints.len() > 1 { (plot.draw("Velocity", ends, marks)) }
         (legend)
     };
     chart("Velocity", caption, drawing)

@@ -5,7 +5,7 @@ use scrumline_api::runs::control::{
     PauseRunner, ResumeRunner, RetryStory, RunnerStanding, StopRunner, StopStory,
 };
 use scrumline_api::runs::rulings::StoryOffer;
-use scrumline_core::runs::{OrderKind, Presence};
+use scrumline_core::runs::{Backlog, OrderKind, Presence};
 use scrumline_core::{Calendar, Key, text};
 
 use crate::web::parts;
@@ -23,7 +23,7 @@ pub(in crate::web) fn panel(visit: &Visit, runner: &RunnerStanding, calendar: &C
     html! {
         section.panel.runner id={ "runner-" (runner.team) } aria-label={ "Runner of " (runner.team) } data-ticks[runner.is_alive()] {
             div.spring {
-                h2 { (state(runner)) " " span.count { "Team " (runner.team) } }
+                h2 { (state(runner)) " " span.count { (team(&runner.team)) } }
                 p.muted { (explanation(runner, calendar)) }
             }
             @if visit.can_write() {
@@ -64,6 +64,17 @@ pub(super) fn absence(visit: &Visit, runner: &RunnerStanding, calendar: &Calenda
                 }
             }
         }
+    }
+}
+
+/// A runner's team, which need not have been given a name.
+pub(in crate::web) fn team(name: &str) -> String {
+    if name == Backlog::default_team() {
+        "The agents' team".to_owned()
+    } else if text::folded(name).starts_with("team") {
+        parts::capitalised(name)
+    } else {
+        format!("Team {name}")
     }
 }
 
@@ -148,5 +159,16 @@ pub(super) fn explanation(runner: &RunnerStanding, calendar: &Calendar) -> Marku
             },
             Presence::NeverHeard => (parts::with_code(HOW_TO_START)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_team_is_called_one_only_once() {
+        assert_eq!(
+            ["team", "team-2", "blue"].map(super::team),
+            ["The agents' team", "Team-2", "Team blue"]
+        );
     }
 }

@@ -28,7 +28,7 @@ pub(in crate::web) fn list(
                 @match (item, &each.value.key) {
                     (Some(item), _) => strong { (parts::item_link(&item.key, &item.title)) },
                     (None, Some(key)) => (parts::key_link(key)),
-                    (None, None) => strong { "Team " (each.value.team) },
+                    (None, None) => strong { (controls::team(&each.value.team)) },
                 }
                 (question(visit, each, item, calendar))
             }

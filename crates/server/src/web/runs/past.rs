@@ -6,7 +6,7 @@ use scrumline_core::runs::Phase;
 use scrumline_core::{Calendar, text};
 use serde::Deserialize;
 
-use super::address;
+use super::{address, controls};
 use crate::http::problem::Answer;
 use crate::web::page::Page;
 use crate::web::parts;
@@ -53,7 +53,7 @@ pub(in crate::web) fn table(visit: &Visit, runs: &[PastRun], calendar: &Calendar
                 li id={ "past-" (run.name) } {
                     span.spring {
                         a href=(address::run(visit, &run.name)) { (run.name) }
-                        small { (parts::moment(run.start, calendar)) " · " (run.team) " · " (text::shorten(&run.goal, 90)) }
+                        small { (parts::moment(run.start, calendar)) " · " (controls::team(&run.team)) " · " (text::shorten(&run.goal, 90)) }
                     }
                     @if run.phase == Phase::Missed {
                         span.flag.warn { "Was not run" }

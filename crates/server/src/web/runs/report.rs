@@ -10,12 +10,12 @@ use scrumline_api::runs::work::{AttemptView, ListAttempts};
 use scrumline_core::runs::{Phase, Setback, Spending, Timer};
 use scrumline_core::{Calendar, Key, text};
 
-use super::address;
 use super::attempts::{self, Attempts};
+use super::{address, controls};
 use crate::http::problem::Answer;
 use crate::web::page::Page;
-use crate::web::parts;
 use crate::web::visit::{Breadth, Visit};
+use crate::web::{advice, parts};
 
 /// With more attempts than this, a story's are on its own page.
 const MOST_ATTEMPTS: usize = 600;
@@ -75,7 +75,7 @@ impl View<'_> {
                 a href=(self.visit.href("/sprint", &[])) { "Runner" }
                 a href=(self.visit.href("/runs", &[])) { "Past sprints" }
             }
-            (parts::head(&format!("Sprint {}", report.name), html! { span.muted { "Team " (report.team) } }))
+            (parts::head(&format!("Sprint {}", report.name), html! { span.muted { (controls::team(&report.team)) } }))
             (self.outcome(unfinished))
             @for alarm in &report.alarms {
                 p.callout.bad { (text::printable(alarm)) }
@@ -178,6 +178,7 @@ impl View<'_> {
                 }
                 @if !story.setbacks.is_empty() {
                     p.tags {
+                        span.muted { "On the way:" }
                         @for setback in setbacks(&story.setbacks) { span.tag { (setback) } }
                     }
                 }
@@ -272,7 +273,7 @@ impl View<'_> {
                 section #lessons .panel.tile {
                     h2 { "Retrospective" }
                     @for finding in &report.findings {
-                        p { (parts::with_keys(self.visit, &text::shorten(&finding.to_string(), 400))) }
+                        p { (parts::with_keys(self.visit, &text::shorten(&advice::reworded(&finding.to_string()), 400))) }
                     }
                     @for flake in &report.flakes {
                         p {
@@ -291,7 +292,7 @@ impl View<'_> {
     }
 }
 
-/// Each kind once, with how often.
+/// Each kind once, with how often. They are past, and must not read as how the story stands.
 fn setbacks(all: &[Setback]) -> Vec<String> {
     let mut sorted = all.to_vec();
     sorted.sort();
@@ -300,11 +301,11 @@ fn setbacks(all: &[Setback]) -> Vec<String> {
             Setback::Crashed => "An agent crashed",
             Setback::OverLimit => "An agent passed a limit",
             Setback::NoResult => "A run gave no result",
-            Setback::OutOfScope => "Out of scope",
-            Setback::Blocked => "Blocked",
-            Setback::ChangesRequested => "Changes requested",
+            Setback::OutOfScope => "It went out of scope",
+            Setback::Blocked => "It was held up by a question",
+            Setback::ChangesRequested => "Changes were requested",
             Setback::CheckFailed => "The check failed",
-            Setback::Conflict => "A conflict",
+            Setback::Conflict => "It had a conflict",
             Setback::SecretHeldBack => "A secret was held back",
         };
         if same.len() > 1 {

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use crate::http::problem::Answer;
 use crate::web::page::Page;
 use crate::web::visit::{Visit, address_for};
-use crate::web::{message, parts};
+use crate::web::{advice, message, parts};
 
 const PATH: &str = "/standups/posted";
 const WHAT_IS_KEPT: &str =
@@ -105,7 +105,7 @@ pub(super) fn today(visit: &Visit, posts: &[TodaysPost], calendar: &Calendar) ->
                         .good[post.outcome == Some(Outcome::Posted)]
                         .warn[post.outcome == Some(Outcome::Unknown)]
                         .bad[post.outcome == Some(Outcome::Failed)]
-                    { (post.sentence(|at| parts::moment(at, calendar))) }
+                    { (advice::reworded(&post.sentence(|at| parts::moment(at, calendar)))) }
                 }
                 @if visit.can_write() && !of_team.iter().all(has_no_channel) {
                     (button(visit, of_team))

@@ -3,7 +3,6 @@
 use maud::{Markup, html};
 use scrumline_api::insight::{CountedSprint, Dashboard};
 use scrumline_core::insight::{Call, Figures, Forecast, Portion};
-use scrumline_core::standup::Health;
 use scrumline_core::team::Team;
 use scrumline_core::{Calendar, text};
 
@@ -30,7 +29,7 @@ pub(super) fn panels(
         @for counted in dashboard.sprints.iter().filter(|it| !runner.runs(&it.sprint.name)) {
             (sprint(visit, counted, forecast_of(counted), calendar))
         }
-        @if let Some(health) = &dashboard.flow_health { (without_sprint(visit, dashboard, health)) }
+        @if dashboard.sprints.is_empty() { (without_sprint(visit, dashboard)) }
     }
 }
 
@@ -94,22 +93,26 @@ fn blockers(visit: &Visit, figures: &Figures) -> Markup {
     }
 }
 
-fn without_sprint(
-    visit: &Visit,
-    Dashboard { metrics, flow, .. }: &Dashboard,
-    health: &Health,
-) -> Markup {
+fn without_sprint(visit: &Visit, dashboard: &Dashboard) -> Markup {
+    let Dashboard {
+        metrics,
+        flow,
+        flow_health,
+        ..
+    } = dashboard;
     let figure = |portion| Figure::of(flow, portion);
     let open = flow.amount(Portion::InProgress) + flow.amount(Portion::NotStarted);
-    let is_idle = open.items == 0 && health.call == Call::Unknown && visit.status.unseen.is_empty();
+    let is_idle = open.items == 0 && visit.status.unseen.is_empty();
     html! {
         section #health .panel.health aria-label="Health" {
             div {
-                @if is_idle {
-                    h2 { "No open work" }
-                } @else {
-                    h2 { (parts::call(health.call)) }
-                    p.lead { (parts::capitalised(&health.reason)) "." }
+                @match flow_health {
+                    None => h2 { "Between sprints" },
+                    Some(health) if is_idle && health.call == Call::Unknown => h2 { "No open work" },
+                    Some(health) => {
+                        h2 { (parts::call(health.call)) }
+                        p.lead { (parts::capitalised(&health.reason)) "." }
+                    },
                 }
                 p.muted {
                     @if let Some(pace) = metrics.weekly_throughput() {
