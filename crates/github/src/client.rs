@@ -254,8 +254,8 @@ impl Client {
         ids: &[&str],
         mut answer: Partial<Value>,
     ) -> Result<Vec<Node>, Failure> {
-        let values = match answer.data["nodes"].take() {
-            Value::Array(values) if values.len() == ids.len() => values,
+        let values = match answer.data.get_mut("nodes").map(Value::take) {
+            Some(Value::Array(values)) if values.len() == ids.len() => values,
             _ => return Err(self.graphql.failure(&answer.errors)),
         };
         let mut nodes = Vec::with_capacity(ids.len());

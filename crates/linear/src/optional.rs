@@ -7,6 +7,7 @@ pub(crate) enum Optional {
     Authors,
     CarriedOver,
     ChildrenElsewhere,
+    Cycles,
     Delegates,
     EmailAddresses,
     Labels,
@@ -41,6 +42,10 @@ impl Optional {
                 "which sub-issues lie in other teams",
                 "they may be missing or out of date",
             ),
+            Self::Cycles => (
+                "which cycle some open issues are in",
+                "any cycle may lack work",
+            ),
             Self::Delegates => (
                 "which agents issues are delegated to",
                 "those may look unassigned",
@@ -57,7 +62,13 @@ impl Optional {
             note: format!(
                 "For {team}, Linear would not tell {what}, so {so}. Check the workspace's plan and the key's rights."
             ),
-            hides: Hidden::Nothing,
+            hides: match self {
+                Self::Cycles => Hidden::Work {
+                    is_open: false,
+                    sprints: None,
+                },
+                _ => Hidden::Nothing,
+            },
         }
     }
 }

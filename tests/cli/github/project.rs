@@ -182,6 +182,16 @@ fn iterations_points_and_silent_moves_are_derived_from_sync_to_sync() {
 }
 
 #[test]
+fn without_iterations_a_team_of_two_repositories_has_the_projects_name_in_its_title() {
+    let mut site = super::repository().with_project(7, "Roadmap");
+    site.create("Refunds", "ana", hour(0));
+    site.create_in("acme/api", "Ledger", "bo", hour(0));
+    let (_github, sandbox) = start(site, &format!("{ON_PROJECT}{API}"));
+    let shown = sandbox.run(&["standup"]);
+    assert!(shown.stdout.contains("Standup: Roadmap,"), "{shown}");
+}
+
+#[test]
 fn an_iteration_that_ended_before_the_first_sync_tells_only_what_it_finished() {
     let mut site = with_project();
     site.create("Finished then", "ana", hour(-400))

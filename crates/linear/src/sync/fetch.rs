@@ -76,6 +76,10 @@ impl Fetcher<'_> {
         let mut variables = json!({ "team": self.team });
         let listed = self.client.all::<Id>(ISSUE_IDS, variables.clone())?;
         let listed = BTreeSet::from_iter(listed.into_iter().map(|it| it.id));
+        if listed.is_empty() {
+            let why = "it suddenly lists none of the team's issues".to_owned();
+            return Err(Failure::Unreadable(why).into());
+        }
         take(Fetched {
             absent: ids.difference(&listed).cloned().collect(),
             ..Fetched::default()

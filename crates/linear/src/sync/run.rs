@@ -6,7 +6,7 @@ use std::thread;
 
 use jiff::Timestamp;
 use scrumline_core::team::Glimpse;
-use scrumline_core::{Code, Error, Held, Item, Key, ProjectKey, Result};
+use scrumline_core::{Code, Error, Held, Item, Key, ProjectKey, Result, Sprint, SprintState};
 use scrumline_net::parallel::{self, join};
 use scrumline_source::{Batch, Ending, Mirror, Notes, Survey, Unread, number_for};
 use serde_json::json;
@@ -247,18 +247,20 @@ impl<'a> Run<'a> {
         let mut sweep = sweep?;
         let relations = relations?;
         if sweep.is_empty() && !self.held.is_empty() {
-            let team = &self.contact.team.key;
-            let message = format!(
-                "Linear suddenly lists no issues in {team}, so {} is left as it was",
-                self.project
-            );
-            return Err(Error::failed(Code::SourceEmpty, message)
-                .hint("Check that the key may still read the team"));
+            return Err(self.suddenly_no("issues"));
         }
         if !relations.is_whole {
             sweeper.watch(&mut sweep, &watch::in_turn(self.held, self.memory.turn))?;
         }
         Ok((sweep, relations))
+    }
+
+    fn suddenly_no(&self, things: &str) -> Error {
+        let message = format!(
+            "Linear suddenly lists no {things} in {}, so {} is left as it was",
+            self.contact.team.key, self.project
+        );
+        Error::failed(Code::SourceEmpty, message).hint("Check that the key may still read the team")
     }
 
     fn converter<'f>(&mut self, findings: &'f Findings) -> Result<Converter<'f>>
@@ -274,6 +276,12 @@ impl<'a> Run<'a> {
                 .values()
                 .filter(|it| !it.is_trashed())
         };
+        let is_listed = |id: &str| findings.background.cycles.iter().any(|it| it.id == id);
+        let open = glances().filter(|it| it.state.state().category.is_open());
+        let mut their_cycles = open.filter_map(|it| it.cycle.as_ref());
+        if self.contact.team.cycles_enabled && their_cycles.any(|it| !is_listed(&it.id)) {
+            shared.client.note_lack(Optional::Cycles);
+        }
         let lacks_releases = shared.client.lacking().contains(&Optional::Releases);
         if findings.relations.is_some() && findings.sweep.faulty.is_empty() && !lacks_releases {
             self.memory.projects.clear();
@@ -377,6 +385,14 @@ impl<'a> Run<'a> {
 
     fn put_survey(&mut self, converter: &Converter) -> Result<()> {
         let Contact { team, site, .. } = self.contact;
+        let sprints = team.cycles_enabled.then(|| converter.cycles.sprints());
+        // Only a cycle that has not begun can be removed.
+        let has_begun = |sprint: &Sprint| sprint.state != SprintState::Future;
+        if sprints.as_ref().is_some_and(Vec::is_empty)
+            && self.mirror.sprints()?.iter().any(has_begun)
+        {
+            return Err(self.suddenly_no("cycles"));
+        }
         let mut releases = converter.releases.listed.clone();
         if self.shared.client.lacking().contains(&Optional::Releases) {
             let is_listed = |name: &str| converter.releases.listed.iter().any(|it| it.name == name);
@@ -399,7 +415,7 @@ impl<'a> Run<'a> {
                 .iter()
                 .map(|it| it.named.state())
                 .collect(),
-            sprints: team.cycles_enabled.then(|| converter.cycles.sprints()),
+            sprints,
             releases,
             board: None,
         })

@@ -1,5 +1,6 @@
 //! A server that leaves some fields empty, or heeds fewer filters, gives the same mirror.
 
+use scrumline_core::{Code, FullItem};
 use scrumline_source::{Extent, Reader};
 use scrumline_standins::linear::{AUTOMATION, Fault, Workspace};
 
@@ -41,6 +42,17 @@ fn a_day_later(workspace: &mut Workspace) {
     workspace.issue("ENG-5").at(hour(24)).move_to("OPS");
 }
 
+/// Only the workspace's list gives the display name of an author. Their id says who they are.
+fn by_ids(bench: &Bench, number: u32) -> FullItem {
+    let mut issue = bench.full_item(number).clone();
+    let actors = issue.history.events.iter_mut().map(|it| &mut it.actor);
+    let authors = issue.comments.iter_mut().map(|it| &mut it.author);
+    for actor in actors.chain(authors) {
+        actor.other_accounts = Box::default();
+    }
+    issue
+}
+
 #[test]
 fn what_one_list_lacks_is_taken_from_another() {
     let thinnings: [fn(&mut Workspace); 7] = [
@@ -68,7 +80,7 @@ fn what_one_list_lacks_is_taken_from_another() {
             .unwrap();
         assert_eq!(thin.keys(), full.keys(), "{number}");
         for issue in 1..=4 {
-            assert_eq!(thin.full_item(issue), full.full_item(issue), "{number}");
+            assert_eq!(by_ids(&thin, issue), by_ids(&full, issue), "{number}");
         }
         let releases = |bench: &Bench| bench.replica.survey.clone().unwrap().releases;
         assert_eq!(releases(&thin), releases(&full), "{number}");
@@ -116,4 +128,36 @@ fn people_with_blank_names_stay_apart_and_an_unknown_author_is_an_outsider() {
     assert!(!bench.history(1).is_by_an_outsider() && bench.history(2).is_by_an_outsider());
     let comments = bench.full_item(1).comments.iter();
     assert!(comments.map(|it| it.author.is_outsider).eq([false, true]));
+}
+
+#[test]
+fn lists_that_are_all_empty_do_not_show_an_issue_to_be_gone() {
+    let mut bench = Bench::synced(team());
+    bench.linear.edit(|it| it.empty.insert("Query.issues"));
+    assert!(
+        bench
+            .reader()
+            .reread(&key("APP-1"), &mut bench.replica)
+            .is_err()
+    );
+    assert_eq!(bench.keys().len(), 30);
+}
+
+#[test]
+fn cycles_that_are_suddenly_not_listed_are_an_error() {
+    let mut workspace = team();
+    workspace.cycle("One", hour(0), hour(300));
+    let mut bench = Bench::synced(workspace);
+    bench.linear.edit(|it| it.empty.insert("Query.cycles"));
+    assert_eq!(bench.try_sync(REPORT).unwrap_err().code, Code::SourceEmpty);
+}
+
+#[test]
+fn open_work_in_a_cycle_that_is_not_listed_is_told_of() {
+    let mut workspace = team();
+    let cycle = workspace.cycle("One", hour(0), hour(300));
+    workspace.issue("ENG-1").cycle(&cycle);
+    workspace.empty.insert("Query.cycles");
+    let shortfalls = Bench::synced(workspace).replica.ending.shortfalls;
+    assert!(shortfalls[0].note.contains("which cycle"), "{shortfalls:?}");
 }
