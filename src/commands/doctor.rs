@@ -12,7 +12,7 @@ use crate::connection::Connection;
 use crate::invocation::Invocation;
 use crate::terminal::{self, checks::lines};
 
-/// Check the settings, the store, Jira, the teams, chat and the sprint runner, and say how to mend each
+/// Check the settings, the store, the sources, the teams, chat and the sprint runner, and say how to mend each
 ///
 /// Where agents are set up, it also runs each repository's check on its branch. It spends no tokens.
 #[derive(clap::Args)]

@@ -5,23 +5,21 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use scrumline_standins::database::PostgresSchema;
-use scrumline_standins::jira::Deployment;
 use serde_json::{Value, json};
 
 use crate::board::backlog;
-use crate::jira_site::{hour, signed_in, team};
 use crate::releases;
 use crate::sandbox::Sandbox;
 
 /// Kills runs of a command at seeded moments, spread over the time that a whole run takes.
-struct Killer {
+pub struct Killer {
     random: fastrand::Rng,
     whole_run: Duration,
-    kills: usize,
+    pub kills: usize,
 }
 
 impl Killer {
-    fn after_timing(sandbox: &Sandbox, args: &[&str]) -> Self {
+    pub fn after_timing(sandbox: &Sandbox, args: &[&str]) -> Self {
         let began = Instant::now();
         sandbox.json(args);
         Self {
@@ -32,7 +30,7 @@ impl Killer {
     }
 
     /// Returns what the command had acknowledged by then, if anything.
-    fn run(&mut self, sandbox: &Sandbox, args: &[&str]) -> Option<Value> {
+    pub fn run(&mut self, sandbox: &Sandbox, args: &[&str]) -> Option<Value> {
         let mut process = sandbox
             .command(&[&["--json"], args].concat())
             .stdout(Stdio::piped())
@@ -53,7 +51,7 @@ impl Killer {
 }
 
 #[track_caller]
-fn assert_whole(sandbox: &Sandbox) {
+pub fn assert_whole(sandbox: &Sandbox) {
     let diagnosis = sandbox.json(&["doctor"]);
     assert_eq!(diagnosis["checks"][1]["status"], "ok", "{diagnosis}");
 }
@@ -143,32 +141,8 @@ fn a_store_killed_while_it_is_made_opens() {
     }
 }
 
-#[test]
-#[ignore = "slow"]
-fn a_killed_sync_resumes_to_the_same_mirror() {
-    let mut site = team(Deployment::Cloud);
-    for _ in 0..300 {
-        site.add("Filler", hour(-99))
-            .at(hour(-9))
-            .status("In Progress");
-    }
-    let jira = site.start();
-    let unbroken = signed_in(&jira, None);
-    let mut killer = Killer::after_timing(&unbroken, &["sync"]);
-    while killer.kills < 20 {
-        let sandbox = signed_in(&jira, None);
-        killer.run(&sandbox, &["sync"]);
-        sandbox.json(&["sync"]);
-        assert_eq!(
-            sandbox.json(&["list", "--all"]),
-            unbroken.json(&["list", "--all"])
-        );
-        assert_whole(&sandbox);
-    }
-}
-
 /// Runs a shell script with the program as `$0`, in a mount namespace of its own, and returns what it printed.
-fn with_own_mounts(sandbox: &Sandbox, script: &str) -> String {
+pub fn with_own_mounts(sandbox: &Sandbox, script: &str) -> String {
     let mut shell = Command::new("unshare");
     shell.args([
         "--map-root-user",
@@ -178,8 +152,11 @@ fn with_own_mounts(sandbox: &Sandbox, script: &str) -> String {
         script,
         env!("CARGO_BIN_EXE_scrumline"),
     ]);
+    let program = sandbox.local_command(&[]);
+    let variables = program.get_envs();
     shell
         .env_clear()
+        .envs(variables.filter_map(|(name, value)| Some((name, value?))))
         .env("PATH", "/usr/bin:/bin")
         .current_dir(sandbox.folder());
     sandbox.ran(shell.output().unwrap()).to_string()

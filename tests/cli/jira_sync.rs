@@ -5,7 +5,6 @@ use scrumline_standins::jira::{Deployment, Fault, Jira, Site, TOKEN, Token};
 use serde_json::json;
 
 use crate::both_ways::{both_ways, on_every_store};
-use crate::erasure::files;
 use crate::jira_site::{NOW, hour, on_both_deployments, signed_in, team};
 use crate::sandbox::{Sandbox, keys};
 
@@ -170,14 +169,8 @@ fn text_that_becomes_restricted_leaves_the_disk() {
             .comment("More secrets")
     });
     let sandbox = signed_in(&jira, None);
-    let disk_holds = |text: &str| {
-        files(&sandbox.folder().join(".scrumline"))
-            .iter()
-            .map(|file| std::fs::read(file).unwrap())
-            .any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
-    };
     sandbox.json(&["sync"]);
-    assert!(disk_holds("secret") && !disk_holds(TOKEN));
+    assert!(sandbox.disk_holds("secret") && !sandbox.disk_holds(TOKEN));
     jira.edit(|site| _ = site.issue("PAY-3").at(hour(2)).security_level("Board only"));
 
     sandbox.write(
@@ -185,11 +178,11 @@ fn text_that_becomes_restricted_leaves_the_disk() {
         "project = \"PAY\"\n[jira]\nkeep_restricted = true\n",
     );
     sandbox.json(&["sync"]);
-    assert!(disk_holds("secret"));
+    assert!(sandbox.disk_holds("secret"));
     // A change of settings reaches issues that have not changed.
     sandbox.write("scrumline.toml", "project = \"PAY\"\n");
     sandbox.json(&["sync"]);
-    assert!(!disk_holds("secret"));
+    assert!(!sandbox.disk_holds("secret"));
 }
 
 fn sync_and_doctor_say_what_is_missing() {

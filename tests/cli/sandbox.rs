@@ -11,6 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::both_ways::{Relay, is_through_a_server};
+use crate::erasure::files;
 use crate::jira_site::put_off_scheduled_sync;
 
 /// A Wednesday.
@@ -84,6 +85,16 @@ impl Sandbox {
         let file = self.folder().join(file);
         std::fs::create_dir_all(file.parent().unwrap()).unwrap();
         std::fs::write(file, content).unwrap();
+    }
+
+    /// Whether any file of the store's folder holds this text, even in a page that is no longer used.
+    pub fn disk_holds(&self, text: &str) -> bool {
+        let holds = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains(text);
+        let files = files(&self.folder().join(".scrumline"));
+        // A server may remove one meanwhile.
+        files
+            .iter()
+            .any(|file| std::fs::read(file).is_ok_and(holds))
     }
 
     pub fn workspace(&self) -> Option<Workspace> {

@@ -1,6 +1,8 @@
 //! What holds for Jira, GitHub and Linear alike, with one made-up team played on the stand-in of each.
 
 mod adoption;
+mod mishaps;
+mod past;
 mod promises;
 mod same_team;
 mod together;
@@ -22,15 +24,26 @@ struct Team {
 }
 
 /// Runs each named test, a function of the enclosing module, on each source.
+/// One that has an attribute is given a module of its own.
 macro_rules! on_every_source {
-    ($($test:ident),* $(,)?) => {
-        $crate::sources::on_every_source!(@on jira, Jira, $($test),*);
-        $crate::sources::on_every_source!(@on github, GitHub, $($test),*);
-        $crate::sources::on_every_source!(@on linear, Linear, $($test),*);
+    (#[$attribute:meta] $module:ident: $test:ident) => {
+        mod $module {
+            use super::$test;
+            $crate::sources::on_every_source!(@all #[$attribute] $test);
+        }
     };
-    (@on $module:ident, $kind:ident, $($test:ident),*) => {
+    ($($test:ident),* $(,)?) => {
+        $crate::sources::on_every_source!(@all $($test),*);
+    };
+    (@all $($tests:tt)*) => {
+        $crate::sources::on_every_source!(@on jira, Jira, $($tests)*);
+        $crate::sources::on_every_source!(@on github, GitHub, $($tests)*);
+        $crate::sources::on_every_source!(@on linear, Linear, $($tests)*);
+    };
+    (@on $module:ident, $kind:ident, $($(#[$attribute:meta])? $test:ident),*) => {
         mod $module {$(
             #[test]
+            $(#[$attribute])?
             fn $test() {
                 super::$test(scrumline_standins::tracker::Kind::$kind);
             }

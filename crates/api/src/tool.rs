@@ -62,7 +62,7 @@ pub enum Load {
     Analysis,
     /// An analysis that a page waits for beside another.
     SideAnalysis,
-    /// Takes long, or waits for Jira, chat or git.
+    /// Takes long, or waits for a source, chat or git.
     Outside,
     /// Waits for a model, which costs money, so callers are also limited in how often they call it.
     Model,

@@ -31,6 +31,7 @@ mod timeline;
 pub(crate) use self::context::require_past;
 pub(crate) use self::releases::{release_names, require_release};
 pub(crate) use self::since::parse_since;
+pub(crate) use self::source::staleness;
 
 pub(crate) const TOOLS: &[&[crate::gate::Entry]] = &[
     summary::TOOLS,

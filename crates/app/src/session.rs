@@ -177,7 +177,7 @@ fn only_project(tx: &Reader) -> Result<ProjectKey> {
     match projects::all(tx)?.as_slice() {
         [only] => Ok(only.key.clone()),
         [] => Err(Error::invalid(Code::NoProject, "No project is named").hint(
-            "Add --project KEY for a Jira project, or start a backlog with `scrumline init KEY`",
+            "Add --project KEY for a Jira project, name one of GitHub or Linear under [projects] in scrumline.toml, or start a backlog with `scrumline init KEY`",
         )),
         several => Err(Error::invalid(
             Code::WhichProject,

@@ -50,7 +50,7 @@ pub enum Visibility {
     Visible,
     /// Its source shows it only to some, so its text is not kept.
     Restricted,
-    /// Deleted, moved away or forbidden at its source. Kept without its text and left out of reports.
+    /// Deleted, moved away or forbidden at its source. Kept without its text, and counted only in figures of the past.
     Gone,
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Category, Change, History, Item, Key, Level, Milestones, Points, Sprint, SprintId, State,
+    Visibility,
 };
 
 /// The store keeps this by the order of its fields and variants, so a change to it needs a migration.
@@ -62,6 +63,8 @@ enum Became {
     ChildOf(Option<Key>),
     InSprint(SprintId),
     OutOfSprint(SprintId),
+    /// From its source. It is the last turn.
+    Gone,
 }
 
 impl ShortHistory {
@@ -112,6 +115,13 @@ impl ShortHistory {
             to,
         }));
         turns.reverse();
+        if history.item.visibility == Visibility::Gone {
+            let last = history.events.last().map(|event| event.at);
+            turns.push(Turn {
+                at: last.unwrap_or(item.updated).max(item.created),
+                to: Became::Gone,
+            });
+        }
         Self {
             key: item.key,
             turns,
@@ -146,7 +156,27 @@ impl ShortHistory {
             .filter(|it| self.was_in(it.id, Timestamp::MAX));
         let ends = still_in.filter_map(|it| it.end?.checked_add(SignedDuration::from_secs(1)).ok());
         let times = exits.map(|it| it.at).chain(ends);
-        let at = times.fold(self.turns[0].at, Timestamp::max);
+        self.drop_at(times.fold(self.created(), Timestamp::max));
+    }
+
+    /// Work that vanished unfinished counts as dropped from then on.
+    pub fn drop_if_gone(&mut self) {
+        if let Some(at) = self.gone().filter(|_| self.position().category.is_open()) {
+            self.drop_at(at);
+        }
+    }
+
+    pub fn created(&self) -> Timestamp {
+        self.turns[0].at
+    }
+
+    /// When it was found to be gone from its source.
+    pub fn gone(&self) -> Option<Timestamp> {
+        let last = self.turns.last()?;
+        (last.to == Became::Gone).then_some(last.at)
+    }
+
+    fn drop_at(&mut self, at: Timestamp) {
         self.turns.retain(|turn| turn.at <= at);
         let state = self.stays().last().map_or("", |stay| stay.state).into();
         self.turns.push(Turn {
@@ -185,7 +215,7 @@ impl ShortHistory {
                     position.points = points.map(Points::from_thousandths)
                 }
                 Became::ChildOf(parent) => position.parent = parent.as_ref(),
-                Became::InSprint(_) | Became::OutOfSprint(_) => {}
+                Became::InSprint(_) | Became::OutOfSprint(_) | Became::Gone => {}
             }
         }
         position

@@ -9,7 +9,7 @@ use crate::{Code, Error, Result, text};
 /// Before a sprint's id, in place of its name.
 const ID_PREFIX: &str = "id:";
 
-/// Unique within a project. A mirror uses Jira's ids.
+/// Unique within a project. A mirror's follow from its source's ids.
 #[derive(
     Debug,
     Clone,
@@ -175,7 +175,7 @@ impl Sprint {
 
     /// The sprint as it looked at a past `time`: one that closed later is still running.
     pub fn rewound(mut self, time: Timestamp) -> Self {
-        // People give times to the second; Jira keeps milliseconds.
+        // People give times to the second; a source may keep milliseconds.
         if self
             .start
             .is_some_and(|start| start.as_second() > time.as_second())

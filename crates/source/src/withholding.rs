@@ -10,7 +10,8 @@ use scrumline_core::{Actor, Change, FullItem, Item, ItemType, Level, Relation, V
 static STOCK: LazyLock<BlockerRules> = LazyLock::new(BlockerRules::default);
 
 /// Drops every word, name and figure. What stays places the item in its sprints and shows when it was
-/// worked on and whether it is blocked, so that it is counted and judged as any other.
+/// worked on and whether it is blocked, so that it is counted and judged as any other. One that is gone
+/// keeps its points, since what past sprints committed to must not change.
 pub fn withhold(full_item: &mut FullItem, visibility: Visibility) {
     let old = &full_item.history.item;
     let level = old.item_type.level;
@@ -30,7 +31,7 @@ pub fn withhold(full_item: &mut FullItem, visibility: Visibility) {
         visibility,
         ..Item::new(old.key.clone(), "", old.state.clone(), old.created)
     };
-    // One that is gone leaves every report, and so is neither blocked nor blocking.
+    // One that is gone leaves every list, and so is neither blocked nor blocking.
     let is_reported = visibility != Visibility::Gone;
     if is_reported {
         item.flagged = old.flagged;
@@ -41,6 +42,8 @@ pub fn withhold(full_item: &mut FullItem, visibility: Visibility) {
             .filter(|link| is_blocking(&link.relation))
             .cloned()
             .collect();
+    } else {
+        item.points = old.points;
     }
     full_item.history.item = item;
     full_item.description.clear();
@@ -53,6 +56,7 @@ pub fn withhold(full_item: &mut FullItem, visibility: Visibility) {
             | Change::State { .. }
             | Change::Sprints { .. }
             | Change::Visibility { .. } => true,
+            Change::Points { .. } => !is_reported,
             Change::Flagged | Change::Unflagged => is_reported,
             Change::Linked { relation, .. } | Change::Unlinked { relation, .. } => {
                 is_reported && is_blocking(relation)

@@ -13,6 +13,8 @@ use axum::serve::ListenerExt;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
+use crate::tampering::Tampering;
+
 /// Jira takes these as `POST`, though they only read.
 const LOOKUPS: [&str; 3] = ["/search", "/search/jql", "/bulkfetch"];
 
@@ -41,6 +43,7 @@ pub(crate) struct Server {
     pub origin: String,
     requests: Arc<Mutex<Vec<Request>>>,
     connections: Arc<AtomicUsize>,
+    tampering: Arc<Mutex<Option<Tampering>>>,
     _runtime: Runtime,
 }
 
@@ -168,6 +171,8 @@ impl Server {
         let log = Arc::clone(&requests);
         let state = Arc::clone(state);
         let own_origin = origin.clone();
+        let tampering: Arc<Mutex<Option<Tampering>>> = Arc::default();
+        let planned = Arc::clone(&tampering);
         let handler = move |method: Method,
                             uri: Uri,
                             Query(query): Query<BTreeMap<String, String>>,
@@ -183,7 +188,12 @@ impl Server {
                 authorization: authorization.map(str::to_owned),
             };
             log.lock().unwrap().push(request.clone());
-            serve(state, request).await.into_response()
+            let tampering = planned.lock().unwrap().map(|it| (it, request.clone()));
+            let mut answer = serve(state, request).await;
+            if let Some((tampering, request)) = tampering {
+                tampering.apply(&request, &mut answer);
+            }
+            answer.into_response()
         };
         let router: Router = Router::new().fallback(handler);
         runtime.spawn(async move { axum::serve(listener, router).await });
@@ -191,8 +201,13 @@ impl Server {
             origin,
             requests,
             connections,
+            tampering,
             _runtime: runtime,
         }
+    }
+
+    pub fn tamper(&self, tampering: Option<Tampering>) {
+        *self.tampering.lock().unwrap() = tampering;
     }
 
     /// The requests made since the last call.

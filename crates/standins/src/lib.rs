@@ -10,4 +10,5 @@ mod http;
 pub mod jira;
 pub mod linear;
 pub mod model;
+pub mod tampering;
 pub mod tracker;

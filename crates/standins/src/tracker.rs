@@ -11,6 +11,7 @@ use crate::github::{self, GitHub, Reason};
 use crate::http::Request;
 use crate::jira::{self, Jira};
 use crate::linear::{self, Linear};
+use crate::tampering::Tampering;
 
 pub const KINDS: [Kind; 3] = [Kind::Jira, Kind::GitHub, Kind::Linear];
 /// They may write to the project.
@@ -266,6 +267,15 @@ impl Tracker {
             Service::Jira(jira) => jira.recover(),
             Service::GitHub(github) => github.recover(),
             Service::Linear(linear) => linear.recover(),
+        }
+    }
+
+    /// Spoils answers from now on, or with `None` no longer.
+    pub fn tamper(&self, tampering: Option<Tampering>) {
+        match &self.service {
+            Service::Jira(jira) => jira.server.tamper(tampering),
+            Service::GitHub(github) => github.server.tamper(tampering),
+            Service::Linear(linear) => linear.server.tamper(tampering),
         }
     }
 

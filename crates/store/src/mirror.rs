@@ -28,6 +28,17 @@ pub fn held_with_ids(tx: &Reader, ids: &[String]) -> Result<Vec<Held>> {
     })
 }
 
+/// For each of these gone items that is held under a new key, its old key and that one.
+pub fn new_keys(tx: &Reader, gone: &[Key]) -> Result<Vec<(Key, Key)>> {
+    among(gone, |list, params| {
+        let sql = format!(
+            "SELECT gone.key, held.key FROM items AS gone JOIN items AS held ON held.source_id = gone.source_id
+             WHERE gone.key IN ({list}) AND held.source_id IS NOT NULL AND held.visibility <> 'gone'"
+        );
+        tx.query(&sql, params, |row| Ok((row.take()?, row.take()?)))
+    })
+}
+
 /// For a sprint that was deleted at its source. The events that name it stay.
 pub fn remove_sprint(tx: &Writer, project: &ProjectKey, sprint: SprintId) -> Result<()> {
     tx.execute(

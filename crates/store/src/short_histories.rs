@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
-use scrumline_core::{History, Result, ShortHistory, Visibility};
+use scrumline_core::{History, Result, ShortHistory};
 
 use crate::db::batches::{KEYS_AT_ONCE, among};
 use crate::db::{Param, Reader, Writer, damaged, params};
@@ -10,6 +10,7 @@ use crate::events;
 use crate::items::id::ItemId;
 use crate::items::select;
 
+/// One that was gone under 0.2.0 has lost its points, and has none.
 pub(crate) const MISSING: &str = "items WHERE visibility <> 'gone' AND NOT EXISTS (SELECT 1 FROM courses WHERE item_id = items.id)";
 
 pub(crate) fn load(tx: &Reader, ids: &[ItemId]) -> Result<Vec<ShortHistory>> {
@@ -33,19 +34,15 @@ pub(crate) fn insert<'a>(
     tx: &Writer,
     items: impl Iterator<Item = (ItemId, &'a History)>,
 ) -> Result<()> {
-    let rows = items.filter_map(|(id, history)| {
-        Some([Param::of(id), Param::Text(Some(encoded(history)?.into()))])
-    });
+    let rows =
+        items.map(|(id, history)| [Param::of(id), Param::Text(Some(encoded(history).into()))]);
     tx.insert("courses (item_id, course)", rows)
 }
 
 pub(crate) fn update(tx: &Writer, id: ItemId, history: &History) -> Result<()> {
     let upsert = "INSERT INTO courses (item_id, course) VALUES ($1, $2)
         ON CONFLICT (item_id) DO UPDATE SET course = $2 WHERE courses.course <> $2";
-    match encoded(history) {
-        Some(short_history) => tx.execute(upsert, &params![id, short_history]),
-        None => tx.execute("DELETE FROM courses WHERE item_id = $1", &params![id]),
-    }
+    tx.execute(upsert, &params![id, encoded(history)])
 }
 
 /// Works out those that a migration left missing.
@@ -64,10 +61,7 @@ pub(crate) fn fill_in(tx: &Writer) -> Result<()> {
     Ok(())
 }
 
-fn encoded(history: &History) -> Option<String> {
-    let bytes = || {
-        postcard::to_stdvec(&ShortHistory::of(history))
-            .expect("every list in a course has a known length")
-    };
-    (history.item.visibility != Visibility::Gone).then(|| BASE64.encode(bytes()))
+fn encoded(history: &History) -> String {
+    let bytes = postcard::to_stdvec(&ShortHistory::of(history));
+    BASE64.encode(bytes.expect("every list in a course has a known length"))
 }

@@ -208,15 +208,21 @@ impl TeamWork {
         let sprints = text::list(sprints);
         let board = self.board.filter(|_| !self.owns_sprints);
         self.select(tx, &[], board, |project, board| {
-            let is_listed = board.map(|board| {
-                format!(
-                    "AND EXISTS (SELECT 1 FROM items JOIN board_items ON board_items.key = items.key
-                                 WHERE items.id = item_id AND board_id = {board})"
-                )
-            });
-            let is_listed = is_listed.unwrap_or_default();
+            let all = format!(
+                "SELECT item_id FROM sprint_items WHERE project = {project} AND sprint_id IN ({sprints})"
+            );
+            let Some(board) = board else { return all };
+            // No filter finds an item that is gone. It was the team's if the rest of its sprint is.
             format!(
-                "SELECT item_id FROM sprint_items WHERE project = {project} AND sprint_id IN ({sprints}) {is_listed}"
+                "{all} AND EXISTS (SELECT 1 FROM items JOIN board_items ON board_items.key = items.key
+                                   WHERE items.id = item_id AND board_id = {board})
+                 UNION ALL {all} AND CASE (SELECT visibility FROM items WHERE items.id = item_id)
+                 WHEN 'gone' THEN NOT EXISTS (
+                     SELECT 1 FROM sprint_items AS rest JOIN items ON items.id = rest.item_id
+                     WHERE rest.project = sprint_items.project AND rest.sprint_id = sprint_items.sprint_id
+                     AND level = 'standard' AND visibility <> 'gone'
+                     AND NOT EXISTS (SELECT 1 FROM board_items WHERE board_id = {board} AND board_items.key = items.key))
+                 ELSE FALSE END"
             )
         })
     }

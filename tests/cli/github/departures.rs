@@ -3,8 +3,8 @@
 use scrumline_standins::github::Site;
 use serde_json::{Value, json};
 
-use super::project::plan;
-use super::{ON_PROJECT, hours_of, report, set_hour, sorted, start, with_project};
+use super::project::{EARLIER, plan};
+use super::{API, ON_PROJECT, hours_of, report, set_hour, sorted, start, with_project};
 use crate::jira_site::{NOW, hour};
 use crate::sandbox::Sandbox;
 
@@ -100,4 +100,28 @@ fn a_project_that_is_suddenly_empty_is_an_error() {
         sorted(&report(&sandbox, &["--offline"])["not_started"]),
         ["WEB-1", "WEB-2"]
     );
+}
+
+#[test]
+fn work_that_is_transferred_within_the_team_counts_once() {
+    for keeps_its_id in [true, false] {
+        let mut site = with_project();
+        plan(&mut site, "Refunds", 3.0);
+        plan(&mut site, "Stays", 5.0);
+        site.create_in("acme/api", "Ledger", "bo", hour(0));
+        let (github, sandbox) = start(site, &format!("{ON_PROJECT}{API}"));
+        sandbox.json(&["sync"]);
+        github.edit(|site| {
+            if keeps_its_id {
+                site.issue(1).transfer("acme/api");
+            } else {
+                site.issue(1).delete();
+                site.create_in("acme/api", "Refunds", "ana", hour(EARLIER))
+                    .iteration("Sprint 2")
+                    .points(3.0);
+            }
+        });
+        assert_eq!(sandbox.json(&["sync"])["gone"], 1);
+        assert_eq!(points(&sandbox), json!([8, 0, 0, 8]));
+    }
 }

@@ -164,7 +164,7 @@ pub struct GetOverview {}
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Overview {
-    /// The one to work on: as named, or else the first. Null while it is yet to be read from Jira.
+    /// The one to work on: as named, or else the first. Null while it is yet to be read from its source.
     pub project: Option<Project>,
     pub projects: Vec<Project>,
     pub waiting_proposals: usize,

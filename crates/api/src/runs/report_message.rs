@@ -129,7 +129,7 @@ impl SprintReport {
     fn needs_you(&self) -> Vec<Line> {
         let waiting = [
             ("merge", &self.approvals),
-            ("move in Jira", &self.transitions),
+            ("move at its source", &self.transitions),
         ];
         let approvals = waiting.into_iter().flat_map(|(what, approvals)| {
             approvals.iter().map(move |it| {

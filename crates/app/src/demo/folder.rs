@@ -104,7 +104,7 @@ fn store(tx: &Writer, team: Team, its_sprints: &[Sprint]) -> Result<()> {
     full_items::put(tx, &Vec::from_iter(stories.map(Story::into_full_item))).map(drop)
 }
 
-/// The demo never uses the user's database or Jira.
+/// The demo never uses the user's database or sources.
 fn own_workspace(folder: &Path, environment: Environment) -> Result<Workspace> {
     Workspace::in_folder(
         folder,

@@ -10,13 +10,13 @@ use scrumline_core::blocker::BlockerRules;
 use scrumline_core::insight::sprints_to_learn_from;
 use scrumline_core::team::{Gap, Glimpse, Unseen};
 use scrumline_core::{
-    Change, History, Item, Key, Neighbour, Outsider, Result, ShortHistory, Snapshot, Sprint,
-    SprintState, Visibility,
+    Change, History, Item, Key, Neighbour, Outsider, ProjectKey, Result, ShortHistory, Snapshot,
+    Sprint, SprintState, Visibility,
 };
 use scrumline_store::gather::{Depth, Gathering, Part};
 use scrumline_store::items::{self, Selection};
 use scrumline_store::team_work::TeamWork;
-use scrumline_store::{Reader, absences, glimpses, pull_requests, sprints};
+use scrumline_store::{Reader, absences, glimpses, mirror, pull_requests, sprints};
 
 use super::context::Context;
 use crate::{forge, sync};
@@ -163,9 +163,11 @@ impl<'a> Loader<'a> {
         let Context {
             directory, team, ..
         } = self.context;
-        let mut apart = directory.projects_of(team);
+        let projects = directory.projects_of(team);
+        let mut apart = projects.clone();
         apart.retain(|project| !directory.shares_sprints(team, project));
-        let found = self.gathering.short_histories(parts)?;
+        let mut found = self.gathering.short_histories(parts)?;
+        forget_old_keys(self.tx, &mut found, &projects)?;
         self.short_histories.reserve(found.len());
         // Sprints find work that has since left the board, and that is no longer the team's backlog or flow.
         let finds_former = team.has_standalone_board()
@@ -175,13 +177,15 @@ impl<'a> Loader<'a> {
             .then(|| self.work.among(self.tx, keys))
             .transpose()?;
         for mut short_history in found {
-            if members
+            self.work.counting.recount_short(&mut short_history);
+            if short_history.gone().is_some() {
+                short_history.drop_if_gone();
+            } else if members
                 .as_ref()
                 .is_some_and(|it| !it.contains(&short_history.key))
             {
                 short_history.drop_after(&self.sprints);
             }
-            self.work.counting.recount_short(&mut short_history);
             if apart.iter().any(|project| short_history.key.is_in(project)) {
                 short_history.forget_sprints();
             }
@@ -335,4 +339,29 @@ pub(super) fn related_keys<'a>(
         .map(|link| &link.key)
         .chain(once_linked)
         .chain(history.item.part_of())
+}
+
+/// An issue that got a new key in one of the team's `projects` took its past along, which must count once.
+fn forget_old_keys(
+    tx: &Reader,
+    found: &mut Vec<ShortHistory>,
+    projects: &[ProjectKey],
+) -> Result<()> {
+    let gone = Vec::from_iter(found.iter().filter(|it| it.gone().is_some()));
+    let keys = Vec::from_iter(gone.iter().map(|it| it.key.clone()));
+    let moves = mirror::new_keys(tx, &keys)?.into_iter();
+    let moves = moves.filter(|(_, new)| projects.contains(&new.project()));
+    let mut old_keys = HashSet::<Key>::from_iter(moves.map(|(old, _)| old));
+    // GitHub gives a transferred issue a new id, and only the time of its creation tells that it is the same.
+    for old in gone.into_iter().filter(|_| projects.len() > 1) {
+        let project = old.key.project();
+        let is_same = |it: &ShortHistory| {
+            it.created() == old.created() && it.gone().is_none() && !it.key.is_in(&project)
+        };
+        old_keys.extend(found.iter().any(is_same).then(|| old.key.clone()));
+    }
+    if !old_keys.is_empty() {
+        found.retain(|it| !old_keys.contains(&it.key));
+    }
+    Ok(())
 }

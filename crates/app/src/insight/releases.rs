@@ -107,7 +107,7 @@ pub(super) struct Catalogue(pub Vec<Release>);
 #[derive(Clone, Default)]
 pub(super) struct Release {
     pub name: String,
-    /// As Jira has it or, in a local project, its own or that of the item which is due last. Of several projects', the earliest.
+    /// As its source has it or, in a local project, its own or that of the item which is due last. Of several projects', the earliest.
     pub due: Option<Date>,
     due_from: Option<Key>,
     /// Those that sources give it.
@@ -176,7 +176,7 @@ impl Catalogue {
             let latest = self.0.iter().rev().take(MOST_LISTED);
             let hint = match text::list(latest.map(|release| text::quoted(&release.name))) {
                 latest if latest.is_empty() => {
-                    "No item of the project names a release (in Jira, a fix version)".to_owned()
+                    "No item of the project names a release. docs/sources.md says what counts as one at each source".to_owned()
                 }
                 latest => format!("The latest are {latest}"),
             };

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use scrumline_api::Tool;
 use scrumline_api::insight::{Freshness, GetSource, Source, SyncNeed};
 use scrumline_api::sync::SyncProject;
+use scrumline_core::team::{Gap, Hidden, Shortfall, Team};
 use scrumline_core::{ProjectKey, Result};
 use scrumline_store::Reader;
 
@@ -61,6 +62,24 @@ impl Handler for GetSource {
             sync: can_sync.then_some(need),
         })
     }
+}
+
+/// For a report on the time `at` that asks no source. `None` if the team's mirrors were fresh then.
+pub(crate) fn staleness(tx: &Reader, team: &Team, at: Timestamp) -> Result<Option<Gap>> {
+    let mirror = freshness_of_all(tx, &team.projects)?;
+    let stale = mirror.filter(|it| at.duration_since(it.synced) > FRESH_FOR);
+    Ok(stale.map(|mirror| {
+        let note = format!(
+            "This is from {} as of {}, so work that looks silent may not be.",
+            mirror.source_words(),
+            team.calendar
+                .zone()
+                .to_datetime(mirror.synced)
+                .strftime("%a %-d %b %Y, %H:%M")
+        );
+        let hides = Hidden::Nothing;
+        Gap::of_shortfall(&team.project.key, Shortfall { note, hides })
+    }))
 }
 
 /// As fresh and as whole as the least of them.

@@ -17,7 +17,7 @@ pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetRunReport>()];
 impl Handler for GetRunReport {
     fn run(self, session: &mut Admitted) -> Result<SprintReport> {
         let project = session.runner_project()?.key;
-        // The last sprint of all may have been one of people's, here or in the Jira project beside this one.
+        // The last sprint of all may have been one of people's, here or in the mirror beside this one.
         let asked = session.project.clone().unwrap_or_else(|| project.clone());
         let own = session.named_project().unwrap_or(&project).clone();
         let named = session.named_team()?;

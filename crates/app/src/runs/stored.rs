@@ -139,7 +139,7 @@ pub(super) fn tokens_per_point(runs: &[Run]) -> Option<u64> {
 }
 
 impl Session {
-    /// Agents cannot work in a mirror of Jira, so beside one the only local project stands in for it.
+    /// Agents cannot work in a mirror, so beside one the only local project stands in for it.
     pub fn runner_project(&mut self) -> Result<Project> {
         let current = self.project();
         let is_open_to_choice = match &current {

@@ -12,6 +12,7 @@ use scrumline_store::{Reader, full_items, items, proposals, snoozes, sprints};
 
 use super::job::Job;
 use crate::insight::snapshot::{self, Work};
+use crate::insight::staleness;
 use crate::privacy::Audience;
 use crate::teams::Directory;
 
@@ -98,6 +99,9 @@ impl Job<'_> {
             let mut snapshot = snapshot::of_team(tx, directory, team, work, now)?;
             if let Some(time) = past {
                 snapshot = snapshot.rewound(time);
+            }
+            if self.request.offline {
+                snapshot.unseen.extend(staleness(tx, team, at)?);
             }
             let today = team.calendar.date(at);
             let mut snoozes = snoozes::since(tx, today)?;

@@ -117,9 +117,10 @@ impl<'a> StoredMirror<'a> {
         if let Some(standing) = self.standing()? {
             let unread = standing.unread.into_iter();
             notes.extend(unread.map(|Unread { key, why }| write::unread_note(&key, &why)));
-            // What no sync saw of past sprints is no news of this one.
+            // What happened before any sync saw it is no news of this one.
             let shortfalls = standing.shortfalls.into_iter();
-            let shortfalls = shortfalls.filter(|it| !matches!(it.hides, Hidden::Plans(_)));
+            let shortfalls = shortfalls
+                .filter(|it| !matches!(it.hides, Hidden::Plans(_) | Hidden::EarlyChanges(_)));
             for Shortfall { note, .. } in shortfalls {
                 if !notes.contains(&note) {
                     notes.push(note);

@@ -11,7 +11,7 @@ pub(super) struct Viewpoint {
     /// In order of name.
     pub teams: Vec<Team>,
     pub team: Option<Team>,
-    /// It may be yet to be read from Jira.
+    /// It may be yet to be read from its source.
     pub project: Option<ProjectKey>,
     /// Of the team or the project, unless it `is_of_all_teams`.
     pub status: RecordStatus,

@@ -194,7 +194,7 @@ impl Visit {
         self.overview.project.as_ref().ok_or_else(|| {
             if self.status.unread.is_empty() {
                 return Error::invalid(Code::NoProject, "There is no project here yet")
-                    .hint("Start a backlog with `scrumline init KEY`, or mirror Jira with `scrumline sync --project KEY`");
+                    .hint("Start a backlog with `scrumline init KEY`, or mirror a project of Jira, GitHub or Linear with `scrumline sync --project KEY`");
             }
             let message = format!("{} has not been read yet", text::list(&self.status.unread));
             let failure = self.status.failing_syncs.first();

@@ -30,7 +30,7 @@ static SCHEMA: LazyLock<Option<Schema<'static>>> = LazyLock::new(|| {
 /// Serves a [`Site`] until it is dropped, at the addresses of an Enterprise Server.
 pub struct GitHub {
     shared: Arc<Shared>,
-    server: Server,
+    pub(crate) server: Server,
 }
 
 #[derive(Debug, Clone, Copy)]

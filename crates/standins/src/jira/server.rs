@@ -14,7 +14,7 @@ use crate::http::{Answer, Faults, Request, Server};
 /// Serves a [`Site`] until it is dropped.
 pub struct Jira {
     shared: Arc<Shared>,
-    server: Server,
+    pub(crate) server: Server,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -16,7 +16,7 @@ const HOUR: Duration = Duration::from_secs(3600);
 /// Serves a [`Workspace`] until it is dropped.
 pub struct Linear {
     shared: Arc<Shared>,
-    server: Server,
+    pub(crate) server: Server,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -241,11 +241,7 @@ fn key_for(outfit: &Outfit, invocation: &Invocation) -> Result<ProjectKey> {
         .chain(["APP"])
         .filter_map(|it| it.parse().ok());
     let mut keys = named.cloned().chain(made);
-    let is_mirror = |key: &ProjectKey| {
-        let entry = settings.projects.get(key);
-        entry.is_some_and(|it| it.github.is_some() || it.linear.is_some())
-    };
-    keys.find(|key| !is_mirror(key))
+    keys.find(|key| !settings.projects.contains_key(key))
         .map_or_else(|| "AGENTS".parse(), Ok)
 }
 

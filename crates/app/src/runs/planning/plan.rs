@@ -80,7 +80,7 @@ pub(super) fn draft_for_any_repository(
         .hint("The four reads stay fresh for 12 hours"));
     }
     if origin == Origin::Mirror {
-        let message = format!("{project} mirrors Jira, and agents work on local items");
+        let message = format!("{project} is a mirror, and agents work on local items");
         return Err(Error::refused(Code::Mirrored, message).hint(
             "Start a local project with `scrumline init KEY` or name one with --project, \
              and `scrumline adopt` issues into it",

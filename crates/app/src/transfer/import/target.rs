@@ -58,7 +58,10 @@ impl<'a> Target<'a> {
         if project.origin == Origin::Mirror {
             return Err(Error::refused(
                 Code::Mirrored,
-                format!("{key} is a mirror of Jira, which only a sync changes"),
+                format!(
+                    "{key} is a mirror of {}, which only a sync changes",
+                    project.source_words()
+                ),
             )
             .hint("Run `scrumline sync`, or import in another folder, named with SCRUMLINE_DIR"));
         }
