@@ -71,6 +71,9 @@ fn a_later_report_sees_changes_that_are_not_updates() {
             }
         });
         sandbox.json(&["standup"]);
+        // A fresh one would never have seen the work that vanishes.
+        let mirrored = signed_in(&jira, None);
+        mirrored.json(&["sync"]);
         jira.edit(|site| {
             site.issue("OPS-1").at(hour(NOW - 1)).status("Done");
             site.issue("PAY-3").forbidden(true);
@@ -79,10 +82,11 @@ fn a_later_report_sees_changes_that_are_not_updates() {
             // As when the search index is rebuilt, this shows up long after it was made.
             site.issue("PAY-1").at(hour(NOW - 10)).sprints(&[2]);
         });
-        assert_eq!(
-            sections(&reports(&jira, &sandbox, &[])[0]),
-            json!(["5", "1 4 6 7", "8", "10 13"])
-        );
+        mirrored.json(&["sync"]);
+        let [report, of_whole] =
+            [&sandbox, &mirrored].map(|it| it.json(&["standup"])["reports"][0].take());
+        assert_eq!(report, of_whole);
+        assert_eq!(sections(&report), json!(["5", "1 4 6 7", "8", "10 13"]));
     });
 }
 
