@@ -34,11 +34,14 @@ fn crate_folders() -> Vec<PathBuf> {
 #[test]
 fn each_crate_uses_only_what_its_row_names() {
     let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
-    for folder in crate_folders() {
-        let name = folder.file_name().unwrap().to_str().unwrap();
+    let crates = crate_folders().into_iter().map(|folder| {
+        let name = format!("crates/{}", folder.file_name().unwrap().display());
+        (name, folder)
+    });
+    for (name, folder) in crates.chain([("src/".to_owned(), root())]) {
         let row = page
             .lines()
-            .find(|line| line.starts_with(&format!("| `crates/{name}` |")));
+            .find(|line| line.starts_with(&format!("| `{name}` |")));
         let may_use = row
             .unwrap_or_else(|| panic!("{name} has no row"))
             .rsplit('|')
@@ -50,7 +53,8 @@ fn each_crate_uses_only_what_its_row_names() {
             .filter(|it| *it != "nothing of ours")
             .collect();
         let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap();
-        let needed = manifest.split("[dev-dependencies]").next().unwrap().lines();
+        let own = manifest.rsplit("\n[dependencies]").next().unwrap();
+        let needed = own.split("[dev-dependencies]").next().unwrap().lines();
         let used: BTreeSet<_> = needed
             .filter_map(|line| line.strip_prefix("scrumline-")?.split('.').next())
             .collect();

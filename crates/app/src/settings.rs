@@ -217,6 +217,14 @@ impl Settings {
             .into()
     }
 
+    /// The projects that have an `adopt_label`, with it.
+    pub fn adopt_labels(&self) -> BTreeMap<ProjectKey, String> {
+        let entries = self.projects.iter();
+        entries
+            .filter_map(|(key, entry)| Some((key.clone(), entry.adopt_label.clone()?)))
+            .collect()
+    }
+
     /// The defaults, if there is no such file.
     pub fn read(file: &Path) -> Result<Self> {
         let bad = |problem: String| {

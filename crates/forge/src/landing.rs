@@ -34,6 +34,8 @@ pub struct State {
     pub awaits_people: bool,
     /// Those of the head. Empty for a while after a push, which is no pass: go by `mergeability`.
     pub checks: Vec<Check>,
+    /// Whether the head has passed a check that the forge is known to require. False where the token may not know.
+    pub passed_a_required_check: bool,
     /// The last time that it was taken out of the merge queue unmerged. It may have been queued again since.
     pub ejection: Option<Ejection>,
 }
@@ -70,7 +72,7 @@ pub enum Mergeability {
 pub struct Check {
     pub name: String,
     pub outcome: Checks,
-    /// Whether the merge depends on it. True where the token may not know.
+    /// Whether to wait for it, and to mend it if it fails. True wherever the merge may depend on it.
     pub is_required: bool,
     pub url: Option<String>,
     /// What the check says of itself, which is all there is where it keeps no log on the forge.
@@ -154,6 +156,7 @@ impl State {
             changes_requested: false,
             awaits_people: false,
             checks: Vec::new(),
+            passed_a_required_check: false,
             ejection: None,
         }
     }

@@ -143,7 +143,7 @@ impl PullRequests<'_> {
         })
     }
 
-    /// Auto-merge is never turned on, since it would take along whatever is pushed later.
+    /// Only for a request that is ready. Left to wait on auto-merge, it would take along whatever is pushed later.
     fn merge(&self, card: &StoryCard, request: &Request) -> Result<Tended, Mishap> {
         let Some(head) = &request.head else {
             return Ok(Tended::Nothing);

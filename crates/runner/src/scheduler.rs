@@ -72,7 +72,9 @@ impl Scheduler {
         }
         run.jobs.clear();
         for card in &mut run.cards {
-            card.since = now;
+            if !card.is_held() {
+                card.since = now;
+            }
             if card.stage == Stage::Build {
                 card.stage = Stage::Ready;
             }
@@ -151,20 +153,15 @@ impl Scheduler {
     }
 
     fn wrap_time(&self) -> Timestamp {
-        self.settings
-            .wrap_before(self.run.backlog.length())
-            .before(self.run.backlog.end)
+        self.settings.wrap_time(&self.run.backlog)
     }
 
     fn watchdog_time(&self) -> Timestamp {
-        self.settings
-            .watchdog_after(self.run.backlog.length())
-            .after(self.run.backlog.end)
+        self.settings.watchdog_time(&self.run.backlog)
     }
 
     fn keep_time(&mut self) {
-        let weekly = self.run.allowance.fullest(self.now).seven_day;
-        if weekly.is_some_and(|window| window.used >= self.settings.weekly_stop) {
+        if self.settings.is_week_used_up(&self.run.allowance, self.now) {
             self.halt(Halt::WeeklyWindow);
         }
         self.run.paused |= self.run.allowance.pause(self.now).is_some() || self.is_kept_waiting();
@@ -224,7 +221,7 @@ impl Scheduler {
         if !self.run.jobs.is_empty() {
             return;
         }
-        for card in &mut self.run.cards {
+        for card in self.run.cards.iter_mut().filter(|card| !card.is_held()) {
             card.enter(card.stage.clone(), self.now);
         }
         (self.run.phase, self.run.wrapped) = (Phase::Wrapped, Some(self.now));

@@ -168,9 +168,7 @@ impl Team {
             }
             shift.reports.push(report);
             // One that wrapped sooner had nothing left that could go on.
-            let wrap_time = settings
-                .wrap_before(run.backlog.length())
-                .before(run.backlog.end);
+            let wrap_time = settings.wrap_time(&run.backlog);
             may_follow_up = takes_ready_work && run.wrapped >= Some(wrap_time);
             empty = if run.merged_points() > Points::ZERO {
                 0
@@ -309,9 +307,7 @@ impl Team {
 
     fn is_week_used_up(&self, timetable: &Timetable) -> bool {
         let allowance = timetable.allowance.as_ref();
-        allowance
-            .and_then(|allowance| allowance.fullest(timetable.now).seven_day)
-            .is_some_and(|window| window.used >= self.machine.settings.weekly_stop)
+        allowance.is_some_and(|it| self.machine.settings.is_week_used_up(it, timetable.now))
     }
 
     fn nothing_committed(&self) -> Error {

@@ -122,6 +122,29 @@ fn with_only_a_source_and_its_label_a_backlog_is_started_and_takes_the_issues() 
 }
 
 #[test]
+fn no_issue_is_adopted_before_the_yes() {
+    let mut shop = checkout(None);
+    shop.sandbox.json(&["init", "APP"]);
+    let source = "\n[projects.WEB]\ngithub = 'acme/web'\nadopt_label = 'agent'\n";
+    shop.sandbox
+        .write("scrumline.toml", &(settings(&shop) + source));
+    let mut site = Site::new("acme/web").with_writers(&["bo"]);
+    let earlier = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(5);
+    site.create("Refunds", "bo", earlier).label("agent");
+    let github = GitHub::start(site);
+    for (name, value) in github.env() {
+        shop.sandbox.set(name, &value);
+    }
+    let ran = shop.sandbox.run(&["sprint", "go"]);
+    assert!(
+        ran.status == 3 && ran.stdout.contains("ready issues of WEB"),
+        "{ran}"
+    );
+    let listed = shop.sandbox.json(&["list", "--project", "APP"]);
+    assert_eq!(listed["items"], serde_json::json!([]));
+}
+
+#[test]
 fn nothing_is_changed_without_a_yes_or_without_work() {
     let shop = checkout(None);
     let before = shop.shell("find . | sort");

@@ -253,3 +253,15 @@ fn a_product_owner_commits_the_next_two_backlogs_while_a_sprint_runs() {
     drop(runner);
     eventually("every process ended", || shop.alive().is_empty());
 }
+
+#[test]
+fn a_product_owner_that_names_no_cost_is_counted_among_the_unpriced_runs() {
+    let shop = Shop::new("echo 1 > a.txt; done_", APPROVES);
+    shop.script(
+        "owner",
+        "scrumline sprint shape APP-1 --points 3 --scope '*.txt'",
+    );
+    shop.configure("runner.agents.product_owner = { command = ['./owner'], env = ['NOTES'] }");
+    shop.add(1);
+    assert_eq!(shop.run()["spending"]["bill"]["unpriced_runs"], 3);
+}

@@ -165,6 +165,32 @@ fn one_story_is_stopped_and_retried_while_the_others_go_on() {
 }
 
 #[test]
+fn no_agent_undoes_a_stop_before_the_runner_hears_of_it_or_by_lifting_the_flag() {
+    let shop = Shop::new(r#"touch "$NOTES/began"; hang"#, APPROVES);
+    shop.stock(1);
+    let runner = shop.start(&RUN_ONCE);
+    wait_for_note(&shop, "began");
+    drop(runner);
+    eventually("every process ended", || shop.alive().is_empty());
+    let sandbox = &shop.sandbox;
+    sandbox.json(&["sprint", "stop", "APP-1"]);
+    assert_eq!(
+        sandbox.failure(&["sprint", "retry", "APP-1", "--as", "robot"]),
+        (3, "needs_person".into())
+    );
+
+    shop.run();
+    sandbox.json(&["edit", "APP-1", "--unflag", "--as", "robot"]);
+    shop.add(1);
+    sandbox.json(&["sprint", "plan", "--start", "now"]);
+    let draft = shop.shell("grep -h '^key' sprints/*.toml");
+    assert!(
+        draft.contains("APP-2") && !draft.contains("APP-1"),
+        "{draft}"
+    );
+}
+
+#[test]
 fn a_story_that_was_dropped_by_mistake_comes_back() {
     let shop = Shop::new(
         r#"[ $RUN = 1 ] && { touch "$NOTES/began"; hang; }; echo 1 > a.txt; done_"#,

@@ -27,14 +27,12 @@ impl Tool for GetLiveSprint {
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Live {
-    /// The one that the runner works in. An earlier server does not say.
-    #[serde(default)]
-    pub project: Option<ProjectKey>,
+    /// The one that the runner works in.
+    pub project: ProjectKey,
     /// Those that are running, or else the last to wrap.
     pub sprints: Vec<LiveSprint>,
     pub upcoming: Vec<Upcoming>,
     /// Of each team above, and of any that is paused or stopped.
-    #[serde(default)]
     pub runners: Vec<RunnerStanding>,
 }
 

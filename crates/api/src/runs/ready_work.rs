@@ -1,7 +1,9 @@
 //! The work that `sprint go` takes straight from the backlog.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
-use scrumline_core::{Key, Points};
+use scrumline_core::{Key, Points, ProjectKey};
 use serde::{Deserialize, Serialize};
 
 use super::planning::Unready;
@@ -40,6 +42,8 @@ pub struct WorkForAgents {
     pub unfinished: Option<Vec<Key>>,
     /// The names of the repositories in the settings beside the store.
     pub repositories: Vec<String>,
+    /// The mirrors whose ready issues would be adopted too, each with its `adopt_label`.
+    pub to_adopt: BTreeMap<ProjectKey, String>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

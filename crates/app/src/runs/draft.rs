@@ -6,7 +6,9 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use scrumline_api::runs::ready_work::WorkToTake;
 use scrumline_core::runs::lint::{self, Standing};
-use scrumline_core::runs::{Backlog, Paths, Run, SIZES, Stage, Story, Timer, USUAL_SIZE, Week};
+use scrumline_core::runs::{
+    Backlog, Hold, Paths, Run, SIZES, Stage, Story, Timer, USUAL_SIZE, Week,
+};
 use scrumline_core::{Item, Key, Level, Points, Result, text};
 use scrumline_store::documents::{self, Document, Label};
 use scrumline_store::sprints;
@@ -241,9 +243,11 @@ impl Readiness<'_> {
                         .is_empty();
             let is_taken =
                 committed.contains(&item.key) || above.iter().any(|it| wholes.contains(&it.key));
-            // Planning it again would answer its question with "try again".
-            let awaits_ruling =
-                spilled.is_some_and(|card| matches!(card.stage, Stage::Held(_))) && item.flagged;
+            // Planning it again would answer its question with "try again", and would lift no stop.
+            let awaits_ruling = spilled.is_some_and(|card| match card.stage {
+                Stage::Held(Hold::Stopped { .. }) => impeded.contains(&item.key),
+                _ => card.is_held() && item.flagged,
+            });
             if is_group || is_taken || awaits_ruling || week.reserve.contains(&item.key) {
                 continue;
             }

@@ -59,7 +59,7 @@ impl Handler for GetLiveSprint {
                 start: backlog.start,
             });
             Ok(Live {
-                project: Some(project.clone()),
+                project: project.clone(),
                 sprints: shown
                     .iter()
                     .map(|run| live_sprint(tx, workspace, &project, run))
@@ -181,8 +181,12 @@ fn live_sprint(
 fn column_of(card: &StoryCard) -> Option<usize> {
     match card.stage {
         Stage::Ready if !card.taken => Some(0),
-        Stage::Ready | Stage::Build | Stage::Held(Hold::Scope | Hold::Build(_)) => Some(1),
-        Stage::Review | Stage::Held(Hold::Review(_)) => Some(2),
+        Stage::Review | Stage::Held(Hold::Review(_) | Hold::Stopped { is_built: true, .. }) => {
+            Some(2)
+        }
+        Stage::Ready
+        | Stage::Build
+        | Stage::Held(Hold::Scope | Hold::Build(_) | Hold::Stopped { .. }) => Some(1),
         Stage::Merging
         | Stage::PullRequest
         | Stage::Held(Hold::Approval | Hold::RedBranch(_) | Hold::Refused(_)) => Some(3),

@@ -7,7 +7,7 @@ use scrumline_core::proposal::{Action, Proposal, Status};
 use scrumline_core::runs::{
     DropReason, Hold, Ruling, RulingKind, Run, Stage, StoryCard, StoryChange,
 };
-use scrumline_core::{Code, Error, Key, ProjectKey, Result};
+use scrumline_core::{ActorKind, Code, Error, Key, ProjectKey, Result};
 use scrumline_store::{Reader, documents, proposals};
 
 use super::stored;
@@ -80,9 +80,10 @@ impl Outlook {
     }
 
     fn new(tx: &Reader, run: &Run, card: &StoryCard, unheard: &[Ruling]) -> Result<Self> {
-        let ruling = unheard
-            .iter()
-            .rfind(|ruling| ruling.key == *card.key() && moves(ruling, card));
+        let mut rulings = unheard.iter().filter(|ruling| ruling.key == *card.key());
+        // Whatever follows a stop answers it.
+        let is_stopped = rulings.clone().any(|it| it.verdict == RulingKind::Stop);
+        let ruling = rulings.rfind(|ruling| is_stopped && card.is_open() || moves(ruling, card));
         let decided = match (ruling, card.change()) {
             (Some(ruling), _) => Some(Decided::Ruling(Box::new(ruling.clone()))),
             (None, Some(change)) if card.stage == Stage::Held(Hold::Approval) => {
@@ -133,6 +134,17 @@ impl Outlook {
         self.decided.is_some()
     }
 
+    /// From the moment of the stop, whether or not a runner has heard of it.
+    pub fn is_stopped_by_a_person(&self) -> bool {
+        match (&self.decided, &self.card.stage) {
+            (Some(Decided::Ruling(ruling)), _) => {
+                ruling.verdict == RulingKind::Stop && ruling.by.kind == ActorKind::Person
+            }
+            (_, Stage::Held(Hold::Stopped { asked, .. })) => asked.is_for_a_person,
+            _ => false,
+        }
+    }
+
     /// Whether it would go on, if a runner were at work.
     pub fn waits_for_runner(&self) -> bool {
         match &self.decided {
@@ -140,7 +152,7 @@ impl Outlook {
                 !matches!(ruling.verdict, RulingKind::Drop | RulingKind::Stop)
             }
             Some(Decided::Proposal(proposal)) => proposal.status == Status::Approved,
-            None => self.card.is_open() && !matches!(self.card.stage, Stage::Held(_)),
+            None => self.card.is_open() && !self.card.is_held(),
         }
     }
 
@@ -153,12 +165,7 @@ impl Outlook {
             Some(_) => return Vec::new(),
             None => {}
         }
-        let is_unreviewed = matches!(card.stage, Stage::Review | Stage::Held(Hold::Review(_)));
         let is_built = card.is_open() && card.has_code() && card.stage != Stage::Build;
-        let goes_on = matches!(
-            card.stage,
-            Stage::Ready | Stage::Build | Stage::Review | Stage::Merging
-        ) || card.stage == Stage::PullRequest && card.request.is_some();
         let is_stuck = match &card.stage {
             Stage::Held(hold) => !matches!(hold, Hold::Scope | Hold::Approval),
             Stage::Dropped(DropReason::Ruling { .. } | DropReason::MergeRejected) => {
@@ -169,10 +176,10 @@ impl Outlook {
         let offers = [
             (
                 StoryOffer::ApproveChange,
-                is_unreviewed && card.has_code() && !card.is_approved(),
+                card.awaits_review() && card.has_code() && !card.is_approved(),
             ),
             (StoryOffer::SendBack, is_built),
-            (StoryOffer::Stop, card.taken && goes_on),
+            (StoryOffer::Stop, card.can_be_stopped()),
             (StoryOffer::Retry, is_stuck),
         ];
         offers
@@ -202,9 +209,7 @@ fn unheard(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Vec<Ruling>> 
 fn moves(ruling: &Ruling, card: &StoryCard) -> bool {
     match ruling.verdict {
         RulingKind::Add { .. } => false,
-        RulingKind::Answer if card.proposed.is_some() => {
-            card.is_on_its_way() || matches!(card.stage, Stage::Held(_))
-        }
+        RulingKind::Answer if card.proposed.is_some() => card.is_on_its_way() || card.is_held(),
         RulingKind::Allow(_) | RulingKind::Answer => {
             matches!(&card.stage, Stage::Held(hold) if *hold != Hold::Approval)
         }

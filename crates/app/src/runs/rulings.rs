@@ -137,9 +137,8 @@ pub(super) fn record(
 ) -> Result<Numbered<Ruling>> {
     let project = &key.project();
     if editor.is_agent()
-        && open_on(editor, key)?
-            .iter()
-            .any(|open| open.value.question.is_for_a_person)
+        && Outlook::of_story(editor.tx, key)?
+            .is_some_and(|(_, outlook)| outlook.is_stopped_by_a_person())
     {
         return Err(Error::refused(
             Code::NeedsPerson,

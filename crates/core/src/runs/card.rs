@@ -16,6 +16,7 @@ pub struct StoryCard {
     pub title: String,
     pub origin: StoryOrigin,
     pub stage: Stage,
+    /// For a held story, when it was held, even if that was in an earlier sprint.
     #[schemars(with = "crate::schema::Time")]
     pub since: Timestamp,
     /// Whether the team has begun it.
@@ -113,6 +114,12 @@ pub enum Hold {
     Refused(Question),
     /// For a person's yes.
     Approval,
+    /// Somebody stopped it. Only a ruling or a retry lets it go on.
+    Stopped {
+        asked: Question,
+        /// No developer has work left on it, so a retry takes it on as it is.
+        is_built: bool,
+    },
 }
 
 impl Hold {
@@ -126,7 +133,8 @@ impl Hold {
             Self::Build(asked)
             | Self::Review(asked)
             | Self::RedBranch(asked)
-            | Self::Refused(asked) => Some(asked),
+            | Self::Refused(asked)
+            | Self::Stopped { asked, .. } => Some(asked),
             Self::Scope | Self::Approval => None,
         }
     }
@@ -274,6 +282,30 @@ impl StoryCard {
             Stage::Held(hold) => hold.may_pass(),
             _ => false,
         }
+    }
+
+    /// Whether it has begun, and would go on with no word from anyone.
+    pub fn can_be_stopped(&self) -> bool {
+        let goes_on = match &self.stage {
+            Stage::Ready | Stage::Build | Stage::Review | Stage::Merging => true,
+            // One that a command opened is people's to merge.
+            Stage::PullRequest => self.request.is_some(),
+            Stage::Held(hold) => hold.may_pass(),
+            Stage::Done | Stage::Dropped(_) => false,
+        };
+        self.taken && goes_on
+    }
+
+    /// Whether a person's approval would count as one of its reviews.
+    pub fn awaits_review(&self) -> bool {
+        matches!(
+            self.stage,
+            Stage::Review | Stage::Held(Hold::Review(_) | Hold::Stopped { is_built: true, .. })
+        )
+    }
+
+    pub fn is_held(&self) -> bool {
+        matches!(self.stage, Stage::Held(_))
     }
 
     /// Whether its pull request has commits that the team has yet to take in.

@@ -63,7 +63,7 @@ pub enum RequestState {
     Conflicts,
     /// A required check failed, which may have been chance.
     Failed,
-    /// The forge requires no check, so the runner's own must pass on the tree that would merge.
+    /// The forge is not known to require a check, so the runner's own must pass on the tree that would merge.
     Unchecked {
         tree: ObjectId,
         trial: ObjectId,

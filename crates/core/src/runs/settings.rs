@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::lint::is_plain_name;
-use super::{MergeRules, Network, Paths, Pattern, Role, SandboxChoice, Timer};
+use super::{Allowance, Backlog, MergeRules, Network, Paths, Pattern, Role, SandboxChoice, Timer};
 use crate::{Code, Error, Result, text};
 
 /// However short the box, a program needs time to start.
@@ -232,12 +233,19 @@ impl Default for AgentSettings {
 }
 
 impl RunnerSettings {
-    /// Ten minutes, and in proportion for a box that is too short for that or for the setting.
-    pub fn wrap_before(&self, length: Timer) -> Timer {
+    /// Ten minutes before the end, and in proportion for a box that is too short for that or for the setting.
+    pub fn wrap_time(&self, backlog: &Backlog) -> Timestamp {
+        let length = backlog.length();
         let in_proportion = Timer(length.0 / 12).min(Timer::minutes(10));
         self.wrap_before
             .filter(|set| *set < length)
             .unwrap_or(in_proportion)
+            .before(backlog.end)
+    }
+
+    pub fn is_week_used_up(&self, allowance: &Allowance, now: Timestamp) -> bool {
+        let weekly = allowance.fullest(now).seven_day;
+        weekly.is_some_and(|window| window.used >= self.weekly_stop)
     }
 
     pub fn checks_at_once(&self) -> usize {
@@ -254,9 +262,10 @@ impl RunnerSettings {
         }
     }
 
-    pub fn watchdog_after(&self, length: Timer) -> Timer {
+    pub fn watchdog_time(&self, backlog: &Backlog) -> Timestamp {
         self.watchdog_after
-            .unwrap_or(Timer(length.0 / 6).clamp(LEAST_PATIENCE, Timer::minutes(20)))
+            .unwrap_or(Timer(backlog.length().0 / 6).clamp(LEAST_PATIENCE, Timer::minutes(20)))
+            .after(backlog.end)
     }
 
     pub fn agent(&self, role: Role) -> Option<&AgentSettings> {

@@ -83,9 +83,16 @@ pub(super) fn merge_state(graphql: &Graphql, pull: &Pull) -> Result<MergeState, 
 
 pub(super) fn state(graphql: &Graphql, pull: &Pull) -> Result<State, Failure> {
     let found = merge_state(graphql, pull)?;
-    let checks = match &found.status_check_rollup {
-        Some(rollup) if found.state == PullState::Open => checks(graphql, pull, &found, rollup)?,
-        _ => Vec::new(),
+    let (checks, passed_a_required_check) = match &found.status_check_rollup {
+        Some(rollup) if found.state == PullState::Open => match listed(graphql, pull, &found)? {
+            Some(checks) => {
+                let passed = |it: &Check| it.is_required && it.outcome == Checks::Passing;
+                let has_passed = checks.iter().any(passed);
+                (checks, has_passed)
+            }
+            None => (vec![all_as_one(&found, rollup)], false),
+        },
+        _ => (Vec::new(), false),
     };
     let phase = found.phase();
     let mergeability = found.mergeability();
@@ -119,16 +126,17 @@ pub(super) fn state(graphql: &Graphql, pull: &Pull) -> Result<State, Failure> {
         changes_requested,
         awaits_people,
         checks,
+        passed_a_required_check,
         ejection,
     })
 }
 
-fn checks(
+/// `None` where the token may not list them.
+fn listed(
     graphql: &Graphql,
     pull: &Pull,
     found: &MergeState,
-    rollup: &Rollup,
-) -> Result<Vec<Check>, Failure> {
+) -> Result<Option<Vec<Check>>, Failure> {
     let of_head = |data: InNode<Checked>| {
         Some(
             data.node
@@ -140,17 +148,7 @@ fn checks(
     let Some(mut contexts) =
         optional(graphql.pages(CHECKS, json!({ "pull": pull.handle }), MOST_CHECKS, of_head))?
     else {
-        // A fine-grained token may know only how they stand together.
-        let outcome = Checks::from(rollup.state);
-        return Ok(vec![Check {
-            name: ALL_CHECKS.to_owned(),
-            outcome,
-            // Where the forge would merge it, whatever has not passed is not required.
-            is_required: outcome == Checks::Passing || found.mergeability() != Mergeability::Ready,
-            url: None,
-            summary: None,
-            job: None,
-        }]);
+        return Ok(None);
     };
     // A run that was repeated is listed once for each time.
     contexts.sort_by_key(|context| {
@@ -160,7 +158,21 @@ fn checks(
         )
     });
     contexts.dedup_by(|older, newer| older.name == newer.name);
-    Ok(contexts.into_iter().map(Context::check).collect())
+    Ok(Some(contexts.into_iter().map(Context::check).collect()))
+}
+
+/// A fine-grained token may know only how the checks stand together.
+fn all_as_one(found: &MergeState, rollup: &Rollup) -> Check {
+    let outcome = Checks::from(rollup.state);
+    Check {
+        name: ALL_CHECKS.to_owned(),
+        outcome,
+        // Where the forge would merge it, whatever has not passed is not required.
+        is_required: outcome == Checks::Passing || found.mergeability() != Mergeability::Ready,
+        url: None,
+        summary: None,
+        job: None,
+    }
 }
 
 impl MergeState {

@@ -10,6 +10,7 @@ use crate::accounts::account;
 pub(super) struct Settings {
     pub default_branch: Option<String>,
     pub merge_trains_enabled: Option<bool>,
+    pub only_allow_merge_if_pipeline_succeeds: Option<bool>,
     pub squash_option: Option<String>,
     pub permissions: Option<Permissions>,
 }

@@ -107,6 +107,7 @@ impl Writer {
                 Some("not_approved" | "discussions_not_resolved")
             ),
             checks: Vec::new(),
+            passed_a_required_check: false,
             ejection: None,
         };
         if status(&found.state) != Status::Open {
@@ -117,7 +118,12 @@ impl Writer {
             == Some("requested_changes")
             || reviewers.any(|it| it.state == Some(ReviewerState::RequestedChanges));
         if let Some(pipeline) = found.pipeline() {
-            state.checks = self.checks(pipeline)?;
+            let jobs = self.jobs(pipeline)?;
+            // A pipeline that was skipped, or whose every job may fail, passes whatever the change is.
+            let could_fail = jobs.is_empty() || jobs.iter().any(|job| job.is_required);
+            state.passed_a_required_check =
+                pipeline.status == "success" && could_fail && self.requires_pipelines()?;
+            state.checks = with_pipeline(jobs, pipeline);
         }
         let ejection = optional(self.project.notes(&pull.handle))?
             .into_iter()
@@ -224,29 +230,19 @@ impl Writer {
         .map(drop)
     }
 
-    /// The pipeline stands for itself where its jobs do not show why it is as it is, as when a child pipeline fails.
-    fn checks(&self, pipeline: &Pipeline) -> Result<Vec<Check>, Failure> {
+    /// Empty where the token may not list them.
+    fn jobs(&self, pipeline: &Pipeline) -> Result<Vec<Check>, Failure> {
         let jobs = optional(self.project.pages::<Job>(
             &["pipelines", &pipeline.id.to_string(), "jobs"],
             &[],
             MOST_JOBS,
         ))?;
-        let mut checks: Vec<Check> = jobs.into_iter().flatten().filter_map(Job::check).collect();
-        let outcome = outcome(&pipeline.status);
-        if !checks
-            .iter()
-            .any(|check| check.is_required && check.outcome == outcome)
-        {
-            checks.push(Check {
-                name: "pipeline".to_owned(),
-                outcome,
-                is_required: true,
-                url: pipeline.web_url.clone(),
-                summary: None,
-                job: None,
-            });
-        }
-        Ok(checks)
+        Ok(jobs.into_iter().flatten().filter_map(Job::check).collect())
+    }
+
+    fn requires_pipelines(&self) -> Result<bool, Failure> {
+        let settings = self.project.settings()?;
+        Ok(settings.only_allow_merge_if_pipeline_succeeds == Some(true))
     }
 
     /// Whoever cannot be shown to be a member is taken for a stranger.
@@ -289,6 +285,25 @@ impl Job {
         };
         (!is_never_run).then_some(check)
     }
+}
+
+/// The pipeline stands for itself where its jobs do not show why it is as it is, as when a child pipeline fails.
+fn with_pipeline(mut checks: Vec<Check>, pipeline: &Pipeline) -> Vec<Check> {
+    let outcome = outcome(&pipeline.status);
+    if !checks
+        .iter()
+        .any(|check| check.is_required && check.outcome == outcome)
+    {
+        checks.push(Check {
+            name: "pipeline".to_owned(),
+            outcome,
+            is_required: true,
+            url: pipeline.web_url.clone(),
+            summary: None,
+            job: None,
+        });
+    }
+    checks
 }
 
 fn phase(found: &MergeRequest) -> Phase {

@@ -344,3 +344,28 @@ fn a_token_that_may_not_list_checks_still_learns_that_they_fail() {
         );
     }
 }
+
+#[test]
+fn a_pass_is_that_of_a_required_check_only_where_the_forge_says_so() {
+    for kind in KINDS {
+        let project = Project::new(kind);
+        let head = project.push("story", "good");
+        project.forge.edit(|it| {
+            let passed = vec![Check::new("test", Outcome::Passed, "")];
+            it.checks.insert(head.clone(), passed);
+        });
+        let pull = project.open("story");
+        let has_passed = || {
+            let state = project.settled(&pull);
+            assert_eq!(state.mergeability, Mergeability::Ready, "{kind:?}");
+            state.passed_a_required_check
+        };
+        assert!(has_passed(), "{kind:?}");
+        project.forge.edit(|it| it.rules.required_checks.clear());
+        assert!(!has_passed(), "{kind:?}");
+        project
+            .forge
+            .edit(|it| it.lacking.extend(["contexts", "jobs"]));
+        assert!(!has_passed(), "{kind:?}");
+    }
+}

@@ -231,15 +231,11 @@ impl<'a> Watch<'a> {
             return Haste::None;
         };
         let settings = &team.machine.settings;
-        let notice = match role {
-            Role::Developer => settings.wrap_before(backlog.length()),
-            Role::Reviewer | Role::ProductOwner => settings.watchdog_after(backlog.length()),
+        let (due, end) = match role {
+            Role::Developer => (settings.wrap_time(backlog), backlog.end),
+            Role::Reviewer | Role::ProductOwner => (backlog.end, settings.watchdog_time(backlog)),
         };
-        let due = if role == Role::Developer {
-            notice.before(backlog.end)
-        } else {
-            backlog.end
-        };
+        let notice = Timer::between(due, end);
         let now = team.record.now();
         if now < due {
             Haste::None

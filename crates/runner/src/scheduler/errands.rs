@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use scrumline_core::Key;
 use scrumline_core::runs::{
-    Alarm, Errand, Note, ObjectId, Pattern, Pull, Request, RequestState, Stage, StoryChange, Task,
+    Alarm, Errand, Hold, Note, ObjectId, Pattern, Pull, Request, RequestState, Stage, StoryChange,
+    Task,
 };
 
 use super::{Scheduler, TakenIn, Tended};
@@ -149,18 +150,40 @@ impl Scheduler {
         card.mending = None;
         let was_built = card.stage == Stage::Review || card.is_on_its_way();
         let was_held = matches!(&card.stage, Stage::Held(hold) if hold.may_pass());
-        let earlier = card.feedback.clone().filter(|_| !was_built);
         self.decisions.notes.push(Note::Overtaken(key.clone()));
         if was_held {
             self.decisions.notes.push(Note::Resumed(key.clone()));
         }
         match to_do {
-            Some(to_do) => {
-                let feedback = Vec::from_iter(earlier.into_iter().chain([to_do])).join("\n\n");
-                self.give_back(key, feedback);
-            }
+            Some(to_do) => self.leave_to_developer(key, &to_do),
             None if was_built => self.submit(key),
             None => {}
+        }
+    }
+
+    /// A push answers no question and lifts no stop, so such a story's developer hears of it after the ruling.
+    fn leave_to_developer(&mut self, key: &Key, to_do: &str) {
+        let Some(card) = self.run.card(key) else {
+            return;
+        };
+        let after = |earlier: &str| format!("{earlier}\n\n{to_do}").trim_start().to_owned();
+        match &card.stage {
+            Stage::Held(Hold::Stopped { asked, .. }) => {
+                let asked = asked.clone().evidence(after(&asked.evidence));
+                let hold = Hold::Stopped {
+                    asked: asked.clone(),
+                    is_built: false,
+                };
+                self.hold(key, hold, asked);
+            }
+            Stage::Held(Hold::Build(asked) | Hold::Review(asked)) => {
+                let asked = asked.clone().evidence(after(&asked.evidence));
+                self.hold(key, Hold::Build(asked.clone()), asked);
+            }
+            _ => {
+                let feedback = after(card.feedback.as_deref().unwrap_or_default());
+                self.give_back(key, feedback);
+            }
         }
     }
 }

@@ -12,7 +12,13 @@ use super::Scheduler;
 impl Scheduler {
     /// The record says this at each look, so a runner that is started again needs to remember nothing.
     pub(super) fn obey(&mut self, order: Option<Order>) {
-        self.is_told_to_wait = order.is_some();
+        let was_told_to_wait = std::mem::replace(&mut self.is_told_to_wait, order.is_some());
+        if was_told_to_wait && order.is_none() {
+            // Nobody has looked at the forge meanwhile.
+            for name in Vec::from_iter(self.run.queues.keys().cloned()) {
+                self.doubt_ready_requests(&name);
+            }
+        }
         let Some(Order {
             kind: OrderKind::Stop,
             by,
@@ -40,23 +46,25 @@ impl Scheduler {
     }
 
     pub(super) fn stop_story(&mut self, key: &Key, by: &Actor) {
-        let Some(card) = self.run.card(key) else {
+        let Some(card) = self.run.card_mut(key).filter(|card| card.can_be_stopped()) else {
             return;
+        };
+        // What was yet to be put right comes back with the question.
+        let evidence = match &mut card.stage {
+            Stage::Held(hold) => hold.question_mut().map(|asked| asked.evidence.clone()),
+            _ => card.feedback.clone(),
         };
         let question = Question {
             is_for_a_person: by.kind == ActorKind::Person,
-            // What its developer had yet to put right comes back with the question.
-            evidence: card.feedback.clone().unwrap_or_default(),
+            evidence: evidence.unwrap_or_default(),
             ..Question::new(
                 ImpedimentClass::Blocker,
                 format!("{} stopped it. How should it go on?", by.name),
             )
         };
-        let hold = match card.stage {
-            Stage::Ready | Stage::Build => Hold::Build(question.clone()),
-            Stage::Review | Stage::Merging => Hold::Review(question.clone()),
-            Stage::PullRequest if card.request.is_some() => Hold::Review(question.clone()),
-            _ => return,
+        let hold = Hold::Stopped {
+            asked: question.clone(),
+            is_built: !matches!(card.stage, Stage::Ready | Stage::Build),
         };
         self.stop(|task| task.story() == Some(key));
         self.enter(key, Stage::Held(hold));
@@ -73,7 +81,9 @@ impl Scheduler {
         let repository = card.story.repository.clone();
         match &card.stage {
             Stage::Held(Hold::Scope | Hold::Approval) => return,
-            Stage::Held(hold) if hold.may_pass() => {
+            Stage::Held(
+                Hold::RedBranch(_) | Hold::Refused(_) | Hold::Stopped { is_built: true, .. },
+            ) => {
                 card.refusals = 0;
                 self.submit(key);
             }
@@ -115,7 +125,7 @@ impl Scheduler {
 
     pub(super) fn person_reviewed(&mut self, key: &Key, commit: &ObjectId, by: Actor) {
         let awaits_it = |card: &&mut StoryCard| {
-            matches!(card.stage, Stage::Review | Stage::Held(Hold::Review(_)))
+            card.awaits_review()
                 && card
                     .diff
                     .as_ref()

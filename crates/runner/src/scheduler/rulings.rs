@@ -74,7 +74,12 @@ impl Scheduler {
             Stage::Held(Hold::Scope) => {
                 format!("Undo the changes outside the scope: {}", text::list(strays))
             }
-            Stage::Held(Hold::Build(asked) | Hold::RedBranch(asked) | Hold::Refused(asked)) => {
+            Stage::Held(
+                Hold::Build(asked)
+                | Hold::RedBranch(asked)
+                | Hold::Refused(asked)
+                | Hold::Stopped { asked, .. },
+            ) => {
                 format!(
                     "The work stopped on this: {}\n{}",
                     asked.question, asked.evidence
@@ -82,10 +87,17 @@ impl Scheduler {
             }
             _ => return,
         };
-        (card.feedback, card.failures, card.fix_rounds) = (Some(feedback), 0, 0);
-        card.enter(Stage::Ready, self.now);
-        // Whoever ruled may have mended what the check needs.
         let repository = card.story.repository.clone();
+        if matches!(
+            card.stage,
+            Stage::Held(Hold::Stopped { is_built: true, .. })
+        ) {
+            self.give_back(key, feedback);
+        } else {
+            (card.feedback, card.failures, card.fix_rounds) = (Some(feedback), 0, 0);
+            card.enter(Stage::Ready, self.now);
+        }
+        // Whoever ruled may have mended what the check needs.
         self.run
             .queues
             .entry(repository)

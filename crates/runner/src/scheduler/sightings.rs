@@ -128,14 +128,17 @@ impl Scheduler {
         let checks = required_checks(&state);
         // A forge may allow a merge over a reviewer's objection.
         let awaits_people = state.changes_requested || state.awaits_people;
+        let is_any_running = state.checks.iter().any(|it| it.outcome == Checks::Running);
         match (state.mergeability, fit) {
             (Mergeability::Behind, _) if !awaits_people => RequestState::Behind,
             _ if checks == Some(Checks::Running) => RequestState::Checking,
             _ if awaits_people => RequestState::AwaitsPeople,
             (Mergeability::Draft, _) => RequestState::AwaitsPeople,
+            // A required check may start only when others have ended, and is not reported until then.
+            (Mergeability::Blocked, _) if is_any_running => RequestState::Checking,
             (Mergeability::Blocked, _) => RequestState::Blocked,
             (Mergeability::Ready, Some(Fit::Fits { tree, trial })) => {
-                if checks.is_some() || self.has_passed(key, &tree) {
+                if state.passed_a_required_check || self.has_passed(key, &tree) {
                     RequestState::Ready
                 } else {
                     RequestState::Unchecked { tree, trial }

@@ -52,13 +52,16 @@ impl Scheduler {
             }
         }
         let mut scheduler = Self::resume(run, settings, pace, now);
-        // Committing a story again is a decision to try it again, on its new terms.
+        // Committing a story again is a decision to try it again, on its new terms. It lifts no stop, since agents commit too.
         for key in recommitted {
             let Some(card) = scheduler.run.card(&key) else {
                 continue;
             };
             match card.stage {
                 Stage::Held(Hold::Scope) if !card.strays().is_empty() => {}
+                // As when it was begun as Overflow: whoever committed it had not seen its question.
+                Stage::Held(Hold::Build(_) | Hold::Review(_))
+                    if scheduler.run.committed < card.since => {}
                 Stage::Held(Hold::Scope | Hold::Build(_) | Hold::Review(_)) => {
                     scheduler.release(&key)
                 }

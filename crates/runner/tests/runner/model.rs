@@ -10,8 +10,8 @@ use jiff::Timestamp;
 use scrumline_core::runs::Said;
 use scrumline_core::runs::settings::RunnerSettings;
 use scrumline_core::runs::{
-    Backlog, Conflict, Diff, Fit, JobId, Note, ObjectId, Paths, Run, Stage, Story, StoryCard,
-    StoryChange, StoryOrigin, Task, Timer,
+    Backlog, Conflict, Diff, Fit, JobId, Note, ObjectId, Paths, Pull, Request, Run, Stage, Story,
+    StoryCard, StoryChange, StoryOrigin, Task, Timer,
 };
 use scrumline_core::{Key, Points};
 use scrumline_runner::scheduler::{
@@ -118,6 +118,24 @@ pub fn built(commit: &str) -> AgentRun {
         diff: Some(diff),
         ..AgentRun::new("developer".to_owned(), Ending::Exited)
     }
+}
+
+/// A sprint whose one story is approved, and has an open pull request at the commit `a`.
+pub fn proposed() -> Run {
+    let pull = Pull {
+        number: 1,
+        name: "acme/app#1".to_owned(),
+        url: String::new(),
+        handle: String::new(),
+    };
+    let mut request = Request::new(pull, START);
+    request.move_to(ObjectId("a".to_owned()), START);
+    let mut run = sprint(1);
+    let card = &mut run.cards[0];
+    (card.taken, card.stage) = (true, Stage::PullRequest);
+    (card.diff, card.approvers) = (built("a").diff, vec!["reviewer".to_owned()]);
+    (card.request, card.proposed) = (Some(request), Some(START));
+    run
 }
 
 pub fn stacked(base: ObjectId, fits: Vec<Fit>) -> Stacked {

@@ -40,7 +40,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
         }
         div.stack {
             @for runner in &live.runners { (controls::panel(&visit, runner, calendar)) }
-            (needs(&visit, live.project.as_ref(), calendar).await?)
+            (needs(&visit, &live.project, calendar).await?)
             (summary::panel(&summary))
             @for each in &live.sprints { (sprint(&visit, each, calendar)) }
             @if !live.upcoming.is_empty() {
@@ -67,11 +67,11 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
 }
 
 /// Merges that wait for a yes, and open questions.
-async fn needs(visit: &Visit, project: Option<&ProjectKey>, calendar: &Calendar) -> Result<Markup> {
+async fn needs(visit: &Visit, project: &ProjectKey, calendar: &Calendar) -> Result<Markup> {
     let open = visit.call(GetImpediments {}).await?;
     // Beside a mirror, the runner's project is not the visit's.
     let mut to_project = visit.clone();
-    to_project.who.project = project.cloned();
+    to_project.who.project = Some(project.clone());
     let mut waiting = to_project
         .call(ListProposals {
             with_items: true,

@@ -127,6 +127,7 @@ fn project(repository: &Repository) -> Value {
     };
     json!({
         "id": ID, "default_branch": DEFAULT_BRANCH, "merge_trains_enabled": repository.rules.queue, "squash_option": squash,
+        "only_allow_merge_if_pipeline_succeeds": !repository.rules.required_checks.is_empty(),
         "permissions": { "project_access": { "access_level": level }, "group_access": null },
     })
 }

@@ -99,6 +99,7 @@ fn stories(outfit: &Outfit, work: &Work) -> Vec<String> {
         sprints,
         later,
         unfinished,
+        to_adopt,
         ..
     } = &work.on_board;
     let settings = &outfit.workspace.settings.runner;
@@ -118,7 +119,7 @@ fn stories(outfit: &Outfit, work: &Work) -> Vec<String> {
         (!unlisted.is_empty())
             .then(|| format!("Unfinished, and resumed where they can go on: {unlisted}")),
     );
-    lines.extend(work.to_adopt.iter().map(|(project, label)| {
+    lines.extend(to_adopt.iter().map(|(project, label)| {
         format!(
             "The ready issues of {project} that have the label {}",
             text::quoted(label)

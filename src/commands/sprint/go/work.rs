@@ -18,8 +18,6 @@ pub struct Work {
     pub on_board: WorkForAgents,
     /// To be started, where there is no backlog.
     pub new_project: Option<ProjectKey>,
-    /// The mirrors whose issues that backlog is to adopt, each with its label.
-    pub to_adopt: Vec<(ProjectKey, String)>,
     /// Empty for all that is ready.
     only: Vec<Key>,
 }
@@ -44,15 +42,13 @@ impl Work {
             .is_none()
             .then(|| key_for(outfit, invocation))
             .transpose()?;
-        let entries = outfit.workspace.settings.projects.iter();
-        let to_adopt = entries
-            .filter(|_| new_project.is_some() && words.is_empty())
-            .filter_map(|(key, entry)| Some((key.clone(), entry.adopt_label.clone()?)))
-            .collect();
+        let without_backlog = || WorkForAgents {
+            to_adopt: outfit.workspace.settings.adopt_labels(),
+            ..WorkForAgents::default()
+        };
         let mut work = Self {
-            to_adopt,
             idea: None,
-            on_board: on_board.unwrap_or_default(),
+            on_board: on_board.unwrap_or_else(without_backlog),
             new_project,
             only,
         };
@@ -68,6 +64,9 @@ impl Work {
             Some("") | None => {}
             Some(idea) => work.take_only(idea, outfit, invocation)?,
         }
+        if !work.takes_all() {
+            work.on_board.to_adopt.clear();
+        }
         // A team that has run and finished everything has made no mistake.
         if work.is_empty() && (work.on_board.unfinished.is_none() || !work.only.is_empty()) {
             return Err(nothing_ready(&work));
@@ -82,7 +81,7 @@ impl Work {
             .as_ref()
             .is_some_and(|keys| !keys.is_empty());
         self.idea.is_none()
-            && self.to_adopt.is_empty()
+            && board.to_adopt.is_empty()
             && board.stories.is_empty()
             && board.committed.is_empty()
             && !has_unfinished
@@ -94,7 +93,7 @@ impl Work {
 
     /// Adds the idea or the labelled issues, and gives the items that the runner is to keep to.
     pub fn put_on_board(self, invocation: &Invocation) -> Result<Vec<Key>> {
-        if !self.to_adopt.is_empty() {
+        if !self.on_board.to_adopt.is_empty() {
             adopt_labelled(&*invocation.client()?);
         }
         let Some(Idea { title, text }) = self.idea else {
@@ -181,11 +180,6 @@ fn look_at_board(
     }
     if server.is_none() && has_only_mirrors(outfit, invocation) {
         return Ok(None);
-    }
-    if only.is_empty()
-        && let Ok(client) = invocation.client()
-    {
-        adopt_labelled(&*client);
     }
     let request = GetWorkForAgents {
         only: only.to_vec(),

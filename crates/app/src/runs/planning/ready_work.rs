@@ -53,6 +53,8 @@ impl Handler for GetWorkForAgents {
                 needs: Some(needs),
             })
         });
+        let mut to_adopt = session.workspace.settings.adopt_labels();
+        to_adopt.retain(|mirror, _| session.caller.sight().sees(mirror));
         session.read(|tx, workspace| {
             for key in &wanted.only {
                 find_full_item(tx, key)?;
@@ -72,6 +74,7 @@ impl Handler for GetWorkForAgents {
                 unfinished: last
                     .map(|run| run.unfinished().map(|card| card.key().clone()).collect()),
                 repositories: workspace.settings.repositories.keys().cloned().collect(),
+                to_adopt: to_adopt.clone(),
             })
         })
     }

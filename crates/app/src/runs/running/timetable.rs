@@ -131,8 +131,6 @@ impl Handler for CommitAhead {
                         let mut run = Run::new(backlog, editor.now);
                         run.planning = cost.take();
                         run.bill = bill.take().unwrap_or_default();
-                        // Only the tokens of shaping are passed on.
-                        run.bill.unpriced_runs = u32::from(run.planning.is_some());
                         documents::put(editor.tx, &runner.project, &run)?;
                         names.push(run.backlog.name);
                     }

@@ -116,6 +116,7 @@ impl World {
             phase: proposal.phase.clone(),
             mergeability: self.mergeability(odds, proposal),
             checks: vec![check],
+            passed_a_required_check: odds.requires_checks && outcome == Checks::Passing,
             ejection: proposal.ejection.clone(),
             ..State::closed()
         };
