@@ -13,8 +13,6 @@ use axum::serve::ListenerExt;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
-use crate::tampering::Tampering;
-
 /// Jira takes these as `POST`, though they only read.
 const LOOKUPS: [&str; 3] = ["/search", "/search/jql", "/bulkfetch"];
 
@@ -38,12 +36,15 @@ pub(crate) struct Answer {
     pub body: Value,
 }
 
+/// Changes an answer on its way out.
+pub(crate) type Rewrite = Arc<dyn Fn(&Request, &mut Answer) + Send + Sync>;
+
 /// Listens on loopback until it is dropped.
 pub(crate) struct Server {
     pub origin: String,
     requests: Arc<Mutex<Vec<Request>>>,
     connections: Arc<AtomicUsize>,
-    tampering: Arc<Mutex<Option<Tampering>>>,
+    rewrite: Arc<Mutex<Option<Rewrite>>>,
     _runtime: Runtime,
 }
 
@@ -171,8 +172,8 @@ impl Server {
         let log = Arc::clone(&requests);
         let state = Arc::clone(state);
         let own_origin = origin.clone();
-        let tampering: Arc<Mutex<Option<Tampering>>> = Arc::default();
-        let planned = Arc::clone(&tampering);
+        let rewrite: Arc<Mutex<Option<Rewrite>>> = Arc::default();
+        let planned = Arc::clone(&rewrite);
         let handler = move |method: Method,
                             uri: Uri,
                             Query(query): Query<BTreeMap<String, String>>,
@@ -188,10 +189,14 @@ impl Server {
                 authorization: authorization.map(str::to_owned),
             };
             log.lock().unwrap().push(request.clone());
-            let tampering = planned.lock().unwrap().map(|it| (it, request.clone()));
+            let rewrite = planned
+                .lock()
+                .unwrap()
+                .clone()
+                .map(|it| (it, request.clone()));
             let mut answer = serve(state, request).await;
-            if let Some((tampering, request)) = tampering {
-                tampering.apply(&request, &mut answer);
+            if let Some((rewrite, request)) = rewrite {
+                rewrite(&request, &mut answer);
             }
             answer.into_response()
         };
@@ -201,13 +206,13 @@ impl Server {
             origin,
             requests,
             connections,
-            tampering,
+            rewrite,
             _runtime: runtime,
         }
     }
 
-    pub fn tamper(&self, tampering: Option<Tampering>) {
-        *self.tampering.lock().unwrap() = tampering;
+    pub fn rewrite_answers(&self, rewrite: Option<Rewrite>) {
+        *self.rewrite.lock().unwrap() = rewrite;
     }
 
     /// The requests made since the last call.

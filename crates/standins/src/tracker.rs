@@ -2,13 +2,14 @@
 //!
 //! The project is always `PAY`, and its issues are known by their numbers.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::github::{self, GitHub, Reason};
-use crate::http::Request;
+use crate::http::{Answer, Request, Rewrite};
 use crate::jira::{self, Jira};
 use crate::linear::{self, Linear};
 use crate::tampering::Tampering;
@@ -272,10 +273,13 @@ impl Tracker {
 
     /// Spoils answers from now on, or with `None` no longer.
     pub fn tamper(&self, tampering: Option<Tampering>) {
+        let rewrite = tampering.map(|it| -> Rewrite {
+            Arc::new(move |request: &Request, answer: &mut Answer| it.apply(request, answer))
+        });
         match &self.service {
-            Service::Jira(jira) => jira.server.tamper(tampering),
-            Service::GitHub(github) => github.server.tamper(tampering),
-            Service::Linear(linear) => linear.server.tamper(tampering),
+            Service::Jira(jira) => jira.server.rewrite_answers(rewrite),
+            Service::GitHub(github) => github.server.rewrite_answers(rewrite),
+            Service::Linear(linear) => linear.server.rewrite_answers(rewrite),
         }
     }
 
