@@ -38,13 +38,7 @@ impl Office {
     }
 
     pub fn logged_in(&self, browser: Chromium, token: &str, path: &str) -> Chromium {
-        browser.open(&self.url("/login"));
-        browser.evaluate(&format!(
-            "void (document.querySelector('[name=token]').value = '{token}')"
-        ));
-        browser.click("button");
-        browser.wait_until("location.pathname !== '/login' && document.readyState === 'complete'");
-        browser.open(&self.url(path));
+        browser.log_in_at(&self.url(path), token);
         browser
     }
 

@@ -90,6 +90,9 @@ impl Chromium {
             "--disable-background-networking",
             "--disable-component-update",
             "--no-proxy-server",
+            // Pages of the browser's own, and processes that it makes ahead, take half of the time that it needs to start.
+            "--disable-extensions",
+            "--disable-features=SpareRendererForSitePerProcess,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
         ]);
         // Chromium will not start as root with its sandbox on.
         if Command::new("id")
@@ -119,6 +122,16 @@ impl Chromium {
     /// "refresh" or "back", as the browser's buttons do. Any question about leaving is answered with yes.
     pub fn go(&self, way: &str) {
         self.send(&format!("/{way}"), json!({}));
+    }
+
+    /// Asks for a page, and gives the token when asked to log in.
+    pub fn log_in_at(&self, url: &str, token: &str) {
+        self.open(url);
+        self.evaluate(&format!(
+            "void (document.querySelector('[name=token]').value = '{token}')"
+        ));
+        self.click("button");
+        self.wait_until("document.getElementById('page') && document.readyState === 'complete'");
     }
 
     pub fn evaluate(&self, expression: &str) -> Value {

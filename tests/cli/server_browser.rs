@@ -263,40 +263,41 @@ fn a_link_outlives_a_scanner_and_a_double_click() {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_double_click_or_a_held_key_decides_one_proposal() {
+    decide_one_at_a_time(&Chromium::start(), "/approvals");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_double_click_or_a_held_key_decides_one_proposal_without_scripts() {
+    // Only the script keeps the browser on the list.
+    decide_one_at_a_time(&Chromium::without_scripts(), "/approvals/8");
+}
+
+fn decide_one_at_a_time(browser: &Chromium, ends_at: &str) {
     const PAUSES: [u64; 6] = [0, 80, 200, 450, 900, 1800];
     const WAITING: usize = PAUSES.len() + 3;
-    for has_scripts in [true, false] {
-        let browser = if has_scripts {
-            Chromium::start()
-        } else {
-            Chromium::without_scripts()
-        };
-        let (jira, sandbox, server) = deciding(WAITING, &browser);
-        let mut expected = ["waiting"; WAITING];
-        let mut decide = |place: usize, status, gesture: &dyn Fn()| {
-            browser.open(&format!("{}/approvals", server.url));
-            browser.wait_until_still();
-            gesture();
-            expected[place] = status;
-            eventually("it was decided", || statuses(&sandbox)[place] == status);
-            assert_eq!(statuses(&sandbox), expected);
-        };
-        for (place, pause) in PAUSES.into_iter().enumerate() {
-            decide(place, "done", &|| {
-                browser.click_at(&browser.place(".proposal .primary"), &[0, pause])
-            });
-        }
-        decide(6, "rejected", &|| {
-            browser.click_at(&browser.place(".refusal button"), &[0, 300, 900])
+    let (jira, sandbox, server) = deciding(WAITING, browser);
+    let mut expected = ["waiting"; WAITING];
+    let mut decide = |place: usize, status, gesture: &dyn Fn()| {
+        browser.open(&format!("{}/approvals", server.url));
+        browser.wait_until_still();
+        gesture();
+        expected[place] = status;
+        eventually("it was decided", || statuses(&sandbox)[place] == status);
+        assert_eq!(statuses(&sandbox), expected);
+    };
+    for (place, pause) in PAUSES.into_iter().enumerate() {
+        decide(place, "done", &|| {
+            browser.click_at(&browser.place(".proposal .primary"), &[0, pause])
         });
-        decide(7, "done", &|| browser.hold_enter(".proposal .primary", 100));
-        assert_eq!(writes(&jira).len(), 7);
-        // Only the script keeps the browser on the list.
-        browser.wait_until(&format!(
-            "(location.pathname === '/approvals') === {has_scripts}"
-        ));
-        assert_eq!(browser.errors(), [Value::Null; 0]);
     }
+    decide(6, "rejected", &|| {
+        browser.click_at(&browser.place(".refusal button"), &[0, 300, 900])
+    });
+    decide(7, "done", &|| browser.hold_enter(".proposal .primary", 100));
+    assert_eq!(writes(&jira).len(), 7);
+    browser.wait_until(&format!("location.pathname === '{ends_at}'"));
+    assert_eq!(browser.errors(), [Value::Null; 0]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::server_accessibility::findings;
 use crate::slow_link::SlowLink;
 
 const DELAY_MS: u64 = 250;
+const SAYS_YES: &str = "void (window.confirm = () => true)";
 /// The line that the untidy change adds to `AGENTS.md`.
 const RULE: &str = "#f0-new-2";
 
@@ -31,20 +32,15 @@ impl<'a> Desk<'a> {
     }
 
     fn person(&self, browser: Chromium, name: &str, path: &str) -> Chromium {
-        browser.open(&format!("{}/login", self.link.url));
         let token = self.shop.sandbox.approve_token(name);
-        browser.evaluate(&format!(
-            "void (document.querySelector('[name=token]').value = '{token}')"
-        ));
-        browser.click("button");
-        browser.wait_until("location.pathname !== '/login' && document.readyState === 'complete'");
-        self.open(&browser, path);
+        browser.log_in_at(&format!("{}{path}", self.link.url), &token);
+        browser.evaluate(SAYS_YES);
         browser
     }
 
     fn open(&self, browser: &Chromium, path: &str) {
         browser.open(&format!("{}{path}", self.link.url));
-        browser.evaluate("void (window.confirm = () => true)");
+        browser.evaluate(SAYS_YES);
     }
 
     fn calls_of(&self, tool: &str) -> usize {
