@@ -75,8 +75,9 @@ fn one_person_renames_a_sprint_while_another_writes_its_goal() {
     ben.click("#edit-sprint-1 summary");
     ben.type_into("#edit-sprint-1 [name=goal]", " refunds");
     ana.click("#edit-sprint-1 summary");
-    ana.type_into("#edit-sprint-1 [name=name]", &format!("b{ENTER}"));
+    ana.type_into("#edit-sprint-1 [name=name]", "b");
     let renamed = ana.value("#edit-sprint-1 [name=name]");
+    ana.press(ENTER);
     ben.wait_for_text("#sprint-head-1 h2", "b");
     ben.double_click("#edit-sprint-1 .primary");
     ana.wait_for_text(".goal", "refunds");
