@@ -7,6 +7,7 @@ import urllib.request
 KEYS = [f"DEMO-{number}" for number in (1, 2, *range(104, 143))]
 NAMES = {
     "key": KEYS,
+    "keys": KEYS,
     "parent": KEYS,
     "epic": KEYS,
     "sprint": ["Sprint 8", "Sprint 9", "Sprint 10"],
@@ -19,7 +20,10 @@ NAMES = {
 document = json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(sys.argv[1]))
 for path in document["paths"].values():
     del path["post"]["parameters"]
-    for name, schema in path["post"]["requestBody"]["content"]["application/json"]["schema"]["properties"].items():
-        if name in NAMES and schema.get("type") == "string":
-            schema["enum"] = NAMES[name]
+    # A tool whose body is a file has no names in it.
+    body = path["post"]["requestBody"]["content"].get("application/json")
+    for name, schema in body["schema"]["properties"].items() if body else ():
+        choice = schema.get("items", schema)
+        if name in NAMES and choice.get("type") == "string":
+            choice["enum"] = NAMES[name]
 json.dump(document, sys.stdout)
