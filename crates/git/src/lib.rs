@@ -9,4 +9,4 @@ mod variables;
 pub use address::address;
 pub use command::{Failure, Git, Output};
 pub use leftovers::clear_leftovers;
-pub use variables::{Lookup, Variables};
+pub use variables::{Lookup, Variables, may_be_secret};

@@ -1,5 +1,6 @@
 //! The environments of the programs that we start. Each is a list of what may pass, never of what may not.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 const BARE: &str = "PATH HOME USER LOGNAME SHELL LANG LC_ALL LC_CTYPE TZ TMPDIR XDG_CONFIG_HOME XDG_CACHE_HOME
@@ -24,6 +25,7 @@ impl<'a, F: Fn(&str) -> Option<&'a str> + Copy> Lookup<'a> for F {}
 #[derive(Clone, Default)]
 pub struct Variables {
     values: BTreeMap<String, String>,
+    /// Each in every form that output may give it, the longest first.
     secrets: Vec<String>,
     /// Secrets that the program is not given, but might find.
     withheld: Vec<String>,
@@ -66,9 +68,11 @@ impl Variables {
 
     /// Treats `secrets` as it does the credentials that it passes, without passing them.
     #[must_use]
-    pub fn withhold<'a>(mut self, secrets: impl IntoIterator<Item = &'a str>) -> Self {
-        self.withheld = secrets.into_iter().map(str::to_owned).collect();
-        self.secrets.extend(self.withheld.clone());
+    pub fn withhold(mut self, secrets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        for secret in secrets {
+            self.add_secret(secret.as_ref());
+            self.withheld.push(secret.as_ref().to_owned());
+        }
         self
     }
 
@@ -89,6 +93,15 @@ impl Variables {
                 text
             }
         })
+    }
+
+    /// The longest end of the text that more text could turn into a secret.
+    pub fn unfinished_secret<'a>(&self, text: &'a str) -> &'a str {
+        let longest = self.secrets.first().map_or(0, String::len);
+        let starts = text.len().saturating_sub(longest)..text.len();
+        let mut ends = starts.filter_map(|start| text.get(start..));
+        ends.find(|end| self.secrets.iter().any(|secret| secret.starts_with(end)))
+            .unwrap_or_default()
     }
 
     /// Whether the text holds a variable that is named like a credential. A model's name or an address may be in code.
@@ -119,12 +132,37 @@ impl Variables {
         environment: impl Lookup<'e>,
         names: impl Iterator<Item = &'a str> + Clone,
     ) -> Self {
-        let values = names.clone().filter_map(&environment);
-        self.secrets.extend(
-            values
-                .filter(|value| value.len() >= SHORTEST_SECRET && !value.starts_with('/'))
-                .map(str::to_owned),
-        );
+        for value in names.clone().filter_map(&environment) {
+            if may_be_secret(value) {
+                self.add_secret(value);
+            }
+        }
         self.pass(environment, names)
     }
+
+    /// Agents quote what they read in JSON, and a secret of several lines arrives a line at a time.
+    fn add_secret(&mut self, secret: &str) {
+        let lines = secret.lines().map(str::trim);
+        for part in lines
+            .filter(|line| line.len() >= SHORTEST_SECRET)
+            .chain([secret])
+        {
+            let quoted = part
+                .replace('\\', r"\\")
+                .replace('"', r#"\""#)
+                .replace('\n', r"\n");
+            for form in [part.to_owned(), quoted] {
+                if !self.secrets.contains(&form) {
+                    self.secrets.push(form);
+                }
+            }
+        }
+        // Hiding one that is part of another would leave the rest of that showing.
+        self.secrets.sort_by_key(|secret| Reverse(secret.len()));
+    }
+}
+
+/// Whether a value is neither a short setting nor a path.
+pub fn may_be_secret(value: &str) -> bool {
+    value.len() >= SHORTEST_SECRET && !value.starts_with('/')
 }

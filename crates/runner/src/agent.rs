@@ -32,7 +32,7 @@ use crate::channel::Channel;
 use crate::folders::io_error;
 use crate::guard::NOT_STARTED;
 use crate::process::{Finished, Launch};
-use crate::sandbox::Access;
+use crate::sandbox::{Access, login_secrets};
 use crate::scheduler::{AgentRun, Ending};
 use crate::team::Team;
 
@@ -64,7 +64,9 @@ impl Team {
         let mut variables =
             preset::configure(agent, channel.announce(self.agent_variables(&agent.env)))
                 .set("SCRUMLINE_ACTOR", name);
+        let login = login_secrets(access.product, &variables);
         variables = variables
+            .withhold(login)
             .set("SCRUMLINE_ROLE", role.as_str())
             .set("PWD", folder.to_string_lossy());
         if let Some(card) = card {

@@ -23,6 +23,7 @@ mod recipe;
 mod record;
 mod sandbox;
 pub mod scheduler;
+mod speech;
 mod sprint;
 mod team;
 mod timetable;

@@ -8,13 +8,14 @@ use scrumline_core::Result;
 use scrumline_core::runs::Role;
 use scrumline_core::runs::settings::{self, AgentSettings, RepositorySettings, RunnerSettings};
 use scrumline_forge::{Forge, Repository};
-use scrumline_git::Variables;
+use scrumline_git::{Variables, may_be_secret};
 
 /// Where this is set, `scrumline` does not use the logins that `connect` has saved.
 pub const NO_LOGIN_VARIABLE: &str = "SCRUMLINE_NO_LOGIN";
 
 /// Hiding a shorter value would garble logs, and no forge issues one.
 const SHORTEST_TOKEN: usize = 8;
+const CREDENTIAL_ENDINGS: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASSWORD"];
 
 /// Not `Debug`, since it holds secrets.
 pub struct Machine {
@@ -120,15 +121,28 @@ impl Machine {
     pub(crate) fn variables(&self, named: &[String]) -> Variables {
         Variables::bare(|name| self.variable(name), named)
             .set(NO_LOGIN_VARIABLE, "1")
-            .withhold(self.tokens())
+            .withhold(self.credentials())
     }
 
     pub(crate) fn variables_for_remote(&self, named: &[String]) -> Variables {
-        Variables::for_remote(|name| self.variable(name), named).withhold(self.tokens())
+        Variables::for_remote(|name| self.variable(name), named).withhold(self.credentials())
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<&str> {
         self.environment.get(name).map(String::as_str)
+    }
+
+    /// Whoever they are for, since a copied file or a set-up may show one program another's.
+    fn credentials(&self) -> impl Iterator<Item = &str> {
+        let is_credential = |name: &String| {
+            CREDENTIAL_ENDINGS.iter().any(|it| name.ends_with(it))
+                || name.contains("WEBHOOK_URL")
+                || self.secret_variables.contains(name)
+        };
+        let variables = self.environment.iter();
+        let named =
+            variables.filter(move |(name, value)| is_credential(name) && may_be_secret(value));
+        named.map(|(_, value)| value.as_str()).chain(self.tokens())
     }
 
     /// The server's and the forges'. With one of them, an agent could merge its own work.

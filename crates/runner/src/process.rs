@@ -13,6 +13,7 @@ use scrumline_git::Variables;
 
 use crate::guard::{CLOSE, RELAY};
 use crate::lines::Lines;
+use crate::speech::Speech;
 
 const TICK: Duration = Duration::from_millis(15);
 const TAIL: usize = 6000;
@@ -203,6 +204,7 @@ fn forward(
 #[derive(Default)]
 struct Output {
     streams: [Lines; 2],
+    speech: Speech,
     log: Option<File>,
     logged: usize,
     tail: String,
@@ -230,12 +232,13 @@ impl Output {
     /// Returns the lines of standard output that these bytes complete.
     fn add(&mut self, stream: usize, bytes: &[u8], variables: &Variables) -> String {
         let text = variables.hide_secrets(self.streams[stream].add(bytes));
-        self.keep(&text);
-        if stream == STDOUT {
-            text
-        } else {
-            String::new()
+        if stream != STDOUT {
+            self.keep(&text);
+            return String::new();
         }
+        let text = self.speech.pass(&text, variables);
+        self.keep(&text);
+        text
     }
 
     fn finish(&mut self, variables: &Variables) -> String {
@@ -243,6 +246,7 @@ impl Output {
             .streams
             .each_mut()
             .map(|lines| variables.hide_secrets(lines.finish()));
+        let stdout = self.speech.pass(&stdout, variables) + &self.speech.release();
         self.keep(&stdout);
         self.keep(&stderr);
         stdout

@@ -65,7 +65,8 @@ impl PullRequests<'_> {
         let mut logs = Vec::new();
         for (place, check) in state.failures().enumerate() {
             let log = if place < MOST_LOGS {
-                self.forge.log(&state.head, check)?
+                // Before it is cut, which could leave half a secret.
+                self.forge.log(&state.head, check)?.map(hidden)
             } else {
                 None
             };

@@ -27,7 +27,7 @@ use scrumline_core::runs::{Confinement, Mechanism};
 use scrumline_git::Variables;
 
 pub(crate) use self::access::Access;
-pub(crate) use self::agent_files::has_login;
+pub(crate) use self::agent_files::{has_login, login_secrets};
 use self::enclosure::{Policy, Walls};
 pub(crate) use self::toolchains::{find as find_program, is_program};
 use crate::guard::NOT_STARTED;

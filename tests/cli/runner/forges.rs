@@ -3,6 +3,7 @@
 mod issues;
 mod landing;
 mod people;
+mod secrets;
 mod setting;
 #[cfg(target_os = "linux")]
 mod trial;

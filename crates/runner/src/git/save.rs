@@ -178,6 +178,7 @@ impl Repository {
             .split('\0')
             .map(str::trim)
             .any(is_named)
+            || self.is_secret("", &self.git(&["log", "--format=%B", &range])?)
             || self.is_secret(
                 "",
                 &added_lines(&log(&["--patch", "--no-ext-diff", "--no-color", "-U0"])?),

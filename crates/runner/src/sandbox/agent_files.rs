@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use scrumline_core::runs::settings::Product;
-use scrumline_git::Variables;
+use scrumline_git::{Variables, may_be_secret};
+use serde_json::Value;
 
 use super::access::Access;
 use super::grants::{Grants, Mode};
@@ -16,6 +17,8 @@ use crate::untrusted::{self, OpenFolder, vacate};
 
 const LARGEST_LOGIN: u64 = 1 << 20;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
+/// Endings of the names under which logins keep their secrets.
+const SECRET_FIELDS: [&str; 4] = ["token", "key", "access", "refresh"];
 
 struct Layout {
     /// The folder of its settings.
@@ -74,6 +77,30 @@ pub(super) fn add(
 /// Whether the user has the file that this agent keeps its login in.
 pub(crate) fn has_login(product: Product, user: &Variables) -> bool {
     Layout::of(product).is_some_and(|layout| home::of_user(user, layout.login).is_file())
+}
+
+/// The tokens and keys that this agent's login holds now.
+pub(crate) fn login_secrets(product: Option<Product>, user: &Variables) -> Vec<String> {
+    let file = product
+        .and_then(Layout::of)
+        .map(|it| home::of_user(user, it.login));
+    let login = file.and_then(|file| File::open(file).and_then(read).ok());
+    let login = login.and_then(|login| serde_json::from_slice::<Value>(&login).ok());
+    secrets_in(&login.unwrap_or_default())
+}
+
+fn secrets_in(login: &Value) -> Vec<String> {
+    let is_secret = |name: &str| {
+        SECRET_FIELDS
+            .iter()
+            .any(|it| name.to_lowercase().ends_with(it))
+    };
+    let fields = login.as_object().into_iter().flatten();
+    let secrets = fields.flat_map(|(name, value)| match value.as_str() {
+        Some(text) if is_secret(name) && may_be_secret(text) => vec![text.to_owned()],
+        _ => secrets_in(value),
+    });
+    secrets.collect()
 }
 
 /// A run gets a copy of what its agent both needs and writes to, since that can name programs for later sessions.
