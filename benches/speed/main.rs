@@ -20,6 +20,7 @@ mod record;
 mod remote;
 mod runner;
 mod scene;
+mod soak;
 mod sources;
 mod writers;
 
@@ -43,6 +44,7 @@ const PARTS: &[Part] = &[
     ("company", company::measure),
     ("company_pages", company_pages::measure),
     ("runner", runner::measure),
+    ("soak", soak::measure),
 ];
 
 fn main() -> ExitCode {
