@@ -1,5 +1,7 @@
 //! Killed processes and failing disks. Nothing that was acknowledged may be lost.
 
+mod pages;
+
 use std::io::Read;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -119,12 +121,13 @@ fn a_killed_import_leaves_all_or_nothing() {
 #[test]
 #[ignore = "slow"]
 fn a_store_killed_while_it_is_upgraded_loses_nothing() {
-    let oldest = || releases::opened(releases::all().iter().min().unwrap());
+    let release = releases::all().into_iter().min().unwrap();
+    let oldest = || releases::opened(&release);
     let mut killer = Killer::after_timing(&oldest(), &["list"]);
     while killer.kills < 20 {
         let sandbox = oldest();
         killer.run(&sandbox, &["list"]);
-        releases::assert_whole(&sandbox);
+        releases::assert_whole(&sandbox, &release);
     }
 }
 
@@ -141,8 +144,14 @@ fn a_store_killed_while_it_is_made_opens() {
     }
 }
 
-/// Runs a shell script with the program as `$0`, in a mount namespace of its own, and returns what it printed.
+/// Returns what the script printed.
 pub fn with_own_mounts(sandbox: &Sandbox, script: &str) -> String {
+    let output = in_own_mounts(sandbox, script).output().unwrap();
+    sandbox.ran(output).to_string()
+}
+
+/// A shell script with the program as `$0`, in a mount namespace of its own.
+fn in_own_mounts(sandbox: &Sandbox, script: &str) -> Command {
     let mut shell = Command::new("unshare");
     shell.args([
         "--map-root-user",
@@ -159,7 +168,7 @@ pub fn with_own_mounts(sandbox: &Sandbox, script: &str) -> String {
         .envs(variables.filter_map(|(name, value)| Some((name, value?))))
         .env("PATH", "/usr/bin:/bin")
         .current_dir(sandbox.folder());
-    sandbox.ran(shell.output().unwrap()).to_string()
+    shell
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod browser;
 mod changing;
 mod filters;
+mod fuzzing;
 mod pages;
 
 use serde_json::{Value, json};

@@ -225,7 +225,7 @@ fn a_released_store_is_moved_once_however_many_come_at_once() {
             }
         });
         sandbox.script("test ! -e .scrumline; git clean -xffd");
-        releases::assert_whole(&sandbox);
+        releases::assert_whole(&sandbox, &release);
     }
 }
 

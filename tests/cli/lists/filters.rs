@@ -98,7 +98,7 @@ fn each_filter_and_order_selects_alike_in_a_call_and_in_an_address(postgres: Opt
     }
 }
 
-fn as_address(query: &Value) -> String {
+pub fn as_address(query: &Value) -> String {
     let mut address = reqwest::Url::parse("http://localhost").unwrap();
     for (name, value) in query
         .as_object()

@@ -54,6 +54,17 @@ impl Shop {
     }
 
     pub fn on(postgres: Option<&str>, developer: &str, reviewer: &str) -> Self {
+        let shop = Self::bare(postgres, developer, reviewer);
+        shop.shell("git init -q --bare -b main origin.git; git -C origin.git config receive.denyNonFastForwards true");
+        shop.shell("git clone -q origin.git person 2>/dev/null; cd person; git checkout -qb main; echo one > shared.txt; echo rules > AGENTS.md");
+        shop.shell("cd person; git add .; git commit -qm Begin; git push -q origin main");
+        shop.configure("");
+        shop.sandbox.json(&["init", "APP"]);
+        shop
+    }
+
+    /// With its scripts, but no repository, settings or store.
+    pub fn bare(postgres: Option<&str>, developer: &str, reviewer: &str) -> Self {
         let mut sandbox = Sandbox::on(postgres);
         let notes = sandbox.folder().join("notes");
         fs::create_dir(&notes).unwrap();
@@ -66,11 +77,6 @@ impl Shop {
         shop.script("developer", developer);
         shop.script("reviewer", reviewer);
         shop.program("check", CHECK);
-        shop.shell("git init -q --bare -b main origin.git; git -C origin.git config receive.denyNonFastForwards true");
-        shop.shell("git clone -q origin.git person 2>/dev/null; cd person; git checkout -qb main; echo one > shared.txt; echo rules > AGENTS.md");
-        shop.shell("cd person; git add .; git commit -qm Begin; git push -q origin main");
-        shop.configure("");
-        shop.sandbox.json(&["init", "APP"]);
         shop
     }
 
@@ -98,6 +104,15 @@ impl Shop {
                 .collect::<Vec<_>>()
                 .join("\n"),
         );
+    }
+
+    /// The setting that gives its remote an address with no path in it, for a store that is kept.
+    pub fn made_up_address(&self) -> String {
+        let address = "https://git.invalid/app.git";
+        let remote = self.path("origin.git");
+        let alias = format!("[url \"{}\"]\ninsteadOf = {address}\n", remote.display());
+        self.sandbox.write("../home/.gitconfig", alias);
+        format!("repositories.app.url = '{address}'")
     }
 
     pub fn script(&self, name: &str, body: &str) {

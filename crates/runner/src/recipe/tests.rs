@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 
-use super::{Files, Formatter, Recipe};
+use super::{Files, Formatter, Recipe, Testing};
 
 struct Tree {
     paths: Vec<String>,
@@ -465,5 +465,19 @@ proptest! {
         let files = [(path.as_str(), text.as_str())];
         let edit = (path.as_str(), "", "");
         prop_assert!(!alters("sh test.sh && make", &files, edit));
+    }
+
+    #[test]
+    fn whatever_the_files_say_a_guessed_check_holds_none_of_their_words(
+        texts in prop::collection::btree_map(
+            r"Makefile|justfile|package\.json|pyproject\.toml|tests/test_a\.py|uv\.lock|test\.sh|\.prettierrc",
+            r#"(test|check|ODD|include |define |\$\(ODD\)|\[project\]|dependencies|\{"scripts":|\{"test":|[ \t\n:=\[\]{}"é#!\\])*"#,
+            0..5,
+        ),
+    ) {
+        let tree = Tree::of(texts);
+        let _ = Formatter::of(&tree);
+        let testing = Testing::of(&tree, &|_| true).unwrap_or_default();
+        prop_assert!(![testing.check, testing.setup].concat().concat().contains("ODD"));
     }
 }

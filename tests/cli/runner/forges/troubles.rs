@@ -40,6 +40,33 @@ fn an_outage_a_rate_limit_and_lost_answers_are_outlasted() {
 }
 
 #[test]
+fn what_people_did_during_an_outage_is_taken_up_once_it_ends() {
+    for kind in KINDS {
+        // The third story keeps the sprint going.
+        let it = Forged::new(kind, &format!("[ $KEY != APP-3 ] || hang; {ADDS_A_LINE}"));
+        it.forge.edit(|it| it.rules.approvals = 1);
+        it.stock(3);
+        let runner = it.start(&["sprint", "run", "--once"]);
+        eventually("both were opened", || it.requests() == (2, 0));
+        it.forge.fail("", usize::MAX, Fault::Status(502));
+        it.as_bo(1, |pull| pull.comment("Add a second line").approve());
+        it.as_bo(2, |pull| pull.approve().merge());
+        eventually("it found the forge away", || {
+            let said = it.sandbox.run(&["sprint", "report", "one"]).stdout;
+            said.contains("is not answering")
+        });
+        it.forge.recover();
+        eventually("both were merged", || {
+            numbers(&it.sandbox.json(&["sprint", "report", "one"])["merged"]) == [1, 2]
+        });
+        drop(runner);
+        assert_eq!(it.file_on_main("APP-1.txt"), "APP-1-1\nAPP-1-2");
+        assert_eq!((it.requests(), it.runs_of("developer")), ((2, 2), 4));
+        assert!(!it.sandbox.run(&["export"]).stdout.contains(TOKEN));
+    }
+}
+
+#[test]
 fn a_rate_limit_that_outlasts_the_box_is_obeyed_and_the_next_sprint_goes_on() {
     let it = Forged::new(Kind::GitHub, ADDS_A_LINE).awaiting_review(1);
     it.as_bo(1, |pull| pull.approve());

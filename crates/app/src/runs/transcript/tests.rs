@@ -103,8 +103,41 @@ fn the_protocols_chunks_and_updates_are_joined() {
     assert_eq!(entries, ["execute make [] -> ok false", "said All done"]);
 }
 
+/// Any JSON that is made of the words of the agents' events.
+fn any_event() -> impl Strategy<Value = Value> {
+    const NAMES: &str = "type|message|content|text|item|id|part|state|input|error|result|params|update|jsonrpc|\
+        sessionUpdate|toolCallId|tool_use_id|status|entries|changes";
+    const WORDS: &str = "assistant|user|result|tool_use|tool_result|text|error|item\\.completed|file_change|\
+        tool_call|plan|agent_message_chunk|failed|é|";
+    let leaf =
+        prop_oneof![1 => Just(Value::Null), 1 => Just(json!(7)), 6 => WORDS.prop_map(Value::from)];
+    let part = leaf.prop_recursive(4, 60, 8, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+            prop::collection::vec((NAMES, inner), 0..8).prop_map(Value::from_iter),
+        ]
+    });
+    (WORDS, part).prop_map(|(kind, part)| match kind.as_str() {
+        "tool_call" | "plan" | "agent_message_chunk" => {
+            let update = json!({"sessionUpdate": kind, "content": part, "entries": part, "rawInput": part, "toolCallId": part});
+            json!({"jsonrpc": "2.0", "params": {"update": update}})
+        }
+        _ => json!({"type": kind, "message": {"content": part}, "item": part, "part": part, "error": part}),
+    })
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(5), failure_persistence: None, cases: 32, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_odd_event_hides_the_lines_around_it(events in prop::collection::vec(any_event(), 1..40)) {
+        let log = String::from_iter(events.iter().map(|event| format!("plain\n{event}\n")));
+        let shown = read(&log).into_iter().map(|entry| match entry {
+            TranscriptEntry::Output { text } => text.lines().filter(|line| *line == "plain").count(),
+            _ => 0,
+        });
+        prop_assert_eq!(shown.sum::<usize>(), events.len());
+    }
 
     #[test]
     fn the_pages_of_a_plain_log_hold_all_of_it(line in "[a-zé{}\" ]{1,60}", times in 1..30_000_usize) {
