@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::jira_site::{NOW, hour, signed_in};
 use crate::sandbox::Sandbox;
+use crate::served::outcome;
 
 on_both_databases!(
     a_sync_erases_an_issue_wherever_it_went,
@@ -130,6 +131,22 @@ fn a_sync_erases_an_issue_wherever_it_went(postgres: Option<&str>) {
 fn so_does_losing_sight_of_it() {
     erases(None, |issue| _ = issue.forbidden(true));
     erases(None, |issue| _ = issue.at(hour(3)).move_to("OPS"));
+}
+
+#[test]
+fn an_undo_brings_no_erased_text_back() {
+    let (jira, sandbox) = adopted(Deployment::Cloud, None);
+    let token = sandbox.token("ana", "write");
+    let server = sandbox.serve();
+    let renaming = json!({ "keys": ["APP-1"], "title": "mine" });
+    let undo = server.call(&token, "change_items?project=APP", renaming)["undo"].take();
+    jira.edit(|site| _ = site.issue("PAY-1").at(hour(3)).security_level("Board"));
+    sandbox.json(&["sync"]);
+
+    let request = server.post("/api/v1/undo_change?project=APP");
+    let request = request.bearer_auth(&token).json(&json!({ "undo": undo }));
+    assert_eq!(outcome(request).1, "changed_since_shown");
+    assert_eq!(sandbox.json(&["show", "APP-1"])["title"], "mine");
 }
 
 fn erases(postgres: Option<&str>, hide: fn(&mut Editor)) {

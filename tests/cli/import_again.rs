@@ -298,3 +298,24 @@ fn an_item_under_a_key_that_jira_has_since_used_makes_way(postgres: Option<&str>
     );
     assert_eq!(sandbox.json(&["doctor"])["ok"], true);
 }
+
+#[test]
+fn mentions_and_earlier_texts_follow_a_comment_that_an_earlier_one_moves() {
+    let sandbox = Sandbox::new();
+    let import = |updated: &str, comment: &str| {
+        let header = "Issue key,Issue id,Summary,Status,Created,Updated,Comment";
+        let row = format!("PAY-1,101,Ledger,To Do,2027-01-04 09:00,{updated},{comment}");
+        sandbox.write("jira.csv", format!("{header}\n{row}"));
+        sandbox.json(&["import", "jira.csv"]);
+    };
+    import("2027-01-05 09:00", "");
+    sandbox.write("scrumline.toml", "[people]\nben = {}\n");
+    sandbox.json(&["comment", "PAY-1", "@ben, a frist look?"]);
+    sandbox.json(&["comment", "PAY-1", "--amend", "@ben, a first look?"]);
+
+    import("2027-01-06 09:00", "2027-01-06 09:00;ana;From Jira");
+    let inbox = sandbox.run(&["--as", "ben", "inbox"]).stdout;
+    assert!(inbox.contains("a first look?"), "{inbox}");
+    let versions = sandbox.json(&["show", "PAY-1"]);
+    assert_eq!(versions["versions"][0]["comment"], 2, "{versions}");
+}

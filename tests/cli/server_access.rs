@@ -26,6 +26,7 @@ pub const ROUTES: &[(&str, &str, Option<Scope>)] = &[
     ("GET", "/new", Some(Read)),
     ("GET", "/edit?keys=APP-1", Some(Read)),
     ("POST", "/edit", Some(Write)),
+    ("POST", "/edit/undo", Some(Write)),
     ("GET", "/items", Some(Read)),
     ("GET", "/items/APP-1", Some(Read)),
     ("GET", "/items/APP-1/file?name=a", Some(Read)),

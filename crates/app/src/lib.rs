@@ -33,6 +33,6 @@ pub use access::caller::Caller;
 pub use environment::Environment;
 pub use local::LocalClient;
 pub use scrumline_core::Scope;
-pub use scrumline_store::{FileId, Store, Watch};
+pub use scrumline_store::{Store, Watch};
 pub use session::Session;
 pub use workspace::Workspace;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use scrumline_core::{Code, Error, Key, Project, ProjectKey, Result, Sight, text};
-use scrumline_store::{FileId, Reader, Store, projects};
+use scrumline_store::{Reader, Store, projects};
 
 use crate::Workspace;
 use crate::access::caller::Caller;
@@ -62,11 +62,6 @@ impl Session {
     /// False once the database has dropped this session's connection, or its file has been moved or replaced.
     pub fn is_connected(&self) -> bool {
         self.store.is_connected()
-    }
-
-    /// Differs between two sessions if the SQLite file was replaced in between.
-    pub fn store_id(&self) -> Option<FileId> {
-        self.store.file_id()
     }
 
     pub fn caller(&self) -> &Caller {

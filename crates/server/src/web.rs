@@ -78,6 +78,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/views", get(views::page))
         .route("/new", get(new_item::page))
         .route("/edit", get(bulk_edit::page).post(bulk_edit::apply))
+        .route("/edit/undo", post(bulk_edit::undo))
         .route("/items", get(item_list::page))
         .route("/items/{key}", get(item::page))
         .route("/inbox", get(inbox::page))

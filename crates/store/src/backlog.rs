@@ -5,6 +5,9 @@ use scrumline_core::{Code, Error, Event, Key, Origin, Project, ProjectKey, Rank,
 use crate::db::{Reader, params};
 use crate::events;
 
+/// How the source id of an adopted item begins.
+pub const ADOPTED: &str = "adopted:";
+
 const OPEN: &str = "FROM items WHERE project = $1 AND finished_at IS NULL";
 
 /// Where a project came from Jira, which goes on numbering its issues, ours are numbered above this.
@@ -65,6 +68,16 @@ pub fn key_of_source(tx: &Reader, source_id: &str) -> Result<Option<Key>> {
             |row| row.take(),
         )?
         .pop())
+}
+
+/// The local item that a mirrored issue was adopted as, even in a project that the reader may not see.
+pub fn stand_in_for(tx: &Reader, issue: &Key) -> Result<Option<Key>> {
+    tx.seeing_all(|| key_of_source(tx, &adopted_id(issue)))
+}
+
+/// The source id of an item that stands for this issue.
+pub fn adopted_id(issue: &Key) -> String {
+    format!("{ADOPTED}{issue}")
 }
 
 /// The latest events that record what a finished Feature taught, newest first.

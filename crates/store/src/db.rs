@@ -16,7 +16,6 @@ mod value;
 pub(crate) use self::at_hand::RecentEvents;
 pub(crate) use self::connection::{Dialect, move_file};
 pub use self::connection::{Reader, Writer};
-pub use self::files::FileId;
 pub use self::postgres::Address;
 pub(crate) use self::shadows::{Shadow, Shadows};
 pub(crate) use self::transaction::Commits;

@@ -183,6 +183,7 @@ fn replace(tx: &Writer, id: ItemId, old: &FullItem, new: &FullItem) -> Result<()
     if outdated > 0 {
         search::remove(tx, Rows::LastComments(id, outdated))?;
         delete_last(tx, "comments", id, outdated)?;
+        comments::renumber(tx, &after.key, &old.comments, &new.comments)?;
     }
     comments::insert(tx, added.iter().map(|comment| (id, comment)))
 }

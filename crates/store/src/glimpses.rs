@@ -1,19 +1,12 @@
 //! The keys and states of issues in projects that nobody named.
 
-use scrumline_core::team::{BoardId, Glimpse};
+use scrumline_core::team::Glimpse;
 use scrumline_core::{Key, Result};
 
 use crate::db::batches::among;
 use crate::db::{Json, Reader, Row, Writer, params};
 
 const SELECT: &str = "SELECT key, state, parent, sprints FROM glimpses";
-
-pub fn on_board(tx: &Reader, board: BoardId) -> Result<Vec<Glimpse>> {
-    let sql = format!(
-        "{SELECT} WHERE EXISTS (SELECT 1 FROM board_items WHERE board_id = $1 AND board_items.key = glimpses.key)"
-    );
-    tx.query(&sql, &params![board.0], from_row)
-}
 
 /// Unknown keys are left out.
 pub fn of(tx: &Reader, keys: &[Key]) -> Result<Vec<Glimpse>> {

@@ -56,6 +56,6 @@ pub mod views;
 mod watch;
 pub mod work;
 
-pub use db::{Address, FileId, Reader, Writer};
+pub use db::{Address, Reader, Writer};
 pub use store::Store;
 pub use watch::Watch;

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use scrumline_core::{Held, Key, Level, ProjectKey, Result, SprintId};
 
+use crate::backlog::ADOPTED;
 use crate::db::batches::among;
 use crate::db::{Param, params};
 use crate::{Reader, Writer};
@@ -49,8 +50,10 @@ pub fn remove_sprint(tx: &Writer, project: &ProjectKey, sprint: SprintId) -> Res
 
 /// How many of a project's items came from a source.
 pub fn count(tx: &Reader, project: &ProjectKey) -> Result<usize> {
-    let sql = "SELECT COUNT(*) FROM items WHERE project = $1 AND source_id IS NOT NULL AND source_id NOT LIKE 'adopted:%'";
-    Ok(tx.number(sql, &params![project])? as usize)
+    let sql = format!(
+        "SELECT COUNT(*) FROM items WHERE project = $1 AND source_id IS NOT NULL AND source_id NOT LIKE '{ADOPTED}%'"
+    );
+    Ok(tx.number(&sql, &params![project])? as usize)
 }
 
 /// How many [`held`] would give.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use scrumline_core::{ProjectKey, Result, Sight};
 
-use crate::db::{self, Address, Commits, FileId, Reader, Writer};
+use crate::db::{self, Address, Commits, Reader, Writer};
 use crate::{migrate, sight, statistics};
 
 /// An open, up-to-date database.
@@ -46,9 +46,8 @@ impl Store {
         Self::existing(Writer::connect(address)?)
     }
 
-    /// Of the SQLite file that is open.
-    pub fn file_id(&self) -> Option<FileId> {
-        self.connection.file_id()
+    pub fn is_a_file(&self) -> bool {
+        self.connection.dialect() == db::Dialect::Sqlite
     }
 
     /// False once the database has dropped this connection, as it does when it restarts, or its file has gone.

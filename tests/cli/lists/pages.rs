@@ -249,15 +249,18 @@ fn many_items_are_changed_and_changed_back_without_a_script() {
         "{result}"
     );
     assert_eq!(state(), json!(["In Progress", "ana"]));
-    let undo = between(&result, "action=\"/do/undo_change", "\"");
-    let list = desk.submit(
-        &format!("/do/undo_change{undo}"),
-        &format!("undo={}", field(&result, "undo")),
-    );
-    assert_eq!(
-        (state(), cards(&desk.page(&list))),
-        (json!(["To Do", null]), "6 8".to_owned())
-    );
+    let undo = |result: &str| {
+        let (keys, undo) = (field(result, "keys"), field(result, "undo"));
+        desk.submit("/edit/undo", &format!("keys={keys}&undo={undo}"))
+    };
+    assert!(undo(&result).contains("1 item changed"));
+    assert_eq!(state(), json!(["To Do", null]));
+
+    let result = desk.submit("/edit", "keys=APP-8&field=points&value=2");
+    let theirs = json!({ "key": "APP-8", "points": 3 });
+    desk.server.call(&desk.bo, "update_item", theirs);
+    let refused = undo(&result);
+    assert!(refused.contains("bo has changed APP-8 since"), "{refused}");
 
     for (path, fields) in [
         ("/edit", "keys=APP-8&field=assignee&value=boo"),

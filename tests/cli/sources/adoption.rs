@@ -178,3 +178,28 @@ fn an_outsiders_text_reaches_an_agent_only_when_a_person_adopts_it() {
         ORDER
     );
 }
+
+#[test]
+fn an_issue_in_a_hidden_project_is_not_adopted_again() {
+    let mut team = Team::new(Kind::Linear);
+    let source = team.source.settings("PAY");
+    team.sandbox
+        .write("scrumline.toml", format!("{source}adopt_label = 'Agent'\n"));
+    team.source.add("First", hour(-100));
+    team.act(1, -50, &[Label("agent")]);
+    team.sandbox.json(&["init", "APP"]);
+    team.sandbox.json(&["sync", "--project", "PAY"]);
+    assert_eq!(adopted(&team.sandbox), json!([["First", "proposed"]]));
+
+    team.sandbox.json(&["init", "WEB"]);
+    let token = team.sandbox.token("ben", "write --only PAY,WEB");
+    let server = team.sandbox.serve();
+    let ben = Sandbox::connected_to(&server.url, &token);
+    ben.json(&["sync", "--project", "PAY"]);
+    let refused = ben.run(&["adopt", "PAY-1", "--project", "WEB"]);
+    assert!(refused.stderr.contains("adopted already"), "{refused}");
+    assert_eq!(
+        ben.json(&["list", "--all", "--project", "WEB"])["items"],
+        json!([])
+    );
+}

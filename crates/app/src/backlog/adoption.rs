@@ -2,7 +2,7 @@
 
 use scrumline_api::backlog::{Adopt, ItemView};
 use scrumline_core::{
-    ActorKind, Code, Error, FullItem, History, Item, Key, Link, Origin, Project, Relation, Result,
+    ActorKind, Code, Error, FullItem, History, Item, Link, Origin, Project, Relation, Result,
     Visibility, text,
 };
 use scrumline_store::{Reader, backlog, projects};
@@ -28,7 +28,11 @@ impl Handler for Adopt {
                         .hint(format!("Work on it as it is: `scrumline pick-up {key}`")),
                 );
             };
-            if let Some(adopted) = stand_in_for(editor.tx, key)? {
+            if let Some(adopted) = backlog::stand_in_for(editor.tx, key)? {
+                editor.tx.sight().require(&adopted.project()).map_err(|refusal| Error {
+                    message: format!("{key} was adopted already, into a project that you may not see"),
+                    ..refusal
+                })?;
                 return editor.view(&history(editor.tx, &adopted)?);
             }
             if issue.history.item.visibility == Visibility::Gone {
@@ -74,7 +78,7 @@ impl Editor<'_> {
             item,
             &issue.description,
             None,
-            Some(source_id(&original.key)),
+            Some(backlog::adopted_id(&original.key)),
         )
     }
 }
@@ -86,15 +90,6 @@ pub(super) fn copy_fields(issue: &Item, stand_in: &mut Item) {
     stand_in.priority.clone_from(&issue.priority);
     stand_in.points = issue.points;
     stand_in.due = issue.due;
-}
-
-/// The local item that an issue was adopted as.
-pub(super) fn stand_in_for(tx: &Reader, issue: &Key) -> Result<Option<Key>> {
-    backlog::key_of_source(tx, &source_id(issue))
-}
-
-fn source_id(issue: &Key) -> String {
-    format!("adopted:{issue}")
 }
 
 pub(crate) fn only_local_project(tx: &Reader) -> Result<Project> {

@@ -7,9 +7,9 @@ use scrumline_core::{
     Result, Visibility, text,
 };
 use scrumline_store::items::{self, Selection};
-use scrumline_store::{full_items, proposals};
+use scrumline_store::{backlog, full_items, proposals};
 
-use super::adoption::{copy_fields, only_local_project, stand_in_for};
+use super::adoption::{copy_fields, only_local_project};
 use super::editor::Editor;
 use super::find::history;
 use super::lookup::open_descendants;
@@ -91,7 +91,11 @@ impl Labelled<'_> {
             let Some(issue) = full_items::get(editor.tx, key)? else {
                 continue;
             };
-            let stand_in = stand_in_for(editor.tx, key)?;
+            let stand_in = backlog::stand_in_for(editor.tx, key)?;
+            let is_hidden = |item| !editor.tx.sight().sees_item(item);
+            if stand_in.as_ref().is_some_and(is_hidden) {
+                continue;
+            }
             let stand_in = stand_in.map(|key| history(editor.tx, &key)).transpose()?;
             if stand_in.as_ref().is_some_and(|it| !was_withdrawn(it)) {
                 continue;

@@ -9,7 +9,9 @@ use scrumline_core::transfer::Written;
 use scrumline_core::version::Version;
 use scrumline_core::{Actor, Change, Comment, Event, FullItem, Key, Result, Visibility};
 use scrumline_store::items::Selection;
-use scrumline_store::{Reader, Writer, audit_log, erasures, full_items, proposals, versions};
+use scrumline_store::{
+    Reader, Writer, audit_log, backlog, erasures, full_items, proposals, versions,
+};
 
 use super::relatives;
 use super::screening::is_from_csv;
@@ -130,7 +132,7 @@ fn erase_comments(tx: &Writer, issue: &Key, secret: &Secret) -> Result<()> {
     };
     traces::erase_from_proposals(tx, issue, wanted, false)?;
     let near = Vec::from_iter(
-        relatives::adopted_from(tx, issue)?
+        backlog::stand_in_for(tx, issue)?
             .into_iter()
             .chain([issue.clone()]),
     );
@@ -139,7 +141,7 @@ fn erase_comments(tx: &Writer, issue: &Key, secret: &Secret) -> Result<()> {
 
 /// The issue itself is withheld already.
 fn erase_issue(tx: &Writer, issue: &Key, mut secret: Secret) -> Result<()> {
-    let adopted = relatives::adopted_from(tx, issue)?;
+    let adopted = backlog::stand_in_for(tx, issue)?;
     if let Some(key) = &adopted
         && let Some(copy) = full_items::get(tx, key)?
     {

@@ -4,14 +4,9 @@ use std::collections::BTreeSet;
 
 use scrumline_core::{FullItem, Key, Origin, Result, prose};
 use scrumline_store::items::{self, Selection};
-use scrumline_store::{Reader, backlog, erasures, full_items, projects, search};
+use scrumline_store::{Reader, erasures, full_items, projects, search};
 
 const MOST_MENTIONS: usize = 1000;
-
-/// The item that was adopted from a mirrored issue.
-pub(super) fn adopted_from(tx: &Reader, issue: &Key) -> Result<Option<Key>> {
-    backlog::key_of_source(tx, &format!("adopted:{issue}"))
-}
 
 /// The items that name one of `keys` or are linked to it, and all that is above or below any of these.
 /// Elsewhere, the same words are more likely a template than a quote.

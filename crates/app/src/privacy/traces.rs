@@ -4,7 +4,7 @@ use scrumline_core::proposal::{Action, Status};
 use scrumline_core::prose::{Passages, WITHHELD};
 use scrumline_core::work::PlanPart;
 use scrumline_core::{ActorKind, Change, FullItem, History, Key, Result};
-use scrumline_store::{Writer, full_items, projects, proposals, pull_requests, versions};
+use scrumline_store::{Writer, backlog, full_items, projects, proposals, pull_requests, versions};
 
 use super::imported::is_of_file;
 use super::screening::is_from_csv;
@@ -70,7 +70,7 @@ pub(super) fn erase_from_item(
 fn is_adopted(item: &FullItem) -> bool {
     item.source_id
         .as_ref()
-        .is_some_and(|id| id.starts_with("adopted:"))
+        .is_some_and(|id| id.starts_with(backlog::ADOPTED))
 }
 
 fn remarks(change: &mut Change) -> Vec<&mut String> {

@@ -91,10 +91,10 @@ fn contents(workspace: &Workspace) -> Result<Finding> {
                 .hint("Move it aside, then `scrumline import` an export or `scrumline sync` again"),
         );
     }
-    let database = if store.file_id().is_none() {
-        "PostgreSQL"
-    } else {
+    let database = if store.is_a_file() {
         "SQLite"
+    } else {
+        "PostgreSQL"
     };
     let keys = text::list(projects.iter().map(|project| &project.key));
     if let Some(expected) = workspace.expected_project()

@@ -3,7 +3,9 @@
 use axum::body::Body;
 use maud::{Markup, html};
 use scrumline_api::Tool;
-use scrumline_api::backlog::{ChangeItems, ItemChoices, ItemPatch, ListChoices, UndoChange};
+use scrumline_api::backlog::{
+    ChangeItems, ItemChoices, ItemPatch, ItemsChanged, ListChoices, UndoChange,
+};
 use scrumline_core::item_query::{KeySet, ME, NONE};
 use scrumline_core::{Code, Error, ItemQuery, Key, Points, Result, SprintState, text};
 use serde_json::json;
@@ -54,6 +56,7 @@ struct Wanted {
     keys: Vec<Key>,
     field: Option<String>,
     value: String,
+    undo: String,
 }
 
 impl Wanted {
@@ -64,6 +67,7 @@ impl Wanted {
                 "keys" => wanted.keys.extend(text.parse::<KeySet>()?.iter().cloned()),
                 "field" => wanted.field = Some(text.into_owned()),
                 "value" => wanted.value = text.into_owned(),
+                "undo" => wanted.undo = text.into_owned(),
                 _ => {}
             }
         }
@@ -195,8 +199,19 @@ pub(super) async fn apply(visit: Visit, body: Body) -> Answer {
             patch: wanted.patch()?,
         })
         .await?;
-    let list = wanted.list(&visit);
-    let undo = visit.href(&format!("/do/{}", UndoChange::NAME), &[("then", &list)]);
+    show_outcome(&visit, &wanted, &outcome)
+}
+
+pub(super) async fn undo(visit: Visit, body: Body) -> Answer {
+    api::permitted(&visit.who, UndoChange::NAME)?;
+    let wanted = Wanted::read(&body::read(body, body::LARGEST).await?)?;
+    let undo = wanted.undo.clone();
+    let outcome = visit.call(UndoChange { undo }).await?;
+    show_outcome(&visit, &wanted, &outcome)
+}
+
+fn show_outcome(visit: &Visit, wanted: &Wanted, outcome: &ItemsChanged) -> Answer {
+    let list = wanted.list(visit);
     let content = html! {
         (parts::head(&format!("{} changed", text::count(outcome.changed.len(), "item")), html! {}))
         div.narrow.panel.stack {
@@ -211,7 +226,8 @@ pub(super) async fn apply(visit: Visit, body: Body) -> Answer {
             div.actions {
                 a.button href=(list) { "See the items" }
                 @if let Some(id) = &outcome.undo {
-                    form method="post" action=(undo) data-plain {
+                    form method="post" action=(visit.href("/edit/undo", &[])) data-plain {
+                        input type="hidden" name="keys" value=(wanted.set());
                         input type="hidden" name="undo" value=(id);
                         button { "Undo" }
                     }

@@ -23,9 +23,9 @@ struct Onward {
 }
 
 #[derive(Deserialize)]
-struct Reach {
+pub(super) struct Reach {
     #[serde(default)]
-    all_teams: bool,
+    pub all_teams: bool,
 }
 
 pub(super) async fn submit(mut visit: Visit, Path(name): Path<String>, body: Body) -> Answer {

@@ -4,18 +4,11 @@ use axum::body::Body;
 use scrumline_api::Tool;
 use scrumline_api::sync::SyncProject;
 use scrumline_core::{Error, ProjectKey};
-use serde::Deserialize;
 
-use super::forms;
+use super::forms::{self, Reach};
 use super::visit::{Breadth, Visit};
 use crate::http::problem::Answer;
 use crate::http::{api, body};
-
-#[derive(Deserialize)]
-struct Reach {
-    #[serde(default)]
-    all_teams: bool,
-}
 
 /// It is no form to `/do/`, which can name only a project that is stored, and takes a partial failure for a success.
 pub(super) async fn now(mut visit: Visit, form: Body) -> Answer {

@@ -10,7 +10,6 @@ use scrumline_core::{Key, ProjectKey, Result, Sight};
 
 use super::at_hand::AtHand;
 use super::fence::{Fence, written_table};
-use super::files::FileId;
 use super::postgres::{Address, Postgres};
 use super::shadows::Shadows;
 use super::sqlite::Sqlite;
@@ -169,13 +168,6 @@ impl Reader {
         }
     }
 
-    pub(crate) fn file_id(&self) -> Option<FileId> {
-        match &self.backend {
-            Backend::Sqlite(db) => Some(db.id),
-            Backend::Postgres(_) => None,
-        }
-    }
-
     /// A number that changes when another connection commits.
     pub(crate) fn data_version(&self) -> Result<i64> {
         match &self.backend {
@@ -231,10 +223,9 @@ impl Reader {
 
     pub(super) fn return_to_savepoint(&self, sql: &str) -> Result<()> {
         match &self.backend {
-            Backend::Sqlite(db) => db.run_script(sql)?,
+            Backend::Sqlite(db) => db.run_script(sql),
             Backend::Postgres(db) => db.return_to_savepoint(sql),
         }
-        Ok(())
     }
 
     pub(crate) fn dialect(&self) -> Dialect {

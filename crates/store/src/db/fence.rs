@@ -1,7 +1,8 @@
 //! Holding a writer that has only one project's turn to that project.
 //!
-//! Nothing is taken on trust. Reading or writing another project's item crosses the fence, and so does writing any table
-//! but those of an item. What was done is then undone, and done again with the turn of the whole store.
+//! Writing any table but those of an item crosses the fence. So does reading or writing another project's item, which the
+//! functions that do so report with `reach`. What was done is then undone, and done again with the turn of the whole store.
+//! Only the counts of open blockers are rewritten in other projects. That is safe, since writers write one after another.
 
 use scrumline_core::{Code, Error, Key, ProjectKey, Result};
 

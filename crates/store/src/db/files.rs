@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 
 /// Tells a file from another that has taken its name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct FileId(u64);
+pub(super) struct FileId(u64);
 
 /// A database, and the files that lie beside it.
 pub(super) struct Files {

@@ -141,12 +141,15 @@ impl Postgres {
     }
 
     /// This also gives up a lock that was taken since the savepoint.
-    pub(super) fn return_to_savepoint(&self, sql: &str) {
+    pub(super) fn return_to_savepoint(&self, sql: &str) -> Result<()> {
         self.forget_all();
+        // Otherwise this could revive a transaction that a write had spoilt unheard, and a commit behind it would go through.
+        self.settle()?;
         if self.held.get() == Held::ProjectAndWriting {
             self.held.set(Held::Project);
         }
         self.pipeline.borrow_mut().add_script(sql);
+        Ok(())
     }
 
     /// Sends what is waiting, so that any failure shows now.

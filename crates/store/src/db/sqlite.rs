@@ -20,7 +20,7 @@ pub(super) struct Sqlite {
     connection: Connection,
     files: Files,
     /// Of the file that the connection has open.
-    pub id: FileId,
+    id: FileId,
 }
 
 impl Sqlite {

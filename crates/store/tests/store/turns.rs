@@ -156,7 +156,14 @@ fn a_write_that_fails_unheard_names_its_cause_and_nothing_is_kept() {
         let _ = tx.attempt(|| receipts::get(tx, "other"));
         Ok(())
     });
-    for outcome in [last, passed_over, store.rehearse(take)] {
+    let undone_by_a_later_part = store.write(|tx| {
+        add(tx, "APP-2")?;
+        tx.attempt(|| take(tx))?;
+        let _ = tx.attempt(|| "not a key".parse::<Key>());
+        Ok(())
+    });
+    let rehearsed = store.rehearse(take);
+    for outcome in [last, passed_over, undone_by_a_later_part, rehearsed] {
         let message = outcome.unwrap_err().message;
         assert!(message.contains("receipts_pkey"), "{message}");
     }

@@ -1,6 +1,7 @@
 //! Taking a change back. That is a change like any other, with events of its own.
 //!
-//! What it takes is kept for an hour, sealed under an id that only the caller has, so it holds no text to erase.
+//! What it takes is kept for an hour, sealed under an id that only the caller has. No erasure can reach that, so one
+//! puts an end to it.
 
 use scrumline_api::RequestId;
 use scrumline_api::backlog::{ItemsChanged, UndoChange, UndoCreation};
@@ -9,7 +10,7 @@ use scrumline_core::{
 };
 use scrumline_store::receipts::{self, Receipt};
 use scrumline_store::recent_events::{self, Mark};
-use scrumline_store::sprints;
+use scrumline_store::{erasures, sprints};
 use serde::{Deserialize, Serialize};
 
 use super::outcome::Outcome;
@@ -25,6 +26,7 @@ struct Kept {
     steps: Vec<Step>,
     /// Where the change ended.
     end: Mark,
+    latest_erasure: i64,
 }
 
 /// Gives the id by which these steps, which have just been made, can be taken back.
@@ -34,6 +36,7 @@ pub(super) fn keep(editor: &Editor, steps: Vec<Step>) -> Result<String> {
     let sealed = seal.close(Kept {
         steps,
         end: recent_events::mark(editor.tx)?,
+        latest_erasure: erasures::latest(editor.tx)?,
     })?;
     receipts::remove_before(editor.tx, editor.now - Seal::KEPT_FOR)?;
     receipts::add(editor.tx, &seal.name, Some(&sealed), editor.now)?;
@@ -53,13 +56,22 @@ impl Handler for UndoChange {
                 Some(Receipt::Answered(sealed)) => seal.open(&sealed),
                 _ => None,
             };
-            let Kept { steps, end } = kept.ok_or_else(|| {
+            let Kept {
+                steps,
+                end,
+                latest_erasure,
+            } = kept.ok_or_else(|| {
                 Error::invalid(
                     Code::NotFound,
                     "That change is undone already, or was made over an hour ago",
                 )
                 .hint("An item's history shows what each field was")
             })?;
+            if latest_erasure != erasures::latest(editor.tx)? {
+                let message =
+                    "Restricted text has been erased since, and an undo could bring it back";
+                return Err(overtaken(message.to_owned()));
+            }
             let mut outcome = Outcome::default();
             for step in steps.iter().rev().filter(|step| !step.edits.is_empty()) {
                 outcome.attempt(editor, &step.key, || take_back(editor, step, end))?;
