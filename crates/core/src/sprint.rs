@@ -69,6 +69,14 @@ impl SprintId {
 }
 
 impl Sprint {
+    /// Those that have not closed, with the running ones first.
+    pub fn open_among(sprints: &[Self]) -> Vec<Self> {
+        let open = sprints.iter().filter(|it| it.state != SprintState::Closed);
+        let mut open = Vec::from_iter(open.cloned());
+        open.sort_by_key(|it| it.state != SprintState::Active);
+        open
+    }
+
     /// Words that stand in place of a sprint's name.
     pub const ALL: &str = "all";
     pub const NONE: &str = "none";

@@ -63,7 +63,7 @@ fn of_project(asking: Asking, project: Project, wanted: &GetBoard) -> Result<Boa
     };
     let mut sprints = viewer.sprints.clone();
     sprints.retain(|sprint| asking.team.is_none_or(|team| team.works_in(sprint)));
-    let open_sprints = open_sprints(&sprints);
+    let open_sprints = Sprint::open_among(&sprints);
     let running = open_sprints
         .first()
         .filter(|sprint| sprint.state == SprintState::Active);
@@ -140,12 +140,4 @@ fn as_asked(settled: ItemQuery, asked: &ItemQuery) -> ItemQuery {
         label: asked.label.clone().or(settled.label),
         ..settled
     }
-}
-
-/// The running one first.
-fn open_sprints(sprints: &[Sprint]) -> Vec<Sprint> {
-    let mut open = sprints.to_vec();
-    open.retain(|sprint| sprint.state != SprintState::Closed);
-    open.sort_by_key(|sprint| sprint.state != SprintState::Active);
-    open
 }

@@ -119,10 +119,10 @@ fn keep_distinct<T>(values: &mut Vec<T>, name: fn(&T) -> &str) {
 }
 
 fn nearest_first(sprints: Vec<Sprint>) -> Vec<Sprint> {
-    let (closed, mut open): (Vec<_>, Vec<_>) = sprints
+    let mut nearest = Sprint::open_among(&sprints);
+    let closed = sprints
         .into_iter()
-        .partition(|sprint| sprint.state == SprintState::Closed);
-    open.sort_by_key(|sprint| sprint.state != SprintState::Active);
-    open.extend(closed.into_iter().rev().take(MOST_CHOICES));
-    open
+        .filter(|sprint| sprint.state == SprintState::Closed);
+    nearest.extend(closed.rev().take(MOST_CHOICES));
+    nearest
 }

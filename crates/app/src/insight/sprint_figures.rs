@@ -22,9 +22,7 @@ const MOST_WITH_CAPACITY: usize = 6;
 impl Handler for GetOpenSprints {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
         session.insight(None, |mut loader, context| {
-            let mut open = loader.sprints.clone();
-            open.retain(|sprint| sprint.state != SprintState::Closed);
-            open.sort_by_key(|sprint| sprint.state != SprintState::Active);
+            let open = Sprint::open_among(&loader.sprints);
             if open.is_empty() {
                 return Ok(CountedSprints {
                     sprints: Vec::new(),

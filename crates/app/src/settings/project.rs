@@ -23,7 +23,7 @@ pub struct ProjectSettings {
     pub iteration_field: Option<String>,
     /// The key of the [Linear team](linear.md) that it mirrors, like `"ENG"`. It is read with `LINEAR_API_KEY`.
     pub linear: Option<String>,
-    /// The runner [adopts](sources.md#handing-issues-to-agents) the project's ready issues that have this label.
+    /// Each sync [adopts](sources.md#handing-issues-to-agents) the project's ready issues that have this label.
     pub adopt_label: Option<String>,
 }
 
