@@ -117,11 +117,11 @@ fn the_live_page_shows_the_columns_and_keeps_logs_as_text() {
     });
     let page = served.page(&token, "/sprint");
     let places = [
-        "\"Ready\"",
+        "<h2>Ready<",
         "/items/APP-2",
-        "\"Build\"",
+        "<h2>Build<",
         "/items/APP-1",
-        "\"Review\"",
+        "<h2>Review<",
         "Burn-up",
     ]
     .map(|part| page.find(part).unwrap());
