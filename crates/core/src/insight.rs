@@ -47,8 +47,8 @@ pub use portion::{CountedWork, Portion};
 pub use release::Readiness;
 pub use retrospective::Retrospective;
 pub use risk::{
-    Risk, RiskKind, could_be_pressing, is_bug, is_emergency, risks, risks_of_teams,
-    unstarted_emergencies,
+    Risk, RiskKind, could_be_pressing, is_bug, is_emergency, is_emergency_type, risks,
+    risks_of_teams, unstarted_emergencies,
 };
 pub(crate) use statistics::median;
 pub use statistics::{auc, percent};

@@ -105,7 +105,11 @@ pub fn list_first<T: Display>(things: impl ExactSizeIterator<Item = T>, most: us
 
 /// Whether two names differ only in letter case or surrounding space, in any script.
 pub fn same_name(a: &str, b: &str) -> bool {
-    a == b || folded_letters(a.trim()).eq(folded_letters(b.trim()))
+    let (a, b) = (a.trim(), b.trim());
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
+    a == b || folded_letters(a).eq(folded_letters(b))
 }
 
 /// The text in the one letter case that names are compared in.
@@ -125,17 +129,27 @@ pub struct Words(String);
 
 impl Words {
     pub fn of(name: &str) -> Self {
-        let words = name
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty());
-        Self(format!(
-            " {} ",
-            words.collect::<Vec<_>>().join(" ").to_lowercase()
-        ))
+        let mut spaced = String::with_capacity(name.len() + 2);
+        let words = name.split(|c: char| !c.is_alphanumeric());
+        for word in words.filter(|word| !word.is_empty()) {
+            spaced.push(' ');
+            spaced.push_str(word);
+        }
+        spaced.push_str(if spaced.is_empty() { "  " } else { " " });
+        if !spaced.is_ascii() {
+            return Self(spaced.to_lowercase());
+        }
+        spaced.make_ascii_lowercase();
+        Self(spaced)
     }
 
     pub fn contain(&self, phrase: &str) -> bool {
-        self.0.contains(&Self::of(phrase).0)
+        // Most phrases can be ruled out by their first letter, without being prepared.
+        let lacks_start = |first: u8| {
+            first.is_ascii_alphanumeric()
+                && !self.0.as_bytes().contains(&first.to_ascii_lowercase())
+        };
+        !phrase.bytes().next().is_some_and(lacks_start) && self.0.contains(&Self::of(phrase).0)
     }
 
     /// Whether they hold the phrase, and not as "not blocked" holds "blocked".

@@ -9,7 +9,7 @@ use scrumline_core::team::BoardId;
 use scrumline_core::{Comment, History, Key, ProjectKey, Result, ShortHistory, SprintId};
 
 use crate::db::batches::among;
-use crate::db::{Reader, params};
+use crate::db::{Dialect, Reader, damaged, params, placeholders};
 use crate::items::id::ItemId;
 use crate::items::select;
 use crate::team_work::{TeamWork, id_and_key, key_range};
@@ -27,6 +27,8 @@ pub enum Part<'a> {
     FinishedAfter(Timestamp),
     UpdatedAfter(Timestamp),
     Open,
+    /// Open, and either with a due date or of one of these types. It may give other open items too.
+    OpenAndDueOrOfType(&'a [String]),
     /// Open, and in progress now or before.
     Started,
     InProgress,
@@ -141,11 +143,22 @@ impl<'a> Gathering<'a> {
                     ids.own
                         .extend(work.items(tx, "updated_at > $1", &params![time])?)
                 }
-                Part::Open => ids.own.extend(work.open(tx, "")?),
-                Part::Started => ids.own.extend(work.open(tx, "AND started_at IS NOT NULL")?),
-                Part::InProgress => ids
-                    .own
-                    .extend(work.open(tx, "AND category = 'in_progress'")?),
+                Part::Open => ids.own.extend(work.open(tx, "", &[])?),
+                Part::OpenAndDueOrOfType(types) => {
+                    let or_of_type = (!types.is_empty())
+                        .then(|| format!("OR type IN ({})", placeholders(1, types.len())));
+                    let condition =
+                        format!("AND (due IS NOT NULL {})", or_of_type.unwrap_or_default());
+                    ids.own.extend(work.open(tx, &condition, types)?)
+                }
+                Part::Started => {
+                    ids.own
+                        .extend(work.open(tx, "AND started_at IS NOT NULL", &[])?)
+                }
+                Part::InProgress => {
+                    ids.own
+                        .extend(work.open(tx, "AND category = 'in_progress'", &[])?)
+                }
             }
         }
         let own = work.among(tx, named.iter().map(|(_, key)| key))?;
@@ -211,21 +224,35 @@ fn open_at(tx: &Reader, project: &ProjectKey, level: &str) -> Result<Vec<Key>> {
 
 /// Each release that any item names.
 pub fn releases(tx: &Reader, project: &ProjectKey) -> Result<BTreeMap<String, Release>> {
+    let lists = |sql: &str| {
+        tx.query(sql, &params![project], |row| row.take::<String>())
+            .map(BTreeSet::from_iter)
+    };
+    let from = format!("FROM items WHERE project = $1 AND {IN_A_RELEASE}");
+    let all = lists(&match tx.dialect() {
+        // It leaps from one list to the next in their index, so finished items cost nothing each.
+        Dialect::Sqlite => format!(
+            "WITH RECURSIVE lists (list) AS (
+                SELECT '' UNION ALL
+                SELECT (SELECT releases {from} AND releases > list ORDER BY releases LIMIT 1) FROM lists WHERE list IS NOT NULL
+             ) SELECT list FROM lists WHERE list <> ''"
+        ),
+        Dialect::Postgres => format!("SELECT DISTINCT releases {from}"),
+    })?;
+    // Adding nothing to the list keeps the planner from walking through that index for these.
+    let open = lists(
+        "SELECT DISTINCT releases || '' FROM items
+         WHERE project = $1 AND finished_at IS NULL AND releases || '' <> '[]' AND visibility <> 'gone'",
+    )?;
     let mut releases: BTreeMap<String, Release> = BTreeMap::new();
-    let sql = format!(
-        "SELECT releases, releases, COUNT(*) - COUNT(finished_at) FROM items
-         WHERE project = $1 AND {IN_A_RELEASE} GROUP BY releases"
-    );
-    tx.each(&sql, &params![project], |row| {
-        let (list, names, open): (String, BTreeSet<String>, usize) =
-            (row.take()?, row.take_json()?, row.take()?);
+    for list in all {
+        let names: BTreeSet<String> = serde_json::from_str(&list).map_err(damaged)?;
         for name in names {
             let release = releases.entry(name).or_default();
-            release.has_open_work |= open > 0;
+            release.has_open_work |= open.contains(&list);
             release.lists.push(list.clone());
         }
-        Ok(())
-    })?;
+    }
     Ok(releases)
 }
 

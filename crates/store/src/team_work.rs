@@ -160,14 +160,22 @@ impl TeamWork {
         condition
     }
 
-    /// Open as the team counts it, and meeting `condition`, which begins with `AND` unless it is empty.
-    pub(crate) fn open(&self, tx: &Reader, condition: &str) -> Result<Vec<ItemId>> {
+    /// Open as the team counts it, and meeting `condition`, which begins with `AND` unless it is empty, and has `values`.
+    pub(crate) fn open(
+        &self,
+        tx: &Reader,
+        condition: &str,
+        values: &[String],
+    ) -> Result<Vec<ItemId>> {
         let Counting { done, unfinished } = &self.counting;
         let mut is_open = format!("finished_at IS NULL {condition}");
         if !done.is_empty() {
-            is_open += &format!(" AND state NOT IN ({})", placeholders(1, done.len()));
+            is_open += &format!(
+                " AND state NOT IN ({})",
+                placeholders(values.len() + 1, done.len())
+            );
         }
-        let mut ids = self.items(tx, &is_open, &as_params(done))?;
+        let mut ids = self.items(tx, &is_open, &[as_params(values), as_params(done)].concat())?;
         if !unfinished.is_empty() {
             let states = placeholders(1, unfinished.len());
             let is_held_back = format!("category = 'done' AND state IN ({states})");

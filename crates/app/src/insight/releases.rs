@@ -118,9 +118,10 @@ pub(super) struct Release {
 impl Catalogue {
     pub fn load<'a>(tx: &Reader, projects: impl IntoIterator<Item = &'a Project>) -> Result<Self> {
         let mut catalogue = Self(Vec::new());
+        let mut places = HashMap::new();
         for Project { key, origin, .. } in projects {
             for planned in facts::get::<Releases>(tx, key)?.map_or_else(Vec::new, |it| it.0) {
-                let release = catalogue.entry(planned.name);
+                let release = catalogue.entry(planned.name, &mut places);
                 release.set_due(planned.date, None);
                 release
                     .project_dates
@@ -137,7 +138,7 @@ impl Catalogue {
             for (name, items) in gather::releases(tx, key)? {
                 let (due, from) = dues.remove(&name).unzip();
                 let own_date = own_dates.0.get(&name).copied();
-                let release = catalogue.entry(name);
+                let release = catalogue.entry(name, &mut places);
                 release.set_due(own_date.or(due), from.filter(|_| own_date.is_none()));
                 release.items.push((key.clone(), items));
             }
@@ -152,14 +153,16 @@ impl Catalogue {
         open
     }
 
-    fn entry(&mut self, name: String) -> &mut Release {
-        match self.0.iter().position(|release| release.name == name) {
-            Some(place) => &mut self.0[place],
-            None => self.0.push_mut(Release {
+    /// `places` holds the place of each name so far.
+    fn entry(&mut self, name: String, places: &mut HashMap<String, usize>) -> &mut Release {
+        let place = *places.entry(name.clone()).or_insert(self.0.len());
+        if place == self.0.len() {
+            self.0.push(Release {
                 name,
                 ..Release::default()
-            }),
+            });
         }
+        &mut self.0[place]
     }
 
     pub fn find(&self, name: &str) -> Option<&Release> {

@@ -1,12 +1,16 @@
 //! What a standup or a board's cards read of a team's record. It is given as stored, to be rewound if need be.
 
 use jiff::Timestamp;
-use scrumline_core::insight::{could_be_pressing, sprints_to_learn_from, undated_to_learn_from};
+use scrumline_core::insight::{
+    could_be_pressing, is_emergency_type, sprints_to_learn_from, undated_to_learn_from,
+};
+use scrumline_core::item_query::FieldValue;
 use scrumline_core::standup::flow_start;
 use scrumline_core::team::Team;
 use scrumline_core::{Key, Level, Result, Snapshot, SprintId, SprintState};
 use scrumline_store::Reader;
 use scrumline_store::gather::{Depth, Part};
+use scrumline_store::items::values;
 
 use super::context::Context;
 use super::load::Loader;
@@ -61,7 +65,13 @@ pub(crate) fn of_team(
         loader = loader.under_quiet_epics()?;
         // The backlog's short histories serve only to find these: a sprint's figures go by its sprints alone.
         let in_sprints = loader.short_histories.len();
-        loader.read_short_histories(&[Part::Open, Part::FinishedAfter(as_of)])?;
+        let types = emergency_types(tx, directory, team)?;
+        loader.read_short_histories(&[
+            Part::OpenAndDueOrOfType(&types),
+            // These may have been otherwise at the time.
+            Part::UpdatedAfter(as_of),
+            Part::FinishedAfter(as_of),
+        ])?;
         read_pressing(&mut loader, as_of)?;
         loader.short_histories.truncate(in_sprints);
         let mut sprints = loader.sprints.iter();
@@ -72,6 +82,22 @@ pub(crate) fn of_team(
     let mut snapshot = loader.snapshot()?;
     snapshot.at = now;
     Ok(snapshot)
+}
+
+/// The team's own names for incidents and bugs.
+fn emergency_types(tx: &Reader, directory: &Directory, team: &Team) -> Result<Vec<String>> {
+    let mut types = Vec::new();
+    for project in directory.projects_of(team) {
+        types.extend(
+            values::in_use(tx, &project)?
+                .into_iter()
+                .filter_map(|value| match value {
+                    FieldValue::Type(name) if is_emergency_type(&name) => Some(name),
+                    _ => None,
+                }),
+        );
+    }
+    Ok(types)
 }
 
 /// Among the short histories that have been read, the items that could have been trouble at `as_of` with no start.

@@ -29,17 +29,20 @@ impl Handler for GetRecordStatus {
         let may_be_mirror = |origin: Option<Origin>| origin.is_none_or(|it| it == Origin::Mirror);
         projects.retain(|key| may_be_mirror(directory.project(key).map(|it| it.origin)));
         session.store.read(|tx| {
+            let mut unseen = Unseen::default();
+            if let [team] = &teams[..] {
+                unseen = directory.unseen(tx, team)?;
+                // Most records have no gap, and then need not have their sprints read.
+                if !unseen.gaps().is_empty() {
+                    unseen = unseen.bearing_on(Topic::Present, &directory.sprints(tx, team)?);
+                }
+            }
             let unread = projects.iter().filter(|it| directory.project(it).is_none());
             Ok(RecordStatus {
                 mirror: freshness_of_all(tx, &projects)?,
                 unread: unread.cloned().collect(),
                 failing_syncs: sync::failing(tx, &projects)?,
-                unseen: match &teams[..] {
-                    [team] => directory
-                        .unseen(tx, team)?
-                        .bearing_on(Topic::Present, &directory.sprints(tx, team)?),
-                    _ => Unseen::default(),
-                },
+                unseen,
             })
         })
     }

@@ -16,7 +16,10 @@ use tempfile::TempDir;
 
 use crate::{Caller, Environment, Session, Workspace, registry};
 
-scrumline_standins::on_both_databases!(reading_everything_changes_no_answer);
+scrumline_standins::on_both_databases!(
+    reading_everything_changes_no_answer,
+    an_archive_changes_nothing_of_the_present
+);
 
 const ITEMS: u32 = 250;
 const DAYS: i64 = 300;
@@ -270,6 +273,46 @@ fn reading_everything_changes_no_answer(postgres: Option<&str>) {
             json!(Retrospective::of(&closing.sprints[20], &closing, norms)),
         );
     }
+}
+
+fn an_archive_changes_nothing_of_the_present(postgres: Option<&str>) {
+    let (mut session, _folder) = random_project("OLD", "Sprint", 3, postgres);
+    let project = session.project().unwrap().key;
+    let answers = |session: &mut Session| {
+        let risks = call(session, "get_risks", json!({"limit": ITEMS}));
+        (risks, call(session, "get_dashboard", json!({})))
+    };
+    let before = answers(&mut session);
+    assert_eq!(before.1["releases"][0]["name"], "2.0");
+
+    // Enough for the planner to measure the record again.
+    let archived = (1..=1_500).map(|nth| {
+        let at = day(-1_000 + i64::from(nth / 10));
+        let todo = State::new("To Do", Category::Proposed);
+        let created = Item::new(Key::new(&project, ITEMS + nth), "Old work", todo, at);
+        let mut item = created.clone();
+        item.state = State::new("Done", Category::Done);
+        item.releases.push(format!("1.{}", nth / 100));
+        item.parent = (nth > 20).then(|| Key::new(&project, ITEMS + 1 + nth % 20));
+        let changes = Change::between(&created, &item).into_iter();
+        let actor = Actor::person("Ana");
+        let events = changes
+            .map(|change| Event {
+                at,
+                actor: actor.clone(),
+                change,
+            })
+            .collect();
+        FullItem::from(History { item, events })
+    });
+    let archived = Vec::from_iter(archived);
+    session
+        .store
+        .write(|tx| full_items::put(tx, &archived))
+        .unwrap();
+    assert_eq!(answers(&mut session), before);
+    let old = call(&mut session, "get_release", json!({"name": "1.3"}));
+    assert_eq!(old["ready"], true, "{old}");
 }
 
 #[test]

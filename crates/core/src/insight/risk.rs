@@ -17,7 +17,7 @@ use crate::team::Norms;
 use crate::waiting::{BlockerSummary, Wait};
 use crate::{Actor, Category, History, Item, Key, Snapshot, Urgency, text};
 
-pub use self::reasons::{RiskKind, could_be_pressing, is_bug, is_emergency};
+pub use self::reasons::{RiskKind, could_be_pressing, is_bug, is_emergency, is_emergency_type};
 pub(super) use self::reasons::{is_incident, is_reopening};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -13,9 +13,13 @@ pub(crate) fn among<V: ToParam, T>(
     mut query: impl FnMut(&str, &[Param]) -> Result<Vec<T>>,
 ) -> Result<Vec<T>> {
     let mut found = Vec::with_capacity(values.len());
+    let mut list = String::new();
     for some in values.chunks(KEYS_AT_ONCE) {
+        if list.is_empty() || some.len() < KEYS_AT_ONCE {
+            list = placeholders(1, some.len());
+        }
         let params: Vec<_> = some.iter().map(ToParam::to_param).collect();
-        found.extend(query(&placeholders(1, some.len()), &params)?);
+        found.extend(query(&list, &params)?);
     }
     Ok(found)
 }

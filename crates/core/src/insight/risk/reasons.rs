@@ -67,7 +67,15 @@ pub fn is_incident(item: &Item) -> bool {
 }
 
 pub fn is_bug(item: &Item) -> bool {
-    let name = &item.item_type.name;
+    is_bug_type(&item.item_type.name)
+}
+
+/// Whether an item of this type is an emergency at some priority.
+pub fn is_emergency_type(name: &str) -> bool {
+    is_of_type(name, &INCIDENT_NAMES) || is_bug_type(name)
+}
+
+fn is_bug_type(name: &str) -> bool {
     is_of_type(name, &BUG_NAMES)
         || WHOLE_BUG_NAMES
             .iter()
