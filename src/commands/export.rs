@@ -28,7 +28,7 @@ pub fn run(Args { output }: Args, invocation: &Invocation) -> Result<()> {
     let fill = |file: &File| {
         let extras = Extras {
             file: Some(file),
-            progress: None,
+            ..Extras::default()
         };
         client.call_with(ExportBackup {}, extras).map(drop)
     };

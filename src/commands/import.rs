@@ -1,5 +1,6 @@
 mod questions;
 
+use std::any::Any;
 use std::path::PathBuf;
 
 use scrumline_api::Extras;
@@ -33,11 +34,16 @@ pub struct Args {
 pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
     let client = invocation.client_for(Needs::Nothing)?;
     let file = import::open(&args.file)?;
-    if invocation.connection()?.is_none() {
-        import::check_before_creating_store(&invocation.workspace(Workspace::find_or_new)?, &file)?;
-    }
+    let checked = match invocation.connection()? {
+        Some(_) => None,
+        None => Some(import::check_before_creating_store(
+            &invocation.workspace(Workspace::find_or_new)?,
+            &file,
+        )?),
+    };
     let extras = Extras {
         file: Some(&file),
+        checked_file: checked.as_ref().map(|it| it as &dyn Any),
         progress: None,
     };
     let mut input = ImportFile {

@@ -35,8 +35,8 @@ pub fn sync_project(client: &dyn Client) -> Result<Synced> {
     let synced = client.call_with(
         SyncProject {},
         Extras {
-            file: None,
             progress: Some(&show),
+            ..Extras::default()
         },
     );
     bar.finish_and_clear();

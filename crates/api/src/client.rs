@@ -1,5 +1,6 @@
 //! The one way in which the command line, MCP and the runner reach the record, wherever it is kept.
 
+use std::any::Any;
 use std::fs::File;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -41,6 +42,8 @@ pub struct Call<'a> {
 pub struct Extras<'a> {
     /// For a tool whose [`FILE`](Tool::FILE) says that it has one.
     pub file: Option<&'a File>,
+    /// What the caller has already read of that file, which saves a handler in the same process from reading it again.
+    pub checked_file: Option<&'a dyn Any>,
     pub progress: Option<&'a dyn Fn(Progress)>,
 }
 

@@ -18,7 +18,7 @@ mod words;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use scrumline_core::imported_item::Known;
 use scrumline_core::transfer::DateOrder;
@@ -50,7 +50,7 @@ pub struct File {
 /// The rows of one project.
 pub struct Export {
     pub project: ProjectKey,
-    table: Rc<Table>,
+    table: Arc<Table>,
     survey: Survey,
     sprints: SprintNames,
 }
@@ -87,10 +87,10 @@ impl File {
                 .or_default()
                 .add(row, place)
         })?;
-        let table = Rc::new(table);
+        let table = Arc::new(table);
         let export = |(project, survey)| Export {
             project,
-            table: Rc::clone(&table),
+            table: Arc::clone(&table),
             survey,
             sprints: SprintNames::default(),
         };
@@ -98,6 +98,13 @@ impl File {
             exports: surveys.into_iter().map(export).collect(),
             dates,
         })
+    }
+
+    pub fn issues(&self) -> usize {
+        self.exports
+            .iter()
+            .map(|export| export.survey.places.len())
+            .sum()
     }
 
     /// The order of day and month that the whole file's dates prove, or else a date that could be read both ways.

@@ -66,3 +66,11 @@ CREATE TABLE mentions (
     is_read INTEGER NOT NULL
 );
 CREATE INDEX mentions_by_recipient ON mentions (recipient, is_read, id);
+
+-- The words are worked out by whoever writes them, so that an import can do many at once. They need no copy of the text.
+-- postgres: DROP INDEX search_words;
+-- postgres: ALTER TABLE search RENAME COLUMN words TO old_words;
+-- postgres: ALTER TABLE search ADD COLUMN words tsvector;
+-- postgres: UPDATE search SET words = old_words;
+-- postgres: ALTER TABLE search DROP COLUMN old_words, DROP COLUMN title, DROP COLUMN body;
+-- postgres: CREATE INDEX search_words ON search USING GIN (words);

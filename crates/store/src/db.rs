@@ -9,14 +9,16 @@ mod fence;
 mod files;
 mod postgres;
 mod shadows;
+mod side_index;
 mod sqlite;
 mod transaction;
 mod value;
 
 pub(crate) use self::at_hand::RecentEvents;
-pub(crate) use self::connection::{Dialect, move_file};
+pub(crate) use self::connection::{Dialect, LateIndex, move_file};
 pub use self::connection::{Reader, Writer};
 pub use self::postgres::Address;
 pub(crate) use self::shadows::{Shadow, Shadows};
+pub(crate) use self::side_index::{Entry, SideIndex};
 pub(crate) use self::transaction::Commits;
 pub(crate) use self::value::{Json, Param, Row, ToParam, damaged, params, placeholders};

@@ -97,9 +97,18 @@ pub fn put(tx: &Writer, full_items: &[FullItem]) -> Result<Written> {
             }
         }
     }
-    written.added = fresh.len();
-    insert(tx, &(tx.next_id("items")?..).zip(fresh).collect::<Vec<_>>())?;
+    written += add(tx, fresh)?;
     Ok(written)
+}
+
+/// As [`put`], for full items whose keys are known not to be stored.
+pub fn add<'a>(tx: &Writer, fresh: impl IntoIterator<Item = &'a FullItem>) -> Result<Written> {
+    let fresh = Vec::from_iter((tx.next_id("items")?..).zip(fresh));
+    insert(tx, &fresh)?;
+    Ok(Written {
+        added: fresh.len(),
+        ..Written::default()
+    })
 }
 
 /// As [`put`], for a full item that was read as `old` in this transaction.

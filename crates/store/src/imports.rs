@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use scrumline_core::imported_item::Baseline;
-use scrumline_core::{Item, Key, ProjectKey, Result};
+use scrumline_core::{Category, Item, Key, ProjectKey, Result, SprintId};
 
 use crate::db::batches::{KEYS_AT_ONCE, among};
 use crate::db::{Json, Reader, Writer, params};
@@ -21,6 +21,17 @@ const KEY_COLUMNS: [(&str, &str); 8] = [
     ("versions", "key"),
 ];
 
+const OUTLINES_AT_ONCE: usize = 10_000;
+
+/// The little that an import looks at in each item once all are stored.
+pub struct Outline {
+    pub key: Key,
+    pub parent: Option<Key>,
+    pub category: Category,
+    pub sprints: Vec<SprintId>,
+    pub source_id: Option<String>,
+}
+
 /// Visits a project's items in the order of their numbers, each with its source's id, holding few at a time.
 pub fn each_item(
     tx: &Reader,
@@ -36,6 +47,32 @@ pub fn each_item(
             let (source_id, item): (Option<String>, _) = (row.take()?, row::read(row)?);
             visit(&item, source_id.as_deref());
             after = Some(i64::from(item.key.number()));
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+/// As [`each_item`], and much quicker.
+pub fn each_outline(
+    tx: &Reader,
+    project: &ProjectKey,
+    mut visit: impl FnMut(Outline),
+) -> Result<()> {
+    let sql = "SELECT key, parent, category, sprints, source_id FROM items
+               WHERE project = $1 AND number > $2 ORDER BY number LIMIT $3";
+    let mut after = Some(-1);
+    while let Some(number) = after.take() {
+        tx.each(sql, &params![project, number, OUTLINES_AT_ONCE], |row| {
+            let outline = Outline {
+                key: row.take()?,
+                parent: row.take()?,
+                category: row.take()?,
+                sprints: row.take_json()?,
+                source_id: row.take()?,
+            };
+            after = Some(i64::from(outline.key.number()));
+            visit(outline);
             Ok(())
         })?;
     }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use scrumline_core::{Item, Result, text};
 
-use crate::db::{Dialect, Param, Reader, ToParam, Writer, params};
+use crate::db::{Dialect, Entry, LateIndex, Param, Reader, SideIndex, ToParam, Writer, params};
 use crate::items::id::ItemId;
 use crate::items::select;
 use crate::names;
@@ -17,9 +17,14 @@ const ITEMS: &str = "SELECT id, title, labels || ' ' || COALESCE(text, '') FROM 
 const COMMENTS: &str = "SELECT -id, '', text FROM comments";
 /// The item that a row of `search` belongs to.
 const ITEM: &str = "CASE WHEN search.rowid > 0 THEN search.rowid ELSE (SELECT item_id FROM comments WHERE id = -search.rowid) END";
+/// Whether this role on PostgreSQL may drop the index and make it again.
+const OWNS_INDEX: &str = "SELECT COUNT(*) FROM pg_class WHERE oid = to_regclass('search_words')
+    AND pg_has_role(relowner, 'USAGE') AND has_schema_privilege(relnamespace, 'CREATE')";
 const MOST_WORDS: usize = 32;
 /// Ranking costs as much as there are hits, so a very common word ranks the newest items first.
 const RANKED_AT_ONCE: usize = 2000;
+/// Fewer items than this are indexed as they come.
+const MANY_ITEMS: usize = 2000;
 
 /// A range of the rows that search covers.
 #[derive(Clone, Copy)]
@@ -40,6 +45,7 @@ pub fn find<'a>(
     query: &str,
     most: usize,
 ) -> Result<Vec<Item>> {
+    assert!(tx.late_index.borrow().is_none(), "`catch_up` comes first");
     let work = work.into();
     let words: Vec<&str> = query
         .split(|c: char| !c.is_alphanumeric())
@@ -135,12 +141,62 @@ fn matching(tx: &Reader, work: Work, terms: &str, most: usize) -> Result<Vec<Ite
     }
 }
 
+/// Runs `work`, which stores about `coming` items. If the store has far fewer, the index is made anew, which is quicker
+/// than adding to it. Within `work`, [`catch_up`] must come before any search.
+pub fn adding<T>(tx: &Writer, coming: usize, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let outcome = (|| {
+        if coming >= MANY_ITEMS && tx.next_id("items")? as usize <= coming / 2 {
+            put_off(tx)?;
+        }
+        let outcome = work()?;
+        catch_up(tx).map(|()| outcome)
+    })();
+    // After a failure the transaction is undone, and the index with it.
+    tx.late_index.take();
+    outcome
+}
+
+/// Makes the index whole, if [`adding`] has put that off. From then on it is kept row by row.
+pub fn catch_up(tx: &Writer) -> Result<()> {
+    match tx.late_index.take() {
+        None => Ok(()),
+        // The server shares the work of filling a new table among its processors, but not that of an insert.
+        Some(LateIndex::AtTheEnd) => tx.run_script(&format!(
+            "CREATE UNLOGGED TABLE scrumline_words AS {};
+             DROP INDEX search_words; DELETE FROM search; INSERT INTO search (rowid, words) TABLE scrumline_words;
+             DROP TABLE scrumline_words; CREATE INDEX search_words ON search USING GIN (words)",
+            words_of(&format!("{ITEMS} UNION ALL {COMMENTS}"))
+        )),
+        Some(LateIndex::Beside(index)) => match index.finish() {
+            Some(built) => tx.replace_search_index(&built),
+            None => rebuild(tx),
+        },
+    }
+}
+
+fn put_off(tx: &Writer) -> Result<()> {
+    if tx.dialect() == Dialect::Postgres {
+        let may = tx.number(OWNS_INDEX, &[])? > 0;
+        tx.late_index.replace(may.then_some(LateIndex::AtTheEnd));
+        return Ok(());
+    }
+    let definition = "SELECT sql FROM sqlite_schema WHERE name = 'search'";
+    let definition = tx.query_one(definition, &[], |row| row.take())?;
+    let index = definition.map(|it| LateIndex::Beside(SideIndex::start(it)));
+    tx.late_index.replace(index);
+    add_all(tx)
+}
+
 /// Indexes everything afresh, as a restored store needs.
 pub(crate) fn rebuild(tx: &Writer) -> Result<()> {
     tx.run_script(match tx.dialect() {
         Dialect::Sqlite => "INSERT INTO search (search) VALUES ('delete-all')",
         Dialect::Postgres => "DELETE FROM search",
     })?;
+    add_all(tx)
+}
+
+fn add_all(tx: &Writer) -> Result<()> {
     add(tx, Rows::ItemsFrom(0))?;
     add(tx, Rows::CommentsFrom(0))
 }
@@ -148,14 +204,42 @@ pub(crate) fn rebuild(tx: &Writer) -> Result<()> {
 /// Indexes rows that have just been written.
 pub(crate) fn add(tx: &Writer, rows: Rows) -> Result<()> {
     let (select, params) = rows.select();
-    tx.execute(
-        &format!("INSERT INTO search (rowid, title, body) {select}"),
-        &params,
+    match &mut *tx.late_index.borrow_mut() {
+        Some(LateIndex::AtTheEnd) => Ok(()),
+        // The index is of every project, whichever the caller may see.
+        Some(LateIndex::Beside(index)) => tx.seeing_all(|| {
+            tx.each(&select, &params, |row| {
+                index.add(Entry {
+                    rowid: row.take()?,
+                    title: row.take()?,
+                    body: row.take()?,
+                });
+                Ok(())
+            })
+        }),
+        None => {
+            let rows = match tx.dialect() {
+                Dialect::Sqlite => format!("(rowid, title, body) {select}"),
+                Dialect::Postgres => format!("(rowid, words) {}", words_of(&select)),
+            };
+            tx.execute(&format!("INSERT INTO search {rows}"), &params)
+        }
+    }
+}
+
+/// What PostgreSQL keeps of some rows. Our columns' own collation knows no punctuation beyond ASCII.
+fn words_of(select: &str) -> String {
+    let [title, body] = ["title", "left(body, 250000)"].map(|text| {
+        format!("to_tsvector('english', regexp_replace({text} COLLATE \"default\", '[[:punct:]]', ' ', 'g'))")
+    });
+    format!(
+        "SELECT id, setweight({title}, 'A') || {body} AS words FROM ({select}) AS texts (id, title, body)"
     )
 }
 
 /// Forgets rows that are about to be changed or deleted.
 pub(crate) fn remove(tx: &Writer, rows: Rows) -> Result<()> {
+    catch_up(tx)?;
     let (select, params) = rows.select();
     let old = format!("WITH old (id, title, body) AS ({select})");
     let sql = match tx.dialect() {

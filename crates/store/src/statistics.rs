@@ -41,8 +41,9 @@ fn doublings(tx: &Writer) -> Result<Option<u32>> {
 
 /// `sqlite_stat4` holds samples of titles, which erasing restricted text would miss. Dropping it also changes the
 /// schema, which makes other connections read the new statistics. The last statement does that for this one.
+/// Any limit, even one that is never reached, saves the time of taking those samples.
 fn measure(tx: &Writer) -> Result<()> {
-    tx.run_script("ANALYZE; DROP TABLE IF EXISTS sqlite_stat4; ANALYZE sqlite_schema")
+    tx.run_script("PRAGMA analysis_limit = 2000000000; ANALYZE; DROP TABLE IF EXISTS sqlite_stat4; ANALYZE sqlite_schema")
 }
 
 #[cfg(test)]

@@ -141,6 +141,8 @@ fn erase_comments(tx: &Writer, issue: &Key, secret: &Secret) -> Result<()> {
 
 /// The issue itself is withheld already.
 fn erase_issue(tx: &Writer, issue: &Key, mut secret: Secret) -> Result<()> {
+    // Items that name the issue are found by a search.
+    scrumline_store::search::catch_up(tx)?;
     let adopted = backlog::stand_in_for(tx, issue)?;
     if let Some(key) = &adopted
         && let Some(copy) = full_items::get(tx, key)?

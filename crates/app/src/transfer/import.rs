@@ -1,6 +1,7 @@
 //! Reads a Jira CSV export, beads' issues or our own export. A file goes in whole or not at all.
 
 mod answers;
+mod batches;
 mod beads;
 mod cycles;
 mod input;
@@ -11,5 +12,5 @@ mod target;
 mod tool;
 
 pub use self::input::as_utf8;
-pub use self::source::{check_before_creating_store, open};
+pub use self::source::{Checked, check_before_creating_store, open};
 pub(super) use self::tool::TOOLS;

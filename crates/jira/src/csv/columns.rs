@@ -5,7 +5,7 @@ mod identify;
 mod order;
 mod shape;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use csv::StringRecord;
 use scrumline_core::{Key, text};
@@ -42,9 +42,9 @@ pub struct Columns {
     pub notes: Vec<String>,
     /// Whether an issue with no security level here surely has none.
     pub tells_security_levels: bool,
-    places: HashMap<Field, Vec<usize>>,
+    places: BTreeMap<Field, Vec<usize>>,
     /// For each field, the columns that we could not identify and that might hold it.
-    suspects: HashMap<Field, Vec<usize>>,
+    suspects: BTreeMap<Field, Vec<usize>>,
     has_all_fields: bool,
 }
 
@@ -60,7 +60,7 @@ impl Columns {
 
     /// Of a further export in the same file, whose headers mean what they meant here.
     pub fn next(&self, header: &StringRecord, settings: &Settings) -> Self {
-        let fields: HashMap<_, _> = self
+        let fields: BTreeMap<_, _> = self
             .places
             .iter()
             .flat_map(|(field, places)| {
@@ -186,8 +186,8 @@ impl Columns {
 
 fn by_field<'a>(
     columns: impl Iterator<Item = (Field, &'a Column<'a>)>,
-) -> HashMap<Field, Vec<usize>> {
-    let mut places: HashMap<Field, Vec<usize>> = HashMap::new();
+) -> BTreeMap<Field, Vec<usize>> {
+    let mut places: BTreeMap<Field, Vec<usize>> = BTreeMap::new();
     for (field, column) in columns {
         places.entry(field).or_default().extend(&column.places);
     }

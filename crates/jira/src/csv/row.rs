@@ -1,6 +1,6 @@
 //! One issue's cells, found by what their columns hold.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use csv::StringRecord;
 use scrumline_core::{Error, Key, Result, text};
@@ -13,7 +13,7 @@ pub struct Row {
     /// Counted from 1, the header included.
     pub number: usize,
     pub record: StringRecord,
-    pub columns: Rc<Columns>,
+    pub columns: Arc<Columns>,
 }
 
 /// One filled cell.

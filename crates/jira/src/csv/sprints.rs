@@ -102,11 +102,8 @@ fn in_order(mut uses: BTreeMap<String, Use>) -> Vec<String> {
 pub struct Tally(HashMap<(Vec<SprintId>, Category), usize>);
 
 impl Tally {
-    pub fn add(&mut self, item: &Item) {
-        *self
-            .0
-            .entry((item.sprints.clone(), item.category()))
-            .or_default() += 1;
+    pub fn add(&mut self, sprints: &[SprintId], category: Category) {
+        *self.0.entry((sprints.to_vec(), category)).or_default() += 1;
     }
 }
 

@@ -1,13 +1,12 @@
 //! A file's rows, checked once and then read again as they are needed, so that few are in memory.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fmt::Display;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{Read, Seek};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use csv::{Position, Reader, StringRecord};
 use scrumline_core::{Code, Error, Key, Result, text};
@@ -23,7 +22,7 @@ const MOST_ISSUES: usize = 1_000_000;
 /// The reader forgives a quote that is open at the end. It then takes this last line into the cell.
 const LAST_LINE: &str = "\n\u{1}end";
 
-pub struct Table(RefCell<Reader<File>>);
+pub struct Table(Mutex<Reader<File>>);
 
 /// Where a row is in its file.
 pub struct Place {
@@ -31,7 +30,7 @@ pub struct Place {
     /// In bytes.
     pub size: usize,
     number: usize,
-    columns: Rc<Columns>,
+    columns: Arc<Columns>,
 }
 
 impl Table {
@@ -46,7 +45,7 @@ impl Table {
             number: header_number,
             columns,
         } = find_header(&mut file, settings)?;
-        let mut columns = Rc::new(columns);
+        let mut columns = Arc::new(columns);
         let mut seen = Seen::default();
         let mut records = reader(separator, (&file).chain(LAST_LINE.as_bytes()).take(0));
         let mut record = StringRecord::new();
@@ -72,7 +71,7 @@ impl Table {
             if key.is_err()
                 && let Some(next) = header::joined(&record, number, &columns, settings)?
             {
-                columns = Rc::new(next);
+                columns = Arc::new(next);
                 continue;
             }
             check_width(&record, &columns, number)?;
@@ -80,7 +79,7 @@ impl Table {
                 key: key?,
                 number,
                 record,
-                columns: Rc::clone(&columns),
+                columns: Arc::clone(&columns),
             };
             if seen.is_first(&row)? {
                 let size = (records.position().byte() - byte) as usize;
@@ -90,7 +89,7 @@ impl Table {
                         byte,
                         size,
                         number,
-                        columns: Rc::clone(&columns),
+                        columns: Arc::clone(&columns),
                     },
                 )?;
             }
@@ -101,13 +100,13 @@ impl Table {
                 .hint("Check the search in Jira, and export again"));
         }
         file.rewind().map_err(unreadable)?;
-        Ok(Self(RefCell::new(reader(separator, file))))
+        Ok(Self(Mutex::new(reader(separator, file))))
     }
 
     /// Quickest in the file's order.
     pub fn row(&self, place: &Place) -> Result<Row> {
-        let mut records = self.0.borrow_mut();
-        let mut record = StringRecord::new();
+        let mut records = self.0.lock().expect("no reader has panicked");
+        let mut record = StringRecord::with_capacity(place.size, place.columns.headers.len() + 1);
         let mut position = Position::new();
         position.set_byte(place.byte);
         records
@@ -119,7 +118,7 @@ impl Table {
             key,
             number: place.number,
             record,
-            columns: Rc::clone(&place.columns),
+            columns: Arc::clone(&place.columns),
         })
     }
 }
@@ -141,7 +140,13 @@ impl Seen {
             )
             .hint("Nothing was imported. Export fewer issues at a time, and import each file"));
         }
-        let digest = self.digests.hash_one(Vec::from_iter(&row.record));
+        let widths = Vec::from_iter(
+            row.record
+                .as_byte_record()
+                .iter()
+                .map(|cell| cell.len() as u32),
+        );
+        let digest = self.digests.hash_one((row.record.as_slice(), widths));
         match self.rows.entry(row.key.clone()) {
             Entry::Vacant(entry) => {
                 entry.insert((row.number, digest));
@@ -168,7 +173,9 @@ fn find_header(file: &mut File, settings: &Settings) -> Result<Header> {
 }
 
 fn check_cells(record: &StringRecord, columns: &Columns, number: usize) -> Result<()> {
-    if let Some(place) = record.iter().position(|cell| cell.len() > LARGEST_CELL) {
+    if record.as_slice().len() > LARGEST_CELL
+        && let Some(place) = record.iter().position(|cell| cell.len() > LARGEST_CELL)
+    {
         let header = text::quoted(columns.headers.get(place).map_or("", String::as_str));
         return Err(too_large(
             format_args!("Row {number}, column {header}"),

@@ -90,6 +90,7 @@ async fn answer(
             let extras = Extras {
                 file: file.as_deref(),
                 progress: Some(&tell),
+                ..Extras::default()
             };
             tool.answer(
                 session,

@@ -12,6 +12,7 @@ use super::at_hand::AtHand;
 use super::fence::{Fence, written_table};
 use super::postgres::{Address, Postgres};
 use super::shadows::Shadows;
+use super::side_index::{Built, SideIndex};
 use super::sqlite::Sqlite;
 use super::value::{Param, Row};
 
@@ -20,6 +21,15 @@ pub struct Reader {
     backend: Backend,
     shadows: RefCell<Shadows>,
     fence: RefCell<Option<Fence>>,
+    pub(crate) late_index: RefCell<Option<LateIndex>>,
+}
+
+/// Where the search index is while very many items are being added.
+pub(crate) enum LateIndex {
+    /// On SQLite, another thread is building it.
+    Beside(SideIndex),
+    /// On PostgreSQL, it will be made from all the rows at once.
+    AtTheEnd,
 }
 
 /// A transaction that is the only writer of the store, or of one project, while it lasts.
@@ -256,6 +266,7 @@ impl Writer {
             backend,
             shadows: RefCell::default(),
             fence: RefCell::default(),
+            late_index: RefCell::default(),
         })
     }
 
@@ -293,6 +304,13 @@ impl Writer {
                 self.admit_write(Some(table))?;
                 db.insert(table, into, width, rows)
             }
+        }
+    }
+
+    pub(crate) fn replace_search_index(&self, index: &Built) -> Result<()> {
+        match &self.0.backend {
+            Backend::Sqlite(db) => db.replace_search_index(index),
+            Backend::Postgres(_) => unreachable!("only SQLite's is built beside the store"),
         }
     }
 

@@ -233,9 +233,10 @@ impl Postgres {
         // Until autovacuum comes round, the planner would take a newly filled table for an empty one and scan it.
         let mut copied = self.copied.borrow_mut();
         let total = copied.entry(table.to_owned()).or_default();
-        let has_doubled = (*total + added).ilog2() > (*total).max(FEWEST_ROWS_TO_ANALYSE).ilog2();
+        let has_quadrupled =
+            (*total + added).ilog(4) > (*total).max(FEWEST_ROWS_TO_ANALYSE).ilog(4);
         *total += added;
-        if has_doubled {
+        if has_quadrupled {
             pipeline.add_script(format!("ANALYZE {table}"));
         }
         Ok(())

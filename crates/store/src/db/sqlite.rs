@@ -9,12 +9,16 @@ use rusqlite::{CachedStatement, Connection, ErrorCode, OpenFlags, ToSql, params_
 use scrumline_core::{Code, Error, Result};
 
 use super::files::{FileId, Files};
-use super::value::{Column, Columns, Param, Row, damaged, placeholders};
+use super::side_index::Built;
+use super::value::{Column, Columns, Param, Row, damaged};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// The write-ahead log grows while a long write or a slow read lasts, and is cut back to this afterwards.
 const LOG_BYTES_KEPT: u32 = 8 << 20;
+
+/// A statement that adds many rows opens the table and its indexes once for them all.
+const ROWS_AT_ONCE: usize = 32;
 
 pub(super) struct Sqlite {
     connection: Connection,
@@ -154,14 +158,33 @@ impl Sqlite {
         width: usize,
         mut rows: impl Iterator<Item = impl AsRef<[Param<'a>]>>,
     ) -> Result<()> {
-        let mut statement = self.prepare(&format!(
-            "INSERT INTO {into} VALUES ({})",
-            placeholders(1, width)
-        ))?;
-        rows.try_for_each(|row| {
-            self.check(statement.execute(params_from_iter(row.as_ref())))
+        // `OR FAIL` spares SQLite a journal for each statement. Whoever meets the failure undoes the transaction.
+        let statement = |count: usize| {
+            let row = format!("({})", vec!["?"; width].join(", "));
+            self.prepare(&format!(
+                "INSERT OR FAIL INTO {into} VALUES {}",
+                vec![row; count].join(", ")
+            ))
+        };
+        let mut some = Vec::from_iter(rows.by_ref().take(ROWS_AT_ONCE));
+        if some.len() == ROWS_AT_ONCE {
+            let mut of_many = statement(ROWS_AT_ONCE)?;
+            while some.len() == ROWS_AT_ONCE {
+                let values = some.iter().flat_map(|row| row.as_ref());
+                self.check(of_many.execute(params_from_iter(values)))?;
+                some.clear();
+                some.extend(rows.by_ref().take(ROWS_AT_ONCE));
+            }
+        }
+        let mut of_one = statement(1)?;
+        some.iter().try_for_each(|row| {
+            self.check(of_one.execute(params_from_iter(row.as_ref())))
                 .map(drop)
         })
+    }
+
+    pub(super) fn replace_search_index(&self, index: &Built) -> Result<()> {
+        self.check(index.copy_into(&self.connection))
     }
 
     fn prepare(&self, sql: &str) -> Result<CachedStatement<'_>> {
@@ -207,11 +230,14 @@ fn wait_for_turn(files: &Files) -> Result<File> {
 /// SQLite numbers `$` names by first appearance, so `$2, $1` would swap values; `?2, ?1` does not.
 fn with_numbered_parameters(sql: &str) -> String {
     let mut in_literal = false;
-    let rewrite = |c| {
-        in_literal ^= c == '\'';
-        if c == '$' && !in_literal { '?' } else { c }
-    };
-    sql.chars().map(rewrite).collect()
+    let mut bytes = sql.as_bytes().to_vec();
+    for byte in &mut bytes {
+        in_literal ^= *byte == b'\'';
+        if *byte == b'$' && !in_literal {
+            *byte = b'?';
+        }
+    }
+    String::from_utf8(bytes).expect("only ASCII was changed")
 }
 
 const UNWRITABLE_HINT: &str = "Check that the folder exists and that this user may write to it";

@@ -1,3 +1,4 @@
+mod adding_many;
 mod record;
 mod run_output;
 mod turns;

@@ -6,6 +6,7 @@ mod relations;
 mod wire;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 
 use scrumline_api::transfer::{Attempt, ImportFile, Imported, Question};
 use scrumline_core::{Code, Error, Item, Key, Origin, ProjectKey, Rank, Result};
@@ -13,7 +14,8 @@ use scrumline_jira::csv::fold;
 use scrumline_store::{Reader, Writer, backlog, imports, projects};
 
 use self::relations::Relations;
-use super::target::{Target, batches};
+use super::batches::read_ahead;
+use super::target::Target;
 use crate::Workspace;
 use crate::session::project_list;
 
@@ -68,11 +70,14 @@ pub(super) fn import(
 
     let Placing { keys, mut ranks } = place(file, &target)?;
     let relations = Relations::of(&file.entries, &keys, &mut target.outcome);
-    for batch in batches(file.entries.iter().map(|entry| entry.length)) {
+    let sizes = file.entries.iter().map(|entry| entry.length);
+    let read = |batch: Range<usize>| {
+        Result::<Vec<_>>::from_iter(file.entries[batch].iter().map(|entry| file.bead(entry)))
+    };
+    read_ahead(sizes, read, |batch, beads| {
         let known = target.known(&keys[batch.clone()])?;
         let mut imported_items = Vec::with_capacity(batch.len());
-        for place in batch {
-            let bead = file.bead(&file.entries[place])?;
+        for (place, bead) in batch.zip(beads) {
             let key = &keys[place];
             let state = bead
                 .state(&target.answers)
@@ -89,9 +94,9 @@ pub(super) fn import(
             relations.apply(place, &mut imported_item.full_item.history.item);
             imported_items.push(imported_item);
         }
-        target.take_in(imported_items, &known)?;
-    }
-    target.review(|_, _| {})?;
+        target.take_in(imported_items, &known)
+    })?;
+    target.review(|_| {})?;
     target
         .outcome
         .note("Lines that are not issues, left out", &file.skipped);

@@ -10,10 +10,11 @@ use scrumline_core::imported_item::Known;
 use scrumline_core::transfer::DateOrder;
 use scrumline_core::{Code, Error, ImportedItem, Key, Origin, ProjectKey, Result, text};
 use scrumline_jira::csv::{self, Export, Reading, Tally};
-use scrumline_store::{Writer, imports, items, projects, sprints};
+use scrumline_store::{Writer, imports, projects, sprints};
 
 use self::far_ends::FarEnds;
-use super::target::{Target, batches};
+use super::batches::read_ahead;
+use super::target::Target;
 use crate::{Workspace, privacy};
 
 const ELSEWHERE: &str =
@@ -41,7 +42,7 @@ pub(super) fn import(
     let mut prepared = Vec::new();
     for export in chosen(&mut file.exports, named)? {
         let mut target = Target::load(tx, workspace, &export.project, options)?;
-        if target.project.origin == Origin::Local && !items::is_empty(tx, &export.project)? {
+        if target.project.origin == Origin::Local && !target.was_empty {
             let message = format!("{} is a backlog with items of its own", export.project);
             return Err(Error::refused(Code::NotFromJira, message).hint(ELSEWHERE));
         }
@@ -144,10 +145,10 @@ fn write(
 
     let mut tally = Tally::default();
     let mut missed = Vec::new();
-    target.review(|item, source_id| {
-        tally.add(item);
-        let is_missed = jira_id(&item.key, source_id).is_some()
-            && item.category().is_open()
+    target.review(|item| {
+        tally.add(&item.sprints, item.category);
+        let is_missed = jira_id(&item.key, item.source_id.as_deref()).is_some()
+            && item.category.is_open()
             && !export.holds(&item.key);
         missed.extend(is_missed.then(|| item.key.clone()));
     })?;
@@ -180,13 +181,18 @@ fn write(
 
 fn take_in(export: &Export, reading: &Reading, target: &mut Target) -> Result<()> {
     let mut far_ends = FarEnds::default();
-    for batch in batches(export.sizes()) {
+    // Each row is read as a new issue, and read again if it turns out to be known.
+    let read = |batch| {
         let rows = export.rows(batch)?;
+        let as_new = Vec::from_iter(rows.iter().map(|row| export.issue(row, reading, None)));
+        Ok((rows, as_new))
+    };
+    read_ahead(export.sizes(), read, |_, (rows, as_new)| {
         let known = target.known(&Vec::from_iter(rows.iter().map(|row| row.key.clone())))?;
         let mut issues = Vec::with_capacity(rows.len());
-        for row in &rows {
+        for (row, as_new) in rows.iter().zip(as_new) {
             let known = known.get(&row.key);
-            let mut issue = export.issue(row, reading, known)?;
+            let mut issue = known.map_or(as_new, |_| export.issue(row, reading, known))?;
             require_same_issue(&issue, known)?;
             privacy::mark_comments(&mut issue.full_item);
             if !known.is_some_and(|known| issue.is_outdated_by(known, reading.now)) {
@@ -194,8 +200,8 @@ fn take_in(export: &Export, reading: &Reading, target: &mut Target) -> Result<()
             }
             issues.push(issue);
         }
-        target.take_in(issues, &known)?;
-    }
+        target.take_in(issues, &known)
+    })?;
     far_ends.mend(target)
 }
 

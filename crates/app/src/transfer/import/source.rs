@@ -1,9 +1,11 @@
 //! Telling what kind of file was brought.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
+use scrumline_api::Extras;
 use scrumline_core::{Code, Error, Result};
 use scrumline_jira::csv;
 use scrumline_store::backup;
@@ -13,11 +15,14 @@ use super::input::{self, Text, as_utf8};
 use crate::Workspace;
 use crate::settings::Settings;
 
-pub(super) enum Source<'a> {
+pub(super) enum Source {
     Jira(csv::File),
     Beads(beads::File),
-    Backup(Box<dyn BufRead + 'a>),
+    Backup(Box<dyn BufRead>),
 }
+
+/// What checking a file has made of it, for the import to go on from.
+pub struct Checked(Cell<Option<Source>>);
 
 /// The file at `path`, where `-` is standard input. It may have to be read again, so a pipe is copied.
 pub fn open(path: &Path) -> Result<File> {
@@ -37,19 +42,26 @@ pub fn open(path: &Path) -> Result<File> {
 }
 
 /// Refuses an import that would leave an empty store behind, or begin one beside the team's server.
-pub fn check_before_creating_store(workspace: &Workspace, file: &File) -> Result<()> {
+pub fn check_before_creating_store(workspace: &Workspace, file: &File) -> Result<Checked> {
     if let Some(error) = workspace.awaited_connection() {
         return Err(error);
     }
-    if workspace.find_store()?.is_none() {
-        Source::read(file, &workspace.settings)?;
-    }
-    Ok(())
+    let is_new = workspace.find_store()?.is_none();
+    let source = is_new.then(|| Source::read(file, &workspace.settings));
+    Ok(Checked(Cell::new(source.transpose()?)))
 }
 
-impl<'a> Source<'a> {
+impl Checked {
+    /// An import uses it up, so a second attempt reads the file again.
+    pub(super) fn take_from(extras: Extras) -> Option<Source> {
+        extras.checked_file?.downcast_ref::<Self>()?.0.take()
+    }
+}
+
+impl Source {
     /// Tells the format by the content.
-    pub fn read(mut file: &'a File, settings: &Settings) -> Result<Self> {
+    pub fn read(file: &File, settings: &Settings) -> Result<Self> {
+        let mut file = file.try_clone().map_err(input::unreadable)?;
         file.rewind().map_err(input::unreadable)?;
         let size = file.metadata().map_err(input::unreadable)?.len();
         let Sniffed { is_backup, whole } = Sniffed::of(file)?;

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use scrumline_api::transfer::{Conflicted, ImportFile, ImportedProject};
 use scrumline_core::imported_item::{Baseline, Known, Merged};
 use scrumline_core::{
-    Actor, Change, Code, Error, Event, FullItem, ImportedItem, Item, Key, Origin, Project,
-    ProjectKey, Result, Visibility,
+    Actor, Change, Code, Error, Event, FullItem, ImportedItem, Key, Origin, Project, ProjectKey,
+    Result, Visibility,
 };
-use scrumline_store::items::Selection;
+use scrumline_store::imports::Outline;
+use scrumline_store::items::{self, Selection};
 use scrumline_store::{Writer, facts, full_items, imports, projects, versions};
 
 use super::answers::Answers;
@@ -16,34 +17,14 @@ use super::cycles::closing_edges;
 use super::outcome::Outcome;
 use crate::{Workspace, privacy};
 
-/// A batch ends at whichever comes first, so that neither long texts nor many items fill the memory.
-const ITEMS_AT_ONCE: usize = 500;
-const BYTES_AT_ONCE: usize = 4 << 20;
-
 pub(super) struct Target<'a> {
     pub tx: &'a Writer,
     pub workspace: &'a Workspace,
     pub project: Project,
     pub answers: Answers,
     pub outcome: Outcome,
-}
-
-/// Splits a file's entries, whose sizes in bytes are given, into those that are taken in together.
-pub(super) fn batches(sizes: impl Iterator<Item = usize>) -> Vec<std::ops::Range<usize>> {
-    let mut batches = Vec::new();
-    let mut start = 0;
-    let mut end = 0;
-    let mut bytes = 0;
-    for size in sizes {
-        if end - start == ITEMS_AT_ONCE || bytes > BYTES_AT_ONCE {
-            batches.push(start..end);
-            (start, bytes) = (end, 0);
-        }
-        end += 1;
-        bytes += size;
-    }
-    batches.push(start..end);
-    batches
+    /// Whether the project had no items before this file.
+    pub was_empty: bool,
 }
 
 impl<'a> Target<'a> {
@@ -73,11 +54,15 @@ impl<'a> Target<'a> {
             project,
             answers,
             outcome: Outcome::default(),
+            was_empty: items::is_empty(tx, key)?,
         })
     }
 
-    /// Those of these items that are stored, each with what the last file said of it.
+    /// Those of these items that were stored before, each with what the last file said of it.
     pub fn known(&self, keys: &[Key]) -> Result<HashMap<Key, Known>> {
+        if self.was_empty {
+            return Ok(HashMap::new());
+        }
         let stored = full_items::load(self.tx, Selection::Keys(keys))?;
         let mut baselines = if stored.is_empty() {
             HashMap::new()
@@ -132,7 +117,11 @@ impl<'a> Target<'a> {
             }
         }
         imports::remove_baselines(self.tx, &without_baseline)?;
-        self.outcome.written += privacy::put_imported(self.tx, &changed, &restricted_rows)?;
+        self.outcome.written += if self.was_empty {
+            full_items::add(self.tx, &changed)?
+        } else {
+            privacy::put_imported(self.tx, &changed, &restricted_rows)?
+        };
         Ok(())
     }
 
@@ -175,12 +164,12 @@ impl<'a> Target<'a> {
         Some(merged)
     }
 
-    /// Shows `visit` each of the project's items as it now stands, with its source's id, and ends any cycle of parents.
-    pub fn review(&mut self, mut visit: impl FnMut(&Item, Option<&str>)) -> Result<()> {
+    /// Shows `visit` each of the project's items as it now stands, and ends any cycle of parents.
+    pub fn review(&mut self, mut visit: impl FnMut(&Outline)) -> Result<()> {
         let mut children: Vec<(Key, Key)> = Vec::new();
-        imports::each_item(self.tx, &self.project.key, |item, source_id| {
-            visit(item, source_id);
-            children.extend(item.parent.clone().map(|parent| (item.key.clone(), parent)));
+        imports::each_outline(self.tx, &self.project.key, |item| {
+            visit(&item);
+            children.extend(item.parent.map(|parent| (item.key, parent)));
         })?;
         let places: HashMap<&Key, usize> = children
             .iter()

@@ -4,9 +4,9 @@ use std::io::BufRead;
 
 use scrumline_api::transfer::{Attempt, ImportAnswer, ImportFile, Imported, Restored};
 use scrumline_core::Result;
-use scrumline_store::{Writer, backup, logins, projects, tokens};
+use scrumline_store::{Writer, backup, logins, projects, search, tokens};
 
-use super::source::Source;
+use super::source::{Checked, Source};
 use super::{beads, jira};
 use crate::Workspace;
 use crate::gate::{Admitted, Entry, Handler};
@@ -18,15 +18,22 @@ impl Handler for ImportFile {
         let mut workspace = Workspace::clone(&session.workspace);
         workspace.settings.project = session.default_project().cloned();
         let named = session.project.clone();
-        let mut source = Source::read(session.file()?, &workspace.settings)?;
+        let mut source = match Checked::take_from(session.extras) {
+            Some(source) => source,
+            None => Source::read(session.file()?, &workspace.settings)?,
+        };
         if let Source::Backup(_) = source {
             // The backup's tokens replace the store's.
             session.caller.require_keyholder("restoring a backup")?;
         }
         let attempt = session.store.write(|tx| {
             let mut attempt = match &mut source {
-                Source::Jira(file) => jira::import(tx, &workspace, named.as_ref(), file, &self)?,
-                Source::Beads(file) => beads::import(tx, &workspace, named.as_ref(), file, &self)?,
+                Source::Jira(file) => search::adding(tx, file.issues(), || {
+                    jira::import(tx, &workspace, named.as_ref(), file, &self)
+                })?,
+                Source::Beads(file) => search::adding(tx, file.issues(), || {
+                    beads::import(tx, &workspace, named.as_ref(), file, &self)
+                })?,
                 Source::Backup(input) => Attempt::Imported(restore(tx, &workspace, input)?),
             };
             mark_default(tx, &workspace, &mut attempt)?;

@@ -78,6 +78,10 @@ impl File {
         })
     }
 
+    pub fn issues(&self) -> usize {
+        self.entries.len()
+    }
+
     pub(super) fn bead(&self, entry: &Entry) -> Result<Bead> {
         let mut text = &self.text;
         let mut line = vec![0; entry.length];

@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use scrumline_core::imported_item::Known;
 use scrumline_core::{Change, ImportedItem, Item, Key, Link, Result};
 
-use crate::transfer::import::target::{Target, batches};
+use crate::transfer::import::batches::batches;
+use crate::transfer::import::target::Target;
 
 /// The links that were made and dropped, by the item that the file does not hold.
 #[derive(Default)]

@@ -1,0 +1,106 @@
+//! SQLite's search index, built by another thread in a temporary database while the store's own rows are written.
+//!
+//! A connection does one thing at a time, and indexing the words is half of all that an import asks of it.
+
+use std::mem::take;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::{self, JoinHandle};
+
+use rusqlite::{Connection, params_from_iter};
+
+/// The tables in which FTS5 keeps an index that has no copy of the text.
+const TABLES: [&str; 3] = ["search_data", "search_idx", "search_docsize"];
+/// Each batch becomes one piece of the index, and few pieces need little merging.
+const BYTES_AT_ONCE: usize = 4 << 20;
+/// FTS5 writes out what it holds in memory at a savepoint, and forgets what it has read at a rollback.
+const FORGET: &str = "SAVEPOINT forget; INSERT INTO search (search) VALUES ('flush'); ROLLBACK TO forget; RELEASE forget";
+
+pub(crate) struct SideIndex {
+    batch: Vec<Entry>,
+    bytes: usize,
+    batches: SyncSender<Vec<Entry>>,
+    builder: JoinHandle<rusqlite::Result<Connection>>,
+}
+
+pub(crate) struct Entry {
+    pub rowid: i64,
+    pub title: String,
+    pub body: String,
+}
+
+/// A finished one.
+pub(crate) struct Built(Connection);
+
+impl SideIndex {
+    /// `definition` is the statement that made the store's own.
+    pub fn start(definition: String) -> Self {
+        let (batches, received) = sync_channel(1);
+        Self {
+            batch: Vec::new(),
+            bytes: 0,
+            batches,
+            builder: thread::spawn(move || build(&definition, received)),
+        }
+    }
+
+    pub fn add(&mut self, entry: Entry) {
+        self.bytes += entry.title.len() + entry.body.len();
+        self.batch.push(entry);
+        if self.bytes >= BYTES_AT_ONCE {
+            self.send();
+        }
+    }
+
+    /// `None` if it could not be built, as when the temporary folder has no room.
+    pub fn finish(mut self) -> Option<Built> {
+        self.send();
+        drop(self.batches);
+        self.builder.join().ok()?.ok().map(Built)
+    }
+
+    fn send(&mut self) {
+        self.bytes = 0;
+        // If the builder has failed, `finish` says so.
+        let _ = self.batches.send(take(&mut self.batch));
+    }
+}
+
+impl Built {
+    /// Puts it in the place of a store's index, within the transaction that is open there.
+    pub(super) fn copy_into(&self, store: &Connection) -> rusqlite::Result<()> {
+        store.execute_batch(FORGET)?;
+        for table in TABLES {
+            store.execute(&format!("DELETE FROM {table}"), [])?;
+            let mut select = self.0.prepare(&format!("SELECT * FROM {table}"))?;
+            let width = select.column_count();
+            let places = vec!["?"; width].join(", ");
+            let mut insert = store.prepare(&format!("INSERT INTO {table} VALUES ({places})"))?;
+            let mut rows = select.query([])?;
+            while let Some(row) = rows.next()? {
+                let values = (0..width).map(|column| row.get_ref_unwrap(column));
+                insert.execute(params_from_iter(values))?;
+            }
+        }
+        store.execute_batch(FORGET)
+    }
+}
+
+fn build(definition: &str, batches: Receiver<Vec<Entry>>) -> rusqlite::Result<Connection> {
+    // A database with no name is a temporary file that nothing else can open, and that goes with its connection.
+    let db = Connection::open("")?;
+    let room = 4 * BYTES_AT_ONCE;
+    db.execute_batch(&format!(
+        "PRAGMA journal_mode = OFF; {definition}; INSERT INTO search (search, rank) VALUES ('hashsize', {room}); BEGIN"
+    ))?;
+    let mut insert = db.prepare("INSERT INTO search (rowid, title, body) VALUES (?, ?, ?)")?;
+    for mut batch in batches {
+        // The index begins a new piece whenever a rowid falls.
+        batch.sort_unstable_by_key(|entry| entry.rowid);
+        for Entry { rowid, title, body } in batch {
+            insert.execute((rowid, title, body))?;
+        }
+    }
+    drop(insert);
+    db.execute_batch("COMMIT")?;
+    Ok(db)
+}
