@@ -51,7 +51,7 @@ pub fn measure(targets: &mut Targets) {
                 name.to_owned(),
                 shown(among_others),
                 shown(alone),
-                targets.at_most(among_others / alone, MOST_RATIO),
+                targets.ratio_at_most(among_others / alone, MOST_RATIO),
                 targets.at_most(requests, MOST_REQUESTS_A_TEAM),
             ]);
         }

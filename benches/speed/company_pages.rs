@@ -47,10 +47,10 @@ pub fn measure(targets: &mut Targets) {
             case.to_owned(),
             shown(today),
             shown(overview),
-            targets.at_most(overview / today, MOST_FOR_OVERVIEW),
+            targets.ratio_at_most(overview / today, MOST_FOR_OVERVIEW),
             shown(anew),
             shown(while_busy),
-            targets.at_most(while_busy / today, MOST_WHILE_BUSY),
+            targets.ratio_at_most(while_busy / today, MOST_WHILE_BUSY),
         ]);
     }
 }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use scrumline_app::registry;
 use scrumline_standins::database::PostgresSchema;
-use serde_json::json;
 
 use crate::figures::{Targets, heading, row, shown, timed, typical};
-use crate::operations::{self, NOT_TIMED_HERE, Needs, Operation};
-use crate::record::{AWKWARD, DENSE, LARGE, MEDIUM, RARE_WORD, SMALL, Shape, UNPLANNED};
+use crate::operations::{self, Needs, Operation};
+use crate::pages;
+use crate::record::{AWKWARD, DENSE, LARGE, MEDIUM, SMALL, Shape, UNPLANNED};
 use crate::scene::Scene;
 
 const SHAPES: [Shape; 6] = [SMALL, MEDIUM, LARGE, DENSE, UNPLANNED, AWKWARD];
@@ -17,24 +17,6 @@ const MOST_GROWTH: f64 = 20.0;
 /// What is added to each round trip to PostgreSQL, as a network would.
 pub const ROUND_TRIP: Duration = Duration::from_millis(2);
 const MOST_PAGE_KILOBYTES: f64 = 150.0;
-/// KEY is an item, and PLAN a Feature.
-const PAGES: [&str; 15] = [
-    "/",
-    "/standups",
-    "/board",
-    "/board?sprint=all&assignee=Person+7",
-    "/backlog",
-    "/backlog?q=w12f",
-    "/items",
-    "/items?progress=done",
-    "/items/KEY",
-    "/search?q=RARE",
-    "/search?q=common",
-    "/plans",
-    "/plans/PLAN",
-    "/approvals",
-    "/sprint",
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Database {
@@ -73,17 +55,7 @@ pub fn on_postgres(targets: &mut Targets) {
 }
 
 fn report(database: Database, targets: &mut Targets) {
-    let operations: Vec<_> = operations::reads()
-        .into_iter()
-        .chain(operations::writes())
-        .collect();
-    for tool in registry::all().filter(|tool| !NOT_TIMED_HERE.contains(&tool.name)) {
-        assert!(
-            operations.iter().any(|it| it.tool == Some(tool.name)),
-            "{} is not timed",
-            tool.name
-        );
-    }
+    let operations = operations::all();
     let columns = SHAPES.map(|shape| Column::of(shape, database));
 
     heading(
@@ -136,7 +108,7 @@ fn report(database: Database, targets: &mut Targets) {
             .chain(columns.iter().map(cell))
             .chain([String::new()]));
     };
-    for (place, path) in PAGES.into_iter().enumerate() {
+    for (place, path) in pages::all().enumerate() {
         of_each(&format!("Page `{path}`"), None, &|column| {
             column.pages[place]
         });
@@ -166,7 +138,7 @@ impl Column {
             .iter()
             .map(|it| Times::of(it, scene))
             .collect();
-        let (pages, sizes): (Vec<_>, Vec<_>) = PAGES.iter().map(|path| page(path, scene)).unzip();
+        let (pages, sizes): (Vec<_>, Vec<_>) = pages::all().map(|path| page(path, scene)).unzip();
         operations.extend(operations::writes().iter().map(|it| Times::of(it, scene)));
         Self {
             shape,
@@ -233,20 +205,13 @@ impl Times {
     }
 }
 
-/// Its time just after a change, when nothing that was worked out earlier can be used again, and its size.
-fn page(path: &str, scene: &mut Scene) -> (f64, usize) {
-    let path = path
-        .replace("KEY", &scene.subject)
-        .replace("PLAN", &scene.plan)
-        .replace("RARE", RARE_WORD);
+/// Its time and its size.
+fn page(path: &str, scene: &Scene) -> (f64, usize) {
+    if !scene.shape.has_sprints && path.contains("SPRINT") {
+        return (0.0, 0);
+    }
+    let path = pages::address(path, scene.shape, &scene.plan);
     let mut viewer = scene.person();
-    let mut size = 0;
-    let time = typical(|| {
-        let title = format!("Retitled {}", scene.number());
-        viewer.call("update_item", json!({"key": "PAY-10", "title": title}));
-        let (page, time) = timed(|| viewer.get(&path));
-        size = page.len();
-        time
-    });
-    (time, size)
+    let time = typical(|| pages::after_a_change(&mut viewer, "PAY-10", &path));
+    (time, viewer.get(&path).len())
 }

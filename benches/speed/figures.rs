@@ -8,6 +8,10 @@ const ENOUGH: Duration = Duration::from_millis(120);
 /// Work that takes this long varies little.
 const ENOUGH_FOR_ONE: Duration = Duration::from_secs(1);
 
+const MOST_TURNS: usize = 101;
+const FEWEST_TURNS: usize = 7;
+const TURNS_LAST: Duration = Duration::from_millis(700);
+
 #[derive(Default)]
 pub struct Targets {
     pub checked: usize,
@@ -16,21 +20,27 @@ pub struct Targets {
 
 impl Targets {
     pub fn at_most(&mut self, figure: f64, most: impl Into<Option<f64>>) -> String {
-        most.into()
-            .map_or_else(|| shown(figure), |most| self.judge(figure, figure <= most))
+        most.into().map_or_else(
+            || shown(figure),
+            |most| self.judge(shown(figure), figure <= most),
+        )
     }
 
-    pub fn at_least(&mut self, figure: f64, least: f64) -> String {
-        self.judge(figure, figure >= least)
+    pub fn ratio_at_most(&mut self, ratio: f64, most: f64) -> String {
+        self.judge(format!("{ratio:.2}"), ratio <= most)
     }
 
-    fn judge(&mut self, figure: f64, is_met: bool) -> String {
+    pub fn ratio_at_least(&mut self, ratio: f64, least: f64) -> String {
+        self.judge(format!("{ratio:.2}"), ratio >= least)
+    }
+
+    fn judge(&mut self, figure: String, is_met: bool) -> String {
         self.checked += 1;
         self.missed += usize::from(!is_met);
         if is_met {
-            shown(figure)
+            figure
         } else {
-            format!("**{}**", shown(figure))
+            format!("**{figure}**")
         }
     }
 }
@@ -68,6 +78,19 @@ pub fn typical(mut round: impl FnMut() -> f64) -> f64 {
         figures.push(round());
     }
     median(figures)
+}
+
+/// The medians of some ways to do a thing. They take turns, so that each meets the same noise. `round` gives a time for each.
+pub fn in_turns<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
+    // The first round fills the caches.
+    round();
+    let began = Instant::now();
+    let mut rounds = Vec::new();
+    while rounds.len() < FEWEST_TURNS || (rounds.len() < MOST_TURNS && began.elapsed() < TURNS_LAST)
+    {
+        rounds.push(round());
+    }
+    std::array::from_fn(|way| median(rounds.iter().map(|times| times[way])))
 }
 
 pub fn heading(columns: &[&str]) {

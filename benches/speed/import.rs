@@ -1,4 +1,4 @@
-//! `import` of made-up items in each format, and `export`, on both databases.
+//! `import` of 100,000 made-up items in each format, on both databases, beside version 0.2.0.
 
 use std::fmt::Write;
 
@@ -7,47 +7,75 @@ use serde_json::json;
 
 use crate::everyday::ROUND_TRIP;
 use crate::figures::{Targets, heading, row, shown};
-use crate::install::{Cost, Install, run};
+use crate::install::{Cost, Install, baseline, run};
 use crate::record::words;
 
-const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
-const CASES: [&str; 4] = [
-    "Jira CSV, 60 columns",
-    "The same CSV again",
-    "Beads",
-    "Restore an export",
-];
-/// For 10,000 items on SQLite.
-const MOST_MILLISECONDS: f64 = 1000.0;
+const ITEMS: usize = 100_000;
 
-pub fn measure(targets: &mut Targets) {
-    heading(&["ms (MB)", "1,000 items", "10,000", "100,000"]);
-    let mut report = |database: &str, most: Option<f64>, install: &dyn Fn() -> Install| {
-        let costs = SIZES.map(|items| round(items, install));
-        for (place, case) in CASES.iter().enumerate() {
-            let cells = SIZES.iter().zip(costs).map(|(items, costs)| {
-                let time =
-                    targets.at_most(costs[place].milliseconds, most.filter(|_| *items == 10_000));
-                format!("{time} ({})", shown(costs[place].megabytes))
-            });
-            row([format!("{case}, {database}")].into_iter().chain(cells));
+/// Gives an empty install of the program that is being timed.
+type Fresh<'a> = &'a dyn Fn() -> Install;
+
+pub fn of_new_items(targets: &mut Targets) {
+    let files = [jira_csv(ITEMS), beads_jsonl(ITEMS)];
+    let cases = ["Jira CSV, 60 columns", "Beads"];
+    compare(targets, cases, 2.0, |fresh| {
+        files.each_ref().map(|file| import(&fresh(), file))
+    });
+}
+
+pub fn of_known_items(targets: &mut Targets) {
+    let file = jira_csv(ITEMS);
+    let cases = ["The same CSV again", "Restore an export"];
+    compare(targets, cases, 1.0, |fresh| {
+        let filled = fresh();
+        import(&filled, &file);
+        let export = run(filled.command("export"));
+        [import(&filled, &file), import(&fresh(), export)]
+    });
+}
+
+/// One run of each case, with each program on each database.
+fn compare(
+    targets: &mut Targets,
+    cases: [&str; 2],
+    least_gain: f64,
+    costs: impl Fn(Fresh) -> [Cost; 2],
+) {
+    let baseline = baseline();
+    heading(&[
+        "100,000 items",
+        "Database",
+        "ms",
+        "MB",
+        "0.2.0, ms",
+        "Times as fast",
+    ]);
+    let mut report = |database: &str, fresh: Fresh| {
+        let old = baseline.as_ref().map(|old| costs(&|| fresh().running(old)));
+        for (place, new) in costs(fresh).into_iter().enumerate() {
+            let old = old.map(|costs| costs[place].milliseconds);
+            let gain = old.map(|old| targets.ratio_at_least(old / new.milliseconds, least_gain));
+            row([
+                cases[place].to_owned(),
+                database.to_owned(),
+                shown(new.milliseconds),
+                shown(new.megabytes),
+                old.map(shown).unwrap_or_default(),
+                gain.unwrap_or_default(),
+            ]);
         }
     };
-    report("SQLite", Some(MOST_MILLISECONDS), &|| Install::new(None));
+    report("SQLite", &|| Install::new(None));
     if std::env::var_os("SCRUMLINE_TEST_POSTGRES").is_some() {
-        report("PostgreSQL", None, &|| {
+        report("PostgreSQL", &|| {
             Install::new(Some(PostgresSchema::create().at_a_distance(ROUND_TRIP)))
         });
     }
 }
 
-fn round(items: usize, install: &dyn Fn() -> Install) -> [Cost; 4] {
-    let [first, second, third] = [(); 3].map(|()| install());
-    first.write("file", jira_csv(items));
-    second.write("file", beads_jsonl(items));
-    let [csv, again, beads] = [&first, &first, &second].map(|install| install.cost("import file"));
-    third.write("file", run(first.command("export")));
-    [csv, again, beads, third.cost("import file")]
+fn import(install: &Install, file: impl AsRef<[u8]>) -> Cost {
+    install.write("file", file);
+    install.cost("import file")
 }
 
 /// 60 columns, as an export of all fields has.

@@ -1,7 +1,7 @@
 //! The release program in a folder of its own, with nothing of this machine's environment but its `PATH`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use scrumline_app::{Caller, Environment, Session, Workspace};
@@ -11,9 +11,11 @@ use tempfile::TempDir;
 
 use crate::figures::timed;
 
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_scrumline");
+const PROGRAM: &str = env!("CARGO_BIN_EXE_scrumline");
+const BASELINE: &str = "SCRUMLINE_BENCH_BASELINE";
 
 pub struct Install {
+    scrumline: String,
     folder: TempDir,
     variables: Vec<(String, String)>,
     _postgres: Option<PostgresSchema>,
@@ -28,6 +30,7 @@ impl Install {
             .as_ref()
             .map(|schema| ("SCRUMLINE_DATABASE_URL", schema.url().to_owned()));
         Self {
+            scrumline: PROGRAM.to_owned(),
             folder,
             variables: Vec::new(),
             _postgres: postgres,
@@ -38,6 +41,12 @@ impl Install {
             ("PATH", std::env::var("PATH").unwrap_or_default()),
         ])
         .with(url)
+    }
+
+    /// With another version's program in place of this one's.
+    pub fn running(mut self, scrumline: &str) -> Self {
+        self.scrumline = scrumline.to_owned();
+        self
     }
 
     pub fn with(mut self, variables: impl IntoIterator<Item = (&'static str, String)>) -> Self {
@@ -56,6 +65,10 @@ impl Install {
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub fn sqlite_file(&self) -> PathBuf {
+        self.folder().join(".scrumline/scrumline.db")
     }
 
     pub fn write(&self, file: &str, content: impl AsRef<[u8]>) {
@@ -95,15 +108,29 @@ impl Install {
     }
 
     pub fn command(&self, line: &str) -> Command {
-        let mut command = self.program(PROGRAM);
+        let mut command = self.program(&self.scrumline);
         command.args(line.split(' '));
         command
+    }
+
+    /// Another tool's name and version, if it is on the `PATH`.
+    pub fn version_of(&self, program: &str) -> Option<String> {
+        let output = self.program(program).arg("--version").output();
+        let said = output
+            .inspect_err(|_| println!("Not timed: {program} is not on the PATH."))
+            .ok()?
+            .stdout;
+        let said = String::from_utf8_lossy(&said);
+        let number = said
+            .split_whitespace()
+            .find(|word| word.starts_with(|c: char| c.is_ascii_digit()))?;
+        Some(format!("`{program}` {number}"))
     }
 
     /// `$0` is the program.
     pub fn shell(&self, script: &str) -> Command {
         let mut shell = self.program("sh");
-        shell.args(["-ec", script, PROGRAM]);
+        shell.args(["-ec", script, &self.scrumline]);
         shell
     }
 
@@ -116,7 +143,7 @@ impl Install {
     pub fn cost(&self, line: &str) -> Cost {
         let mut command = self.program("/usr/bin/time");
         command
-            .args(["-f", "%M", "-o", "kilobytes", PROGRAM])
+            .args(["-f", "%M", "-o", "kilobytes", &self.scrumline])
             .args(line.split(' '));
         let milliseconds = time(command);
         let kilobytes =
@@ -126,6 +153,16 @@ impl Install {
             megabytes: megabytes(&kilobytes),
         }
     }
+}
+
+/// The path of version 0.2.0's release program, if one was given.
+pub fn baseline() -> Option<String> {
+    let Ok(path) = std::env::var(BASELINE) else {
+        println!("Not compared with 0.2.0: {BASELINE} is not set.\n");
+        return None;
+    };
+    let path = fs::canonicalize(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
+    Some(path.to_str().expect("a plain path").to_owned())
 }
 
 #[derive(Clone, Copy)]

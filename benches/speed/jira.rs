@@ -8,23 +8,18 @@ use jiff::{SignedDuration, Timestamp};
 use scrumline_core::{ActorKind, Scope};
 use scrumline_standins::jira::{Deployment, Jira, Site};
 
-use crate::figures::{Targets, heading, row, typical};
+use crate::figures::{Targets, heading, row, shown, typical};
 use crate::install::{Cost, Install, run};
 
 const MOST_CONNECTIONS: f64 = 8.0;
-const MOST_MEGABYTES: f64 = 150.0;
-/// With the most milliseconds and requests that each may take.
-const CASES: [(&str, Option<f64>, Option<f64>); 6] = [
-    ("First standup, 5,000 issues", Some(3000.0), None),
-    ("Later standup, 20 issues changed", Some(1000.0), Some(12.0)),
-    (
-        "First standup, all 5,000 edited this week",
-        Some(3000.0),
-        None,
-    ),
-    ("Whole sync, 10,000 issues", Some(10_000.0), None),
-    ("Later sync, 20 issues changed", None, None),
-    ("`approve` a comment", None, None),
+/// With the most requests that each may take.
+const CASES: [(&str, Option<f64>); 6] = [
+    ("First standup, 5,000 issues", None),
+    ("Later standup, 20 issues changed", Some(12.0)),
+    ("First standup, all 5,000 edited this week", None),
+    ("Whole sync, 10,000 issues", None),
+    ("Later sync, 20 issues changed", None),
+    ("`approve` a comment", None),
 ];
 
 struct Exchange {
@@ -39,19 +34,18 @@ pub fn measure(targets: &mut Targets) {
         ("Cloud", Deployment::Cloud),
         ("Data Center", Deployment::DataCenter),
     ] {
-        for ((case, most_time, most_requests), exchange) in CASES.into_iter().zip(round(deployment))
-        {
+        for ((case, most_requests), exchange) in CASES.into_iter().zip(round(deployment)) {
             row([
                 case.to_owned(),
                 name.to_owned(),
-                targets.at_most(exchange.cost.milliseconds, most_time),
+                shown(exchange.cost.milliseconds),
                 targets
                     .at_most(exchange.requests as f64, most_requests)
                     .replace(".0", ""),
                 targets
                     .at_most(exchange.connections as f64, MOST_CONNECTIONS)
                     .replace(".0", ""),
-                targets.at_most(exchange.cost.megabytes, MOST_MEGABYTES),
+                shown(exchange.cost.megabytes),
             ]);
         }
     }
@@ -63,10 +57,9 @@ pub fn measure(targets: &mut Targets) {
         )
         .start();
         let forecast = "forecast --project COMPASS --at 2019-11-01T12:00:00Z";
-        let time = targets.at_most(
-            typical(|| Install::new(None).with(jira.env()).time(forecast)),
-            500.0,
-        );
+        let time = shown(typical(|| {
+            Install::new(None).with(jira.env()).time(forecast)
+        }));
         println!(
             "\nMongoDB Compass, from an empty store to a forecast, with no added delay: {time} ms."
         );

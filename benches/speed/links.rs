@@ -39,7 +39,7 @@ pub fn measure(targets: &mut Targets) {
                 format!("`{command}`"),
                 format!("{few:.0}"),
                 format!("{many:.0}"),
-                targets.at_most(many / few, MOST_GROWTH),
+                targets.ratio_at_most(many / few, MOST_GROWTH),
             ]);
         }
     }

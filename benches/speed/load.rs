@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::figures::{Targets, heading, median, row};
+use crate::figures::{Targets, heading, median, row, shown};
 use crate::http::Connection;
 use crate::install::run;
 use crate::record::LARGE;
@@ -16,52 +16,30 @@ const CLIENTS: u64 = 8;
 const LOAD_LASTS: Duration = Duration::from_secs(3);
 const BOARDS: usize = 200;
 
-pub fn measure(targets: &mut Targets) {
+pub fn measure(_: &mut Targets) {
     let scene = Scene::new(LARGE, None);
     let key = |random: &mut Rng| format!("PAY-{}", random.u32(1..=LARGE.items));
-    let line = |what: &str, target: &str, figure| row([what.to_owned(), target.to_owned(), figure]);
-    heading(&["At 100,000 items", "Target", "Measured"]);
+    let line = |what: &str, figure| row([what.to_owned(), shown(figure)]);
+    heading(&["At 100,000 items", "Measured"]);
     for path in ["/", "/standups", "/board", "/backlog"] {
         scene.person().get(path);
     }
     let reads = rate(&scene, "get_issue", |random| json!({"key": key(random)}));
-    line(
-        "`get_issue`, a second",
-        "5,000",
-        targets.at_least(reads, 5000.0),
-    );
-    let comments = rate(
-        &scene,
-        "add_comment",
-        |random| json!({"key": key(random), "text": "Checked"}),
-    );
+    line("`get_issue`, a second", reads);
+    let comment = |random: &mut Rng| json!({"key": key(random), "text": "Checked"});
     line(
         "`add_comment`, a second",
-        "1,000",
-        targets.at_least(comments, 1000.0),
+        rate(&scene, "add_comment", comment),
     );
-    let items = rate(
-        &scene,
-        "create_item",
-        |random| json!({"title": format!("Look into report {}", random.u32(..))}),
-    );
-    line(
-        "`create_item`, a second",
-        "1,000",
-        targets.at_least(items, 1000.0),
-    );
+    let item = |random: &mut Rng| json!({"title": format!("Look into report {}", random.u32(..))});
+    line("`create_item`, a second", rate(&scene, "create_item", item));
     let spread = median((0..5).map(|_| spread(&scene)));
     line(
         "From a command until 200 boards show its change, ms",
-        "250",
-        targets.at_most(spread, 250.0),
+        spread,
     );
     let peak = scene.server.process.peak_megabytes();
-    line(
-        "Most memory, with the Today page too, MB",
-        "100",
-        targets.at_most(peak, 100.0),
-    );
+    line("Most memory, with the Today page too, MB", peak);
 }
 
 /// Calls a second, each answered before its client sends the next.

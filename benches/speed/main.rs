@@ -1,12 +1,16 @@
-//! Times everything that users do, prints the tables of `docs/performance.md`, and fails if a target is missed.
+//! Times everything that users do, and fails if a target is missed. Each target is a count, or a ratio of two times from
+//! the same run, so none depends on the machine.
 //!
 //! `cargo bench -- PART…` runs only some parts. `SCRUMLINE_TEST_POSTGRES` adds PostgreSQL, `SCRUMLINE_TEST_DATA` a real
-//! project's history, and `sqlite3`, `filigree` and `backlog` are timed if they are on the `PATH`.
+//! project's history, and `SCRUMLINE_BENCH_BASELINE` the program of version 0.2.0. `sqlite3`, `filigree` and `backlog` are
+//! timed if they are on the `PATH`.
 
+mod archive;
 mod company;
 mod company_pages;
 mod everyday;
 mod figures;
+mod floor;
 mod http;
 mod import;
 mod install;
@@ -15,6 +19,7 @@ mod links;
 mod load;
 mod mcp;
 mod operations;
+mod pages;
 mod peers;
 mod record;
 mod remote;
@@ -33,11 +38,15 @@ type Part = (&'static str, fn(&mut Targets));
 const PARTS: &[Part] = &[
     ("sqlite", everyday::on_sqlite),
     ("postgres", everyday::on_postgres),
-    ("writers", writers::measure),
+    ("floor", floor::compare),
     ("remote", remote::measure),
     ("peers", peers::compare),
+    ("archive", archive::measure),
+    ("pages", pages::compare),
     ("load", load::measure),
-    ("import", import::measure),
+    ("writers", writers::measure),
+    ("import", import::of_new_items),
+    ("reimport", import::of_known_items),
     ("links", links::measure),
     ("jira", jira::measure),
     ("sources", sources::measure),
@@ -57,6 +66,7 @@ fn main() -> ExitCode {
         chosen.iter().all(|name| names.contains(&name.as_str())),
         "the parts are {names:?}"
     );
+    operations::require_every_tool();
     let mut targets = Targets::default();
     for &(name, measure) in PARTS {
         if chosen.is_empty() || chosen.iter().any(|it| it == name) {

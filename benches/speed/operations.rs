@@ -1,5 +1,6 @@
 //! What users do with a record, each as a command and as a tool call. Reads come first, since writes add to the record.
 
+use scrumline_app::registry;
 use serde_json::{Value, json};
 
 use crate::record::{RARE_WORD, RELEASE};
@@ -8,7 +9,7 @@ use crate::scene::Scene;
 /// Tools that need Jira, chat, a model, a file or a sprint of agents. The other parts time whole commands that call
 /// most of them.
 #[rustfmt::skip]
-pub const NOT_TIMED_HERE: &[&str] = &[
+const NOT_TIMED_HERE: &[&str] = &[
     "approve_proposal", "sync_project", "explain_statuses", "adopt_labelled", "post_standup", "post_digest", "check_model", "converse", "resume_answer",
     "import_file", "export_backup", "vouch_for_project",
     "find_run_team", "get_timetable", "mark_run_missed", "get_shaping_work", "commit_ahead", "commit_follow_up",
@@ -65,6 +66,18 @@ impl Operation {
     fn with(self, needs: Needs) -> Self {
         Self { needs, ..self }
     }
+}
+
+pub fn all() -> Vec<Operation> {
+    reads().into_iter().chain(writes()).collect()
+}
+
+pub fn require_every_tool() {
+    let timed = Vec::from_iter(all().iter().filter_map(|operation| operation.tool));
+    let names = registry::all().map(|tool| tool.name);
+    let lacking =
+        Vec::from_iter(names.filter(|it| !timed.contains(it) && !NOT_TIMED_HERE.contains(it)));
+    assert!(lacking.is_empty(), "these tools are not timed: {lacking:?}");
 }
 
 /// `op!("name", "tool", |scene| [steps;] "command {with} {values}", {arguments})`

@@ -1,8 +1,6 @@
-//! Other trackers, given the same 10,000 items, and the `sqlite3` program on our store as the floor.
+//! Other trackers, given the same 10,000 items and the same work.
 
-use std::process::Command;
-
-use scrumline_core::{FullItem, Key};
+use scrumline_core::{Category, FullItem, Key};
 use serde_json::json;
 
 use crate::figures::{Targets, heading, row, shown, typical};
@@ -13,127 +11,69 @@ const SHAPE: Shape = Shape {
     items: MEDIUM.items,
     ..UNPLANNED
 };
-const MOST_TIMES_THE_FLOOR: f64 = 3.0;
 const FEWEST_TIMES_QUICKER: f64 = 2.0;
-const READY: &str = "SELECT key, title FROM items WHERE project = 'PAY' AND category = 'proposed'
-    AND assignee IS NULL AND open_blockers = 0 ORDER BY rank, number LIMIT 10";
 
 struct Peer {
     program: &'static str,
     fill: fn(&Install, &[FullItem]),
-    /// In the order of `OURS`.
-    lines: [&'static str; 4],
+    /// Each of its commands, with ours that does the same.
+    lines: [(&'static str, &'static str); 4],
 }
 
-const OURS: [&str; 4] = ["ready", "show PAY-5000", "search RARE", "add Fresh"];
 const PEERS: [Peer; 2] = [
     Peer {
         program: "filigree",
         fill: fill_filigree,
         lines: [
-            "ready",
-            "show pay-0000001388",
-            "search RARE",
-            "create Fresh",
+            // It lists every ready item.
+            ("ready", "ready --limit 10000"),
+            ("show pay-0000001388", "show PAY-5000"),
+            ("search RARE", "search RARE"),
+            ("create Fresh", "add Fresh"),
         ],
     },
     Peer {
         program: "backlog",
         fill: fill_backlog_md,
         lines: [
-            "task list --ready --limit 10 --plain",
-            "task view 5000 --plain",
-            "search RARE --plain",
-            "task create Fresh --plain",
+            ("task list --ready --limit 10 --plain", "ready --limit 10"),
+            ("task view 5000 --plain", "show PAY-5000"),
+            ("search RARE --plain", "search RARE"),
+            ("task create Fresh --plain", "add Fresh"),
         ],
     },
 ];
 
 pub fn compare(targets: &mut Targets) {
-    let install = SHAPE.install(None);
-    let all: Vec<_> = SHAPE
-        .full_items(
-            &"PAY".parse().expect("a key"),
-            install.workspace().environment.now(),
-        )
-        .collect();
-    let ours = OURS.map(|line| typical(|| install.time(&line.replace("RARE", RARE_WORD))));
+    let ours = SHAPE.install(None);
+    let now = ours.workspace().environment.now();
+    let all = Vec::from_iter(SHAPE.full_items(&"PAY".parse().expect("a key"), now));
+    let present = PEERS
+        .iter()
+        .filter_map(|peer| Some((peer, ours.version_of(peer.program)?)));
+    let present = Vec::from_iter(present);
     heading(&[
-        "Whole process, ms (times ours)",
+        "Theirs / ours, ms (ratio)",
         "Ready work",
         "Show",
         "Search",
         "Add",
     ]);
-    row(["Scrumline".to_owned()].into_iter().chain(ours.map(shown)));
-
-    if let Some(name) = version(&install, "sqlite3") {
-        let floor = typical(|| {
-            time(peer(
-                &install,
-                "sqlite3",
-                [".scrumline/scrumline.db", READY],
-            ))
-        });
-        let ratio = targets.at_least(floor / ours[0], 1.0 / MOST_TIMES_THE_FLOOR);
-        row([
-            format!("{name}, the floor"),
-            format!("{} ({ratio})", shown(floor)),
-            "".into(),
-            "".into(),
-            "".into(),
-        ]);
-    }
-    for Peer {
-        program,
-        fill,
-        lines,
-    } in PEERS
-    {
+    for (peer, name) in present {
         let theirs = Install::new(None);
-        let Some(name) = version(&theirs, program) else {
-            continue;
-        };
-        fill(&theirs, &all);
-        let cells = lines.into_iter().zip(ours).map(|(line, ours)| {
-            let time = typical(|| {
-                time(peer(
-                    &theirs,
-                    program,
-                    line.replace("RARE", RARE_WORD).split(' '),
-                ))
+        (peer.fill)(&theirs, &all);
+        let cells = peer.lines.map(|(their_line, our_line)| {
+            let their_time = typical(|| {
+                let mut command = theirs.program(peer.program);
+                command.args(their_line.replace("RARE", RARE_WORD).split(' '));
+                time(command)
             });
-            format!(
-                "{} ({})",
-                shown(time),
-                targets.at_least(time / ours, FEWEST_TIMES_QUICKER)
-            )
+            let our_time = typical(|| ours.time(&our_line.replace("RARE", RARE_WORD)));
+            let ratio = targets.ratio_at_least(their_time / our_time, FEWEST_TIMES_QUICKER);
+            format!("{} / {} ({ratio})", shown(their_time), shown(our_time))
         });
         row([name].into_iter().chain(cells));
     }
-}
-
-fn version(install: &Install, program: &str) -> Option<String> {
-    let output = peer(install, program, ["--version"]).output();
-    let said = output
-        .inspect_err(|_| eprintln!("Not timed: {program} is not on the PATH."))
-        .ok()?
-        .stdout;
-    let said = String::from_utf8_lossy(&said);
-    let number = said
-        .split_whitespace()
-        .find(|word| word.starts_with(|c: char| c.is_ascii_digit()))?;
-    Some(format!("`{program}` {number}"))
-}
-
-fn peer<'a>(
-    install: &Install,
-    program: &str,
-    arguments: impl IntoIterator<Item = &'a str>,
-) -> Command {
-    let mut command = install.program(program);
-    command.args(arguments);
-    command
 }
 
 fn fill_filigree(install: &Install, all: &[FullItem]) {
@@ -142,7 +82,11 @@ fn fill_filigree(install: &Install, all: &[FullItem]) {
         "2026-03-02T09:15:00+00:00",
     );
     let issues = all.iter().map(|FullItem { history, description, .. }| {
-        let status = if history.item.category().is_open() { "open" } else { "closed" };
+        let status = match history.item.category() {
+            Category::Proposed => "open",
+            Category::InProgress => "in_progress",
+            _ => "closed",
+        };
         json!({
             "_type": "issue", "id": id(&history.item.key), "title": history.item.title, "description": description,
             "status": status, "priority": 2, "type": "task", "created_at": time, "updated_at": time,

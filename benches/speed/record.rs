@@ -9,7 +9,9 @@ use scrumline_store::{Writer, full_items, projects, sprints};
 use crate::install::Install;
 
 /// Half way through a sprint.
-const NOW: &str = "2027-01-13T09:00:00Z";
+pub const NOW: &str = "2027-01-13T09:00:00Z";
+pub const SETTINGS: &str =
+    "project = 'PAY'\nserver.requests_per_second = 1000000\npeople.lead = {}\n";
 const SPRINT_HOURS: i64 = 14 * 24;
 /// Every fifth item is in the backlog.
 const BACKLOG_EVERY: u32 = 5;
@@ -32,6 +34,10 @@ pub struct Shape {
     pub comments: usize,
     /// Each has 1,900 items.
     pub other_projects: u32,
+    /// How many of the oldest items were all finished, so that none is in the backlog.
+    pub archived: u32,
+    /// Whether those, and their sprints, are left out of the record.
+    pub lacks_archive: bool,
 }
 
 pub const SMALL: Shape = Shape {
@@ -42,6 +48,8 @@ pub const SMALL: Shape = Shape {
     is_chained: false,
     comments: 5,
     other_projects: 0,
+    archived: 0,
+    lacks_archive: false,
 };
 pub const MEDIUM: Shape = Shape {
     name: "10,000",
@@ -84,8 +92,7 @@ impl Shape {
 
     /// The project is PAY. JIRA is a small mirror.
     pub fn store(self, install: &Install) {
-        let settings = "project = 'PAY'\nserver.requests_per_second = 1000000\npeople.lead = {}\n";
-        install.write("scrumline.toml", settings);
+        install.write("scrumline.toml", SETTINGS);
         let workspace = install.workspace();
         let now = workspace.environment.now();
         let written = workspace
@@ -119,7 +126,7 @@ impl Shape {
         now: Timestamp,
     ) -> impl Iterator<Item = FullItem> {
         let mut random = Rng::with_seed(4);
-        (1..=self.items).map(move |number| {
+        let all = (1..=self.items).map(move |number| {
             let history = self.history(Key::new(project, number), now, &mut random);
             let at = history.item.created;
             let seed = number as usize;
@@ -145,13 +152,27 @@ impl Shape {
                 comments,
                 ..history.into()
             }
-        })
+        });
+        all.skip(self.first_item() as usize - 1)
+    }
+
+    fn first_item(self) -> u32 {
+        if self.lacks_archive {
+            self.archived + 1
+        } else {
+            1
+        }
+    }
+
+    fn sprint_of(self, number: u32) -> i64 {
+        1 + i64::from(number - 1) * self.fortnights / i64::from(self.items)
     }
 
     fn write(self, tx: &Writer, key: &str, origin: Origin, now: Timestamp) -> Result<()> {
         let project = Project::new(key.parse()?, origin);
         projects::put(tx, &project)?;
-        for id in (1..=self.fortnights).filter(|_| self.has_sprints) {
+        for id in (self.sprint_of(self.first_item())..=self.fortnights).filter(|_| self.has_sprints)
+        {
             sprints::put(tx, &project.key, &self.sprint(id, now).rewound(now))?;
         }
         let mut all = self.full_items(&project.key, now).peekable();
@@ -175,10 +196,7 @@ impl Shape {
     fn history(self, key: Key, now: Timestamp, random: &mut Rng) -> History {
         let project = key.project();
         let number = key.number();
-        let sprint = self.sprint(
-            1 + i64::from(number - 1) * self.fortnights / i64::from(self.items),
-            now,
-        );
+        let sprint = self.sprint(self.sprint_of(number), now);
         let start = sprint.start.expect("dated");
         let owner = Actor::person(format!("Person {}", random.u8(..40)));
         let blocked_by = |number| Link::new(Relation::BlockedBy, Key::new(&project, number));
@@ -222,7 +240,7 @@ impl Shape {
         record(start - hours(100), Some(edited), &|item| {
             item.points = Some(points)
         });
-        if number.is_multiple_of(BACKLOG_EVERY) {
+        if number > self.archived && number.is_multiple_of(BACKLOG_EVERY) {
             if self.is_chained && number <= self.items / 10 * 9 {
                 let is_first = number / BACKLOG_EVERY % CHAIN == 1;
                 let blocker = if is_first {
@@ -241,7 +259,7 @@ impl Shape {
                 item.sprints.extend(self.has_sprints.then_some(sprint.id));
                 item.releases.push(release.clone());
             });
-            if number > 1 && random.u8(..20) == 0 {
+            if number > 1 && number != self.archived + 1 && random.u8(..20) == 0 {
                 record(start, None, &|item| item.links.push(blocked_by(number - 1)));
             }
             let mut at = start + hours(random.i64(0..200));

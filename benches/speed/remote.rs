@@ -19,7 +19,7 @@ struct Times {
 }
 
 pub fn measure(targets: &mut Targets) {
-    let operations = Vec::from_iter(operations::reads().into_iter().chain(operations::writes()));
+    let operations = operations::all();
     let columns = SHAPES.map(|shape| {
         let scene = &mut Scene::new(shape, None);
         Vec::from_iter(
@@ -38,7 +38,7 @@ pub fn measure(targets: &mut Targets) {
     for (place, operation) in operations.iter().enumerate() {
         let mut cells = vec![operation.name.to_owned()];
         for Times { local, remote } in columns.iter().filter_map(|column| column[place].as_ref()) {
-            let ratio = targets.at_most(remote / local, MOST_RATIO);
+            let ratio = targets.ratio_at_most(remote / local, MOST_RATIO);
             cells.push(format!("{} / {} ({ratio})", shown(*local), shown(*remote)));
         }
         if cells.len() > 1 {

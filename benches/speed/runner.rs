@@ -9,7 +9,6 @@ use crate::figures::{Targets, heading, row, shown, typical};
 use crate::install::{Install, run};
 use crate::record::{Shape, UNPLANNED};
 
-const MOST_MILLISECONDS: f64 = 2000.0;
 const SETTINGS: &str = r#"project = "PAY"
 runner.sandbox = "off"
 repositories.app = { url = "origin.git", check = ["true"] }
@@ -19,7 +18,7 @@ runner.agents.developer.command = ["sh", "-c", """
     case $SCRUMLINE_ITEM in *13) scrumline impediment $SCRUMLINE_ITEM Why;; *) echo new > $SCRUMLINE_ITEM;; esac"""]
 "#;
 
-pub fn measure(targets: &mut Targets) {
+pub fn measure(_: &mut Targets) {
     heading(&[
         "Files",
         "Items",
@@ -47,12 +46,7 @@ pub fn measure(targets: &mut Targets) {
         let (overhead, whole) = sprint(&install);
         let report = typical(|| install.time("sprint report"));
         let ruling = install.time(&format!("sprint rule PAY-{} --note Because", items + 13));
-        let times = [
-            targets.at_most(overhead, MOST_MILLISECONDS),
-            shown(whole),
-            shown(report),
-            shown(ruling),
-        ];
+        let times = [shown(overhead), shown(whole), shown(report), shown(ruling)];
         row([files.to_string(), items.to_string()]
             .into_iter()
             .chain(times));

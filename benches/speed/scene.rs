@@ -116,15 +116,9 @@ impl Scene {
         key
     }
 
-    /// Five Stories of four Tasks, also in `plan.json`.
+    /// It is also in `plan.json`.
     pub fn plan_to_capture(&mut self) -> Value {
-        let tasks = Value::from_iter(
-            (1..=4).map(|nth| json!({"title": format!("Task {nth}"), "brief": "Build it"})),
-        );
-        let stories = (1..=5)
-            .map(|wave| json!({"title": format!("Story {wave}"), "wave": wave, "tasks": tasks}));
-        let feature = json!({"title": format!("Feature {}", self.number())});
-        let plan = json!({"feature": feature, "stories": Value::from_iter(stories)});
+        let plan = plan(&format!("Feature {}", self.number()));
         self.install.write("plan.json", plan.to_string());
         plan
     }
@@ -181,6 +175,16 @@ impl Scene {
         person.call("create_sprint", json!({"name": name}));
         name
     }
+}
+
+/// Five Stories of four Tasks.
+pub fn plan(title: &str) -> Value {
+    let tasks = Value::from_iter(
+        (1..=4).map(|nth| json!({"title": format!("Task {nth}"), "brief": "Build it"})),
+    );
+    let stories =
+        (1..=5).map(|wave| json!({"title": format!("Story {wave}"), "wave": wave, "tasks": tasks}));
+    json!({"feature": {"title": title}, "stories": Value::from_iter(stories)})
 }
 
 fn text(value: &Value) -> String {

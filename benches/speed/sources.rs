@@ -69,7 +69,7 @@ pub fn measure(targets: &mut Targets) {
             format!("{kind:?}"),
             format!("{first:.0}"),
             format!("{standup:.0}"),
-            targets.at_most(standup / *jira.get_or_insert(standup), MOST_TIMES_JIRA),
+            targets.ratio_at_most(standup / *jira.get_or_insert(standup), MOST_TIMES_JIRA),
             requests.to_string(),
             used.map_or("–".to_owned(), |used| {
                 targets.at_most(used * 100.0, MOST_PERCENT)

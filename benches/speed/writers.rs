@@ -46,7 +46,7 @@ pub fn measure(targets: &mut Targets) {
         "Create, pick up and finish".to_owned(),
         shown(one),
         shown(four),
-        targets.at_least(four / one, LEAST_GAIN),
+        targets.ratio_at_least(four / one, LEAST_GAIN),
     ]);
 }
 
