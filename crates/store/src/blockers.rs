@@ -119,12 +119,28 @@ fn recount(tx: &Writer, mut ids: Vec<ItemId>) -> Result<()> {
     ids.sort_unstable();
     ids.dedup();
     let update = |list: &str| {
-        format!("UPDATE items SET open_blockers = {OPEN_BLOCKERS} WHERE id IN ({list})")
+        let count = match tx.dialect() {
+            Dialect::Sqlite => open_blockers_among(list),
+            Dialect::Postgres => OPEN_BLOCKERS.to_owned(),
+        };
+        format!("UPDATE items SET open_blockers = {count} WHERE id IN ({list})")
     };
     among(&ids, |list, params| {
         Ok(vec![tx.execute(&update(list), params)?])
     })
     .map(drop)
+}
+
+/// As [`OPEN_BLOCKERS`], for the items with the ids in `list`, reading each of their blockers only once.
+/// SQLite must walk through all of a blocker's links to reach its state, and one may have thousands.
+fn open_blockers_among(list: &str) -> String {
+    let theirs = format!(
+        "SELECT key FROM items WHERE key IN (SELECT blocker FROM blockers WHERE item_id IN ({list}))"
+    );
+    format!(
+        "(SELECT COUNT(*) FROM blockers WHERE item_id = items.id AND blocker NOT IN ({theirs} AND visibility = 'gone')
+          AND (seen_open = 1 OR blocker NOT IN ({theirs} AND finished_at IS NOT NULL)))"
+    )
 }
 
 #[cfg(test)]
