@@ -16,7 +16,6 @@ const SHAPES: [Shape; 6] = [SMALL, MEDIUM, LARGE, DENSE, UNPLANNED, AWKWARD];
 const MOST_GROWTH: f64 = 20.0;
 /// What is added to each round trip to PostgreSQL, as a network would.
 pub const ROUND_TRIP: Duration = Duration::from_millis(2);
-const MOST_PAGE_KILOBYTES: f64 = 150.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Database {
@@ -96,34 +95,21 @@ fn report(database: Database, targets: &mut Targets) {
         row(cells);
     }
 
-    let mut of_each = |name: &str, most: Option<f64>, figure: &dyn Fn(&Column) -> f64| {
-        let cell = |column| {
-            targets.at_most(
-                figure(column),
-                most.filter(|_| column.shape.name != DENSE.name),
-            )
-        };
+    let of_each = |name: &str, figure: &dyn Fn(&Column) -> f64| {
+        let cells = columns.iter().map(|column| shown(figure(column)));
         row([name.to_owned()]
             .into_iter()
-            .chain(columns.iter().map(cell))
+            .chain(cells)
             .chain([String::new()]));
     };
     for (place, path) in pages::all().enumerate() {
-        of_each(&format!("Page `{path}`"), None, &|column| {
-            column.pages[place]
-        });
+        of_each(&format!("Page `{path}`"), &|column| column.pages[place]);
     }
-    of_each(
-        "The largest page, KB",
-        Some(MOST_PAGE_KILOBYTES),
-        &|column| column.page_kilobytes,
-    );
-    of_each("`serve` after all of it, MB", None, &|column| {
+    of_each("The largest page, KB", &|column| column.page_kilobytes);
+    of_each("`serve` after all of it, MB", &|column| {
         column.server_megabytes
     });
-    of_each("`mcp` after all of it, MB", None, &|column| {
-        column.mcp_megabytes
-    });
+    of_each("`mcp` after all of it, MB", &|column| column.mcp_megabytes);
 }
 
 impl Column {

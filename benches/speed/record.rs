@@ -169,7 +169,10 @@ impl Shape {
     }
 
     fn write(self, tx: &Writer, key: &str, origin: Origin, now: Timestamp) -> Result<()> {
-        let project = Project::new(key.parse()?, origin);
+        let project = Project {
+            source: (origin == Origin::Mirror).then(|| SourceName("Jira".to_owned())),
+            ..Project::new(key.parse()?, origin)
+        };
         projects::put(tx, &project)?;
         for id in (self.sprint_of(self.first_item())..=self.fortnights).filter(|_| self.has_sprints)
         {
