@@ -186,6 +186,8 @@ mod tests {
             tx.run_script("ALTER TABLE items DROP COLUMN deferred_until")?;
             tx.run_script("ALTER TABLE blockers DROP COLUMN seen_open")?;
             tx.run_script("ALTER TABLE sprints DROP COLUMN length")?;
+            tx.run_script("ALTER TABLE projects DROP COLUMN source")?;
+            tx.run_script("ALTER TABLE projects DROP COLUMN issue_address")?;
             tx.run_script("DROP INDEX sprints_of_teams; ALTER TABLE sprints DROP COLUMN team")?;
             tx.execute("UPDATE schema_version SET version = 1", &[])?;
             write(tx, |line| {
