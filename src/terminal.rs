@@ -55,6 +55,12 @@ pub fn time(time: Timestamp) -> String {
         .to_string()
 }
 
+/// As [`time`], for one that was planned by a team's calendar, whose zone may be another.
+pub fn time_with_zone(instant: Timestamp) -> String {
+    let zoned = instant.to_zoned_datetime(TimeZone::system());
+    format!("{} {}", time(instant), zoned.strftime("%Z"))
+}
+
 /// Prints styled text and a newline.
 pub fn print(text: &str) -> Result<()> {
     // Stripping colours in memory saves a system call for every line.

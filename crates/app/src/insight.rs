@@ -27,6 +27,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod unowned;
 
 pub(crate) use self::context::require_past;
 pub(crate) use self::releases::{release_names, require_release};

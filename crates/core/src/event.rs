@@ -151,7 +151,12 @@ impl Event {
                 | Change::Commented { ours: true }
                 | Change::Visibility { .. }
         );
-        !is_housekeeping && self.actor.kind != ActorKind::System
+        // Both ends of a link record it, so any other may be the doing of someone who works on the other item.
+        let is_about_another = matches!(
+            &self.change,
+            Change::Linked { relation, .. } | Change::Unlinked { relation, .. } if *relation != Relation::BlockedBy
+        );
+        !is_housekeeping && !is_about_another && self.actor.kind != ActorKind::System
     }
 }
 

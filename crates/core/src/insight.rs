@@ -47,7 +47,7 @@ pub use portion::{CountedWork, Portion};
 pub use release::Readiness;
 pub use retrospective::Retrospective;
 pub use risk::{
-    Risk, RiskKind, could_be_pressing, is_bug, is_emergency, is_emergency_type, risks,
+    Risk, RiskKind, could_be_pressing, is_bug, is_emergency, is_emergency_type, risks, risks_among,
     risks_of_teams, unstarted_emergencies,
 };
 pub(crate) use statistics::median;

@@ -10,17 +10,21 @@ use crate::terminal::{self, Table};
 pub struct Args {}
 
 pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
-    invocation.call(ListSprints {}, |Sprints { sprints }| {
+    invocation.call(ListSprints {}, |Sprints { sprints, time_zone }| {
         if sprints.is_empty() {
             return format!(
                 "No sprints.\n{}",
                 terminal::hint("`scrumline sprint create NAME` makes one")
             );
         }
+        let shown = |time| match time_zone {
+            Some(zone) => zone.local_time(time).strftime("%Y-%m-%d %H:%M").to_string(),
+            None => terminal::time(time),
+        };
         let mut table = Table::new(&["NAME", "STATE", "START", "END", "GOAL"]);
         for sprint in sprints {
             let [start, end] = [sprint.start, sprint.finished().or(sprint.end)]
-                .map(|time| time.map(terminal::time).unwrap_or_default());
+                .map(|time| time.map(shown).unwrap_or_default());
             table.row([
                 name(sprint, sprints),
                 sprint.state.as_str().to_owned(),
@@ -29,7 +33,13 @@ pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
                 text::list(&sprint.goal),
             ]);
         }
-        table.to_string()
+        match time_zone.as_ref().and_then(|zone| zone.name.as_ref()) {
+            Some(zone) => format!(
+                "{table}\n{}",
+                terminal::hint(format!("Times are in {zone}"))
+            ),
+            None => table.to_string(),
+        }
     })
 }
 

@@ -24,7 +24,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<()> {
         |sprint| {
             let until = sprint
                 .end
-                .map(|end| format!(" until {}", terminal::time(end)))
+                .map(|end| format!(" until {}", terminal::time_with_zone(end)))
                 .unwrap_or_default();
             format!(
                 "{} is running{until}\n{}",

@@ -5,6 +5,7 @@ use scrumline_core::{Key, Sprint};
 use serde::{Deserialize, Serialize};
 
 use super::values::{OrNone, When};
+use crate::insight::TeamZone;
 use crate::tool::{Effect, Tool};
 
 /// Create a future sprint.
@@ -83,6 +84,9 @@ pub struct Closed {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Sprints {
     pub sprints: Vec<Sprint>,
+    /// That of the team's calendar, in which their days were planned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<TeamZone>,
 }
 
 impl Tool for CreateSprint {

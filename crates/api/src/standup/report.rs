@@ -20,7 +20,7 @@ use crate::backlog::ItemView;
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Standups {
     pub reports: Vec<Report>,
-    /// Why a team has no report, where it needs none.
+    /// Why a team has no report, where it needs none or the call was not about it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
     /// The first thing that went wrong, such as why a report did not surely reach its channel. The reports are still
@@ -30,6 +30,16 @@ pub struct Standups {
     /// The teams whose reports could not be made.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failed: Vec<FailedTeam>,
+}
+
+impl Standups {
+    /// On a line of its own.
+    pub fn add_notice(&mut self, words: &str) {
+        self.notice = Some(match self.notice.take() {
+            Some(earlier) => format!("{earlier}\n{words}"),
+            None => words.to_owned(),
+        });
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use scrumline_api::backlog::{
     AddToSprint, CloseSprint, Closed, CreateSprint, ListSprints, Sprints, StartSprint, UpdateSprint,
 };
+use scrumline_api::insight::TeamZone;
 use scrumline_core::SprintState::{Active, Future};
 use scrumline_core::{Code, Error, Result, Sprint, SprintState, text};
 use scrumline_store::sprints;
@@ -180,7 +181,12 @@ impl Handler for ListSprints {
             project: &project.key,
             team: team.as_ref(),
         };
+        let calendar = match &team {
+            Some(team) => team.calendar.clone(),
+            None => session.workspace.calendar(&project),
+        };
         Ok(Sprints {
+            time_zone: Some(TeamZone::of(calendar.zone(), session.now())),
             sprints: session.store.read(|tx| work.sprints(tx))?,
         })
     }

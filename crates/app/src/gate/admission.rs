@@ -28,10 +28,12 @@ impl Session {
     /// The gate. It decides from the caller and the operation asked for, never from any text.
     pub fn call_with<T: Handler>(&mut self, input: T, extras: Extras) -> Result<T::Output> {
         let only_reads = T::ONLY_READS.is_some_and(|only_reads| only_reads(&input));
-        self.caller
-            .require(if only_reads { Scope::Read } else { T::SCOPE }, T::NAME)?;
+        self.caller.require(
+            if only_reads { Scope::Read } else { T::SCOPE },
+            "This request",
+        )?;
         if T::FOR_KEYHOLDERS {
-            self.caller.require_keyholder(T::NAME)?;
+            self.caller.require_keyholder("this request")?;
         }
         sight::require(self, &input)?;
         self.enter_team::<T>()?;

@@ -18,7 +18,7 @@ pub(super) fn require<T: Tool>(session: &Session, input: &T) -> Result<()> {
         return Ok(());
     }
     if T::FOR_ALL_PROJECTS {
-        sight.require_all(T::NAME)?;
+        sight.require_all("this request")?;
     }
     if let Some(project) = &session.project {
         sight.require(project)?;

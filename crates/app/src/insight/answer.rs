@@ -55,7 +55,12 @@ impl Session {
         past: Option<Timestamp>,
         mut answer: impl FnMut(Loader, &Context) -> Result<T>,
     ) -> Result<Insight<Vec<Share<T>>>> {
+        // Other teams than the usual ones were chosen by an argument, so nobody takes them for all.
+        let is_usual = |usual: Vec<Team>| usual.iter().map(Team::id).eq(teams.iter().map(Team::id));
+        let others = self.other_teams(teams)?;
+        let others = others.filter(|_| self.teams().is_ok_and(is_usual));
         self.insight_from(teams, past, |reading| {
+            reading.unseen.extend(others);
             let share = |team: &Team| {
                 Ok(Share {
                     team: (teams.len() > 1).then(|| team.name.clone()),

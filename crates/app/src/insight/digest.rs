@@ -11,14 +11,14 @@ use scrumline_core::insight::{self, Changes, Finish, ItemSummary};
 use scrumline_core::proposal::Status;
 use scrumline_core::team::{Team, Unseen};
 use scrumline_core::{Level, ProjectKey, Result, Snapshot};
-use scrumline_store::items::{self, Selection};
-use scrumline_store::{Reader, gather, proposals};
+use scrumline_store::{Reader, proposals};
 
 use super::context::Context;
 use super::load::Loader;
 use super::overview::{by_name, standing};
 use super::releases::Catalogue;
 use super::since::parse_since;
+use super::unowned;
 use crate::chat::{Chat, Delivery};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::privacy::Audience;
@@ -141,10 +141,7 @@ fn emergencies_of_no_team(
     project: &ProjectKey,
     at: Timestamp,
 ) -> Result<Vec<ItemSummary>> {
-    let mut keys = gather::open_work(tx, project)?;
-    let owners = directory.owners(tx, &keys)?;
-    keys.retain(|key| !owners.contains_key(key));
-    let unowned = items::load(tx, Selection::Keys(&keys))?;
+    let unowned = unowned::emergencies(tx, directory, project)?;
     let no_team = Snapshot::new(at, Vec::new(), Vec::new());
     Ok(insight::unstarted_emergencies(&unowned, &no_team))
 }

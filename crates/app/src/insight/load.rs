@@ -100,6 +100,7 @@ impl<'a> Loader<'a> {
     pub fn snapshot(mut self) -> Result<Snapshot> {
         self.follow_links()?;
         self.prefer_held_states();
+        self.add_states_out_of_view()?;
         let Context {
             directory, team, ..
         } = self.context;
@@ -296,6 +297,20 @@ impl<'a> Loader<'a> {
             let lacking = Vec::from_iter(lacking.into_iter().cloned());
             followed = self.histories.len();
             self.read(&[Part::Keys(&lacking)], Depth::Full)?;
+        }
+        Ok(())
+    }
+
+    /// A blocker in a project that the answer may not show still holds only until it is finished.
+    fn add_states_out_of_view(&mut self) -> Result<()> {
+        let rules = self.context.norms.rules;
+        let items = self.histories.iter().map(|history| &history.item);
+        let links = items.flat_map(|item| rules.blocking_links(item));
+        let keys = links.filter(|it| it.state.is_none()).map(|it| &it.key);
+        let states = self.context.directory.states_out_of_view(self.tx, keys)?;
+        let links = self.histories.iter_mut().flat_map(|it| &mut it.item.links);
+        for link in links.filter(|it| it.state.is_none()) {
+            link.state = states.get(&link.key).cloned();
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! Whether a release is ready, and when it is due.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::civil::Date;
 use scrumline_api::insight::GetRelease;
@@ -25,8 +24,7 @@ const MOST_LISTED: usize = 8;
 
 impl Handler for GetRelease {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        let teams = session.teams()?;
-        let teams = session.teams_with_release(teams, &self.name)?;
+        let teams = session.teams_with_release(None, &self.name)?;
         session.insight_across(&teams, None, |loader, context| {
             read(&self.name, self.date, loader, context).map(|(readiness, _)| readiness)
         })
@@ -34,8 +32,16 @@ impl Handler for GetRelease {
 }
 
 impl Session {
-    /// Those of some teams that work in a project which has the release.
-    pub(super) fn teams_with_release(&mut self, teams: Vec<Team>, name: &str) -> Result<Vec<Team>> {
+    /// The teams that work in a project which has the release, or else the one that a tool's argument names.
+    pub(super) fn teams_with_release(
+        &mut self,
+        team: Option<&str>,
+        name: &str,
+    ) -> Result<Vec<Team>> {
+        let teams = match team.filter(|team| !team.trim().is_empty()) {
+            Some(team) => self.teams_called(Some(team))?,
+            None => self.teams_for_releases()?,
+        };
         // Many teams may share one project.
         let mut has_it: HashMap<Vec<ProjectKey>, bool> = HashMap::new();
         self.teams_that(teams, |tx, directory, team| {
@@ -73,8 +79,27 @@ pub(super) fn read(
         (release.due, release.due_from) = (own_date, None);
     }
     context.topic.set(Topic::OpenWork);
+    let kept_apart = kept_apart(loader.tx, &release.name, context)?;
+    context.unseen.borrow_mut().extend(kept_apart);
     let snapshot = loader.across_teams(&[&release])?;
     Ok((release.readiness(&snapshot, context), snapshot))
+}
+
+/// The open work of a release with this name in the projects that the answer is not about.
+fn kept_apart(tx: &Reader, name: &str, context: &Context) -> Result<Option<Gap>> {
+    let directory = context.directory;
+    let mut others = BTreeSet::from_iter(directory.teams.iter().flat_map(|team| &team.projects));
+    for project in context.projects() {
+        others.remove(&project.key);
+    }
+    let mut with_work = Vec::new();
+    for key in others {
+        let catalogue = Catalogue::load(tx, directory.project(key))?;
+        if catalogue.find(name).is_some_and(Release::has_open_work) {
+            with_work.push(key);
+        }
+    }
+    Ok(Gap::of_same_release(name, &with_work))
 }
 
 /// The names of some projects' releases, and that of the one with open work which is due first.
@@ -107,7 +132,7 @@ pub(super) struct Catalogue(pub Vec<Release>);
 #[derive(Clone, Default)]
 pub(super) struct Release {
     pub name: String,
-    /// As its source has it or, in a local project, its own or that of the item which is due last. Of several projects', the earliest.
+    /// As its source has it or, in a local project, its own or that of the item which is due last. Of several projects' own, the earliest.
     pub due: Option<Date>,
     due_from: Option<Key>,
     /// Those that sources give it.
@@ -215,8 +240,15 @@ impl Release {
         readiness
     }
 
+    /// A date that someone gave the release comes before one that is taken `from` an item.
     fn set_due(&mut self, due: Option<Date>, from: Option<Key>) {
-        if due.is_some() && self.due.is_none_or(|known| due < Some(known)) {
+        let prevails = match (&from, &self.due_from) {
+            (None, None) => due < self.due,
+            (None, Some(_)) => true,
+            (Some(_), None) => false,
+            (Some(_), Some(_)) => due > self.due,
+        };
+        if due.is_some() && (self.due.is_none() || prevails) {
             (self.due, self.due_from) = (due, from);
         }
     }

@@ -8,6 +8,7 @@ use scrumline_store::gather;
 
 use super::answer::Share;
 use super::since::{parse_since, parse_until};
+use super::unowned;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetRisks>(), Entry::of::<GetChanges>()];
@@ -24,8 +25,10 @@ impl Handler for GetRisks {
                 context.norms,
             ))
         })?;
+        let of_no_team = unowned::risks(session, &insight)?;
         Ok(insight.map(|shares| {
-            let mut risks = insight::risks_of_teams(shares.into_iter().map(Share::into_pair));
+            let each = shares.into_iter().map(Share::into_pair);
+            let mut risks = insight::risks_of_teams(each.chain([(None, of_no_team)]));
             let total = risks.len();
             risks.truncate(self.limit.unwrap_or(DEFAULT_LIMIT));
             Risks { risks, total }

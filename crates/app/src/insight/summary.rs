@@ -13,6 +13,7 @@ use scrumline_core::team::Norms;
 use scrumline_core::{Category, Key, Level, Result, Snapshot, Sprint, text};
 
 use super::answer::Share;
+use super::unowned;
 use crate::gate::{Admitted, Entry, Handler};
 
 pub(super) const TOOLS: &[Entry] = &[Entry::of::<GetDeliveryMetrics>()];
@@ -40,7 +41,10 @@ impl Handler for GetDeliveryMetrics {
             let snapshot = loader.for_judging(None)?.present()?.snapshot()?;
             Ok(Figures::of(&snapshot, context.norms))
         })?;
-        Ok(within_limit(insight.map(summary)))
+        let of_no_team = unowned::risks(session, &insight)?;
+        Ok(within_limit(
+            insight.map(|shares| summary(shares, of_no_team)),
+        ))
     }
 }
 
@@ -67,9 +71,9 @@ impl Figures {
 }
 
 /// Counts add up over teams. A pace is one team's, and is never pooled.
-fn summary(shares: Vec<Share<Figures>>) -> DeliverySummary {
+fn summary(shares: Vec<Share<Figures>>, of_no_team: Vec<Risk>) -> DeliverySummary {
     let mut sprints = Vec::new();
-    let mut risks = Vec::new();
+    let mut risks = vec![(None, of_no_team)];
     let mut open = HashMap::new();
     let mut paces = Vec::new();
     let mut only_teams = None;

@@ -79,6 +79,8 @@ impl Handler for ListAway {
     fn run(self, session: &mut Admitted) -> Result<AbsenceList> {
         let today = days::today(session);
         let Absences(mut absences) = session.store.read(|tx| absences::since(tx, today))?;
+        let hidden = person::out_of_sight(session)?;
+        absences.retain(|absence| !hidden.iter().any(|it| absence.is_of(it)));
         if let Some(name) = &self.name {
             let person = person::named(session, name)?;
             absences.retain(|absence| absence.is_of(&person));

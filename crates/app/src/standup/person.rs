@@ -15,8 +15,10 @@ const MOST_LISTED: usize = 10;
 /// By an entry of `[people]`, an account id, an assignee's name, or words of that name which nobody else's has.
 pub(super) fn named(session: &mut Session, given: &str) -> Result<Actor> {
     let given = input::name("A name", given)?;
+    let hidden = out_of_sight(session)?;
     let entries = session.workspace.settings.people.iter();
-    let listed = Vec::from_iter(entries.map(|(name, ids)| ids.actor(name)));
+    let mut listed = Vec::from_iter(entries.map(|(name, ids)| ids.actor(name)));
+    listed.retain(|entry| !hidden.iter().any(|it| it.is_same_person(entry)));
     let is_exactly =
         |actor: &&Actor| text::same_name(&actor.name, &given) || actor.has_account(&given);
     let entry = listed.iter().find(is_exactly);
@@ -60,6 +62,18 @@ pub(super) fn named(session: &mut Session, given: &str) -> Result<Actor> {
         )
         .hint("Give the whole name, or the account id")),
     }
+}
+
+/// Those who have work only in projects that the caller may not see.
+pub(super) fn out_of_sight(session: &mut Session) -> Result<Vec<Actor>> {
+    if session.caller.sight().is_all() {
+        return Ok(Vec::new());
+    }
+    let mut seen = assignees(session)?;
+    seen.push(session.caller.actor().clone());
+    let mut all = session.seeing_all(assignees)?;
+    all.retain(|actor| !seen.iter().any(|it| it.is_same_person(actor)));
+    Ok(all)
 }
 
 /// Each once, of all the teams' projects.

@@ -26,6 +26,7 @@ pub(super) fn run(
     let teams = require_past(job.entry.as_of, job.entry.at).and_then(|()| job.teams());
     let teams = teams.and_then(|teams| job.read_pull_requests(&teams).map(|()| teams));
     let teams = teams.inspect_err(|error| job.audit_failure(error))?;
+    let other_teams = job.session.other_teams(&teams)?;
     let mut standups = Standups::default();
     let mut lacks_the_sprint = None;
     for team in &teams {
@@ -51,6 +52,9 @@ pub(super) fn run(
         && let Some(error) = standups.failure.take().or(lacks_the_sprint)
     {
         return Err(error);
+    }
+    if let Some(gap) = other_teams.filter(|_| request.sprint.is_none()) {
+        standups.add_notice(&gap.note);
     }
     Ok(standups)
 }
@@ -148,10 +152,9 @@ impl Job<'_> {
             None => "has no active sprint".to_owned(),
         };
         let name = text::one_line(team.shown_name().unwrap_or(team.project.key.as_str()));
-        let notices = standups.notice.take().into_iter().chain([format!(
+        standups.add_notice(&format!(
             "{name} {when}, so there is nothing to report or post."
-        )]);
-        standups.notice = Some(Vec::from_iter(notices).join("\n"));
+        ));
         Ok(())
     }
 

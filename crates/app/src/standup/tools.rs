@@ -21,9 +21,13 @@ impl Handler for GetStandup {
         let teams = session.teams()?;
         let audience = session.audience;
         let directory = session.directory()?;
+        let notice = session.other_teams(&teams)?.map(|gap| gap.note);
         let request = RunStandup::default();
         let mut job = Job::new(session, &request, Posting::None)?;
-        let mut standups = Standups::default();
+        let mut standups = Standups {
+            notice,
+            ..Standups::default()
+        };
         for team in &teams {
             let agenda = job.agenda(team, &directory)?;
             let viewer = Viewer {

@@ -1,7 +1,7 @@
 //! Which teams a call is about.
 
 use scrumline_api::Tool;
-use scrumline_core::team::Team;
+use scrumline_core::team::{Gap, Team};
 use scrumline_core::{Code, Error, Project, Result, text};
 use scrumline_store::projects;
 use scrumline_store::work::ChosenTeam;
@@ -59,25 +59,47 @@ impl Session {
     /// For a list of teams: all of them, unless this very call names a team or a project.
     pub fn teams_to_list(&mut self) -> Result<Vec<Team>> {
         let all = self.all_teams()?;
-        if all.is_empty() || self.team.is_some() || self.project.is_some() {
+        if all.is_empty() || !self.names_no_team_or_project() {
             return self.teams();
         }
         Ok(all)
     }
 
-    /// The teams that a call would be about if it had not named `team`: those that the settings lead to if it is among
-    /// them, or else those of its project.
+    /// Those among which a release is looked for: all of them, unless this very call names a team or a project.
+    /// The teams that the call is about come first.
+    pub(crate) fn teams_for_releases(&mut self) -> Result<Vec<Team>> {
+        let mut teams = self.teams()?;
+        if self.names_no_team_or_project() {
+            let mut others = self.all_teams()?;
+            others.retain(|other| teams.iter().all(|team| team.name != other.name));
+            teams.extend(others);
+        }
+        Ok(teams)
+    }
+
+    /// What an answer about `covered` must say if the caller, who named nothing, could take those for all the teams.
+    pub(crate) fn other_teams(&mut self, covered: &[Team]) -> Result<Option<Gap>> {
+        if !self.names_no_team_or_project() {
+            return Ok(None);
+        }
+        Ok(Gap::of_other_teams(covered, &self.all_teams()?))
+    }
+
+    fn names_no_team_or_project(&self) -> bool {
+        self.team.is_none() && self.project.is_none()
+    }
+
+    /// The teams among which a release of `team` would be looked for if the call had named nothing, or where the
+    /// settings lead to none, those of its project.
     pub(crate) fn teams_around(&mut self, team: &Team) -> Result<Vec<Team>> {
-        let Some(named_team) = self.team.take() else {
-            return self.teams();
-        };
+        let named_team = self.team.take();
         let named_project = self.project.take();
         let has_it = |teams: &Vec<Team>| teams.iter().any(|it| it.name == team.name);
-        let around = self.teams().ok().filter(has_it).or_else(|| {
+        let around = self.teams_for_releases().ok().filter(has_it).or_else(|| {
             self.project = Some(team.project.key.clone());
             self.teams().ok().filter(has_it)
         });
-        self.team = Some(named_team);
+        self.team = named_team;
         self.project = named_project;
         Ok(around.unwrap_or_else(|| vec![team.clone()]))
     }

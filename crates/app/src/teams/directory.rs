@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use scrumline_core::team::{Board, Counting, Gap, GapKind, Glimpse, Hidden, Members, Team, Unseen};
 use scrumline_core::{
-    Code, Error, Key, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState,
+    Category, Code, Error, Key, Origin, Project, ProjectKey, Result, Sprint, SprintId, SprintState,
+    State, Visibility,
 };
 use scrumline_store::items::{self, Selection};
 use scrumline_store::team_work::TeamWork;
@@ -331,6 +332,31 @@ impl Directory {
             keys.retain(|key| !own.contains(key));
         }
         Ok((!keys.is_empty()).then(|| Gap::of_no_team(project, &keys)))
+    }
+
+    /// The states of those of some items that are stored, and whose projects the answer may not show.
+    pub fn states_out_of_view<'k>(
+        &self,
+        tx: &Reader,
+        keys: impl IntoIterator<Item = &'k Key>,
+    ) -> Result<HashMap<Key, State>> {
+        let sight = tx.sight();
+        let is_out_of_view =
+            |key: &&Key| !sight.sees_item(key) || self.withheld.iter().any(|it| key.is_in(it));
+        let keys = Vec::from_iter(keys.into_iter().filter(is_out_of_view).cloned());
+        if keys.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let glimpsed = glimpses::of(tx, &keys)?.into_iter();
+        let mut states = HashMap::from_iter(glimpsed.map(|it| (it.key, it.state)));
+        for mut item in items::load(tx, Selection::Keys(&keys))? {
+            // What is gone from its source holds nothing up.
+            if item.visibility == Visibility::Gone {
+                item.state.category = Category::Removed;
+            }
+            states.insert(item.key, item.state);
+        }
+        Ok(states)
     }
 
     /// For a project whose items a team's answer lacks.

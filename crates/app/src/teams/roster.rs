@@ -166,11 +166,13 @@ impl<'a> Roster<'a> {
 
     /// `None` while there is no project that the entry could mean.
     fn named(&self, name: &str, entry: &TeamSettings) -> Option<Team> {
-        let only_project = self
-            .projects
-            .first()
-            .filter(|_| self.projects.len() == 1)
-            .map(|project| &project.key);
+        let mut candidates = Vec::from_iter(&self.projects);
+        // Among several, a team that only labels mark is a local project's.
+        if candidates.len() > 1 && entry.board.is_none() && !entry.labels.is_empty() {
+            candidates.retain(|project| project.origin == Origin::Local);
+        }
+        let only_project = candidates.pop().filter(|_| candidates.is_empty());
+        let only_project = only_project.map(|project| &project.key);
         let default_project = self.workspace.settings.project.as_ref().or(only_project);
         let projects = if entry.projects.is_empty() {
             vec![default_project?.clone()]

@@ -5,14 +5,15 @@ mod scope;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::scope::Scope;
 use super::ledger::{Holding, Tally};
-use super::{Allowance, Call, Finish, Forecaster, ItemSummary, Readiness};
+use super::{Allowance, Call, Capacity, Finish, Forecaster, ItemSummary, Readiness};
 use crate::team::Norms;
-use crate::{History, Item, Key, Level, Snapshot, Sprint};
+use crate::{Calendar, History, Item, Key, Level, Snapshot, Sprint, SprintState};
 
 pub use self::scope::{Ground, Spared};
 
@@ -81,7 +82,7 @@ impl Cut {
         let open = Holding::ranked(open, snapshot)
             .into_iter()
             .map(|(history, _)| history);
-        let deadline = sprint.end.map(|end| norms.calendar.last_day(end));
+        let deadline = last_day(sprint, snapshot, norms.calendar);
         let mut scope = Scope::of(&Vec::from_iter(open), deadline, snapshot, norms.rules);
         // An empty sprint is no success.
         scope.candidates.truncate(holdings.len() - 1);
@@ -207,6 +208,15 @@ impl Cut {
             capacity: None,
         }
     }
+}
+
+/// One that has not begun ends when `capacity` takes it to, whatever dates it was given.
+fn last_day(sprint: &Sprint, snapshot: &Snapshot, calendar: &Calendar) -> Option<Date> {
+    let time = (sprint.state == SprintState::Future)
+        .then(|| Capacity::of(Some(sprint), snapshot, &snapshot.absences, calendar))
+        .and_then(|capacity| capacity.time);
+    let end = time.map(|time| time.period.end).or(sprint.end)?;
+    Some(calendar.last_day(end))
 }
 
 fn chance_in_time(finish: &Finish) -> Option<f64> {

@@ -255,10 +255,10 @@ pub(super) fn checkpoint(sprint: &Sprint, part: f64) -> Option<Timestamp> {
 }
 
 pub(super) fn planned(sprint: &Sprint) -> Option<(Timestamp, Timestamp)> {
-    sprint
-        .start
-        .zip(sprint.end)
-        .filter(|(start, end)| start < end)
+    let start = sprint.start?;
+    let after_its_length = || start.checked_add(sprint.length?).ok();
+    let end = sprint.end.or_else(after_its_length)?;
+    (start < end).then_some((start, end))
 }
 
 fn is_idle(tally: &Tally) -> bool {

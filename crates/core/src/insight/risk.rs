@@ -55,6 +55,13 @@ pub fn risks(snapshot: &Snapshot, norms: Norms) -> Vec<Risk> {
     risks
 }
 
+/// The risks among some open items, whoever's they are.
+pub fn risks_among(keys: &[Key], snapshot: &Snapshot, norms: Norms) -> Vec<Risk> {
+    let survey = Survey::of(snapshot, norms);
+    let histories = keys.iter().filter_map(|key| snapshot.get(key));
+    histories.filter_map(|it| survey.assess(it)).collect()
+}
+
 /// The incidents and top-priority bugs among some items that nobody has started.
 pub fn unstarted_emergencies<'a>(
     items: impl IntoIterator<Item = &'a Item>,

@@ -155,6 +155,9 @@ fn outlook(forecast: &Forecast, sprint: &Sprint, removed: Amount) -> String {
         Call::OnTrack if is_much_removed => ", but only after much of the plan was taken out",
         _ if holds.open().items == 0 => "",
         Call::OnTrack if is_trailing && mostly_delivers => ", but this team usually catches up",
+        Call::OnTrack if forecast.is_on_track_by_record() => {
+            ", so it may be close, but this team usually delivers"
+        }
         Call::OnTrack => ", and most or all of the work should get finished",
         Call::AtRisk if is_trailing && mostly_delivers => {
             ", so much is left to the last days, though this team usually delivers"

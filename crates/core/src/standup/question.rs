@@ -86,7 +86,7 @@ impl Question {
             }
             Self::WhoAnswers => ask("Who can answer the question on ", "?"),
             Self::WhoIsOnIt => ask("Who is working on ", " (started but unassigned)?"),
-            Self::WhoPicksUp => ask("Who can pick up ", " (pressing and unassigned)?"),
+            Self::WhoPicksUp => ask("Who can pick up ", " (urgent or overdue, and unassigned)?"),
             Self::WhoTakesNextStep => ask("Who can take the next step on ", "?"),
             Self::PullRequest(Stage::WaitingForReview) => ask("Can you review ", "?"),
             Self::PullRequest(Stage::ChangesRequested) => {

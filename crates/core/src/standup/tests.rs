@@ -555,7 +555,7 @@ fn unstarted_trouble_is_named_and_put_to_someone() {
     assert_eq!(
         asks(&in_sprint),
         [
-            "Who can pick up PAY-3 (pressing and unassigned)?",
+            "Who can pick up PAY-3 (urgent or overdue, and unassigned)?",
             "When can you start PAY-2?",
             "Please start PAY-1, or agree a new date.",
             "Please check on OPS-1, which blocks PAY-4."

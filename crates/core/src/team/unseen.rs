@@ -50,6 +50,8 @@ pub enum GapKind {
     UncheckedEpics,
     /// Open work that is no team's.
     NoTeam,
+    /// Teams, or their part of a release, that the call was not about.
+    OtherTeams,
     /// A repository could not be read, so activity may be missing. The team's figures stand.
     PullRequests,
     /// The source holds work that we may not read, or keeps no history of something.
@@ -376,6 +378,32 @@ impl Gap {
             first_of(&Vec::from_iter(keys))
         );
         Self::new(GapKind::NoTeam, Some(project), note, Hidden::Nothing)
+    }
+
+    /// The teams that a call which named none does not cover. `None` if there are none.
+    pub fn of_other_teams(covered: &[Team], all: &[Team]) -> Option<Self> {
+        let is_left_out = |team: &&Team| covered.iter().all(|it| it.name != team.name);
+        let others = all.iter().filter(is_left_out);
+        let names = Vec::from_iter(others.map(|team| text::quoted(&team.name)));
+        let note = format!(
+            "This covers {} of the {} teams, and leaves out {}. Add --team NAME for one of those, \
+             or give it an entry under [teams] in the settings to have it always covered.",
+            all.len() - names.len(),
+            all.len(),
+            text::list_first(names.iter(), MOST_KEYS)
+        );
+        (!names.is_empty()).then(|| Self::new(GapKind::OtherTeams, None, note, Hidden::Nothing))
+    }
+
+    /// Projects that the caller kept apart, and that have open work in a release of the same name.
+    pub fn of_same_release(name: &str, projects: &[&ProjectKey]) -> Option<Self> {
+        let note = format!(
+            "A release named {} also has open work in {}, which this may not count. \
+             To count it all, name no team and no project.",
+            text::quoted(name),
+            text::list_first(projects.iter(), MOST_KEYS)
+        );
+        (!projects.is_empty()).then(|| Self::new(GapKind::OtherTeams, None, note, Hidden::Nothing))
     }
 
     /// Repositories whose pull requests were not all read, for the same reason.

@@ -74,6 +74,36 @@ fn the_least_valuable_work_goes_and_what_is_started_urgent_or_needed_stays() {
 }
 
 #[test]
+fn what_is_due_in_a_sprint_to_come_is_spared_however_its_end_was_given() {
+    let next = RUNNING + 1;
+    let items = (1..=20).map(|number| {
+        let due = (number == 20).then_some(date(2027, 1, 22));
+        let item = work(number).points(2).planned(next);
+        item.with(|item| item.due = due)
+    });
+    let record = with_sprint(items);
+    let start = Some(jan(18, 0));
+    let length = Some(jiff::SignedDuration::from_hours(14 * 24));
+    for (start, end, length) in [
+        (start, Some(jan(29, 17)), None),
+        (start, None, length),
+        (None, None, length),
+        (None, None, None),
+    ] {
+        let mut snapshot = record.clone();
+        snapshot.sprints.push(Sprint {
+            start,
+            end,
+            length,
+            ..Sprint::future(SprintId(next), "Next")
+        });
+        let spared = cut_of(&snapshot).spared.into_iter();
+        let spared = Vec::from_iter(spared.map(|it| (it.item.key.number(), it.ground)));
+        assert_eq!(spared, [(20, Ground::Due)], "{start:?} {end:?} {length:?}");
+    }
+}
+
+#[test]
 fn it_says_when_no_cut_is_needed_or_enough_or_can_be_judged() {
     let started = |number| planned(number).started(jan(4, 9));
     let light = cut_of(&with_sprint((1..=6).map(planned)));

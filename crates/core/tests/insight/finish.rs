@@ -1,5 +1,5 @@
 use jiff::civil::{Date, date};
-use scrumline_core::insight::{DatesTried, Finish, Fit, Readiness};
+use scrumline_core::insight::{DatesTried, Finish, Fit, Readiness, TeamFinish};
 use scrumline_core::*;
 
 use crate::record::*;
@@ -27,6 +27,25 @@ fn finish(each_day: [u32; 10], remaining: u32, due: Option<Date>) -> Finish {
         &snapshot(jan(15, 18), &[], items),
         &CALENDAR,
     )
+}
+
+#[test]
+fn a_date_that_is_later_than_every_teams_is_explained() {
+    let is_explained = |parts: [u32; 2]| {
+        let part = |remaining: u32| TeamFinish {
+            team: format!("With {remaining}"),
+            remaining: remaining as usize,
+            quote: finish([2; 10], remaining, None).quote,
+        };
+        let whole = Finish {
+            teams: parts.map(part).into(),
+            ..finish([2; 10], 13, None)
+        };
+        let lines = whole.lines(str::to_owned);
+        lines.iter().any(|line| line.contains("later than any"))
+    };
+    assert!(is_explained([7, 6]));
+    assert!(!is_explained([13, 1]));
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn it_matches_a_forecast_worked_out_by_hand() {
         (
             Call::OffTrack,
             "4 of 20 points done with 50% of the time gone; heading for about 56%, below this team's usual 80%. \
-             The chance of finishing 80% as much as it holds, counting work added later, is 27%"
+             The chance of finishing at least 80% of the amount now planned is 27%"
         )
     );
 }
@@ -109,6 +109,19 @@ fn a_team_that_usually_delivers_starts_on_track() {
     let first_morning = |usual| forecast_at(jan(4, 9), sprints_that_finish(&[usual; 5]));
     let reliable = first_morning((5, 10));
     assert!(reliable.probability < 0.7, "{reliable:?}");
+    assert!(
+        reliable
+            .chance()
+            .ends_with("only because this team usually delivers")
+    );
+    let (sprints, items) = sprints_that_finish(&[(5, 10); 5]);
+    let snapshot = snapshot(jan(4, 9), &sprints, items);
+    let subject = Subject::Sprint {
+        sprint: snapshot.sprints.last().unwrap(),
+        closed: &[],
+    };
+    let health = Standup::of(&snapshot, subject, norms(), Background::since(jan(1, 0))).health;
+    assert!(health.reason.contains("it may be close"), "{health:?}");
     assert_eq!(
         [reliable.call, first_morning((4, 7)).call],
         [Call::OnTrack, Call::AtRisk]

@@ -110,10 +110,19 @@ impl Forecast {
 
     /// The probability and what it is of, as a sentence with no full stop.
     pub fn chance(&self) -> String {
+        let why = match self.is_on_track_by_record() {
+            true => ", which counts as On Track only because this team usually delivers",
+            false => "",
+        };
         format!(
-            "The chance of finishing 80% as much as it holds, counting work added later, is {}",
+            "The chance of finishing at least 80% of the amount now planned is {}{why}",
             percent(self.probability)
         )
+    }
+
+    /// Its chance alone would not have earned the call.
+    pub fn is_on_track_by_record(&self) -> bool {
+        self.call == Call::OnTrack && self.probability < Thresholds::FITTED.on_track_from
     }
 
     fn is_too_early(&self) -> bool {

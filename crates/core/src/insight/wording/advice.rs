@@ -111,7 +111,7 @@ impl Load {
 pub fn goal_of_cut(release: Option<&str>) -> &'static str {
     match release {
         Some(_) => "making its date",
-        None => "finishing 80% as much as it holds, counting work added later,",
+        None => "finishing at least 80% of the amount now planned",
     }
 }
 

@@ -45,6 +45,9 @@ impl Finish {
             lines.extend(self.undated.map(|why| why.words().to_owned()));
             return lines;
         }
+        lines.extend(is_later_than_every_part(self).then(|| {
+            "The date to quote is later than any one team's, since a delay in any of them delays the whole.".to_owned()
+        }));
         lines.extend(whose_date(self));
         lines.extend(self.due.map(|due| against_its_date(self, due)));
         lines.push(match (self.quote, self.dates) {
@@ -65,6 +68,17 @@ impl Finish {
     });
         lines
     }
+}
+
+fn is_later_than_every_part(finish: &Finish) -> bool {
+    let Some(whole) = finish.quote.filter(|_| finish.teams.len() > 1) else {
+        return false;
+    };
+    let mut dates = finish.teams.iter().filter_map(|part| part.quote);
+    dates.all(|part| {
+        part.p85
+            .is_some_and(|own| whole.p85.is_none_or(|all| own < all))
+    })
 }
 
 /// Where its projects give it different dates.

@@ -32,13 +32,15 @@ const CSV_LIMITS: &str = "From a CSV export, which cannot tell sprint dates, sco
 
 pub(super) fn title(standup: &Standup, team: &Team) -> Line {
     let sprint = standup.sprint.as_ref().map(|sprint| sprint.name.as_str());
-    let subjects = match team.is_whole_project {
-        true => vec![
+    // A whole project may run the sprints of several teams.
+    let owner = standup.sprint.as_ref().and_then(|it| it.team.as_deref());
+    let subjects = match team.shown_name().or(owner) {
+        None => vec![
             sprint
                 .or(team.heading_name())
                 .unwrap_or(team.project.key.as_str()),
         ],
-        false => [team.name.as_str()].into_iter().chain(sprint).collect(),
+        Some(name) => [name].into_iter().chain(sprint).collect(),
     };
     let subjects = subjects
         .into_iter()
@@ -77,7 +79,7 @@ pub(super) fn notes(standup: &Standup, team: &Team) -> Vec<Line> {
     }
     if let Some(more @ 1..) = standup.work.attention.len().checked_sub(MOST_UNSTARTED) {
         notes.push(Line::new().words(format!(
-            "Unstarted and pressing, besides those below: {more}."
+            "Not started and in need of attention, besides those below: {more}."
         )));
     }
     if team.project.origin == Origin::Export {
@@ -177,7 +179,7 @@ fn news(standup: &Standup, calendar: &Calendar) -> Option<Line> {
     let parts = [
         some(blocked.collect(), "blocked"),
         some(overdue.collect(), "overdue"),
-        some(pressing.collect(), "pressing and not started"),
+        some(pressing.collect(), "not started and in need of attention"),
         stalled(held_up(&IN_REVIEW), "held up in review"),
         stalled(
             held_up(&[Stage::ChecksFailing]),
