@@ -1,6 +1,7 @@
 //! Fifty teams in Jira, their repository and chat, and agents on a backlog of the server's own, all on a clock that we move.
 
 use std::fs;
+use std::time::{Duration, Instant};
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
@@ -20,6 +21,7 @@ const SHIFT: SignedDuration = SignedDuration::from_hours(24 / SHIFTS_A_DAY as i6
 const LAYOUT: Layout = Layout::ProjectEach;
 const ISSUES_EACH: usize = 80;
 const OPEN_PAGES: usize = 10;
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const AGENTS: usize = 3;
 const PAGES: [&str; 9] = [
     "/",
@@ -98,9 +100,11 @@ impl BusyCompany {
         self.shifts += 1;
         let team = self.shifts % TEAMS + 1;
         self.work_elsewhere(team);
+        let posted = self.chat.posts().len();
         self.now += SHIFT;
         set_clock(&self.install, self.now);
         self.browse(team);
+        self.wait_for_standups(posted);
         for (nth, token) in self.agents.iter().enumerate() {
             self.do_a_task(token, &format!("{}-{nth}", self.shifts));
         }
@@ -118,6 +122,20 @@ impl BusyCompany {
         assert_eq!(trouble, None);
         // Each team's five standups, and the digest. A report may take several messages.
         assert!(self.chat.posts().len() >= weeks * (5 * TEAMS + 1));
+    }
+
+    /// On a busy machine the clock would otherwise pass the hours in which a standup is still worth posting.
+    fn wait_for_standups(&self, posted_before: usize) {
+        let time = TimeZone::UTC.to_datetime(self.now);
+        let is_due = time.hour() == 9 && time.weekday().to_monday_one_offset() <= 5;
+        let began = Instant::now();
+        while is_due && self.chat.posts().len() < posted_before + TEAMS {
+            assert!(
+                began.elapsed() < LONGEST_WAIT,
+                "a standup of {time} is missing"
+            );
+            std::thread::sleep(Duration::from_millis(200));
+        }
     }
 
     /// In Jira and at the forge, for the next round of syncs to find.

@@ -333,7 +333,7 @@ impl Deed<'_> {
         let key = format!("PAY-{}", self.number);
         let mut issue = site.issue(&key);
         issue.at(self.at).by(self.by);
-        match self.act {
+        _ = match self.act {
             Act::Start => issue.status("In Progress"),
             Act::Finish => issue.status("Done").resolution("Done"),
             Act::Drop => issue.status("Done").resolution("Won't Do"),
@@ -355,7 +355,7 @@ impl Deed<'_> {
 
     fn in_github(&self, site: &mut github::Site) {
         let issue = site.issue(self.number).at(self.at).by(self.by);
-        match self.act {
+        _ = match self.act {
             Act::Start => issue.status("In Progress"),
             Act::Finish => issue.status("Done").close(),
             Act::Drop => issue.status("Done").close_as(Reason::NotPlanned),

@@ -54,11 +54,9 @@ impl Planning<'_> {
                 if course.now().contains(&joined.id) && at <= held.item.updated =>
             {
                 // Work that is carried over stays listed in the earlier sprint, but not in a later one.
-                if course
-                    .now()
-                    .iter()
-                    .all(|id| self.sprint(*id).is_none_or(|it| it.start <= joined.start))
-                {
+                let is_no_later =
+                    |id: &SprintId| self.sprint(*id).is_none_or(|it| it.start <= joined.start);
+                if course.now().iter().all(is_no_later) {
                     return course;
                 }
             }

@@ -22,19 +22,16 @@ impl Repository {
         commit: &ObjectId,
         tip: Option<ObjectId>,
     ) -> Result<Option<ObjectId>> {
-        match tip {
-            Some(tip) if Some(&tip) == known_head(card) => {
-                if self.contains(&tip, commit)? {
-                    return Ok(Some(tip));
-                }
+        if let Some(tip) = tip {
+            let is_ours = Some(&tip) == known_head(card);
+            if is_ours && self.contains(&tip, commit)? {
+                return Ok(Some(tip));
             }
             // Where we have pushed before, an older tip means that someone took commits off.
-            Some(tip) if tip != *commit => {
-                if known_head(card).is_some() || !self.contains(commit, &tip)? {
-                    return Ok(None);
-                }
+            let is_anothers = !is_ours && tip != *commit;
+            if is_anothers && (known_head(card).is_some() || !self.contains(commit, &tip)?) {
+                return Ok(None);
             }
-            _ => {}
         }
         self.push_story(card, commit)?;
         Ok(Some(commit.clone()))
