@@ -88,15 +88,20 @@ fn through_server(connection: &Connection, invocation: &Invocation) -> Result<Di
 
 /// The runner is this machine's, wherever the record is. Settings that cannot be read have failed their own check.
 fn runner(invocation: &Invocation) -> Vec<Check> {
-    let has_agents = |it: &Workspace| it.settings.runner.agent(Role::Developer).is_some();
     let workspace = invocation.workspace(Workspace::find_or_new);
-    let Some(workspace) = workspace.ok().filter(has_agents) else {
+    let Ok(workspace) = workspace else {
         return Vec::new();
     };
+    if workspace.settings.runner.agent(Role::Developer).is_none() {
+        let hint = "To have coding agents do the work, install claude, codex or opencode, and run `scrumline sprint go`";
+        return vec![Check::new("runner", Ok(Finding::Unused(hint)))];
+    }
     let untried = |error: Error| {
         let finding = Finding::Partial(format!("Not tried: {}", error.message));
+        let first_step = "If there has been no backlog yet, `scrumline sprint go` starts one, and tries the runner";
+        let hint = (error.code == Code::StoreMissing).then(|| first_step.to_owned());
         Check {
-            hint: error.hint,
+            hint: hint.or(error.hint),
             ..Check::new("runner", Ok(finding))
         }
     };

@@ -159,6 +159,10 @@ impl Proposal {
                 format!("approved and sent to {}", self.destination()),
                 "It cannot be called back, and is not confirmed yet; `scrumline approvals --all` shows how it ends",
             ),
+            Status::Approved if matches!(self.action, Action::Merge { .. }) => (
+                self.status.as_str().to_owned(),
+                "Until it has merged, `scrumline sprint stop KEY` holds the story",
+            ),
             other => (
                 other.as_str().to_owned(),
                 "See what still waits with `scrumline approvals`",

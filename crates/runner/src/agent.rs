@@ -117,6 +117,11 @@ impl Team {
         let ending = match watch.conversation.ending(seen, &watch.transcript) {
             // Work that the sprint's end cut short is neither finished nor failed, unless its report says so.
             Ending::Exited | Ending::Crashed(_) if watch.was_cut_short => Ending::Stopped,
+            Ending::Unusable(why) => Ending::Unusable(format!(
+                "The {} ({}) cannot work. {why}",
+                role.as_str().replace('_', " "),
+                command.first().map_or("", String::as_str)
+            )),
             ending => ending,
         };
         Ok(AgentRun {
@@ -219,7 +224,7 @@ pub(crate) fn ending(
     let last_line = text::shorten(finished.tail.lines().next_back().unwrap_or("nothing"), 300);
     let last_words = match &finished.denial {
         Some(denial) => format!("{last_line}. {}", denial.trim_end_matches('.')),
-        None => last_line,
+        None => last_line.clone(),
     };
     match (transcript.ending(), stopped, finished.status) {
         (Some(ending @ (Ending::RateLimited(_) | Ending::Unusable(_))), ..) => ending,
@@ -229,9 +234,13 @@ pub(crate) fn ending(
             "{last_words}. Check [runner.agents.{}]",
             role.as_str()
         )),
-        (None, None, status) => Ending::Crashed(format!(
-            "exited with status {status}, and last wrote: {last_words}"
-        )),
+        // The remedy comes first, since summaries show only the start.
+        (None, None, status) => Ending::Crashed(match &finished.denial {
+            Some(denial) => {
+                format!("exited with status {status}. {denial} It last wrote: {last_line}")
+            }
+            None => format!("exited with status {status}, and last wrote: {last_line}"),
+        }),
     }
 }
 

@@ -186,11 +186,14 @@ impl PullRequests<'_> {
 
     /// A request that was deleted is closed, and holds up no other.
     fn state(&self, pull: &Pull) -> Result<State, Failure> {
+        let is_missing = |failure: &Failure| matches!(failure.cause, Cause::NotFound(_));
         match self.forge.state(pull) {
-            Err(Failure {
-                cause: Cause::NotFound(_),
-                ..
-            }) if self.forge.check().is_ok() => Ok(State::closed()),
+            Err(failure) if is_missing(&failure) => self.forge.check()?,
+            state => return state,
+        }
+        // It may have been the forge that was missing, and has come back since.
+        match self.forge.state(pull) {
+            Err(failure) if is_missing(&failure) => Ok(State::closed()),
             state => state,
         }
     }

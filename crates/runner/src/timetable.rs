@@ -178,7 +178,7 @@ impl Team {
             match run.halt {
                 Some(Halt::Agent(why)) => {
                     return Err(Error::failed(Code::AgentUnusable, why)
-                        .hint("Mend that; the next sprint resumes the unfinished work"));
+                        .hint("Put that right, and try it with `scrumline doctor`. Then start the runner again, and it resumes the unfinished work"));
                 }
                 Some(halt) => break halt.to_string(),
                 None if options.is_for_one_sprint() => {

@@ -122,6 +122,15 @@ fn with_only_a_source_and_its_label_a_backlog_is_started_and_takes_the_issues() 
 }
 
 #[test]
+fn doctor_leads_to_sprint_go_where_nothing_has_run() {
+    let with_agent = "project = 'APP'\n[runner.agents.developer]\npreset = 'codex'";
+    for settings in [None, Some(with_agent)] {
+        let ran = checkout(settings).sandbox.run(&["doctor"]);
+        assert!(ran.stdout.contains("scrumline sprint go"), "{ran}");
+    }
+}
+
+#[test]
 fn no_issue_is_adopted_before_the_yes() {
     let mut shop = checkout(None);
     shop.sandbox.json(&["init", "APP"]);

@@ -63,11 +63,12 @@ fn commits_are_an_agents_and_worded_like_the_teams() {
         );
         let merges = log(&shop, "--merges --format=%s");
         assert_eq!(merges.is_empty(), merge == "squash");
-        assert!(
-            merges
-                .lines()
-                .all(|subject| subject.starts_with("chore: merge APP-"))
-        );
+        assert!(merges.lines().all(|subject| {
+            subject.starts_with("chore: merge ")
+                && ["APP-1", "APP-2"]
+                    .iter()
+                    .all(|key| subject.matches(key).count() < 2)
+        }));
         assert_eq!(shop.in_clone("branch --list"), "");
     }
 }

@@ -51,7 +51,9 @@ fn an_agent_that_is_signed_out_or_unpaid_stops_the_runner_and_costs_no_retry() {
         let ran = shop.sandbox.run(&["sprint", "run", "--once"]);
         assert_eq!(ran.status, 1, "{ran}");
         assert!(
-            ran.stderr.contains(said) && ran.stderr.contains(cause),
+            [said, cause, "The developer ("]
+                .iter()
+                .all(|it| ran.stderr.contains(it)),
             "{ran}"
         );
         assert_eq!(shop.runs_of("developer"), 1);

@@ -179,6 +179,15 @@ fn no_agent_undoes_a_stop_before_the_runner_hears_of_it_or_by_lifting_the_flag()
         (3, "needs_person".into())
     );
 
+    let later = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(1);
+    let mut summary = sandbox.command(&["sprint", "summary"]);
+    let summary = summary.env("SCRUMLINE_NOW", later.to_string()).output();
+    let summary = sandbox.ran(summary.unwrap());
+    assert!(
+        summary.stdout.contains("The runner has stopped"),
+        "{summary}"
+    );
+
     shop.run();
     sandbox.json(&["edit", "APP-1", "--unflag", "--as", "robot"]);
     shop.add(1);
@@ -188,6 +197,42 @@ fn no_agent_undoes_a_stop_before_the_runner_hears_of_it_or_by_lifting_the_flag()
         draft.contains("APP-2") && !draft.contains("APP-1"),
         "{draft}"
     );
+}
+
+/// After its sprint, APP-1 waits for the yes that is proposal 1.
+fn shop_that_awaits_a_yes() -> Shop {
+    let shop = Shop::new("echo $RUN >> AGENTS.md; done_", APPROVES);
+    shop.stock_unscoped(1);
+    shop.run();
+    shop
+}
+
+#[test]
+fn a_stop_takes_back_a_yes_that_no_runner_has_heard() {
+    let shop = shop_that_awaits_a_yes();
+    shop.as_approver(&["approve", "1"]);
+    shop.sandbox.json(&["sprint", "stop", "APP-1"]);
+    assert_eq!(numbers(&shop.run()["spillover"]), [1]);
+    shop.sandbox.json(&["sprint", "retry", "APP-1"]);
+    assert_eq!(numbers(&shop.run()["spillover"]), [1]);
+    shop.as_approver(&["approve", "2"]);
+    assert_eq!(numbers(&shop.run()["merged"]), [1]);
+}
+
+#[test]
+fn a_rejected_story_is_retried_whether_or_not_a_runner_has_heard() {
+    for has_heard in [false, true] {
+        let shop = shop_that_awaits_a_yes();
+        shop.as_approver(&["reject", "1", "--note", "Too vague"]);
+        if has_heard {
+            assert_eq!(numbers(&shop.run()["approved"]), [0; 0]);
+        }
+        let summary = shop.sandbox.run(&["sprint", "summary"]);
+        assert!(summary.stdout.contains("sprint retry APP-1"), "{summary}");
+        shop.sandbox.json(&["sprint", "retry", "APP-1"]);
+        shop.sandbox.json(&["sprint", "go", "--yes"]);
+        assert!(shop.note("developer-APP-1-2").contains("Too vague"));
+    }
 }
 
 #[test]

@@ -45,7 +45,7 @@ pub struct SprintReport {
     /// A rate limit or a halt cut it short, so it does not count towards velocity.
     pub paused: bool,
     pub committed: Tally,
-    /// By their reviewers, whether merged or not.
+    /// By their reviewers, whether merged or not, unless they have left the sprint.
     pub approved: Tally,
     pub merged: Tally,
     pub spillover: Tally,
@@ -112,6 +112,9 @@ pub struct StoryLine {
     /// Files that look like secrets, and so were not committed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held_back: Vec<String>,
+    /// Whether `retry_story` would give it another try.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub can_be_retried: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -51,6 +51,8 @@ pub struct RunSummary {
     pub sprints: Vec<String>,
     /// The names of those that have not wrapped.
     pub running: Vec<String>,
+    /// The names of those among them whose runner is gone.
+    pub abandoned: Vec<String>,
     /// There were more sprints than are read, and the earliest are left out.
     pub is_partial: bool,
     /// With the stories that closed without code.

@@ -16,15 +16,15 @@ impl RunSummary {
                 it.id
             ))
         });
-        let dropped = |story: &StoryLine| named(story).words(": ").text(&story.standing, 100);
+        let abandoned = self.abandoned.iter().map(|name| {
+            Line::new()
+                .words("The runner has stopped, and nothing goes on in ")
+                .text(name, 100)
+                .words(". Start it again with scrumline sprint go, or sprint run")
+        });
+        let alarms = self.alarms.iter().map(|it| Line::new().text(it, 500));
         let sections: [(_, Vec<Line>); 6] = [
-            (
-                "Alarms",
-                self.alarms
-                    .iter()
-                    .map(|alarm| Line::new().text(alarm, 500))
-                    .collect(),
-            ),
+            ("Alarms", abandoned.chain(alarms).collect()),
             (
                 "Waiting",
                 self.waiting
@@ -77,8 +77,10 @@ impl RunSummary {
         };
         let so_far = if self.running.is_empty() {
             ""
-        } else {
+        } else if self.abandoned.is_empty() {
             ", and a sprint has not wrapped"
+        } else {
+            ", and the runner has stopped in a sprint"
         };
         let since = Line::new()
             .words(format!("{AGENT_TAG} Since "))
@@ -113,6 +115,7 @@ impl RunSummary {
             _ if self.running.is_empty() => {
                 standing().words(". scrumline sprint go goes on with it")
             }
+            _ if self.abandoned == self.running => standing().words(", when the runner stopped"),
             _ => standing(),
         }
     }
@@ -147,6 +150,15 @@ fn named(story: &StoryLine) -> Line {
         .key(&story.key)
         .words(" ")
         .text(&story.title, 70)
+}
+
+fn dropped(story: &StoryLine) -> Line {
+    let line = named(story).words(": ").text(&story.standing, 100);
+    if !story.can_be_retried {
+        return line;
+    }
+    let key = &story.key;
+    line.words(format!(". For another try, scrumline sprint retry {key}"))
 }
 
 fn merged(story: &StoryLine) -> Line {
@@ -184,13 +196,12 @@ fn asked(AskedOfPeople { impediment, ruling }: &AskedOfPeople) -> Line {
         )),
         None => {
             let evidence = &impediment.question.evidence;
-            let line = if evidence.is_empty() {
-                line
-            } else {
-                line.words(" (").text(evidence, 160).words(")")
-            };
-            line.words(format!(
-                " Answer with scrumline sprint rule {key} --note TEXT, or --drop"
+            let answer = format!(" Answer with scrumline sprint rule {key} --note TEXT, or --drop");
+            if evidence.is_empty() {
+                return line.words(answer);
+            }
+            line.words(" (").text(evidence, 400).words(format!(
+                "){answer}. Or mend the cause, and scrumline sprint retry {key}"
             ))
         }
     }

@@ -103,7 +103,15 @@ fn rule(
     verdict: RulingKind,
 ) -> Result<Numbered<Ruling>> {
     session.change(|editor| {
-        let (run, _) = Outlook::offering(editor.tx, key, offer)?;
-        rulings::record(editor, key, Some(run), verdict, String::new())
+        let (run, outlook) = Outlook::offering(editor.tx, key, offer)?;
+        // No runner carries over a story that was dropped. The ruling lifts its flag, and it is planned anew.
+        let is_runners = run.is_running() || outlook.card.is_open();
+        rulings::record(
+            editor,
+            key,
+            is_runners.then_some(run),
+            verdict,
+            String::new(),
+        )
     })
 }

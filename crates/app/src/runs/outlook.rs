@@ -7,14 +7,15 @@ use scrumline_core::proposal::{Action, Proposal, Status};
 use scrumline_core::runs::{
     DropReason, Hold, Ruling, RulingKind, Run, Stage, StoryCard, StoryChange,
 };
-use scrumline_core::{ActorKind, Code, Error, Key, ProjectKey, Result};
-use scrumline_store::{Reader, documents, proposals};
+use scrumline_core::{ActorKind, Code, Error, Item, Key, ProjectKey, Result};
+use scrumline_store::{Reader, documents, items, proposals};
 
 use super::stored;
 
 pub(super) struct Outlook {
     pub card: StoryCard,
-    is_sprint_running: bool,
+    /// It was turned down, and nothing has let it back yet.
+    is_shelved: bool,
     decided: Option<Decided>,
 }
 
@@ -64,7 +65,7 @@ impl Outlook {
             }
             StoryOffer::SendBack => (
                 "sent back",
-                "Only a change that is built, and not yet decided, can be",
+                "Only a change that is built, and not yet decided, can be. `scrumline sprint stop KEY` takes back a yes",
             ),
             StoryOffer::Stop => (
                 "stopped",
@@ -72,7 +73,7 @@ impl Outlook {
             ),
             StoryOffer::Retry => (
                 "retried",
-                "Only a story that is stopped, stuck, or dropped from a running sprint can be",
+                "Only a story that is stopped, stuck, rejected or dropped can be",
             ),
         };
         let message = format!("{key} cannot be {done} now ({})", outlook.standing());
@@ -92,9 +93,21 @@ impl Outlook {
             }
             (None, _) => None,
         };
+        let was_turned_down = matches!(
+            card.stage,
+            Stage::Dropped(
+                DropReason::Ruling { .. }
+                    | DropReason::MergeRejected
+                    | DropReason::PullRequestClosed
+            )
+        );
+        // Once its sprint is over, only its flag keeps it out of the next.
+        let is_flagged = |item: Item| item.flagged && item.category().is_open();
+        let is_shelved = was_turned_down
+            && (run.is_running() || items::get(tx, card.key())?.is_some_and(is_flagged));
         Ok(Self {
             card: card.clone(),
-            is_sprint_running: run.is_running(),
+            is_shelved,
             decided,
         })
     }
@@ -134,6 +147,15 @@ impl Outlook {
         self.decided.is_some()
     }
 
+    /// Whether what was decided takes it out of this sprint.
+    pub fn is_leaving(&self) -> bool {
+        match &self.decided {
+            Some(Decided::Ruling(ruling)) => ruling.verdict == RulingKind::Drop,
+            Some(Decided::Proposal(proposal)) => proposal.status != Status::Approved,
+            None => false,
+        }
+    }
+
     /// From the moment of the stop, whether or not a runner has heard of it.
     pub fn is_stopped_by_a_person(&self) -> bool {
         match (&self.decided, &self.card.stage) {
@@ -162,16 +184,16 @@ impl Outlook {
             Some(Decided::Ruling(ruling)) if ruling.verdict == RulingKind::Stop => {
                 return vec![StoryOffer::Retry];
             }
-            Some(_) => return Vec::new(),
+            Some(Decided::Proposal(proposal)) if proposal.status == Status::Rejected => {
+                return vec![StoryOffer::Retry];
+            }
+            Some(_) => return Vec::from_iter(self.waits_for_runner().then_some(StoryOffer::Stop)),
             None => {}
         }
         let is_built = card.is_open() && card.has_code() && card.stage != Stage::Build;
         let is_stuck = match &card.stage {
             Stage::Held(hold) => !matches!(hold, Hold::Scope | Hold::Approval),
-            Stage::Dropped(DropReason::Ruling { .. } | DropReason::MergeRejected) => {
-                self.is_sprint_running
-            }
-            _ => false,
+            _ => self.is_shelved,
         };
         let offers = [
             (

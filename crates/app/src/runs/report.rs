@@ -1,6 +1,7 @@
 //! What came of a sprint that the runner ran.
 
 use scrumline_api::runs::report::{Approval, GetRunReport, SprintReport, StoryLine, Tally};
+use scrumline_api::runs::rulings::StoryOffer;
 use scrumline_core::proposal::{Action, Proposal, Status};
 use scrumline_core::runs::{Hold, Minutes, Phase, Run, Stage, StoryCard, StoryOrigin, Tokens};
 use scrumline_core::{Code, Error, Key, ProjectKey, Relation, Result, text};
@@ -74,7 +75,7 @@ pub(super) fn of_run(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Spr
         wrapped: run.wrapped,
         paused: run.paused,
         committed: run.backlog.stories.iter().collect(),
-        approved: tally(StoryCard::is_approved),
+        approved: tally(|card| card.is_approved() && !matches!(card.stage, Stage::Dropped(_))),
         merged,
         spillover: tally(StoryCard::is_open),
         goal_points: tally(|card| {
@@ -152,6 +153,7 @@ pub(super) fn story_line(run: &Run, outlook: &Outlook) -> StoryLine {
         points: card.story.points,
         origin: card.origin,
         standing: outlook.standing(),
+        can_be_retried: outlook.offers().contains(&StoryOffer::Retry),
         why: why_unfinished(run, card),
         setbacks: card.setbacks.clone(),
         pull_request: super::pull_request::link(card),

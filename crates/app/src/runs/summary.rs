@@ -17,7 +17,7 @@ use scrumline_store::items;
 
 use super::outlook::Outlook;
 use super::report::{self, story_line};
-use super::stored;
+use super::{presence, stored};
 use crate::Session;
 use crate::gate::{Admitted, Entry, Handler};
 use crate::insight::parse_since;
@@ -90,7 +90,13 @@ pub(super) fn sum_up(session: &mut Session, since: Option<&str>) -> Result<RunSu
             .flat_map(|run| &run.alarms)
             .map(ToString::to_string);
         let name = |run: &&Run| run.name().to_owned();
+        let mut abandoned = Vec::new();
+        for run in runs.iter().filter(|run| run.is_running()) {
+            let runner = presence::standing(tx, project, &run.backlog.team, now)?;
+            abandoned.extend(runner.presence.gone_since().map(|_| name(run)));
+        }
         Ok(RunSummary {
+            abandoned,
             since,
             since_in_words: calendar
                 .zone()
@@ -210,12 +216,10 @@ impl Stories {
         {
             let card = &outlook.card;
             let story = story_line(run, outlook);
-            let is_turned_down =
-                outlook.is_decided() && !outlook.waits_for_runner() && outlook.offers().is_empty();
             self.dropped.retain(|earlier| earlier.key != story.key);
             if let Some(merge) = &card.merge {
                 self.merged.extend((merge.at >= since).then_some(story));
-            } else if !card.is_open() || is_latest && is_turned_down {
+            } else if !card.is_open() || is_latest && outlook.is_leaving() {
                 self.dropped.extend(is_in_time.then_some(story));
             } else if is_latest
                 && items::get(tx, card.key())?.is_some_and(|item| item.category().is_open())

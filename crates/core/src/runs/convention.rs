@@ -79,8 +79,16 @@ impl Convention {
         };
         let frame = template.replace("{title}", "").chars().count();
         let room = LONGEST_SUBJECT.saturating_sub(frame).max(20);
+        let is_typed = matches!(self, Self::Typed | Self::Scoped);
+        let title = match title.split_once(' ') {
+            // The type has said it.
+            Some((verb, rest)) if is_typed && kind == "fix" && verb.eq_ignore_ascii_case(kind) => {
+                rest
+            }
+            _ => title,
+        };
         let mut title = text::shorten(title.trim_end_matches('.'), room);
-        if matches!(self, Self::Typed | Self::Scoped) {
+        if is_typed {
             // Commit linters refuse a capital, even that of an abbreviation.
             let first_word = title.find(' ').unwrap_or(title.len());
             title = title[..first_word].to_lowercase() + &title[first_word..];
@@ -221,6 +229,7 @@ mod tests {
             ..card("Totals")
         };
         assert_eq!(subject(&bug, "a.js"), "fix: totals (APP-1)");
+        assert_eq!(subject(&card("Fix totals"), "a.js"), "fix: totals (APP-1)");
         assert_eq!(
             subject(&card("Totals"), "README.md"),
             "docs: totals (APP-1)"

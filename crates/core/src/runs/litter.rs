@@ -6,7 +6,8 @@ use super::class::built_in;
 use super::{Paths, StoryCard};
 
 const LITTER: &str = "**/*.orig **/*.rej **/*.bak **/*.swp **/*.swo **/*~ **/.DS_Store **/Thumbs.db **/nohup.out
-    **/*.pyc **/*.log **/*debug.log.* **/*_BACKUP_[0-9]* **/*_BASE_[0-9]* **/*_LOCAL_[0-9]* **/*_REMOTE_[0-9]*";
+    **/*.pyc **/*.log **/*debug.log.* **/*_BACKUP_[0-9]* **/*_BASE_[0-9]* **/*_LOCAL_[0-9]* **/*_REMOTE_[0-9]*
+    **/.coverage **/.coverage.* **/.nyc_output/** **/.pytest_cache/** **/.mypy_cache/** **/.ruff_cache/** **/.eslintcache";
 
 /// Tests keep odd files on purpose.
 const SAMPLES: &str = "**/fixtures/** **/__fixtures__/** **/testdata/** **/test-data/** **/test_data/** **/test/resources/**";
@@ -43,10 +44,22 @@ mod tests {
             StoryOrigin::Committed,
             Timestamp::UNIX_EPOCH,
         );
-        for path in ["debug.log", "src/debug.log", "src/a.js.orig", "a.rs~"] {
+        for path in [
+            "debug.log",
+            "src/debug.log",
+            "src/a.js.orig",
+            "a.rs~",
+            ".coverage",
+            ".pytest_cache/v/cache",
+        ] {
             assert!(is_litter(path, &card), "{path}");
         }
-        for path in ["src/log.rs", "tests/fixtures/a.log", "logs/sample.log"] {
+        for path in [
+            "src/log.rs",
+            ".coveragerc",
+            "tests/fixtures/a.log",
+            "logs/sample.log",
+        ] {
             assert!(!is_litter(path, &card), "{path}");
         }
     }

@@ -144,7 +144,14 @@ impl Graphql {
             &self.http.access.graphql,
             Some(body),
             deadline,
-        )?;
+        );
+        let answer = answer.map_err(|failure| match failure.cause {
+            // GitHub says in a 200 that a thing is missing. A 404 is about the address, as from a proxy that has lost its way.
+            Cause::NotFound(path) => self
+                .http
+                .failure(Cause::Unavailable(format!("it did not find {path}"))),
+            _ => failure,
+        })?;
         let Envelope { data, errors } = self.http.json(&answer)?;
         let errors = errors.unwrap_or_default();
         // The error of a secondary limit need not have a type.

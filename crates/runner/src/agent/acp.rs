@@ -156,7 +156,7 @@ impl<'a> Client<'a> {
         }
         let no_agent = |why: &str| {
             Ending::Unusable(format!(
-                "An agent's command does not speak the Agent Client Protocol. It {why}"
+                "Its command does not speak the Agent Client Protocol. It {why}"
             ))
         };
         match (self.stage, seen) {
@@ -204,7 +204,7 @@ impl<'a> Client<'a> {
             Stage::Greeting | Stage::Opening if message.error.is_some() => self.close(transcript),
             Stage::Greeting if protocol_version.as_ref().is_some_and(|it| *it != VERSION) => {
                 self.fault = Some(Ending::Unusable(format!(
-                    "An agent does not speak version {VERSION} of the Agent Client Protocol"
+                    "It does not speak version {VERSION} of the Agent Client Protocol"
                 )));
                 self.close(transcript);
             }

@@ -147,17 +147,15 @@ impl Repository {
         let Some(last) = batch.last() else {
             return Ok(Vec::new());
         };
-        let what = match batch {
-            [only] => format!(
-                "{} {}",
-                only.card.key(),
-                text::shorten(&only.card.title, 60)
-            ),
-            several => text::list(several.iter().map(|story| story.card.key())),
-        };
-        let subject = match convention {
-            Convention::Free => format!("Merge {what}"),
-            _ => convention.chore(last.card, &format!("Merge {what}"), &last.diff.paths),
+        let title = text::shorten(&last.card.title, 60);
+        let keys = |stories: &[Arriving]| text::list(stories.iter().map(|story| story.card.key()));
+        // A convention names the last story's key by itself.
+        let chore = |words: String| convention.chore(last.card, &words, &last.diff.paths);
+        let subject = match (convention, &batch[..batch.len() - 1]) {
+            (Convention::Free, []) => format!("Merge {} {title}", last.card.key()),
+            (Convention::Free, _) => format!("Merge {}", keys(batch)),
+            (_, []) => chore(format!("Merge {title}")),
+            (_, others) => chore(format!("Merge together with {}", keys(others))),
         };
         let about: Vec<String> = batch.iter().map(|story| about(story.card)).collect();
         let parents = [base]

@@ -46,7 +46,11 @@ impl Scheduler {
     }
 
     pub(super) fn stop_story(&mut self, key: &Key, by: &Actor) {
-        let Some(card) = self.run.card_mut(key).filter(|card| card.can_be_stopped()) else {
+        // Rulings are heard before decisions, so a stop that takes back a yes finds the story still waiting for it.
+        let goes_on = |card: &&mut StoryCard| {
+            card.can_be_stopped() || card.stage == Stage::Held(Hold::Approval)
+        };
+        let Some(card) = self.run.card_mut(key).filter(goes_on) else {
             return;
         };
         // What was yet to be put right comes back with the question.
@@ -80,7 +84,12 @@ impl Scheduler {
         };
         let repository = card.story.repository.clone();
         match &card.stage {
-            Stage::Held(Hold::Scope | Hold::Approval) => return,
+            Stage::Held(Hold::Scope) => return,
+            // A retry is offered here only once its merge is rejected, which this overtakes.
+            Stage::Held(Hold::Approval) => {
+                start_over(card);
+                self.enter(key, Stage::Ready);
+            }
             Stage::Held(
                 Hold::RedBranch(_) | Hold::Refused(_) | Hold::Stopped { is_built: true, .. },
             ) => {

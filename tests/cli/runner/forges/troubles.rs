@@ -17,6 +17,19 @@ fn writes(kind: Kind) -> [&'static str; 2] {
 }
 
 #[test]
+fn a_stray_404_ends_no_pull_request() {
+    for (kind, look, times) in [
+        (Kind::GitHub, "MergeState", 4),
+        (Kind::GitLab, "/merge_requests/1", 1),
+    ] {
+        let it = Forged::new(kind, ADDS_A_LINE);
+        it.forge.fail(look, times, Fault::Status(404));
+        it.stock(1);
+        it.merges(&[1]);
+    }
+}
+
+#[test]
 fn an_outage_a_rate_limit_and_lost_answers_are_outlasted() {
     for kind in KINDS {
         let it = Forged::new(kind, ADDS_A_LINE);

@@ -222,6 +222,10 @@ fn impede(
     };
     if let Some(key) = key {
         settle_impediments(editor, key)?;
+        if run.card(key).is_some_and(StoryCard::needs_a_yes) {
+            // As when a stop takes back a yes. It is asked for again if the story goes on.
+            outgrow_proposals(editor, key, "its story waits for a ruling")?;
+        }
         ours(editor, key, |draft| {
             draft.item.flagged = true;
             draft.note(Change::Impeded {

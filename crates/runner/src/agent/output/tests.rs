@@ -106,8 +106,8 @@ fn what_no_retry_mends_is_named() {
         let event = serde_json::json!({"type": "turn.failed", "error": {"message": message}});
         read(Codex, &event.to_string()).ending()
     };
-    let out = "An agent is not signed in";
-    let unpaid = "An agent is out of credit";
+    let out = "It is not signed in";
+    let unpaid = "It is out of credit";
     let no_balance = r#"{"type":"result","is_error":true,"api_error_status":400,"result":"Credit balance is too low"}"#;
     let no_billing = r#"{"type":"assistant","message":{},"error":"billing_error"}"#;
     let no_login =

@@ -133,10 +133,10 @@ impl Transcript {
             (_, Some(limited @ Ending::RateLimited(_))) => limited,
             (Some(Refusal::RateLimit), _) => Ending::RateLimited(None),
             (Some(Refusal::SignedOut), _) => {
-                Ending::Unusable(format!("An agent is not signed in: {message}"))
+                Ending::Unusable(format!("It is not signed in: {message}"))
             }
             (Some(Refusal::Unpaid), _) => Ending::Unusable(format!(
-                "An agent is out of credit, or its plan does not cover it: {message}"
+                "It is out of credit, or its plan does not cover it: {message}"
             )),
             (None, _) => Ending::Crashed(format!("failed: {message}")),
         });
