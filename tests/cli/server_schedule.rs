@@ -59,11 +59,13 @@ fn several_servers_sync_and_post_once(postgres: Option<&str>) {
     for path in ["/board", "/backlog", "/items/PAY-3"] {
         let page = servers[0].page(&token, path);
         assert!(
-            page.contains("Open in Jira")
-                && !page.replace("/do/snooze_item", "").contains("/do/")
-                && !page.contains("draggable"),
+            page.contains("Open in Jira") && !page.contains("draggable"),
             "{path}"
         );
+        for form in page.split("/do/").skip(1) {
+            let changes_no_issue = form.starts_with("snooze_item") || form.starts_with("save_view");
+            assert!(changes_no_issue, "{path} has {form:.40}");
+        }
     }
     drop(servers);
     assert_eq!(tick(&mut sandbox, "2026-11-11T09:09:00Z"), []);

@@ -40,7 +40,7 @@ impl Session {
     ) -> Result<Vec<Team>> {
         let teams = match team.filter(|team| !team.trim().is_empty()) {
             Some(team) => self.teams_called(Some(team))?,
-            None => self.teams_for_releases()?,
+            None => self.teams()?,
         };
         // Many teams may share one project.
         let mut has_it: HashMap<Vec<ProjectKey>, bool> = HashMap::new();

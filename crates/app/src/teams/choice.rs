@@ -65,18 +65,6 @@ impl Session {
         Ok(all)
     }
 
-    /// Those among which a release is looked for: all of them, unless this very call names a team or a project.
-    /// The teams that the call is about come first.
-    pub(crate) fn teams_for_releases(&mut self) -> Result<Vec<Team>> {
-        let mut teams = self.teams()?;
-        if self.names_no_team_or_project() {
-            let mut others = self.all_teams()?;
-            others.retain(|other| teams.iter().all(|team| team.name != other.name));
-            teams.extend(others);
-        }
-        Ok(teams)
-    }
-
     /// What an answer about `covered` must say if the caller, who named nothing, could take those for all the teams.
     pub(crate) fn other_teams(&mut self, covered: &[Team]) -> Result<Option<Gap>> {
         if !self.names_no_team_or_project() {
@@ -89,17 +77,19 @@ impl Session {
         self.team.is_none() && self.project.is_none()
     }
 
-    /// The teams among which a release of `team` would be looked for if the call had named nothing, or where the
-    /// settings lead to none, those of its project.
+    /// The teams that a call would be about if it had not named `team`: those that the settings lead to if it is among
+    /// them, or else those of its project.
     pub(crate) fn teams_around(&mut self, team: &Team) -> Result<Vec<Team>> {
-        let named_team = self.team.take();
+        let Some(named_team) = self.team.take() else {
+            return self.teams();
+        };
         let named_project = self.project.take();
         let has_it = |teams: &Vec<Team>| teams.iter().any(|it| it.name == team.name);
-        let around = self.teams_for_releases().ok().filter(has_it).or_else(|| {
+        let around = self.teams().ok().filter(has_it).or_else(|| {
             self.project = Some(team.project.key.clone());
             self.teams().ok().filter(has_it)
         });
-        self.team = named_team;
+        self.team = Some(named_team);
         self.project = named_project;
         Ok(around.unwrap_or_else(|| vec![team.clone()]))
     }

@@ -395,11 +395,11 @@ impl Gap {
         (!names.is_empty()).then(|| Self::new(GapKind::OtherTeams, None, note, Hidden::Nothing))
     }
 
-    /// Projects that the caller kept apart, and that have open work in a release of the same name.
+    /// Projects that the answer is not about, and that have open work in a release of the same name.
     pub fn of_same_release(name: &str, projects: &[&ProjectKey]) -> Option<Self> {
         let note = format!(
             "A release named {} also has open work in {}, which this may not count. \
-             To count it all, name no team and no project.",
+             If it is the same release, give each of its teams an entry under [teams] in the settings, and name no team or project here.",
             text::quoted(name),
             text::list_first(projects.iter(), MOST_KEYS)
         );
