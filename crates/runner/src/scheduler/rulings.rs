@@ -18,6 +18,7 @@ impl Scheduler {
             note,
             verdict,
             sprint,
+            answers,
             ..
         } = ruling;
         if verdict == RulingKind::Retry {
@@ -56,6 +57,13 @@ impl Scheduler {
             RulingKind::Answer if card.proposed.is_some() && awaits_only_its_merge(card) => {
                 let feedback = format!("A ruling sends it back from its pull request: {note}");
                 return self.give_back(&key, feedback);
+            }
+            // A note that nobody asked for is an objection, and no later developer would read it.
+            RulingKind::Answer
+                if answers.is_empty()
+                    && (card.stage == Stage::Review || awaits_only_its_merge(card)) =>
+            {
+                return self.give_back(&key, format!("A ruling sends it back: {note}"));
             }
             RulingKind::Answer | RulingKind::Retry | RulingKind::Add { .. } => {}
         }

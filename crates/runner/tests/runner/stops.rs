@@ -84,6 +84,15 @@ fn the_answer_to_a_stop_goes_to_a_developer() {
 }
 
 #[test]
+fn a_note_on_built_work_goes_to_a_developer_without_a_stop() {
+    for stage in stages_that_lead_to_a_merge() {
+        let mut scheduler = with_story_at(stage.clone());
+        rule(&mut scheduler, RulingKind::Answer, "Use euros", 1);
+        assert_eq!(card(&scheduler).stage, Stage::Ready, "{stage:?}");
+    }
+}
+
+#[test]
 fn a_retry_takes_a_stopped_story_on_from_where_it_was() {
     let onward = stages_that_lead_to_a_merge().map(|stage| (stage, Stage::Merging));
     for (stage, next) in onward.into_iter().chain([(Stage::Ready, Stage::Ready)]) {
