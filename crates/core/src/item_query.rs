@@ -78,6 +78,7 @@ pub struct ItemQuery {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "ItemStage")]
 pub enum Stage {
     Proposed,
     InProgress,

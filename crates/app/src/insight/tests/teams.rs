@@ -48,6 +48,11 @@ fn figures(session: &mut Session) -> Vec<Value> {
         answer["text"] = Value::Null;
         answer["chapters"] = Value::Null;
         answer["finish"]["name"] = Value::Null;
+        // And this another team's.
+        if let Some(Value::Array(gaps)) = answer.get_mut("unseen") {
+            let others = gaps.iter_mut().filter(|gap| gap["kind"] == "other_teams");
+            others.for_each(|gap| gap["note"] = Value::Null);
+        }
         answer
     };
     calls.map(answer).into()
