@@ -22,7 +22,9 @@ pub struct Cli {
 
 impl Cli {
     pub fn read() -> Result<Self, clap::Error> {
-        Self::from_arg_matches(&help::grouped(Self::command(), GROUPS).try_get_matches()?)
+        // Laying out the help takes longer than many a command, so it waits until it may be shown.
+        let with_help = |_| help::grouped(Self::command(), GROUPS).try_get_matches();
+        Self::from_arg_matches(&Self::command().try_get_matches().or_else(with_help)?)
     }
 
     fn outline() -> Outline {

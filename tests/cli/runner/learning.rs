@@ -116,6 +116,7 @@ fn the_live_page_shows_the_columns_and_keeps_logs_as_text() {
             .contains("&lt;b&gt;busy&lt;/b&gt;")
     });
     let page = served.page(&token, "/sprint");
+    let columns = &page[page.find("class=\"stages\"").unwrap()..];
     let places = [
         "<h2>Ready<",
         "/items/APP-2",
@@ -124,6 +125,7 @@ fn the_live_page_shows_the_columns_and_keeps_logs_as_text() {
         "<h2>Review<",
         "Burn-up",
     ]
-    .map(|part| page.find(part).unwrap());
-    assert!(places.is_sorted() && !page.contains("item.started"));
+    .map(|part| columns.find(part).unwrap());
+    assert!(places.is_sorted(), "{columns}");
+    assert!(!page.contains("item.started"), "{page}");
 }
