@@ -101,7 +101,7 @@ fn the_demo_plays_a_sprint() {
 
 fn the_live_page_shows_the_columns_and_keeps_logs_as_text() {
     let shop = Shop::new(
-        r#"echo '{"type":"item.started","item":{"command":"<b>busy</b>"}}'; hang"#,
+        r#"echo '{"type":"item.started","item":{"id":"1","type":"command_execution","command":"<b>busy</b>","status":"in_progress"}}'; hang"#,
         APPROVES,
     );
     shop.configure("runner.developers = 1");
