@@ -220,6 +220,21 @@ fn a_stop_takes_back_a_yes_that_no_runner_has_heard() {
 }
 
 #[test]
+fn a_note_on_a_story_that_awaits_a_yes_shows_before_a_runner_has_heard() {
+    let shop = shop_that_awaits_a_yes();
+    let awaits_a_yes = || {
+        let report = shop.sandbox.run(&["sprint", "report", "one"]).stdout;
+        report.contains("waits for a person's approval")
+    };
+    assert!(awaits_a_yes());
+    shop.sandbox
+        .json(&["sprint", "rule", "APP-1", "--note", "Use euros"]);
+    assert!(!awaits_a_yes());
+    shop.run();
+    assert!(shop.note("developer-APP-1-2").contains("Use euros"));
+}
+
+#[test]
 fn a_rejected_story_is_retried_whether_or_not_a_runner_has_heard() {
     for has_heard in [false, true] {
         let shop = shop_that_awaits_a_yes();

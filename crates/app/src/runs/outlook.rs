@@ -227,11 +227,11 @@ fn unheard(tx: &Reader, project: &ProjectKey, run: &Run) -> Result<Vec<Ruling>> 
         .collect())
 }
 
-/// An answer to a story that asked nothing is only added to its prompts.
+/// An answer to a story that is not built, and asked nothing, is only added to its prompts.
 fn moves(ruling: &Ruling, card: &StoryCard) -> bool {
     match ruling.verdict {
         RulingKind::Add { .. } => false,
-        RulingKind::Answer if card.proposed.is_some() => card.is_on_its_way() || card.is_held(),
+        RulingKind::Answer if card.is_sent_back_by(ruling) => true,
         RulingKind::Allow(_) | RulingKind::Answer => {
             matches!(&card.stage, Stage::Held(hold) if *hold != Hold::Approval)
         }

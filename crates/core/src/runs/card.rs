@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     DropReason, MergeClass, ObjectId, Paths, Question, Story, StoryChange, Timer, Tokens, Waiting,
 };
-use super::{Request, RequestState};
+use super::{Request, RequestState, Ruling, RulingKind};
 use crate::Key;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -294,6 +294,19 @@ impl StoryCard {
             Stage::Done | Stage::Dropped(_) => false,
         };
         self.taken && goes_on
+    }
+
+    /// Whether the ruling is a note on built work, which no developer would read unless the story went back to one.
+    pub fn is_sent_back_by(&self, ruling: &Ruling) -> bool {
+        let is_unasked = ruling.answers.is_empty();
+        ruling.verdict == RulingKind::Answer
+            && match self.stage {
+                Stage::Review => is_unasked,
+                Stage::Merging | Stage::PullRequest | Stage::Held(Hold::Approval) => {
+                    is_unasked || self.proposed.is_some()
+                }
+                _ => false,
+            }
     }
 
     /// Whether a person's approval would count as one of its reviews.

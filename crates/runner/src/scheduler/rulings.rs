@@ -12,13 +12,16 @@ use super::Scheduler;
 impl Scheduler {
     pub(super) fn apply_ruling(&mut self, id: i64, ruling: Ruling) {
         self.run.ruled_up_to = id;
+        let sends_back = self
+            .run
+            .card(&ruling.key)
+            .is_some_and(|card| card.is_sent_back_by(&ruling));
         let Ruling {
             key,
             by,
             note,
             verdict,
             sprint,
-            answers,
             ..
         } = ruling;
         if verdict == RulingKind::Retry {
@@ -54,16 +57,9 @@ impl Scheduler {
             RulingKind::SendBack { commit } => return self.return_to_developer(&key, &commit, &by),
             RulingKind::Approve { commit } => return self.person_reviewed(&key, &commit, by),
             RulingKind::Allow(paths) => card.granted.0.extend(paths.0),
-            RulingKind::Answer if card.proposed.is_some() && awaits_only_its_merge(card) => {
-                let feedback = format!("A ruling sends it back from its pull request: {note}");
-                return self.give_back(&key, feedback);
-            }
-            // A note that nobody asked for is an objection, and no later developer would read it.
-            RulingKind::Answer
-                if answers.is_empty()
-                    && (card.stage == Stage::Review || awaits_only_its_merge(card)) =>
-            {
-                return self.give_back(&key, format!("A ruling sends it back: {note}"));
+            RulingKind::Answer if sends_back => {
+                let whence = card.proposed.map_or("", |_| " from its pull request");
+                return self.give_back(&key, format!("A ruling sends it back{whence}: {note}"));
             }
             RulingKind::Answer | RulingKind::Retry | RulingKind::Add { .. } => {}
         }
@@ -200,11 +196,4 @@ impl Scheduler {
         let lands = |task: &Task| matches!(task, Task::Land { changes, .. } if changes.iter().any(|change| change.key == *key));
         self.running(lands) > 0 || self.is_tended(key)
     }
-}
-
-fn awaits_only_its_merge(card: &StoryCard) -> bool {
-    matches!(
-        card.stage,
-        Stage::Merging | Stage::PullRequest | Stage::Held(Hold::Approval)
-    )
 }
