@@ -118,6 +118,32 @@ fn everyday_calls_take_few_round_trips() {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
+fn a_long_chain_of_blockers_takes_no_round_trip_for_each_link() {
+    let it = Counted::start();
+    let first = it.create(json!({"title": "First"}));
+    let mut last = first.clone();
+    for _ in 0..40 {
+        // A Story's Task waits for the Story before it.
+        let story = it.create(json!({"title": "Story", "type": "Story"}));
+        it.create(json!({"title": "Task", "type": "Task", "parent": story, "blocked_by": [last]}));
+        last = story;
+    }
+    let link = format!("blocked-by {}", last.as_str().unwrap());
+    let block = |key: &Value| json!({"key": key, "add_links": [link]});
+    at_most(40, "a link to the end of a chain", || {
+        let key = it.create(json!({"title": "Later"}));
+        it.trips(&it.person, "update_item", block(&key))
+    });
+    let request = it
+        .server
+        .post("/api/v1/update_item")
+        .bearer_auth(&it.person);
+    let refusal: Value = request.json(&block(&first)).send().unwrap().json().unwrap();
+    assert_eq!(refusal["error"]["code"], "cycle", "{refusal}");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
 fn changing_a_whole_sprint_takes_no_round_trip_for_each_item() {
     let it = Counted::start();
     it.call("create_sprint", json!({"name": "S0"}));

@@ -6,6 +6,7 @@ mod query;
 pub(crate) mod row;
 mod select;
 mod sketch;
+mod upstream;
 pub mod values;
 
 use jiff::Timestamp;
@@ -21,6 +22,7 @@ pub use self::query::{
 };
 pub(crate) use self::select::{at_hand, select};
 pub use self::sketch::Sketch;
+pub use self::upstream::{Upstream, upstream};
 
 /// Which items to read. Only `Keys` gives items that are gone from their source.
 #[derive(Debug, Clone, Copy)]

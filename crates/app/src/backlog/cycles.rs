@@ -8,15 +8,22 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use scrumline_core::blocker::BlockerRules;
 use scrumline_core::{Code, Error, Item, Key, Result};
-use scrumline_store::{Reader, items};
+use scrumline_store::Reader;
+use scrumline_store::items::{self, Selection, Upstream};
 
 use super::{Editor, children, ready};
+
+/// Most searches end sooner. On PostgreSQL each step is a round trip, so a longer one reads the rest of its way at once.
+const STEPS_BEFORE_READING_AHEAD: usize = 12;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Moment {
     Start(Key),
     Finish(Key),
 }
+
+/// What each moment waits for, as far as that has been read ahead.
+type Waits = HashMap<Moment, Vec<Moment>>;
 
 impl Editor<'_> {
     pub(super) fn refuse_parent_loop(&self, child: &Key, parent: &Item) -> Result<()> {
@@ -77,8 +84,16 @@ fn cycle(of: &str, keys: &[&Key]) -> Error {
 fn loop_through(tx: &Reader, origin: &Moment, rules: &BlockerRules) -> Result<Option<Vec<Key>>> {
     let mut reached_from: HashMap<Moment, Moment> = HashMap::new();
     let mut queue = VecDeque::from([origin.clone()]);
-    while let Some(moment) = queue.pop_front() {
-        for next in moment.waits_for(tx, rules)? {
+    let mut known = Waits::new();
+    for step in 0.. {
+        let Some(moment) = queue.pop_front() else {
+            break;
+        };
+        if step == STEPS_BEFORE_READING_AHEAD {
+            known = origin.read_ahead(tx, rules)?;
+        }
+        let waits = known.remove(&moment);
+        for next in waits.map_or_else(|| moment.waits_for(tx, rules), Ok)? {
             if next == *origin {
                 let back = std::iter::successors(Some(&moment), |moment| reached_from.get(moment));
                 let mut keys: Vec<Key> = [origin]
@@ -107,19 +122,53 @@ impl Moment {
 
     fn waits_for(&self, tx: &Reader, rules: &BlockerRules) -> Result<Vec<Self>> {
         Ok(match self {
-            Self::Start(key) => match items::get(tx, key)? {
-                Some(item) => rules
-                    .blocking_links(&item)
-                    .map(|link| Self::Finish(link.key.clone()))
-                    .chain(item.parent.clone().map(Self::Start))
-                    .collect(),
-                None => Vec::new(),
-            },
-            Self::Finish(key) => children(tx, key)?
-                .into_iter()
-                .map(|child| Self::Finish(child.key))
-                .chain([Self::Start(key.clone())])
-                .collect(),
+            Self::Start(key) => items::get(tx, key)?
+                .map(|item| Self::before_start(&item, rules))
+                .unwrap_or_default(),
+            Self::Finish(key) => Self::before_finish(key, children(tx, key)?),
         })
+    }
+
+    fn read_ahead(&self, tx: &Reader, rules: &BlockerRules) -> Result<Waits> {
+        let is_finish = matches!(self, Self::Finish(_));
+        let Upstream { starts, finishes } = items::upstream(tx, self.key(), is_finish)?;
+        let mut families: HashMap<Option<Key>, Vec<Item>> = HashMap::new();
+        for child in items::load(tx, Selection::ChildrenOf(&finishes))? {
+            families
+                .entry(child.parent.clone())
+                .or_default()
+                .push(child);
+        }
+        let mut known = Waits::new();
+        for key in finishes {
+            let children = families.remove(&Some(key.clone())).unwrap_or_default();
+            known.insert(
+                Self::Finish(key.clone()),
+                Self::before_finish(&key, children),
+            );
+        }
+        for item in items::load(tx, Selection::Keys(&starts))? {
+            known.insert(
+                Self::Start(item.key.clone()),
+                Self::before_start(&item, rules),
+            );
+        }
+        Ok(known)
+    }
+
+    fn before_start(item: &Item, rules: &BlockerRules) -> Vec<Self> {
+        rules
+            .blocking_links(item)
+            .map(|link| Self::Finish(link.key.clone()))
+            .chain(item.parent.clone().map(Self::Start))
+            .collect()
+    }
+
+    fn before_finish(key: &Key, children: Vec<Item>) -> Vec<Self> {
+        children
+            .into_iter()
+            .map(|child| Self::Finish(child.key))
+            .chain([Self::Start(key.clone())])
+            .collect()
     }
 }
