@@ -9,6 +9,7 @@ mod confinement;
 mod crashes;
 mod erasure;
 mod forges;
+mod full_disk;
 mod go;
 mod history;
 mod impediments;

@@ -105,7 +105,7 @@ fn nothing_is_lost_or_merged_twice_when_the_runner_is_killed() {
 #[test]
 #[ignore = "slow"]
 fn nor_with_other_seeds() {
-    let seeds = std::env::var("SCRUMLINE_TEST_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SCRUMLINE_TEST_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
     (1..=seeds).for_each(|seed| survives_kills(seed, None));
 }
 

@@ -134,7 +134,7 @@ fn two_runners_merge_nothing_twice_and_lose_nothing_when_either_side_is_killed()
 #[test]
 #[ignore = "slow"]
 fn nor_with_other_seeds() {
-    let seeds = std::env::var("SCRUMLINE_TEST_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SCRUMLINE_TEST_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
     (1..=seeds).for_each(two_runners_survive_kills);
 }
 
