@@ -113,5 +113,6 @@ pub fn choose<T: Copy>(question: &str, choices: &[(&str, T)]) -> Option<T> {
         {
             return Some(*chosen);
         }
+        terminal::note(&format!("Type a number from 1 to {}.", choices.len()));
     }
 }

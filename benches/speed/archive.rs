@@ -1,8 +1,10 @@
 //! The same 10,000 recent items, alone and on top of 90,000 older finished ones. The cost must follow the current work.
 
 use scrumline_core::{ActorKind, Scope};
+use scrumline_standins::database::PostgresSchema;
 use serde_json::json;
 
+use crate::everyday::ROUND_TRIP;
 use crate::figures::{Targets, heading, in_turns, row, shown, timed};
 use crate::http::{Connection, Server};
 use crate::install::{Install, run};
@@ -31,12 +33,21 @@ struct Served {
 }
 
 pub fn measure(targets: &mut Targets) {
-    let mut records = [WITHOUT, WITH_ARCHIVE].map(Served::new);
+    compare("SQLite", || None, targets);
+    if std::env::var_os("SCRUMLINE_TEST_POSTGRES").is_some() {
+        println!();
+        let schema = || Some(PostgresSchema::create().at_a_distance(ROUND_TRIP));
+        compare("PostgreSQL", schema, targets);
+    }
+}
+
+fn compare(database: &str, schema: fn() -> Option<PostgresSchema>, targets: &mut Targets) {
+    let mut records = [WITHOUT, WITH_ARCHIVE].map(|shape| Served::new(shape.install(schema())));
     let [without, with] = records.each_ref().map(|it| run(it.install.command(RISKS)));
     assert!(without == with, "the archive changes the risks");
 
     heading(&[
-        "With the same open work, ms",
+        &format!("With the same open work on {database}, ms"),
         "10,000 items",
         "100,000",
         "Ratio",
@@ -58,8 +69,7 @@ pub fn measure(targets: &mut Targets) {
 }
 
 impl Served {
-    fn new(shape: Shape) -> Self {
-        let install = shape.install(None);
+    fn new(install: Install) -> Self {
         let token = install.token("lead", ActorKind::Person, Scope::Write);
         let server = Server::start(&install);
         Self {

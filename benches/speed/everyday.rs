@@ -16,6 +16,7 @@ const SHAPES: [Shape; 6] = [SMALL, MEDIUM, LARGE, DENSE, UNPLANNED, AWKWARD];
 const MOST_GROWTH: f64 = 20.0;
 /// What is added to each round trip to PostgreSQL, as a network would.
 pub const ROUND_TRIP: Duration = Duration::from_millis(2);
+const MOST_PAGE_KILOBYTES: f64 = 150.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Database {
@@ -105,7 +106,14 @@ fn report(database: Database, targets: &mut Targets) {
     for (place, path) in pages::all().enumerate() {
         of_each(&format!("Page `{path}`"), &|column| column.pages[place]);
     }
-    of_each("The largest page, KB", &|column| column.page_kilobytes);
+    let sizes = columns.iter().map(|column| {
+        let most = (column.shape.name != DENSE.name).then_some(MOST_PAGE_KILOBYTES);
+        targets.at_most(column.page_kilobytes, most)
+    });
+    row(["The largest page, KB".to_owned()]
+        .into_iter()
+        .chain(sizes)
+        .chain([String::new()]));
     of_each("`serve` after all of it, MB", &|column| {
         column.server_megabytes
     });

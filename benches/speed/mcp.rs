@@ -16,7 +16,7 @@ pub struct Client {
 
 impl Client {
     pub fn start(install: &Install) -> Self {
-        let mut command = install.command("mcp --tools all");
+        let mut command = install.command("mcp --tools all,inbox");
         let mut server = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -178,7 +178,7 @@ fn a_full_disk_is_named_and_costs_nothing_acknowledged() {
     sandbox.write("issues.jsonl", beads(2_000));
     let printed = with_own_mounts(
         &sandbox,
-        r#"mkdir small && mount -t tmpfs -o size=1m tmpfs small && cd small && "$0" init APP && "$0" add Kept
+        r#"mkdir small && mount -t tmpfs -o size=2m tmpfs small && cd small && "$0" init APP && "$0" add Kept
         "$0" import ../issues.jsonl --project APP; echo "import gave $?"
         "$0" list --json && "$0" doctor"#,
     );

@@ -126,7 +126,7 @@ fn what_a_backlog_cannot_hold_is_mended_and_reported() {
     Second parents, kept as links: my-app-c.1 on my-app-a
     Blockers kept as plain links, to end a cycle: my-app-c on my-app-a
     Left without a parent, to end a cycle: MY_APP-2
-    Lines that are not issues, left out: 5
+    Not issues, so left out: line 5
     Next: `scrumline ready`. `scrumline show` also takes an old id
     [exit 0]
     ");

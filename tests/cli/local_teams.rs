@@ -177,6 +177,39 @@ fn two_teams_run_their_own_sprints_at_once(postgres: Option<&str>) {
     }
 }
 
+#[test]
+fn the_pages_tell_teams_sprints_apart_and_lose_no_work_between_them() {
+    let sandbox = blue_and_red(None);
+    run(&sandbox, "add Shared --label web --label api");
+    for (team, keys) in [("blue", "APP-2"), ("red", "APP-4 APP-6")] {
+        run(&sandbox, &format!("sprint create One --team {team}"));
+        run(&sandbox, &format!("sprint add {keys} --team {team}"));
+        run(&sandbox, &format!("sprint start --team {team}"));
+    }
+    let token = sandbox.token("ana", "write");
+    let server = sandbox.serve();
+    let cards = |address: &str| {
+        let page = server.page(&token, address);
+        let has_card = |number: &u32| page.contains(&format!("<li id=\"APP-{number}\""));
+        Vec::from_iter((1..=6).filter(has_card))
+    };
+    for page in ["/board", "/items"] {
+        assert_eq!(cards(&format!("{page}?project=APP&sprint=One")), [2, 4, 6]);
+        assert_eq!(cards(&format!("{page}?project=APP&sprint=id:2")), [4, 6]);
+        assert_eq!(cards(&format!("{page}?team=blue&sprint=One")), [2]);
+        assert_eq!(cards(&format!("{page}?team=blue&sprint=id:2")), [6]);
+    }
+    let whole = server.page(&token, "/board?project=APP");
+    assert!(whole.contains("One (blue)") && whole.contains("One (red)"));
+
+    assert_eq!(cards("/backlog?team=blue"), [1, 2, 3, 6]);
+    let tells_of_another = |team| {
+        let page = server.page(&token, &format!("/backlog?team={team}"));
+        page.contains("in another team")
+    };
+    assert!(tells_of_another("blue") && !tells_of_another("red"));
+}
+
 fn one_sprint_holds_a_teams_work_from_two_projects(postgres: Option<&str>) {
     let mut sandbox = Sandbox::on(postgres);
     run(&sandbox, "init WEB");

@@ -485,6 +485,26 @@ fn a_local_project_is_served_too() {
 }
 
 #[test]
+fn a_team_without_sprints_hears_of_a_request_whose_card_has_not_moved() {
+    let mut sandbox = Sandbox::new();
+    sandbox
+        .set("SCRUMLINE_NOW", &hour(STARTED).to_string())
+        .json(&["init", "PAY"]);
+    for priority in ["low", "high", "high"] {
+        sandbox.json(&["add", "Refunds", "--priority", priority]);
+    }
+    sandbox.set("SCRUMLINE_NOW", &hour(NOW).to_string());
+    let mut repository = Repository::new("acme/web");
+    for key in ["PAY-1", "PAY-2"] {
+        repository.open(key, "ana", hour(2));
+    }
+    let (sandbox, _forge) = watching(sandbox, Kind::GitLab, repository);
+    sandbox.json(&["sync"]);
+    let report = report(&sandbox, &[]);
+    assert_eq!(keys(&report["pull_requests"]), ["PAY-1", "PAY-2"]);
+}
+
+#[test]
 fn a_reading_that_is_cut_short_goes_on_and_an_earlier_day_looks_further_back() {
     let jira = jira(3);
     let mut repository = Repository::new("acme/web");

@@ -84,6 +84,14 @@ impl Session {
         outcome
     }
 
+    /// For calls that read a little each, and need not see what others change meanwhile.
+    pub fn in_one_look<T>(&mut self, calls: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.store.begin_shared_read()?;
+        let outcome = calls(self);
+        self.store.end_shared_read();
+        outcome
+    }
+
     pub fn now(&self) -> Timestamp {
         self.workspace.environment.now()
     }
@@ -172,7 +180,7 @@ fn only_project(tx: &Reader) -> Result<ProjectKey> {
     match projects::all(tx)?.as_slice() {
         [only] => Ok(only.key.clone()),
         [] => Err(Error::invalid(Code::NoProject, "No project is named").hint(
-            "Add --project KEY for a Jira project, name one of GitHub or Linear under [projects] in scrumline.toml, or start a backlog with `scrumline init KEY`",
+            "Add --project KEY for a Jira project, name one of GitHub or Linear under [projects] in scrumline.toml, read a file with `scrumline import FILE`, or start a backlog with `scrumline init KEY`",
         )),
         several => Err(Error::invalid(
             Code::WhichProject,

@@ -117,6 +117,9 @@ impl BlockerRules {
         snapshot: &Snapshot,
         calendar: &Calendar,
     ) -> Option<Blocker> {
+        if !self.could_be_blocker(&history.item) {
+            return None;
+        }
         if let Some((cause, since)) = self.declared(history, snapshot) {
             return Some(Blocker {
                 severity: Severity::Critical,
@@ -157,6 +160,18 @@ impl BlockerRules {
             lasted,
             standing,
         })
+    }
+
+    /// Whether its history is worth reading: any other item is no [`blocker`](Self::blocker).
+    pub fn could_be_blocker(&self, item: &Item) -> bool {
+        item.category() == Category::InProgress || self.is_marked(item)
+    }
+
+    /// Whether a flag, a label or its state says that the item is blocked.
+    pub fn is_marked(&self, item: &Item) -> bool {
+        (self.flag && item.flagged)
+            || self.blocking_label(item).is_some()
+            || self.is_blocked_state(&item.state.name)
     }
 
     /// What `item` waits on by its own links, at the snapshot's instant.

@@ -46,6 +46,7 @@ pub use metrics::{BurnUp, Metrics};
 pub use portion::{CountedWork, Portion};
 pub use release::Readiness;
 pub use retrospective::Retrospective;
+pub(crate) use risk::{Reason, present_troubles};
 pub use risk::{
     Risk, RiskKind, could_be_pressing, is_bug, is_emergency, is_emergency_type, risks, risks_among,
     risks_of_teams, unstarted_emergencies,

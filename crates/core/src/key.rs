@@ -12,7 +12,7 @@ const LONGEST_PROJECT_KEY: usize = 64;
 /// The `PAY` of `PAY-12`. Only ASCII letters, digits and `_`, so it is safe in a query or an address.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub struct ProjectKey(String);
+pub struct ProjectKey(CompactString);
 
 /// An item's name, such as `PAY-12`. Parses in any letter case; sorts by project, then number.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ impl Key {
     }
 
     pub fn project(&self) -> ProjectKey {
-        ProjectKey(self.parts().0.to_owned())
+        ProjectKey(self.parts().0.into())
     }
 
     pub fn is_in(&self, project: &ProjectKey) -> bool {
@@ -52,8 +52,14 @@ impl Key {
     }
 
     fn parts(&self) -> (&str, &str) {
-        self.0.split_once('-').expect("checked when parsed")
+        split(&self.0).expect("checked when parsed")
     }
+}
+
+/// At the first hyphen. For so short a text, `split_once` takes longer to set up than to search.
+fn split(key: &str) -> Option<(&str, &str)> {
+    let hyphen = key.bytes().position(|byte| byte == b'-')?;
+    Some((&key[..hyphen], &key[hyphen + 1..]))
 }
 
 fn is_project_key(text: &str) -> bool {
@@ -74,7 +80,7 @@ impl FromStr for ProjectKey {
     fn from_str(given: &str) -> Result<Self> {
         let given = given.trim();
         if is_project_key(given) {
-            return Ok(Self(given.to_ascii_uppercase()));
+            return Ok(Self(given.to_ascii_uppercase().into()));
         }
         Err(Error::invalid(
             Code::BadProjectKey,
@@ -89,7 +95,7 @@ impl FromStr for Key {
 
     fn from_str(given: &str) -> Result<Self> {
         let given = given.trim();
-        match given.split_once('-') {
+        match split(given) {
             Some((project, number)) if is_project_key(project) && is_number(number) => {
                 let mut key = CompactString::new(given);
                 key.make_ascii_uppercase();

@@ -131,8 +131,11 @@ impl ShortHistory {
 
     /// `None` if the item did not exist yet. Its signs stay as they are.
     pub fn rewound(mut self, time: Timestamp) -> Option<Self> {
-        self.turns
-            .truncate(self.turns.partition_point(|turn| turn.at <= time));
+        // Most have not changed since, which the last turn alone shows.
+        if self.has_turned_since(time) {
+            let kept = self.turns.partition_point(|turn| turn.at <= time);
+            self.turns.truncate(kept);
+        }
         (!self.turns.is_empty()).then_some(self)
     }
 

@@ -113,7 +113,7 @@ impl Sprint {
                 .take(8)
                 .map(|sprint| text::quoted(&sprint.name));
             let hint = if sprints.is_empty() {
-                "The project has no sprints".to_owned()
+                "This project or team has no sprints".to_owned()
             } else {
                 format!("The latest are {}", text::list(latest))
             };
@@ -132,6 +132,12 @@ impl Sprint {
         } else {
             self.name.clone()
         }
+    }
+
+    /// Whether another team has a sprint of the same name.
+    pub fn has_namesake(&self, all: &[Self]) -> bool {
+        all.iter()
+            .any(|other| other.name == self.name && other.team != self.team)
     }
 
     pub fn id_reference(&self) -> String {

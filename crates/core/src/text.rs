@@ -49,11 +49,15 @@ pub fn escape_controls(json: &str) -> Cow<'_, str> {
 
 /// The text on one line, with single spaces and no control characters.
 pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
     let words = text.split_whitespace().map(printable);
-    words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    for word in words.filter(|word| !word.is_empty()) {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(&word);
+    }
+    line
 }
 
 /// One line of at most `most` characters, ending in `…` if it was cut.
@@ -144,12 +148,18 @@ impl Words {
     }
 
     pub fn contain(&self, phrase: &str) -> bool {
-        // Most phrases can be ruled out by their first letter, without being prepared.
-        let lacks_start = |first: u8| {
-            first.is_ascii_alphanumeric()
-                && !self.0.as_bytes().contains(&first.to_ascii_lowercase())
-        };
-        !phrase.bytes().next().is_some_and(lacks_start) && self.0.contains(&Self::of(phrase).0)
+        self.could_contain(phrase) && self.0.contains(&Self::of(phrase).0)
+    }
+
+    /// Most phrases can be ruled out by how they begin, without being prepared.
+    fn could_contain(&self, phrase: &str) -> bool {
+        let plain = phrase.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        if plain == 0 {
+            return !(self.0.is_ascii() && phrase.starts_with(char::is_alphanumeric));
+        }
+        let start = &phrase.as_bytes()[..plain];
+        let mut parts = self.0.as_bytes().windows(plain);
+        parts.any(|part| part.eq_ignore_ascii_case(start))
     }
 
     /// Whether they hold the phrase, and not as "not blocked" holds "blocked".

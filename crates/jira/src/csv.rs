@@ -23,6 +23,7 @@ use std::sync::Arc;
 use scrumline_core::imported_item::Known;
 use scrumline_core::transfer::DateOrder;
 use scrumline_core::{Category, ImportedItem, Item, Key, ProjectKey, Result, Sprint};
+use scrumline_source::batches::{BatchSize, read_ahead};
 
 use self::columns::Field;
 use self::issue::Names;
@@ -158,12 +159,17 @@ impl Export {
 
     /// Call once, before [`issue`](Self::issue). Sprints that the file names for the first time are added to `sprints`.
     pub fn relate(&mut self, reading: &Reading, sprints: &mut Vec<Sprint>) -> Result<()> {
-        for place in &self.survey.places {
-            let row = self.table.row(place)?;
-            self.survey.relations.relate(&row)?;
-            self.sprints
-                .add(&row, || issue::first_time(&row, reading))?;
-        }
+        let Survey {
+            places, relations, ..
+        } = &mut self.survey;
+        let read = |batch: Range<usize>| self.table.rows(&places[batch]);
+        let sizes = places.iter().map(|place| place.size);
+        read_ahead(BatchSize::SMALL, sizes, read, |_, rows| {
+            rows.iter().try_for_each(|row| {
+                relations.relate(row)?;
+                self.sprints.add(row, || issue::first_time(row, reading))
+            })
+        })?;
         self.sprints.number(sprints);
         Ok(())
     }
@@ -175,10 +181,7 @@ impl Export {
 
     /// Counted as in [`sizes`](Self::sizes).
     pub fn rows(&self, which: Range<usize>) -> Result<Vec<Row>> {
-        self.survey.places[which]
-            .iter()
-            .map(|place| self.table.row(place))
-            .collect()
+        self.table.rows(&self.survey.places[which])
     }
 
     /// What the last file said fills in for the columns that this one lacks.

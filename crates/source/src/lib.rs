@@ -1,8 +1,9 @@
 //! What Scrumline asks of a tracker whose issues it mirrors.
 //!
 //! A [`Reader`] brings a [`Mirror`] up to date, and cannot change anything at the source. A [`Writer`] is made only to
-//! carry out an approved proposal. Neither sees the store.
+//! carry out an approved proposal. Neither sees the store. A tracker's exported file is read in [`batches`].
 
+pub mod batches;
 mod comments;
 mod mirror;
 mod names;

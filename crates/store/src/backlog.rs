@@ -82,11 +82,12 @@ pub fn adopted_id(issue: &Key) -> String {
 
 /// The latest events that record what a finished Feature taught, newest first.
 pub fn lessons(tx: &Reader, project: &ProjectKey, most: usize) -> Result<Vec<(Key, Event)>> {
+    let mut event = events::reader();
     tx.query(
         "SELECT key, at, actor, change FROM events JOIN items ON items.id = item_id
          WHERE kind = 'learned' AND project = $1 ORDER BY events.id DESC LIMIT $2",
         &params![project, most],
-        |row| Ok((row.take()?, events::read(row)?)),
+        |row| Ok((row.take()?, event(row)?)),
     )
 }
 

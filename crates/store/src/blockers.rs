@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use scrumline_core::{Item, Key, Link, Relation, Result, Visibility};
 
 use crate::db::batches::{KEYS_AT_ONCE, among};
-use crate::db::{Dialect, Param, ToParam, Writer, params, placeholders};
+use crate::db::{Dialect, Param, ToParam, Writer, params};
 use crate::items::id::ItemId;
 use crate::items::select;
 
@@ -18,10 +18,18 @@ pub(crate) const OPEN_BLOCKERS: &str = "(SELECT COUNT(*) FROM blockers WHERE ite
     (SELECT other.visibility <> 'gone' AND (seen_open = 1 OR other.finished_at IS NULL) FROM items AS other WHERE other.key = blocker),
     TRUE))";
 
+/// Their ids must rise, and be above all others.
 pub(crate) fn note_added(tx: &Writer, items: &[(ItemId, &Item)]) -> Result<()> {
-    insert(tx, items)?;
-    let keys: Vec<&Key> = items.iter().map(|(_, item)| &item.key).collect();
-    recount_blocked_by(tx, &keys)
+    let mut blocked = insert(tx, items)?;
+    match items {
+        [] => {}
+        [(_, item)] => recount_blocked_by(tx, [&item.key; 2])?,
+        [(first, _), ..] => {
+            let by_these = "SELECT item_id FROM blockers WHERE item_id < $1 AND blocker IN (SELECT key FROM items WHERE id >= $1)";
+            blocked.extend(tx.query(by_these, &params![first], |row| row.take::<ItemId>())?);
+        }
+    }
+    recount(tx, blocked)
 }
 
 pub(crate) fn note_changed(tx: &Writer, id: ItemId, old: &Item, new: &Item) -> Result<()> {
@@ -35,7 +43,7 @@ pub(crate) fn note_changed(tx: &Writer, id: ItemId, old: &Item, new: &Item) -> R
         )
     };
     if old.key != new.key || standing(old) != standing(new) {
-        recount_blocked_by(tx, &[&old.key, &new.key])?;
+        recount_blocked_by(tx, [&old.key, &new.key])?;
     }
     Ok(())
 }
@@ -78,10 +86,11 @@ fn replace(tx: &Writer, id: ItemId, item: &Item) -> Result<()> {
         "UPDATE items SET open_blockers = 0 WHERE id = $1",
         &params![id],
     )?;
-    insert(tx, &[(id, item)])
+    recount(tx, insert(tx, &[(id, item)])?)
 }
 
-fn insert(tx: &Writer, items: &[(ItemId, &Item)]) -> Result<()> {
+/// Gives the items that have any blocker.
+fn insert(tx: &Writer, items: &[(ItemId, &Item)]) -> Result<Vec<ItemId>> {
     let mut seen_open: BTreeMap<(ItemId, &Key), bool> = BTreeMap::new();
     for (id, item) in items {
         for link in counted(item) {
@@ -94,25 +103,23 @@ fn insert(tx: &Writer, items: &[(ItemId, &Item)]) -> Result<()> {
             .iter()
             .map(|((id, blocker), seen)| [id.to_param(), blocker.to_param(), Param::of(*seen)]),
     )?;
-    recount(tx, seen_open.keys().map(|(id, _)| *id).collect())
+    Ok(seen_open.keys().map(|(id, _)| *id).collect())
 }
 
-fn recount_blocked_by(tx: &Writer, keys: &[&Key]) -> Result<()> {
-    let blocked = |list: &str| format!("SELECT item_id FROM blockers WHERE blocker IN ({list})");
-    if tx.dialect() == Dialect::Postgres && (1..=2).contains(&keys.len()) {
-        // For one item this saves a round trip. Given an array, the planner uses the index even in a table that it thinks small.
-        let blocked = blocked(&placeholders(1, keys.len()));
-        let sql = format!(
-            "UPDATE items SET open_blockers = {OPEN_BLOCKERS} WHERE id = ANY (ARRAY ({blocked}))"
-        );
-        return tx.execute(&sql, &Vec::from_iter(keys.iter().map(ToParam::to_param)));
+/// For one item, under its old key and its new one.
+fn recount_blocked_by(tx: &Writer, keys: [&Key; 2]) -> Result<()> {
+    let blocked = "SELECT item_id FROM blockers WHERE blocker IN ($1, $2)";
+    let keys = keys.map(ToParam::to_param);
+    match tx.dialect() {
+        Dialect::Sqlite => recount(tx, tx.query(blocked, &keys, |row| row.take())?),
+        // This saves a round trip. Given an array, the planner uses the index even in a table that it thinks small.
+        Dialect::Postgres => tx.execute(
+            &format!(
+                "UPDATE items SET open_blockers = {OPEN_BLOCKERS} WHERE id = ANY (ARRAY ({blocked}))"
+            ),
+            &keys,
+        ),
     }
-    recount(
-        tx,
-        among(keys, |list, params| {
-            tx.query(&blocked(list), params, |row| row.take())
-        })?,
-    )
 }
 
 fn recount(tx: &Writer, mut ids: Vec<ItemId>) -> Result<()> {

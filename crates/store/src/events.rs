@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use scrumline_core::{Event, History, Item, Result};
+use scrumline_core::{Actor, Event, History, Item, Result};
 
 use crate::db::batches::among;
-use crate::db::{Json, Param, Reader, Row, Writer};
+use crate::db::{Json, Param, Reader, Row, ToParam, Writer, damaged};
 use crate::items::id::ItemId;
 
 /// Gives each item its events.
 pub(crate) fn attach(tx: &Reader, items: Vec<(ItemId, Item)>) -> Result<Vec<History>> {
     let ids: Vec<_> = items.iter().map(|(id, _)| *id).collect();
-    let mut events = of_items(tx, "events", "at, actor, change", &ids, read)?;
+    let mut events = of_items(tx, "events", "at, actor, change", &ids, reader())?;
     Ok(items
         .into_iter()
         .map(|(id, item)| History {
@@ -21,12 +21,22 @@ pub(crate) fn attach(tx: &Reader, items: Vec<(ItemId, Item)>) -> Result<Vec<Hist
         .collect())
 }
 
-pub(crate) fn read(row: &mut Row) -> Result<Event> {
-    Ok(Event {
-        at: row.take()?,
-        actor: row.take_json()?,
-        change: row.take_json()?,
-    })
+/// Reads rows of `at, actor, change`. A few people make all the changes, so it parses each of them once.
+pub(crate) fn reader() -> impl FnMut(&mut Row) -> Result<Event> {
+    let mut actors = foldhash::HashMap::<String, Actor>::default();
+    move |row| {
+        let (at, actor) = (row.take()?, row.take_str()?);
+        let actor = match actors.get(actor) {
+            Some(known) => known.clone(),
+            None => {
+                let parsed: Actor = serde_json::from_str(actor).map_err(damaged)?;
+                actors.insert(actor.to_owned(), parsed.clone());
+                parsed
+            }
+        };
+        let change = row.take_json()?;
+        Ok(Event { at, actor, change })
+    }
 }
 
 pub(crate) fn insert<'a>(
@@ -39,7 +49,7 @@ pub(crate) fn insert<'a>(
             Param::of(id),
             Param::of(item),
             Param::of(event.at),
-            Param::of(event.change.kind()),
+            event.change.kind().to_param(),
             Param::of(Json(&event.actor)),
             Param::of(Json(&event.change)),
         ]
@@ -57,7 +67,7 @@ pub(crate) fn of_items<T>(
     table: &str,
     columns: &str,
     ids: &[ItemId],
-    read: impl Fn(&mut Row) -> Result<T>,
+    mut read: impl FnMut(&mut Row) -> Result<T>,
 ) -> Result<HashMap<ItemId, Vec<T>>> {
     let mut found: HashMap<ItemId, Vec<T>> = HashMap::with_capacity(ids.len());
     among(ids, |list, params| {

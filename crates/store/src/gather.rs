@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use scrumline_core::team::BoardId;
@@ -24,6 +25,8 @@ pub enum Part<'a> {
     ChildrenOf(&'a [Key]),
     SubtasksOf(&'a [Key]),
     EverInSprints(&'a [SprintId]),
+    /// Enough of that to tell who had work in each of the sprints at a time, and who comes first by rank.
+    HoldersInSprints(&'a [SprintId], Timestamp),
     FinishedAfter(Timestamp),
     UpdatedAfter(Timestamp),
     Open,
@@ -138,6 +141,10 @@ impl<'a> Gathering<'a> {
                     named.extend(find(keys, "parent", "AND level = 'subtask'")?)
                 }
                 Part::EverInSprints(sprints) => ids.own.extend(work.ever_in(tx, sprints)?),
+                Part::HoldersInSprints(sprints, time) => {
+                    let all = work.ever_in(tx, sprints)?;
+                    ids.own.extend(one_for_each_holder(tx, &all, time)?)
+                }
                 Part::FinishedAfter(time) => ids.own.extend(work.finished_after(tx, time)?),
                 Part::UpdatedAfter(time) => {
                     ids.own
@@ -171,6 +178,33 @@ impl<'a> Gathering<'a> {
         }
         Ok(ids)
     }
+}
+
+/// Of the items that have the same assignee and sprints, the first by rank stands for all. None can stand for a
+/// sub-task, whose sprints are its parent's, or for an item that has changed since `time`.
+fn one_for_each_holder(tx: &Reader, ids: &[ItemId], time: Timestamp) -> Result<Vec<ItemId>> {
+    let mut apart = Vec::new();
+    let mut firsts: HashMap<String, (String, i64, ItemId)> = HashMap::default();
+    among(ids, |list, params| {
+        let sql = format!(
+            "SELECT id, CASE WHEN level <> 'subtask' AND visibility <> 'gone' AND updated_at <= {}
+                 THEN project || sprints || COALESCE(assignee, '') ELSE '' END, rank, number FROM items WHERE id IN ({list})",
+            time.as_millisecond()
+        );
+        tx.query(&sql, params, |row| {
+            let id = row.take()?;
+            let (likeness, rank, number) = (row.take_str()?, row.take_str()?, row.take()?);
+            let is_first = |first: &(String, i64, _)| (rank, number) < (&first.0, first.1);
+            if likeness.is_empty() {
+                apart.push(id);
+            } else if firsts.get(likeness).is_none_or(is_first) {
+                firsts.insert(likeness.to_owned(), (rank.to_owned(), number, id));
+            }
+            Ok(())
+        })
+    })?;
+    apart.extend(firsts.into_values().map(|(.., id)| id));
+    Ok(apart)
 }
 
 /// In order, which is also how they lie on disk. They are then added to `seen`.

@@ -5,6 +5,7 @@ use scrumline_core::{Key, ProjectKey, Result};
 
 use crate::db::batches::among;
 use crate::db::{Json, Reader, Row, Writer, params};
+use crate::team_work::key_range;
 
 const WITH_KEYS: &str =
     "SELECT key, request FROM pull_request_items JOIN pull_requests ON id = request_id";
@@ -38,6 +39,14 @@ pub fn unlink(tx: &Writer, id: &str, key: &Key) -> Result<()> {
 pub fn of_item(tx: &Reader, key: &Key) -> Result<Vec<PullRequest>> {
     let sql = "SELECT request FROM pull_request_items JOIN pull_requests ON id = request_id WHERE key = $1 ORDER BY id";
     tx.query(sql, &params![key], |row| row.take_json())
+}
+
+/// Those of a project's open items that any pull request names.
+pub fn open_items(tx: &Reader, project: &ProjectKey) -> Result<Vec<Key>> {
+    let [first, beyond] = key_range(project);
+    let sql = "SELECT DISTINCT key FROM pull_request_items WHERE key > $1 AND key < $2
+               AND EXISTS (SELECT 1 FROM items WHERE items.key = pull_request_items.key AND finished_at IS NULL)";
+    tx.query(sql, &params![first, beyond], |row| row.take())
 }
 
 /// Each with the key of an item that it names, and so once for each.

@@ -40,14 +40,13 @@ pub fn since(tx: &Reader, mark: Mark) -> Result<Vec<(Key, Event)>> {
     }
     let sql = "SELECT key, at, actor, change FROM events JOIN items ON items.id = item_id
                WHERE events.id >= $1 ORDER BY events.id";
-    tx.query(sql, &params![mark.0], |row| {
-        Ok((row.take()?, events::read(row)?))
-    })
+    let mut event = events::reader();
+    tx.query(sql, &params![mark.0], |row| Ok((row.take()?, event(row)?)))
 }
 
 /// Oldest first.
 pub fn of_item(tx: &Reader, key: &Key, mark: Mark) -> Result<Vec<Event>> {
     let sql = "SELECT at, actor, change FROM events JOIN items ON items.id = item_id
                WHERE key = $1 AND events.id >= $2 ORDER BY events.id";
-    tx.query(sql, &params![key, mark.0], events::read)
+    tx.query(sql, &params![key, mark.0], events::reader())
 }

@@ -1,5 +1,9 @@
 //! Each item's [`ShortHistory`], kept beside it so that figures over many items need not read their events.
 
+use std::panic::resume_unwind;
+use std::sync::mpsc;
+use std::thread;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use scrumline_core::{History, Result, ShortHistory};
@@ -13,21 +17,50 @@ use crate::items::select;
 /// One that was gone under 0.2.0 has lost its points, and has none.
 pub(crate) const MISSING: &str = "items WHERE visibility <> 'gone' AND NOT EXISTS (SELECT 1 FROM courses WHERE item_id = items.id)";
 
+const FEWEST_FOR_A_THREAD: usize = 2000;
+
 pub(crate) fn load(tx: &Reader, ids: &[ItemId]) -> Result<Vec<ShortHistory>> {
-    let mut bytes = Vec::new();
-    among(ids, |list, params| {
-        tx.query(
-            &format!("SELECT course FROM courses WHERE item_id IN ({list})"),
-            params,
-            |row| {
-                bytes.clear();
-                BASE64
-                    .decode_vec(row.take_str()?, &mut bytes)
-                    .map_err(damaged)?;
-                postcard::from_bytes(&bytes).map_err(damaged)
-            },
-        )
+    let batches = ids.chunks(KEYS_AT_ONCE).map(|ids| lines(tx, ids));
+    if ids.len() < FEWEST_FOR_A_THREAD {
+        return decoded(batches, ids.len());
+    }
+    // Decoding takes as long as reading, so the two go on side by side.
+    let (sender, received) = mpsc::channel();
+    thread::scope(|scope| {
+        let decoder = scope.spawn(|| decoded(received.into_iter(), ids.len()));
+        // It stops receiving at the first failure.
+        let _ = batches.into_iter().try_for_each(move |it| sender.send(it));
+        decoder.join().unwrap_or_else(|panic| resume_unwind(panic))
     })
+}
+
+/// One for each item, as it is stored.
+fn lines(tx: &Reader, ids: &[ItemId]) -> Result<String> {
+    let mut lines = String::new();
+    among(ids, |list, params| {
+        let sql = format!("SELECT course FROM courses WHERE item_id IN ({list})");
+        tx.query(&sql, params, |row| {
+            lines.extend([row.take_str()?, "\n"]);
+            Ok(())
+        })
+    })?;
+    Ok(lines)
+}
+
+fn decoded(
+    batches: impl Iterator<Item = Result<String>>,
+    count: usize,
+) -> Result<Vec<ShortHistory>> {
+    let mut all = Vec::with_capacity(count);
+    let mut bytes = Vec::new();
+    for batch in batches {
+        for line in batch?.lines() {
+            bytes.clear();
+            BASE64.decode_vec(line, &mut bytes).map_err(damaged)?;
+            all.push(postcard::from_bytes(&bytes).map_err(damaged)?);
+        }
+    }
+    Ok(all)
 }
 
 pub(crate) fn insert<'a>(

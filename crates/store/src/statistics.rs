@@ -8,6 +8,11 @@ use crate::db::{Dialect, Writer};
 
 /// In a smaller record every plan is quick.
 const FEWEST_EVENTS: i64 = 1024;
+/// The tables for which there is more than one plan. The rest hold most of the bytes. Among them are the search index's
+/// own, which an import fills last: measured while small, they would be scanned at each later write.
+const WITH_A_CHOICE: &str =
+    "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table'
+    AND (wr OR name IN (SELECT tbl_name FROM sqlite_schema WHERE type = 'index'))";
 
 /// Runs a write, and measures the record afresh each time that its size has doubled.
 pub(crate) fn keeping_current<T>(
@@ -43,7 +48,17 @@ fn doublings(tx: &Writer) -> Result<Option<u32>> {
 /// schema, which makes other connections read the new statistics. The last statement does that for this one.
 /// Any limit, even one that is never reached, saves the time of taking those samples.
 fn measure(tx: &Writer) -> Result<()> {
-    tx.run_script("PRAGMA analysis_limit = 2000000000; ANALYZE; DROP TABLE IF EXISTS sqlite_stat4; ANALYZE sqlite_schema")
+    let analyses = tx.query(WITH_A_CHOICE, &[], |row| {
+        Ok(format!(
+            "ANALYZE \"{}\";",
+            row.take_str()?.replace('"', "\"\"")
+        ))
+    })?;
+    tx.run_script(&format!(
+        "PRAGMA analysis_limit = 2000000000; {}
+         DELETE FROM sqlite_stat1 WHERE tbl NOT IN ({WITH_A_CHOICE}); DROP TABLE IF EXISTS sqlite_stat4; ANALYZE sqlite_schema",
+        analyses.concat()
+    ))
 }
 
 #[cfg(test)]
@@ -81,5 +96,7 @@ mod tests {
         );
         let samples = store.read(|tx| tx.number("SELECT COUNT(*) FROM sqlite_stat4", &[]));
         assert_eq!(samples, Ok(0));
+        let of_search = "SELECT COUNT(*) FROM sqlite_stat1 WHERE tbl LIKE 'search%'";
+        assert_eq!(store.read(|tx| tx.number(of_search, &[])), Ok(0));
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use scrumline_core::{ProjectKey, Result, Sight};
 
 use crate::db::{self, Address, Commits, Reader, Writer};
-use crate::{migrate, sight, statistics};
+use crate::{migrate, search, sight, statistics};
 
 /// An open, up-to-date database.
 pub struct Store {
@@ -71,11 +71,29 @@ impl Store {
         self.commits.glance(&self.connection, work)
     }
 
+    /// Spares each of many small reads a transaction of its own, until a write or [`end_shared_read`](Self::end_shared_read).
+    /// Meanwhile they may not see what others commit.
+    pub fn begin_shared_read(&mut self) -> Result<()> {
+        self.commits.begin_shared_read(&self.connection)
+    }
+
+    pub fn end_shared_read(&mut self) {
+        self.commits.end_shared_read(&self.connection);
+    }
+
     /// Commits durably if `work` succeeds, and changes nothing if it fails.
     /// Other writers wait meanwhile, so `work` must not call the network.
     pub fn write<T>(&mut self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         self.commits
             .write(&self.connection, |tx| statistics::keeping_current(tx, work))
+    }
+
+    /// As [`write`](Self::write), for an import of about `coming` items. Within `work`, [`search::catch_up`] must come before
+    /// any search. If a SQLite file has no items yet, whoever opens it meanwhile may have to wait.
+    pub fn fill<T>(&mut self, coming: usize, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        self.commits.fill(&self.connection, |tx| {
+            search::adding(tx, coming, || statistics::keeping_current(tx, work))
+        })
     }
 
     /// As [`write`](Self::write), for a change to one project's items. On PostgreSQL, other projects' writers need not wait.
@@ -102,6 +120,7 @@ impl Store {
 
     /// Makes the writes that follow one transaction, until they are committed or undone together.
     pub fn hold_commits(&mut self) {
+        self.end_shared_read();
         self.commits = Commits::ToBeHeld;
     }
 

@@ -17,9 +17,11 @@ pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
                 terminal::hint("`scrumline sprint create NAME` makes one")
             );
         }
-        let shown = |time| match time_zone {
-            Some(zone) => zone.local_time(time).strftime("%Y-%m-%d %H:%M").to_string(),
-            None => terminal::time(time),
+        let shown = |time| {
+            time_zone
+                .local_time(time)
+                .strftime("%Y-%m-%d %H:%M")
+                .to_string()
         };
         let mut table = Table::new(&["NAME", "STATE", "START", "END", "GOAL"]);
         for sprint in sprints {
@@ -33,7 +35,7 @@ pub fn run(_: Args, invocation: &Invocation) -> Result<()> {
                 text::list(&sprint.goal),
             ]);
         }
-        match time_zone.as_ref().and_then(|zone| zone.name.as_ref()) {
+        match &time_zone.name {
             Some(zone) => format!(
                 "{table}\n{}",
                 terminal::hint(format!("Times are in {zone}"))

@@ -253,8 +253,12 @@ fn many_items_are_changed_and_changed_back_without_a_script() {
         let (keys, undo) = (field(result, "keys"), field(result, "undo"));
         desk.submit("/edit/undo", &format!("keys={keys}&undo={undo}"))
     };
-    assert!(undo(&result).contains("1 item changed"));
-    assert_eq!(state(), json!(["To Do", null]));
+    let undone = undo(&result);
+    assert!(undone.contains("1 item changed"), "{undone}");
+    assert_eq!(
+        (state(), cards(&desk.page(&link(&undone, "See the items")))),
+        (json!(["To Do", null]), "6 8".to_owned())
+    );
 
     let result = desk.submit("/edit", "keys=APP-8&field=points&value=2");
     let theirs = json!({ "key": "APP-8", "points": 3 });

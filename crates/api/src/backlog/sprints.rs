@@ -85,8 +85,7 @@ pub struct Closed {
 pub struct Sprints {
     pub sprints: Vec<Sprint>,
     /// That of the team's calendar, in which their days were planned.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub time_zone: Option<TeamZone>,
+    pub time_zone: TeamZone,
 }
 
 impl Tool for CreateSprint {

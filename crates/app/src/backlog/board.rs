@@ -7,7 +7,7 @@ mod outline;
 
 use scrumline_api::backlog::{Board, GetBoard, Lane, Layout};
 use scrumline_core::item_query::Grouping;
-use scrumline_core::{ItemQuery, Origin, Project, Result, Sprint, SprintChoice, SprintState};
+use scrumline_core::{ItemQuery, Origin, Project, Result, Sprint, SprintChoice, SprintState, text};
 use scrumline_store::items::Order;
 use scrumline_store::projects;
 use scrumline_store::work::Work;
@@ -70,7 +70,12 @@ fn of_project(asking: Asking, project: Project, wanted: &GetBoard) -> Result<Boa
     let sprint = match &wanted.query.sprint {
         None => running.filter(|_| wanted.layout == Layout::States),
         Some(SprintChoice::Any | SprintChoice::Unplanned) => None,
-        Some(one) => Some(Sprint::named(&sprints, &String::from(one.clone()))?),
+        Some(one) => one_sprint(
+            asking,
+            &String::from(one.clone()),
+            &sprints,
+            &viewer.sprints,
+        )?,
     };
     let mut query = asking.settle(project, wanted.query.clone())?;
     query.sprint = sprint
@@ -85,21 +90,13 @@ fn of_project(asking: Asking, project: Project, wanted: &GetBoard) -> Result<Boa
             outline::columns(tx, work, query, workflow, asking.now)?
         }
         Layout::Sprints if wanted.group.is_some() => vec![outline::open_work(query)],
-        Layout::Sprints => outline::sections(tx, work, &query, &open_sprints)?,
+        Layout::Sprints => {
+            let mut others = Sprint::open_among(&viewer.sprints);
+            others.retain(|sprint| !open_sprints.contains(sprint));
+            outline::sections(tx, work, &query, &open_sprints, &others)?
+        }
         Layout::List => vec![outline::list(tx, work, query, wanted.skip)?],
     };
-    for lane in &mut outlines {
-        let is_counted = wanted.group.is_none();
-        if lane.total > 0 || !is_counted {
-            let total = asking.tell_nones_apart(
-                work,
-                &wanted.query,
-                &mut lane.query,
-                lane.state.as_ref(),
-            )?;
-            lane.total = total.unwrap_or(lane.total);
-        }
-    }
     let mut board = Board {
         project: project.clone(),
         sprint: sprint.cloned(),
@@ -131,13 +128,30 @@ fn of_project(asking: Asking, project: Project, wanted: &GetBoard) -> Result<Boa
     Ok(board)
 }
 
+/// `None` for a name that several teams use, which means each one's sprint as it does in any list.
+fn one_sprint<'a>(
+    asking: Asking,
+    name: &str,
+    of_team: &'a [Sprint],
+    of_project: &'a [Sprint],
+) -> Result<Option<&'a Sprint>> {
+    // A team's work may lie in another team's sprint.
+    if let Some(sprint) = of_project.iter().find(|it| it.id_reference() == name) {
+        return Ok(Some(sprint));
+    }
+    let sprint = Sprint::named(of_team, name)?;
+    let is_shared = asking.team.is_none()
+        && text::same_name(&sprint.name, name)
+        && sprint.has_namesake(of_team);
+    Ok((!is_shared).then_some(sprint))
+}
+
 /// Puts back what was settled for the store's sake, so that the query stays short and true tomorrow.
 fn as_asked(settled: ItemQuery, asked: &ItemQuery) -> ItemQuery {
     ItemQuery {
         keys: asked.keys.clone(),
         blocked: asked.blocked,
         due: asked.due,
-        label: asked.label.clone().or(settled.label),
         ..settled
     }
 }

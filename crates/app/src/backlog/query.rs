@@ -4,13 +4,11 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use scrumline_core::blocker::BlockerRules;
-use scrumline_core::item_query::{
-    Bounds, DueChoice, FieldValue, Grouping, KeySet, NONE, is_none, label_asked_for,
-};
-use scrumline_core::{Actor, Item, ItemQuery, Project, ProjectKey, Result, State, text};
+use scrumline_core::item_query::{Bounds, DueChoice, FieldValue, KeySet};
+use scrumline_core::{Actor, Item, ItemQuery, Project, ProjectKey, Result, text};
 use scrumline_store::Reader;
 use scrumline_store::items::{self, Selection, Window, values};
-use scrumline_store::work::{ChosenTeam, Work};
+use scrumline_store::work::ChosenTeam;
 
 use super::lookup::Remembering;
 use super::ready;
@@ -33,9 +31,6 @@ impl Asking<'_> {
         if query.is_mine() {
             query.assignee = Some(self.name_in(&project.key)?);
         }
-        query.label = query
-            .label
-            .map(|given| label_asked_for(&given).unwrap_or(NONE).to_owned());
         if let Some(due) = query.due {
             let calendar = self.team.map_or_else(
                 || self.workspace.calendar(project),
@@ -55,44 +50,6 @@ impl Asking<'_> {
             query.open = true;
         }
         Ok(query)
-    }
-
-    /// The store gives the items with no label and those labelled "none" together. Where both may be there, this narrows
-    /// a settled query to the ones that were `asked` for, and counts them.
-    pub fn tell_nones_apart(
-        self,
-        work: Work,
-        asked: &ItemQuery,
-        settled: &mut ItemQuery,
-        state: Option<&State>,
-    ) -> Result<Option<usize>> {
-        let Some(given) = asked
-            .label
-            .as_deref()
-            .filter(|_| settled.label.as_deref().is_some_and(is_none))
-        else {
-            return Ok(None);
-        };
-        let wants_the_label = label_asked_for(given).is_some();
-        let is_the_label =
-            |value: &FieldValue| matches!(value, FieldValue::Label(name) if is_none(name));
-        if !wants_the_label
-            && !values::in_use(self.tx, work.project)?
-                .iter()
-                .any(is_the_label)
-        {
-            return Ok(None);
-        }
-        let window = Window {
-            state,
-            ..Window::first(usize::MAX)
-        };
-        let mut found = items::sketches(self.tx, work, settled, window, Grouping::Label)?;
-        found.retain(|item| item.values.iter().any(is_the_label) == wants_the_label);
-        settled.open |= !settled.reaches_finished();
-        let count = found.len();
-        settled.keys = Some(found.into_iter().map(|item| item.key).collect());
-        Ok(Some(count))
     }
 
     /// A mirror knows the caller by another name, which their account under `[people]` leads to.
@@ -128,8 +85,7 @@ impl Asking<'_> {
         let mut blocked = Vec::new();
         for item in &candidates {
             let rules = book.rules(&item.key);
-            if ready::is_marked(item, rules) || !ready::waiting_on(&others, item, rules)?.is_empty()
-            {
+            if rules.is_marked(item) || !ready::waiting_on(&others, item, rules)?.is_empty() {
                 blocked.push(item.key.clone());
             }
         }

@@ -192,9 +192,7 @@ impl Handler for ListItems {
                     project: &project.key,
                     team: team.as_ref(),
                 };
-                let asked = &query;
-                let mut query = asking.settle(project, asked.clone())?;
-                asking.tell_nones_apart(work, asked, &mut query, None)?;
+                let query = asking.settle(project, query.clone())?;
                 let window = Window {
                     order: Order::of(&query, Order::Rank),
                     ..Window::first(room)

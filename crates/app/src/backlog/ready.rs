@@ -261,11 +261,6 @@ impl Hold {
     }
 }
 
-/// By a flag, a label or its state.
-pub(crate) fn is_marked(item: &Item, rules: &BlockerRules) -> bool {
-    mark(item, rules).is_some()
-}
-
 /// How someone has marked an item as blocked, and the command that undoes it.
 fn mark(item: &Item, rules: &BlockerRules) -> Option<(String, String)> {
     let key = &item.key;

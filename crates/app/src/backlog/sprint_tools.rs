@@ -186,7 +186,7 @@ impl Handler for ListSprints {
             None => session.workspace.calendar(&project),
         };
         Ok(Sprints {
-            time_zone: Some(TeamZone::of(calendar.zone(), session.now())),
+            time_zone: TeamZone::of(calendar.zone(), session.now()),
             sprints: session.store.read(|tx| work.sprints(tx))?,
         })
     }

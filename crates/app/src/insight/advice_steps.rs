@@ -30,7 +30,16 @@ impl Loader<'_> {
     /// The work that says who is in the team at `time`, for the capacity of `sprint`.
     pub(super) fn members(mut self, sprint: Option<&Sprint>, time: Timestamp) -> Result<Self> {
         let recent = Capacity::sprints_to_read(sprint, &self.sprints, time);
-        self.read(&[Part::EverInSprints(&recent)], Depth::BackTo(time))?;
+        let is_closed = |id: &SprintId| {
+            let mut sprints = self.sprints.iter();
+            sprints.any(|it| it.id == *id && it.state == SprintState::Closed)
+        };
+        let (closed, unclosed): (Vec<_>, Vec<_>) = recent.into_iter().partition(is_closed);
+        let parts = [
+            Part::EverInSprints(&unclosed),
+            Part::HoldersInSprints(&closed, time),
+        ];
+        self.read(&parts, Depth::BackTo(time))?;
         Ok(self)
     }
 

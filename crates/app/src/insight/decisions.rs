@@ -37,12 +37,10 @@ impl Handler for GetCapacity {
 
 impl Handler for GetCut {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
+        let teams = session.teams()?;
         let teams = match &self.release {
-            Some(name) => session.teams_with_release(None, name)?,
-            None => {
-                let teams = session.teams()?;
-                vec![session.team_with_sprint(teams, self.sprint.as_deref())?]
-            }
+            Some(name) => session.teams_with_release(teams, name)?,
+            None => vec![session.team_with_sprint(teams, self.sprint.as_deref())?],
         };
         session.insight_across(&teams, None, |loader, context| {
             match (&self.sprint, &self.release, self.date) {

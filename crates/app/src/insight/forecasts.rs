@@ -63,7 +63,7 @@ impl Handler for GetForecast {
                 })?
             }
             (None, None, Some(name)) if !self.backlog => {
-                let teams = session.teams_with_release(self.team.as_deref(), name)?;
+                let teams = session.teams_with_release(teams, name)?;
                 session.insight_across(&teams, self.at, |loader, context| {
                     of_release(name, &self, loader, context)
                 })?

@@ -368,12 +368,18 @@ fn forget_old_keys(
     let moves = moves.filter(|(_, new)| projects.contains(&new.project()));
     let mut old_keys = HashSet::<Key>::from_iter(moves.map(|(old, _)| old));
     // GitHub gives a transferred issue a new id, and only the time of its creation tells that it is the same.
-    for old in gone.into_iter().filter(|_| projects.len() > 1) {
-        let project = old.key.project();
-        let is_same = |it: &ShortHistory| {
-            it.created() == old.created() && it.gone().is_none() && !it.key.is_in(&project)
+    if projects.len() > 1 && !gone.is_empty() {
+        let present = found.iter().filter(|it| it.gone().is_none());
+        let present = HashSet::<_>::from_iter(present.map(|it| (it.created(), it.key.project())));
+        let is_transferred = |old: &&ShortHistory| {
+            let mut others = projects.iter().filter(|project| !old.key.is_in(project));
+            others.any(|project| present.contains(&(old.created(), project.clone())))
         };
-        old_keys.extend(found.iter().any(is_same).then(|| old.key.clone()));
+        old_keys.extend(
+            gone.into_iter()
+                .filter(is_transferred)
+                .map(|old| old.key.clone()),
+        );
     }
     if !old_keys.is_empty() {
         found.retain(|it| !old_keys.contains(&it.key));

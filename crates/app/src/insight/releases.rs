@@ -24,7 +24,8 @@ const MOST_LISTED: usize = 8;
 
 impl Handler for GetRelease {
     fn run(self, session: &mut Admitted) -> Result<Self::Output> {
-        let teams = session.teams_with_release(None, &self.name)?;
+        let teams = session.teams()?;
+        let teams = session.teams_with_release(teams, &self.name)?;
         session.insight_across(&teams, None, |loader, context| {
             read(&self.name, self.date, loader, context).map(|(readiness, _)| readiness)
         })
@@ -32,16 +33,8 @@ impl Handler for GetRelease {
 }
 
 impl Session {
-    /// The teams that work in a project which has the release, or else the one that a tool's argument names.
-    pub(super) fn teams_with_release(
-        &mut self,
-        team: Option<&str>,
-        name: &str,
-    ) -> Result<Vec<Team>> {
-        let teams = match team.filter(|team| !team.trim().is_empty()) {
-            Some(team) => self.teams_called(Some(team))?,
-            None => self.teams()?,
-        };
+    /// Those of some teams that work in a project which has the release.
+    pub(super) fn teams_with_release(&mut self, teams: Vec<Team>, name: &str) -> Result<Vec<Team>> {
         // Many teams may share one project.
         let mut has_it: HashMap<Vec<ProjectKey>, bool> = HashMap::new();
         self.teams_that(teams, |tx, directory, team| {

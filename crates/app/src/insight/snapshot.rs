@@ -8,9 +8,9 @@ use scrumline_core::item_query::FieldValue;
 use scrumline_core::standup::flow_start;
 use scrumline_core::team::Team;
 use scrumline_core::{Key, Level, Result, Snapshot, SprintId, SprintState};
-use scrumline_store::Reader;
 use scrumline_store::gather::{Depth, Part};
 use scrumline_store::items::values;
+use scrumline_store::{Reader, pull_requests};
 
 use super::context::Context;
 use super::load::Loader;
@@ -22,8 +22,8 @@ pub(crate) enum Work<'a> {
     /// What these sprints ever held, and the short histories that a forecast at that time learns from;
     /// and what may be pressing in the backlog.
     Sprints(&'a [SprintId], Timestamp),
-    /// What is started or pressing, or was finished after `since`; and the short histories of all open work, and of
-    /// what shows the team's pace at `as_of`.
+    /// What is started, pressing or in a pull request, or was finished after `since`; and the short histories of all
+    /// open work, and of what shows the team's pace at `as_of`.
     Flow {
         since: Timestamp,
         as_of: Timestamp,
@@ -54,6 +54,12 @@ pub(crate) fn of_team(
         Work::Flow { since, as_of } => {
             loader.read_short_histories(&[Part::Open, Part::FinishedAfter(flow_start(as_of))])?;
             loader.read(&[Part::Started, Part::FinishedAfter(since)], Depth::Full)?;
+            // Work may be in a pull request before anyone has moved its card.
+            for project in directory.projects_of(team) {
+                let named = pull_requests::open_items(tx, &project)?;
+                let own = Vec::from_iter(loader.work.among(tx, &named)?);
+                loader.read(&[Part::Keys(&own)], Depth::Full)?;
+            }
             read_pressing(&mut loader, as_of)?;
         }
         Work::Keys(keys) => loader.read(&[Part::Keys(keys)], Depth::Full)?,
@@ -105,7 +111,9 @@ fn read_pressing(loader: &mut Loader, as_of: Timestamp) -> Result<()> {
     let pressing = loader.short_histories.iter().filter(|it| {
         let was_open = it.position().category.is_open()
             || it.milestones().finished.is_some_and(|at| at > as_of);
-        was_open && could_be_pressing(it)
+        // A high priority alone is nothing to report, and each item that is read brings its chain of blockers.
+        let is_emergency_type = || is_emergency_type(it.position_at(as_of).type_name);
+        was_open && could_be_pressing(it) && (it.ever.due_date || is_emergency_type())
     });
     let pressing = Vec::from_iter(pressing.map(|it| it.key.clone()));
     loader.read(&[Part::Keys(&pressing)], Depth::BackTo(as_of))

@@ -1,7 +1,6 @@
 //! Reads a Jira CSV export, beads' issues or our own export. A file goes in whole or not at all.
 
 mod answers;
-mod batches;
 mod beads;
 mod cycles;
 mod input;

@@ -106,7 +106,7 @@ impl<'a> Forecaster<'a> {
 }
 
 impl Capacity {
-    /// The sprints whose items are needed whole: `sprint`, and those that say who is in the team.
+    /// The sprints whose assignees are the team.
     pub fn sprints_to_read(
         sprint: Option<&Sprint>,
         sprints: &[Sprint],

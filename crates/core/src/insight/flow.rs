@@ -56,11 +56,14 @@ pub(super) fn counted_short_histories(snapshot: &Snapshot) -> impl Iterator<Item
 
 /// What was done in the window, oldest first.
 pub(super) fn deliveries<'a>(snapshot: &'a Snapshot, calendar: &Calendar) -> Vec<Delivery<'a>> {
-    let from = window_start(calendar, snapshot.at);
-    let done = counted_short_histories(snapshot).filter_map(Delivery::of);
-    let mut deliveries: Vec<_> = done.filter(|it| it.finished >= from).collect();
+    let mut deliveries = Vec::from_iter(done_since(snapshot, window_start(calendar, snapshot.at)));
     deliveries.sort_unstable_by_key(|delivery| (delivery.finished, &delivery.short_history.key));
     deliveries
+}
+
+fn done_since(snapshot: &Snapshot, from: Timestamp) -> impl Iterator<Item = Delivery<'_>> {
+    let done = counted_short_histories(snapshot).filter_map(Delivery::of);
+    done.filter(move |it| it.finished >= from)
 }
 
 /// The time within which half of the work finished since `from` was done, once started. `None` if too little was.
@@ -69,9 +72,7 @@ pub fn usual_cycle_time(
     calendar: &Calendar,
     from: Timestamp,
 ) -> Option<WorkingTime> {
-    let recent = deliveries(snapshot, calendar)
-        .into_iter()
-        .filter(|it| it.finished >= from);
+    let recent = done_since(snapshot, from.max(window_start(calendar, snapshot.at)));
     let mut times = Vec::from_iter(recent.filter_map(|it| it.cycle_time(calendar)));
     times.sort_unstable();
     percentile(&times, 50).filter(|_| times.len() >= FEWEST_TO_LEARN_FROM)

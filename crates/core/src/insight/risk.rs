@@ -4,13 +4,13 @@ mod likelihood;
 mod reasons;
 mod survey;
 
+use std::collections::{HashMap, HashSet};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use std::collections::HashSet;
-
-use self::reasons::Reason;
-use self::survey::{Case, Survey};
+pub(crate) use self::reasons::Reason;
+use self::survey::{Case, Prospects, Survey};
 use super::statistics::rounded;
 use super::{ItemSummary, blocked, flow};
 use crate::team::Norms;
@@ -55,6 +55,19 @@ pub fn risks(snapshot: &Snapshot, norms: Norms) -> Vec<Risk> {
     risks
 }
 
+/// Of the reasons for [`risks`], those that need nothing of the team's past: emergencies, due dates and blockers.
+pub(crate) fn present_troubles(snapshot: &Snapshot, norms: Norms) -> HashMap<Key, Vec<Reason>> {
+    let survey = Survey::with(Prospects::without_forecasts(snapshot), snapshot, norms);
+    let open = snapshot
+        .histories()
+        .filter(|history| history.item.category().is_open());
+    let troubles = open.map(|it| (&it.item.key, survey.present_troubles(&survey.case(it))));
+    troubles
+        .filter(|(_, reasons)| !reasons.is_empty())
+        .map(|(key, reasons)| (key.clone(), reasons))
+        .collect()
+}
+
 /// The risks among some open items, whoever's they are.
 pub fn risks_among(keys: &[Key], snapshot: &Snapshot, norms: Norms) -> Vec<Risk> {
     let survey = Survey::of(snapshot, norms);
@@ -94,12 +107,12 @@ fn rank(risks: &mut [Risk]) {
 }
 
 impl Survey<'_> {
-    fn assess(&self, history: &History) -> Option<Risk> {
+    fn case<'a>(&'a self, history: &'a History) -> Case<'a> {
         let item = &history.item;
         let is_urgent =
             is_emergency(item) || (item.urgency().is_high() && !self.is_planned_for_later(item));
         let is_pressing = self.is_under_way(item) || is_urgent || item.due.is_some();
-        let case = Case {
+        Case {
             history,
             prospect: self.prospects.get(&item.key),
             blocker: self.marks.blocker(history, self.snapshot, self.norms),
@@ -115,7 +128,12 @@ impl Survey<'_> {
                 .iter()
                 .filter(|sprint| self.closed_sprints.contains(sprint))
                 .count(),
-        };
+        }
+    }
+
+    fn assess(&self, history: &History) -> Option<Risk> {
+        let item = &history.item;
+        let case = self.case(history);
         let mut reasons = self.reasons(&case);
         if reasons.is_empty() && case.prospect.is_none() {
             return None;

@@ -10,7 +10,7 @@ use super::remark::Remark;
 use crate::absence::Absence;
 use crate::blocker::{self, Blocker, Cause};
 use crate::calendar::days_late;
-use crate::insight::{self, Risk, RiskKind};
+use crate::insight::{self, Reason, RiskKind};
 use crate::pull_request::{Stage, Standing};
 use crate::team::Norms;
 use crate::waiting::BlockerSummary;
@@ -77,7 +77,7 @@ pub(super) struct Sorter<'a> {
     background: &'a Background,
     /// How long this team's work usually takes, if enough has been finished to tell.
     usual: Option<WorkingTime>,
-    risks: HashMap<Key, Risk>,
+    troubles: HashMap<Key, Vec<Reason>>,
     work: Work,
 }
 
@@ -88,13 +88,12 @@ impl<'a> Sorter<'a> {
         background: &'a Background,
         usual: Option<WorkingTime>,
     ) -> Self {
-        let risks = insight::risks(snapshot, norms).into_iter();
         Self {
             snapshot,
             norms,
             background,
             usual,
-            risks: risks.map(|risk| (risk.item.key.clone(), risk)).collect(),
+            troubles: insight::present_troubles(snapshot, norms),
             work: Work::default(),
         }
     }
@@ -293,7 +292,7 @@ impl<'a> Sorter<'a> {
 
     fn attention(&self, item: &Item, is_planned: bool) -> Option<Attention> {
         // Most of a backlog is no risk, and its links need not be followed.
-        self.risks.get(&item.key)?;
+        self.troubles.get(&item.key)?;
         let waits = Vec::from_iter(self.norms.rules.waiting_on(item, self.snapshot));
         let on_another_team = waits
             .iter()
@@ -353,7 +352,7 @@ impl<'a> Sorter<'a> {
 
     /// The most serious of those `kinds` that make it a risk, and the evidence of them all.
     fn reasons(&self, item: &Item, kinds: &[RiskKind]) -> Option<(RiskKind, String)> {
-        let reasons = &self.risks.get(&item.key)?.reasons;
+        let reasons = self.troubles.get(&item.key)?;
         let reasons = Vec::from_iter(reasons.iter().filter(|reason| kinds.contains(&reason.kind)));
         let evidence = Vec::from_iter(reasons.iter().map(|reason| reason.evidence.as_str()));
         Some((reasons.first()?.kind, evidence.join("; ")))

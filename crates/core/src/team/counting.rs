@@ -78,7 +78,9 @@ impl Counting {
     }
 
     pub fn recount_short(&self, short_history: &mut ShortHistory) {
-        short_history.recount(|state, category| self.category(state, category));
+        if !self.is_plain() {
+            short_history.recount(|state, category| self.category(state, category));
+        }
     }
 }
 

@@ -1,5 +1,8 @@
 //! Jira's changelog as events. It is walked backwards from the present, which is the only sure point.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use jiff::civil::Date;
 use scrumline_core::{Change, Event, Item, ItemType, Level, Priority, SprintId};
 
@@ -234,13 +237,14 @@ const SUBTASKS: &str = "subtask|subtarea|subtarefa|soustâche|unteraufgabe|sotto
 
 /// For where Jira gives only a type's name: in history, in CSV exports, and for epics on Data Center.
 pub(crate) fn level_by_name(name: &str) -> Level {
+    static LEVELS: LazyLock<HashMap<&str, Level>> = LazyLock::new(|| {
+        let subtasks = SUBTASKS.split('|').map(|name| (name, Level::Subtask));
+        let epics = EPICS.split('|').map(|name| (name, Level::Epic));
+        subtasks.chain(epics).collect()
+    });
     let name = name.to_lowercase().replace(['-', ' '], "");
-    let is_among = |names: &str| names.split('|').any(|known| known == name);
-    if is_among(EPICS) {
-        Level::Epic
-    } else if is_among(SUBTASKS) {
-        Level::Subtask
-    } else {
-        Level::Standard
-    }
+    LEVELS
+        .get(name.as_str())
+        .copied()
+        .unwrap_or(Level::Standard)
 }

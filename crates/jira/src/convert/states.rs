@@ -1,5 +1,8 @@
 //! A status and a resolution together make a state.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use scrumline_core::text::same_name;
 use scrumline_core::{Category, Change, State};
 
@@ -167,9 +170,9 @@ impl Converter {
 
 /// `removed` holds the team's own names for such a resolution or status.
 pub(crate) fn is_undelivered(name: &str, removed: &[String]) -> bool {
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| UNDELIVERED.split('|').collect());
     let plain = name.trim().to_lowercase().replace(['\'', '’', '`'], "");
-    UNDELIVERED.split('|').any(|known| known == plain)
-        || removed.iter().any(|given| same_name(given, name))
+    KNOWN.contains(plain.as_str()) || removed.iter().any(|given| same_name(given, name))
 }
 
 pub(super) fn is_status(change: &wire::ChangeItem) -> bool {

@@ -290,6 +290,9 @@ fn comment(cell: &str, updated: Timestamp, reading: &Reading, names: &Names) -> 
 }
 
 fn long_text(cell: &str) -> String {
+    if !cell.contains('\r') {
+        return cell.replace('\0', "");
+    }
     cell.replace("\r\n", "\n")
         .replace('\r', "\n")
         .replace('\0', "")

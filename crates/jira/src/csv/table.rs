@@ -104,7 +104,11 @@ impl Table {
     }
 
     /// Quickest in the file's order.
-    pub fn row(&self, place: &Place) -> Result<Row> {
+    pub fn rows(&self, places: &[Place]) -> Result<Vec<Row>> {
+        places.iter().map(|place| self.row(place)).collect()
+    }
+
+    fn row(&self, place: &Place) -> Result<Row> {
         let mut records = self.0.lock().expect("no reader has panicked");
         let mut record = StringRecord::with_capacity(place.size, place.columns.headers.len() + 1);
         let mut position = Position::new();

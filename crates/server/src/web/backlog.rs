@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use maud::{Markup, html};
-use scrumline_api::backlog::{Board, Lane, Layout};
+use scrumline_api::backlog::{Board, ItemChoices, Lane, Layout};
 use scrumline_core::{Calendar, Result};
 
 use super::filters::{self, Listing};
@@ -18,27 +18,39 @@ use crate::http::problem::Answer;
 pub(super) async fn page(mut visit: Visit) -> Answer {
     let mut listing = Listing::in_address(&visit, Layout::Sprints)?;
     listing.query.sprint.take_if(|_| listing.group.is_none());
-    let totals = Totals::read(&mut visit).await?;
-    views::show(&visit, &listing, sections(&visit, &listing, &totals)).await
+    let lanes = views::shared(&visit, &listing, |it| &it.backlogs, listing.read(&visit));
+    let (totals, lanes) = tokio::try_join!(Totals::read(&visit), lanes)?;
+    let updating = visit.updating_unless(totals.is_current);
+    visit.has_read_ahead = true;
+    let (board, choices) = &*lanes;
+    let page = sections(&visit, &listing, board, choices, &totals, updating);
+    views::show(&visit, &listing, page).await
 }
 
-async fn sections(visit: &Visit, listing: &Listing, totals: &Totals) -> Result<Page> {
+async fn sections(
+    visit: &Visit,
+    listing: &Listing,
+    board: &Board,
+    choices: &ItemChoices,
+    totals: &Totals,
+    updating: Markup,
+) -> Result<Page> {
     let calendar = visit.calendar()?;
-    let (board, choices) = listing.read(visit).await?;
-    let added = Added::missing_from(visit, listing, &board).await?;
+    let added = Added::missing_from(visit, listing, board).await?;
     let beside = html! {
         span.spring {}
+        (updating)
         (cards::mirror_note(visit))
         (controls::create(visit, board.open_sprints.last()))
     };
     let content = html! {
         (parts::head("Backlog", beside))
-        (filter_bar::bar(visit, listing, &board, &choices, &calendar))
+        (filter_bar::bar(visit, listing, board, choices, &calendar))
         @if listing.group.is_some() {
             (added.panel(visit))
-            (groups::sections(visit, listing, &board, &calendar))
+            (groups::sections(visit, listing, board, &calendar))
         } @else {
-            @for lane in &board.lanes { (section(visit, &board, lane, listing, &added, totals, &calendar)) }
+            @for lane in &board.lanes { (section(visit, board, lane, listing, &added, totals, &calendar)) }
         }
         (bulk_edit::bar(visit))
     };
@@ -55,6 +67,7 @@ fn section(
     calendar: &Calendar,
 ) -> Markup {
     let sprint = lane.sprint.as_ref();
+    let is_anothers = sprint.is_some_and(|sprint| !board.open_sprints.contains(sprint));
     let heading = sprint.map_or("Backlog", |sprint| &sprint.name);
     let shows_the_ranking = lane.is_ranked && !filters::narrows(&listing.query);
     let lines = match sprint.filter(|_| shows_the_ranking) {
@@ -69,12 +82,16 @@ fn section(
             id={ "sprint-" (sprint.map_or(0, |sprint| sprint.id.0)) }
             aria-label=(heading)
         {
-            @match sprint {
+            @match sprint.filter(|_| !is_anothers) {
                 Some(sprint) => (header::bar(visit, sprint, totals.of(sprint), &board.open_sprints, calendar)),
                 None => div.bar {
                     h2 {
                         (heading)
                         span.count { (lane.total) " open" }
+                    }
+                    @if let Some(sprint) = sprint {
+                        (header::team(visit, sprint))
+                        span.muted { "This team's work in another team's sprint" }
                     }
                 },
             }
@@ -92,7 +109,7 @@ fn section(
             }
             (cards::more(visit, lane))
             (added.in_section(visit, board, lane))
-            @if visit.can_edit() { (quick_add::form(visit, lane, sprint)) }
+            @if visit.can_edit() && !is_anothers { (quick_add::form(visit, lane, sprint)) }
         }
     }
 }

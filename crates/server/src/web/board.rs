@@ -24,6 +24,7 @@ async fn make(visit: &Visit, listing: &Listing) -> Result<Page> {
     let added = Added::missing_from(visit, listing, &board).await?;
     let about = html! {
         @if let Some(sprint) = &board.sprint {
+            (header::team(visit, sprint))
             @if let Some(goal) = &sprint.goal {
                 span.muted { (text::shorten(goal, 120)) }
             }

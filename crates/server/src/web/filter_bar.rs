@@ -195,14 +195,17 @@ fn sprint_menu(listing: &Listing, board: &Board, choices: &ItemChoices) -> Optio
     {
         return None;
     }
-    let sprints = choices
-        .sprints
-        .iter()
-        .map(|sprint| (sprint.reference(), sprint.name.clone()));
+    let entry = |sprint: &Sprint| match &sprint.team {
+        Some(team) if sprint.has_namesake(&choices.sprints) => {
+            (sprint.id_reference(), format!("{} ({team})", sprint.name))
+        }
+        _ => (sprint.reference(), sprint.name.clone()),
+    };
+    let sprints = choices.sprints.iter().map(entry);
     let menu = Menu::new("sprint", "Sprint")
         .with(sprints)
         .with([(Sprint::NONE, "In no sprint")]);
-    let shown = board.sprint.as_ref().map(Sprint::reference);
+    let shown = board.sprint.as_ref().map(|sprint| entry(sprint).0);
     Some(match listing.layout {
         // With none chosen, a board shows the running sprint.
         Layout::States => {

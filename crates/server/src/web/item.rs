@@ -108,17 +108,16 @@ async fn make(
     let item = &issue.item;
     visit.enter(&item.key).await?;
     let visit = &*visit;
-    let sprints = visit.call(ListSprints {}).await?.sprints;
-    let snoozed = if item.category.is_open() {
-        Some(visit.call(ListSnoozes {}).await?.snoozes)
-    } else {
-        None
-    };
-    let work = visit
-        .call(GetStoryWork {
-            key: item.key.clone(),
-        })
-        .await?;
+    let (key, is_open) = (item.key.clone(), item.category.is_open());
+    let read = visit.look(move |session| {
+        let snoozed = is_open.then(|| session.call(ListSnoozes {})).transpose()?;
+        Ok((
+            session.call(ListSprints {})?.sprints,
+            snoozed.map(|it| it.snoozes),
+            session.call(GetStoryWork { key })?,
+        ))
+    });
+    let (sprints, snoozed, work) = read.await?;
     let view = View {
         visit,
         issue: &issue,

@@ -7,10 +7,12 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use scrumline_core::{Error, Result};
 
 use super::assets::{FINGERPRINT, SYMBOLS};
+use super::caches::Caches;
 use super::page::Page;
 use super::parts::{self, icon};
 use super::visit::Visit;
 use super::{provenance, switcher};
+use crate::http::cache::VersionedCache;
 use crate::http::problem::Answer;
 
 /// Path, name, icon, and the key that follows `g`.
@@ -65,11 +67,15 @@ impl Visit {
 
     /// For a page that is the same for everyone of one scope, sight and team: it is made once, however many have it open.
     pub async fn show_shared(&self, make: impl Future<Output = Result<Page>>) -> Answer {
-        self.show(&*self.shared(make).await?)
+        self.show(&*self.shared(|caches| &caches.pages, make).await?)
     }
 
-    /// As [`show_shared`](Self::show_shared), for a page that gets something personal around it.
-    pub async fn shared(&self, make: impl Future<Output = Result<Page>>) -> Result<Arc<Page>> {
+    /// As [`show_shared`](Self::show_shared), for a part of a page.
+    pub async fn shared<T>(
+        &self,
+        cache: fn(&Caches) -> &VersionedCache<T>,
+        make: impl Future<Output = Result<T>>,
+    ) -> Result<Arc<T>> {
         // It is marked as holding old figures, and any kept page would pass for new enough.
         if self.version == 0 {
             return make.await.map(Arc::new);
@@ -90,7 +96,7 @@ impl Visit {
             };
             make.await.map(|page| (version, page))
         };
-        self.app.caches.pages.get(&key, self.version, work).await
+        cache(&self.app.caches).get(&key, self.version, work).await
     }
 }
 

@@ -42,13 +42,16 @@ async fn all(visit: &Visit) -> Result<Page> {
 pub(super) async fn page(mut visit: Visit, Path(key): Path<String>) -> Answer {
     let key: Key = key.parse()?;
     visit.enter(&key).await?;
-    let plan = visit.call(PlanStatus { key }).await?;
-    let feature = GetIssue {
-        key: plan.feature.key.to_string(),
-        limit: None,
-        versions: false,
-    };
-    let feature = visit.call(feature).await?;
+    let read = visit.look(|session| {
+        let plan = session.call(PlanStatus { key })?;
+        let feature = session.call(GetIssue {
+            key: plan.feature.key.to_string(),
+            limit: None,
+            versions: false,
+        })?;
+        Ok((plan, feature))
+    });
+    let (plan, feature) = read.await?;
     let content = html! {
         nav.crumbs aria-label="Path" {
             a href=(visit.href("/plans", &[])) { "Plans" }

@@ -1,15 +1,15 @@
 //! The Runner page: whether each team's runner is there, what needs a person, and the sprint as it goes.
 
 use maud::{Markup, html};
-use scrumline_api::approvals::ListProposals;
+use scrumline_api::approvals::{ListProposals, Proposals};
 use scrumline_api::runs::commitment::WithdrawBacklog;
 use scrumline_api::runs::live::{Column, GetLiveSprint, LiveCard, LiveSprint, Running, Upcoming};
-use scrumline_api::runs::rulings::{GetImpediments, StoryOffer};
+use scrumline_api::runs::rulings::{GetImpediments, Impediments, StoryOffer};
 use scrumline_api::runs::summary::GetRunSummary;
 use scrumline_api::runs::work::ListPastRuns;
 use scrumline_core::proposal::Action;
 use scrumline_core::runs::{Phase, Window};
-use scrumline_core::{Calendar, ProjectKey, Result, text};
+use scrumline_core::{Calendar, text};
 
 use super::page::Page;
 use super::runs::{address, attempts, controls, impediments, past, summary, today};
@@ -24,14 +24,23 @@ const MOST_PAST: usize = 5;
 pub(super) async fn page(mut visit: Visit) -> Answer {
     // A runner's team need not be one of those that can be chosen.
     visit.widen(Breadth::Project).await?;
-    let live = visit.call(GetLiveSprint::default()).await?;
-    let past = visit
-        .call(ListPastRuns {
+    let read = visit.look(|session| {
+        let live = session.call(GetLiveSprint::default())?;
+        let past = session.call(ListPastRuns {
             skip: 0,
             limit: Some(MOST_PAST),
-        })
-        .await?;
-    let summary = visit.call(GetRunSummary::default()).await?;
+        })?;
+        let summary = session.call(GetRunSummary::default())?;
+        let open = session.call(GetImpediments {})?;
+        // Beside a mirror, the runner's project is not the visit's.
+        session.project = Some(live.project.clone());
+        let proposals = session.call(ListProposals {
+            with_items: true,
+            ..ListProposals::default()
+        })?;
+        Ok((live, past, summary, open, proposals))
+    });
+    let (live, past, summary, open, proposals) = read.await?;
     let calendar = &visit.calendar()?;
     let content = html! {
         (parts::head("Runner", html! {}))
@@ -40,7 +49,7 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
         }
         div.stack {
             @for runner in &live.runners { (controls::panel(&visit, runner, calendar)) }
-            (needs(&visit, &live.project, calendar).await?)
+            (needs(&visit, &open, proposals, calendar))
             (summary::panel(&summary))
             @for each in &live.sprints { (sprint(&visit, each, calendar)) }
             @if !live.upcoming.is_empty() {
@@ -67,23 +76,13 @@ pub(super) async fn page(mut visit: Visit) -> Answer {
 }
 
 /// Merges that wait for a yes, and open questions.
-async fn needs(visit: &Visit, project: &ProjectKey, calendar: &Calendar) -> Result<Markup> {
-    let open = visit.call(GetImpediments {}).await?;
-    // Beside a mirror, the runner's project is not the visit's.
-    let mut to_project = visit.clone();
-    to_project.who.project = Some(project.clone());
-    let mut waiting = to_project
-        .call(ListProposals {
-            with_items: true,
-            ..ListProposals::default()
-        })
-        .await?;
+fn needs(visit: &Visit, open: &Impediments, mut waiting: Proposals, calendar: &Calendar) -> Markup {
     waiting
         .proposals
         .retain(|it| matches!(it.proposal.action, Action::Merge { .. }));
     let count = waiting.proposals.len() + open.impediments.len();
     let shown = waiting.proposals.len().min(MOST_NEEDS) + open.impediments.len().min(MOST_NEEDS);
-    Ok(html! {
+    html! {
         @if count > 0 {
             section #needs-you .panel.flush {
                 div.bar { h2 { "Needs you" span.count { (count) } } }
@@ -99,13 +98,13 @@ async fn needs(visit: &Visit, project: &ProjectKey, calendar: &Calendar) -> Resu
                         }
                     }
                 }
-                ul { (impediments::list(visit, &open, MOST_NEEDS, calendar)) }
+                ul { (impediments::list(visit, open, MOST_NEEDS, calendar)) }
                 @if count > shown {
                     p.none { (count - shown) " more appear as these are decided." }
                 }
             }
         }
-    })
+    }
 }
 
 fn sprint(visit: &Visit, sprint: &LiveSprint, calendar: &Calendar) -> Markup {

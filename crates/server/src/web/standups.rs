@@ -31,20 +31,24 @@ const HOW_TO_POST: &str = "This server does not post this standup by itself. \
     To have it posted, give it a chat channel, and set `standup = \"30 9 * * *\"` under `[schedule]` or in the team's entry.";
 
 pub(super) async fn page(mut visit: Visit) -> Answer {
-    let standups = visit
-        .analyse(|caches| &caches.standups, "", GetStandup {}, PATIENCE)
-        .await?;
-    let mut audit = visit.call(GetAudit::default()).await?;
+    let (standups, times, (mut audit, posts, absences, snoozed)) = tokio::try_join!(
+        visit.analyse(|caches| &caches.standups, "", GetStandup {}, PATIENCE),
+        posting_times(&visit),
+        visit.look(|session| {
+            Ok((
+                session.call(GetAudit::default())?,
+                session.call(ListPostedStandups::default())?,
+                session.call(ListAway::default())?.absences,
+                session.call(ListSnoozes {})?.snoozes,
+            ))
+        }),
+    )?;
     if let Some(team) = visit.team.as_ref().and_then(Team::shown_name) {
         let is_teams = |name: &String| text::same_name(name, team);
         audit
             .runs
             .retain(|run| run.team.as_ref().is_none_or(is_teams));
     }
-    let times = posting_times(&visit).await?;
-    let posts = visit.call(ListPostedStandups::default()).await?;
-    let absences = visit.call(ListAway::default()).await?.absences;
-    let snoozed = visit.call(ListSnoozes {}).await?.snoozes;
     let calendar = visit.calendar()?;
     let content = html! {
         (parts::head("Standups", visit.updating_unless(standups.is_current)))

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use maud::{Markup, html};
-use scrumline_api::backlog::{Layout, ListViews, RemoveView, SaveView, SavedView};
+use scrumline_api::backlog::{Layout, ListViews, RemoveView, SaveView, SavedView, SavedViews};
 use scrumline_core::{Result, text};
 
+use super::caches::Caches;
 use super::filters::{self, Listing};
 use super::page::Page;
 use super::parts::{self, icon};
 use super::visit::{Visit, address};
+use crate::http::cache::VersionedCache;
 use crate::http::problem::Answer;
 
 /// Shows a board or a list, which viewers share, below the visitor's own views.
@@ -18,12 +20,8 @@ pub(super) async fn show(
     listing: &Listing,
     make: impl Future<Output = Result<Page>>,
 ) -> Answer {
-    let page = if listing.query.is_mine() {
-        Arc::new(make.await?)
-    } else {
-        visit.shared(make).await?
-    };
-    let views = visit.call(ListViews {}).await?.views;
+    let page = shared(visit, listing, |caches| &caches.pages, make);
+    let (page, SavedViews { views }) = tokio::try_join!(page, visit.call(ListViews {}))?;
     let is_shown = |view: &SavedView| {
         view.layout == listing.layout
             && view.group == listing.group
@@ -44,6 +42,20 @@ pub(super) async fn show(
         (page.content)
     };
     visit.show(&Page::new(page.section, page.title.clone(), content))
+}
+
+/// As [`Visit::shared`], unless the listing is of the visitor's own work.
+pub(super) async fn shared<T>(
+    visit: &Visit,
+    listing: &Listing,
+    cache: fn(&Caches) -> &VersionedCache<T>,
+    make: impl Future<Output = Result<T>>,
+) -> Result<Arc<T>> {
+    if listing.query.is_mine() {
+        make.await.map(Arc::new)
+    } else {
+        visit.shared(cache, make).await
+    }
 }
 
 fn save(visit: &Visit, listing: &Listing) -> Markup {

@@ -118,11 +118,14 @@ impl Visit {
         let live = app.live.clone();
         let names_a_project = who.project.is_some();
         let look = app.pool.run(WorkQueue::Read, Some(&who), move |session| {
-            Ok((
-                live.version(),
-                session.latest_erasure()?,
-                Viewpoint::find(session, names_a_project, opening)?,
-            ))
+            let version = live.version();
+            session.in_one_look(|session| {
+                Ok((
+                    version,
+                    session.latest_erasure()?,
+                    Viewpoint::find(session, names_a_project, opening)?,
+                ))
+            })
         });
         let (version, latest_erasure, found) = look.await?;
         let named_team = who.team.take();
@@ -157,6 +160,15 @@ impl Visit {
         self.run(&tool, move |session| session.call(input)).await
     }
 
+    /// For several light reads, which then wait for the store only once.
+    pub async fn look<T: Send + 'static>(
+        &self,
+        calls: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.run_in(WorkQueue::Read, |session| session.in_one_look(calls))
+            .await
+    }
+
     pub async fn call_by_name(&self, tool: &'static Entry, arguments: Value) -> Result<Value> {
         self.run(tool, move |session| tool.call(session, arguments))
             .await
@@ -167,9 +179,17 @@ impl Visit {
         tool: &Metadata,
         call: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let queue = self.app.pool.work_queue(&self.who, tool)?;
+        self.run_in(queue, call).await
+    }
+
+    async fn run_in<T: Send + 'static>(
+        &self,
+        queue: WorkQueue,
+        call: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let who = self.asker();
         let project = who.project.clone();
-        let queue = self.app.pool.work_queue(&who, tool)?;
         let answer = self.app.pool.run(queue, Some(&who), move |session| {
             // Not even the server's own project narrows a page of all teams.
             session.project = project;
@@ -261,8 +281,10 @@ impl Visit {
 
     /// For a page that shows more than one team's work. Its links still keep the team.
     pub async fn widen(&mut self, breadth: Breadth) -> Result<()> {
-        if self.breadth != breadth {
-            self.breadth = breadth;
+        let before = self.asker();
+        self.breadth = breadth;
+        let after = self.asker();
+        if (before.project, before.team) != (after.project, after.team) {
             self.status = self.call(GetRecordStatus {}).await?;
         }
         Ok(())

@@ -10,7 +10,7 @@ use crate::{Store, Writer, full_items, migrate};
 
 scrumline_standins::on_both_databases!(the_stored_count_follows_the_rule);
 
-/// Of each of two projects. Only the lower ones are ever stored.
+/// Of each of two projects. The higher ones are stored only at the end.
 const NUMBERS: u32 = 8;
 const STORED: u32 = 6;
 
@@ -83,6 +83,18 @@ fn the_stored_count_follows_the_rule(postgres: Option<&str>) {
             change(&mut item, &mut random);
             full_items::put(tx, &[FullItem::from(History { item, events: Vec::new() })])?;
             check(tx, &format!("step {step}"))?;
+        }
+
+        // Several at once, which earlier items wait on, and which wait on each other.
+        for number in STORED + 1..=NUMBERS {
+            let together = ["APP", "OPS"].map(|project| {
+                let key = Key::new(&project.parse().unwrap(), number);
+                let mut item = Item::new(key, "Work", state(&mut random), Timestamp::UNIX_EPOCH);
+                (0..20).for_each(|_| change(&mut item, &mut random));
+                FullItem::from(History { item, events: Vec::new() })
+            });
+            full_items::put(tx, &together)?;
+            check(tx, &format!("after adding number {number}"))?;
         }
 
         // As version 0.2.0 stored it: a row for every such link, and a count of the unfinished items that it held.

@@ -112,6 +112,13 @@ impl Reader {
         }
     }
 
+    pub(super) fn sqlite(&self) -> Option<&Sqlite> {
+        match &self.backend {
+            Backend::Sqlite(db) => Some(db),
+            Backend::Postgres(_) => None,
+        }
+    }
+
     pub(crate) fn replace_shadows(&self, shadows: Shadows) -> Shadows {
         self.shadows.replace(shadows)
     }
@@ -312,6 +319,16 @@ impl Writer {
             Backend::Sqlite(db) => db.replace_search_index(index),
             Backend::Postgres(_) => unreachable!("only SQLite's is built beside the store"),
         }
+    }
+
+    /// Adds rows to PostgreSQL's `search`, each a `rowid` and a `tsvector` in its binary form.
+    pub(crate) fn insert_search_vectors(
+        &self,
+        rows: impl Iterator<Item = (i64, Vec<u8>)>,
+    ) -> Result<()> {
+        self.admit_write(Some("search"))?;
+        let db = self.postgres().expect("only PostgreSQL has vectors");
+        db.insert_search_vectors(rows)
     }
 
     /// The next free `id` of a table. Writers add rows one at a time, so no sequence is needed.

@@ -1,9 +1,12 @@
 //! SQLite's files on the disk, which people move, delete and replace while they are open.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
+
+/// Where a database's header holds its `user_version`.
+const MARK_AT: usize = 60;
 
 /// Tells a file from another that has taken its name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,7 +42,7 @@ impl Files {
         fs::metadata(&self.database).ok().as_ref().map(FileId::of)
     }
 
-    /// Writers queue on it. Its text says which database the write-ahead log belongs to.
+    /// Writers queue on it. Its text says which database the write-ahead log, or the journal, belongs to.
     pub fn lock(&self) -> PathBuf {
         self.database.with_extension("lock")
     }
@@ -48,13 +51,32 @@ impl Files {
         let Some(log) = self.log_id() else {
             return Ok(());
         };
-        // Always of one length, so that it is overwritten in a single step.
-        File::options()
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(self.lock())?
-            .write_all(format!("{log} {database:020}").as_bytes())
+        self.note(&format!("{log} {database:020}"))
+    }
+
+    /// `mark` is the database's `user_version`. Unlike its [`FileId`], that changes when a file is copied over it.
+    pub fn note_owner_of_journal(&self, mark: i32) -> io::Result<()> {
+        self.note(&format!("journal {mark:054}"))
+    }
+
+    /// A database has one while it goes without its log, and after it was cut off in that state.
+    pub fn has_journal(&self) -> bool {
+        self.beside("-journal").exists()
+    }
+
+    /// Renames a log or a journal that another database left. Unless there is no database, the caller must have the turn.
+    pub fn set_strays_aside(&self) -> io::Result<()> {
+        if self.has_stray_journal() {
+            self.set_aside("-journal")?;
+        }
+        if !self.has_stray_log() {
+            return Ok(());
+        }
+        let index = self.beside("-shm");
+        if index.exists() {
+            fs::remove_file(index)?;
+        }
+        self.set_aside("-wal")
     }
 
     /// Whether the log was left by a database that has since been moved or replaced.
@@ -73,22 +95,9 @@ impl Files {
         owner().is_some_and(|owner: u64| owner != database)
     }
 
-    /// It is kept, since it holds the last changes of the database that left it.
-    pub fn set_log_aside(&self) -> io::Result<()> {
-        let index = self.beside("-shm");
-        if index.exists() {
-            fs::remove_file(index)?;
-        }
-        let log = self.beside("-wal");
-        let FileId(number) = FileId::of(&fs::metadata(&log)?);
-        fs::rename(log, self.beside(&format!("-wal.{number}")))
-    }
-
     /// The database must have no log of its own.
     pub fn rename(&self, to: &Self) -> io::Result<()> {
-        if to.has_stray_log() {
-            to.set_log_aside()?;
-        }
+        to.set_strays_aside()?;
         fs::rename(&self.database, &to.database)?;
         // Both folders must remember it, or a power cut could leave two stores.
         for folder in [to, self].iter().filter_map(|it| it.database.parent()) {
@@ -96,6 +105,43 @@ impl Files {
         }
         let _ = fs::remove_file(self.lock());
         Ok(())
+    }
+
+    /// Played into another database, it would cut that to the size of an empty one.
+    fn has_stray_journal(&self) -> bool {
+        if !self.has_journal() {
+            return false;
+        }
+        let owner = || {
+            let note = fs::read_to_string(self.lock()).ok()?;
+            note.strip_prefix("journal ")?.parse().ok()
+        };
+        self.id().is_none() || owner().is_some_and(|owner| self.mark().ok() != Some(owner))
+    }
+
+    /// Closing the file drops this process's locks on it, so nobody may be writing.
+    fn mark(&self) -> io::Result<i32> {
+        let mut header = [0; MARK_AT + 4];
+        File::open(&self.database)?.read_exact(&mut header)?;
+        let [.., a, b, c, d] = header;
+        Ok(i32::from_be_bytes([a, b, c, d]))
+    }
+
+    /// It is kept, since the database that left it may need it.
+    fn set_aside(&self, ending: &str) -> io::Result<()> {
+        let stray = self.beside(ending);
+        let FileId(number) = FileId::of(&fs::metadata(&stray)?);
+        fs::rename(stray, self.beside(&format!("{ending}.{number}")))
+    }
+
+    /// Notes are all of one length, so that each overwrites the last in a single step.
+    fn note(&self, owner: &str) -> io::Result<()> {
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(self.lock())?
+            .write_all(owner.as_bytes())
     }
 
     /// With the time of its making, since a copy of it may be given the same number again.

@@ -20,14 +20,16 @@ mod syntax;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 
 use scrumline_core::{ProjectKey, Result, text};
 use tokio_postgres::binary_copy::BinaryCopyInWriter;
+use tokio_postgres::types::Type;
 
 pub use self::address::Address;
 use self::answers::Answers;
+use self::line::Outcome;
 use self::locks::Held;
 use self::pipeline::Pipeline;
 use self::schema::Survey;
@@ -216,6 +218,41 @@ impl Postgres {
                 .iter()
                 .try_for_each(|row| self.execute(Some(table), &sql, row.as_ref()));
         }
+        let types = types(first[0].as_ref());
+        self.copy(table, into, &types, async |mut writer| {
+            for row in first.into_iter().chain(rows) {
+                writer.as_mut().write(&values(row.as_ref())).await?;
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn insert_search_vectors(
+        &self,
+        rows: impl Iterator<Item = (i64, Vec<u8>)>,
+    ) -> Result<()> {
+        // The binary form of a copy names no types, so the server reads the bytes as its column's.
+        let types = [Type::INT8, Type::BYTEA];
+        self.copy(
+            "search",
+            "search (rowid, words)",
+            &types,
+            async |mut writer| {
+                for (rowid, vector) in rows {
+                    writer.as_mut().write(&[&rowid, &vector]).await?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn copy(
+        &self,
+        table: &str,
+        into: &str,
+        types: &[Type],
+        write: impl AsyncFnOnce(Pin<&mut BinaryCopyInWriter>) -> Outcome<()>,
+    ) -> Result<()> {
         self.before_writing(Some(table));
         self.settle()?;
         let mut pipeline = self.pipeline.borrow_mut();
@@ -223,21 +260,22 @@ impl Postgres {
             let sink = client
                 .copy_in(&format!("COPY {into} FROM STDIN (FORMAT binary)"))
                 .await?;
-            let mut writer = pin!(BinaryCopyInWriter::new(sink, &types(first[0].as_ref())));
-            for row in first.into_iter().chain(rows) {
-                writer.as_mut().write(&values(row.as_ref())).await?;
-            }
+            let mut writer = pin!(BinaryCopyInWriter::new(sink, types));
+            write(writer.as_mut()).await?;
             writer.as_mut().finish().await
         })?;
 
         // Until autovacuum comes round, the planner would take a newly filled table for an empty one and scan it.
         let mut copied = self.copied.borrow_mut();
         let total = copied.entry(table.to_owned()).or_default();
-        let has_quadrupled =
-            (*total + added).ilog(4) > (*total).max(FEWEST_ROWS_TO_ANALYSE).ilog(4);
+        let magnitude = |rows: u64| rows.max(FEWEST_ROWS_TO_ANALYSE).ilog(4);
+        let has_quadrupled = magnitude(*total + added) > magnitude(*total);
         *total += added;
         if has_quadrupled {
-            pipeline.add_script(format!("ANALYZE {table}"));
+            // A small sample will do until then.
+            pipeline.add_script(format!(
+                "SET LOCAL default_statistics_target = 10; ANALYZE {table}"
+            ));
         }
         Ok(())
     }

@@ -7,11 +7,17 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::{self, JoinHandle};
 
 use rusqlite::{Connection, params_from_iter};
+use scrumline_core::Result;
+
+use super::value::Row;
 
 /// The tables in which FTS5 keeps an index that has no copy of the text.
 const TABLES: [&str; 3] = ["search_data", "search_idx", "search_docsize"];
-/// Each batch becomes one piece of the index, and few pieces need little merging.
-const BYTES_AT_ONCE: usize = 4 << 20;
+/// Each batch becomes one piece of the index.
+const BYTES_AT_ONCE: usize = 2 << 20;
+/// Twice FTS5's usual number, so that each word is copied less often. They are merged whole, since a later small write
+/// would have to finish a merge that was left half done.
+const PIECES_MERGED_AT_ONCE: usize = 8;
 /// FTS5 writes out what it holds in memory at a savepoint, and forgets what it has read at a rollback.
 const FORGET: &str = "SAVEPOINT forget; INSERT INTO search (search) VALUES ('flush'); ROLLBACK TO forget; RELEASE forget";
 
@@ -28,13 +34,23 @@ pub(crate) struct Entry {
     pub body: String,
 }
 
+impl Entry {
+    pub fn read(row: &mut Row) -> Result<Self> {
+        Ok(Self {
+            rowid: row.take()?,
+            title: row.take()?,
+            body: row.take()?,
+        })
+    }
+}
+
 /// A finished one.
 pub(crate) struct Built(Connection);
 
 impl SideIndex {
     /// `definition` is the statement that made the store's own.
     pub fn start(definition: String) -> Self {
-        let (batches, received) = sync_channel(1);
+        let (batches, received) = sync_channel(PIECES_MERGED_AT_ONCE);
         Self {
             batch: Vec::new(),
             bytes: 0,
@@ -88,9 +104,11 @@ impl Built {
 fn build(definition: &str, batches: Receiver<Vec<Entry>>) -> rusqlite::Result<Connection> {
     // A database with no name is a temporary file that nothing else can open, and that goes with its connection.
     let db = Connection::open("")?;
-    let room = 4 * BYTES_AT_ONCE;
+    let room = 2 * BYTES_AT_ONCE;
     db.execute_batch(&format!(
-        "PRAGMA journal_mode = OFF; {definition}; INSERT INTO search (search, rank) VALUES ('hashsize', {room}); BEGIN"
+        "PRAGMA page_size = 65536; PRAGMA journal_mode = OFF; {definition};
+         INSERT INTO search (search, rank) VALUES ('hashsize', {room}), ('automerge', 0), ('crisismerge', {PIECES_MERGED_AT_ONCE});
+         BEGIN"
     ))?;
     let mut insert = db.prepare("INSERT INTO search (rowid, title, body) VALUES (?, ?, ?)")?;
     for mut batch in batches {

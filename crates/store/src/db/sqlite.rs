@@ -20,6 +20,15 @@ const LOG_BYTES_KEPT: u32 = 8 << 20;
 /// A statement that adds many rows opens the table and its indexes once for them all.
 const ROWS_AT_ONCE: usize = 32;
 
+/// Twice the usual size takes half as many reads and writes. A file that exists keeps its own.
+const NEW_PAGE_BYTES: u32 = 8192;
+
+/// The first read makes the log.
+const START_LOG: &str = "PRAGMA journal_mode = WAL; PRAGMA user_version";
+
+/// Room for the pages that a large import comes back to, so that it writes each about once.
+const FILLING_CACHE_KILOBYTES: u32 = 16_000;
+
 pub(super) struct Sqlite {
     connection: Connection,
     files: Files,
@@ -27,9 +36,28 @@ pub(super) struct Sqlite {
     id: FileId,
 }
 
+/// Undoes [`Sqlite::prepare_to_fill`] when it is dropped.
+pub(super) struct Filling<'a> {
+    db: &'a Sqlite,
+    usual_cache: i64,
+}
+
+impl Drop for Filling<'_> {
+    fn drop(&mut self) {
+        let Self { db, usual_cache } = self;
+        // A store that has lost its name must make no file under it. Otherwise the next to open it mends a failure here.
+        if db.require_in_place().is_ok() {
+            let _ = db.run_script(&format!("PRAGMA cache_size = {usual_cache}; {START_LOG}"));
+            let _ = db.files.note_owner_of_log(db.id);
+        }
+    }
+}
+
 impl Sqlite {
     pub(super) fn open_or_create(file: &Path) -> Result<Self> {
-        Self::connect(file, OpenFlags::default())?.with_log()
+        let db = Self::connect(file, OpenFlags::default())?;
+        db.run_script(&format!("PRAGMA page_size = {NEW_PAGE_BYTES}"))?;
+        db.with_log()
     }
 
     pub(super) fn open(file: &Path) -> Result<Self> {
@@ -44,20 +72,46 @@ impl Sqlite {
             .create(true)
             .open(self.files.lock())?;
         turn.try_lock()?;
-        // Only a sole connection may do this. It folds the log into the file, and removes it.
-        let mode: String = self
-            .connection
-            .busy_timeout(Duration::ZERO)
-            .and_then(|()| {
-                self.connection
-                    .query_row("PRAGMA journal_mode = DELETE", [], |row| row.get(0))
-            })
-            .map_err(io::Error::other)?;
-        if mode != "delete" {
+        if !self.give_up_log() {
             return Err(io::ErrorKind::ResourceBusy.into());
         }
         drop(self.connection);
         self.files.rename(&Files::of(to))
+    }
+
+    /// For a writer that has the turn, and is about to begin a transaction of very many rows.
+    ///
+    /// A log takes each page before the file does, so that others can read meanwhile. An empty store that nobody else has
+    /// open is spared that: its pages are written once, and a journal undoes them after a crash.
+    pub(super) fn prepare_to_fill(&self) -> Result<Filling<'_>> {
+        let usual_cache = self
+            .connection
+            .query_row("PRAGMA cache_size", [], |row| row.get(0));
+        let has_items =
+            self.connection
+                .query_row("SELECT EXISTS (SELECT 1 FROM items)", [], |row| row.get(0));
+        let filling = Filling {
+            db: self,
+            usual_cache: self.check(usual_cache)?,
+        };
+        self.run_script(&format!("PRAGMA cache_size = -{FILLING_CACHE_KILOBYTES}"))?;
+        if !self.check::<bool>(has_items)? {
+            let mark = fastrand::i32(1..);
+            self.run_script(&format!("PRAGMA user_version = {mark}"))?;
+            if self.give_up_log() && self.files.note_owner_of_journal(mark).is_err() {
+                self.run_script(START_LOG)?;
+            }
+        }
+        Ok(filling)
+    }
+
+    /// Folds the log into the file and removes it, if this is the sole connection.
+    fn give_up_log(&self) -> bool {
+        let db = &self.connection;
+        let mode: rusqlite::Result<String> = db
+            .busy_timeout(Duration::ZERO)
+            .and_then(|()| db.query_row("PRAGMA journal_mode = DELETE", [], |row| row.get(0)));
+        db.busy_timeout(LONGEST_WAIT).is_ok() && mode.is_ok_and(|mode| mode == "delete")
     }
 
     /// SQLite would go on using a file that has lost its name.
@@ -76,17 +130,15 @@ impl Sqlite {
 
     fn connect(file: &Path, flags: OpenFlags) -> Result<Self> {
         let files = Files::of(file);
-        if files.has_stray_log() {
+        if files.has_journal() || files.has_stray_log() {
             let _turn = wait_for_turn(&files)?;
-            if files.has_stray_log() {
-                files.set_log_aside().map_err(|error| {
-                    let message = format!(
-                        "Cannot rename an old log beside {}: {error}",
-                        file.display()
-                    );
-                    Error::failed(Code::StoreUnwritable, message).hint(UNWRITABLE_HINT)
-                })?;
-            }
+            files.set_strays_aside().map_err(|error| {
+                let message = format!(
+                    "Cannot rename an old log beside {}: {error}",
+                    file.display()
+                );
+                Error::failed(Code::StoreUnwritable, message).hint(UNWRITABLE_HINT)
+            })?;
         }
         let connection =
             Connection::open_with_flags(file, flags).map_err(|error| explain(file, &error))?;
@@ -113,8 +165,7 @@ impl Sqlite {
         if mode != "wal" {
             // SQLite does not wait for others while it changes mode, so we take turns.
             let _turn = self.wait_for_turn()?;
-            // The first read makes the log.
-            self.run_script("PRAGMA journal_mode = WAL; PRAGMA user_version")?;
+            self.run_script(START_LOG)?;
         }
         // A store that we may only read is still of use.
         let _ = self.files.note_owner_of_log(self.id);

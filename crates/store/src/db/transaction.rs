@@ -9,6 +9,8 @@ use super::connection::{Reader, Writer};
 /// Whether each write commits by itself.
 pub(crate) enum Commits {
     AtOnce,
+    /// As `AtOnce`, but until the next write all reads share one open transaction.
+    AfterSharedRead,
     /// The next write begins a transaction, and leaves it open.
     ToBeHeld,
     /// That transaction is open, and those inside it are savepoints.
@@ -28,6 +30,9 @@ pub(crate) struct Open<'a> {
 
 impl Commits {
     pub fn read<T>(&self, reader: &Reader, work: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
+        if let Self::AfterSharedRead = self {
+            return work(reader);
+        }
         reader.require_in_place()?;
         let open = match self {
             Self::Held { .. } => Open::savepoint(reader)?,
@@ -48,6 +53,23 @@ impl Commits {
         self.read(reader, |_| reader.in_rounds(work))
     }
 
+    /// On PostgreSQL this would cost the round trips that [`glance`](Self::glance) saves.
+    pub fn begin_shared_read(&mut self, reader: &Reader) -> Result<()> {
+        if let (Self::AtOnce, Some(db)) = (&self, reader.sqlite()) {
+            db.require_in_place()?;
+            db.begin_read()?;
+            *self = Self::AfterSharedRead;
+        }
+        Ok(())
+    }
+
+    pub fn end_shared_read(&mut self, reader: &Reader) {
+        if let Self::AfterSharedRead = self {
+            *self = Self::AtOnce;
+            drop(Open::transaction(reader, None));
+        }
+    }
+
     /// With the turn of the whole store.
     pub fn write<T>(
         &mut self,
@@ -56,6 +78,23 @@ impl Commits {
     ) -> Result<T> {
         self.widen_turn(writer)?;
         self.write_in_turn(writer, None, work)
+    }
+
+    /// As [`write`](Self::write), for very many rows.
+    pub fn fill<T>(
+        &mut self,
+        writer: &Writer,
+        work: impl FnOnce(&Writer) -> Result<T>,
+    ) -> Result<T> {
+        let (Self::AtOnce, Some(db)) = (&self, writer.sqlite()) else {
+            return self.write(writer, work);
+        };
+        let _turn = db.wait_for_turn()?;
+        let _filling = db.prepare_to_fill()?;
+        let open = Open::transaction(writer, None);
+        db.begin_write()?;
+        let outcome = work(writer)?;
+        open.commit_in_place().map(|()| outcome)
     }
 
     /// With the turn of one project, if the work stays within it. Otherwise the work runs a second time.
@@ -89,6 +128,7 @@ impl Commits {
         project: Option<&ProjectKey>,
         work: impl FnOnce(&Writer) -> Result<T>,
     ) -> Result<T> {
+        self.end_shared_read(writer);
         if let Self::ToBeHeld = self {
             let mut whole = Open::write(writer, project)?;
             whole.needs_undoing = false;
@@ -102,10 +142,11 @@ impl Commits {
     }
 
     pub fn rehearse<T>(
-        &self,
+        &mut self,
         writer: &Writer,
         work: impl FnOnce(&Writer) -> Result<T>,
     ) -> Result<T> {
+        self.end_shared_read(writer);
         self.widen_turn(writer)?;
         let _undone_afterwards = self.begin_write(writer, None)?;
         let outcome = work(writer)?;

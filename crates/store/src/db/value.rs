@@ -1,13 +1,13 @@
 //! How domain values become parameters and are read back from columns.
 
 use std::borrow::Cow;
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use scrumline_core::{
     ActorKind, Category, Code, Error, Key, Level, Origin, Points, ProjectKey, Rank, Result,
-    SprintId, SprintState, Urgency, Visibility, text,
+    SprintId, SprintState, Urgency, Visibility,
 };
 use serde::Serialize;
 use serde::de::value::StrDeserializer;
@@ -60,7 +60,12 @@ pub(crate) use params;
 
 /// `$first, …`, for `count` parameters.
 pub(crate) fn placeholders(first: usize, count: usize) -> String {
-    text::list((first..first + count).map(|number| format!("${number}")))
+    let mut list = String::with_capacity(6 * count);
+    for number in first..first + count {
+        let before = if number == first { "$" } else { ", $" };
+        write!(list, "{before}{number}").expect("a string takes any text");
+    }
+    list
 }
 
 pub(crate) fn damaged(cause: impl Display) -> Error {
@@ -125,13 +130,19 @@ impl<T: Serialize> ToParam for Json<T> {
     const NULL: Param<'static> = Param::Text(None);
 
     fn to_param(&self) -> Param<'_> {
-        Param::Text(Some(self.to_string().into()))
+        Param::Text(Some(self.text().into()))
+    }
+}
+
+impl<T: Serialize> Json<T> {
+    fn text(&self) -> String {
+        serde_json::to_string(&self.0).expect("stored types have only text keys")
     }
 }
 
 impl<T: Serialize> Display for Json<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&serde_json::to_string(&self.0).expect("stored types have only text keys"))
+        f.write_str(&self.text())
     }
 }
 

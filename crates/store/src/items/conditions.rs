@@ -1,9 +1,11 @@
 //! The one place where an [`ItemQuery`] becomes SQL.
 
-use scrumline_core::item_query::{Bounds, DueChoice, EpicChoice, PointsChoice, is_none};
+use scrumline_core::item_query::{
+    Bounds, DueChoice, EpicChoice, PointsChoice, is_none, label_asked_for,
+};
 use scrumline_core::{
     ActorKind, Category, Code, Error, ItemQuery, Key, ProjectKey, Result, Sprint, SprintChoice,
-    text,
+    SprintId, text,
 };
 
 use crate::db::{Json, Param, Reader, ToParam};
@@ -60,7 +62,7 @@ impl Conditions {
         }
         if let Some(stage) = query.progress {
             let category = Category::from(stage);
-            self.and("category = ?", Param::of(category));
+            self.and_in_category(category);
             // There is an index of finished items, and one of the others.
             self.sql += if category.is_finished() {
                 " AND finished_at IS NOT NULL"
@@ -71,6 +73,11 @@ impl Conditions {
         if query.flagged {
             self.sql += " AND flagged = 1";
         }
+    }
+
+    /// Some indexes hold one category. Given it as a parameter, SQLite would plan the statement afresh at each run.
+    pub fn and_in_category(&mut self, category: Category) {
+        self.sql += &format!(" AND category = '{}'", category.as_str());
     }
 
     fn and_names(&mut self, query: &ItemQuery) {
@@ -95,9 +102,12 @@ impl Conditions {
             let kind = Json(ActorKind::from(holder));
             self.and_matching(holding("assignee", &format!("\"kind\":{kind}")));
         }
-        if let Some(label) = &query.label {
-            let has_it = holding("labels", &Json(label.trim()).to_string());
-            self.and_matching(or_lacking(has_it, label, "labels = '[]'"));
+        match query.label.as_deref().map(label_asked_for) {
+            None => {}
+            Some(None) => self.sql += " AND labels = '[]'",
+            Some(Some(label)) => {
+                self.and_matching(holding("labels", &Json(label.trim()).to_string()))
+            }
         }
     }
 
@@ -195,7 +205,7 @@ impl Conditions {
     fn and_in_sprint(&mut self, tx: &Reader, work: Work, choice: &SprintChoice) -> Result<()> {
         let (test, ids) = match choice {
             SprintChoice::Any => return Ok(()),
-            SprintChoice::Id(id) => ("IN", vec![*id]),
+            SprintChoice::Id(id) => ("", vec![*id]),
             SprintChoice::Named(name) => {
                 let sprints = work.sprints(tx)?;
                 let found = Sprint::named(&sprints, name)?;
@@ -204,20 +214,17 @@ impl Conditions {
                 let meant = sprints.iter().filter(|sprint| {
                     sprint.id == found.id || (is_of_all && sprint.name == found.name)
                 });
-                ("IN", meant.map(|sprint| sprint.id).collect())
+                ("", meant.map(|sprint| sprint.id).collect())
             }
-            SprintChoice::Unplanned => {
-                let sprints = sprints::unclosed(tx, work.project)?;
-                ("NOT IN", sprints.iter().map(|sprint| sprint.id).collect())
-            }
+            SprintChoice::Unplanned => ("NOT", unclosed_sprints(tx, work)?),
         };
-        if !ids.is_empty() {
-            self.sql += &format!(
-                " AND id {test} (SELECT item_id FROM sprint_items
-                    WHERE project = $1 AND sprint_id IN ({}) AND present = 1)",
-                text::list(ids)
-            );
-        }
+        self.sql += &format!(" AND {test} {}", in_any_of(&ids));
+        Ok(())
+    }
+
+    /// What [`SprintChoice::Unplanned`] leaves out.
+    pub fn and_planned(&mut self, tx: &Reader, work: Work) -> Result<()> {
+        self.sql += &format!(" AND {}", in_any_of(&unclosed_sprints(tx, work)?));
         Ok(())
     }
 
@@ -251,6 +258,21 @@ impl Conditions {
 
 /// A condition, and the value for its `?`.
 type Match = (String, Param<'static>);
+
+fn unclosed_sprints(tx: &Reader, work: Work) -> Result<Vec<SprintId>> {
+    let sprints = sprints::unclosed(tx, work.project)?;
+    Ok(sprints.iter().map(|sprint| sprint.id).collect())
+}
+
+fn in_any_of(sprints: &[SprintId]) -> String {
+    if sprints.is_empty() {
+        return "FALSE".to_owned();
+    }
+    format!(
+        "id IN (SELECT item_id FROM sprint_items WHERE project = $1 AND sprint_id IN ({}) AND present = 1)",
+        text::list(sprints)
+    )
+}
 
 fn unsettled(what: &str) -> Error {
     Error::failed(Code::Internal, format!("The store was asked {what}"))

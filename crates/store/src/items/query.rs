@@ -1,11 +1,12 @@
 //! Reading and counting the items that match an [`ItemQuery`].
 
 use scrumline_core::item_query::{Grouping, Sort, SortField};
-use scrumline_core::{Item, ItemQuery, ProjectKey, Result, State};
+use scrumline_core::{Item, ItemQuery, ProjectKey, Result, SprintChoice, State};
 
 use super::conditions::Conditions;
 use super::select::select;
 use super::sketch::{self, Sketch};
+use super::values;
 use crate::db::{Param, Reader, ToParam};
 use crate::work::Work;
 
@@ -119,7 +120,7 @@ fn statement(
 ) -> Result<(String, Vec<Param<'static>>)> {
     let mut conditions = Conditions::of(tx, work, query)?;
     if let Some(state) = window.state {
-        conditions.and("category = ?", Param::of(state.category));
+        conditions.and_in_category(state.category);
         conditions.and("state = ?", Param::of(&state.name));
     }
     let most = conditions.bind(Param::of(window.most));
@@ -142,13 +143,52 @@ pub fn count_up_to<'a>(
     query: &ItemQuery,
     most: usize,
 ) -> Result<usize> {
-    let mut conditions = Conditions::of(tx, work.into(), query)?;
+    let work = work.into();
+    if let Some(count) = count_from_states(tx, work, query)? {
+        return Ok(count.min(most));
+    }
+    let mut conditions = Conditions::of(tx, work, query)?;
     let most = conditions.bind(Param::of(most));
     let sql = format!(
         "SELECT COUNT(*) FROM (SELECT 1 FROM items WHERE {} LIMIT {most}) AS found",
         conditions.sql
     );
     Ok(tx.number(&sql, &conditions.params)? as usize)
+}
+
+/// The longest lists are those with no filter, and the stored count of each state tells their length.
+fn count_from_states(tx: &Reader, work: Work, query: &ItemQuery) -> Result<Option<usize>> {
+    let unfiltered = ItemQuery {
+        all: query.all,
+        open: query.open,
+        progress: query.progress,
+        sort: query.sort,
+        sprint: query.sprint.clone().filter(|it| !it.is_one_sprint()),
+        ..ItemQuery::default()
+    };
+    if *query != unfiltered || !work.and_is_teams().is_empty() {
+        return Ok(None);
+    }
+    let total = values::count_in_states(tx, work.project, |category| {
+        (category.is_open() || query.reaches_finished())
+            && query.progress.is_none_or(|it| category == it.into())
+    })?;
+    if query.sprint != Some(SprintChoice::Unplanned) {
+        return Ok(Some(total));
+    }
+    let mut planned = Conditions::of(
+        tx,
+        work,
+        &ItemQuery {
+            sprint: None,
+            ..unfiltered
+        },
+    )?;
+    planned.and_planned(tx, work)?;
+    let sql = format!("SELECT COUNT(*) FROM items WHERE {}", planned.sql);
+    Ok(Some(
+        total.saturating_sub(tx.number(&sql, &planned.params)? as usize),
+    ))
 }
 
 pub fn count_by_state<'a>(

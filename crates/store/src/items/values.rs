@@ -1,9 +1,8 @@
 //! How many of a project's items have each type, label, assignee and so on. Menus offer them all without reading any item.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use scrumline_core::item_query::FieldValue;
-use scrumline_core::{Item, ProjectKey, Result, text};
+use scrumline_core::{Category, Item, ProjectKey, Result, text};
 
 use crate::db::batches::KEYS_AT_ONCE;
 use crate::db::{Json, Param, Reader, Writer, params, placeholders};
@@ -19,6 +18,20 @@ pub(crate) struct Tally(HashMap<(ProjectKey, FieldValue), i64>);
 pub fn in_use(tx: &Reader, project: &ProjectKey) -> Result<Vec<FieldValue>> {
     let sql = "SELECT value FROM item_values WHERE project = $1 ORDER BY uses DESC, value";
     tx.query(sql, &params![project], |row| row.take_json())
+}
+
+/// How many of a project's items are in the states whose category is wanted.
+pub(super) fn count_in_states(
+    tx: &Reader,
+    project: &ProjectKey,
+    is_wanted: impl Fn(Category) -> bool,
+) -> Result<usize> {
+    let sql = r#"SELECT value, uses FROM item_values WHERE project = $1 AND value > '{"state":' AND value < '{"state";'"#;
+    let counts = tx.query(sql, &params![project], |row| match row.take_json()? {
+        FieldValue::State(state) if is_wanted(state.category) => row.take(),
+        _ => Ok(0),
+    })?;
+    Ok(counts.into_iter().sum())
 }
 
 impl Tally {

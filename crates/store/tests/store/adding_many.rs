@@ -13,6 +13,7 @@ scrumline_standins::on_both_databases!(
     earlier_items_are_still_found,
     an_item_can_be_reworded_half_way,
     a_failure_leaves_search_working,
+    none_may_come_after_all,
 );
 
 const MANY: u32 = 2_000;
@@ -37,14 +38,14 @@ fn item(number: u32, title: &str) -> FullItem {
     }
 }
 
-fn put(tx: &Writer, numbers: RangeInclusive<u32>, title: &str) -> Result<()> {
+pub fn put(tx: &Writer, numbers: RangeInclusive<u32>, title: &str) -> Result<()> {
     projects::put(tx, &Project::new(project(), Origin::Local))?;
     let items = Vec::from_iter(numbers.map(|number| item(number, title)));
     full_items::put(tx, &items).map(drop)
 }
 
 fn add_many(store: &mut Store, work: impl FnOnce(&Writer) -> Result<()>) -> Result<()> {
-    store.write(|tx| search::adding(tx, MANY as usize, || work(tx)))
+    store.fill(MANY as usize, work)
 }
 
 fn found(store: &mut Store, words: &str) -> Vec<u32> {
@@ -57,11 +58,10 @@ fn all_are_found_and_can_be_changed(postgres: Option<&str>) {
     let [mut store, mut other] = [place.open(), place.open()];
     // Each connection now remembers an empty index.
     assert!(found(&mut store, "runs").is_empty() && found(&mut other, "runs").is_empty());
-    let written = store.write(|tx| {
-        search::adding(tx, MANY as usize, || put(tx, 1..=MANY, "Plain"))?;
-        put(tx, 7..=7, "Zeppelin")
-    });
-    written.unwrap();
+    store.hold_commits();
+    add_many(&mut store, |tx| put(tx, 1..=MANY, "Plain")).unwrap();
+    store.write(|tx| put(tx, 7..=7, "Zeppelin")).unwrap();
+    store.commit_held().unwrap();
     for store in [&mut store, &mut other] {
         assert_eq!(found(store, "runs body1999x"), [1999]);
         assert_eq!(found(store, "remark5x"), [5]);
@@ -108,4 +108,13 @@ fn a_failure_leaves_search_working(postgres: Option<&str>) {
     store.write(|tx| put(tx, 1..=1, "Kept")).unwrap();
     assert_eq!(found(store, "kept"), [1]);
     assert!(found(store, "undone").is_empty());
+}
+
+/// As when an import has a question to ask.
+fn none_may_come_after_all(postgres: Option<&str>) {
+    let place = Place::new(postgres);
+    let store = &mut place.open();
+    add_many(store, |_| Ok(())).unwrap();
+    store.write(|tx| put(tx, 1..=1, "Kept")).unwrap();
+    assert_eq!(found(store, "kept"), [1]);
 }

@@ -1,6 +1,8 @@
 mod adding_many;
+mod counting;
 mod record;
 mod run_output;
+mod sqlite_file;
 mod turns;
 
 use scrumline_store::Store;

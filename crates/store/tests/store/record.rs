@@ -14,6 +14,7 @@ scrumline_standins::on_both_databases!(
     putting_again_replaces_what_differs,
     a_sprint_remembers_items_that_left_it,
     search_finds_a_projects_own_among_thousands_of_others_hits,
+    search_finds_what_is_no_word_of_the_index,
     a_failed_write_changes_nothing,
     a_new_store_can_be_opened_by_many_at_once,
 );
@@ -172,6 +173,25 @@ fn search_finds_a_projects_own_among_thousands_of_others_hits(postgres: Option<&
         Vec::from_iter(found.unwrap().iter().map(|item| item.key.as_str())),
         ["PAY-1", "PAY-2"]
     );
+}
+
+fn search_finds_what_is_no_word_of_the_index(postgres: Option<&str>) {
+    let sentence = "支払い画面でエラーが発生する";
+    let mut all = [1, 2, 3, 4].map(full_item);
+    all[0].history.item.title = sentence.into();
+    all[1].description = sentence.into();
+    all[2].comments[0].text = sentence.into();
+    all[3].history.item.title = "Running payments".into();
+    let place = Place::new(postgres);
+    let mut store = place.open();
+    store.write(|tx| full_items::put(tx, &all)).unwrap();
+    let mut numbers = |words| {
+        let found = store.read(|tx| search::find(tx, &pay(), words, 9)).unwrap();
+        Vec::from_iter(found.iter().map(|item| item.key.number()))
+    };
+    assert_eq!(numbers("エラー"), [1, 2, 3]);
+    assert_eq!(numbers("RUNNI"), [4]);
+    assert!(numbers("runway").is_empty());
 }
 
 fn a_failed_write_changes_nothing(postgres: Option<&str>) {

@@ -5,9 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use scrumline_api::backlog::{BoardCard, Flag};
 use scrumline_core::blocker::{BlockerRules, Cause};
 use scrumline_core::team::Team;
-use scrumline_core::{
-    Calendar, Category, History, Item, Key, Level, Project, Result, Snapshot, text,
-};
+use scrumline_core::{Calendar, Category, Item, Key, Level, Project, Result, Snapshot, text};
 
 use super::lineage::Lineage;
 use crate::backlog::choices::epic_view;
@@ -65,31 +63,46 @@ fn flags(asking: Asking, project: &Project, open: &[&Item]) -> Result<HashMap<Ke
         let team = team_of(items[0]);
         let rules = team.map_or(&workspace.settings.blockers, |team| &team.rules);
         let calendar = team.map_or(&usual_calendar, |team| &team.calendar);
-        let keys = items
-            .iter()
-            .flat_map(|item| [&item.key].into_iter().chain(item.part_of()));
+        let suspects = items.iter().filter(|item| rules.could_be_blocker(item));
+        let keys = suspects.flat_map(|item| [&item.key].into_iter().chain(item.part_of()));
         let keys = Vec::from_iter(BTreeSet::from_iter(keys).into_iter().cloned());
-        // With no team, any of the project's will do: an item that is another's is read too, as its own team counts it.
-        let reader = team.map_or_else(|| directory.first_team_in(&project.key), Ok)?;
-        let snapshot = snapshot::of_team(tx, &directory, reader, Work::Keys(&keys), asking.now)?;
+        let snapshot = histories(asking, &directory, project, team, &keys)?;
         let others = Remembering::around(tx, items.iter().copied(), rules)?;
-        for history in items.iter().filter_map(|item| snapshot.get(&item.key)) {
-            let flag = flag(history, &snapshot, &others, rules, calendar)?;
-            flags.extend(flag.map(|flag| (history.item.key.clone(), flag)));
+        for item in items {
+            let flag = flag(item, &snapshot, &others, rules, calendar)?;
+            flags.extend(flag.map(|flag| (item.key.clone(), flag)));
         }
     }
     Ok(flags)
 }
 
+fn histories(
+    asking: Asking,
+    directory: &Directory,
+    project: &Project,
+    team: Option<&Team>,
+    keys: &[Key],
+) -> Result<Snapshot> {
+    if keys.is_empty() {
+        return Ok(Snapshot::new(asking.now, Vec::new(), Vec::new()));
+    }
+    // With no team, any of the project's will do: an item that is another's is read too, as its own team counts it.
+    let reader = team.map_or_else(|| directory.first_team_in(&project.key), Ok)?;
+    snapshot::of_team(asking.tx, directory, reader, Work::Keys(keys), asking.now)
+}
+
+/// `snapshot` holds the item if it could be a blocker.
 fn flag(
-    history: &History,
+    item: &Item,
     snapshot: &Snapshot,
     others: &impl Lookup,
     rules: &BlockerRules,
     calendar: &Calendar,
 ) -> Result<Option<Flag>> {
-    let item = &history.item;
-    if let Some(blocker) = rules.blocker(history, snapshot, calendar) {
+    let history = snapshot.get(&item.key);
+    // There it is as its team counts it.
+    let item = history.map_or(item, |history| &history.item);
+    if let Some(blocker) = history.and_then(|it| rules.blocker(it, snapshot, calendar)) {
         let why = blocker.why().to_string();
         return Ok(match blocker.cause {
             // An Epic's work happens in its children.

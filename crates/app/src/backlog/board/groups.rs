@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use scrumline_api::backlog::{GROUPS_ON_A_PAGE, Group, MOST_GROUPED};
 use scrumline_core::item_query::{
-    EpicChoice, FieldValue, Grouping, NONE, asking_for_label, is_none,
+    EpicChoice, FieldValue, Grouping, NONE, asking_for_label, is_none, label_asked_for,
 };
 use scrumline_core::{ItemQuery, Key, Points, Result, text};
 use scrumline_store::Reader;
@@ -129,8 +129,8 @@ fn headings(sketch: &Sketch, by: Grouping, lineage: &Lineage, query: &ItemQuery)
         _ => sketch.values.iter().map(Heading::of).collect(),
     };
     let asked = match by {
-        Grouping::Label => query.label.as_ref(),
-        Grouping::Release => query.release.as_ref(),
+        Grouping::Label => query.label.as_deref().and_then(label_asked_for),
+        Grouping::Release => query.release.as_deref(),
         _ => None,
     };
     let is_asked_for = |value: &str| asked.is_none_or(|asked| text::same_name(asked, value));

@@ -108,12 +108,13 @@ pub(super) fn columns(
     Ok(totals.into_iter().map(column).collect())
 }
 
-/// One for each of `sprints`, then one for the work that is in none of them.
+/// One for each of `sprints`, one for each of `other_teams` that holds any of the work, and one for the rest.
 pub(super) fn sections(
     tx: &Reader,
     work: Work,
     query: &ItemQuery,
     sprints: &[Sprint],
+    other_teams: &[Sprint],
 ) -> Result<Vec<Outline>> {
     let section = |sprint: Option<&Sprint>| {
         let choice = sprint.map_or(SprintChoice::Unplanned, |sprint| {
@@ -137,12 +138,18 @@ pub(super) fn sections(
             ..Outline::new(query, Order::Rank, total)
         })
     };
-    sprints
-        .iter()
-        .map(Some)
-        .chain([None])
-        .map(section)
-        .collect()
+    let own = sprints.iter().map(|sprint| section(Some(sprint)));
+    let mut all = own.collect::<Result<Vec<_>>>()?;
+    let unplanned = section(None)?;
+    let shown = all.iter().map(|it| it.total).sum::<usize>() + unplanned.total;
+    // One count usually shows that there is nothing to look for.
+    if !other_teams.is_empty() && shown < items::count(tx, work, query)? {
+        for sprint in other_teams {
+            all.extend(Some(section(Some(sprint))?).filter(|it| it.total > 0));
+        }
+    }
+    all.push(unplanned);
+    Ok(all)
 }
 
 /// All that the sections would hold, as one lane that is yet to be divided and counted.

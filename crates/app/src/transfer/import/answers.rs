@@ -10,7 +10,7 @@ use scrumline_store::facts::Fact;
 use serde::{Deserialize, Serialize};
 
 /// All that the user has said of a project's files, so that they are asked once.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Answers {
     /// By folded name.
     pub statuses: BTreeMap<String, Category>,

@@ -9,12 +9,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use scrumline_api::transfer::{Attempt, ImportFile, Imported, Question};
-use scrumline_core::{Code, Error, Item, Key, Origin, ProjectKey, Rank, Result};
+use scrumline_core::imported_item::Known;
+use scrumline_core::{Code, Error, ImportedItem, Item, Key, Origin, ProjectKey, Rank, Result};
 use scrumline_jira::csv::fold;
+use scrumline_source::batches::read_ahead;
 use scrumline_store::{Reader, Writer, backlog, imports, projects};
 
 use self::relations::Relations;
-use super::batches::read_ahead;
+use self::wire::Bead;
 use super::target::Target;
 use crate::Workspace;
 use crate::session::project_list;
@@ -26,6 +28,12 @@ struct Placing {
     keys: Vec<Key>,
     /// For those that are new.
     ranks: HashMap<usize, Rank>,
+}
+
+/// As far as a bead can be read without the store.
+enum Read {
+    New(ImportedItem),
+    Known(Bead),
 }
 
 pub(super) fn import(
@@ -68,41 +76,57 @@ pub(super) fn import(
         ));
     }
 
-    let Placing { keys, mut ranks } = place(file, &target)?;
-    let relations = Relations::of(&file.entries, &keys, &mut target.outcome);
-    let sizes = file.entries.iter().map(|entry| entry.length);
-    let read = |batch: Range<usize>| {
-        Result::<Vec<_>>::from_iter(file.entries[batch].iter().map(|entry| file.bead(entry)))
-    };
-    read_ahead(sizes, read, |batch, beads| {
-        let known = target.known(&keys[batch.clone()])?;
-        let mut imported_items = Vec::with_capacity(batch.len());
-        for (place, bead) in batch.zip(beads) {
-            let key = &keys[place];
-            let state = bead
-                .state(&target.answers)
-                .expect("every custom status has been explained");
-            let base = match known.get(key) {
-                Some(known) => Item {
-                    state,
-                    ..known.baseline.item.clone()
-                },
-                None => Item::new(key.clone(), "", state, bead.created_at.0),
-            };
-            let rank = ranks.remove(&place).unwrap_or_else(|| base.rank.clone());
-            let mut imported_item = bead.imported_item(Item { rank, ..base }, workspace);
-            relations.apply(place, &mut imported_item.full_item.history.item);
-            imported_items.push(imported_item);
-        }
-        target.take_in(imported_items, &known)
-    })?;
-    target.review(|_| {})?;
-    target
-        .outcome
-        .note("Lines that are not issues, left out", &file.skipped);
+    take_in(file, &mut target)?;
+    let skipped = Vec::from_iter(file.skipped.iter().map(|number| format!("line {number}")));
+    target.outcome.note("Not issues, so left out", &skipped);
     Ok(Attempt::Imported(Imported::Beads {
         projects: vec![target.finish()?],
     }))
+}
+
+fn take_in(file: &File, target: &mut Target) -> Result<()> {
+    let Placing { keys, ranks } = place(file, target)?;
+    let relations = Relations::of(&file.entries, &keys, &mut target.outcome);
+    let (workspace, answers) = (target.workspace, target.answers.clone());
+    let imported_item = |place: usize, bead: &Bead, known: Option<&Known>| {
+        let state = bead
+            .state(&answers)
+            .expect("every custom status has been explained");
+        let base = match known {
+            Some(known) => Item {
+                state,
+                ..known.baseline.item.clone()
+            },
+            None => Item::new(keys[place].clone(), "", state, bead.created_at.0),
+        };
+        let rank = ranks.get(&place).unwrap_or(&base.rank).clone();
+        let mut imported_item = bead.imported_item(Item { rank, ..base }, workspace);
+        relations.apply(place, &mut imported_item.full_item.history.item);
+        imported_item
+    };
+    let entry = |place: usize| {
+        let bead = file.bead(&file.entries[place])?;
+        Ok(if ranks.contains_key(&place) {
+            Read::New(imported_item(place, &bead, None))
+        } else {
+            Read::Known(bead)
+        })
+    };
+    let read = |batch: Range<usize>| Result::<Vec<_>>::from_iter(batch.map(entry));
+    let sizes = file.entries.iter().map(|entry| entry.length);
+    read_ahead(target.batch_size(), sizes, read, |batch, entries| {
+        let known = target.known(&keys[batch.clone()])?;
+        let finish = |(place, entry): (usize, Read)| match entry {
+            Read::New(imported_item) => imported_item,
+            Read::Known(bead) => imported_item(place, &bead, known.get(&keys[place])),
+        };
+        target.take_in(batch.zip(entries).map(finish).collect(), &known)
+    })?;
+    // In a project that was empty, only the file's own parents can form a cycle.
+    if !target.was_empty || relations.has_cycle_of_parents() {
+        target.review(|_| {})?;
+    }
+    Ok(())
 }
 
 /// The store's only backlog, or else a new one named after the commonest prefix of the ids.

@@ -10,10 +10,10 @@ use scrumline_core::imported_item::Known;
 use scrumline_core::transfer::DateOrder;
 use scrumline_core::{Code, Error, ImportedItem, Key, Origin, ProjectKey, Result, text};
 use scrumline_jira::csv::{self, Export, Reading, Tally};
+use scrumline_source::batches::read_ahead;
 use scrumline_store::{Writer, imports, projects, sprints};
 
 use self::far_ends::FarEnds;
-use super::batches::read_ahead;
 use super::target::Target;
 use crate::{Workspace, privacy};
 
@@ -187,21 +187,26 @@ fn take_in(export: &Export, reading: &Reading, target: &mut Target) -> Result<()
         let as_new = Vec::from_iter(rows.iter().map(|row| export.issue(row, reading, None)));
         Ok((rows, as_new))
     };
-    read_ahead(export.sizes(), read, |_, (rows, as_new)| {
-        let known = target.known(&Vec::from_iter(rows.iter().map(|row| row.key.clone())))?;
-        let mut issues = Vec::with_capacity(rows.len());
-        for (row, as_new) in rows.iter().zip(as_new) {
-            let known = known.get(&row.key);
-            let mut issue = known.map_or(as_new, |_| export.issue(row, reading, known))?;
-            require_same_issue(&issue, known)?;
-            privacy::mark_comments(&mut issue.full_item);
-            if !known.is_some_and(|known| issue.is_outdated_by(known, reading.now)) {
-                far_ends.note(&issue, known, |key| export.holds(key));
+    read_ahead(
+        target.batch_size(),
+        export.sizes(),
+        read,
+        |_, (rows, as_new)| {
+            let known = target.known(&Vec::from_iter(rows.iter().map(|row| row.key.clone())))?;
+            let mut issues = Vec::with_capacity(rows.len());
+            for (row, as_new) in rows.iter().zip(as_new) {
+                let known = known.get(&row.key);
+                let mut issue = known.map_or(as_new, |_| export.issue(row, reading, known))?;
+                require_same_issue(&issue, known)?;
+                privacy::mark_comments(&mut issue.full_item);
+                if !known.is_some_and(|known| issue.is_outdated_by(known, reading.now)) {
+                    far_ends.note(&issue, known, |key| export.holds(key));
+                }
+                issues.push(issue);
             }
-            issues.push(issue);
-        }
-        target.take_in(issues, &known)
-    })?;
+            target.take_in(issues, &known)
+        },
+    )?;
     far_ends.mend(target)
 }
 

@@ -59,6 +59,15 @@ impl Checked {
 }
 
 impl Source {
+    /// A backup has rows, and no issues to take in.
+    pub fn issues(&self) -> usize {
+        match self {
+            Self::Jira(file) => file.issues(),
+            Self::Beads(file) => file.issues(),
+            Self::Backup(_) => 0,
+        }
+    }
+
     /// Tells the format by the content.
     pub fn read(file: &File, settings: &Settings) -> Result<Self> {
         let mut file = file.try_clone().map_err(input::unreadable)?;

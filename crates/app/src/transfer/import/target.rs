@@ -8,6 +8,7 @@ use scrumline_core::{
     Actor, Change, Code, Error, Event, FullItem, ImportedItem, Key, Origin, Project, ProjectKey,
     Result, Visibility,
 };
+use scrumline_source::batches::BatchSize;
 use scrumline_store::imports::Outline;
 use scrumline_store::items::{self, Selection};
 use scrumline_store::{Writer, facts, full_items, imports, projects, versions};
@@ -56,6 +57,14 @@ impl<'a> Target<'a> {
             outcome: Outcome::default(),
             was_empty: items::is_empty(tx, key)?,
         })
+    }
+
+    pub fn batch_size(&self) -> BatchSize {
+        if self.workspace.uses_postgres() {
+            BatchSize::LARGE
+        } else {
+            BatchSize::SMALL
+        }
     }
 
     /// Those of these items that were stored before, each with what the last file said of it.

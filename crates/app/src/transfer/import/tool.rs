@@ -4,7 +4,7 @@ use std::io::BufRead;
 
 use scrumline_api::transfer::{Attempt, ImportAnswer, ImportFile, Imported, Restored};
 use scrumline_core::Result;
-use scrumline_store::{Writer, backup, logins, projects, search, tokens};
+use scrumline_store::{Writer, backup, logins, projects, tokens};
 
 use super::source::{Checked, Source};
 use super::{beads, jira};
@@ -26,14 +26,10 @@ impl Handler for ImportFile {
             // The backup's tokens replace the store's.
             session.caller.require_keyholder("restoring a backup")?;
         }
-        let attempt = session.store.write(|tx| {
+        let attempt = session.store.fill(source.issues(), |tx| {
             let mut attempt = match &mut source {
-                Source::Jira(file) => search::adding(tx, file.issues(), || {
-                    jira::import(tx, &workspace, named.as_ref(), file, &self)
-                })?,
-                Source::Beads(file) => search::adding(tx, file.issues(), || {
-                    beads::import(tx, &workspace, named.as_ref(), file, &self)
-                })?,
+                Source::Jira(file) => jira::import(tx, &workspace, named.as_ref(), file, &self)?,
+                Source::Beads(file) => beads::import(tx, &workspace, named.as_ref(), file, &self)?,
                 Source::Backup(input) => Attempt::Imported(restore(tx, &workspace, input)?),
             };
             mark_default(tx, &workspace, &mut attempt)?;

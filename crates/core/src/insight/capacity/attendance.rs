@@ -1,5 +1,7 @@
 //! How much of a team is there to work.
 
+use std::collections::HashSet;
+
 use jiff::ToSpan;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -36,7 +38,9 @@ impl<'a> Attendance<'a> {
             .iter()
             .flat_map(|sprint| snapshot.in_sprint(*sprint));
         let mut members: Vec<&Actor> = Vec::new();
-        for assignee in work.filter_map(|history| history.item.assignee.as_ref()) {
+        let mut seen = HashSet::new();
+        let assignees = work.filter_map(|history| history.item.assignee.as_ref());
+        for assignee in assignees.filter(|assignee| seen.insert(*assignee)) {
             if !members.iter().any(|member| member.is_same_person(assignee)) {
                 members.push(assignee);
             }

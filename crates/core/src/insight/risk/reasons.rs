@@ -109,11 +109,15 @@ fn reason(kind: RiskKind, evidence: String) -> Option<Reason> {
 }
 
 impl Survey<'_> {
+    pub(super) fn present_troubles(&self, case: &Case) -> Vec<Reason> {
+        let rules = [Self::emergency, Self::due, Self::blocked].into_iter();
+        let mut reasons = Vec::from_iter(rules.filter_map(|rule| rule(self, case)));
+        reasons.sort_by_key(|reason| reason.kind);
+        reasons
+    }
+
     pub(super) fn reasons(&self, case: &Case) -> Vec<Reason> {
         let rules = [
-            Self::emergency,
-            Self::due,
-            Self::blocked,
             Self::holds_up,
             Self::children_done,
             Self::neglected,
@@ -121,10 +125,8 @@ impl Survey<'_> {
             Self::carried_over,
             Self::reopened,
         ];
-        let mut reasons: Vec<_> = rules
-            .into_iter()
-            .filter_map(|rule| rule(self, case))
-            .collect();
+        let mut reasons = self.present_troubles(case);
+        reasons.extend(rules.into_iter().filter_map(|rule| rule(self, case)));
         reasons.sort_by_key(|reason| reason.kind);
         reasons
     }
@@ -276,7 +278,7 @@ impl Survey<'_> {
     fn ageing(&self, case: &Case) -> Option<Reason> {
         let item = &case.history.item;
         let limit = self
-            .usual_stays
+            .usual_stays()
             .limit(&item.state)
             .filter(|_| item.item_type.level == Level::Standard)?;
         let age = Some(self.time_in_state(case)).filter(|age| *age > limit.max(YOUNGEST_AGEING))?;

@@ -1,15 +1,17 @@
 //! The facts that reasons, likelihood and impact are worked out from.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use crate::blocker::Blocker;
 use crate::insight::blocked::Marks;
 use crate::insight::flow::{self, UsualStays};
 use crate::insight::forecast::{Forecaster, Obstacle};
+use crate::insight::ledger::Ledger;
 use crate::team::Norms;
 use crate::waiting::Wait;
 use crate::{
-    Calendar, Category, History, Item, Key, ShortHistory, Snapshot, SprintId, SprintState,
+    Calendar, Category, History, Item, Key, ShortHistory, Snapshot, Sprint, SprintId, SprintState,
     WorkingTime,
 };
 
@@ -22,7 +24,7 @@ pub(super) struct Survey<'a> {
     pub norms: Norms<'a>,
     pub marks: Marks<'a>,
     pub prospects: Prospects<'a>,
-    pub usual_stays: UsualStays<'a>,
+    usual_stays: OnceCell<UsualStays<'a>>,
     pub closed_sprints: HashSet<SprintId>,
     future_sprints: HashSet<SprintId>,
     /// For each parent, how many of its children are done and how many are open.
@@ -54,13 +56,28 @@ pub(super) struct Prospects<'a>(HashMap<&'a Key, Prospect>);
 impl<'a> Prospects<'a> {
     pub(super) fn of(snapshot: &'a Snapshot, calendar: &'a Calendar) -> Self {
         let forecaster = Forecaster::new(snapshot, calendar);
-        let mut prospects = HashMap::new();
-        for sprint in snapshot.running_sprints() {
-            let outlook = match forecaster.try_forecast(sprint, snapshot.at) {
+        Self::with_outlooks(snapshot, &forecaster.ledger, |sprint| {
+            match forecaster.try_forecast(sprint, snapshot.at) {
                 Ok(forecast) => Some((forecast.elapsed, forecast.open_finished)),
                 Err(none) => (none.obstacle == Obstacle::Ended).then_some((1.0, 0.0)),
-            };
-            for holding in forecaster.ledger.holdings(sprint, snapshot.at) {
+            }
+        })
+    }
+
+    /// They say only which items are in a running sprint.
+    pub(super) fn without_forecasts(snapshot: &'a Snapshot) -> Self {
+        Self::with_outlooks(snapshot, &Ledger::new(snapshot), |_| None)
+    }
+
+    fn with_outlooks(
+        snapshot: &Snapshot,
+        ledger: &Ledger<'a>,
+        outlook_of: impl Fn(&Sprint) -> Option<(f64, f64)>,
+    ) -> Self {
+        let mut prospects = HashMap::new();
+        for sprint in snapshot.running_sprints() {
+            let outlook = outlook_of(sprint);
+            for holding in ledger.holdings(sprint, snapshot.at) {
                 prospects.insert(&holding.short_history.key, Prospect { outlook });
             }
         }
@@ -74,6 +91,10 @@ impl<'a> Prospects<'a> {
 
 impl<'a> Survey<'a> {
     pub fn of(snapshot: &'a Snapshot, norms: Norms<'a>) -> Self {
+        Self::with(Prospects::of(snapshot, norms.calendar), snapshot, norms)
+    }
+
+    pub fn with(prospects: Prospects<'a>, snapshot: &'a Snapshot, norms: Norms<'a>) -> Self {
         let mut children: HashMap<&Key, (usize, usize)> = HashMap::new();
         let mut waiting: HashMap<&Key, Vec<&Item>> = HashMap::new();
         let own = snapshot
@@ -109,16 +130,19 @@ impl<'a> Survey<'a> {
             snapshot,
             norms,
             marks: Marks::new(norms.rules),
-            prospects: Prospects::of(snapshot, norms.calendar),
-            usual_stays: UsualStays::of(
-                &flow::deliveries(snapshot, norms.calendar),
-                norms.calendar,
-            ),
+            prospects,
+            usual_stays: OnceCell::new(),
             closed_sprints: sprints(SprintState::Closed),
             future_sprints: sprints(SprintState::Future),
             children,
             waiting,
         }
+    }
+
+    pub fn usual_stays(&self) -> &UsualStays<'a> {
+        let calendar = self.norms.calendar;
+        self.usual_stays
+            .get_or_init(|| UsualStays::of(&flow::deliveries(self.snapshot, calendar), calendar))
     }
 
     /// Started, or in a running sprint: work that someone is counting on.

@@ -16,17 +16,23 @@ use crate::web::figures::{self, Figure};
 use crate::web::parts;
 use crate::web::visit::Visit;
 
-/// The Backlog page is quicker than a large team's capacity, and does not wait for it.
-const PATIENCE: Patience = Patience::Brief(Duration::from_millis(5));
+/// Only sprints of thousands of items take longer.
+const PATIENCE: Patience = Patience::Brief(Duration::from_millis(50));
 
 /// The totals of a team's open sprints. With no one team there are none, since capacity is a team's own.
-pub(in crate::web) struct Totals(Option<Arc<Insight<CountedSprints>>>);
+pub(in crate::web) struct Totals {
+    counted: Option<Arc<Insight<CountedSprints>>>,
+    /// Last time's may be given, until the page's script has fetched the new ones.
+    pub is_current: bool,
+}
 
 impl Totals {
-    /// Last time's may be given, until the page's script has fetched the new ones.
-    pub async fn read(visit: &mut Visit) -> Result<Self> {
+    pub async fn read(visit: &Visit) -> Result<Self> {
         if visit.team.is_none() || visit.project().is_err() {
-            return Ok(Self(None));
+            return Ok(Self {
+                counted: None,
+                is_current: true,
+            });
         }
         let analysis = visit
             .analyse(
@@ -36,13 +42,14 @@ impl Totals {
                 PATIENCE,
             )
             .await?;
-        visit.updating_unless(analysis.is_current);
-        visit.has_read_ahead = true;
-        Ok(Self(Some(analysis.answer)))
+        Ok(Self {
+            counted: Some(analysis.answer),
+            is_current: analysis.is_current,
+        })
     }
 
     pub fn of(&self, sprint: &Sprint) -> Option<&CountedSprint> {
-        let sprints = &self.0.as_ref()?.answer.sprints;
+        let sprints = &self.counted.as_ref()?.answer.sprints;
         sprints.iter().find(|it| it.sprint.id == sprint.id)
     }
 
@@ -87,9 +94,7 @@ pub(in crate::web) fn bar(
                 @if sprint.state == SprintState::Active {
                     span.flag.good { "Running" }
                 }
-                @if let Some(team) = sprint.team.as_ref().filter(|_| visit.team.is_none()) {
-                    span.tag { (text::shorten(team, 40)) }
-                }
+                (team(visit, sprint))
                 span.muted { (dates(sprint, visit.now(), calendar)) }
                 span.spring {}
                 (controls::all(visit, sprint, unclosed, calendar))
@@ -98,6 +103,16 @@ pub(in crate::web) fn bar(
                 p.goal { (text::shorten(goal, 300)) }
             }
             @if let Some(counted) = counted { (totals(visit, counted)) }
+        }
+    }
+}
+
+/// Whose sprint it is, unless it is the page's own team's.
+pub(in crate::web) fn team(visit: &Visit, sprint: &Sprint) -> Markup {
+    let is_own = visit.team.as_ref().is_some_and(|it| sprint.is_of(&it.name));
+    html! {
+        @if let Some(team) = sprint.team.as_ref().filter(|_| !is_own) {
+            span.tag { (text::shorten(team, 40)) }
         }
     }
 }

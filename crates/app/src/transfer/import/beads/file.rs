@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::panic::resume_unwind;
+use std::thread;
 
 use scrumline_core::{Code, Error, Result, Urgency, text};
 
@@ -10,6 +12,7 @@ use crate::transfer::import::answers::Answers;
 use crate::transfer::import::input::unreadable;
 
 const MOST_ISSUES: usize = 1_000_000;
+const BYTES_CHECKED_AT_ONCE: usize = 1 << 20;
 
 pub struct File {
     text: std::fs::File,
@@ -32,23 +35,38 @@ pub(super) struct Entry {
     pub dependencies: Box<[Dependency]>,
 }
 
+struct Lines<'a> {
+    reader: BufReader<&'a std::fs::File>,
+    /// How many have been read, and their length in all.
+    count: usize,
+    bytes: u64,
+}
+
+struct PlacedLine {
+    number: usize,
+    start: u64,
+    text: String,
+}
+
 impl File {
     pub fn read(text: std::fs::File) -> Result<Self> {
         let (mut entries, mut skipped) = (Vec::<Entry>::new(), Vec::new());
-        let mut lines = BufReader::new(&text);
-        let mut line = String::new();
-        let mut start = 0;
-        for number in 1.. {
-            line.clear();
-            let length = lines.read_line(&mut line).map_err(unreadable)?;
-            if length == 0 {
+        let mut lines = Lines::of(&text);
+        loop {
+            let (first, second) = (lines.some()?, lines.some()?);
+            if first.is_empty() {
                 break;
             }
-            if !line.trim().is_empty() {
-                match parse(&line).map_err(|problem| bad(number, problem))? {
-                    Some(bead) => entries.push(Entry::of(bead, start, length)),
-                    None => skipped.push(number),
-                }
+            // Nothing can be stored until all are checked, so both processors share the checking.
+            let checked = thread::scope(|scope| {
+                let second = scope.spawn(|| check(&second));
+                let first = check(&first);
+                [first, second.join().unwrap_or_else(|it| resume_unwind(it))]
+            });
+            for part in checked {
+                let (more_entries, more_skipped) = part?;
+                entries.extend(more_entries);
+                skipped.extend(more_skipped);
             }
             if entries.len() > MOST_ISSUES {
                 return Err(Error::invalid(
@@ -59,7 +77,6 @@ impl File {
                     "Nothing was imported. Export fewer issues at a time, and import each file",
                 ));
             }
-            start += length as u64;
         }
         if entries.is_empty() {
             return Err(Error::invalid(Code::BadBeads, "The file holds no issues")
@@ -106,6 +123,58 @@ impl Entry {
             id: bead.id,
         }
     }
+}
+
+impl<'a> Lines<'a> {
+    fn of(text: &'a std::fs::File) -> Self {
+        Self {
+            reader: BufReader::with_capacity(1 << 16, text),
+            count: 0,
+            bytes: 0,
+        }
+    }
+
+    /// The next few that are not blank. There are none at the end of the file.
+    fn some(&mut self) -> Result<Vec<PlacedLine>> {
+        let mut lines = Vec::new();
+        let mut room = BYTES_CHECKED_AT_ONCE;
+        while room > 0 {
+            let mut text = String::new();
+            if self.reader.read_line(&mut text).map_err(unreadable)? == 0 {
+                break;
+            }
+            let start = self.bytes;
+            self.bytes += text.len() as u64;
+            self.count += 1;
+            if !text.trim().is_empty() {
+                room = room.saturating_sub(text.len());
+                let number = self.count;
+                lines.push(PlacedLine {
+                    number,
+                    start,
+                    text,
+                });
+            }
+        }
+        Ok(lines)
+    }
+}
+
+/// The entries among some lines, and the numbers of the lines that are not issues.
+fn check(lines: &[PlacedLine]) -> Result<(Vec<Entry>, Vec<usize>)> {
+    let (mut entries, mut skipped) = (Vec::new(), Vec::new());
+    for PlacedLine {
+        number,
+        start,
+        text,
+    } in lines
+    {
+        match parse(text).map_err(|problem| bad(*number, problem))? {
+            Some(bead) => entries.push(Entry::of(bead, *start, text.len())),
+            None => skipped.push(*number),
+        }
+    }
+    Ok((entries, skipped))
 }
 
 /// `None` for a line that holds something other than an issue.

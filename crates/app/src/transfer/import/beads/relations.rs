@@ -96,6 +96,11 @@ impl<'a> Relations<'a> {
         }
     }
 
+    pub fn has_cycle_of_parents(&self) -> bool {
+        let parent = |child| Vec::from_iter(self.parents.get(&child).copied());
+        !closing_edges((0..self.keys.len()).map(parent).collect()).is_empty()
+    }
+
     /// The file speaks only of its own issues, so the item's ties to others stay.
     pub fn apply(&self, place: usize, item: &mut Item) {
         let outside = item

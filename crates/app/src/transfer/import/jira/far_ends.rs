@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use scrumline_core::imported_item::Known;
 use scrumline_core::{Change, ImportedItem, Item, Key, Link, Result};
+use scrumline_source::batches::batches;
 
-use crate::transfer::import::batches::batches;
 use crate::transfer::import::target::Target;
 
 /// The links that were made and dropped, by the item that the file does not hold.
@@ -57,7 +57,7 @@ impl FarEnds {
     /// As if the file had held those items too, with nothing else changed.
     pub fn mend(self, target: &mut Target) -> Result<()> {
         let keys: Vec<Key> = self.0.keys().cloned().collect();
-        for batch in batches(keys.iter().map(|_| 0)) {
+        for batch in batches(target.batch_size(), keys.iter().map(|_| 0)) {
             let known = target.known(&keys[batch.clone()])?;
             let stored = keys[batch]
                 .iter()

@@ -6,18 +6,32 @@ use std::sync::mpsc::sync_channel;
 use scrumline_core::Result;
 
 /// A batch ends at whichever comes first, so that neither long texts nor many items fill the memory.
-/// Each costs some dozens of round trips to PostgreSQL.
-const ITEMS_AT_ONCE: usize = 4_000;
-const BYTES_AT_ONCE: usize = 4 << 20;
+#[derive(Clone, Copy)]
+pub struct BatchSize {
+    items: usize,
+    bytes: usize,
+}
+
+impl BatchSize {
+    pub const SMALL: Self = Self {
+        items: 2_000,
+        bytes: 2 << 20,
+    };
+    /// For a store across a network, where each batch costs some dozens of round trips.
+    pub const LARGE: Self = Self {
+        items: 12_000,
+        bytes: 12 << 20,
+    };
+}
 
 /// Splits a file's entries, whose sizes in bytes are given, into those that are taken in together.
-pub(super) fn batches(sizes: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+pub fn batches(most: BatchSize, sizes: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
     let mut batches = Vec::new();
     let mut start = 0;
     let mut end = 0;
     let mut bytes = 0;
     for size in sizes {
-        if end - start == ITEMS_AT_ONCE || bytes > BYTES_AT_ONCE {
+        if end - start == most.items || bytes > most.bytes {
             batches.push(start..end);
             (start, bytes) = (end, 0);
         }
@@ -29,12 +43,13 @@ pub(super) fn batches(sizes: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
 }
 
 /// Gives `store` what `read` makes of each batch, in order. `read` runs on another thread, one batch ahead.
-pub(super) fn read_ahead<T: Send>(
+pub fn read_ahead<T: Send>(
+    most: BatchSize,
     sizes: impl Iterator<Item = usize>,
     read: impl Fn(Range<usize>) -> Result<T> + Send,
     mut store: impl FnMut(Range<usize>, T) -> Result<()>,
 ) -> Result<()> {
-    let batches = batches(sizes);
+    let batches = batches(most, sizes);
     let (sender, received) = sync_channel(0);
     std::thread::scope(|scope| {
         // It stops when storing has failed, since nobody then receives.
