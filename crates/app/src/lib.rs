@@ -22,6 +22,7 @@ pub mod schedule;
 mod session;
 pub mod settings;
 pub mod setup;
+mod side_by_side;
 pub mod standup;
 pub mod sync;
 mod teams;

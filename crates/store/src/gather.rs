@@ -1,7 +1,7 @@
 //! Reading a large part of a team's work quickly: each item once, and no more of its history than is needed.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -63,7 +63,7 @@ pub struct Gathered {
 /// Reads in rounds. An item keeps the depth of the first round that finds it.
 pub struct Gathering<'a> {
     tx: &'a Reader,
-    work: Rc<TeamWork>,
+    work: Arc<TeamWork>,
     /// Both in order.
     with_history: Vec<ItemId>,
     with_short_history: Vec<ItemId>,
@@ -76,7 +76,7 @@ struct Ids {
 }
 
 impl<'a> Gathering<'a> {
-    pub fn new(tx: &'a Reader, work: Rc<TeamWork>) -> Self {
+    pub fn new(tx: &'a Reader, work: Arc<TeamWork>) -> Self {
         Self {
             tx,
             work,

@@ -65,32 +65,35 @@ fn digest(session: &mut Session, since: Option<&str>, audience: Audience) -> Res
     let directory = session.directory_for(audience)?;
     let at = session.now();
     let since = parse_since(since.unwrap_or(A_WEEK), at, &first.calendar)?;
-    let week = session.store.read(|tx| {
+    let waiting = session.store.read(|tx| {
         projects
             .iter()
             .try_for_each(|project| audience.admit(tx, project))?;
-        let waiting = proposals::with_status(tx, Status::Waiting)?;
-        let mut unseen = Unseen::default();
-        let mut unowned_emergencies = Vec::new();
+        proposals::with_status(tx, Status::Waiting)
+    })?;
+    let mut week = Week {
+        since,
+        at,
+        teams: session.read_each(&teams, |tx, team| {
+            team_week(tx, &Context::new(&directory, team, at), since)
+        })?,
+        releases: releases(session, &directory, &teams, at)?,
+        approvals: waiting
+            .iter()
+            .filter(|it| projects.contains(&it.key.project()))
+            .count(),
+        unseen: Unseen::default(),
+        unowned_emergencies: Vec::new(),
+    };
+    session.store.read(|tx| {
         for project in projects.iter().filter(|_| teams.len() > 1) {
             if let Some(gap) = directory.left_out(tx, project)? {
-                unseen.extend([gap]);
-                unowned_emergencies.extend(emergencies_of_no_team(tx, &directory, project, at)?);
+                week.unseen.extend([gap]);
+                let emergencies = emergencies_of_no_team(tx, &directory, project, at)?;
+                week.unowned_emergencies.extend(emergencies);
             }
         }
-        let of_team = |team| team_week(tx, &Context::new(&directory, team, at), since);
-        Ok(Week {
-            since,
-            at,
-            teams: teams.iter().map(of_team).collect::<Result<_>>()?,
-            releases: releases(tx, &directory, &teams, at)?,
-            approvals: waiting
-                .iter()
-                .filter(|it| projects.contains(&it.key.project()))
-                .count(),
-            unseen,
-            unowned_emergencies,
-        })
+        Ok(())
     })?;
     let message = wording::message(&week, &first.calendar, first.addresses.clone());
     Ok(Digest {
@@ -148,7 +151,7 @@ fn emergencies_of_no_team(
 
 /// The soonest that have open work. As in `release`, those that share a name are one.
 fn releases(
-    tx: &Reader,
+    session: &mut Session,
     directory: &Directory,
     teams: &[Team],
     at: Timestamp,
@@ -157,11 +160,10 @@ fn releases(
     let projects = projects
         .into_iter()
         .filter_map(|key| directory.project(key));
-    let catalogue = Catalogue::load(tx, projects)?;
+    let catalogue = session.store.read(|tx| Catalogue::load(tx, projects))?;
     let mut open = catalogue.open();
     open.truncate(MOST_RELEASES);
-    let mut finishes = Vec::new();
-    for release in open {
+    session.read_each(&open, |tx, &release| {
         let has_it = |team: &&Team| {
             release
                 .projects()
@@ -176,7 +178,6 @@ fn releases(
             .present()?
             .with_releases(&[release])?
             .snapshot()?;
-        finishes.push(release.readiness(&snapshot, &context).forecast);
-    }
-    Ok(finishes)
+        Ok(release.readiness(&snapshot, &context).forecast)
+    })
 }

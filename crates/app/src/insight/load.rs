@@ -2,7 +2,7 @@
 //! that touches it. `steps.rs` says what each answer reads.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -33,7 +33,7 @@ pub(crate) struct Loader<'a> {
     pub(super) context: &'a Context<'a>,
     /// What is read is rewound to this.
     pub(super) at: Timestamp,
-    pub(super) work: Rc<TeamWork>,
+    pub(super) work: Arc<TeamWork>,
     pub(super) unseen: Unseen,
     /// Those of the team's items, and of the outsiders.
     pub(super) histories: Vec<History>,

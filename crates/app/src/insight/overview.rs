@@ -21,22 +21,13 @@ impl Handler for GetTeamOverview {
         let teams = by_name(session.teams_to_list()?);
         let directory = session.directory()?;
         let now = session.now();
-        session.store.read(|tx| {
-            let of_team = |team: &Team| {
-                let context = Context::new(&directory, team, now);
-                let snapshot = Loader::new(tx, &context)?.present()?.snapshot()?;
-                standing(
-                    tx,
-                    &context,
-                    &snapshot,
-                    insight::risks(&snapshot, context.norms),
-                )
-            };
-            Ok(TeamOverview {
-                at: now,
-                teams: teams.iter().map(of_team).collect::<Result<_>>()?,
-            })
-        })
+        let teams = session.read_each(&teams, |tx, team| {
+            let context = Context::new(&directory, team, now);
+            let snapshot = Loader::new(tx, &context)?.present()?.snapshot()?;
+            let risks = insight::risks(&snapshot, context.norms);
+            standing(tx, &context, &snapshot, risks)
+        })?;
+        Ok(TeamOverview { at: now, teams })
     }
 }
 

@@ -1,8 +1,7 @@
 //! What one call knows of the teams: each one's work and sprints, whose an item is, and what a team cannot see.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use scrumline_core::team::{Board, Counting, Gap, GapKind, Glimpse, Hidden, Members, Team, Unseen};
 use scrumline_core::{
@@ -27,7 +26,7 @@ pub(crate) struct Directory {
     withheld: Vec<ProjectKey>,
     boards: Vec<Board>,
     /// By the team's name.
-    work: RefCell<HashMap<String, Rc<TeamWork>>>,
+    work: Mutex<HashMap<String, Arc<TeamWork>>>,
 }
 
 impl Session {
@@ -74,7 +73,7 @@ impl Directory {
             projects: projects::all(tx)?,
             withheld: Vec::new(),
             boards: boards::all(tx)?,
-            work: RefCell::default(),
+            work: Mutex::default(),
         })
     }
 
@@ -94,8 +93,8 @@ impl Directory {
         readable.cloned().collect()
     }
 
-    pub fn work(&self, tx: &Reader, team: &Team) -> Result<Rc<TeamWork>> {
-        if let Some(known) = self.work.borrow().get(&team.name) {
+    pub fn work(&self, tx: &Reader, team: &Team) -> Result<Arc<TeamWork>> {
+        if let Some(known) = self.known_work().get(&team.name) {
             return Ok(known.clone());
         }
         let projects = self.projects_of(team);
@@ -111,11 +110,13 @@ impl Directory {
             }
             counting = Counting::of(&board.columns, &states, &team.rules);
         }
-        let work = Rc::new(TeamWork::of(tx, team, projects, counting)?);
-        self.work
-            .borrow_mut()
-            .insert(team.name.clone(), work.clone());
+        let work = Arc::new(TeamWork::of(tx, team, projects, counting)?);
+        self.known_work().insert(team.name.clone(), work.clone());
         Ok(work)
+    }
+
+    fn known_work(&self) -> MutexGuard<'_, HashMap<String, Arc<TeamWork>>> {
+        self.work.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The team's own, in the order they started.

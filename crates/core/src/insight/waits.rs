@@ -101,7 +101,7 @@ impl TeamWait {
     pub fn on(&self) -> String {
         match &self.team {
             Some(team) => text::one_line(team),
-            None => text::list(&self.project),
+            None => format!("project {}", text::list(&self.project)),
         }
     }
 }
