@@ -16,6 +16,9 @@ const DERIVED: [&str; 7] = [
     "search",
 ];
 const ROWS_AT_ONCE: usize = 500;
+/// While a table's rows are short, more are fetched at once, or its time would go in round trips.
+const SHORT_ROWS_AT_ONCE: usize = 5_000;
+const LONGEST_SHORT_ROW: usize = 1_000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Table {
@@ -148,9 +151,8 @@ impl Table {
         let name = &self.name;
         let columns = self.column_list();
         let select = format!("SELECT {columns} FROM {name} ORDER BY {order}");
-        let mut visit = |row: &mut Row| visit(&self.values(row)?);
         if tx.dialect() == Dialect::Sqlite {
-            return tx.each(&select, &[], visit);
+            return tx.each(&select, &[], |row| visit(&self.values(row)?));
         }
         // The client would otherwise read a whole table into memory.
         tx.each(
@@ -158,14 +160,22 @@ impl Table {
             &[],
             |_| Ok(()),
         )?;
-        while !tx
-            .query(
-                &format!("FETCH {ROWS_AT_ONCE} FROM all_{name}"),
-                &[],
-                &mut visit,
-            )?
-            .is_empty()
-        {}
+        let mut count = ROWS_AT_ONCE;
+        let mut longest = 0;
+        loop {
+            let lengths = tx.query(&format!("FETCH {count} FROM all_{name}"), &[], |row| {
+                let values = self.values(row)?;
+                visit(&values).map(|()| text_length(&values))
+            })?;
+            if lengths.len() < count {
+                break;
+            }
+            longest = lengths.into_iter().fold(longest, usize::max);
+            count = match longest {
+                ..=LONGEST_SHORT_ROW => SHORT_ROWS_AT_ONCE,
+                _ => ROWS_AT_ONCE,
+            };
+        }
         tx.each(&format!("CLOSE all_{name}"), &[], |_| Ok(()))
     }
 
@@ -178,4 +188,12 @@ impl Table {
         };
         self.columns.iter().map(value).collect()
     }
+}
+
+fn text_length(row: &[Param]) -> usize {
+    let length = |value: &Param| match value {
+        Param::Text(Some(text)) => text.len(),
+        _ => 0,
+    };
+    row.iter().map(length).sum()
 }
