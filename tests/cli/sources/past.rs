@@ -44,6 +44,23 @@ fn work_that_vanishes_was_still_committed_to(kind: Kind) {
     assert_eq!(keys(&standup["reports"][0]["not_started"]), ["PAY-3"]);
     let backlog = team.sandbox.json(&["forecast", "--backlog"]);
     assert_eq!(backlog["finish"]["remaining"], 1);
+
+    let token = team.sandbox.token("ana", "read");
+    let server = team.sandbox.serve();
+    for (sprint, portion, counted) in [
+        ("Sprint 1", "committed", &["PAY-1", "PAY-2", "PAY-3"][..]),
+        ("Sprint 1", "done", &["PAY-1"]),
+        ("Sprint 2", "removed", &["PAY-2"]),
+        ("Sprint 2", "all", &["PAY-3"]),
+    ] {
+        let asked = json!({ "sprint": sprint, "portion": portion });
+        let list = server.call(&token, "get_figure", asked);
+        let mut listed = keys(&list["items"]);
+        listed.sort_unstable();
+        assert_eq!(listed, counted, "{sprint}, {portion}");
+        assert_eq!(list["figures"]["portions"][portion]["items"], counted.len());
+        assert!(!list.to_string().contains("Carried over"));
+    }
 }
 
 fn it_counts_once_and_for_no_other_team(postgres: Option<&str>) {
