@@ -1,5 +1,6 @@
 //! The insight commands' wiring and wording. Their rules are tested in `core`.
 
+mod many_projects;
 mod projects;
 mod teams;
 

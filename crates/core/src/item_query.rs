@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::choices::{
-    Bounds, DueChoice, EpicChoice, KeySet, NONE, PointsChoice, Sort, SortField, asking_for_label,
-    is_none, label_asked_for,
+    Bounds, DueChoice, EpicChoice, KeySet, NONE, PointsChoice, Sort, SortField, asking_for,
+    is_none, name_asked_for,
 };
 pub use self::grouping::{FieldValue, Grouping};
 use crate::{ActorKind, Category, Key, Sprint, SprintId, text};
@@ -19,7 +19,7 @@ pub const ME: &str = "me";
 
 /// An item must meet every condition that is given. Names match in any letter case.
 /// "none" in place of an assignee, a label, a release or a priority finds the items that have none.
-/// A label that is itself called none is written in double quotes.
+/// A label, a release or an assignee that is itself called none is written in double quotes.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ItemQuery {
     /// Include finished items

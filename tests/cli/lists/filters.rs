@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Desk, cards, numbers};
+use crate::erasure::import;
 use crate::sandbox::keys;
 use crate::served::{outcome, project};
 
@@ -10,6 +11,7 @@ scrumline_standins::on_both_databases!(
     each_filter_and_order_selects_alike_in_a_call_and_in_an_address,
     every_lane_opens_exactly_its_own_items,
     a_label_called_none_is_told_from_no_label,
+    so_are_a_sources_release_and_person_of_that_name,
     the_choices_follow_the_items_and_survive_a_restore,
 );
 crate::both_ways::both_ways!(
@@ -150,6 +152,27 @@ fn a_label_called_none_is_told_from_no_label(postgres: Option<&str>) {
     let lanes = board["lanes"].as_array().unwrap().iter();
     let lanes = lanes.map(|lane| [numbers(&lane["cards"]), listed(lane["query"].clone())]);
     assert_eq!(Vec::from_iter(lanes), [["3", "3"], ["2", "2"], ["1", "1"]]);
+}
+
+fn so_are_a_sources_release_and_person_of_that_name(postgres: Option<&str>) {
+    let desk = Desk::empty(postgres);
+    let file = "Issue key,Summary,Status,Assignee,Created,Updated,Fix Version/s
+PAY-1,Bare,To Do,,04/Jan/27 9:00 AM,05/Jan/27 2:00 PM,
+PAY-2,Named,To Do,None,04/Jan/27 9:00 AM,05/Jan/27 2:00 PM,None
+";
+    import(&desk.sandbox, file);
+    let in_pay = |tool: &str, input: Value| desk.call(&format!("{tool}?project=PAY"), input);
+    let listed = |query: Value| keys(&in_pay("list_items", query)["items"]).join(" ");
+    for field in ["release", "assignee"] {
+        assert_eq!(listed(json!({ field: "none" })), "PAY-1");
+        assert_eq!(listed(json!({ field: "\"none\"" })), "PAY-2");
+        let board = in_pay("get_board", json!({ "layout": "sprints", "group": field }));
+        let lanes = board["lanes"].as_array().unwrap().iter();
+        let lanes = lanes.map(|it| [keys(&it["cards"]).join(" "), listed(it["query"].clone())]);
+        assert_eq!(Vec::from_iter(lanes), [["PAY-2"; 2], ["PAY-1"; 2]]);
+        let page = desk.page(&format!("/backlog?project=PAY&{field}=%22None%22"));
+        assert!(page.contains("<option value=\"&quot;None&quot;\" selected>None<"));
+    }
 }
 
 fn every_lane_opens_exactly_its_own_items(postgres: Option<&str>) {

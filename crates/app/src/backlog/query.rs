@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use scrumline_core::blocker::BlockerRules;
-use scrumline_core::item_query::{Bounds, DueChoice, FieldValue, KeySet};
+use scrumline_core::item_query::{Bounds, DueChoice, FieldValue, KeySet, asking_for};
 use scrumline_core::{Actor, Item, ItemQuery, Project, ProjectKey, Result, text};
 use scrumline_store::Reader;
 use scrumline_store::items::{self, Selection, Window, values};
@@ -29,7 +29,7 @@ impl Asking<'_> {
     /// The same query, in terms that the store knows.
     pub fn settle(self, project: &Project, mut query: ItemQuery) -> Result<ItemQuery> {
         if query.is_mine() {
-            query.assignee = Some(self.name_in(&project.key)?);
+            query.assignee = Some(asking_for(&self.name_in(&project.key)?));
         }
         if let Some(due) = query.due {
             let calendar = self.team.map_or_else(

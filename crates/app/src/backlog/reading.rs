@@ -1,13 +1,15 @@
 //! The tools that read, list and search items.
 
+use std::collections::HashMap;
+
 use scrumline_api::backlog::{
     CommentView, FindKey, Found, FoundKey, GetIssue, GetOverview, Issue, ListItems, Listing,
     Overview, PullRequestView, SearchItems, VersionView, WorkStanding,
 };
-use scrumline_core::item_query::is_none;
+use scrumline_core::item_query::name_asked_for;
 use scrumline_core::proposal::Status;
 use scrumline_core::pull_request::standing;
-use scrumline_core::{FullItem, Key, Result, SprintChoice, text};
+use scrumline_core::{FullItem, Item, Key, Result, SprintChoice, text};
 use scrumline_store::items::{self, Order, Window};
 use scrumline_store::work::Work;
 use scrumline_store::{
@@ -20,7 +22,7 @@ use super::view::{self, Viewer, latest};
 use super::{input, ready};
 use crate::gate::{Admitted, Entry, Handler};
 use crate::insight::require_release;
-use crate::privacy::withhold_outsiders;
+use crate::privacy::{Audience, withhold_outsiders};
 use crate::{sync, teams};
 
 pub(super) const TOOLS: &[Entry] = &[
@@ -208,11 +210,8 @@ impl Handler for ListItems {
                     .items
                     .extend(found.iter().map(|item| viewer.item(item)));
             }
-            if let Some(name) = query
-                .release
-                .as_ref()
-                .filter(|name| listing.total == 0 && !is_none(name))
-            {
+            let release = query.release.as_deref().and_then(name_asked_for);
+            if let Some(name) = release.filter(|_| listing.total == 0) {
                 require_release(tx, &projects, name)?;
             }
             Ok(listing)
@@ -223,32 +222,46 @@ impl Handler for ListItems {
 impl Handler for SearchItems {
     fn run(self, session: &mut Admitted) -> Result<Found> {
         let team = session.named_team()?;
-        let projects = session.projects_of(team.as_ref())?;
+        // A hosted model is admitted to one project at a time.
+        let projects = if team.is_none() && session.audience == Audience::Here {
+            session.projects()?
+        } else {
+            session.projects_of(team.as_ref())?
+        };
         let query = input::line("A search", &self.query, 1000)?;
         let limit = self.limit.unwrap_or(20);
         session.store.read(|tx| {
-            let key = key_of(tx, &query)?;
-            let mut views = Vec::new();
-            for project in projects {
-                let work = Work {
-                    project: &project.key,
-                    team: team.as_ref(),
-                };
-                let mut found = search::find(tx, work, &query, limit.saturating_add(1))?;
-                if let Some(key) = &key
-                    && work.includes(tx, key)?
-                {
-                    found.retain(|item| item.key != *key);
-                    found.extend(items::get(tx, key)?);
+            let parts = Work::in_each(&projects, team.as_ref());
+            let most = limit.saturating_add(1);
+            let mut found = Vec::new();
+            // With no team, several projects are all that there are.
+            if team.is_none() && projects.len() > 1 {
+                found = search::find_anywhere(tx, &query, most)?;
+            } else {
+                for work in &parts {
+                    found.extend(search::find(tx, *work, &query, most)?);
                 }
-                let viewer = Viewer::of_items(tx, project, &found)?;
-                views.extend(found.iter().map(|item| viewer.item(item)));
             }
             // A key, or an id from before an import, finds that item first.
-            views.sort_by_key(|view| Some(&view.key) != key.as_ref());
-            let more = views.len() > limit;
-            views.truncate(limit);
-            Ok(Found { more, items: views })
+            if let Some(key) = key_of(tx, &query)?
+                && let Some(work) = parts.iter().find(|it| key.is_in(it.project))
+                && work.includes(tx, &key)?
+            {
+                found.retain(|item| item.key != key);
+                found.splice(..0, items::get(tx, &key)?);
+            }
+            let more = found.len() > limit;
+            found.truncate(limit);
+            let mut viewers = HashMap::new();
+            for project in &projects {
+                if found.iter().any(|item| item.key.is_in(&project.key)) {
+                    let viewer = Viewer::of_items(tx, project.clone(), &found)?;
+                    viewers.insert(&project.key, viewer);
+                }
+            }
+            let view = |item: &Item| Some(viewers.get(&item.key.project())?.item(item));
+            let items = found.iter().filter_map(view).collect();
+            Ok(Found { more, items })
         })
     }
 }

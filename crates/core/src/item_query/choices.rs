@@ -75,21 +75,21 @@ pub fn is_none(given: &str) -> bool {
     text::same_name(given, NONE)
 }
 
-/// What a query says to find this label. The label "none" is put in quotes, and so is one that looks like that.
-pub fn asking_for_label(label: &str) -> String {
-    if is_none(label.trim_matches('"')) {
-        format!("\"{label}\"")
+/// What a query says to find this label, release or assignee. The name "none" is put in quotes, and so is one that looks like that.
+pub fn asking_for(name: &str) -> String {
+    if is_none(name.trim_matches('"')) {
+        format!("\"{name}\"")
     } else {
-        label.to_owned()
+        name.to_owned()
     }
 }
 
-/// The reverse of [`asking_for_label`]. `None` asks for the items that have no label.
-pub fn label_asked_for(given: &str) -> Option<&str> {
+/// The reverse of [`asking_for`]. `None` asks for the items that have none.
+pub fn name_asked_for(given: &str) -> Option<&str> {
     let inner = given
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'));
-    let quoted = inner.filter(|label| is_none(label.trim_matches('"')));
+    let quoted = inner.filter(|name| is_none(name.trim_matches('"')));
     quoted.or((!is_none(given)).then_some(given))
 }
 

@@ -4,7 +4,7 @@ mod menu;
 
 use maud::{Markup, html};
 use scrumline_api::backlog::{Board, ItemChoices, Layout};
-use scrumline_core::item_query::{Grouping, ME, NONE, asking_for_label};
+use scrumline_core::item_query::{Grouping, ME, NONE, asking_for};
 use scrumline_core::{Calendar, Sprint, Stage, text};
 
 use self::menu::Menu;
@@ -171,22 +171,23 @@ fn usual_menus(listing: &Listing, board: &Board, choices: &ItemChoices) -> Vec<M
     menus.extend([
         Menu::new("assignee", "Assignee")
             .with([(ME, "Me"), (NONE, "Unassigned")])
-            .with_names(&choices.assignees),
+            .with(asked_for(&choices.assignees)),
         Menu::new("type", "Type").with_names(&choices.types),
         Menu::new("epic", "Epic")
             .with([(NONE, "No Epic")])
             .with(epics),
         Menu::new("release", "Release")
             .with([(NONE, "No release")])
-            .with_names(&choices.releases),
-        Menu::new("label", "Label").with([(NONE, "No label")]).with(
-            choices
-                .labels
-                .iter()
-                .map(|label| (asking_for_label(label), label)),
-        ),
+            .with(asked_for(&choices.releases)),
+        Menu::new("label", "Label")
+            .with([(NONE, "No label")])
+            .with(asked_for(&choices.labels)),
     ]);
     menus
+}
+
+fn asked_for(names: &[String]) -> impl Iterator<Item = (String, &String)> {
+    names.iter().map(|name| (asking_for(name), name))
 }
 
 /// The Backlog page has a section for each sprint instead, until it is grouped in another way.

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use scrumline_api::backlog::{Board, Layout, MOST_COUNTED};
-use scrumline_core::item_query::{EpicChoice, ME, is_none};
+use scrumline_core::item_query::{EpicChoice, ME, name_asked_for};
 use scrumline_core::{Calendar, Result, SprintChoice, text};
 
 use super::filters::{self, Listing, MINE, progress_names};
@@ -119,8 +119,8 @@ fn title(listing: &Listing, board: &Board, calendar: &Calendar) -> String {
         },
         query
             .release
-            .as_ref()
-            .filter(|name| !is_none(name))
+            .as_deref()
+            .and_then(name_asked_for)
             .map(|name| format!("Release {name}")),
         query.state.clone().or(query
             .progress

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use maud::{Markup, html};
 use scrumline_api::Tool;
 use scrumline_api::backlog::{Board, BoardCard, CreateItem, GetBoard, Lane, Layout};
-use scrumline_core::item_query::{EpicChoice, KeySet, is_none, label_asked_for};
+use scrumline_core::item_query::{EpicChoice, KeySet, is_none, name_asked_for};
 use scrumline_core::workflow::USUAL_TYPE;
 use scrumline_core::{ItemQuery, Key, Result, Sprint, Urgency};
 
@@ -78,8 +78,11 @@ fn fields_asked_for(query: &ItemQuery) -> Vec<(&'static str, &str)> {
         _ => None,
     };
     let fields = [
-        ("assignee", query.assignee.as_deref()),
-        ("release", query.release.as_deref()),
+        (
+            "assignee",
+            query.assignee.as_deref().and_then(name_asked_for),
+        ),
+        ("release", query.release.as_deref().and_then(name_asked_for)),
         (
             "priority",
             query
@@ -92,7 +95,7 @@ fn fields_asked_for(query: &ItemQuery) -> Vec<(&'static str, &str)> {
     let given = fields
         .into_iter()
         .filter_map(|(name, value)| Some((name, value?)));
-    let label = query.label.as_deref().and_then(label_asked_for);
+    let label = query.label.as_deref().and_then(name_asked_for);
     given
         .filter(|(_, value)| !is_none(value))
         .chain(label.map(|label| ("labels[]", label)))

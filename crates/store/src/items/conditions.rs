@@ -1,7 +1,7 @@
 //! The one place where an [`ItemQuery`] becomes SQL.
 
 use scrumline_core::item_query::{
-    Bounds, DueChoice, EpicChoice, PointsChoice, is_none, label_asked_for,
+    Bounds, DueChoice, EpicChoice, PointsChoice, is_none, name_asked_for,
 };
 use scrumline_core::{
     ActorKind, Category, Code, Error, ItemQuery, Key, ProjectKey, Result, Sprint, SprintChoice,
@@ -88,21 +88,26 @@ impl Conditions {
             self.and_matching(named("type", name));
         }
         if let Some(name) = &query.priority {
-            self.and_matching(or_lacking(
-                named("priority", name),
-                name,
-                "priority IS NULL",
-            ));
+            let (mut condition, param) = named("priority", name);
+            // A source's priority that is called None means just that.
+            if is_none(name) {
+                condition = format!("(priority IS NULL OR {condition})");
+            }
+            self.and(&condition, param);
         }
-        if let Some(name) = &query.assignee {
-            let has_it = holding("assignee", &format!("{{\"name\":{}", Json(name.trim())));
-            self.and_matching(or_lacking(has_it, name, "assignee IS NULL"));
+        match query.assignee.as_deref().map(name_asked_for) {
+            None => {}
+            Some(None) => self.sql += " AND assignee IS NULL",
+            Some(Some(name)) => {
+                let start = format!("{{\"name\":{}", Json(name.trim()));
+                self.and_matching(holding("assignee", &start));
+            }
         }
         if let Some(holder) = query.held_by {
             let kind = Json(ActorKind::from(holder));
             self.and_matching(holding("assignee", &format!("\"kind\":{kind}")));
         }
-        match query.label.as_deref().map(label_asked_for) {
+        match query.label.as_deref().map(name_asked_for) {
             None => {}
             Some(None) => self.sql += " AND labels = '[]'",
             Some(Some(label)) => {
@@ -163,10 +168,10 @@ impl Conditions {
                 self.and(&condition, Param::of(epic));
             }
         }
-        match &query.release {
+        match query.release.as_deref().map(name_asked_for) {
             None => {}
-            Some(name) if is_none(name) => self.and_in_no_release(),
-            Some(name) => self.and_in_release(name),
+            Some(None) => self.and_in_no_release(),
+            Some(Some(name)) => self.and_in_release(name),
         }
     }
 
@@ -284,15 +289,6 @@ fn named(column: &str, name: &str) -> Match {
         format!("{} = ?", names::folded(column, name)),
         Param::of(text::folded(name)),
     )
-}
-
-/// "none" finds what lacks the field, and also what has a value of that very name.
-fn or_lacking((condition, param): Match, given: &str, lacks: &str) -> Match {
-    if is_none(given) {
-        (format!("({lacks} OR {condition})"), param)
-    } else {
-        (condition, param)
-    }
 }
 
 /// That a column holds `sought` in any letter case.

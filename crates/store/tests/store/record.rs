@@ -181,7 +181,7 @@ fn search_finds_what_is_no_word_of_the_index(postgres: Option<&str>) {
     all[0].history.item.title = sentence.into();
     all[1].description = sentence.into();
     all[2].comments[0].text = sentence.into();
-    all[3].history.item.title = "Running payments".into();
+    all[3].history.item.title = "Running payments can’t stop".into();
     let place = Place::new(postgres);
     let mut store = place.open();
     store.write(|tx| full_items::put(tx, &all)).unwrap();
@@ -191,6 +191,7 @@ fn search_finds_what_is_no_word_of_the_index(postgres: Option<&str>) {
     };
     assert_eq!(numbers("エラー"), [1, 2, 3]);
     assert_eq!(numbers("RUNNI"), [4]);
+    assert_eq!(numbers("can't"), [4]);
     assert!(numbers("runway").is_empty());
 }
 

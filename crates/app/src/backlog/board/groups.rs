@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use scrumline_api::backlog::{GROUPS_ON_A_PAGE, Group, MOST_GROUPED};
 use scrumline_core::item_query::{
-    EpicChoice, FieldValue, Grouping, NONE, asking_for_label, is_none, label_asked_for,
+    EpicChoice, FieldValue, Grouping, NONE, asking_for, is_none, name_asked_for,
 };
 use scrumline_core::{ItemQuery, Key, Points, Result, text};
 use scrumline_store::Reader;
@@ -129,18 +129,17 @@ fn headings(sketch: &Sketch, by: Grouping, lineage: &Lineage, query: &ItemQuery)
         _ => sketch.values.iter().map(Heading::of).collect(),
     };
     let asked = match by {
-        Grouping::Label => query.label.as_deref().and_then(label_asked_for),
-        Grouping::Release => query.release.as_deref(),
+        Grouping::Label => query.label.as_deref().and_then(name_asked_for),
+        Grouping::Release => query.release.as_deref().and_then(name_asked_for),
         _ => None,
     };
     let is_asked_for = |value: &str| asked.is_none_or(|asked| text::same_name(asked, value));
-    // Only for a label can a filter tell what is called "none" from none.
-    let can_be_asked_for = |value: &str| by == Grouping::Label || !is_none(value);
+    let means_none = |value: &str| by == Grouping::Priority && is_none(value);
     headings.retain(|heading| {
         heading
             .value
             .as_deref()
-            .is_some_and(|value| can_be_asked_for(value) && is_asked_for(value))
+            .is_some_and(|value| !means_none(value) && is_asked_for(value))
     });
     if headings.is_empty() {
         headings.push(Heading {
@@ -200,13 +199,14 @@ fn name_of_the_rest(by: Grouping) -> &'static str {
 /// The query that finds a group's items alone.
 fn narrowed(mut query: ItemQuery, group: &Group) -> Result<ItemQuery> {
     let value = group.value.as_deref().unwrap_or(NONE).to_owned();
+    let quoted = group.value.as_deref().map_or(NONE.to_owned(), asking_for);
     match group.by {
         Grouping::Epic => {
             query.epic = Some(value.parse::<EpicChoice>()?);
             query.nearest_epic = group.value.is_some();
         }
-        Grouping::Release => query.release = Some(value),
-        Grouping::Assignee => query.assignee = Some(value),
+        Grouping::Release => query.release = Some(quoted),
+        Grouping::Assignee => query.assignee = Some(quoted),
         Grouping::Priority => query.priority = Some(value),
         Grouping::Type => query.item_type = Some(value),
         Grouping::State => {
@@ -214,9 +214,7 @@ fn narrowed(mut query: ItemQuery, group: &Group) -> Result<ItemQuery> {
             query.open = !query.reaches_finished();
             query.state = Some(value);
         }
-        Grouping::Label => {
-            query.label = Some(group.value.as_deref().map_or(value, asking_for_label))
-        }
+        Grouping::Label => query.label = Some(quoted),
     }
     Ok(query)
 }
