@@ -15,9 +15,11 @@ use super::value::Row;
 const TABLES: [&str; 3] = ["search_data", "search_idx", "search_docsize"];
 /// Each batch becomes one piece of the index.
 const BYTES_AT_ONCE: usize = 2 << 20;
-/// Twice FTS5's usual number, so that each word is copied less often. They are merged whole, since a later small write
-/// would have to finish a merge that was left half done.
+/// Twice FTS5's usual number, so that each word is copied less often.
 const PIECES_MERGED_AT_ONCE: usize = 8;
+/// This moves all pieces to a level above the rest, and later writes each do a little of the merge. Among those writes' own
+/// pieces, they would be merged at once by one of them.
+const BEGIN_MERGING_ALL: &str = "INSERT INTO search (search, rank) VALUES ('merge', -1)";
 /// FTS5 writes out what it holds in memory at a savepoint, and forgets what it has read at a rollback.
 const FORGET: &str = "SAVEPOINT forget; INSERT INTO search (search) VALUES ('flush'); ROLLBACK TO forget; RELEASE forget";
 
@@ -111,14 +113,64 @@ fn build(definition: &str, batches: Receiver<Vec<Entry>>) -> rusqlite::Result<Co
          BEGIN"
     ))?;
     let mut insert = db.prepare("INSERT INTO search (rowid, title, body) VALUES (?, ?, ?)")?;
+    let mut add = |Entry { rowid, title, body }| insert.execute((rowid, title, body)).map(drop);
+    let mut last = None;
     for mut batch in batches {
+        last = last.or_else(|| batch.pop());
         // The index begins a new piece whenever a rowid falls.
         batch.sort_unstable_by_key(|entry| entry.rowid);
-        for Entry { rowid, title, body } in batch {
-            insert.execute((rowid, title, body))?;
-        }
+        batch.into_iter().try_for_each(&mut add)?;
     }
+    // FTS5 moves no pieces that are all on one level. With a merge begun and one more piece, they never are.
+    db.execute_batch(BEGIN_MERGING_ALL)?;
+    last.map_or(Ok(()), add)?;
+    db.execute_batch(BEGIN_MERGING_ALL)?;
     drop(insert);
     db.execute_batch("COMMIT")?;
     Ok(db)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DEFINITION: &str = "CREATE VIRTUAL TABLE search USING fts5 (title, body, content = '')";
+
+    #[test]
+    fn no_later_write_has_to_merge_it_all() {
+        let entry = |rowid: i64| Entry {
+            rowid,
+            title: String::new(),
+            body: String::from_iter((0..100).map(|word| format!("w{} ", rowid * 31 + word))),
+        };
+        let (batches, received) = sync_channel(PIECES_MERGED_AT_ONCE);
+        // Rowids fall from each batch to the next, so each is a piece. They are too few to have been merged.
+        for batch in (1..PIECES_MERGED_AT_ONCE as i64).rev() {
+            let rowids = batch * 1500..(batch + 1) * 1500;
+            batches.send(rowids.map(entry).collect()).unwrap();
+        }
+        drop(batches);
+        let store = Connection::open_in_memory().unwrap();
+        store.execute_batch(DEFINITION).unwrap();
+        let built = Built(build(DEFINITION, received).unwrap());
+        built.copy_into(&store).unwrap();
+
+        let count = |sql| {
+            store
+                .query_row(sql, [], |row| row.get::<_, i64>(0))
+                .unwrap()
+        };
+        let pages = count("SELECT COUNT(*) FROM search_data");
+        for rowid in 1..=300 {
+            let before = count("SELECT total_changes()");
+            let insert = "INSERT INTO search (rowid, body) VALUES (?, 'w50000')";
+            store.execute(insert, [rowid]).unwrap();
+            let changed = count("SELECT total_changes()") - before;
+            assert!(
+                changed < pages,
+                "write {rowid} changed {changed} of {pages} pages"
+            );
+        }
+        assert_eq!(count("SELECT COUNT(*) FROM search ('w50000')"), 303);
+    }
 }
