@@ -8,12 +8,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::filter::Selector;
-use crate::http::Lookup;
+use crate::http::{CONNECTIONS, Lookup};
 use crate::query::{Place, Query, Search};
 use crate::wire::{self, Id};
 use crate::{Account, Client, Failure, parallel};
 
 const MOST_PAGES: usize = 20_000;
+/// A site may be set up to give fewer.
+const DATA_CENTER_PAGE: usize = 1000;
 const SAME_PAGE: Failure = Failure::Incomplete("Jira keeps sending the same page of issues");
 
 /// An issue as a search lists it. Cloud lists quickly only if it is asked for ids or keys alone.
@@ -86,21 +88,29 @@ impl Account {
         Ok(self.list(search, "id")?.len())
     }
 
-    pub(crate) fn keys(&self, search: Search) -> Result<BTreeSet<Key>, Failure> {
-        let listed = self.list(search, "key")?;
-        Ok(listed.into_iter().filter_map(|issue| issue.key).collect())
+    /// `expected` is about how many there are, or 0 if that is not known.
+    pub(crate) fn keys(&self, search: Search, expected: usize) -> Result<BTreeSet<Key>, Failure> {
+        let found = self.find_about(expected, search, &["key"], |hit: &wire::Hit| hit.id)?;
+        Ok(each_once(&found).filter_map(|issue| issue.key).collect())
     }
 
     pub(crate) fn list(&self, search: Search, field: &str) -> Result<Vec<Listed>, Failure> {
         let found = self.find(search, &[field], |hit: &wire::Hit| hit.id)?;
-        // Paging is no snapshot, and can repeat an issue.
-        let found: BTreeMap<Id, Listed> =
-            found.iter().map(|issue| (issue.id, issue.into())).collect();
-        Ok(found.into_values().collect())
+        Ok(each_once(&found).collect())
     }
 
     pub(crate) fn find<T: DeserializeOwned + Send>(
         &self,
+        search: Search,
+        fields: &[&str],
+        id: fn(&T) -> Id,
+    ) -> Result<Vec<T>, Failure> {
+        self.find_about(0, search, fields, id)
+    }
+
+    fn find_about<T: DeserializeOwned + Send>(
+        &self,
+        expected: usize,
         search: Search,
         fields: &[&str],
         id: fn(&T) -> Id,
@@ -110,7 +120,7 @@ impl Account {
             body["maxResults"] = 5000.into();
             return self.find_on_cloud(body);
         }
-        body["maxResults"] = 1000.into();
+        body["maxResults"] = DATA_CENTER_PAGE.into();
         if matches!(
             search.query,
             Query::Keys(_) | Query::Ids(_) | Query::Under { .. }
@@ -118,7 +128,7 @@ impl Account {
             // Else one issue that no longer exists spoils the query.
             body["validateQuery"] = false.into();
         }
-        self.find_on_data_center(&body, id)
+        self.find_on_data_center(&body, expected, id)
     }
 
     pub(crate) fn jql(&self, search: Search) -> String {
@@ -160,16 +170,29 @@ impl Account {
     }
 
     /// The first page tells the total and the page size, so the others can be read together.
+    /// Those that are `expected` are asked for along with it, and count as far as each follows on the last.
     fn find_on_data_center<T: DeserializeOwned + Send>(
         &self,
         body: &Value,
+        expected: usize,
         id: fn(&T) -> Id,
     ) -> Result<Vec<T>, Failure> {
         let read = |start, end| self.search_range(body, start, end, id);
-        let first = self.search_page::<T>(body, 0)?;
-        let mut found = first.issues;
-        let size = first.total;
-        let (Some(total), step @ 1..) = (size, found.len()) else {
+        let guesses = (0..expected.max(1)).step_by(DATA_CENTER_PAGE);
+        let guesses = Vec::from_iter(guesses.take(CONNECTIONS));
+        let pages = parallel::map(&guesses, |&start| self.search_page::<T>(body, start))?;
+        let step = pages[0].issues.len();
+        let mut found: Vec<T> = Vec::new();
+        let mut size = None;
+        for (start, page) in guesses.into_iter().zip(pages) {
+            let is_repeat = start > 0 && page.issues.first().map(id) == found.first().map(id);
+            if start != found.len() || is_repeat {
+                break;
+            }
+            found.extend(page.issues);
+            size = page.total;
+        }
+        let (Some(total), 1..) = (size, step) else {
             let rest = if found.is_empty() {
                 Vec::new()
             } else {
@@ -178,7 +201,10 @@ impl Account {
             found.extend(rest);
             return Ok(found);
         };
-        let starts: Vec<usize> = (step..total).step_by(step).take(MOST_PAGES).collect();
+        let starts: Vec<usize> = (found.len()..total)
+            .step_by(step)
+            .take(MOST_PAGES)
+            .collect();
         let pages = parallel::map(&starts, |&start| {
             // The last page runs on, because the total can move.
             let end = if Some(&start) == starts.last() {
@@ -236,6 +262,12 @@ impl Account {
         body["startAt"] = start.into();
         self.http.look_up(Lookup::DataCenterSearch, &body)?.json()
     }
+}
+
+/// In order of id. Paging is no snapshot, and can repeat an issue.
+fn each_once(hits: &[wire::Hit]) -> impl Iterator<Item = Listed> {
+    let by_id = hits.iter().map(|hit| (hit.id, Listed::from(hit)));
+    BTreeMap::from_iter(by_id).into_values()
 }
 
 impl From<&wire::Hit> for Listed {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use scrumline_core::team::BoardId;
 use scrumline_standins::jira::{Deployment, Jira, Layout, Site};
 use scrumline_store::boards;
 
@@ -13,7 +14,16 @@ const TEAMS: usize = 12;
 
 /// A company that has been synced once.
 fn company(deployment: Deployment, layout: Layout, teams: usize) -> (Jira, Sandbox) {
-    let jira = Site::company(deployment, layout, teams, 70, hour(NOW)).start();
+    company_with(70, deployment, layout, teams)
+}
+
+fn company_with(
+    issues_each: usize,
+    deployment: Deployment,
+    layout: Layout,
+    teams: usize,
+) -> (Jira, Sandbox) {
+    let jira = Site::company(deployment, layout, teams, issues_each, hour(NOW)).start();
     let sandbox = signed_in(&jira, None);
     let entry = |team| {
         format!(
@@ -22,7 +32,7 @@ fn company(deployment: Deployment, layout: Layout, teams: usize) -> (Jira, Sandb
         )
     };
     sandbox.write("scrumline.toml", String::from_iter((1..=teams).map(entry)));
-    assert_eq!(sandbox.json(&["sync"])["issues"], 70 * teams);
+    assert_eq!(sandbox.json(&["sync"])["issues"], issues_each * teams);
     jira.take_requests();
     (jira, sandbox)
 }
@@ -103,6 +113,24 @@ fn other_teams_add_no_work_to_a_later_standup() {
             "{alone:?} {among_others:?}"
         );
     });
+}
+
+#[test]
+fn a_board_is_listed_whole_whatever_has_become_of_its_size_and_of_the_pages() {
+    let (jira, sandbox) = company_with(1_003, Deployment::DataCenter, Layout::OneProject, 2);
+    let members = || {
+        report(&sandbox, &["--team", "t1"]);
+        stored(&sandbox, |tx| boards::members(tx, BoardId(1))).len()
+    };
+    assert_eq!(members(), 1_003);
+    jira.edit(|site| site.page_limit = 300);
+    assert_eq!(members(), 1_003);
+    jira.edit(|site| {
+        site.page_limit = 1_000;
+        let project = Layout::OneProject.project(1);
+        (1_001..=1_003).for_each(|number| site.delete(&format!("{project}-{number}")));
+    });
+    assert_eq!(members(), 1_000);
 }
 
 #[test]

@@ -86,6 +86,9 @@ pub(super) struct Listing {
     pub selector: Option<Selector>,
     /// Those in which it found any.
     pub projects: BTreeSet<ProjectKey>,
+    /// How many it found.
+    #[serde(default)]
+    pub size: usize,
 }
 
 impl Board {
@@ -193,6 +196,7 @@ impl Board {
         let Some(Listing {
             selector: Some(_),
             projects,
+            ..
         }) = &self.listing
         else {
             return match self.kind {

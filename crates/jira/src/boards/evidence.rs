@@ -214,7 +214,7 @@ impl Client {
     }
 
     fn issues(&self, query: Query) -> Result<Issues, Failure> {
-        match self.account.keys(self.search(None, query)) {
+        match self.account.keys(self.search(None, query), 0) {
             Err(failure) if failure.is_bad_query() => Ok(Issues::new()),
             keys => Ok(self.numbers(&keys?)),
         }

@@ -50,7 +50,11 @@ impl Account {
             let sprints = scope.spawn(|| self.sprints(board));
             let members = scope.spawn(|| {
                 selector.map(|selector| {
-                    self.keys(on_board(selector, Place::Anywhere, Query::Everything))
+                    let expected = board.listing.as_ref().map_or(0, |listing| listing.size);
+                    self.keys(
+                        on_board(selector, Place::Anywhere, Query::Everything),
+                        expected,
+                    )
                 })
             });
             let setup = self.setup(board, statuses);
@@ -94,13 +98,14 @@ impl Account {
     ) -> Result<Option<(Listing, BTreeSet<Key>)>, Failure> {
         let mut fruitless = None;
         for selector in filter.selectors() {
-            let Some(keys) = optional(self.keys(on_board(&selector, place, query)))? else {
+            let Some(keys) = optional(self.keys(on_board(&selector, place, query), 0))? else {
                 continue;
             };
             let listing = Listing {
                 // Cloud also finds nothing for a filter that the account may not use.
                 selector: (!keys.is_empty() || filter.text.is_some()).then_some(selector),
                 projects: keys.iter().map(Key::project).collect(),
+                size: keys.len(),
             };
             if !keys.is_empty() {
                 return Ok(Some((listing, keys)));

@@ -158,6 +158,7 @@ impl Touring<'_> {
             && let Some(listing) = &mut board.listing
         {
             listing.projects = members.iter().map(Key::project).collect();
+            listing.size = members.len();
             self.tour.members.insert(board.id, members);
         }
         self.tour.read.insert(board.id);
