@@ -18,6 +18,7 @@ use super::queue::{FairQueue, Party};
 /// Work of one kind queues apart, so that none waits behind a slower kind. In each queue, teams take turns.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum WorkQueue {
+    /// All of a job's reads may share one transaction.
     Read,
     /// One at a time on SQLite, which has one writer at a time anyway.
     Write,
@@ -129,7 +130,10 @@ impl Pool {
                 session.serve(caller, project);
                 session.team = team;
                 session.callers_default_project = default_project;
-                work(session)
+                match work_queue {
+                    WorkQueue::Read => session.in_one_look(work),
+                    _ => work(session),
+                }
             }));
         };
         self.work_queues[work_queue as usize]

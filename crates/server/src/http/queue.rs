@@ -1,7 +1,8 @@
 //! Waiting work, served to one party after another, so that nobody waits behind all that another has asked for.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Thread};
 
 const MOST_OF_ONE_PARTY: usize = 2048;
 const MOST_IN_ALL: usize = 2 * MOST_OF_ONE_PARTY;
@@ -17,7 +18,6 @@ pub(super) enum Party {
 
 pub(super) struct FairQueue<J> {
     state: Mutex<State<J>>,
-    has_changed: Condvar,
 }
 
 struct State<J> {
@@ -26,6 +26,8 @@ struct State<J> {
     /// The party of each job that is being done.
     in_hand: Vec<Party>,
     most_in_hand_each: usize,
+    /// The last to have worked is the first to be woken, since its connection has the store's pages and statements at hand.
+    idle: Vec<Thread>,
 }
 
 #[derive(Debug)]
@@ -39,14 +41,19 @@ impl<J> FairQueue<J> {
                 lines: VecDeque::new(),
                 in_hand: Vec::new(),
                 most_in_hand_each,
+                idle: Vec::new(),
             }),
-            has_changed: Condvar::new(),
         }
     }
 
     pub fn add(&self, party: Party, job: J) -> Result<(), Full> {
-        self.state().add(party, job)?;
-        self.has_changed.notify_one();
+        let mut state = self.state();
+        state.add(party, job)?;
+        let latest = state.idle.pop();
+        drop(state);
+        if let Some(thread) = latest {
+            thread.unpark();
+        }
         Ok(())
     }
 
@@ -57,8 +64,12 @@ impl<J> FairQueue<J> {
             if let Some(next) = state.take() {
                 break next;
             }
-            let woken = self.has_changed.wait(state);
-            state = woken.unwrap_or_else(PoisonError::into_inner);
+            state.idle.push(thread::current());
+            drop(state);
+            thread::park();
+            state = self.state();
+            // It may have woken by itself.
+            state.idle.retain(|it| it.id() != thread::current().id());
         };
         drop(state);
         work(job);
@@ -145,6 +156,34 @@ mod tests {
             queue.serve_next(|job| assert_eq!(job, ("quiet", 0)));
         });
         queue.serve_next(|job| assert_eq!(job, ("busy", 1)));
+    }
+
+    #[test]
+    fn the_thread_that_worked_last_takes_the_next_job() {
+        let queue = FairQueue::new(2);
+        let wait_until_idle = |count| {
+            while queue.state().idle.len() != count {
+                thread::yield_now();
+            }
+        };
+        let serve = || {
+            let mut served = None;
+            queue.serve_next(|job| served = Some(job));
+            served
+        };
+        thread::scope(|scope| {
+            let earlier = scope.spawn(serve);
+            wait_until_idle(1);
+            let later = scope.spawn(serve);
+            wait_until_idle(2);
+            queue.add(Party::Nobody, "first").unwrap();
+            while !earlier.is_finished() && !later.is_finished() {
+                thread::yield_now();
+            }
+            queue.add(Party::Nobody, "second").unwrap();
+            let served = [earlier, later].map(|thread| thread.join().unwrap());
+            assert_eq!(served, [Some("second"), Some("first")]);
+        });
     }
 
     #[test]

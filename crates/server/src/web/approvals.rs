@@ -21,7 +21,7 @@ use super::page::Page;
 use super::parts;
 use super::runs::change;
 use super::runs::proposal::Merges;
-use super::visit::{Breadth, Visit};
+use super::visit::{Breadth, OfAllTeams, Visit};
 use crate::http::problem::Answer;
 
 const MOST_WAITING: usize = 25;
@@ -48,7 +48,7 @@ struct Choices {
     ours: bool,
 }
 
-pub(super) async fn page(mut visit: Visit) -> Answer {
+pub(super) async fn page(OfAllTeams(mut visit): OfAllTeams) -> Answer {
     let Choices { kept, told, ours } = visit.query()?;
     let ours = ours && visit.team.is_some();
     let (kept, told) = (ids_in(&kept), ids_in(&told));
@@ -186,9 +186,12 @@ pub(super) async fn one(mut visit: Visit, Path(id): Path<u32>) -> Answer {
 
 /// Of every project, as the count beside the link is, unless only the team's are wanted.
 async fn list(visit: &mut Visit, also: Vec<u32>, of_team: bool) -> Result<Proposals> {
-    if !of_team {
-        visit.widen(Breadth::AllTeams).await?;
-    }
+    let breadth = if of_team {
+        Breadth::Team
+    } else {
+        Breadth::AllTeams
+    };
+    visit.widen(breadth).await?;
     let wanted = ListProposals {
         all: false,
         latest: MOST_DECIDED,

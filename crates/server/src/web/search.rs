@@ -3,6 +3,7 @@
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
 use scrumline_api::backlog::{GetBoard, ItemView, Lane, Layout, SearchItems};
+use scrumline_app::Session;
 use scrumline_core::{ItemQuery, Key, Result, text};
 use serde::Deserialize;
 
@@ -41,12 +42,15 @@ async fn results(visit: &Visit, query: Option<String>) -> Result<Page> {
         };
         return Ok(Page::new("/", "Search", content));
     };
-    let found = visit
-        .call(SearchItems {
-            query: query.clone(),
-            limit: Some(MOST_FOUND),
-        })
-        .await?;
+    let search = SearchItems {
+        query: query.clone(),
+        limit: Some(MOST_FOUND),
+    };
+    let read = visit.look(|session| {
+        let found = session.call(search)?;
+        Ok((in_order(session, &found.items)?, found))
+    });
+    let (lane, found) = read.await?;
     let count = if found.more {
         format!("the best {MOST_FOUND}")
     } else {
@@ -62,7 +66,6 @@ async fn results(visit: &Visit, query: Option<String>) -> Result<Page> {
             }
         }
     };
-    let lane = in_order(visit, &found.items).await?;
     let today = visit.calendar()?.date(visit.now());
     let content = html! {
         (parts::head(&title, count))
@@ -77,19 +80,17 @@ async fn results(visit: &Visit, query: Option<String>) -> Result<Page> {
 }
 
 /// Their cards, with the best match first.
-async fn in_order(visit: &Visit, found: &[ItemView]) -> Result<Lane> {
+fn in_order(session: &mut Session, found: &[ItemView]) -> Result<Lane> {
     let keys = found.iter().map(|item| item.key.clone()).collect();
     let query = ItemQuery {
         keys: Some(keys),
         ..ItemQuery::default()
     };
-    let board = visit
-        .call(GetBoard {
-            layout: Layout::List,
-            query,
-            ..GetBoard::default()
-        })
-        .await?;
+    let board = session.call(GetBoard {
+        layout: Layout::List,
+        query,
+        ..GetBoard::default()
+    })?;
     let mut cards = Vec::from_iter(board.lanes.into_iter().flat_map(|lane| lane.cards));
     cards.sort_by_cached_key(|card| found.iter().position(|item| item.key == card.item.key));
     Ok(Lane {

@@ -118,14 +118,11 @@ impl Visit {
         let live = app.live.clone();
         let names_a_project = who.project.is_some();
         let look = app.pool.run(WorkQueue::Read, Some(&who), move |session| {
-            let version = live.version();
-            session.in_one_look(|session| {
-                Ok((
-                    version,
-                    session.latest_erasure()?,
-                    Viewpoint::find(session, names_a_project, opening)?,
-                ))
-            })
+            Ok((
+                live.version(),
+                session.latest_erasure()?,
+                Viewpoint::find(session, names_a_project, opening)?,
+            ))
         });
         let (version, latest_erasure, found) = look.await?;
         let named_team = who.team.take();
@@ -165,8 +162,7 @@ impl Visit {
         &self,
         calls: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.run_in(WorkQueue::Read, |session| session.in_one_look(calls))
-            .await
+        self.run_in(WorkQueue::Read, calls).await
     }
 
     pub async fn call_by_name(&self, tool: &'static Entry, arguments: Value) -> Result<Value> {
