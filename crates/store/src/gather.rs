@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use scrumline_core::team::BoardId;
 use scrumline_core::{Comment, History, Key, ProjectKey, Result, ShortHistory, SprintId};
 
-use crate::db::batches::among;
+use crate::db::batches::{among, each_by_id};
 use crate::db::{Dialect, Reader, damaged, params, placeholders};
 use crate::items::id::ItemId;
 use crate::items::select;
@@ -143,7 +143,7 @@ impl<'a> Gathering<'a> {
                 Part::EverInSprints(sprints) => ids.own.extend(work.ever_in(tx, sprints)?),
                 Part::HoldersInSprints(sprints, time) => {
                     let all = work.ever_in(tx, sprints)?;
-                    ids.own.extend(one_for_each_holder(tx, &all, time)?)
+                    ids.own.extend(one_for_each_holder(tx, all, time)?)
                 }
                 Part::FinishedAfter(time) => ids.own.extend(work.finished_after(tx, time)?),
                 Part::UpdatedAfter(time) => {
@@ -182,26 +182,25 @@ impl<'a> Gathering<'a> {
 
 /// Of the items that have the same assignee and sprints, the first by rank stands for all. None can stand for a
 /// sub-task, whose sprints are its parent's, or for an item that has changed since `time`.
-fn one_for_each_holder(tx: &Reader, ids: &[ItemId], time: Timestamp) -> Result<Vec<ItemId>> {
+fn one_for_each_holder(tx: &Reader, mut ids: Vec<ItemId>, time: Timestamp) -> Result<Vec<ItemId>> {
     let mut apart = Vec::new();
     let mut firsts: HashMap<String, (String, i64, ItemId)> = HashMap::default();
-    among(ids, |list, params| {
-        let sql = format!(
-            "SELECT id, CASE WHEN level <> 'subtask' AND visibility <> 'gone' AND updated_at <= {}
-                 THEN project || sprints || COALESCE(assignee, '') ELSE '' END, rank, number FROM items WHERE id IN ({list})",
-            time.as_millisecond()
-        );
-        tx.query(&sql, params, |row| {
-            let id = row.take()?;
-            let (likeness, rank, number) = (row.take_str()?, row.take_str()?, row.take()?);
-            let is_first = |first: &(String, i64, _)| (rank, number) < (&first.0, first.1);
-            if likeness.is_empty() {
-                apart.push(id);
-            } else if firsts.get(likeness).is_none_or(is_first) {
-                firsts.insert(likeness.to_owned(), (rank.to_owned(), number, id));
-            }
-            Ok(())
-        })
+    let columns = format!(
+        "CASE WHEN level <> 'subtask' AND visibility <> 'gone' AND updated_at <= {}
+         THEN project || sprints || COALESCE(assignee, '') ELSE '' END, rank, number FROM items",
+        time.as_millisecond()
+    );
+    ids.sort_unstable();
+    ids.dedup();
+    each_by_id(tx, "id", &columns, &ids, |id, row| {
+        let (likeness, rank, number) = (row.take_str()?, row.take_str()?, row.take()?);
+        let is_first = |first: &(String, i64, _)| (rank, number) < (&first.0, first.1);
+        if likeness.is_empty() {
+            apart.push(id);
+        } else if firsts.get(likeness).is_none_or(is_first) {
+            firsts.insert(likeness.to_owned(), (rank.to_owned(), number, id));
+        }
+        Ok(())
     })?;
     apart.extend(firsts.into_values().map(|(.., id)| id));
     Ok(apart)
@@ -247,13 +246,14 @@ pub fn open_epics(tx: &Reader, project: &ProjectKey) -> Result<Vec<Key>> {
     open_at(tx, project, "epic")
 }
 
-fn open_at(tx: &Reader, project: &ProjectKey, level: &str) -> Result<Vec<Key>> {
-    tx.query(
+fn open_at(tx: &Reader, project: &ProjectKey, level: &'static str) -> Result<Vec<Key>> {
+    let sql = format!(
         "SELECT number FROM items
-         WHERE project = $1 AND finished_at IS NULL AND level = $2 AND visibility <> 'gone'",
-        &params![project, level],
-        |row| Ok(Key::new(project, row.take::<i64>()? as u32)),
-    )
+         WHERE project = $1 AND finished_at IS NULL AND level = '{level}' AND visibility <> 'gone'"
+    );
+    tx.query(&sql, &params![project], |row| {
+        Ok(Key::new(project, row.take::<i64>()? as u32))
+    })
 }
 
 /// Each release that any item names.

@@ -1,14 +1,14 @@
 //! Each item's [`ShortHistory`], kept beside it so that figures over many items need not read their events.
 
 use std::panic::resume_unwind;
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
 use scrumline_core::{History, Result, ShortHistory};
 
-use crate::db::batches::{KEYS_AT_ONCE, among};
+use crate::db::batches::{KEYS_AT_ONCE, among, each_by_id};
 use crate::db::{Param, Reader, Writer, damaged, params};
 use crate::events;
 use crate::items::id::ItemId;
@@ -19,48 +19,54 @@ pub(crate) const MISSING: &str = "items WHERE visibility <> 'gone' AND NOT EXIST
 
 const FEWEST_FOR_A_THREAD: usize = 2000;
 
+/// `ids` must rise.
 pub(crate) fn load(tx: &Reader, ids: &[ItemId]) -> Result<Vec<ShortHistory>> {
-    let batches = ids.chunks(KEYS_AT_ONCE).map(|ids| lines(tx, ids));
-    if ids.len() < FEWEST_FOR_A_THREAD {
-        return decoded(batches, ids.len());
+    // Decoding takes longer than reading. Another thread begins with it, and this one joins in once it has read all.
+    let (sender, received) = mpsc::channel::<(usize, String)>();
+    let received = Mutex::new(received);
+    let decode = || {
+        let batches = std::iter::from_fn(|| received.lock().ok()?.recv().ok());
+        Vec::from_iter(batches.map(|(place, lines)| (place, decoded(&lines))))
+    };
+    let mut batches = thread::scope(|scope| -> Result<_> {
+        let helper = (ids.len() >= FEWEST_FOR_A_THREAD).then(|| scope.spawn(decode));
+        for (place, ids) in ids.chunks(KEYS_AT_ONCE).enumerate() {
+            let batch = (place, lines(tx, ids)?);
+            sender.send(batch).expect("the receiver outlives the scope");
+        }
+        drop(sender);
+        let mut batches = decode();
+        if let Some(helper) = helper {
+            batches.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        }
+        Ok(batches)
+    })?;
+    batches.sort_unstable_by_key(|(place, _)| *place);
+    let mut all = Vec::with_capacity(ids.len());
+    for (_, batch) in batches {
+        all.extend(batch?);
     }
-    // Decoding takes as long as reading, so the two go on side by side.
-    let (sender, received) = mpsc::channel();
-    thread::scope(|scope| {
-        let decoder = scope.spawn(|| decoded(received.into_iter(), ids.len()));
-        // It stops receiving at the first failure.
-        let _ = batches.into_iter().try_for_each(move |it| sender.send(it));
-        decoder.join().unwrap_or_else(|panic| resume_unwind(panic))
-    })
+    Ok(all)
 }
 
 /// One for each item, as it is stored.
 fn lines(tx: &Reader, ids: &[ItemId]) -> Result<String> {
     let mut lines = String::new();
-    among(ids, |list, params| {
-        let sql = format!("SELECT course FROM courses WHERE item_id IN ({list})");
-        tx.query(&sql, params, |row| {
-            lines.extend([row.take_str()?, "\n"]);
-            Ok(())
-        })
+    each_by_id(tx, "item_id", "course FROM courses", ids, |_, row| {
+        lines.extend([row.take_str()?, "\n"]);
+        Ok(())
     })?;
     Ok(lines)
 }
 
-fn decoded(
-    batches: impl Iterator<Item = Result<String>>,
-    count: usize,
-) -> Result<Vec<ShortHistory>> {
-    let mut all = Vec::with_capacity(count);
+fn decoded(lines: &str) -> Result<Vec<ShortHistory>> {
     let mut bytes = Vec::new();
-    for batch in batches {
-        for line in batch?.lines() {
-            bytes.clear();
-            BASE64.decode_vec(line, &mut bytes).map_err(damaged)?;
-            all.push(postcard::from_bytes(&bytes).map_err(damaged)?);
-        }
-    }
-    Ok(all)
+    let decode = |line| {
+        bytes.clear();
+        BASE64.decode_vec(line, &mut bytes).map_err(damaged)?;
+        postcard::from_bytes(&bytes).map_err(damaged)
+    };
+    lines.lines().map(decode).collect()
 }
 
 pub(crate) fn insert<'a>(

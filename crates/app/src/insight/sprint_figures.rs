@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
+use jiff::Timestamp;
 use scrumline_api::insight::{
     CountedSprint, CountedSprints, GetClosedSprints, GetOpenSprints, ROWS_A_PAGE,
 };
-use scrumline_core::insight::{Capacity, Census, Ledger};
-use scrumline_core::{Result, Snapshot, Sprint, SprintState};
+use scrumline_core::insight::{Capacity, Census, Forecaster, Ledger};
+use scrumline_core::{Result, Sprint, SprintState};
 use scrumline_store::gather::Part;
 
 use crate::gate::{Admitted, Entry, Handler};
@@ -35,14 +36,11 @@ impl Handler for GetOpenSprints {
             let snapshot = loader
                 .for_judging(open.iter().map(|it| it.id))?
                 .snapshot()?;
-            let mut sprints = count(open, &snapshot);
-            for counted in sprints.iter_mut().take(MOST_WITH_CAPACITY) {
-                let capacity = Capacity::of(
-                    Some(&counted.sprint),
-                    &snapshot,
-                    &snapshot.absences,
-                    context.norms.calendar,
-                );
+            let forecaster = Forecaster::new(&snapshot, context.norms.calendar);
+            let nearest = &open[..open.len().min(MOST_WITH_CAPACITY)];
+            let capacities = Capacity::of_each(nearest, &forecaster, &snapshot);
+            let mut sprints = count(open, &forecaster.ledger, snapshot.at);
+            for (counted, capacity) in sprints.iter_mut().zip(capacities) {
                 // The two are read side by side.
                 counted.figures.unit = capacity.unit;
                 counted.capacity = Some(capacity);
@@ -65,18 +63,18 @@ impl Handler for GetClosedSprints {
             let shown = Vec::from_iter(closed.into_iter().skip(self.skip).take(ROWS_A_PAGE));
             let ids = Vec::from_iter(shown.iter().map(|sprint| sprint.id));
             loader.read_short_histories(&[Part::EverInSprints(&ids)])?;
+            let snapshot = loader.snapshot()?;
             Ok(CountedSprints {
-                sprints: count(shown, &loader.snapshot()?),
+                sprints: count(shown, &Ledger::new(&snapshot), snapshot.at),
                 total,
             })
         })
     }
 }
 
-fn count(sprints: Vec<Sprint>, snapshot: &Snapshot) -> Vec<CountedSprint> {
-    let ledger = Ledger::new(snapshot);
+fn count(sprints: Vec<Sprint>, ledger: &Ledger, now: Timestamp) -> Vec<CountedSprint> {
     let count = |sprint: Sprint| CountedSprint {
-        figures: Census::of_sprint(&sprint, &ledger, snapshot.at).figures(),
+        figures: Census::of_sprint(&sprint, ledger, now).figures(),
         sprint,
         capacity: None,
         health: None,

@@ -132,6 +132,24 @@ impl Capacity {
     ) -> Self {
         let forecaster = Forecaster::new(snapshot, calendar);
         let record = TrackRecord::before(&forecaster, snapshot.at, None);
+        Self::going_by(&record, &forecaster, sprint, snapshot, absences)
+    }
+
+    /// As [`of`](Self::of) for each, with the team's past gone through once.
+    pub fn of_each(sprints: &[Sprint], forecaster: &Forecaster, snapshot: &Snapshot) -> Vec<Self> {
+        let record = TrackRecord::before(forecaster, snapshot.at, None);
+        let of = |it| Self::going_by(&record, forecaster, Some(it), snapshot, &snapshot.absences);
+        sprints.iter().map(of).collect()
+    }
+
+    fn going_by(
+        record: &TrackRecord,
+        forecaster: &Forecaster,
+        sprint: Option<&Sprint>,
+        snapshot: &Snapshot,
+        absences: &Absences,
+    ) -> Self {
+        let calendar = forecaster.calendar;
         let holdings = sprint.into_iter().flat_map(|sprint| {
             // Work that was finished before its sprint began takes none of its time.
             let is_load =
@@ -155,7 +173,7 @@ impl Capacity {
             Period::of(sprint)
                 .filter(|it| sprint.state != SprintState::Future || it.end > snapshot.at)
         });
-        let period = own_period.or_else(|| assumed_period(sprint, &record, snapshot));
+        let period = own_period.or_else(|| assumed_period(sprint, record, snapshot));
         let recent = Self::sprints_to_read(sprint, &snapshot.sprints, snapshot.at);
         let attendance = Attendance::of(&recent, snapshot, absences, calendar);
         let estimate = record.estimate(unit, period, |it| attendance.days(it));

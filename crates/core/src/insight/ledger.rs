@@ -1,6 +1,6 @@
 //! What each sprint held at any moment, and how it ended.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Add;
 
 use jiff::Timestamp;
@@ -14,7 +14,7 @@ use crate::{
 
 /// The items that were ever in each sprint.
 pub struct Ledger<'a> {
-    members: HashMap<SprintId, Vec<&'a ShortHistory>>,
+    members: BTreeMap<SprintId, Vec<&'a ShortHistory>>,
     unknown_plans: &'a BTreeSet<SprintId>,
 }
 
@@ -82,7 +82,7 @@ pub struct SprintResult {
 
 impl<'a> Ledger<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let mut members: HashMap<SprintId, Vec<&ShortHistory>> = HashMap::new();
+        let mut members: BTreeMap<SprintId, Vec<&ShortHistory>> = BTreeMap::new();
         let mut has_parts = false;
         for short_history in snapshot.short_histories() {
             for sprint in short_history.sprints() {

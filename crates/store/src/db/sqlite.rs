@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{CachedStatement, Connection, ErrorCode, OpenFlags, ToSql, params_from_iter};
 use scrumline_core::{Code, Error, Result};
@@ -142,13 +143,16 @@ impl Sqlite {
         }
         let connection =
             Connection::open_with_flags(file, flags).map_err(|error| explain(file, &error))?;
-        connection.set_prepared_statement_cache_capacity(64);
+        connection.set_prepared_statement_cache_capacity(128);
         let db = Self {
             connection,
             id: files.id().ok_or_else(|| moved(file))?,
             files,
         };
         db.check(db.connection.busy_timeout(LONGEST_WAIT))?;
+        // Otherwise a statement with a parameter in its `LIMIT` or its `LIKE` is planned afresh at each run.
+        let fixed_plans = DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG;
+        db.check(db.connection.set_db_config(fixed_plans, true))?;
         // Zeroing what is deleted keeps the text of a newly forbidden issue out of the file.
         db.run_script(&format!(
             "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = {LOG_BYTES_KEPT}"

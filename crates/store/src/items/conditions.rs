@@ -75,7 +75,7 @@ impl Conditions {
         }
     }
 
-    /// Some indexes hold one category. Given it as a parameter, SQLite would plan the statement afresh at each run.
+    /// Some indexes hold one category. SQLite would not use them if it were given as a parameter.
     pub fn and_in_category(&mut self, category: Category) {
         self.sql += &format!(" AND category = '{}'", category.as_str());
     }

@@ -56,11 +56,17 @@ impl TrackRecord {
             .into_iter()
             .filter(|sprint| Some(sprint.id) != judged)
             .filter_map(|sprint| {
-                let result = ledger.result(sprint)?;
+                let closed = sprint.start.and(sprint.finished())?;
+                let last = ledger.tally(sprint, closed);
+                let held = if ledger.knows_plan_of(sprint) {
+                    ledger.amount(sprint, Portion::Committed, closed) + last.held()
+                } else {
+                    last.done
+                };
                 Some(Earlier {
                     period: Period::of(sprint),
-                    done: result.done,
-                    held: result.committed.unwrap_or_default() + result.held(),
+                    done: last.done,
+                    held,
                 })
             });
         let undated = undated_to_learn_from(forecaster.sprints)
