@@ -32,7 +32,7 @@ pub struct Args {
     /// Only items in this sprint; none means the backlog
     #[arg(long, value_name = "NAME")]
     sprint: Option<String>,
-    /// Only items meant for this release, or none
+    /// Only items meant for this release, or none; '"none"' is the release of that name
     #[arg(long, value_name = "NAME")]
     release: Option<String>,
     /// Only items at any depth below this Epic or Feature, or none

@@ -208,9 +208,9 @@ impl Conditions {
     }
 
     fn and_in_sprint(&mut self, tx: &Reader, work: Work, choice: &SprintChoice) -> Result<()> {
-        let (test, ids) = match choice {
+        let condition = match choice {
             SprintChoice::Any => return Ok(()),
-            SprintChoice::Id(id) => ("", vec![*id]),
+            SprintChoice::Id(id) => in_any_of(&[*id]),
             SprintChoice::Named(name) => {
                 let sprints = work.sprints(tx)?;
                 let found = Sprint::named(&sprints, name)?;
@@ -219,11 +219,11 @@ impl Conditions {
                 let meant = sprints.iter().filter(|sprint| {
                     sprint.id == found.id || (is_of_all && sprint.name == found.name)
                 });
-                ("", meant.map(|sprint| sprint.id).collect())
+                in_any_of(&Vec::from_iter(meant.map(|sprint| sprint.id)))
             }
-            SprintChoice::Unplanned => ("NOT", unclosed_sprints(tx, work)?),
+            SprintChoice::Unplanned => format!("NOT {}", in_any_of(&unclosed_sprints(tx, work)?)),
         };
-        self.sql += &format!(" AND {test} {}", in_any_of(&ids));
+        self.sql += &format!(" AND {condition}");
         Ok(())
     }
 
