@@ -9,6 +9,7 @@ use crate::terminal::items;
 /// Edit an item, or several at once
 ///
 /// The value `none` clears points, priority, assignee, parent, sprint, due date, deferral or release.
+/// A release that is itself called none is '"none"'.
 #[derive(clap::Args)]
 #[command(arg_required_else_help = true)]
 pub struct Args {

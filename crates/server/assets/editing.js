@@ -140,7 +140,9 @@ function nameOf({ name }) {
  * @returns {Option[]}
  */
 function named(field, values = []) {
-  return values.map((value) => ({ label: value, patch: { [field]: value } }));
+  // Bare, the word none would clear the release.
+  const quoted = (/** @type {string} */ value) => (field === "release" && /^"*\s*none\s*"*$/i.test(value) ? `"${value}"` : value);
+  return values.map((value) => ({ label: value, patch: { [field]: quoted(value) } }));
 }
 
 /**

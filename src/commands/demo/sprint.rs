@@ -50,7 +50,7 @@ pub fn play(invocation: &Invocation) -> Result<()> {
         },
     )?;
     let next = format!(
-        "To look around: cd '{}', then `scrumline approvals` or `git -C shop.git log --graph`",
+        "To look around: cd '{}', then `scrumline serve` for its pages, `scrumline approvals` or `git -C shop.git log --graph`",
         folder.display()
     );
     invocation.print(&summary, |_| format!("\n{}", terminal::hint(next)))

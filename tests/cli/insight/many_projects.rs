@@ -42,7 +42,8 @@ fn each_team_is_told_of_once_and_in_order(postgres: Option<&str>) {
         assert_eq!(top_risks(&limited), items[..11]);
         assert!(!limited.to_string().contains("secretPL"), "{limited}");
     }
-    assert!(server.page(&ben, "/teams").contains("project PL"));
+    let page = server.page(&ben, "/teams");
+    assert!(page.contains("project PL") && page.contains("<title>Teams · All teams<"));
 }
 
 fn a_search_covers_all_that_its_caller_may_see(postgres: Option<&str>) {

@@ -173,6 +173,27 @@ PAY-2,Named,To Do,None,04/Jan/27 9:00 AM,05/Jan/27 2:00 PM,None
         let page = desk.page(&format!("/backlog?project=PAY&{field}=%22None%22"));
         assert!(page.contains("<option value=\"&quot;None&quot;\" selected>None<"));
     }
+
+    let sets = r#"data-sets="{&quot;release&quot;:&quot;\&quot;None\&quot;&quot;}""#;
+    assert!(
+        desk.page("/backlog?project=PAY&group=release")
+            .contains(sets)
+    );
+    let in_a_form = "name=\"release\" value=\"&quot;None&quot;\"";
+    for path in [
+        "/items/PAY-2",
+        "/release?project=PAY&name=None",
+        "/backlog?project=PAY&release=%22None%22",
+    ] {
+        assert!(desk.page(path).contains(in_a_form), "{path}");
+    }
+    desk.sandbox
+        .json(&["edit", "PAY-1", "--release", "\"None\""]);
+    desk.call("update_item", json!({ "key": "PAY-2", "release": "None" }));
+    assert_eq!(listed(json!({ "release": "\"none\"" })), "PAY-1");
+    assert_eq!(listed(json!({ "release": "none" })), "PAY-2");
+    let shown = desk.sandbox.run(&["show", "PAY-1"]).stdout;
+    assert!(shown.contains("none → \"None\""), "{shown}");
 }
 
 fn every_lane_opens_exactly_its_own_items(postgres: Option<&str>) {

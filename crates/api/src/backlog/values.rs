@@ -7,11 +7,12 @@ use std::str::FromStr;
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
+use scrumline_core::item_query::{NONE, asking_for, name_asked_for};
 use scrumline_core::runs::Timer;
 use scrumline_core::{Calendar, Code, Error, Key, Priority, Result, Urgency, text};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// A field's new value, or none: `none` and a blank text clear the field.
+/// A field's new value, or none: `none` and a blank text clear the field. What is itself called none is in double quotes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct OrNone<T>(pub Option<T>);
 
@@ -52,19 +53,16 @@ impl<T: FromStr> FromStr for OrNone<T> {
     type Err = T::Err;
 
     fn from_str(given: &str) -> Result<Self, T::Err> {
-        if given.trim().is_empty() || text::same_name(given, "none") {
-            Ok(Self(None))
-        } else {
-            given.parse().map(|value| Self(Some(value)))
-        }
+        let value = name_asked_for(given).filter(|value| !value.trim().is_empty());
+        value.map(str::parse).transpose().map(Self)
     }
 }
 
 impl<T: fmt::Display> fmt::Display for OrNone<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Some(value) => value.fmt(f),
-            None => f.write_str("none"),
+            Some(value) => f.write_str(&asking_for(&value.to_string())),
+            None => f.write_str(NONE),
         }
     }
 }

@@ -75,7 +75,7 @@ pub fn is_none(given: &str) -> bool {
     text::same_name(given, NONE)
 }
 
-/// What a query says to find this label, release or assignee. The name "none" is put in quotes, and so is one that looks like that.
+/// What a query or a patch says to mean this label, release or assignee. The name "none" is put in quotes, and so is one that looks like that.
 pub fn asking_for(name: &str) -> String {
     if is_none(name.trim_matches('"')) {
         format!("\"{name}\"")
@@ -84,7 +84,7 @@ pub fn asking_for(name: &str) -> String {
     }
 }
 
-/// The reverse of [`asking_for`]. `None` asks for the items that have none.
+/// The reverse of [`asking_for`]. `None` means that there is none.
 pub fn name_asked_for(given: &str) -> Option<&str> {
     let inner = given
         .strip_prefix('"')

@@ -6,7 +6,7 @@ use scrumline_api::Tool;
 use scrumline_api::backlog::{
     ChangeItems, ItemChoices, ItemPatch, ItemsChanged, ListChoices, UndoChange,
 };
-use scrumline_core::item_query::{KeySet, ME, NONE};
+use scrumline_core::item_query::{KeySet, ME, NONE, asking_for};
 use scrumline_core::{Code, Error, ItemQuery, Key, Points, Result, SprintState, text};
 use serde_json::json;
 
@@ -161,7 +161,10 @@ fn field_form(
 }
 
 fn offered(field: &str, choices: &ItemChoices) -> Vec<String> {
-    let or_none = |names: Vec<String>| [names, vec![NONE.to_owned()]].concat();
+    let or_none = |names: Vec<String>| {
+        let names = names.iter().map(|name| asking_for(name));
+        names.chain([NONE.to_owned()]).collect()
+    };
     let open_sprints = choices
         .sprints
         .iter()

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use jiff::civil::Date;
 use maud::{Markup, html};
 use scrumline_api::backlog::{BoardCard, Flag, ItemView, Lane, Layout};
-use scrumline_core::item_query::{Grouping, NONE};
+use scrumline_core::item_query::{Grouping, NONE, asking_for};
 use scrumline_core::{Key, Sprint, Urgency, text};
 use serde_json::{Map, Value};
 
@@ -78,16 +78,13 @@ fn sets(lane: &Lane, layout: Layout) -> Map<String, Value> {
         } else {
             group.by.as_str()
         };
-        // A label may be called "none".
-        let none = if group.by == Grouping::Label {
-            ""
-        } else {
-            NONE
+        let value = group.value.as_deref();
+        // A label is added or removed, so no word stands for none.
+        let value = match group.by {
+            Grouping::Label => value.unwrap_or_default().to_owned(),
+            _ => value.map_or(NONE.to_owned(), asking_for),
         };
-        fields.insert(
-            field.to_owned(),
-            group.value.as_deref().unwrap_or(none).into(),
-        );
+        fields.insert(field.to_owned(), value.into());
     } else if layout == Layout::Sprints {
         let sprint = lane
             .sprint

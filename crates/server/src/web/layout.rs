@@ -10,7 +10,7 @@ use super::assets::{FINGERPRINT, SYMBOLS};
 use super::caches::Caches;
 use super::page::Page;
 use super::parts::{self, icon};
-use super::visit::Visit;
+use super::visit::{Breadth, Visit};
 use super::{provenance, switcher};
 use crate::http::cache::VersionedCache;
 use crate::http::problem::Answer;
@@ -103,7 +103,11 @@ impl Visit {
 fn around(visit: &Visit, page: &Page) -> Html<String> {
     let project = visit.who.project.as_ref().map(|key| key.as_str());
     let team = visit.team.as_ref().and_then(|team| team.heading_name());
-    let whose = team.or(project).unwrap_or("Scrumline");
+    let whose = match visit.breadth {
+        Breadth::AllTeams if visit.teams.len() > 1 => "All teams",
+        Breadth::Project => project.unwrap_or("Scrumline"),
+        _ => team.or(project).unwrap_or("Scrumline"),
+    };
     let body = html! {
         a.skip href="#main" { "Skip to the content" }
         div #page .shell data-version=(visit.version) data-place=(visit.href("", &[])) data-visitor=(visit.who.caller.actor().name) {

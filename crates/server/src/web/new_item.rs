@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 use scrumline_api::Tool;
 use scrumline_api::backlog::{CreateItem, ItemChoices, ListChoices};
+use scrumline_core::item_query::asking_for;
 use scrumline_core::workflow::USUAL_TYPE;
 use scrumline_core::{Key, Priority, SprintState, Urgency, text};
 use serde::Deserialize;
@@ -58,6 +59,7 @@ fn form(visit: &Visit, filled: &Filled, choices: &ItemChoices) -> Markup {
     let item_type = filled.item_type.as_deref().unwrap_or(USUAL_TYPE);
     let is =
         |name: &str, given: Option<&str>| given.is_some_and(|given| text::same_name(name, given));
+    let releases = Vec::from_iter(choices.releases.iter().map(|name| asking_for(name)));
     html! {
         form #new-item .new-item.stack method="post" action=(action) data-stays {
             label.whole {
@@ -112,7 +114,7 @@ fn form(visit: &Visit, filled: &Filled, choices: &ItemChoices) -> Markup {
                 }
             }
             (picking(visit, "Epic or parent", "parent", filled.parent.as_ref().map(Key::as_str), Among::Parents { of_type: USUAL_TYPE, except: None }))
-            (suggesting("Release", "release", filled.release.as_deref(), &choices.releases))
+            (suggesting("Release", "release", filled.release.as_deref(), &releases))
             (suggesting("Labels", "labels", filled.label.as_deref(), &choices.labels))
             (picking(visit, "Blocked by", "blocked_by", None, Among::Items { except: None }))
             label {

@@ -5,6 +5,7 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 use scrumline_api::backlog::{ItemView, ListItems, SearchItems};
 use scrumline_api::inbox::{Colleague, FindColleagues};
+use scrumline_core::item_query::name_asked_for;
 use scrumline_core::{ActorKind, Code, Error, ItemQuery, Key, Result, text};
 use serde::{Deserialize, Serialize};
 
@@ -133,8 +134,9 @@ pub(super) async fn people(visit: Visit) -> Answer {
 
 /// A command may name an agent that is yet to start. In a page, a name that nobody has is a slip.
 pub(super) async fn require_colleague(visit: &Visit, name: &str) -> Result<()> {
+    let name = name_asked_for(name).unwrap_or_default();
     let is_named = |other: &str| text::same_name(other, name);
-    if ["", "me", "none"].into_iter().any(is_named) {
+    if ["", "me"].into_iter().any(is_named) {
         return Ok(());
     }
     let words = Some(name.to_owned());

@@ -78,11 +78,8 @@ fn fields_asked_for(query: &ItemQuery) -> Vec<(&'static str, &str)> {
         _ => None,
     };
     let fields = [
-        (
-            "assignee",
-            query.assignee.as_deref().and_then(name_asked_for),
-        ),
-        ("release", query.release.as_deref().and_then(name_asked_for)),
+        ("assignee", query.assignee.as_deref()),
+        ("release", query.release.as_deref()),
         (
             "priority",
             query

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use scrumline_core::item_query::asking_for;
 use scrumline_core::work::PlanPart;
 use scrumline_core::{Change, SprintId, Visibility, text};
 
@@ -28,7 +29,9 @@ pub(super) fn describe(
         Change::Parent { from, to } => moved(field, from, to),
         Change::Due { from, to } => moved(field, from, to),
         Change::Deferred { from, to } => moved("deferred until", from, to),
-        Change::Labels { from, to } | Change::Releases { from, to } => moved(field, from, to),
+        Change::Labels { from, to } | Change::Releases { from, to } => {
+            moved(field, told_apart(from), told_apart(to))
+        }
         Change::Sprints { from, to } => moved(field, sprint_names(from), sprint_names(to)),
         Change::Linked { relation, key } | Change::Unlinked { relation, key } => {
             format!("{field}: {relation} {key}")
@@ -71,6 +74,17 @@ pub(super) fn describe(
         | Change::Ranked
         | Change::Commented { .. } => field.to_owned(),
     }
+}
+
+/// A name that could be taken for several, or for none, is put in quotes.
+fn told_apart(names: &[String]) -> impl Iterator<Item = String> {
+    names.iter().map(|name| {
+        if name.contains(',') {
+            format!("\"{name}\"")
+        } else {
+            asking_for(name)
+        }
+    })
 }
 
 fn moved(

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use scrumline_api::backlog::{ChangeItems, HandBack, PickUp, UpdateItem};
+use scrumline_core::item_query::asking_for;
 use scrumline_core::{ActorKind, Category, Priority, Sprint, SprintState, Urgency, text};
 
 use super::view::{MOST_ENTRIES, View};
@@ -151,13 +152,13 @@ impl View<'_> {
         let none = if self.issue.item.parent.is_some() {
             "None of its own"
         } else {
-            "None"
+            "No release"
         };
         html! {
             @if self.visit.can_edit() {
                 form #field-release method="post" action=(self.visit.action::<ChangeItems>()) data-auto {
                     input type="hidden" name="keys" value=(self.issue.item.key);
-                    input.unset[value.is_none()] name="release" value=[value] aria-label="Release" placeholder=(none) autocomplete="off";
+                    input.unset[value.is_none()] name="release" value=[value.map(asking_for)] aria-label="Release" placeholder=(none) autocomplete="off";
                     noscript {
                         button { "Save" }
                     }

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use scrumline_api::backlog::{ChangeItems, CreateItem};
 use scrumline_api::insight::{FigureSubject, GetFigure, SetReleaseDate, WorkOutlook};
 use scrumline_core::insight::{Portion, Undated, percent, wording};
+use scrumline_core::item_query::asking_for;
 use scrumline_core::{Key, Level, Result, text};
 use serde::Deserialize;
 
@@ -64,20 +65,21 @@ pub(in crate::web) async fn release(visit: Visit) -> Answer {
         let listed = Listed::read(&visit, wanted).await?;
         let outlook = outlook_of(&listed)?;
         let name = &outlook.title;
+        let in_a_patch = asking_for(name);
         let actions = html! {
             @if outlook.forecast.quote.is_some() {
                 a.button href=(visit.href("/decisions/cut", &[("release", name)])) { "Try a cut" }
             }
             @if visit.can_edit() {
                 (set_date(&visit, outlook))
-                (add_existing(&visit, "release", name))
+                (add_existing(&visit, "release", &in_a_patch))
             }
         };
         page(
             &visit,
             &listed,
             actions,
-            add_new(&visit, "release", name, "Add a new item"),
+            add_new(&visit, "release", &in_a_patch, "Add a new item"),
         )
     };
     visit.show_shared(make).await
