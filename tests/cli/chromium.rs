@@ -22,6 +22,8 @@ pub const TAB: &str = "\u{e004}";
 /// In `type_into`, this replaces what a field holds with what follows.
 pub const SELECT_ALL: &str = "\u{e009}a\u{e000}";
 
+const MOST_DRIVER_STARTS: usize = 3;
+
 /// A screen, and the colours that its owner prefers.
 #[derive(Debug, Clone, Copy)]
 pub struct Look {
@@ -46,6 +48,33 @@ pub struct Chromium {
     _home: TempDir,
 }
 
+/// With its port. It picks one that is free for one version of IP, and ends if another test has it for the other.
+fn start_driver(home: &Path) -> (Child, String) {
+    let mut said = Vec::new();
+    for _ in 0..MOST_DRIVER_STARTS {
+        let mut driver = Command::new("chromedriver")
+            .arg("--port=0")
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("HOME", home)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("chromedriver is installed");
+        let lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines();
+        let port = lines.map_while(Result::ok).find_map(|line| {
+            said.push(line.clone());
+            let (_, port) = line.split_once("successfully on port ")?;
+            Some(port.trim_end_matches('.').to_owned())
+        });
+        match port {
+            Some(port) => return (driver, port),
+            None => said.push(driver.wait().unwrap().to_string()),
+        }
+    }
+    panic!("chromedriver does not start: {said:#?}");
+}
+
 impl Chromium {
     pub fn start() -> Self {
         Self::with(json!({}))
@@ -58,28 +87,7 @@ impl Chromium {
 
     fn with(preferences: Value) -> Self {
         let home = TempDir::new().unwrap();
-        let mut command = Command::new("chromedriver");
-        command
-            .arg("--port=0")
-            .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap())
-            .env("HOME", home.path());
-        let mut driver = command
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .expect("chromedriver is installed");
-        let port = BufReader::new(driver.stdout.as_mut().unwrap())
-            .lines()
-            .find_map(|line| {
-                Some(
-                    line.ok()?
-                        .split_once("successfully on port ")?
-                        .1
-                        .trim_end_matches('.')
-                        .to_owned(),
-                )
-            });
+        let (driver, port) = start_driver(home.path());
         let mut flags = vec![
             "--headless",
             "--window-size=1360,1000",
@@ -102,7 +110,7 @@ impl Chromium {
         {
             flags.push("--no-sandbox");
         }
-        let session = format!("http://127.0.0.1:{}/session", port.unwrap());
+        let session = format!("http://127.0.0.1:{port}/session");
         let mut browser = Self {
             driver,
             session,
